@@ -1,0 +1,53 @@
+# make         build the programs into build/
+# make run     build and serve, with data in data/. ARGS="..." goes to `muster serve`
+# make demo    serve two weeks of simulated history and live simulated peers
+# make test    the tests, under ASan and UBSan. ONLY=word runs the files with that in their path
+# make soak    the long checks, at full size
+# make lint    formatting, static analysis and the direction of includes
+# make format  rewrite the sources in the project's format
+# make bench   the budgets, each beside its reference
+#
+# Each target first installs the Debian packages that it lacks: see etc/packages.txt.
+
+MAKEFLAGS += --no-print-directory
+JOBS := $(if $(findstring -j,$(MAKEFLAGS)),,-j$(shell nproc))
+BUILD = $(MAKE) $(JOBS) -f mk/build.mk
+GEO = geo/dbip-city-ipv4.mmdb,geo/dbip-city-ipv6.mmdb
+
+.PHONY: all run demo geo test soak lint format bench clean
+
+all:
+	@scripts/install-packages build
+	@$(BUILD) programs
+
+geo:
+	@scripts/fetch-geo
+
+run: all geo
+	@$(if $(MUSTER_GEO_DATABASE),,[ -f geo/dbip-city-ipv6.mmdb ] && export MUSTER_GEO_DATABASE=$(GEO);) \
+	exec build/muster serve $(ARGS)
+
+demo: all
+	@exec build/muster demo $(ARGS)
+
+node_modules/.package-lock.json: package.json package-lock.json
+	npm ci --no-audit --no-fund --ignore-scripts
+
+test soak:
+	@scripts/install-packages build test
+	@$(MAKE) geo node_modules/.package-lock.json
+	@$(BUILD) FLAVOUR=checked programs tests
+	@$(if $(filter soak,$@),$(BUILD) programs tests && SOAK=1) node tests/run.js $(ONLY)
+
+lint format:
+	@scripts/install-packages build test lint
+	@$(MAKE) node_modules/.package-lock.json
+	@$(BUILD) $@
+
+bench: all geo
+	@scripts/install-packages bench
+	@$(BUILD) benches
+	@node bench/run.js $(ARGS)
+
+clean:
+	rm -rf build

@@ -1,0 +1,37 @@
+# The linters. clang-tidy looks again only at what has changed since it last passed.
+
+FOLDERS := base db server handlers client cli tests bench examples
+C_FILES := $(call find,$(FOLDERS),*.c)
+H_FILES := $(call find,$(FOLDERS),*.h)
+SHELL_FILES := $(shell grep -rlE '^\#!.*(ba)?sh$$' scripts .ci bench tests 2>/dev/null)
+TIDIED := $(patsubst %.c,build/lint/%.ok,$(C_FILES))
+
+.PHONY: lint lint-format lint-includes lint-shell lint-scripts format
+
+lint: lint-format lint-includes lint-shell lint-scripts $(TIDIED)
+	@echo "lint: no findings"
+
+lint-format:
+	@clang-format --dry-run --Werror $(C_FILES) $(H_FILES)
+
+lint-includes:
+	@scripts/check-includes
+
+lint-shell:
+	@shellcheck $(SHELL_FILES)
+
+lint-scripts:
+	@node_modules/.bin/eslint .
+	@node_modules/.bin/tsc
+
+build/lint/%.ok: %.c .clang-tidy
+	@mkdir -p $(@D)
+	@$(CC) $(LANGUAGE) $(LINT_FLAGS) -MM -MP -MT $@ $< >$(@:.ok=.d)
+	@clang-tidy --quiet $< -- $(LANGUAGE) $(LINT_FLAGS) >$@.log 2>&1 || { cat $@.log; exit 1; }
+	@mv $@.log $@
+
+format:
+	@clang-format -i $(C_FILES) $(H_FILES)
+	@node_modules/.bin/eslint --fix .
+
+-include $(call find,build/lint,*.d)
