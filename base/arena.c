@@ -1,0 +1,102 @@
+#include "base/arena.h"
+
+#include <sanitizer/asan_interface.h>
+#include <stdalign.h>
+#include <stdarg.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    FIRST_BLOCK = 4096,
+    LARGEST_BLOCK = 256 * 1024,
+    FIRST_ITEMS = 8,
+};
+
+struct arena_block {
+    struct arena_block *older;
+    size_t size;
+    alignas(max_align_t) char bytes[];
+};
+
+static void add_block(struct arena *arena, size_t needed)
+{
+    const size_t usual = arena->blocks ? MIN(arena->blocks->size * 2, LARGEST_BLOCK) : FIRST_BLOCK;
+    const size_t size = MAX(needed, usual);
+    struct arena_block *block = memory_resize(NULL, 1, sizeof *block + size);
+    block->older = arena->blocks;
+    block->size = size;
+    *arena = (struct arena){block, block->bytes, size};
+    /* So that AddressSanitizer sees an overrun inside a block. */
+    ASAN_POISON_MEMORY_REGION(block->bytes, size);
+}
+
+static void *take(struct arena *arena, size_t size)
+{
+    const size_t step = (size + alignof(max_align_t)) & ~(alignof(max_align_t) - 1);
+    if (step > arena->left)
+        add_block(arena, step);
+    void *memory = arena->next;
+    arena->next += step;
+    arena->left -= step;
+    ASAN_UNPOISON_MEMORY_REGION(memory, size);
+    return memory;
+}
+
+void *arena_alloc(struct arena *arena, size_t count, size_t size)
+{
+    size_t bytes;
+    if (__builtin_mul_overflow(count, size, &bytes) || bytes > SIZE_MAX / 2)
+        abort();
+    return memset(take(arena, bytes), 0, bytes);
+}
+
+char *arena_copy(struct arena *arena, const void *bytes, size_t length)
+{
+    char *copy = take(arena, length + 1);
+    if (length)
+        memcpy(copy, bytes, length);
+    copy[length] = '\0';
+    return copy;
+}
+
+char *arena_text(struct arena *arena, const char *text)
+{
+    return arena_copy(arena, text, strlen(text));
+}
+
+char *arena_format(struct arena *arena, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    const int length = vsnprintf(NULL, 0, format, arguments);
+    va_end(arguments);
+
+    const size_t size = (size_t)MAX(length, 0) + 1;
+    char *text = arena_alloc(arena, size, 1);
+    va_start(arguments, format);
+    vsnprintf(text, size, format, arguments);
+    va_end(arguments);
+    return text;
+}
+
+void *arena_grow(struct arena *arena, void *items, size_t count, size_t size)
+{
+    if (count == 0)
+        return arena_alloc(arena, FIRST_ITEMS, size);
+    /* The capacity is not stored: it is the next power of two. */
+    if (count < FIRST_ITEMS || (count & (count - 1)) != 0)
+        return items;
+    return memcpy(arena_alloc(arena, count * 2, size), items, count * size);
+}
+
+void arena_free(struct arena *arena)
+{
+    while (arena->blocks) {
+        struct arena_block *block = arena->blocks;
+        arena->blocks = block->older;
+        free(block);
+    }
+    *arena = (struct arena){0};
+}

@@ -1,0 +1,75 @@
+#include "base/buffer.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum {
+    FIRST_CAPACITY = 256,
+};
+
+void buffer_grow(struct buffer *buffer, size_t extra)
+{
+    const size_t doubled = MAX(buffer->capacity * 2, FIRST_CAPACITY);
+    buffer->capacity = MAX(doubled, buffer->length + extra + 1);
+    buffer->data = memory_resize(buffer->data, buffer->capacity, 1);
+}
+
+void buffer_add_integer(struct buffer *buffer, int64_t number)
+{
+    if (number < 0)
+        buffer_add_char(buffer, '-');
+    uint64_t rest = number < 0 ? 0 - (uint64_t)number : (uint64_t)number;
+    size_t digits = 1;
+    for (uint64_t bound = 10; digits < 19 && rest >= bound; bound *= 10)
+        digits++;
+    char *end = buffer_room(buffer, digits) + digits;
+    buffer->length += digits;
+    do
+        *--end = (char)('0' + rest % 10);
+    while (rest /= 10);
+}
+
+void buffer_add_decimal(struct buffer *buffer, double number, int decimals)
+{
+    if (number > -1e15 && number < 1e15 && number == (double)(int64_t)number) {
+        buffer_add_integer(buffer, (int64_t)number);
+        return;
+    }
+    buffer_format(buffer, "%.*f", decimals, number);
+    if (decimals == 0)
+        return;
+    while (buffer->data[buffer->length - 1] == '0')
+        buffer->length--;
+    if (buffer->data[buffer->length - 1] == '.')
+        buffer->length--;
+}
+
+void buffer_format(struct buffer *buffer, const char *format, ...)
+{
+    for (size_t needed = 64;;) {
+        char *room = buffer_room(buffer, needed);
+        const size_t size = buffer->capacity - buffer->length;
+        va_list arguments;
+        va_start(arguments, format);
+        const int length = vsnprintf(room, size, format, arguments);
+        va_end(arguments);
+        needed = (size_t)MAX(length, 0);
+        if (needed < size) {
+            buffer->length += needed;
+            return;
+        }
+    }
+}
+
+const char *buffer_text(struct buffer *buffer)
+{
+    *buffer_room(buffer, 1) = '\0';
+    return buffer->data;
+}
+
+void buffer_free(struct buffer *buffer)
+{
+    free(buffer->data);
+    *buffer = (struct buffer){0};
+}

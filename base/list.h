@@ -1,0 +1,43 @@
+/* A doubly linked list whose links live inside its members. A zeroed list is empty, and a zeroed
+ * link is in no list. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+struct link {
+    struct link *previous;
+    struct link *next;
+};
+
+struct list {
+    struct link *first;
+    struct link *last;
+};
+
+#define LIST_EACH(each, list) for (struct link *each = (list)->first; each; each = each->next)
+
+/* For a link that is in this list or in none. */
+static inline bool list_holds(const struct list *list, const struct link *link)
+{
+    return link->previous || list->first == link;
+}
+
+/* Does nothing for a link that is in no list. */
+static inline void list_remove(struct list *list, struct link *link)
+{
+    if (!list_holds(list, link))
+        return;
+    *(link->previous ? &link->previous->next : &list->first) = link->next;
+    *(link->next ? &link->next->previous : &list->last) = link->previous;
+    *link = (struct link){0};
+}
+
+/* Adds the link at the end, or moves it there. */
+static inline void list_append(struct list *list, struct link *link)
+{
+    list_remove(list, link);
+    link->previous = list->last;
+    *(list->last ? &list->last->next : &list->first) = link;
+    list->last = link;
+}

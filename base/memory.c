@@ -1,0 +1,35 @@
+#include "base/memory.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static void *checked(void *memory)
+{
+    if (!memory) {
+        fputs("muster: out of memory\n", stderr);
+        abort();
+    }
+    return memory;
+}
+
+void *memory_alloc(size_t count, size_t size)
+{
+    return checked(calloc(MAX(count, 1), MAX(size, 1)));
+}
+
+void *memory_resize(void *memory, size_t count, size_t size)
+{
+    return checked(reallocarray(memory, MAX(count, 1), MAX(size, 1)));
+}
+
+char *memory_copy_text(const char *text)
+{
+    return checked(strdup(text));
+}
+
+void memory_sort(void *items, size_t count, size_t size, int (*order)(const void *, const void *))
+{
+    if (count > 1)
+        qsort(items, count, size, order);
+}

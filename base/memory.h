@@ -1,0 +1,31 @@
+/* Heap allocation that does not fail, and the macros that go with plain C arrays.
+ *
+ * Every size in Muster is bounded by a setting, and whatever was acknowledged is on disk. So when
+ * memory does run out the process aborts, and no caller carries a path that no test would reach. */
+#pragma once
+
+#include <stddef.h>
+
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+#define MIN(a, b) ((a) < (b) ? (a) : (b))
+#define MAX(a, b) ((a) > (b) ? (a) : (b))
+/* -1, 0 or 1, as qsort() wants it. */
+#define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
+#define CONTAINER_OF(pointer, type, member) \
+    ((type *)(void *)((char *)(pointer)-offsetof(type, member)))
+#define PRINTF_LIKE(format_at) __attribute__((format(printf, (format_at), (format_at) + 1)))
+
+/* A counted array. Every one has the same layout, which the wire's lists rely on. */
+#define ARRAY_OF(type) \
+    struct { \
+        type *items; \
+        size_t count; \
+    }
+
+/* All three are released with free(). Only memory_alloc() zeroes. */
+__attribute__((returns_nonnull)) void *memory_alloc(size_t count, size_t size);
+__attribute__((returns_nonnull)) void *memory_resize(void *memory, size_t count, size_t size);
+__attribute__((returns_nonnull)) char *memory_copy_text(const char *text);
+
+/* qsort() that also takes an empty array at NULL. */
+void memory_sort(void *items, size_t count, size_t size, int (*order)(const void *, const void *));

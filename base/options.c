@@ -1,0 +1,193 @@
+#include "base/options.h"
+
+#include "base/escape.h"
+#include "base/product.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+struct reading {
+    struct arena arena;
+    const struct command *command;
+    const char *called; /* "muster token create" */
+    char **next;        /* ended by NULL */
+    char *values;
+    bool answered;
+};
+
+static bool is_placed(const struct option_row *option)
+{
+    return option->name[0] != '-';
+}
+
+static const char *spelling(struct arena *arena, const struct option_row *option)
+{
+    return option->value ? arena_format(arena, "%s %s", option->name, option->value) : option->name;
+}
+
+static void print_help(struct reading *reading)
+{
+    const struct command *command = reading->command;
+    printf("%s.\n\nUsage: %s%s", command->summary, reading->called,
+           command->commands ? " COMMAND\n\n" : "");
+    for (size_t i = 0; command->commands && command->commands[i]; i++)
+        printf("  %-12s %s\n", command->commands[i]->name, command->commands[i]->summary);
+    for (const struct option_row *option = command->options; option && option->name; option++)
+        if (option->flags & OPTION_REQUIRED)
+            printf(" %s", spelling(&reading->arena, option));
+    if (!command->commands)
+        printf(" [OPTIONS]\n\n");
+    for (const struct option_row *option = command->options; option && option->name; option++)
+        printf("  %-24s %s\n", spelling(&reading->arena, option), option->about);
+    if (command->examples)
+        printf("\nExamples:\n%s", command->examples);
+    if (command->commands)
+        printf("\nEach command has its own --help.\n");
+}
+
+/* Answers the words that any command takes. */
+static bool answer(struct reading *reading, const char *word)
+{
+    const bool is_group = reading->command->commands != NULL;
+    if (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0 ||
+        (is_group && strcmp(word, "help") == 0))
+        print_help(reading);
+    else if (is_group && strcmp(word, "--version") == 0)
+        printf("%.*s " MUSTER_VERSION "\n", (int)strcspn(reading->called, " "), reading->called);
+    else
+        return false;
+    return reading->answered = true;
+}
+
+static struct problem enter_command(struct reading *reading)
+{
+    const char *word = *reading->next;
+    if (!word) {
+        print_help(reading);
+        return problem_of(PROBLEM_MALFORMED, "name a command");
+    }
+    reading->next++;
+    if (answer(reading, word))
+        return NO_PROBLEM;
+    struct nearest nearest = {.wanted = word};
+    for (const struct command *const *each = reading->command->commands; *each; each++) {
+        if (strcmp((*each)->name, word) == 0) {
+            reading->command = *each;
+            reading->called = arena_format(&reading->arena, "%s %s", reading->called, word);
+            return NO_PROBLEM;
+        }
+        nearest_offer(&nearest, (*each)->name);
+    }
+    return problem_of(PROBLEM_MALFORMED, "there is no command \"%s\". Did you mean \"%s %s\"?",
+                      word, reading->called, nearest.best);
+}
+
+static bool is_given(const struct reading *reading, const struct option_row *option)
+{
+    const void *member = reading->values + option->offset;
+    if (option->flags & OPTION_REPEATS)
+        return ((const struct option_list *)member)->count > 0;
+    return option->value || is_placed(option) ? *(const char *const *)member != NULL
+                                              : *(const bool *)member;
+}
+
+static void store(struct reading *reading, const struct option_row *option, const char *value)
+{
+    void *member = reading->values + option->offset;
+    if (option->flags & OPTION_REPEATS)
+        *ARENA_PUSH(&reading->arena, *(struct option_list *)member) = value;
+    else if (value)
+        *(const char **)member = value;
+    else
+        *(bool *)member = true;
+}
+
+static struct problem take_placed(struct reading *reading, const char *word)
+{
+    for (const struct option_row *each = reading->command->options; each && each->name; each++)
+        if (is_placed(each) && (each->flags & OPTION_REPEATS || !is_given(reading, each))) {
+            store(reading, each, word);
+            return NO_PROBLEM;
+        }
+    return problem_of(PROBLEM_MALFORMED, "did not expect \"%s\". See \"%s --help\"", word,
+                      reading->called);
+}
+
+static struct problem take_value(struct reading *reading, const struct option_row *option,
+                                 const char *attached)
+{
+    if (strcmp(option->name, "--") == 0) {
+        while (*reading->next)
+            store(reading, option, *reading->next++);
+        return NO_PROBLEM;
+    }
+    if (attached && !option->value)
+        return problem_of(PROBLEM_MALFORMED, "%s takes no value", option->name);
+    if (option->value && !attached) {
+        if (!*reading->next || strncmp(*reading->next, "--", 2) == 0)
+            return problem_of(PROBLEM_MALFORMED, "%s needs a value: %s", option->name,
+                              spelling(&reading->arena, option));
+        attached = *reading->next++;
+    }
+    store(reading, option, attached);
+    return NO_PROBLEM;
+}
+
+static struct problem take_option(struct reading *reading, const char *word)
+{
+    const char *equals = strchr(word, '=');
+    const char *name = arena_copy(&reading->arena, word, strcspn(word, "="));
+    struct nearest nearest = {.wanted = name};
+    nearest_offer(&nearest, "--help");
+    for (const struct option_row *each = reading->command->options; each && each->name; each++) {
+        if (strcmp(each->name, name) == 0)
+            return take_value(reading, each, equals ? equals + 1 : NULL);
+        if (!is_placed(each))
+            nearest_offer(&nearest, each->name);
+    }
+    return problem_of(PROBLEM_MALFORMED, "\"%s\" has no option %s. Did you mean %s?",
+                      reading->called, name, nearest.best);
+}
+
+static struct problem read_all(struct reading *reading)
+{
+    while (reading->command->commands && !reading->answered)
+        TRY(enter_command(reading));
+    reading->values = arena_alloc(&reading->arena, 1, reading->command->size);
+    while (*reading->next && !reading->answered) {
+        const char *word = *reading->next++;
+        if (!answer(reading, word))
+            TRY(word[0] == '-' && word[1] ? take_option(reading, word)
+                                          : take_placed(reading, word));
+    }
+    for (const struct option_row *each = reading->command->options; each && each->name; each++)
+        if (!reading->answered && each->flags & OPTION_REQUIRED && !is_given(reading, each))
+            return problem_of(PROBLEM_MALFORMED, "\"%s\" needs %s", reading->called,
+                              spelling(&reading->arena, each));
+    return NO_PROBLEM;
+}
+
+int options_run(const struct command *program, int count, char **arguments)
+{
+    struct reading reading = {
+        .command = program, .called = program->name, .next = arguments + (count > 0)};
+    int status = options_report(read_all(&reading));
+    if (!status && !reading.answered)
+        status = reading.command->run(reading.values);
+    arena_free(&reading.arena);
+    return status;
+}
+
+int options_report(struct problem problem)
+{
+    if (!problem.code)
+        return EXIT_SUCCESS;
+    struct buffer line = {0};
+    escape_line(&line, span_of(problem.detail));
+    fflush(stdout);
+    fprintf(stderr, "%s: %s\n", program_invocation_short_name, buffer_text(&line));
+    buffer_free(&line);
+    const bool usage = problem.code == PROBLEM_INVALID_FIELD || problem.code == PROBLEM_MALFORMED;
+    return usage ? EXIT_USAGE : EXIT_FAILURE;
+}

@@ -1,0 +1,130 @@
+/* Open addressing with linear probing. The capacity need not be a power of two, so that a table of
+ * a million peers is not half empty. */
+#include "base/table.h"
+
+#include "base/memory.h"
+#include "base/random.h"
+
+#include <stdlib.h>
+#include <sys/random.h>
+
+enum {
+    SMALLEST = 8,
+    /* Below this, even keys that all collide cost less than asking the kernel for a seed. */
+    SEEDED_FROM = 128,
+};
+
+static size_t home_of(const struct table *table, uint64_t key)
+{
+    return (size_t)((random_mix(key ^ table->seed) >> 32) * table->capacity >> 32);
+}
+
+static size_t after(const struct table *table, size_t index)
+{
+    return index + 1 == table->capacity ? 0 : index + 1;
+}
+
+/* The key's slot, or the empty one where it would go. */
+static struct table_slot *find(const struct table *table, uint64_t key)
+{
+    size_t index = home_of(table, key);
+    while (table->slots[index].number && table->slots[index].key != key)
+        index = after(table, index);
+    return &table->slots[index];
+}
+
+static void resize(struct table *table, size_t capacity)
+{
+    struct table resized = {memory_alloc(capacity, sizeof *table->slots), capacity, table->count,
+                            table->seed};
+    if (!resized.seed && capacity >= SEEDED_FROM &&
+        getrandom(&resized.seed, sizeof resized.seed, 0) < 0)
+        resized.seed = (uintptr_t)resized.slots;
+    for (size_t i = 0; i < table->capacity; i++)
+        if (table->slots[i].number)
+            *find(&resized, table->slots[i].key) = table->slots[i];
+    free(table->slots);
+    *table = resized;
+}
+
+/* Closes the hole by moving back each later slot whose search would have stopped at it. */
+static void remove_slot(struct table *table, struct table_slot *slot)
+{
+    size_t hole = (size_t)(slot - table->slots);
+    for (size_t i = after(table, hole); table->slots[i].number; i = after(table, i)) {
+        const size_t home = home_of(table, table->slots[i].key);
+        if (hole < i ? home <= hole || home > i : home <= hole && home > i) {
+            table->slots[hole] = table->slots[i];
+            hole = i;
+        }
+    }
+    table->slots[hole] = (struct table_slot){0};
+    if (--table->count < table->capacity / 8 && table->capacity > SMALLEST)
+        resize(table, MAX(table->capacity / 2, SMALLEST));
+}
+
+static void set(struct table *table, struct table_slot value)
+{
+    struct table_slot *slot = table->capacity ? find(table, value.key) : NULL;
+    if (slot && slot->number) {
+        if (value.number)
+            *slot = value;
+        else
+            remove_slot(table, slot);
+    } else if (value.number) {
+        if (!slot || (table->count + 1) * 4 > table->capacity * 3) {
+            resize(table, MAX(table->capacity + table->capacity / 2, SMALLEST));
+            slot = find(table, value.key);
+        }
+        *slot = value;
+        table->count++;
+    }
+}
+
+uint64_t table_number(const struct table *table, uint64_t key)
+{
+    return table->capacity ? find(table, key)->number : 0;
+}
+
+void table_set_number(struct table *table, uint64_t key, uint64_t number)
+{
+    set(table, (struct table_slot){key, {.number = number}});
+}
+
+void table_add(struct table *table, uint64_t key, int64_t change)
+{
+    table_set_number(table, key, table_number(table, key) + (uint64_t)change);
+}
+
+void *table_pointer(const struct table *table, uint64_t key)
+{
+    return table->capacity ? find(table, key)->pointer : NULL;
+}
+
+void table_set_pointer(struct table *table, uint64_t key, void *pointer)
+{
+    struct table_slot slot = {key, {.number = 0}};
+    slot.pointer = pointer;
+    set(table, slot);
+}
+
+const struct table_slot *table_next(const struct table *table, const struct table_slot *after)
+{
+    for (size_t i = after ? (size_t)(after - table->slots) + 1 : 0; i < table->capacity; i++)
+        if (table->slots[i].number)
+            return &table->slots[i];
+    return NULL;
+}
+
+void table_free(struct table *table)
+{
+    free(table->slots);
+    *table = (struct table){0};
+}
+
+void table_free_with_values(struct table *table)
+{
+    TABLE_EACH (slot, table)
+        free(slot->pointer);
+    table_free(table);
+}
