@@ -1,0 +1,221 @@
+#include "base/table.h"
+#include "db/migrate.h"
+#include "db/query.h"
+
+#include <sqlite3.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    BUSY_MILLISECONDS = 5000,
+};
+
+struct query {
+    struct db *db;
+    sqlite3_stmt *statement;
+};
+
+struct db {
+    sqlite3 *connection;
+    bool writer;
+    struct table queries; /* by the address of their SQL */
+    struct problem failure;
+    int64_t changes_at_begin;
+};
+
+static void fail(struct db *db)
+{
+    if (db->failure.code)
+        return;
+    const int code = sqlite3_errcode(db->connection);
+    const int reason =
+        code == SQLITE_IOERR || code == SQLITE_CANTOPEN ? sqlite3_system_errno(db->connection) : 0;
+    db->failure = problem_of(PROBLEM_UNAVAILABLE, "%s%s%s", sqlite3_errmsg(db->connection),
+                             reason ? ": " : "", reason ? strerror(reason) : "");
+}
+
+void db_fail_damaged(struct db *db, const char *what)
+{
+    if (!db->failure.code)
+        db->failure = problem_of(PROBLEM_UNAVAILABLE, "the database holds a damaged %s", what);
+}
+
+bool db_failed(const struct db *db)
+{
+    return db->failure.code != PROBLEM_NONE;
+}
+
+void db_script(struct db *db, const char *sql)
+{
+    if (!db_failed(db) && sqlite3_exec(db->connection, sql, NULL, NULL, NULL) != SQLITE_OK)
+        fail(db);
+}
+
+static struct problem open_connection(const char *path, bool writer, struct db **opened)
+{
+    struct db *db = memory_alloc(1, sizeof *db);
+    db->writer = writer;
+    const int mode = writer ? SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE : SQLITE_OPEN_READONLY;
+    if (sqlite3_open_v2(path, &db->connection, mode | SQLITE_OPEN_NOMUTEX, NULL) != SQLITE_OK)
+        fail(db);
+    sqlite3_busy_timeout(db->connection, BUSY_MILLISECONDS);
+    db_script(db, "PRAGMA temp_store = MEMORY");
+
+    const struct problem problem = writer ? db_migrate(db) : db->failure;
+    if (problem.code) {
+        db_close(db);
+        return problem_of(problem.code, "cannot open %s: %s", path, problem.detail);
+    }
+    *opened = db;
+    return NO_PROBLEM;
+}
+
+struct problem db_open_writer(const char *path, struct db **db)
+{
+    return open_connection(path, true, db);
+}
+
+struct problem db_open_reader(const char *path, struct db **db)
+{
+    return open_connection(path, false, db);
+}
+
+void db_close(struct db *db)
+{
+    if (!db)
+        return;
+    TABLE_EACH (slot, &db->queries)
+        sqlite3_finalize(((struct query *)slot->pointer)->statement);
+    table_free_with_values(&db->queries);
+    sqlite3_close(db->connection);
+    free(db);
+}
+
+void db_begin(struct db *db)
+{
+    db->changes_at_begin = sqlite3_total_changes64(db->connection);
+    if (db->writer)
+        DB_RUN(db, "BEGIN IMMEDIATE");
+    else
+        DB_RUN(db, "BEGIN");
+}
+
+struct problem db_commit(struct db *db)
+{
+    /* A statement that is still open would hold on to the write-ahead log. */
+    for (sqlite3_stmt *each = NULL; (each = sqlite3_next_stmt(db->connection, each));)
+        if (sqlite3_stmt_busy(each))
+            sqlite3_reset(each);
+    DB_RUN(db, "COMMIT");
+    const struct problem problem = db->failure;
+    if (problem.code) {
+        db->failure = NO_PROBLEM;
+        sqlite3_exec(db->connection, "ROLLBACK", NULL, NULL, NULL);
+        /* On a full disk, this lets the next transaction write over the log from its start. */
+        if (db->writer)
+            sqlite3_wal_checkpoint_v2(db->connection, NULL, SQLITE_CHECKPOINT_PASSIVE, NULL, NULL);
+    }
+    return problem;
+}
+
+bool db_changed(const struct db *db)
+{
+    return sqlite3_total_changes64(db->connection) != db->changes_at_begin;
+}
+
+int64_t db_changes(const struct db *db)
+{
+    return db_failed(db) ? 0 : sqlite3_changes64(db->connection);
+}
+
+static int bind(sqlite3_stmt *statement, int index, const struct db_value *value)
+{
+    switch (value->kind) {
+    case DB_VALUE_INTEGER:
+        return sqlite3_bind_int64(statement, index, value->integer);
+    case DB_VALUE_NUMBER:
+        return sqlite3_bind_double(statement, index, value->number);
+    case DB_VALUE_TEXT:
+        return sqlite3_bind_text64(statement, index, value->bytes.data, value->bytes.length,
+                                   SQLITE_STATIC, SQLITE_UTF8);
+    default:
+        return sqlite3_bind_blob64(statement, index, value->bytes.data, value->bytes.length,
+                                   SQLITE_STATIC);
+    }
+}
+
+struct query *db_query(struct db *db, const char *sql, const struct db_value *values)
+{
+    struct query *query = table_pointer(&db->queries, (uintptr_t)sql);
+    if (!query) {
+        query = memory_alloc(1, sizeof *query);
+        query->db = db;
+        table_set_pointer(&db->queries, (uintptr_t)sql, query);
+    }
+    if (db_failed(db))
+        return query;
+    sqlite3_reset(query->statement);
+    if (!query->statement && sqlite3_prepare_v3(db->connection, sql, -1, SQLITE_PREPARE_PERSISTENT,
+                                                &query->statement, NULL) != SQLITE_OK)
+        fail(db);
+    for (int i = 0; values[i].kind != DB_VALUES_END && !db_failed(db); i++)
+        if (bind(query->statement, i + 1, &values[i]) != SQLITE_OK)
+            fail(db);
+    return query;
+}
+
+bool query_next(struct query *query)
+{
+    if (db_failed(query->db))
+        return false;
+    const int result = sqlite3_step(query->statement);
+    if (result != SQLITE_ROW && result != SQLITE_DONE)
+        fail(query->db);
+    return result == SQLITE_ROW;
+}
+
+int64_t query_finish(struct query *query)
+{
+    int64_t last = 0;
+    while (query_next(query))
+        last = query_integer(query, 0);
+    return last;
+}
+
+int64_t query_integer(struct query *query, int column)
+{
+    return sqlite3_column_int64(query->statement, column);
+}
+
+double query_number(struct query *query, int column)
+{
+    return sqlite3_column_double(query->statement, column);
+}
+
+const char *query_text(struct query *query, int column)
+{
+    return (const char *)sqlite3_column_text(query->statement, column);
+}
+
+struct span query_blob(struct query *query, int column)
+{
+    const char *bytes = sqlite3_column_blob(query->statement, column);
+    return (struct span){bytes, (size_t)sqlite3_column_bytes(query->statement, column)};
+}
+
+struct secret db_secret(struct db *db, const struct secret *fresh)
+{
+    struct secret secret = *fresh;
+    struct query *query = DB_QUERY(db, "SELECT secret FROM server WHERE length(secret) = 16");
+    if (query_next(query))
+        memcpy(secret.bytes, query_blob(query, 0).data, sizeof secret.bytes);
+    else
+        DB_RUN(db, "INSERT INTO server VALUES (1, ?)", db_blob(fresh->bytes, sizeof fresh->bytes));
+    return secret;
+}
+
+void db_probe(struct db *db)
+{
+    DB_RUN(db, "INSERT INTO probe VALUES (zeroblob(65536))");
+    DB_RUN(db, "DELETE FROM probe");
+}

@@ -1,0 +1,32 @@
+/* A connection to the data folder's database, as the layers above see it. One thread at a time.
+ *
+ * Failures stick: after one, every query does nothing and finds nothing, until db_commit() rolls
+ * back and reports it. So a transaction reads as its steps, with one check at the end. */
+#pragma once
+
+#include "base/problem.h"
+#include "base/secret.h"
+
+struct db;
+
+/* Opens the one connection that may write, making and migrating the file as needed. */
+struct problem db_open_writer(const char *path, struct db **db);
+struct problem db_open_reader(const char *path, struct db **db);
+void db_close(struct db *db);
+
+/* A reader sees one unchanging state until it commits. */
+void db_begin(struct db *db);
+/* On the writer, no problem means that the changes survive a power cut. */
+struct problem db_commit(struct db *db);
+
+/* Whether the open or the last transaction changed a row. */
+bool db_changed(const struct db *db);
+bool db_failed(const struct db *db);
+/* Fails the transaction over a stored value that cannot be read. */
+void db_fail_damaged(struct db *db, const char *what);
+
+/* The folder's secret. Where there is none yet, `fresh` becomes it. */
+struct secret db_secret(struct db *db, const struct secret *fresh);
+
+/* Needs about as much room as a batch of reports, and leaves nothing behind. */
+void db_probe(struct db *db);

@@ -1,0 +1,71 @@
+/* The statement wrapper, for the files of db/ alone:
+ *
+ *     struct query *query = DB_QUERY(db, "SELECT shown FROM names WHERE id = ?", db_integer(id));
+ *     while (query_next(query))
+ *         use(query_text(query, 0));
+ *
+ * A statement is prepared once and found again by the address of its SQL, so that must be a
+ * constant, and a query cannot be nested in itself. Bound texts and blobs are not copied. A query
+ * that is left before its last row is reset by its next use or by the commit. */
+#pragma once
+
+#include "db/db.h"
+
+struct query;
+
+struct db_value {
+    enum {
+        DB_VALUES_END,
+        DB_VALUE_INTEGER,
+        DB_VALUE_NUMBER,
+        DB_VALUE_TEXT,
+        DB_VALUE_BLOB,
+    } kind;
+    union {
+        int64_t integer;
+        double number;
+        struct span bytes; /* NULL data binds NULL */
+    };
+};
+
+static inline struct db_value db_integer(int64_t integer)
+{
+    return (struct db_value){DB_VALUE_INTEGER, {.integer = integer}};
+}
+
+static inline struct db_value db_number(double number)
+{
+    return (struct db_value){DB_VALUE_NUMBER, {.number = number}};
+}
+
+static inline struct db_value db_text(const char *text)
+{
+    return (struct db_value){DB_VALUE_TEXT, {.bytes = text ? span_of(text) : (struct span){0}}};
+}
+
+static inline struct db_value db_blob(const void *bytes, size_t length)
+{
+    return (struct db_value){DB_VALUE_BLOB, {.bytes = {bytes, length}}};
+}
+
+struct query *db_query(struct db *db, const char *sql, const struct db_value *values);
+/* Runs the query to its end, and gives the first column of its last row, or 0. */
+int64_t query_finish(struct query *query);
+
+#define DB_QUERY(db, ...) DB_QUERY_ENDED(db, __VA_ARGS__, {DB_VALUES_END, {0}})
+#define DB_QUERY_ENDED(db, sql, ...) db_query(db, "" sql, (const struct db_value[]){__VA_ARGS__})
+#define DB_RUN(db, ...) query_finish(DB_QUERY(db, __VA_ARGS__))
+
+bool query_next(struct query *query);
+
+/* Texts and blobs last until the next row. A NULL text is NULL, and so is a NULL blob's data. */
+int64_t query_integer(struct query *query, int column);
+double query_number(struct query *query, int column);
+const char *query_text(struct query *query, int column);
+struct span query_blob(struct query *query, int column);
+
+/* Rows that the last INSERT, UPDATE or DELETE touched. */
+int64_t db_changes(const struct db *db);
+
+/* Runs several statements that take no values. */
+void db_script(struct db *db, const char *sql);

@@ -1,0 +1,85 @@
+#include "db/reports.h"
+
+#include "db/query.h"
+
+#include <string.h>
+
+void db_reports_add(struct db *db, const struct report_row *row)
+{
+    DB_RUN(db, "INSERT INTO reports VALUES (?, ?, ?, ?, ?, ?)", db_integer(row->position),
+           db_integer(row->at), db_integer((int64_t)row->peer),
+           db_blob(row->address.bytes, sizeof row->address.bytes), db_integer(row->country),
+           db_blob(row->world.data, row->world.length));
+}
+
+void db_reports_each(struct db *db, int64_t position,
+                     bool (*visit)(void *context, const struct report_row *row), void *context)
+{
+    struct query *query = DB_QUERY(db,
+                                   "SELECT position, at, peer, address, country, world"
+                                   " FROM reports WHERE position >= ? ORDER BY position",
+                                   db_integer(position));
+    while (query_next(query)) {
+        struct report_row row = {
+            .position = query_integer(query, 0),
+            .at = query_integer(query, 1),
+            .peer = (uint64_t)query_integer(query, 2),
+            .country = (uint16_t)query_integer(query, 4),
+            .world = query_blob(query, 5),
+        };
+        const struct span address = query_blob(query, 3);
+        if (address.length == sizeof row.address.bytes)
+            memcpy(row.address.bytes, address.data, address.length);
+        if (!visit(context, &row))
+            return;
+    }
+}
+
+void db_reports_drop_before(struct db *db, int64_t position)
+{
+    DB_RUN(db, "DELETE FROM reports WHERE position < ?", db_integer(position));
+}
+
+struct census_marks db_reports_marks(struct db *db)
+{
+    struct query *query = DB_QUERY(db, "SELECT replay_from, unsampled_from FROM census");
+    if (!query_next(query))
+        return (struct census_marks){0};
+    return (struct census_marks){query_integer(query, 0), query_integer(query, 1)};
+}
+
+void db_reports_set_marks(struct db *db, const struct census_marks *marks)
+{
+    DB_RUN(db,
+           "UPDATE census SET replay_from = ?1, unsampled_from = ?2"
+           " WHERE replay_from != ?1 OR unsampled_from != ?2",
+           db_integer(marks->replay_from), db_integer(marks->unsampled_from));
+}
+
+bool db_reporters_find(struct db *db, uint64_t peer, struct last_report *last)
+{
+    struct query *query =
+        DB_QUERY(db, "SELECT at, tick, digest FROM silent_reporters WHERE peer = ?",
+                 db_integer((int64_t)peer));
+    if (!query_next(query))
+        return false;
+    *last = (struct last_report){query_integer(query, 0), query_integer(query, 1),
+                                 (uint64_t)query_integer(query, 2)};
+    return true;
+}
+
+void db_reporters_save(struct db *db, uint64_t peer, const struct last_report *last)
+{
+    DB_RUN(db, "INSERT OR REPLACE INTO silent_reporters VALUES (?, ?, ?, ?)",
+           db_integer((int64_t)peer), db_integer(last->at), db_integer(last->tick),
+           db_integer((int64_t)last->digest));
+}
+
+int64_t db_reporters_forget(struct db *db, int64_t before, int64_t most)
+{
+    DB_RUN(db,
+           "DELETE FROM silent_reporters WHERE peer IN"
+           " (SELECT peer FROM silent_reporters WHERE at < ? LIMIT ?)",
+           db_integer(before), db_integer(most));
+    return db_changes(db);
+}

@@ -1,0 +1,42 @@
+/* Raw reports, and what the census needs to carry on from them. */
+#pragma once
+
+#include "base/address.h"
+#include "db/db.h"
+
+struct report_row {
+    int64_t position;
+    int64_t at;
+    uint64_t peer;
+    struct address address;
+    uint16_t country;
+    struct span world; /* NULL data for a leaving */
+};
+
+void db_reports_add(struct db *db, const struct report_row *row);
+
+/* In order, from `position` on, until `visit` returns false. */
+void db_reports_each(struct db *db, int64_t position,
+                     bool (*visit)(void *context, const struct report_row *row), void *context);
+
+void db_reports_drop_before(struct db *db, int64_t position);
+
+struct census_marks {
+    int64_t replay_from;
+    int64_t unsampled_from;
+};
+
+struct census_marks db_reports_marks(struct db *db);
+void db_reports_set_marks(struct db *db, const struct census_marks *marks);
+
+/* What is remembered of a peer's last report. */
+struct last_report {
+    int64_t at;
+    int64_t tick;
+    uint64_t digest;
+};
+
+bool db_reporters_find(struct db *db, uint64_t peer, struct last_report *last);
+void db_reporters_save(struct db *db, uint64_t peer, const struct last_report *last);
+/* Returns how many it deleted, `most` at most. */
+int64_t db_reporters_forget(struct db *db, int64_t before, int64_t most);

@@ -1,0 +1,72 @@
+/* The history's series, and the blocks that hold their points. */
+#pragma once
+
+#include "base/name.h"
+#include "db/db.h"
+
+/* Stored: never renumber. */
+enum series_kind {
+    SERIES_POPULATION,
+    SERIES_PEERS,
+    SERIES_KINDS,
+};
+
+/* Ids of names, each 0 for "all". */
+struct series_key {
+    int64_t kind;
+    int64_t channel;
+    int64_t line;
+    int64_t subject;
+};
+
+struct series_row {
+    int64_t id; /* 0 where there is no such series */
+    struct name subject;
+    int64_t first_at;
+    int64_t last_at;
+    int64_t alive_at; /* the last sample with a population above 0, or 0 */
+    int64_t peak;
+    int64_t peak_at;
+    int64_t weight;
+};
+
+struct series_rows {
+    struct series_row *items;
+    size_t count;
+};
+
+/* Notes one sample, making the series if it is new. Returns its id. */
+int64_t db_series_sampled(struct db *db, const struct series_key *key, int64_t at,
+                          int64_t population, int64_t peers);
+
+struct series_row db_series_find(struct db *db, struct arena *arena, const struct series_key *key);
+
+/* The series with a subject in the key's slice that overlap [from, to), heaviest first. */
+struct series_rows db_series_of_slice(struct db *db, struct arena *arena,
+                                      const struct series_key *slice, int64_t from, int64_t to,
+                                      int64_t most);
+
+/* Series that ended before `ended_before`, beyond the heaviest `kept` of those that began on one
+ * day. They come without their subjects. */
+struct series_rows db_series_surplus(struct db *db, struct arena *arena, int64_t ended_before,
+                                     int64_t kept, int64_t most);
+void db_series_delete(struct db *db, int64_t id);
+
+struct block_key {
+    int64_t tier;
+    int64_t step;
+    int64_t start;
+    int64_t series;
+};
+
+/* Empty where there is none. Lasts until the next call. */
+struct span db_blocks_get(struct db *db, const struct block_key *key);
+void db_blocks_put(struct db *db, const struct block_key *key, struct span points);
+
+/* The smallest step above `step` that the tier has blocks of, or 0. */
+int64_t db_blocks_next_step(struct db *db, int64_t tier, int64_t step);
+
+/* Deletes up to `most` blocks of the key's tier and step that start before it, and says how many.
+ */
+int64_t db_blocks_drop_before(struct db *db, const struct block_key *key, int64_t most);
+void db_blocks_delete(struct db *db, const struct block_key *key);

@@ -1,0 +1,265 @@
+#include "server/store/store.h"
+
+#include "base/arena.h"
+
+#include <pthread.h>
+#include <semaphore.h>
+#include <stdlib.h>
+#include <time.h>
+
+enum {
+    MOST_QUEUED = 8192,
+    IDLE_NANOSECONDS = 100 * 1000 * 1000,
+    RETRY_SECONDS = 5,
+};
+
+struct chore {
+    store_chore *run;
+    void *context;
+};
+
+struct store {
+    struct db *db;
+    const struct log *log;
+    struct arena arena;
+    ARRAY_OF(struct chore) chores;
+    pthread_t thread;
+    bool behind; /* a chore has more to do */
+    int64_t probe_due;
+
+    pthread_mutex_t lock; /* for what follows */
+    pthread_cond_t queued;
+    struct list queue;
+    size_t queue_length;
+    bool running;
+    struct problem health;
+};
+
+struct db *store_begin(struct store *store)
+{
+    db_begin(store->db);
+    return store->db;
+}
+
+struct problem store_commit(struct store *store)
+{
+    struct problem problem = db_commit(store->db);
+    if (!problem.code && !db_changed(store->db))
+        return problem;
+    if (problem.code)
+        problem = problem_for(RETRY_SECONDS * SECOND, PROBLEM_UNAVAILABLE,
+                              "the server cannot store data: %s", problem.detail);
+
+    pthread_mutex_lock(&store->lock);
+    const bool was_failing = store->health.code != PROBLEM_NONE;
+    store->health = problem;
+    pthread_mutex_unlock(&store->lock);
+
+    if (problem.code && !was_failing)
+        log_write(store->log, LOG_ERROR, "%s", problem.detail);
+    else if (!problem.code && was_failing)
+        log_write(store->log, LOG_INFO, "the server can store data again");
+    return problem;
+}
+
+struct problem store_health(struct store *store)
+{
+    pthread_mutex_lock(&store->lock);
+    const struct problem health = store->health;
+    pthread_mutex_unlock(&store->lock);
+    return health;
+}
+
+/* A load balancer sends nothing to a server that is unwell, so it must find out by itself. */
+static bool probe_if_failing(void *context, struct instant now, bool last)
+{
+    struct store *store = context;
+    if (store->health.code && now.steady >= store->probe_due && !last) {
+        store->probe_due = now.steady + SECOND;
+        db_probe(store_begin(store));
+        store_commit(store);
+    }
+    return false;
+}
+
+struct problem store_open(const char *path, const struct log *log, struct store **opened)
+{
+    struct db *db;
+    TRY(db_open_writer(path, &db));
+    struct store *store = memory_alloc(1, sizeof *store);
+    store->db = db;
+    store->log = log;
+    pthread_mutex_init(&store->lock, NULL);
+    pthread_cond_init(&store->queued, NULL);
+    store_add_chore(store, probe_if_failing, store);
+    *opened = store;
+    return NO_PROBLEM;
+}
+
+void store_add_chore(struct store *store, store_chore *chore, void *context)
+{
+    *ARENA_PUSH(&store->arena, store->chores) = (struct chore){chore, context};
+}
+
+static void commit_batch(struct store *store, const struct list *batch, struct instant now)
+{
+    struct db *db = store_begin(store);
+    LIST_EACH (link, batch) {
+        struct job *job = CONTAINER_OF(link, struct job, link);
+        job->write(job, db, now);
+    }
+    const struct problem problem = store_commit(store);
+    for (struct link *link = problem.code ? batch->last : batch->first; link;) {
+        struct job *job = CONTAINER_OF(link, struct job, link);
+        link = problem.code ? link->previous : link->next;
+        job->finish(job, problem.code ? &problem : NULL);
+    }
+}
+
+/* Returns false once the store is to stop. */
+static bool take_batch(struct store *store, struct list *batch)
+{
+    pthread_mutex_lock(&store->lock);
+    if (store->running && !store->queue.first && !store->behind) {
+        struct timespec until;
+        clock_gettime(CLOCK_MONOTONIC, &until);
+        const long nanoseconds = until.tv_nsec + IDLE_NANOSECONDS;
+        until.tv_sec += nanoseconds / 1000000000;
+        until.tv_nsec = nanoseconds % 1000000000;
+        pthread_cond_clockwait(&store->queued, &store->lock, CLOCK_MONOTONIC, &until);
+    }
+    *batch = store->queue;
+    store->queue = (struct list){0};
+    store->queue_length = 0;
+    const bool running = store->running;
+    pthread_mutex_unlock(&store->lock);
+    return running;
+}
+
+static void do_chores(struct store *store, struct instant now, bool last)
+{
+    store->behind = false;
+    for (size_t i = 0; i < store->chores.count; i++)
+        store->behind |= store->chores.items[i].run(store->chores.items[i].context, now, last);
+}
+
+static void *write_until_stopped(void *context)
+{
+    struct store *store = context;
+    for (bool running = true; running;) {
+        struct list batch;
+        running = take_batch(store, &batch);
+        const struct instant now = clock_now(store->log->clock);
+        do_chores(store, now, false);
+        if (batch.first)
+            commit_batch(store, &batch, now);
+    }
+    do_chores(store, clock_now(store->log->clock), true);
+    return NULL;
+}
+
+void store_start(struct store *store)
+{
+    store->running = true;
+    if (pthread_create(&store->thread, NULL, write_until_stopped, store) != 0)
+        abort();
+    pthread_setname_np(store->thread, "muster-store");
+}
+
+void store_stop(struct store *store)
+{
+    if (!store)
+        return;
+    pthread_mutex_lock(&store->lock);
+    const bool was_running = store->running;
+    store->running = false;
+    pthread_cond_signal(&store->queued);
+    pthread_mutex_unlock(&store->lock);
+    if (was_running)
+        pthread_join(store->thread, NULL);
+}
+
+void store_close(struct store *store)
+{
+    if (!store)
+        return;
+    store_stop(store);
+    db_close(store->db);
+    arena_free(&store->arena);
+    pthread_cond_destroy(&store->queued);
+    pthread_mutex_destroy(&store->lock);
+    free(store);
+}
+
+struct problem store_submit(struct store *store, struct job *job)
+{
+    job->link = (struct link){0};
+    pthread_mutex_lock(&store->lock);
+    const bool running = store->running;
+    const bool taken = running && store->queue_length < MOST_QUEUED;
+    if (taken) {
+        list_append(&store->queue, &job->link);
+        store->queue_length++;
+    }
+    pthread_mutex_unlock(&store->lock);
+    if (!taken)
+        return problem_for(RETRY_SECONDS * SECOND, PROBLEM_UNAVAILABLE, "the server is %s",
+                           running ? "too busy to store more" : "stopping");
+    pthread_cond_signal(&store->queued);
+    return NO_PROBLEM;
+}
+
+struct awaited_job {
+    struct job job;
+    struct problem (*write)(void *context, struct db *db, struct instant now);
+    void (*finish)(void *context, bool committed);
+    void *context;
+    struct problem problem;
+    sem_t done;
+};
+
+static void write_awaited(struct job *job, struct db *db, struct instant now)
+{
+    struct awaited_job *awaited = CONTAINER_OF(job, struct awaited_job, job);
+    awaited->problem = awaited->write(awaited->context, db, now);
+}
+
+static void finish_awaited(struct job *job, const struct problem *failure)
+{
+    struct awaited_job *awaited = CONTAINER_OF(job, struct awaited_job, job);
+    if (awaited->finish && !awaited->problem.code)
+        awaited->finish(awaited->context, !failure);
+    if (failure)
+        awaited->problem = *failure;
+    sem_post(&awaited->done);
+}
+
+struct problem store_run(struct store *store,
+                         struct problem (*write)(void *context, struct db *db, struct instant now),
+                         void (*finish)(void *context, bool committed), void *context)
+{
+    struct awaited_job awaited = {.job = {.write = write_awaited, .finish = finish_awaited},
+                                  .write = write,
+                                  .finish = finish,
+                                  .context = context};
+    sem_init(&awaited.done, 0, 0);
+    const struct problem refusal = store_submit(store, &awaited.job);
+    while (!refusal.code && sem_wait(&awaited.done) != 0)
+        continue;
+    sem_destroy(&awaited.done);
+    return refusal.code ? refusal : awaited.problem;
+}
+
+static struct problem refuse_while_behind(void *context, struct db *db, struct instant now)
+{
+    (void)db;
+    (void)now;
+    const struct store *store = context;
+    return store->behind ? problem_of(PROBLEM_TOO_SOON, "chores are left") : NO_PROBLEM;
+}
+
+void store_settle(struct store *store)
+{
+    while (store_run(store, refuse_while_behind, NULL, store).code == PROBLEM_TOO_SOON)
+        continue;
+}

@@ -1,0 +1,101 @@
+#include "server/store/workers.h"
+
+#include "base/clock.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+
+enum {
+    MOST_QUEUED = 512,
+};
+
+struct worker {
+    struct workers *pool;
+    struct db *reader;
+    pthread_t thread;
+};
+
+struct workers {
+    ARRAY_OF(struct worker) started;
+    pthread_mutex_t lock; /* for what follows */
+    pthread_cond_t queued;
+    struct list queue;
+    size_t queue_length;
+    bool closing;
+};
+
+static struct task *take_task(struct workers *pool)
+{
+    pthread_mutex_lock(&pool->lock);
+    while (!pool->queue.first && !pool->closing)
+        pthread_cond_wait(&pool->queued, &pool->lock);
+    struct link *link = pool->queue.first;
+    if (link) {
+        list_remove(&pool->queue, link);
+        pool->queue_length--;
+    }
+    pthread_mutex_unlock(&pool->lock);
+    return link ? CONTAINER_OF(link, struct task, link) : NULL;
+}
+
+static void *work(void *context)
+{
+    const struct worker *worker = context;
+    for (struct task *task; (task = take_task(worker->pool));)
+        task->run(task, worker->reader);
+    return NULL;
+}
+
+struct problem workers_open(const char *database, size_t threads, struct workers **opened)
+{
+    struct workers *pool = memory_alloc(1, sizeof *pool);
+    pthread_mutex_init(&pool->lock, NULL);
+    pthread_cond_init(&pool->queued, NULL);
+    pool->started.items = memory_alloc(threads, sizeof *pool->started.items);
+    for (; pool->started.count < threads; pool->started.count++) {
+        struct worker *worker = &pool->started.items[pool->started.count];
+        worker->pool = pool;
+        const struct problem problem = db_open_reader(database, &worker->reader);
+        if (problem.code) {
+            workers_close(pool);
+            return problem;
+        }
+        if (pthread_create(&worker->thread, NULL, work, worker) != 0)
+            abort();
+        pthread_setname_np(worker->thread, "muster-worker");
+    }
+    *opened = pool;
+    return NO_PROBLEM;
+}
+
+struct problem workers_submit(struct workers *pool, struct task *task)
+{
+    task->link = (struct link){0};
+    pthread_mutex_lock(&pool->lock);
+    const bool taken = pool->queue_length < MOST_QUEUED;
+    if (taken) {
+        list_append(&pool->queue, &task->link);
+        pool->queue_length++;
+        pthread_cond_signal(&pool->queued);
+    }
+    pthread_mutex_unlock(&pool->lock);
+    return taken ? NO_PROBLEM : problem_for(SECOND, PROBLEM_UNAVAILABLE, "the server is too busy");
+}
+
+void workers_close(struct workers *pool)
+{
+    if (!pool)
+        return;
+    pthread_mutex_lock(&pool->lock);
+    pool->closing = true;
+    pthread_cond_broadcast(&pool->queued);
+    pthread_mutex_unlock(&pool->lock);
+    for (size_t i = 0; i < pool->started.count; i++) {
+        pthread_join(pool->started.items[i].thread, NULL);
+        db_close(pool->started.items[i].reader);
+    }
+    pthread_cond_destroy(&pool->queued);
+    pthread_mutex_destroy(&pool->lock);
+    free(pool->started.items);
+    free(pool);
+}

@@ -1,0 +1,20 @@
+/* Threads for work that is too slow for a network thread. Each has its own reading connection. */
+#pragma once
+
+#include "base/list.h"
+#include "db/db.h"
+
+struct workers;
+
+struct task {
+    struct link link;
+    void (*run)(struct task *task, struct db *reader);
+};
+
+struct problem workers_open(const char *database, size_t threads, struct workers **workers);
+
+/* Any thread. The queue is bounded: a task that is refused is not run. */
+struct problem workers_submit(struct workers *workers, struct task *task);
+
+/* Runs the queued tasks first. */
+void workers_close(struct workers *workers);
