@@ -1,0 +1,22 @@
+/* What a token may do. */
+#pragma once
+
+#include <stdbool.h>
+
+/* Stored: never renumber. */
+enum role {
+    ROLE_ANYONE,
+    ROLE_GAME,
+    ROLE_PUBLISHER,
+    ROLE_ADMIN,
+};
+
+static inline bool role_allows(enum role held, enum role needed)
+{
+    return needed == ROLE_ANYONE || held == needed || held == ROLE_ADMIN;
+}
+
+static inline const char *role_name(enum role role)
+{
+    return (const char *const[]){"anyone", "game", "publisher", "admin"}[role];
+}

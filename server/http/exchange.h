@@ -1,0 +1,26 @@
+/* A request as libmicrohttpd drives it. For the files of server/http/ alone. */
+#pragma once
+
+#include "server/http/http.h"
+#include "server/http/linger.h"
+
+#include <microhttpd.h>
+
+/* What the requests of one network thread share. No other thread touches it. */
+struct exchanges {
+    const struct settings *settings;
+    const struct clock *clock;
+    struct http_handler handler;
+    struct lingering linger;
+    size_t under_way;
+    size_t suspended;
+    bool draining; /* each connection closes after its reply */
+    bool closed;   /* no request starts or goes on, but for the suspended ones */
+};
+
+/* libmicrohttpd's callbacks. `context` is the struct exchanges. */
+enum MHD_Result exchange_advance(void *context, struct MHD_Connection *connection, const char *path,
+                                 const char *method, const char *protocol, const char *upload,
+                                 size_t *upload_size, void **state);
+void exchange_end(void *context, struct MHD_Connection *connection, void **state,
+                  enum MHD_RequestTerminationCode reason);

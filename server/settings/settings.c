@@ -1,0 +1,80 @@
+#include "server/settings/settings.h"
+
+#include "server/settings/table.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+static struct problem apply(struct settings *settings, const struct setting *setting,
+                            const char *value)
+{
+    struct span text = span_trim(span_of(value));
+    text.data = arena_copy(&settings->arena, text.data, text.length);
+    if (setting->kind->parse(setting->kind, &settings->arena, text,
+                             (char *)settings + setting->offset))
+        return NO_PROBLEM;
+    return problem_in(setting->name, PROBLEM_INVALID_FIELD, "%s must be %s, not \"%s\"",
+                      setting->name, setting->kind->expected, text.data);
+}
+
+void settings_init(struct settings *settings)
+{
+    *settings = (struct settings){0};
+    for (const struct setting *setting = setting_table; setting->name; setting++)
+        if (apply(settings, setting, setting->fallback).code)
+            abort();
+}
+
+void settings_free(struct settings *settings)
+{
+    arena_free(&settings->arena);
+}
+
+struct problem settings_set(struct settings *settings, const char *name, const char *value)
+{
+    struct nearest nearest = {.wanted = name};
+    const char *key = strrchr(name, '.') ? strrchr(name, '.') + 1 : name;
+    const char *same_key = NULL;
+    for (const struct setting *setting = setting_table; setting->name; setting++) {
+        if (span_is(span_trim(span_of(name)), setting->name))
+            return apply(settings, setting, value);
+        nearest_offer(&nearest, setting->name);
+        if (span_is(span_of(key), strchr(setting->name, '.') + 1))
+            same_key = setting->name;
+    }
+    return problem_in(name, PROBLEM_INVALID_FIELD, "there is no setting %s. Did you mean %s?", name,
+                      same_key ? same_key : nearest.best);
+}
+
+static bool is_section(struct span name)
+{
+    for (const struct setting *setting = setting_table; setting->name; setting++)
+        if (strncasecmp(setting->name, name.data, name.length) == 0 &&
+            setting->name[name.length] == '.')
+            return true;
+    return false;
+}
+
+struct problem settings_read_environment(struct settings *settings, char *const *environment)
+{
+    for (; *environment; environment++) {
+        struct span value = span_of(*environment);
+        struct span variable;
+        struct span section;
+        span_split(&value, '=', &variable);
+        struct span key = variable;
+        /* Others, such as MUSTER_TOKEN, belong to other commands. */
+        if (!value.data || !span_skip(&key, "MUSTER_") || !span_split(&key, '_', &section) ||
+            !key.data || !is_section(section))
+            continue;
+        char *name = arena_format(&settings->arena, "%.*s.%.*s", SPAN_ARGUMENTS(section),
+                                  SPAN_ARGUMENTS(key));
+        for (char *letter = name; *letter; letter++)
+            *letter = (char)tolower((unsigned char)*letter);
+        const struct problem problem = settings_set(settings, name, value.data);
+        if (problem.code)
+            return problem_of(problem.code, "%.*s: %s", SPAN_ARGUMENTS(variable), problem.detail);
+    }
+    return NO_PROBLEM;
+}

@@ -1,0 +1,100 @@
+/* Everything that an operator can set. Durations are milliseconds and sizes bytes. A limit of 0 is
+ * off. Once the server is open, settings do not change, and any thread may read them. */
+#pragma once
+
+#include "base/address.h"
+#include "base/name.h"
+#include "base/problem.h"
+#include "server/peers/place.h"
+
+enum {
+    MOST_COUNTERS = 32,
+};
+
+struct listen_address {
+    const char *host; /* without brackets */
+    uint16_t port;
+};
+
+struct public_url {
+    const char *whole; /* no slash at the end; NULL where it follows from `listen` */
+    const char *path;  /* "" or "/sub/path" */
+};
+
+struct geo_override {
+    struct address_range range;
+    struct place place;
+};
+
+struct settings {
+    struct arena arena; /* holds the texts and lists */
+    struct {
+        struct listen_address listen;
+        const char *data;
+        int64_t threads;
+        ARRAY_OF(struct address_range) trusted_proxies;
+        struct public_url public_url;
+    } server;
+    struct {
+        int64_t level; /* an enum log_level */
+    } log;
+    struct {
+        struct name name;
+    } game;
+    struct {
+        const char *notice; /* or NULL */
+    } portal;
+    struct {
+        int64_t requests_per_minute;
+        int64_t max_body;
+    } limits;
+    struct {
+        int64_t lease;
+        int64_t renew;
+        int64_t max_per_address;
+        int64_t version_parts;
+        struct name default_channel;
+        int64_t port;
+    } peers;
+    struct {
+        ARRAY_OF(const char *) databases;
+        ARRAY_OF(struct geo_override) overrides;
+    } geo;
+    struct {
+        int64_t interval;
+        int64_t min_gap;
+        int64_t stale_after;
+        int64_t max_population;
+        ARRAY_OF(const char *) counters;
+        int64_t keep_reports;
+        int64_t keep_bytes;
+        int64_t max_series;
+    } census;
+    struct {
+        int64_t max_storage;
+    } species;
+    struct {
+        const char *root;
+        bool result_names;
+    } terrarium;
+};
+
+/* Gives every setting its default. */
+void settings_init(struct settings *settings);
+void settings_free(struct settings *settings);
+
+/* Sets "section.key". A problem names the setting, or the nearest one to an unknown name. */
+struct problem settings_set(struct settings *settings, const char *name, const char *value);
+
+/* An INI file, in UTF-8 or UTF-16. A problem gives the line. */
+struct problem settings_read_file(struct settings *settings, const char *path);
+
+/* The MUSTER_SECTION_KEY entries of a list like `environ`. */
+struct problem settings_read_environment(struct settings *settings, char *const *environment);
+
+/* The channel that a caller means: its own, or the default where it gave none. */
+static inline const struct name *settings_channel(const struct settings *settings,
+                                                  const struct name *given)
+{
+    return given->key ? given : &settings->peers.default_channel;
+}

@@ -1,0 +1,28 @@
+/* The kinds of value that a setting can have. */
+#pragma once
+
+#include "base/text.h"
+
+struct setting_kind {
+    const char *expected; /* completes "must be ..." */
+    /* `text` is trimmed, terminated, and lives as long as the arena. */
+    bool (*parse)(const struct setting_kind *kind, struct arena *arena, struct span text,
+                  void *value);
+    int64_t least;
+    int64_t most;
+    /* A list, written with commas, has the kind and the size of its items. */
+    const struct setting_kind *item;
+    size_t item_size;
+};
+
+/* int64_t */
+extern const struct setting_kind setting_count, setting_threads, setting_version_parts,
+    setting_port, setting_size, setting_duration, setting_period, setting_log_level;
+/* bool */
+extern const struct setting_kind setting_boolean;
+/* const char *. An empty setting_text is NULL. */
+extern const struct setting_kind setting_text, setting_folder, setting_url_path;
+/* struct name, struct listen_address and struct public_url */
+extern const struct setting_kind setting_name, setting_listen, setting_url;
+/* ARRAY_OF const char *, twice, of struct address_range and of struct geo_override */
+extern const struct setting_kind setting_paths, setting_counters, setting_ranges, setting_overrides;
