@@ -1,0 +1,78 @@
+#include "server/peers/groups.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static uint64_t key_of(const struct groups *groups, const struct name *channel,
+                       const struct version *version)
+{
+    uint64_t parts[VERSION_PARTS + 2] = {secret_hash_text(groups->secret, channel->key),
+                                         secret_hash_text(groups->secret, version->prerelease)};
+    memcpy(parts + 2, version->parts, sizeof version->parts);
+    return secret_hash(groups->secret, parts, sizeof parts);
+}
+
+static struct group *group_of(struct groups *groups, const struct name *channel,
+                              const struct version *version)
+{
+    const struct version line = version_line(version, groups->version_parts);
+    const uint64_t key = key_of(groups, channel, &line);
+    struct group *group = table_pointer(&groups->groups, key);
+    if (group)
+        return group;
+    const size_t shown_size = strlen(channel->shown) + 1;
+    const size_t key_size = strlen(channel->key) + 1;
+    group = memory_alloc(1, sizeof *group + shown_size + key_size);
+    char *texts = (char *)(group + 1);
+    group->key = key;
+    group->channel.shown = memcpy(texts, channel->shown, shown_size);
+    group->channel.key = memcpy(texts + shown_size, channel->key, key_size);
+    group->line = line;
+    table_set_pointer(&groups->groups, key, group);
+    return group;
+}
+
+struct cohort *groups_hold(struct groups *groups, const struct name *channel,
+                           const struct version *version)
+{
+    const uint64_t key = key_of(groups, channel, version);
+    struct cohort *cohort = table_pointer(&groups->cohorts, key);
+    if (!cohort) {
+        cohort = memory_alloc(1, sizeof *cohort);
+        cohort->key = key;
+        cohort->version = *version;
+        version_format(version, cohort->version_text);
+        cohort->group = group_of(groups, channel, version);
+        cohort->group->cohorts++;
+        table_set_pointer(&groups->cohorts, key, cohort);
+    }
+    cohort->holds++;
+    return cohort;
+}
+
+void groups_release(struct groups *groups, struct cohort *cohort)
+{
+    if (--cohort->holds)
+        return;
+    if (--cohort->group->cohorts == 0) {
+        table_set_pointer(&groups->groups, cohort->group->key, NULL);
+        free(cohort->group);
+    }
+    table_set_pointer(&groups->cohorts, cohort->key, NULL);
+    table_free(&cohort->countries);
+    free(cohort);
+}
+
+bool groups_match(const struct groups *groups, const struct group *group,
+                  const struct name *channel, const struct version *version)
+{
+    return (!channel->key || strcmp(channel->key, group->channel.key) == 0) &&
+           (!version->count || memcmp(version->parts, group->line.parts,
+                                      groups->version_parts * sizeof version->parts[0]) == 0);
+}
+
+void groups_free(struct groups *groups)
+{
+    table_free(&groups->groups);
+    table_free(&groups->cohorts);
+}

@@ -1,0 +1,50 @@
+/* How the registry divides its peers. Those of one channel and version line are a group, and meet.
+ * Those of one channel and exact version are a cohort, and are counted together. Both exist only
+ * while they have a member. One thread at a time. */
+#pragma once
+
+#include "base/name.h"
+#include "base/secret.h"
+#include "base/table.h"
+#include "base/version.h"
+#include "server/peers/ring.h"
+
+struct group {
+    uint64_t key;
+    struct name channel; /* as its first member spelled it */
+    struct version line;
+    size_t cohorts;
+    int64_t peers;
+    struct {
+        struct ring near;
+        struct ring far;
+    } families[2]; /* IPv6, then IPv4 */
+};
+
+struct cohort {
+    uint64_t key;
+    struct group *group;
+    struct version version;
+    char version_text[VERSION_TEXT_SIZE];
+    size_t holds;
+    struct table countries; /* peers in each */
+};
+
+struct groups {
+    const struct secret *secret;
+    size_t version_parts;
+    struct table groups;
+    struct table cohorts;
+};
+
+/* Finds or makes the cohort. Each hold is ended by one release. */
+struct cohort *groups_hold(struct groups *groups, const struct name *channel,
+                           const struct version *version);
+void groups_release(struct groups *groups, struct cohort *cohort);
+
+/* Whether the group is of that channel and of that version's line. One that is not given fits. */
+bool groups_match(const struct groups *groups, const struct group *group,
+                  const struct name *channel, const struct version *version);
+
+/* Once every hold is released. */
+void groups_free(struct groups *groups);

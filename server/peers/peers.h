@@ -1,0 +1,76 @@
+/* Registration: peers say where they are, and learn of others near them. Any thread may call.
+ *
+ * The registry lives in memory and is written behind every second, so a crash costs at most the
+ * last second's calls, which the peers repeat anyway. */
+#pragma once
+
+#include "base/version.h"
+#include "server/caller.h"
+#include "server/parts.h"
+
+struct peers;
+
+struct registration {
+    struct uuid id;
+    struct version version;
+    uint16_t port;
+    struct name channel;             /* optional */
+    const struct position *location; /* optional: counts where the address cannot be placed */
+};
+
+struct contact {
+    struct address address;
+    uint16_t port;
+    int64_t expires; /* wall time */
+};
+
+struct lease {
+    struct address address;
+    uint64_t handle;
+    int64_t count;
+    int64_t renew_in; /* seconds */
+    int64_t expires_in;
+    ARRAY_OF(struct contact) contacts;
+};
+
+/* Selects peers. A member that is not given selects all. */
+struct slice {
+    struct name channel;
+    struct version version; /* stands for its line */
+    uint16_t country;
+};
+
+/* The peers of one channel and exact version in one country. */
+struct headcount {
+    struct name channel;
+    struct version version;
+    uint16_t country;
+    int64_t peers;
+};
+
+struct headcounts {
+    struct headcount *items;
+    size_t count;
+};
+
+/* Takes up the leases that are still running. */
+struct problem peers_open(const struct parts *parts, struct peers **peers);
+/* After the store has stopped. */
+void peers_close(struct peers *peers);
+
+/* Registers or renews. The contacts go into the arena. */
+struct problem peers_register(struct peers *peers, const struct registration *registration,
+                              const struct caller *caller, struct arena *arena,
+                              struct lease *lease);
+
+void peers_leave(struct peers *peers, const struct uuid *id);
+
+/* The channel and version under which an id is registered. False if it is not. */
+bool peers_identify(struct peers *peers, const struct uuid *id, struct instant now,
+                    struct arena *arena, struct name *channel, struct version *version);
+
+int64_t peers_count(struct peers *peers, const struct slice *slice, struct instant now);
+
+/* In no set order. */
+struct headcounts peers_headcounts(struct peers *peers, const struct slice *slice,
+                                   struct instant now, struct arena *arena);

@@ -1,0 +1,211 @@
+#include "server/peers/registry.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    NEAR_REACH = 12,
+    FAR_REACH = 2,
+};
+
+void registry_init(struct registry *registry, const struct secret *secret, size_t version_parts)
+{
+    *registry = (struct registry){.groups = {.secret = secret, .version_parts = version_parts}};
+}
+
+static uint64_t endpoint_of(const struct registry *registry, const struct listing *listing)
+{
+    uint8_t bytes[sizeof listing->address.bytes + 2] = {(uint8_t)(listing->port >> 8),
+                                                        (uint8_t)listing->port};
+    memcpy(bytes + 2, listing->address.bytes, sizeof listing->address.bytes);
+    return secret_hash(registry->groups.secret, bytes, sizeof bytes);
+}
+
+/* Placed peers come first, by cell. The others follow by their /24 or /40, since neighbouring
+ * addresses are often near each other. The hash's low bits break ties, since its high bits order
+ * the far ring. */
+static uint64_t near_key(const struct peer *peer)
+{
+    if (peer->cell != PLACE_NOWHERE)
+        return (uint64_t)peer->cell << 42 | (peer->endpoint & ((UINT64_C(1) << 42) - 1));
+    const uint64_t network = address_network(&peer->address);
+    const uint64_t prefix = address_is_ipv4(&peer->address) ? network >> 8 : network >> 24;
+    return UINT64_C(1) << 63 | prefix << 23 | (peer->endpoint & ((UINT64_C(1) << 23) - 1));
+}
+
+struct peer *registry_find(const struct registry *registry, uint64_t handle, bool ipv4)
+{
+    return table_pointer(&registry->by_handle[ipv4], handle);
+}
+
+static struct peer *sibling_of(const struct registry *registry, const struct peer *peer)
+{
+    return registry_find(registry, peer->handle, !address_is_ipv4(&peer->address));
+}
+
+static void set_counted(struct peer *peer, bool counted)
+{
+    const int change = counted - (int)peer->counted;
+    peer->counted = counted;
+    peer->cohort->group->peers += change;
+    table_add(&peer->cohort->countries, peer->country, change);
+}
+
+/* Takes over one hold on the cohort. */
+static void join(struct registry *registry, struct peer *peer, struct cohort *cohort)
+{
+    const bool ipv4 = address_is_ipv4(&peer->address);
+    peer->cohort = cohort;
+    ring_insert(&cohort->group->families[ipv4].near, near_key(peer), peer);
+    ring_insert(&cohort->group->families[ipv4].far, peer->endpoint, peer);
+    set_counted(peer, !sibling_of(registry, peer));
+}
+
+static void part(struct registry *registry, struct peer *peer)
+{
+    const bool ipv4 = address_is_ipv4(&peer->address);
+    ring_remove(&peer->cohort->group->families[ipv4].near, near_key(peer), peer);
+    ring_remove(&peer->cohort->group->families[ipv4].far, peer->endpoint, peer);
+    set_counted(peer, false);
+    struct peer *sibling = sibling_of(registry, peer);
+    if (sibling)
+        set_counted(sibling, true);
+    groups_release(&registry->groups, peer->cohort);
+}
+
+static void set_indexed(struct registry *registry, struct peer *peer, bool indexed)
+{
+    table_set_pointer(&registry->by_handle[address_is_ipv4(&peer->address)], peer->handle,
+                      indexed ? peer : NULL);
+    table_set_pointer(&registry->by_endpoint, peer->endpoint, indexed ? peer : NULL);
+    table_add(&registry->per_network, address_network(&peer->address), indexed ? 1 : -1);
+}
+
+static void discard(struct registry *registry, struct peer *peer)
+{
+    if (!peer)
+        return;
+    part(registry, peer);
+    set_indexed(registry, peer, false);
+    list_remove(&registry->by_expiry, &peer->by_expiry);
+    free(peer);
+}
+
+static struct peer *add(struct registry *registry, struct peer *current,
+                        const struct listing *listing)
+{
+    struct cohort *cohort = groups_hold(&registry->groups, listing->channel, listing->version);
+    struct peer *peer = memory_alloc(1, sizeof *peer);
+    peer->address = listing->address;
+    peer->port = listing->port;
+    peer->country = listing->place.country;
+    peer->cell = listing->place.cell & ((1U << PLACE_CELL_BITS) - 1);
+    peer->handle = listing->handle;
+    peer->endpoint = endpoint_of(registry, listing);
+    discard(registry, current);
+    discard(registry, table_pointer(&registry->by_endpoint, peer->endpoint));
+
+    /* One id is one running game, so its other endpoint follows it to a new channel or version. */
+    struct peer *sibling = sibling_of(registry, peer);
+    if (sibling && sibling->cohort != cohort) {
+        part(registry, sibling);
+        join(registry, sibling, groups_hold(&registry->groups, listing->channel, listing->version));
+    }
+    set_indexed(registry, peer, true);
+    join(registry, peer, cohort);
+    return peer;
+}
+
+bool registry_is_move(const struct registry *registry, const struct peer *current,
+                      const struct listing *listing)
+{
+    return !current || current->port != listing->port || current->cell != listing->place.cell ||
+           !address_equal(&current->address, &listing->address) ||
+           !groups_match(&registry->groups, current->cohort->group, listing->channel,
+                         listing->version);
+}
+
+int64_t registry_crowd(const struct registry *registry, const struct peer *current,
+                       const struct listing *listing)
+{
+    const uint64_t network = address_network(&listing->address);
+    if ((current && address_network(&current->address) == network) ||
+        table_pointer(&registry->by_endpoint, endpoint_of(registry, listing)))
+        return -1;
+    return (int64_t)table_number(&registry->per_network, network);
+}
+
+static struct peer *peer_at(struct link *link)
+{
+    return link ? CONTAINER_OF(link, struct peer, by_expiry) : NULL;
+}
+
+struct peer *registry_put(struct registry *registry, struct peer *current,
+                          const struct listing *listing)
+{
+    const bool unchanged = !registry_is_move(registry, current, listing) &&
+                           current->country == listing->place.country &&
+                           version_compare(&current->cohort->version, listing->version) == 0;
+    struct peer *peer = unchanged ? current : add(registry, current, listing);
+    peer->located = listing->located;
+    /* Two threads may arrive in another order than they read the clock. The list stays sorted. */
+    const struct peer *newest = peer_at(registry->by_expiry.last);
+    peer->expires = newest ? MAX(listing->expires, newest->expires) : listing->expires;
+    list_append(&registry->by_expiry, &peer->by_expiry);
+    return peer;
+}
+
+bool registry_remove(struct registry *registry, uint64_t handle)
+{
+    struct peer *ipv4 = registry_find(registry, handle, true);
+    struct peer *ipv6 = registry_find(registry, handle, false);
+    const bool found = ipv4 || ipv6;
+    discard(registry, ipv4);
+    discard(registry, ipv6);
+    return found;
+}
+
+bool registry_expire(struct registry *registry, int64_t steady, size_t most)
+{
+    for (struct peer *oldest;
+         (oldest = peer_at(registry->by_expiry.first)) && oldest->expires <= steady; most--) {
+        if (!most)
+            return true;
+        discard(registry, oldest);
+    }
+    return false;
+}
+
+void registry_free(struct registry *registry)
+{
+    registry_expire(registry, INT64_MAX, SIZE_MAX);
+    table_free(&registry->by_handle[0]);
+    table_free(&registry->by_handle[1]);
+    table_free(&registry->by_endpoint);
+    table_free(&registry->per_network);
+    groups_free(&registry->groups);
+}
+
+size_t registry_contacts(struct peer *peer, const struct peer *contacts[MOST_CONTACTS])
+{
+    const bool ipv4 = address_is_ipv4(&peer->address);
+    const struct ring *near = &peer->cohort->group->families[ipv4].near;
+    const struct ring *far = &peer->cohort->group->families[ipv4].far;
+    const bool everybody = near->count <= MOST_CONTACTS + 1;
+
+    void *found[MOST_CONTACTS];
+    const size_t near_count = ring_neighbours(near, near_key(peer), peer,
+                                              everybody ? MOST_CONTACTS / 2 : NEAR_REACH, found);
+    const size_t far_count =
+        everybody ? 0 : ring_neighbours(far, peer->endpoint, peer, FAR_REACH, found + near_count);
+
+    size_t count = 0;
+    for (size_t i = 0; i < near_count + far_count; i++) {
+        bool repeated = false;
+        for (size_t j = 0; i >= near_count && j < near_count; j++)
+            repeated |= found[j] == found[i];
+        if (!repeated)
+            contacts[count++] = found[i];
+    }
+    return count;
+}

@@ -1,0 +1,76 @@
+/* Who is registered where, and who their contacts are. It decides nothing and stores nothing. One
+ * thread at a time.
+ *
+ * A group keeps each family in two rings: `near` in the order of places, and `far` in the order of
+ * a keyed hash. A peer's contacts are its neighbours in both. Being neighbours is mutual, so lists
+ * are symmetric. A ring is connected, and the far ring's short cuts keep every path short. */
+#pragma once
+
+#include "base/address.h"
+#include "base/list.h"
+#include "server/peers/groups.h"
+#include "server/peers/place.h"
+
+enum {
+    MOST_CONTACTS = 30,
+};
+
+/* One endpoint. An id that has both families has two, which share their cohort. */
+struct peer {
+    struct address address;
+    int64_t expires; /* on the steady clock */
+    uint16_t port;
+    uint16_t country;
+    unsigned cell : PLACE_CELL_BITS;
+    unsigned located : 1; /* the cell came from the address, so a renewal need not look it up */
+    unsigned counted : 1; /* set in exactly one of an id's endpoints */
+    uint64_t handle;
+    uint64_t endpoint; /* the keyed hash of address and port */
+    struct cohort *cohort;
+    struct link by_expiry;
+};
+
+struct registry {
+    struct groups groups;
+    struct table by_handle[2]; /* IPv6, then IPv4 */
+    struct table by_endpoint;
+    struct table per_network;
+    struct list by_expiry;
+};
+
+/* What a registration asks for. */
+struct listing {
+    uint64_t handle;
+    struct address address;
+    uint16_t port;
+    const struct name *channel;
+    const struct version *version;
+    struct place place;
+    bool located;
+    int64_t expires;
+};
+
+void registry_init(struct registry *registry, const struct secret *secret, size_t version_parts);
+void registry_free(struct registry *registry);
+
+struct peer *registry_find(const struct registry *registry, uint64_t handle, bool ipv4);
+
+/* In these, `current` is what registry_find() gives for the listing's handle and family. */
+
+/* Whether the listing would have other neighbours than `current` has. */
+bool registry_is_move(const struct registry *registry, const struct peer *current,
+                      const struct listing *listing);
+/* How many peers the listing's network has, or -1 if the listing takes the place of one. */
+int64_t registry_crowd(const struct registry *registry, const struct peer *current,
+                       const struct listing *listing);
+/* Adds, renews or moves. Another id on the same endpoint is removed. */
+struct peer *registry_put(struct registry *registry, struct peer *current,
+                          const struct listing *listing);
+
+/* Returns whether the id was there. */
+bool registry_remove(struct registry *registry, uint64_t handle);
+
+/* Removes up to `most` peers whose lease is over. Returns whether more are left. */
+bool registry_expire(struct registry *registry, int64_t steady, size_t most);
+
+size_t registry_contacts(struct peer *peer, const struct peer *contacts[MOST_CONTACTS]);
