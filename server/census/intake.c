@@ -1,0 +1,299 @@
+/* The way of a report or a leaving: checked on the caller's thread, tested and written on the
+ * store's, and counted once it is committed. */
+#include "base/random.h"
+#include "server/census/state.h"
+#include "server/rules/rules.h"
+
+#include <stdio.h>
+
+enum {
+    MOST_IGNORED = 100,
+};
+
+struct intake {
+    struct job job;
+    struct census *census;
+    struct caller caller;
+    struct completion *completion;
+    struct report_row row;
+
+    /* A leaving has none of these. */
+    const struct report *report;
+    struct receipt *receipt;
+    struct world world;
+
+    struct reporter *reporter; /* set once something is written */
+    struct standing before;
+    bool is_new;
+};
+
+static void note_ignored(struct receipt *receipt, struct arena *arena, const char *name)
+{
+    for (size_t i = 0; i < receipt->ignored.count; i++)
+        if (strcmp(receipt->ignored.items[i], name) == 0)
+            return;
+    if (receipt->ignored.count < MOST_IGNORED)
+        *ARENA_PUSH(arena, receipt->ignored) = name;
+}
+
+static struct problem repeated(size_t index, const char *what, const char *name)
+{
+    char field[sizeof NO_PROBLEM.field];
+    snprintf(field, sizeof field, "species[%zu].%s", index, what);
+    return problem_in(field, PROBLEM_INVALID_FIELD, "%s: \"%s\" is in the report twice", field,
+                      name);
+}
+
+static struct problem take_counters(struct intake *intake, size_t index, struct arena *arena)
+{
+    const struct reported_species *species = &intake->report->species.items[index];
+    uint64_t given = 0;
+    for (size_t i = 0; i < species->counters.count; i++) {
+        const struct counter *counter = &species->counters.items[i];
+        const int place = counters_index(intake->census->parts->settings, counter->name);
+        if (place < 0) {
+            note_ignored(intake->receipt, arena, counter->name);
+            continue;
+        }
+        if (given >> place & 1)
+            return repeated(index, "counters", counter->name);
+        given |= UINT64_C(1) << place;
+        intake->world.residents.items[index].counters[place] = (uint64_t)counter->value;
+    }
+    return NO_PROBLEM;
+}
+
+/* A sum, so that the order of the species plays no part. */
+static uint64_t digest_of(const struct intake *intake, uint64_t name,
+                          const struct resident *resident)
+{
+    const struct counter_ids *counters = &intake->census->counters;
+    uint64_t digest = random_mix(name + resident->population);
+    for (size_t i = 0; i < counters->count; i++)
+        if (resident->counters[i])
+            digest +=
+                random_mix(random_mix(name ^ (uint64_t)counters->ids[i]) + resident->counters[i]);
+    return digest;
+}
+
+static struct problem take_species(struct intake *intake, struct table *seen, struct arena *arena)
+{
+    const size_t count = intake->report->species.count;
+    const size_t counter_count = intake->census->counters.count;
+    uint64_t *counters = arena_alloc(arena, count * counter_count, sizeof *counters);
+    intake->world.residents.items = arena_alloc(arena, count, sizeof(struct resident));
+    intake->world.residents.count = count;
+    for (size_t i = 0; i < count; i++) {
+        const struct reported_species *species = &intake->report->species.items[i];
+        const uint64_t name = secret_hash_text(&intake->census->parts->secret, species->name.key);
+        if (table_number(seen, name))
+            return repeated(i, "name", species->name.shown);
+        table_set_number(seen, name, 1);
+
+        struct resident *resident = &intake->world.residents.items[i];
+        resident->population = (uint64_t)species->population;
+        resident->counters = counters + i * counter_count;
+        TRY(take_counters(intake, i, arena));
+        intake->world.digest += digest_of(intake, name, resident);
+    }
+    return NO_PROBLEM;
+}
+
+static struct problem take_report(struct intake *intake, struct arena *arena)
+{
+    const struct report *report = intake->report;
+    if (report->species.count > MOST_REPORTED_SPECIES)
+        return problem_in("species", PROBLEM_INVALID_FIELD, "a report has at most %d species",
+                          MOST_REPORTED_SPECIES);
+    intake->world.tick = report->tick;
+    intake->world.version = report->version;
+    if (!report->origin_implied) {
+        const struct parts *parts = intake->census->parts;
+        char version[VERSION_TEXT_SIZE];
+        const char *channel = settings_channel(parts->settings, &report->channel)->key;
+        intake->world.digest =
+            random_mix(secret_hash_text(&parts->secret, channel)) +
+            secret_hash_text(&parts->secret, version_key(&report->version, version));
+    }
+    struct table seen = {0};
+    const struct problem problem = take_species(intake, &seen, arena);
+    table_free(&seen);
+    return problem;
+}
+
+/* Fills in what is known of the peer's last report, from memory or from disk. */
+static bool recall(const struct intake *intake, const struct reporter *reporter, struct db *db,
+                   struct attempt *attempt, struct last_report *last)
+{
+    const struct instant now = intake->caller.now;
+    if (reporter) {
+        *last = reporter->standing.last;
+        attempt->since_last = now.steady - reporter->standing.seen;
+    } else if (db_reporters_find(db, intake->row.peer, last)) {
+        /* It retired, so its gap is over whatever the wall clock says. */
+        attempt->since_last =
+            MAX(now.wall - last->at, intake->census->parts->settings->census.min_gap);
+    } else {
+        return false;
+    }
+    attempt->last_tick = last->tick;
+    return attempt->since_last < FORGET_AFTER;
+}
+
+static struct problem test_report(struct intake *intake, const struct reporter *reporter,
+                                  struct db *db)
+{
+    const struct census *census = intake->census;
+    const uint64_t network = address_network(&intake->caller.address);
+    const bool has_slot =
+        reporter && reporter->standing.holds_slot && reporter->standing.network == network;
+    struct attempt attempt = {
+        .action = ACTION_REPORT,
+        .caller = &intake->caller,
+        .crowd = has_slot ? -1 : (int64_t)table_number(&census->reporters.per_network, network),
+        .report = intake->report,
+    };
+    struct last_report last;
+    attempt.has_reported = recall(intake, reporter, db, &attempt, &last);
+    intake->receipt->duplicate = attempt.has_reported && last.tick == intake->world.tick &&
+                                 last.digest == intake->world.digest;
+    return intake->receipt->duplicate ? NO_PROBLEM : rules_test(census->parts->settings, &attempt);
+}
+
+static void append(struct intake *intake, struct db *db, int64_t other_bytes)
+{
+    intake->row.position = intake->census->end;
+    intake->row.at = intake->caller.now.wall;
+    db_reports_add(db, &intake->row);
+    intake->census->end += REPORT_ROW_BYTES + (int64_t)intake->row.world.length + other_bytes;
+}
+
+static void stage(struct intake *intake, struct reporter *reporter, const struct standing *standing)
+{
+    intake->is_new = !reporter;
+    intake->reporter =
+        reporter ? reporter : reporters_add(&intake->census->reporters, intake->row.peer);
+    intake->before = intake->reporter->standing;
+    reporters_set_standing(&intake->census->reporters, intake->reporter, standing);
+}
+
+static void write_report(struct job *job, struct db *db, struct instant now)
+{
+    struct intake *intake = CONTAINER_OF(job, struct intake, job);
+    struct census *census = intake->census;
+    const struct settings *settings = census->parts->settings;
+    const struct report *report = intake->report;
+    intake->caller.now = now;
+    struct reporter *reporter = reporters_find(&census->reporters, intake->row.peer);
+    intake->completion->problem = test_report(intake, reporter, db);
+    if (intake->completion->problem.code || intake->receipt->duplicate)
+        return;
+
+    struct names *names = &census->names;
+    struct world *world = &intake->world;
+    const int64_t name_bytes = names->bytes_added;
+    world->channel =
+        names_intern(names, db, NAME_CHANNEL, settings_channel(settings, &report->channel));
+    world->line = world_line(names, db, settings, &world->version);
+    for (size_t i = 0; i < world->residents.count; i++)
+        world->residents.items[i].species =
+            names_intern(names, db, NAME_SPECIES, &report->species.items[i].name);
+
+    struct buffer packed = {0};
+    world_pack(&packed, world, &census->counters);
+    intake->row.world = (struct span){packed.data, packed.length};
+    append(intake, db, names->bytes_added - name_bytes);
+    intake->row.world = (struct span){0};
+    buffer_free(&packed);
+
+    const struct standing standing = census_standing(&intake->row, world, now.steady);
+    stage(intake, reporter, &standing);
+}
+
+static void write_leaving(struct job *job, struct db *db, struct instant now)
+{
+    struct intake *intake = CONTAINER_OF(job, struct intake, job);
+    intake->caller.now = now;
+    struct reporter *reporter = reporters_find(&intake->census->reporters, intake->row.peer);
+    if (!reporter || !reporter->standing.present)
+        return;
+    append(intake, db, 0);
+    struct standing standing = reporter->standing;
+    standing.present = false;
+    stage(intake, reporter, &standing);
+}
+
+static void count(const struct intake *intake)
+{
+    struct census *census = intake->census;
+    pthread_mutex_lock(&census->lock);
+    reporters_set_share(&census->reporters, intake->reporter,
+                        intake->report
+                            ? totals_add(&census->totals, &intake->world, intake->row.country, true)
+                            : NULL);
+    pthread_mutex_unlock(&census->lock);
+}
+
+static void undo(const struct intake *intake)
+{
+    struct census *census = intake->census;
+    census->end = intake->row.position;
+    reporters_set_standing(&census->reporters, intake->reporter, &intake->before);
+    if (intake->is_new)
+        reporters_delete(&census->reporters, intake->reporter);
+}
+
+static void finish(struct job *job, const struct problem *failure)
+{
+    struct intake *intake = CONTAINER_OF(job, struct intake, job);
+    names_settle(&intake->census->names, !failure);
+    if (intake->reporter && failure)
+        undo(intake);
+    else if (intake->reporter)
+        count(intake);
+    completion_finish(intake->completion, failure ? *failure : intake->completion->problem);
+}
+
+static struct intake *start(struct census *census, const struct uuid *peer,
+                            const struct caller *caller, struct arena *arena,
+                            struct completion *completion)
+{
+    struct intake *intake = arena_alloc(arena, 1, sizeof *intake);
+    intake->job.finish = finish;
+    intake->census = census;
+    intake->caller = *caller;
+    intake->completion = completion;
+    intake->row.peer = secret_handle(&census->parts->secret, peer);
+    intake->row.address = caller->address;
+    completion->problem = NO_PROBLEM;
+    return intake;
+}
+
+void census_report(struct census *census, const struct report *report, const struct caller *caller,
+                   struct arena *arena, struct receipt *receipt, struct completion *completion)
+{
+    const struct parts *parts = census->parts;
+    struct intake *intake = start(census, &report->peer, caller, arena, completion);
+    intake->job.write = write_report;
+    intake->report = report;
+    intake->receipt = receipt;
+    intake->row.country = geo_locate(parts->geo, &caller->address).country;
+    *receipt =
+        (struct receipt){.accepted = true, .next_in = parts->settings->census.interval / SECOND};
+
+    struct problem problem = take_report(intake, arena);
+    if (!problem.code)
+        problem = store_submit(parts->store, &intake->job);
+    if (problem.code)
+        completion_finish(completion, problem);
+}
+
+void census_leave(struct census *census, const struct uuid *peer, const struct caller *caller,
+                  struct arena *arena, struct completion *completion)
+{
+    struct intake *intake = start(census, peer, caller, arena, completion);
+    intake->job.write = write_leaving;
+    const struct problem problem = store_submit(census->parts->store, &intake->job);
+    if (problem.code)
+        completion_finish(completion, problem);
+}

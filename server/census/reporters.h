@@ -1,0 +1,55 @@
+/* The peers that have reported lately. One stays while its report counts or census.min_gap runs.
+ * Then it retires: its tick goes to disk, and it leaves memory. For the store's thread. */
+#pragma once
+
+#include "base/list.h"
+#include "db/reports.h"
+#include "server/census/totals.h"
+
+/* What the rules look at. It changes as soon as a report is written, so that the next in the same
+ * transaction sees it, and is put back if that transaction fails. */
+struct standing {
+    struct last_report last;
+    int64_t seen; /* when `last` came, on the steady clock */
+    int64_t position;
+    uint64_t network;
+    bool holds_slot; /* one of its network's peers.max_per_address */
+    bool present;    /* its report counts, or will once it is committed */
+};
+
+struct reporter {
+    uint64_t handle;
+    struct standing standing;
+    struct share *share;
+    struct link counted;
+    struct link recent;
+    struct link retiring;
+};
+
+struct reporters {
+    struct table by_handle;
+    struct table per_network;
+    struct list counted; /* with a share, oldest first */
+    struct list recent;  /* within census.min_gap, oldest first */
+    struct list retiring;
+};
+
+struct reporter *reporters_find(const struct reporters *reporters, uint64_t handle);
+struct reporter *reporters_add(struct reporters *reporters, uint64_t handle);
+void reporters_delete(struct reporters *reporters, struct reporter *reporter);
+void reporters_set_standing(struct reporters *reporters, struct reporter *reporter,
+                            const struct standing *standing);
+
+/* The rest change the totals. */
+
+/* Makes the share the reporter's, in place of its last. NULL is for one that leaves. */
+void reporters_set_share(struct reporters *reporters, struct reporter *reporter,
+                         struct share *share);
+
+/* Ends the reports seen up to `stale`, and the gaps of those seen up to `rested`. */
+void reporters_expire(struct reporters *reporters, int64_t stale, int64_t rested);
+
+void reporters_free(struct reporters *reporters);
+
+/* The position of the oldest report of those that are not retiring, or `otherwise`. */
+int64_t reporters_oldest_position(const struct reporters *reporters, int64_t otherwise);

@@ -1,0 +1,45 @@
+/* The live totals, adjusted by each world that comes or goes. They are kept for each realm (one
+ * channel and version line), and within it for each country. The census's lock guards them. */
+#pragma once
+
+#include "server/census/world.h"
+
+struct tally {
+    struct known_name *species;
+    uint64_t population;
+    uint64_t peers;
+    struct tally *whole; /* a region's tally adds to this one of its realm */
+    uint64_t counters[]; /* a realm's tally has those since the last sample */
+};
+
+struct region {
+    struct realm *realm;
+    uint64_t peers;
+    struct table tallies; /* by the id of the species */
+};
+
+struct realm {
+    struct known_name *channel;
+    struct known_name *line; /* or NULL */
+    struct region whole;
+    struct table regions; /* by country */
+};
+
+struct totals {
+    size_t counter_count;
+    struct table realms;
+};
+
+/* What one world adds, to be handed back when it goes. */
+struct share;
+
+struct share *totals_add(struct totals *totals, const struct world *world, uint16_t country,
+                         bool with_counters);
+/* Frees the share, which may be NULL. Its counters stay. */
+void totals_remove(struct share *share);
+
+/* After a sample: zeroes the counters, and drops whatever no peer reports any more. */
+void totals_start_period(struct totals *totals);
+
+/* Once every share is removed. */
+void totals_free(struct totals *totals);

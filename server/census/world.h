@@ -1,0 +1,35 @@
+/* A report with its names turned into numbers: the form in which it is stored and counted. */
+#pragma once
+
+#include "base/version.h"
+#include "server/census/counters.h"
+#include "server/census/names.h"
+
+struct resident {
+    struct known_name *species;
+    uint64_t population;
+    uint64_t *counters;
+};
+
+struct world {
+    int64_t tick;
+    uint64_t digest; /* equal for the same report again */
+    struct known_name *channel;
+    struct version version;
+    struct known_name *line; /* NULL with no version. Not stored: it follows from the settings */
+    ARRAY_OF(struct resident) residents;
+};
+
+void world_pack(struct buffer *out, const struct world *world, const struct counter_ids *counters);
+
+/* Leaves `line` unset. False if the bytes are damaged. */
+bool world_unpack(struct span bytes, struct names *names, struct db *db,
+                  const struct counter_ids *counters, struct arena *arena, struct world *world);
+
+/* The name of a version's line, or NULL if there is no version or all are one line. */
+struct known_name *world_line(struct names *names, struct db *db, const struct settings *settings,
+                              const struct version *version);
+
+/* The key of that name, or NULL. */
+const char *world_line_key(const struct settings *settings, const struct version *version,
+                           char key[VERSION_TEXT_SIZE]);
