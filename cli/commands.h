@@ -1,0 +1,6 @@
+/* The subcommands of `muster`, one for each file. */
+#pragma once
+
+#include "base/options.h"
+
+extern const struct command serve_command;

@@ -1,0 +1,118 @@
+#include "cli/serve.h"
+
+#include "cli/commands.h"
+
+#include <signal.h>
+#include <unistd.h>
+
+const struct option_row serve_option_rows[] = {
+    {"--config", "FILE", offsetof(struct serve_options, config), 0, "A settings file"},
+    {"--data", "DIR", offsetof(struct serve_options, data), 0, "The data folder (default: data)"},
+    {"--listen", "HOST:PORT", offsetof(struct serve_options, listen), 0,
+     "Where to listen (default: 127.0.0.1:8080)"},
+    {"--set", "section.key=value", offsetof(struct serve_options, sets), OPTION_REPEATS,
+     "One setting, which beats the environment and the file"},
+    {0},
+};
+
+static struct problem set_one(struct settings *settings, const char *assignment)
+{
+    const char *equals = strchr(assignment, '=');
+    if (!equals)
+        return problem_of(PROBLEM_MALFORMED, "--set takes section.key=value, not \"%s\"",
+                          assignment);
+    return settings_set(settings,
+                        arena_copy(&settings->arena, assignment, (size_t)(equals - assignment)),
+                        equals + 1);
+}
+
+struct problem serve_read_settings(const struct serve_options *options, struct settings *settings)
+{
+    if (options->config) {
+        const struct problem problem = settings_read_file(settings, options->config);
+        if (problem.code)
+            return problem_of(PROBLEM_MALFORMED, "%s", problem.detail);
+    }
+    TRY(settings_read_environment(settings, environ));
+    for (size_t i = 0; i < options->sets.count; i++)
+        TRY(set_one(settings, options->sets.items[i]));
+    if (options->data)
+        TRY(settings_set(settings, "server.data", options->data));
+    return options->listen ? settings_set(settings, "server.listen", options->listen) : NO_PROBLEM;
+}
+
+static void warn_of_odd_settings(const struct settings *settings, const struct log *log)
+{
+    if (settings->peers.renew >= settings->peers.lease)
+        log_write(log, LOG_WARNING,
+                  "peers.renew is not below peers.lease, so peers expire between renewals");
+    if (settings->census.min_gap > settings->census.interval)
+        log_write(log, LOG_WARNING,
+                  "census.min_gap is above census.interval, so punctual reports are refused");
+    if (settings->census.stale_after && settings->census.stale_after <= settings->census.interval)
+        log_write(log, LOG_WARNING,
+                  "census.stale_after is not above census.interval, so totals dip between reports");
+    if (!settings->geo.databases.count && !settings->geo.overrides.count)
+        log_write(log, LOG_INFO,
+                  "geo.database is not set, so peers are placed by the location that they send");
+}
+
+static sigset_t stop_signals(void)
+{
+    sigset_t signals;
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGTERM);
+    sigaddset(&signals, SIGINT);
+    return signals;
+}
+
+struct problem serve_start(const struct settings *settings, const struct log *log,
+                           struct site **site)
+{
+    /* Before any thread starts, so that all inherit it. */
+    const sigset_t signals = stop_signals();
+    pthread_sigmask(SIG_BLOCK, &signals, NULL);
+    TRY(site_open(settings, log, site));
+    warn_of_odd_settings(settings, log);
+    printf("listening on %s\n", http_url((*site)->http));
+    fflush(stdout);
+    return NO_PROBLEM;
+}
+
+void serve_wait(const struct log *log)
+{
+    const sigset_t signals = stop_signals();
+    int received;
+    sigwait(&signals, &received);
+    log_write(log, LOG_INFO, "stopping");
+}
+
+static struct problem serve(const struct serve_options *options, struct settings *settings)
+{
+    TRY(serve_read_settings(options, settings));
+    const struct log log = {stderr, &system_clock, (enum log_level)settings->log.level};
+    struct site *site;
+    TRY(serve_start(settings, &log, &site));
+    serve_wait(&log);
+    site_close(site);
+    return NO_PROBLEM;
+}
+
+static int run(const void *options)
+{
+    struct settings settings;
+    settings_init(&settings);
+    const int status = options_report(serve(options, &settings));
+    settings_free(&settings);
+    return status;
+}
+
+const struct command serve_command = {
+    .name = "serve",
+    .summary = "Run the server",
+    .options = serve_option_rows,
+    .size = sizeof(struct serve_options),
+    .examples = "  muster serve --data /var/lib/muster --listen '[::]:8080'\n"
+                "  muster serve --config etc/muster.conf --set game.name=Mossworld\n",
+    .run = run,
+};

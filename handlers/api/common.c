@@ -1,0 +1,28 @@
+#include "handlers/api/common.h"
+
+enum {
+    MOST_ON_A_PAGE = 1000,
+    MOST_COUNTERS_SENT = 200,
+};
+
+const struct type type_limit = {INTEGER_FROM(1, MOST_ON_A_PAGE)};
+
+const struct type type_cursor = {.size = sizeof(int64_t),
+                                 .read = scalar_read_integer,
+                                 .json_type = "string",
+                                 .expected = "the `next` of an earlier page",
+                                 .most = INT64_MAX};
+
+const char *paging_cut(struct arena *arena, const struct paging *paging, void *array, size_t size)
+{
+    struct array all;
+    memcpy(&all, array, sizeof all);
+    const size_t start = MIN((size_t)paging->cursor, all.count);
+    const struct array page = {start ? all.items + start * size : all.items,
+                               MIN((size_t)paging->limit, all.count - start)};
+    memcpy(array, &page, sizeof page);
+    return start + page.count < all.count ? arena_format(arena, "%zu", start + page.count) : NULL;
+}
+
+const struct type type_counters = {MAP_OF(struct counter, value, &type_count),
+                                   .most = MOST_COUNTERS_SENT};

@@ -1,0 +1,12 @@
+/* The OpenAPI 3.1 document, made from the table of operations. */
+#pragma once
+
+#include "handlers/operation.h"
+
+void openapi_write(struct buffer *out, struct arena *arena, const char *public_url);
+
+/* Whether the operation is part of the documented API. */
+bool openapi_covers(const struct operation *operation);
+
+/* Where a field of the operation's input goes: "path", "query" or "body". */
+const char *openapi_place(const struct operation *operation, const struct field *field);

@@ -1,0 +1,9 @@
+/* The REST operations, one list for each file. */
+#pragma once
+
+#include "handlers/operation.h"
+
+extern const struct operation peer_operations[];
+extern const struct operation population_operations[];
+extern const struct operation history_operations[];
+extern const struct operation server_operations[];

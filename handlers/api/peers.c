@@ -1,0 +1,138 @@
+/* Registering, leaving and counting. */
+#include "handlers/api/common.h"
+#include "handlers/api/face.h"
+#include "handlers/api/operations.h"
+
+#define EXAMPLE_ID "\"id\": \"6f1c0e0a-5b1d-4c57-9d0e-3a1f6b7c8d90\""
+
+static const struct field position_fields[] = {
+    FIELD(struct position, lat, TYPE(NUMBER_FROM(-90, 90)), REQUIRED),
+    FIELD(struct position, lon, TYPE(NUMBER_FROM(-180, 180)), REQUIRED),
+    FIELDS_END,
+};
+
+static const struct field registration_fields[] = {
+    FIELD(struct registration, id, &type_uuid, REQUIRED, "Made by the peer, and kept secret."),
+    FIELD(struct registration, version, &type_version, REQUIRED,
+          "Peers meet within one version line."),
+    FIELD(struct registration, port, &type_port, REQUIRED, "Where the peer listens."),
+    FIELD(struct registration, channel, &type_name, OPTIONAL, "Peers meet within one channel."),
+    FIELD(struct registration, location,
+          TYPE(OBJECT_OF(struct position, "location", position_fields)), OPTIONAL | BY_POINTER,
+          "Counts only where the server cannot place the address. Rounded to half a degree."),
+    FIELDS_END,
+};
+
+static const struct field contact_fields[] = {
+    FIELD(struct contact, address, &type_address, REQUIRED),
+    FIELD(struct contact, port, &type_port, REQUIRED),
+    FIELDS_END,
+};
+
+static const struct field lease_fields[] = {
+    FIELD(struct lease, address, &type_address, REQUIRED, "The caller, as the server sees it."),
+    FIELD(struct lease, handle, &type_handle, REQUIRED, "The peer's public name."),
+    FIELD(struct lease, count, &type_count, REQUIRED,
+          "Live peers of this channel and version line, the caller included."),
+    FIELD(struct lease, renew_in, &type_count, REQUIRED, "Seconds until the next call is due."),
+    FIELD(struct lease, expires_in, &type_count, REQUIRED, "Seconds until the lease ends."),
+    FIELD(struct lease, contacts,
+          TYPE(LIST_OF(TYPE(OBJECT_OF(struct contact, "contact", contact_fields)))), REQUIRED,
+          "Up to 30 peers, mostly near. Each has the caller on its own list."),
+    FIELDS_END,
+};
+
+static struct problem register_peer(struct call *call, const void *input, void *output)
+{
+    return peers_register(call->app->peers, input, call->caller, call->arena, output);
+}
+
+struct leaving {
+    struct uuid id;
+};
+
+static const struct field leaving_fields[] = {
+    FIELD(struct leaving, id, &type_uuid, REQUIRED, "Known or not."),
+    FIELDS_END,
+};
+
+/* The census goes first, because it can fail, and then nothing must have changed. */
+static struct problem leave_census(struct call *call, const void *input, void *output UNUSED)
+{
+    const struct leaving *leaving = input;
+    census_leave(call->app->census, &leaving->id, call->caller, call->arena, call_await(call));
+    return NO_PROBLEM;
+}
+
+static struct problem leave_lists(struct call *call, struct problem problem, void *output UNUSED)
+{
+    const struct leaving *leaving = call->input;
+    if (!problem.code)
+        peers_leave(call->app->peers, &leaving->id);
+    return problem;
+}
+
+struct count_query {
+    struct slice slice;
+};
+
+struct count {
+    int64_t count;
+};
+
+static const struct field count_query_fields[] = {
+    SLICE_FIELDS(struct count_query),
+    COUNTRY_FIELD(struct count_query),
+    FIELDS_END,
+};
+
+static const struct field count_fields[] = {
+    FIELD(struct count, count, &type_count, REQUIRED),
+    FIELDS_END,
+};
+
+static struct problem count_peers(struct call *call, const void *input, void *output)
+{
+    const struct count_query *query = input;
+    struct count *count = output;
+    count->count = peers_count(call->app->peers, &query->slice, call->caller->now);
+    return NO_PROBLEM;
+}
+
+const struct operation peer_operations[] = {
+    {
+        .method = "POST",
+        .path = "/api/v1/peers",
+        .name = "register_peer",
+        .summary = "Register or renew a peer, and get its contacts",
+        .example = "{" EXAMPLE_ID ", \"version\": \"1.4.0\", \"port\": 50000}",
+        .face = &api_face,
+        .input = TYPE(OBJECT_OF(struct registration, "registration", registration_fields)),
+        .output = TYPE(OBJECT_OF(struct lease, "lease", lease_fields)),
+        .run = register_peer,
+    },
+    {
+        .method = "POST",
+        .path = "/api/v1/peers/leave",
+        .name = "leave",
+        .summary = "Take a peer off the lists, and its report out of the totals",
+        .example = "{" EXAMPLE_ID "}",
+        .face = &api_face,
+        .status = 204,
+        .input = TYPE(OBJECT_OF(struct leaving, "leaving", leaving_fields)),
+        .run = leave_census,
+        .conclude = leave_lists,
+    },
+    {
+        .method = "GET",
+        .path = "/api/v1/peers/count",
+        .name = "count_peers",
+        .summary = "Count the registered peers",
+        .example = "/api/v1/peers/count?version=1.4",
+        .face = &api_face,
+        .input = TYPE(OBJECT_OF(struct count_query, "query", count_query_fields)),
+        .output = TYPE(OBJECT_OF(struct count, "peers", count_fields)),
+        .run = count_peers,
+    },
+    OPERATIONS_END,
+};

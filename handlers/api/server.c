@@ -1,0 +1,48 @@
+/* What the server says about itself. */
+#include "handlers/api/face.h"
+#include "handlers/api/openapi.h"
+#include "handlers/api/operations.h"
+
+struct health {
+    const char *status;
+};
+
+static const struct field health_fields[] = {
+    FIELD(struct health, status, &type_text, REQUIRED),
+    FIELDS_END,
+};
+
+static struct problem check_health(struct call *call, const void *input UNUSED, void *output)
+{
+    ((struct health *)output)->status = "ok";
+    return store_health(call->app->parts.store);
+}
+
+static struct problem get_openapi(struct call *call, const void *input UNUSED, void *output UNUSED)
+{
+    openapi_write(&call->request->reply.body, call->arena, call->app->public_url);
+    return NO_PROBLEM;
+}
+
+const struct operation server_operations[] = {
+    {
+        .method = "GET",
+        .path = "/healthz",
+        .name = "health",
+        .summary = "Answer 200 while the server can store, and otherwise 503",
+        .face = &api_face,
+        .output = TYPE(OBJECT_OF(struct health, "health", health_fields)),
+        .run = check_health,
+    },
+    {
+        .method = "GET",
+        .path = "/api/v1/openapi.json",
+        .name = "openapi",
+        .summary = "Get this API as an OpenAPI 3.1 document",
+        .face = &api_face,
+        .on_worker = true,
+        .media_type = "application/json",
+        .run = get_openapi,
+    },
+    OPERATIONS_END,
+};

@@ -1,0 +1,39 @@
+#include "handlers/site.h"
+
+#include "handlers/dispatch.h"
+#include "handlers/wire/parse.h"
+
+#include <stdlib.h>
+
+static struct problem open_all(struct site *site, const struct settings *settings,
+                               const struct log *log)
+{
+    parse_xml_init();
+    site->throttle = throttle_open(settings->limits.requests_per_minute);
+    TRY(http_open(settings, log, &site->http));
+    TRY(app_open(settings, log, http_url(site->http), &site->app));
+    const struct http_handler handler = dispatch_handler(site);
+    return http_serve(site->http, &handler);
+}
+
+struct problem site_open(const struct settings *settings, const struct log *log,
+                         struct site **opened)
+{
+    struct site *site = memory_alloc(1, sizeof *site);
+    const struct problem problem = open_all(site, settings, log);
+    if (problem.code)
+        site_close(site);
+    else
+        *opened = site;
+    return problem;
+}
+
+void site_close(struct site *site)
+{
+    if (!site)
+        return;
+    http_close(site->http);
+    app_close(site->app);
+    throttle_close(site->throttle);
+    free(site);
+}

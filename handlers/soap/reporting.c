@@ -1,0 +1,183 @@
+/* Terrarium's population reporting service. */
+#include "handlers/soap/dataset.h"
+#include "handlers/soap/face.h"
+#include "handlers/soap/operations.h"
+
+#define WORLD_TIMEOUT (48 * HOUR)
+
+/* Muster's names for the columns that count events, in the order of `counts` below. */
+static const char *const counter_names[] = {
+    "births", "starved",  "killed",        "sick",           "old_age",
+    "errors", "timeouts", "teleported_in", "teleported_out", "security_violations",
+};
+
+struct history_row {
+    const int64_t *tick;
+    const char *species;
+    int64_t population;
+    int64_t counts[COUNT_OF(counter_names)];
+};
+
+#define COUNT_COLUMN(name, index) \
+    FIELD_AS(name, struct history_row, counts[index], &soap_int, OPTIONAL)
+
+static const struct field history_columns[] = {
+    FIELD_AS("TickNumber", struct history_row, tick, &soap_int, OPTIONAL | BY_POINTER),
+    FIELD_AS("SpeciesName", struct history_row, species, &type_text, OPTIONAL),
+    FIELD_AS("Population", struct history_row, population, &soap_int, OPTIONAL),
+    COUNT_COLUMN("BirthCount", 0),
+    COUNT_COLUMN("StarvedCount", 1),
+    COUNT_COLUMN("KilledCount", 2),
+    COUNT_COLUMN("SickCount", 3),
+    COUNT_COLUMN("OldAgeCount", 4),
+    COUNT_COLUMN("ErrorCount", 5),
+    COUNT_COLUMN("TimeoutCount", 6),
+    COUNT_COLUMN("TeleportedToCount", 7),
+    COUNT_COLUMN("TeleportedFromCount", 8),
+    COUNT_COLUMN("SecurityViolationCount", 9),
+    FIELDS_END,
+};
+
+struct history_data {
+    ARRAY_OF(struct history_row) rows;
+};
+
+static const struct field history_tables[] = {
+    FIELD_AS("History", struct history_data, rows,
+             TYPE(LIST_OF(TYPE(OBJECT_OF(struct history_row, "History", history_columns)))),
+             REQUIRED),
+    FIELDS_END,
+};
+
+struct submission {
+    struct history_data data;
+    struct uuid guid;
+    int64_t tick;
+};
+
+static const struct field submission_fields[] = {
+    FIELD(struct submission, data, TYPE(DATASET_OF(struct history_data, history_tables)), REQUIRED),
+    FIELD(struct submission, guid, &type_uuid, REQUIRED),
+    FIELD_AS("currentTick", struct submission, tick, TYPE(INTEGER_FROM(0, INT32_MAX)), REQUIRED),
+    FIELDS_END,
+};
+
+/* From REPORT_NODE_TIMED_OUT on, the client stops that world. */
+enum report_result {
+    REPORT_SUCCESS,
+    REPORT_ALREADY_EXISTS,
+    REPORT_SERVER_DOWN,
+    REPORT_NODE_TIMED_OUT,
+    REPORT_NODE_CORRUPTED,
+    REPORT_ORGANISM_BLACKLISTED,
+};
+
+static const struct type result_name_type = {ONE_OF("Success", "AlreadyExists", "ServerDown",
+                                                    "NodeTimedOut", "NodeCorrupted",
+                                                    "OrganismBlacklisted"),
+                                             .name = "ReturnCode"};
+
+/* The original returns the number and a fork the name, so one of the two is set. */
+struct outcome {
+    const int64_t *number;
+    const int64_t *name;
+    int64_t result;
+    struct receipt receipt;
+};
+
+static const struct field outcome_fields[] = {
+    FIELD_AS("ReportPopulationResult", struct outcome, number, &soap_int, REQUIRED | BY_POINTER),
+    FIELD_AS("ReportPopulationResult", struct outcome, name, &result_name_type,
+             REQUIRED | BY_POINTER),
+    FIELDS_END,
+};
+
+/* Terrarium tells apart names that are one here, so a species may have more than one row. */
+static struct reported_species *species_for(struct arena *arena, struct report *report,
+                                            const struct name *name)
+{
+    for (size_t i = 0; i < report->species.count; i++)
+        if (strcmp(report->species.items[i].name.key, name->key) == 0)
+            return &report->species.items[i];
+    struct reported_species *species = ARENA_PUSH(arena, report->species);
+    species->name = *name;
+    for (size_t i = 0; i < COUNT_OF(counter_names); i++)
+        ARENA_PUSH(arena, species->counters)->name = counter_names[i];
+    return species;
+}
+
+static struct problem add_row(struct arena *arena, struct report *report,
+                              const struct history_row *row)
+{
+    struct name name;
+    const char *fault = name_parse(arena, span_of(row->species), &name);
+    if (fault)
+        return problem_of(PROBLEM_INVALID_FIELD, "a SpeciesName %s", fault);
+    if (row->population < 0 || report->species.count > MOST_REPORTED_SPECIES)
+        return problem_of(PROBLEM_INVALID_FIELD, "a negative population, or too many species");
+    struct reported_species *species = species_for(arena, report, &name);
+    species->population += row->population;
+    for (size_t i = 0; i < COUNT_OF(counter_names); i++)
+        species->counters.items[i].value += MAX(row->counts[i], 0);
+    return NO_PROBLEM;
+}
+
+static struct problem report_population(struct call *call, const void *input, void *output)
+{
+    const struct submission *submission = input;
+    struct outcome *outcome = output;
+    struct report *report = arena_alloc(call->arena, 1, sizeof *report);
+    report->peer = submission->guid;
+    report->tick = submission->tick;
+    report->origin_implied = true;
+    report->max_silence = WORLD_TIMEOUT;
+    peers_identify(call->app->peers, &report->peer, call->caller->now, call->arena,
+                   &report->channel, &report->version);
+
+    /* Rows of earlier ticks are those of reports that did not get through. */
+    for (size_t i = 0; i < submission->data.rows.count; i++) {
+        const struct history_row *row = &submission->data.rows.items[i];
+        if (row->species && row->tick && *row->tick == report->tick)
+            TRY(add_row(call->arena, report, row));
+    }
+    census_report(call->app->census, report, call->caller, call->arena, &outcome->receipt,
+                  call_await(call));
+    return NO_PROBLEM;
+}
+
+static enum report_result result_of(enum problem_code code)
+{
+    switch (code) {
+    case PROBLEM_NONE:
+    case PROBLEM_TOO_SOON:
+        return REPORT_SUCCESS;
+    case PROBLEM_NOT_FOUND:
+        return REPORT_NODE_TIMED_OUT;
+    case PROBLEM_STALE_TICK:
+        return REPORT_NODE_CORRUPTED;
+    default:
+        return REPORT_SERVER_DOWN;
+    }
+}
+
+static struct problem conclude_report(struct call *call, struct problem problem, void *output)
+{
+    struct outcome *outcome = output;
+    outcome->result = result_of(problem.code);
+    if (call->app->parts.settings->terrarium.result_names)
+        outcome->name = &outcome->result;
+    else
+        outcome->number = &outcome->result;
+    return NO_PROBLEM;
+}
+
+const struct operation reporting_operations[] = {
+    {
+        SOAP_OPERATION("/reporting/reportpopulation.asmx", "ReportPopulation"),
+        .input = TYPE(OBJECT_OF(struct submission, NULL, submission_fields)),
+        .output = TYPE(OBJECT_OF(struct outcome, NULL, outcome_fields)),
+        .run = report_population,
+        .conclude = conclude_report,
+    },
+    OPERATIONS_END,
+};

@@ -1,0 +1,69 @@
+#include "handlers/wire/media.h"
+
+enum {
+    MOST_ENTRIES = 100,
+};
+
+static struct span before_parameters(struct span entry)
+{
+    struct span type;
+    span_split(&entry, ';', &type);
+    return span_trim(type);
+}
+
+struct span media_type(const char *header)
+{
+    return before_parameters(span_of(header ? header : ""));
+}
+
+struct span media_parameter(struct span header, const char *name)
+{
+    for (struct span parameter; span_split(&header, ';', &parameter);) {
+        parameter = span_trim(parameter);
+        if (!span_skip(&parameter, name) || !span_skip(&parameter, "="))
+            continue;
+        if (parameter.length >= 2 && span_skip(&parameter, "\""))
+            parameter.length--;
+        return parameter;
+    }
+    return span_of("");
+}
+
+bool media_is(struct span type, const char *subtype)
+{
+    size_t start = type.length;
+    while (start && type.data[start - 1] != '/' && type.data[start - 1] != '+')
+        start--;
+    return start && span_is((struct span){type.data + start, type.length - start}, subtype);
+}
+
+/* In thousandths. */
+static int quality_of(struct span entry)
+{
+    double quality;
+    const bool given = span_to_number(media_parameter(entry, "q"), &quality);
+    return given && quality >= 0 && quality <= 1 ? (int)(quality * 1000) : 1000;
+}
+
+int media_preference(const char *accept, const char *subtype)
+{
+    int best = 0;
+    struct span rest = accept ? span_of(accept) : (struct span){0};
+    struct span entry;
+    for (int left = MOST_ENTRIES - 1; left > 0 && span_split(&rest, ',', &entry); left--) {
+        const struct span type = before_parameters(entry);
+        /* Browsers ask for XHTML, which is a page and not data. */
+        if (media_is(type, subtype) && !span_is(type, "application/xhtml+xml") && quality_of(entry))
+            best = MAX(best, quality_of(entry) * MOST_ENTRIES + left);
+    }
+    return best;
+}
+
+bool media_lists(const char *header, const char *token)
+{
+    struct span rest = header ? span_of(header) : (struct span){0};
+    for (struct span entry; span_split(&rest, ',', &entry);)
+        if (span_is(before_parameters(entry), token))
+            return quality_of(entry) > 0;
+    return false;
+}
