@@ -1,0 +1,61 @@
+// Runs every test file, as many at once as there are cores, and ends on one line of totals.
+// Arguments keep only the files whose path holds one of them.
+import { spawn } from "node:child_process";
+import { readdirSync, statSync } from "node:fs";
+import { availableParallelism } from "node:os";
+
+const TIME_LIMIT = (process.env.SOAK ? 3600 : 240) * 1000;
+
+const walk = (path) =>
+    statSync(path).isDirectory() ? readdirSync(path).flatMap((name) => walk(`${path}/${name}`)) : [path];
+
+function commandFor(file) {
+    if (file.endsWith(".test.js")) return [process.execPath, "--test-reporter=tap", file];
+    if (/^tests\/unit\/.*\.c$/.test(file)) return [`build/checked/${file.slice(0, -2)}`];
+    return null;
+}
+
+function run([program, ...args]) {
+    const child = spawn(program, args, {
+        env: { ...process.env, CMOCKA_MESSAGE_OUTPUT: "TAP", UBSAN_OPTIONS: "print_stacktrace=1" },
+        stdio: ["ignore", "pipe", "pipe"],
+        timeout: TIME_LIMIT,
+    });
+    let output = "";
+    child.stdout.on("data", (text) => (output += text));
+    child.stderr.on("data", (text) => (output += text));
+    child.on("error", (error) => (output += error.message));
+    return new Promise((resolve) => child.on("close", (status) => resolve({ status, output })));
+}
+
+const totals = { passed: 0, failed: 0, skipped: 0 };
+
+async function runFile(file) {
+    const began = Date.now();
+    const { status, output } = await run(commandFor(file));
+    const results = output.match(/^\s*(not )?ok \d+.*$/gm) ?? [];
+    const skipped = results.filter((line) => /# SKIP/.test(line)).length;
+    const refused = results.filter((line) => /^\s*not ok/.test(line) && !/# SKIP/.test(line)).length;
+    // A crash, a leak and a file without tests are failures too.
+    const failed = refused || (status !== 0 || !results.length ? 1 : 0);
+    totals.passed += results.length - skipped - refused;
+    totals.failed += failed;
+    totals.skipped += skipped;
+
+    const seconds = ((Date.now() - began) / 1000).toFixed(1);
+    console.log(`${failed ? "FAIL" : "pass"}  ${file} (${results.length} tests, ${seconds} s)`);
+    if (failed) console.log(output.replace(/^# Subtest.*\nok .*\n {2}---\n( {2}.*\n)*? {2}\.\.\.\n/gm, ""));
+    else for (const [, note] of output.matchAll(/^\s*# (figure: .*)$/gm)) console.log(`      ${note}`);
+}
+
+const wanted = process.argv.slice(2);
+const files = walk("tests")
+    .filter((file) => commandFor(file) && (!wanted.length || wanted.some((word) => file.includes(word))))
+    .sort();
+const workers = Array.from({ length: availableParallelism() }, async () => {
+    while (files.length) await runFile(files.shift());
+});
+await Promise.all(workers);
+
+console.log(`${totals.passed} passed, ${totals.failed} failed${totals.skipped ? `, ${totals.skipped} skipped` : ""}`);
+process.exitCode = totals.failed || !totals.passed ? 1 : 0;
