@@ -6,7 +6,7 @@
 
 #include "base/completion.h"
 #include "handlers/wire/scalars.h"
-#include "server/access/role.h"
+#include "server/access/tokens.h"
 #include "server/app.h"
 #include "server/http/request.h"
 
@@ -16,7 +16,8 @@ struct call {
     struct request *request;
     struct arena *arena;
     const struct caller *caller;
-    enum role role; /* what the caller has shown */
+    enum role role;            /* what the caller has shown */
+    const struct token *token; /* NULL without a valid one */
     const struct face *face;
     const struct operation *operation; /* NULL if none matches */
     const struct node *path;           /* the values of its {placeholders} */

@@ -1,0 +1,85 @@
+/* The server's end. A reply is the problem's code and detail, packed, and then the output. */
+#include "base/file.h"
+#include "base/pack.h"
+#include "server/control/channel.h"
+#include "server/control/commands.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+enum {
+    SILENT_SECONDS = 5,
+    PAUSE_MILLISECONDS = 100,
+};
+
+struct control {
+    struct control_scope scope;
+    int listener;
+    pthread_t thread;
+};
+
+static void answer(const struct control *control, int caller)
+{
+    const struct timeval patience = {.tv_sec = SILENT_SECONDS};
+    setsockopt(caller, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience);
+    setsockopt(caller, SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof patience);
+    struct buffer request = {0};
+    struct buffer output = {0};
+    struct buffer reply = {0};
+    if (channel_receive(caller, &request)) {
+        const struct problem problem =
+            commands_run(&control->scope, (struct span){request.data, request.length}, &output);
+        pack_number(&reply, problem.code);
+        pack_text(&reply, problem.detail);
+        buffer_add(&reply, output.data, output.length);
+        channel_send(caller, &reply);
+    }
+    buffer_free(&request);
+    buffer_free(&output);
+    buffer_free(&reply);
+}
+
+static void *serve(void *context)
+{
+    const struct control *control = context;
+    for (;;) {
+        const int caller = accept4(control->listener, NULL, NULL, SOCK_CLOEXEC);
+        if (caller >= 0) {
+            answer(control, caller);
+            close(caller);
+        } else if (errno == EINVAL) { /* shut down */
+            return NULL;
+        } else { /* out of descriptors, for now */
+            poll(NULL, 0, PAUSE_MILLISECONDS);
+        }
+    }
+}
+
+struct problem control_open(const struct control_scope *scope, struct control **opened)
+{
+    const int listener = channel_listen(scope->folder);
+    if (listener < 0)
+        return file_problem("make the socket for commands in", scope->folder);
+    struct control *control = memory_alloc(1, sizeof *control);
+    *control = (struct control){.scope = *scope, .listener = listener};
+    if (pthread_create(&control->thread, NULL, serve, control) != 0)
+        abort();
+    pthread_setname_np(control->thread, "muster-control");
+    *opened = control;
+    return NO_PROBLEM;
+}
+
+void control_close(struct control *control)
+{
+    if (!control)
+        return;
+    channel_remove(control->scope.folder);
+    shutdown(control->listener, SHUT_RDWR);
+    pthread_join(control->thread, NULL);
+    close(control->listener);
+    free(control);
+}

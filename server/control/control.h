@@ -1,0 +1,25 @@
+/* Commands on a data folder, which work whether or not its server runs. One connection does all
+ * writes, so a running server carries the command out itself, and is reached through a Unix socket
+ * in the folder. Otherwise the caller borrows the folder. A new command is a row in commands.c. */
+#pragma once
+
+#include "base/buffer.h"
+#include "server/access/tokens.h"
+
+struct control;
+
+/* What a command may use: the parts that need no settings. */
+struct control_scope {
+    const char *folder;
+    struct store *store; /* started */
+    struct tokens *tokens;
+};
+
+/* For the server, which owns the folder. Commands run one at a time, on a thread of their own. */
+struct problem control_open(const struct control_scope *scope, struct control **control);
+/* Finishes the command under way. */
+void control_close(struct control *control);
+
+/* For the command line. `words` are the command's name and its arguments, ended by NULL. A path
+ * among them must be absolute. Adds what the command prints to `out`. */
+struct problem control_call(const char *folder, const char *const *words, struct buffer *out);

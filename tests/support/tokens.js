@@ -1,0 +1,10 @@
+// Tokens for tests, made as an operator makes them.
+import assert from "node:assert/strict";
+import { muster } from "./server.js";
+
+/** A new token of the role "admin", "publisher" or "game", whether or not the server runs. */
+export async function createToken(server, role) {
+    const { status, stdout, stderr } = await muster(["token", "create", "--data", server.data, "--role", role]);
+    assert.equal(status, 0, stderr);
+    return stdout.trim();
+}
