@@ -32,8 +32,9 @@ void site_close(struct site *site)
 {
     if (!site)
         return;
-    http_close(site->http);
+    http_stop(site->http);
     app_close(site->app);
+    http_close(site->http);
     throttle_close(site->throttle);
     free(site);
 }

@@ -4,6 +4,7 @@
 #include "server/http/forwarded.h"
 
 #include <stdlib.h>
+#include <sys/eventfd.h>
 
 enum {
     /* A refused body up to this size is read, which keeps the connection open. */
@@ -254,5 +255,8 @@ void request_suspend(struct request *request)
 
 void request_resume(struct request *request)
 {
+    /* The request may be gone as soon as it is resumed. */
+    const int wake = CONTAINER_OF(request, struct exchange, request)->all->wake;
     MHD_resume_connection(connection_of(request));
+    eventfd_write(wake, 1);
 }

@@ -6,12 +6,13 @@
 
 #include <microhttpd.h>
 
-/* What the requests of one network thread share. No other thread touches it. */
+/* What the requests of one network thread share. Other threads use only `wake`. */
 struct exchanges {
     const struct settings *settings;
     const struct clock *clock;
     struct http_handler handler;
     struct lingering linger;
+    int wake; /* an eventfd: without a thread of its own, a daemon does not notice a resume */
     size_t under_way;
     size_t suspended;
     bool draining; /* each connection closes after its reply */

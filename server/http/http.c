@@ -5,9 +5,11 @@
 #include "server/http/listener.h"
 
 #include <fcntl.h>
+#include <poll.h>
 #include <pthread.h>
 #include <sched.h>
 #include <stdlib.h>
+#include <sys/eventfd.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -58,11 +60,27 @@ const char *http_url(const struct http *http)
     return http->url.data;
 }
 
+/* Waits for the network, or for another thread to resume a request. */
+static void wait_for_either(const struct network_thread *thread, int milliseconds)
+{
+    MHD_UNSIGNED_LONG_LONG due;
+    if (MHD_get_timeout(thread->daemon, &due) == MHD_YES && due == 0)
+        milliseconds = 0;
+    struct pollfd sources[] = {
+        {thread->exchanges.wake, POLLIN, 0},
+        {MHD_get_daemon_info(thread->daemon, MHD_DAEMON_INFO_EPOLL_FD)->epoll_fd, POLLIN, 0},
+    };
+    if (poll(sources, COUNT_OF(sources), milliseconds) > 0 && sources[0].revents)
+        eventfd_read(sources[0].fd, &(eventfd_t){0});
+}
+
 static void turn(struct network_thread *thread, bool briefly)
 {
     struct lingering *linger = &thread->exchanges.linger;
-    MHD_run_wait(thread->daemon,
-                 briefly || linger->count ? SHORT_WAIT_MILLISECONDS : WAIT_MILLISECONDS);
+    const int milliseconds = briefly || linger->count ? SHORT_WAIT_MILLISECONDS : WAIT_MILLISECONDS;
+    if (thread->exchanges.suspended)
+        wait_for_either(thread, milliseconds);
+    MHD_run_wait(thread->daemon, thread->exchanges.suspended ? 0 : milliseconds);
     linger_drain(linger);
 }
 
@@ -121,7 +139,8 @@ static struct MHD_Daemon *start_daemon(int listener, unsigned connections,
                                        struct exchanges *exchanges)
 {
     const int copy = fcntl(listener, F_DUPFD_CLOEXEC, 0);
-    if (copy < 0)
+    exchanges->wake = eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC);
+    if (copy < 0 || exchanges->wake < 0)
         return NULL;
     /* clang-format off */
     return MHD_start_daemon(MHD_USE_EPOLL | MHD_USE_TURBO | MHD_ALLOW_SUSPEND_RESUME,
@@ -157,7 +176,7 @@ struct problem http_serve(struct http *http, const struct http_handler *handler)
     return NO_PROBLEM;
 }
 
-void http_close(struct http *http)
+void http_stop(struct http *http)
 {
     if (!http)
         return;
@@ -165,6 +184,14 @@ void http_close(struct http *http)
     http->stopping = true;
     for (size_t i = 0; i < http->started.count; i++)
         pthread_join(http->started.items[i].thread, NULL);
+}
+
+void http_close(struct http *http)
+{
+    if (!http)
+        return;
+    for (size_t i = 0; i < http->started.count; i++)
+        close(http->started.items[i].exchanges.wake);
     free(http->started.items);
     buffer_free(&http->url);
     free(http);

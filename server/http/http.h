@@ -28,4 +28,7 @@ const char *http_url(const struct http *http);
 struct problem http_serve(struct http *http, const struct http_handler *handler);
 
 /* Stops listening, and gives the requests under way some seconds to finish. */
+void http_stop(struct http *http);
+
+/* After that, and once the threads that resume requests have ended. */
 void http_close(struct http *http);
