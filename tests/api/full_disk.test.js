@@ -1,0 +1,55 @@
+import assert from "node:assert/strict";
+import { execFileSync, spawnSync } from "node:child_process";
+import { rmSync, writeFileSync } from "node:fs";
+import { test } from "node:test";
+import { assertProblem, ok } from "../support/http.js";
+import { scratch } from "../support/places.js";
+import { MINUTE, SECOND, startServer } from "../support/server.js";
+
+const worldOf = (n) => Object.fromEntries(Array.from({ length: 200 }, (_, i) => [`Species ${i} of ${n}`, 1]));
+
+async function fillAndFree(server, fill, free) {
+    await ok(server.register(0));
+    await ok(server.report(0, { Fern: [5, { births: 2 }] }));
+    fill();
+    let stored = 0;
+    let refusal;
+    while ((refusal = await server.report(stored + 1, worldOf(stored + 1), { tick: 1 })).status === 200) assert.ok(++stored < 500);
+    assertProblem(refusal, 503, "unavailable", { detail: /cannot store/ });
+    assertProblem(await server.get("/healthz"), 503, "unavailable");
+
+    const burst = await Promise.all([1, 1, 2, 3].map((n) => server.report(stored + n, worldOf(stored + n), { tick: 1 })));
+    stored += burst.filter((reply) => reply.json.accepted && !reply.json.duplicate).length;
+    const total = async () => (await ok(server.get("/api/v1/population"))).total;
+    assert.equal(await total(), 5 + 200 * stored);
+    assert.equal((await ok(server.register(1))).count, 2, "peers still find each other");
+    await server.advance(6 * MINUTE);
+
+    free();
+    await server.advance(2 * SECOND);
+    assert.equal((await server.get("/healthz")).status, 200);
+    assert.match(server.log, /error: the server cannot store[^]*can store data again/);
+    assert.equal((await ok(server.report(stored + 9, worldOf(stored + 1), { tick: 1 }))).duplicate, false);
+    await server.kill();
+    await server.restart();
+    assert.deepEqual([await total(), await server.count()], [5 + 200 * (stored + 1), 2]);
+    assert.equal((await ok(server.get("/api/v1/population/history"))).series[0].points.at(-1).counters.births, 2);
+    await server.stop();
+}
+
+test("file_that_cannot_grow_gives_503_until_it_can", async (t) => {
+    const server = await startServer(t);
+    const limit = (bytes) => execFileSync("prlimit", [`--pid=${server.child.pid}`, `--fsize=${bytes}:unlimited`]);
+    await fillAndFree(server, () => limit(1000), () => limit("unlimited"));
+});
+
+test("full_disk_gives_503_until_there_is_room", async (t) => {
+    const disk = scratch();
+    if (spawnSync("mount", ["-t", "tmpfs", "-o", "size=8m", "tmpfs", disk]).status !== 0) return t.skip("mounting a small disk needs root");
+    try {
+        const fill = () => assert.throws(() => writeFileSync(`${disk}/filler`, Buffer.alloc(8 << 20)), { code: "ENOSPC" });
+        await fillAndFree(await startServer(t, { data: `${disk}/data` }), fill, () => rmSync(`${disk}/filler`));
+    } finally {
+        execFileSync("umount", ["--lazy", disk]);
+    }
+});

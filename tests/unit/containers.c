@@ -1,0 +1,41 @@
+#include "base/clock.h"
+#include "base/quota.h"
+#include "base/random.h"
+#include "tests/support/unit.h"
+
+TEST(table_agrees_with_an_array_as_it_grows_and_shrinks)
+{
+    enum {
+        KEYS = 3000
+    };
+    uint64_t model[KEYS] = {0};
+    struct table table = {0};
+    struct random random = {7};
+    for (unsigned phase = 0; phase < 6; phase++) {
+        for (unsigned i = 0; i < 4 * KEYS; i++) {
+            const uint64_t key = random_below(&random, KEYS);
+            model[key] = phase % 2 ? 0 : random_below(&random, 10);
+            table_set_number(&table, key, model[key]);
+        }
+        size_t present = 0;
+        for (uint64_t key = 0; key < KEYS; key++) {
+            assert_int_equal(table_number(&table, key), model[key]);
+            present += model[key] != 0;
+        }
+        assert_int_equal(table.count, present);
+        assert_true(table.capacity <= 8 * (present + 1));
+    }
+    table_free(&table);
+}
+
+TEST(quota_forgets_callers_that_never_return)
+{
+    struct quota quota = {0};
+    for (int64_t now = 0; now < HOUR; now += 100)
+        quota_use(&quota, (uint64_t)now, MINUTE, now);
+    assert_in_range(quota.windows.count, 600, 1200);
+    quota_free(&quota);
+}
+
+RUN_TESTS(cmocka_unit_test(table_agrees_with_an_array_as_it_grows_and_shrinks),
+          cmocka_unit_test(quota_forgets_callers_that_never_return))
