@@ -4,3 +4,4 @@
 #include "base/options.h"
 
 extern const struct command serve_command;
+extern const struct command token_command;

@@ -8,6 +8,7 @@ static const struct command muster = {
     .commands =
         (const struct command *const[]){
             &serve_command,
+            &token_command,
             NULL,
         },
 };

@@ -87,6 +87,8 @@ static void refuse(void *context, struct request *request, const struct problem 
     log_refusal(call, problem);
     request->reply.status = kind->status;
     request->reply.body.length = 0;
+    if (kind->status == 401)
+        request_reply_header(request, "WWW-Authenticate", "Bearer realm=\"Muster\"");
     if (kind->status == 429 || kind->status == 503)
         request_reply_header(request, "Retry-After",
                              arena_format(call->arena, "%d", MAX(problem->retry_after, 1)));
@@ -185,6 +187,32 @@ static void answer(void *context, struct request *request)
         conclude(&dispatch->call, dispatch->errand->completion.problem);
 }
 
+/* A token that is not valid counts as none, so it does no harm on a public route. */
+static void identify(struct call *call)
+{
+    const char *header = request_header(call->request, "Authorization");
+    struct span secret = span_trim(span_of(header ? header : ""));
+    if (span_skip(&secret, "Bearer "))
+        call->token = tokens_check(call->app->tokens, secret, call->arena);
+    call->role = call->token ? call->token->role : ROLE_ANYONE;
+}
+
+static struct problem authorize(const struct call *call)
+{
+    const enum role needed = call->operation->role;
+    if (role_allows(call->role, needed))
+        return NO_PROBLEM;
+    if (call->token)
+        return problem_of(PROBLEM_FORBIDDEN, "this needs a token of the role %s, not %s",
+                          role_name(needed), role_name(call->role));
+    if (request_header(call->request, "Authorization"))
+        return problem_of(PROBLEM_UNAUTHORIZED,
+                          "the token is not valid: it is mistyped, revoked or another server's");
+    return problem_of(PROBLEM_UNAUTHORIZED,
+                      "this needs a token of the role %s, sent as Authorization: Bearer TOKEN",
+                      role_name(needed));
+}
+
 static struct problem admit(void *context, struct request *request)
 {
     struct site *site = context;
@@ -198,8 +226,11 @@ static struct problem admit(void *context, struct request *request)
     request->state = dispatch;
 
     const struct problem routing = routes_find(call);
-    TRY(throttle_admit(site->throttle, call->caller));
+    identify(call);
+    if (!call->token)
+        TRY(throttle_admit(site->throttle, call->caller));
     TRY(routing);
+    TRY(authorize(call));
     const int64_t max_body = site->app->parts.settings->limits.max_body;
     request->body_limit = call->operation->body_limit ? call->operation->body_limit
                           : max_body                  ? (size_t)max_body

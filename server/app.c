@@ -1,33 +1,14 @@
 #include "server/app.h"
 
-#include "base/file.h"
+#include "server/control/folder.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <sodium.h>
 #include <stdlib.h>
-#include <sys/file.h>
 #include <unistd.h>
 
 enum {
     WORKER_THREADS = 4,
 };
-
-static struct problem take_folder(struct app *app, const char *folder)
-{
-    /* It holds players' addresses and the server's secret. */
-    TRY(file_make_folder(folder, 0700));
-    const char *path = arena_format(&app->arena, "%s/lock", folder);
-    app->folder_lock = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
-    if (app->folder_lock < 0)
-        return file_problem("write in the data folder", folder);
-    if (flock(app->folder_lock, LOCK_EX | LOCK_NB) == 0)
-        return NO_PROBLEM;
-    if (errno == EWOULDBLOCK)
-        return problem_of(PROBLEM_ALREADY_EXISTS, "the data folder %s is in use by another server",
-                          folder);
-    return file_problem("lock", path);
-}
 
 static struct problem open_parts(struct app *app)
 {
@@ -35,8 +16,8 @@ static struct problem open_parts(struct app *app)
     if (sodium_init() < 0)
         return problem_of(PROBLEM_UNAVAILABLE, "libsodium cannot start");
     TRY(geo_open(parts->settings, &parts->geo));
-    TRY(take_folder(app, parts->settings->server.data));
-    app->database = arena_format(&app->arena, "%s/muster.db", parts->settings->server.data);
+    TRY(folder_take(parts->settings->server.data, &app->folder_lock));
+    app->database = folder_database(&app->arena, parts->settings->server.data);
     TRY(store_open(app->database, parts->log, &parts->store));
 
     struct secret fresh;
@@ -48,9 +29,14 @@ static struct problem open_parts(struct app *app)
 static struct problem open_all(struct app *app)
 {
     TRY(open_parts(app));
+    TRY(tokens_open(app->parts.store, &app->tokens));
     TRY(peers_open(&app->parts, &app->peers));
     TRY(census_open(&app->parts, app->peers, &app->census));
-    return workers_open(app->database, WORKER_THREADS, &app->workers);
+    TRY(workers_open(app->database, WORKER_THREADS, &app->workers));
+    store_start(app->parts.store);
+    const struct control_scope scope = {app->parts.settings->server.data, app->parts.store,
+                                        app->tokens};
+    return control_open(&scope, &app->control);
 }
 
 struct problem app_open(const struct settings *settings, const struct log *log, const char *own_url,
@@ -66,7 +52,6 @@ struct problem app_open(const struct settings *settings, const struct log *log, 
         app_close(app);
         return problem;
     }
-    store_start(app->parts.store);
     *opened = app;
     return NO_PROBLEM;
 }
@@ -75,10 +60,12 @@ void app_close(struct app *app)
 {
     if (!app)
         return;
+    control_close(app->control);
     workers_close(app->workers);
     store_stop(app->parts.store);
     census_close(app->census);
     peers_close(app->peers);
+    tokens_close(app->tokens);
     store_close(app->parts.store);
     geo_close(app->parts.geo);
     if (app->folder_lock >= 0)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "server/census/census.h"
+#include "server/control/control.h"
 #include "server/store/workers.h"
 
 struct app {
@@ -11,6 +12,8 @@ struct app {
     const char *database;   /* its path */
     const char *public_url; /* no slash at the end */
     struct workers *workers;
+    struct control *control;
+    struct tokens *tokens;
     struct peers *peers;
     struct census *census;
 };
