@@ -16,6 +16,8 @@ struct app {
     struct tokens *tokens;
     struct peers *peers;
     struct census *census;
+    struct catalogue *catalogue;
+    struct feedback *feedback;
 };
 
 /* Makes the data folder if need be, and is refused if another server has it. `own_url` stands in

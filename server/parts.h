@@ -11,5 +11,6 @@ struct parts {
     const struct log *log;
     struct store *store;
     struct geo *geo;
+    struct rules *rules;
     struct secret secret; /* the data folder's own */
 };

@@ -65,6 +65,8 @@ struct settings {
         int64_t min_gap;
         int64_t stale_after;
         int64_t max_population;
+        int64_t max_total;
+        int64_t max_species;
         ARRAY_OF(const char *) counters;
         int64_t keep_reports;
         int64_t keep_bytes;
@@ -72,7 +74,15 @@ struct settings {
     } census;
     struct {
         int64_t max_storage;
+        int64_t max_count;
+        int64_t min_gap;
+        int64_t max_per_day;
     } species;
+    struct {
+        int64_t max_per_hour;
+        int64_t keep;
+        int64_t keep_bytes;
+    } feedback;
     struct {
         const char *root;
         bool result_names;
