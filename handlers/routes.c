@@ -1,6 +1,7 @@
 #include "handlers/routes.h"
 
 #include "handlers/api/operations.h"
+#include "handlers/pages/operations.h"
 #include "handlers/soap/operations.h"
 
 const struct route_group route_groups[] = {
@@ -10,5 +11,6 @@ const struct route_group route_groups[] = {
     {"Server", server_operations},
     {"Terrarium discovery", discovery_operations},
     {"Terrarium reporting", reporting_operations},
+    {"Static files", static_operations},
     {0},
 };

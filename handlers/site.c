@@ -1,6 +1,7 @@
 #include "handlers/site.h"
 
 #include "handlers/dispatch.h"
+#include "handlers/pages/portal.h"
 #include "handlers/wire/parse.h"
 
 #include <stdlib.h>
@@ -10,6 +11,7 @@ static struct problem open_all(struct site *site, const struct settings *setting
 {
     parse_xml_init();
     site->throttle = throttle_open(settings->limits.requests_per_minute);
+    TRY(portal_open(settings, &site->portal));
     TRY(http_open(settings, log, &site->http));
     TRY(app_open(settings, log, http_url(site->http), &site->app));
     const struct http_handler handler = dispatch_handler(site);
@@ -35,6 +37,7 @@ void site_close(struct site *site)
     http_stop(site->http);
     app_close(site->app);
     http_close(site->http);
+    portal_close(site->portal);
     throttle_close(site->throttle);
     free(site);
 }

@@ -9,6 +9,7 @@ struct site {
     struct http *http;
     struct app *app;
     struct throttle *throttle;
+    struct portal *portal;
 };
 
 /* Listens, opens the data folder and starts answering. A problem with a setting is

@@ -1,4 +1,5 @@
 /* Reading the live totals. */
+#include "server/census/spread.h"
 #include "server/census/state.h"
 
 struct gathering {
@@ -63,4 +64,56 @@ struct population census_population(struct census *census, const struct slice *s
     memory_sort(gathering.population.species.items, gathering.population.species.count,
                 sizeof(struct species_total), largest_first);
     return gathering.population;
+}
+
+/* The id of a species in the realm, or 0. */
+static uint64_t id_in(const struct realm *realm, const struct name *species)
+{
+    TABLE_EACH (slot, &realm->whole.tallies)
+        if (fits(((const struct tally *)slot->pointer)->species, species->key))
+            return slot->key;
+    return 0;
+}
+
+static void add_footholds(struct spread *spread, const struct realm *realm, uint16_t country,
+                          const struct name *species, struct arena *arena)
+{
+    const uint64_t id = species ? id_in(realm, species) : 0;
+    struct foothold foothold = {arena_text(arena, realm->channel->name.shown),
+                                realm->line ? arena_text(arena, realm->line->name.shown) : NULL};
+    TABLE_EACH (slot, &realm->regions) {
+        const struct region *region = slot->pointer;
+        const struct tally *tally = table_pointer(&region->tallies, id);
+        foothold.country = (uint16_t)slot->key;
+        foothold.peers = (int64_t)(tally ? tally->peers : species ? 0 : region->peers);
+        foothold.population = tally ? (int64_t)tally->population : 0;
+        if (foothold.peers && (!country || country == foothold.country))
+            *ARENA_PUSH(arena, *spread) = foothold;
+    }
+}
+
+struct spread census_spread(struct census *census, const struct slice *slice,
+                            const struct name *species, struct arena *arena)
+{
+    char text[VERSION_TEXT_SIZE];
+    const char *line = world_line_key(census->parts->settings, &slice->version, text);
+    struct spread spread = {0};
+    pthread_mutex_lock(&census->lock);
+    TABLE_EACH (slot, &census->totals.realms) {
+        const struct realm *realm = slot->pointer;
+        if (fits(realm->channel, slice->channel.key) && fits(realm->line, line))
+            add_footholds(&spread, realm, slice->country, species, arena);
+    }
+    pthread_mutex_unlock(&census->lock);
+    return spread;
+}
+
+int64_t census_reporters(struct census *census)
+{
+    uint64_t count = 0;
+    pthread_mutex_lock(&census->lock);
+    TABLE_EACH (slot, &census->totals.realms)
+        count += ((const struct realm *)slot->pointer)->whole.peers;
+    pthread_mutex_unlock(&census->lock);
+    return (int64_t)count;
 }

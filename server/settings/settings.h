@@ -43,6 +43,9 @@ struct settings {
     } game;
     struct {
         const char *notice; /* or NULL */
+        const char *folder; /* or NULL */
+        int64_t cache_size;
+        ARRAY_OF(const char *) deaths;
     } portal;
     struct {
         int64_t requests_per_minute;

@@ -26,6 +26,8 @@ struct store {
     pthread_t thread;
     bool behind; /* a chore has more to do */
     int64_t probe_due;
+    _Atomic uint64_t commits;
+    atomic_bool finishing;
 
     pthread_mutex_t lock; /* for what follows */
     pthread_cond_t queued;
@@ -46,6 +48,7 @@ struct problem store_commit(struct store *store)
     struct problem problem = db_commit(store->db);
     if (!problem.code && !db_changed(store->db))
         return problem;
+    store->commits++;
     if (problem.code)
         problem = problem_for(RETRY_SECONDS * SECOND, PROBLEM_UNAVAILABLE,
                               "the server cannot store data: %s", problem.detail);
@@ -60,6 +63,12 @@ struct problem store_commit(struct store *store)
     else if (!problem.code && was_failing)
         log_write(store->log, LOG_INFO, "the server can store data again");
     return problem;
+}
+
+uint64_t store_revision(const struct store *store)
+{
+    const uint64_t commits = store->commits;
+    return store->finishing ? 0 : commits + 1;
 }
 
 struct problem store_health(struct store *store)
@@ -108,12 +117,14 @@ static void commit_batch(struct store *store, const struct list *batch, struct i
         struct job *job = CONTAINER_OF(link, struct job, link);
         job->write(job, db, now);
     }
+    store->finishing = db_changed(db);
     const struct problem problem = store_commit(store);
     for (struct link *link = problem.code ? batch->last : batch->first; link;) {
         struct job *job = CONTAINER_OF(link, struct job, link);
         link = problem.code ? link->previous : link->next;
         job->finish(job, problem.code ? &problem : NULL);
     }
+    store->finishing = false;
 }
 
 /* Returns false once the store is to stop. */

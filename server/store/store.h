@@ -49,5 +49,9 @@ void store_settle(struct store *store);
 struct db *store_begin(struct store *store);
 struct problem store_commit(struct store *store);
 
+/* Any thread. A number that changes with every commit that changes a row. It is 0 while such a
+ * commit's jobs are being finished, when memory may not yet agree with the disk. */
+uint64_t store_revision(const struct store *store);
+
 /* Any thread. From a failed write to the next one that works, the reason. */
 struct problem store_health(struct store *store);
