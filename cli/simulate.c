@@ -1,0 +1,84 @@
+#include "cli/commands.h"
+#include "cli/simulation/arguments.h"
+#include "cli/simulation/live.h"
+
+struct simulate_options {
+    const char *server;
+    const char *peers;
+    const char *duration;
+    const char *ramp;
+    const char *pace;
+    const char *seed;
+    const char *channel;
+    const char *version;
+};
+
+#define AT(member) offsetof(struct simulate_options, member)
+
+static const struct option_row rows[] = {
+    {"--server", "URL", AT(server), OPTION_REQUIRED, "The server to play against"},
+    {"--peers", "N", AT(peers), 0, "How many peers (default: 100)"},
+    {"--duration", "TIME", AT(duration), 0, "How long to play (default: until Ctrl-C)"},
+    {"--ramp", "TIME", AT(ramp), 0, "The time over which peers arrive (default: 500 a second)"},
+    {"--pace", "N", AT(pace), 0, "How many times faster than life the worlds run (default: 10)"},
+    {"--seed", "N", AT(seed), 0, "Picks the cities and the worlds (default: 1)"},
+    {"--channel", "NAME", AT(channel), 0, "Their channel (default: simulated)"},
+    {"--game-version", "VERSION", AT(version), 0, "Their version (default: 1.4.0)"},
+    {0},
+};
+
+static struct problem read_cast(const struct simulate_options *options, struct arena *arena,
+                                struct cast *cast)
+{
+    int64_t peers = 100;
+    int64_t pace = 10;
+    int64_t seed = 1;
+    TRY(argument_number("--peers", options->peers, 1, MOST_PLAYERS, &peers));
+    TRY(argument_number("--pace", options->pace, 1, 100000, &pace));
+    TRY(argument_number("--seed", options->seed, 0, UINT32_MAX, &seed));
+    *cast = (struct cast){.count = (size_t)peers,
+                          .seed = (uint64_t)seed,
+                          .day_zero = clock_now(&system_clock).wall,
+                          .pace = (double)pace};
+    /* A channel of their own keeps them off real players' lists. */
+    const char *fault = name_parse(
+        arena, span_of(options->channel ? options->channel : "simulated"), &cast->channel);
+    if (fault)
+        return problem_of(PROBLEM_INVALID_FIELD, "--channel %s", fault);
+    const char *version = options->version ? options->version : "1.4.0";
+    if (!version_parse(span_of(version), &cast->version))
+        return problem_of(PROBLEM_INVALID_FIELD,
+                          "--game-version must be a version such as 1.4.0, not \"%s\"", version);
+    return NO_PROBLEM;
+}
+
+static struct problem simulate(const struct simulate_options *options, struct arena *arena)
+{
+    struct cast cast;
+    TRY(read_cast(options, arena, &cast));
+    struct live_plan plan = {.url = options->server, .arrivals = 2 * (int64_t)cast.count};
+    TRY(argument_duration("--duration", options->duration, &plan.duration));
+    TRY(argument_duration("--ramp", options->ramp, &plan.arrivals));
+    TRY(cast_gather(&cast, arena, cast.day_zero));
+    fprintf(stderr, "playing %zu simulated peers, in cities from GeoNames. Ctrl-C ends it\n",
+            cast.count);
+    return live_play(&cast, &plan);
+}
+
+static int run(const void *options)
+{
+    struct arena arena = {0};
+    const int status = options_report(simulate(options, &arena));
+    arena_free(&arena);
+    return status;
+}
+
+const struct command simulate_command = {
+    .name = "simulate",
+    .summary = "Play simulated peers against a server",
+    .options = rows,
+    .size = sizeof(struct simulate_options),
+    .examples = "  muster simulate --server http://127.0.0.1:8080 --peers 500\n"
+                "  muster simulate --server http://127.0.0.1:8080 --duration 1h --ramp 6m\n",
+    .run = run,
+};
