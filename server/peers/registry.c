@@ -3,9 +3,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* On each side. One short cut each way is enough to keep paths short, and every further one takes
+ * the place of a near contact. */
 enum {
-    NEAR_REACH = 12,
-    FAR_REACH = 2,
+    NEAR_REACH = 13,
+    FAR_REACH = 1,
 };
 
 void registry_init(struct registry *registry, const struct secret *secret, size_t version_parts)
