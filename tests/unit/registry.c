@@ -1,0 +1,177 @@
+/* The registry against a plain model, through seeded joins, renewals, moves, leavings and expiries.
+ */
+#include "server/peers/registry.h"
+
+#include "base/random.h"
+#include "tests/support/unit.h"
+
+#include <stdlib.h>
+
+enum {
+    IDS = 400, /* an id is its own handle */
+    CHANNELS = 2,
+};
+
+static const struct name channels[CHANNELS] = {{"Moss", "moss"}, {"Fern", "fern"}};
+
+struct model {
+    struct registry registry;
+    struct random random;
+    int64_t now;
+    struct {
+        size_t channel;
+        struct listing families[2]; /* listed while `expires` is after now */
+    } ids[IDS];
+};
+
+static bool is_listed(const struct model *model, size_t id, bool ipv4)
+{
+    return model->ids[id].families[ipv4].expires > model->now;
+}
+
+static void register_one(struct model *model, size_t id, int64_t lease)
+{
+    struct random *random = &model->random;
+    const bool ipv4 = random_below(random, 4) != 0;
+    struct listing listing = model->ids[id].families[ipv4];
+    if (!listing.port || random_below(random, 3) == 0) {
+        const uint8_t mapped = ipv4 ? 0xff : 0;
+        const uint8_t host = (uint8_t)random_next(random);
+        listing.address = (struct address){{[10] = mapped, mapped, 10, 0, host % 8, host}};
+        listing.port = (uint16_t)(1 + random_below(random, 4));
+        listing.place.cell = (uint32_t)random_below(random, 12); /* with PLACE_NOWHERE among them */
+        model->ids[id].channel = random_below(random, 5) == 0;
+    }
+    const struct version version = {{1, 4, (int64_t)random_below(random, 2)}, 3};
+    listing.handle = id;
+    listing.channel = &channels[model->ids[id].channel];
+    listing.version = &version;
+    listing.expires = model->now + lease;
+    registry_put(&model->registry, registry_find(&model->registry, id, ipv4), &listing);
+
+    for (size_t other = 0; other < IDS; other++) {
+        struct listing *old = &model->ids[other].families[ipv4];
+        if (old->port == listing.port && address_equal(&old->address, &listing.address))
+            old->expires = 0;
+    }
+    listing.version = NULL;
+    model->ids[id].families[ipv4] = listing;
+}
+
+struct graph {
+    size_t members;
+    size_t counts[IDS];
+    size_t lists[IDS][MOST_CONTACTS];
+};
+
+static void read_graph(struct model *model, size_t channel, bool ipv4, struct graph *graph)
+{
+    for (size_t id = 0; id < IDS; id++) {
+        struct peer *peer = registry_find(&model->registry, id, ipv4);
+        assert_int_equal(peer != NULL, is_listed(model, id, ipv4));
+        if (!peer || model->ids[id].channel != channel)
+            continue;
+        graph->members++;
+        const struct peer *contacts[MOST_CONTACTS];
+        graph->counts[id] = registry_contacts(peer, contacts);
+        for (size_t i = 0; i < graph->counts[id]; i++) {
+            const size_t other = graph->lists[id][i] = contacts[i]->handle;
+            assert_true(other != id && is_listed(model, other, ipv4));
+            assert_int_equal(model->ids[other].channel, channel);
+            assert_true(
+                address_equal(&contacts[i]->address, &model->ids[other].families[ipv4].address));
+        }
+    }
+}
+
+static size_t times_listed(const struct graph *graph, size_t by, size_t id)
+{
+    size_t times = 0;
+    for (size_t i = 0; i < graph->counts[by]; i++)
+        times += graph->lists[by][i] == id;
+    return times;
+}
+
+static void assert_symmetric_and_connected(const struct graph *graph)
+{
+    size_t queue[IDS] = {0};
+    while (!graph->counts[queue[0]])
+        assert_true(++queue[0] < IDS);
+    bool seen[IDS] = {false};
+    seen[queue[0]] = true;
+    size_t reached = 1;
+    for (size_t next = 0; next < reached; next++) {
+        const size_t id = queue[next];
+        if (graph->members <= MOST_CONTACTS + 1)
+            assert_int_equal(graph->counts[id], graph->members - 1);
+        else
+            assert_in_range(graph->counts[id], 20, 30);
+        for (size_t i = 0; i < graph->counts[id]; i++) {
+            const size_t other = graph->lists[id][i];
+            assert_int_equal(times_listed(graph, other, id), 1);
+            if (!seen[other])
+                queue[reached++] = other;
+            seen[other] = true;
+        }
+    }
+    assert_int_equal(reached, graph->members);
+}
+
+static void assert_counts(const struct model *model)
+{
+    int64_t counts[CHANNELS] = {0};
+    for (size_t id = 0; id < IDS; id++)
+        counts[model->ids[id].channel] += is_listed(model, id, true) || is_listed(model, id, false);
+    for (size_t id = 0; id < IDS; id++) {
+        const struct peer *peer = registry_find(&model->registry, id, true);
+        if (peer)
+            assert_int_equal(peer->cohort->group->peers, counts[model->ids[id].channel]);
+    }
+}
+
+static void assert_sound(struct model *model)
+{
+    for (size_t i = 0; i < 2 * CHANNELS; i++) {
+        struct graph *graph = memory_alloc(1, sizeof *graph);
+        read_graph(model, i / 2, i % 2, graph);
+        if (graph->members > 1)
+            assert_symmetric_and_connected(graph);
+        free(graph);
+    }
+    assert_counts(model);
+}
+
+static void live_through(uint64_t seed)
+{
+    const struct secret secret = {{(uint8_t)seed}};
+    struct model *model = memory_alloc(1, sizeof *model);
+    model->random.state = seed;
+    registry_init(&model->registry, &secret, 2);
+    /* The lease sets how many there are: from a handful, across 31, to most of the ids. */
+    const int64_t lease = 40 << seed % 5;
+    for (size_t step = 0; step < 2500; step++) {
+        const size_t id = random_below(&model->random, IDS);
+        if (random_below(&model->random, 10) == 0) {
+            assert_int_equal(registry_remove(&model->registry, id),
+                             is_listed(model, id, true) || is_listed(model, id, false));
+            model->ids[id].families[0].expires = model->ids[id].families[1].expires = 0;
+        } else {
+            register_one(model, id, lease);
+        }
+        model->now += random_below(&model->random, 500) ? 1 : lease / 2;
+        while (registry_expire(&model->registry, model->now, 3))
+            continue;
+        if (step % 20 == 0)
+            assert_sound(model);
+    }
+    registry_free(&model->registry);
+    free(model);
+}
+
+TEST(lists_stay_symmetric_and_connected_through_joins_moves_and_expiries)
+{
+    for (uint64_t seed = 0; seed < (getenv("SOAK") ? 200 : 5); seed++)
+        live_through(seed);
+}
+
+RUN_TESTS(cmocka_unit_test(lists_stay_symmetric_and_connected_through_joins_moves_and_expiries))
