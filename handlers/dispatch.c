@@ -117,7 +117,8 @@ static struct errand *send_away(struct call *call, enum stage stage)
 {
     struct dispatch *dispatch = CONTAINER_OF(call, struct dispatch, call);
     dispatch->stage = stage;
-    dispatch->errand = arena_alloc(call->arena, 1, sizeof *dispatch->errand);
+    if (!dispatch->errand)
+        dispatch->errand = arena_alloc(call->arena, 1, sizeof *dispatch->errand);
     dispatch->errand->call = call;
     request_suspend(call->request);
     return dispatch->errand;
@@ -187,6 +188,34 @@ static void answer(void *context, struct request *request)
         conclude(&dispatch->call, dispatch->errand->completion.problem);
 }
 
+static void end_piece(struct request *request, struct problem problem)
+{
+    request->body.length = 0;
+    if (problem.code)
+        request_refuse(request, problem);
+    request_resume(request);
+}
+
+static void take_piece_on_worker(struct task *task, struct db *reader)
+{
+    (void)reader;
+    struct call *call = CONTAINER_OF(task, struct errand, task)->call;
+    const struct buffer *body = &call->request->body;
+    end_piece(call->request,
+              call->operation->take_piece(call, (struct span){body->data, body->length}));
+}
+
+static void take_piece(void *context, struct request *request)
+{
+    (void)context;
+    struct call *call = request->state;
+    struct errand *errand = send_away(call, STAGE_NEW);
+    errand->task.run = take_piece_on_worker;
+    const struct problem problem = workers_submit(call->app->workers, &errand->task);
+    if (problem.code)
+        end_piece(request, problem);
+}
+
 /* A token that is not valid counts as none, so it does no harm on a public route. */
 static void identify(struct call *call)
 {
@@ -231,6 +260,7 @@ static struct problem admit(void *context, struct request *request)
         TRY(throttle_admit(site->throttle, call->caller));
     TRY(routing);
     TRY(authorize(call));
+    request->in_pieces = call->operation->take_piece != NULL;
     const int64_t max_body = site->app->parts.settings->limits.max_body;
     request->body_limit = call->operation->body_limit ? call->operation->body_limit
                           : max_body                  ? (size_t)max_body
@@ -240,5 +270,5 @@ static struct problem admit(void *context, struct request *request)
 
 struct http_handler dispatch_handler(struct site *site)
 {
-    return (struct http_handler){site, admit, answer, refuse};
+    return (struct http_handler){site, admit, take_piece, answer, refuse};
 }

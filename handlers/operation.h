@@ -25,6 +25,7 @@ struct call {
     void *output;
     struct db *reader; /* on a worker: a connection inside a transaction */
     const void *face_state;
+    void *body_state; /* for `take_piece` */
 };
 
 /* How a family of operations reads requests and writes replies. */
@@ -50,6 +51,7 @@ struct operation {
     const struct face *face;
     enum role role;
     bool on_worker;    /* for whatever reads the database, waits or takes long */
+    bool is_download;  /* limited by how many run at once, not by how many a minute */
     size_t body_limit; /* 0 for limits.max_body */
     unsigned status;   /* 0 for 200 */
     const struct type *input;
@@ -58,6 +60,9 @@ struct operation {
     const struct type *output;
     const char *media_type;
 
+    /* Optional, for a body too large to hold: gets it piece by piece on a worker, before the input
+     * is decoded. `run` finds the last piece in the request's body. */
+    struct problem (*take_piece)(struct call *call, struct span piece);
     struct problem (*run)(struct call *call, const void *input, void *output);
     /* Optional. Gets what `run` or the awaited work gave, or a refusal of the input, and gives the
      * call's final outcome. */

@@ -5,6 +5,7 @@
 
 #include <stdlib.h>
 #include <sys/eventfd.h>
+#include <unistd.h>
 
 enum {
     /* A refused body up to this size is read, which keeps the connection open. */
@@ -12,6 +13,12 @@ enum {
     /* No reply can be sent in the middle of a chunked body, so one that is too large is read on and
      * dropped. Past this much more, the connection is cut. */
     MOST_DROPPED = 64 * 1024 * 1024,
+    PIECE_SIZE = 512 * 1024,
+};
+
+struct deferred {
+    void (*undo)(void *context);
+    void *context;
 };
 
 struct exchange {
@@ -21,6 +28,7 @@ struct exchange {
     struct problem *refusal;
     size_t dropped;
     bool suspended;
+    ARRAY_OF(struct deferred) deferred;
 };
 
 /* What the headers say about the body and the caller. */
@@ -80,11 +88,23 @@ static void refuse_as_too_large(struct exchange *exchange)
                                 exchange->request.body_limit));
 }
 
+static struct MHD_Response *response_of(struct reply *reply)
+{
+    const struct reply_file part = reply->file;
+    if (!part.length)
+        return MHD_create_response_from_buffer(reply->body.length, reply->body.data,
+                                               MHD_RESPMEM_PERSISTENT);
+    struct MHD_Response *response = MHD_create_response_from_fd_at_offset64(
+        (uint64_t)part.length, part.file, (uint64_t)part.offset);
+    if (!response)
+        close(part.file);
+    return response;
+}
+
 static enum MHD_Result send_reply(struct exchange *exchange)
 {
     struct reply *reply = &exchange->request.reply;
-    struct MHD_Response *response = MHD_create_response_from_buffer(
-        reply->body.length, reply->body.data, MHD_RESPMEM_PERSISTENT);
+    struct MHD_Response *response = response_of(reply);
     if (!response)
         return MHD_NO;
     for (size_t i = 0; i < reply->headers.count; i++)
@@ -153,7 +173,7 @@ static enum MHD_Result take_upload(struct exchange *exchange, const char *upload
     }
     refuse_as_too_large(exchange);
     exchange->dropped += size;
-    return exchange->dropped > MOST_DROPPED ? MHD_NO : MHD_YES;
+    return exchange->dropped > MOST_DROPPED && !request->in_pieces ? MHD_NO : MHD_YES;
 }
 
 static void note_awake(struct exchange *exchange)
@@ -182,12 +202,18 @@ enum MHD_Result exchange_advance(void *context, struct MHD_Connection *connectio
         all->under_way++;
         return admit(exchange);
     }
+    note_awake(exchange);
+    if (*upload_size && exchange->request.in_pieces &&
+        exchange->request.body.length >= PIECE_SIZE) {
+        /* What has just come is offered again after the resume. */
+        all->handler.take_piece(all->handler.context, &exchange->request);
+        return MHD_YES;
+    }
     if (*upload_size) {
         const size_t size = *upload_size;
         *upload_size = 0;
         return take_upload(exchange, upload, size);
     }
-    note_awake(exchange);
     return answer(exchange);
 }
 
@@ -203,6 +229,8 @@ void exchange_end(void *context, struct MHD_Connection *connection, void **state
     *state = NULL;
     note_awake(exchange);
     all->under_way--;
+    for (size_t i = exchange->deferred.count; i--;)
+        exchange->deferred.items[i].undo(exchange->deferred.items[i].context);
     buffer_free(&exchange->request.body);
     buffer_free(&exchange->request.reply.body);
     struct arena arena = exchange->request.arena; /* which holds the exchange itself */
@@ -243,6 +271,17 @@ struct node *request_query(struct request *request)
 void request_reply_header(struct request *request, const char *name, const char *value)
 {
     *ARENA_PUSH(&request->arena, request->reply.headers) = (struct reply_header){name, value};
+}
+
+void request_defer(struct request *request, void (*undo)(void *context), void *context)
+{
+    struct exchange *exchange = CONTAINER_OF(request, struct exchange, request);
+    *ARENA_PUSH(&request->arena, exchange->deferred) = (struct deferred){undo, context};
+}
+
+void request_refuse(struct request *request, struct problem problem)
+{
+    refuse(CONTAINER_OF(request, struct exchange, request), problem);
 }
 
 void request_suspend(struct request *request)

@@ -7,11 +7,14 @@
 
 struct http;
 
-/* All three run on the request's network thread, and must not wait. */
+/* All run on the request's network thread, and must not wait. */
 struct http_handler {
     void *context;
     /* Once the headers are there. Sets `body_limit`, or refuses. */
     struct problem (*admit)(void *context, struct request *request);
+    /* For a body in pieces, whenever enough has come: suspends the request, and has `body` emptied
+     * before it is resumed. The last piece is left for `answer`. */
+    void (*take_piece)(void *context, struct request *request);
     /* Once the body is there. Fills the reply, or suspends the request. */
     void (*answer)(void *context, struct request *request);
     /* Instead of that: fills the reply from the problem. */

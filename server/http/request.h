@@ -4,6 +4,7 @@
 
 #include "base/buffer.h"
 #include "base/node.h"
+#include "base/problem.h"
 #include "server/caller.h"
 
 struct reply_header {
@@ -11,10 +12,18 @@ struct reply_header {
     const char *value;
 };
 
+/* Part of an open file, which is closed once it is sent. */
+struct reply_file {
+    int file;
+    int64_t offset;
+    int64_t length; /* 0 where the reply is in `body` */
+};
+
 struct reply {
     unsigned status;
     ARRAY_OF(struct reply_header) headers;
     struct buffer body;
+    struct reply_file file;
 };
 
 struct request {
@@ -24,6 +33,7 @@ struct request {
     struct caller caller;
     struct buffer body;
     size_t body_limit; /* for the handler to set, when it admits the request */
+    bool in_pieces;    /* likewise: the body is handed over as it comes */
     void *state;       /* the handler's own */
     struct reply reply;
 };
@@ -36,6 +46,12 @@ struct node *request_query(struct request *request);
 
 /* Neither text is copied. A value with a line break in it is dropped. */
 void request_reply_header(struct request *request, const char *name, const char *value);
+
+/* Calls `undo` when the request ends, however it ends, on its network thread. */
+void request_defer(struct request *request, void (*undo)(void *context), void *context);
+
+/* While a body comes in pieces: drops the rest of it, and has the request refused. */
+void request_refuse(struct request *request, struct problem problem);
 
 /* Called while answering, and before the request is handed to another thread. Once any thread has
  * called request_resume(), the handler is asked to answer again. */

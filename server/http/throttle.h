@@ -1,8 +1,8 @@
-/* limits.requests_per_minute. Any thread may call. */
+/* limits.requests_per_minute and limits.downloads_per_address. Any thread may call. */
 #pragma once
 
 #include "base/problem.h"
-#include "server/caller.h"
+#include "server/http/request.h"
 
 struct throttle;
 
@@ -11,3 +11,7 @@ void throttle_close(struct throttle *throttle);
 
 /* Counts one request, or refuses it. */
 struct problem throttle_admit(struct throttle *throttle, const struct caller *caller);
+
+/* Counts a download for as long as its request lasts, or refuses it. A `limit` of 0 is off. */
+struct problem throttle_admit_download(struct throttle *throttle, struct request *request,
+                                       int64_t limit);
