@@ -1,0 +1,68 @@
+/* Releases, the signed metadata that vouches for them, and the server's own keys. */
+#pragma once
+
+#include "base/tuf/metadata.h"
+#include "db/db.h"
+
+struct offer {
+    struct label track;
+    int64_t percent;
+};
+
+struct release {
+    int64_t row;
+    struct release_id id;
+    struct content manifest;
+    int64_t size; /* of all its files */
+    int64_t files;
+    const char *notes;
+    bool critical;
+    bool withdrawn;
+    int64_t published_at;
+    ARRAY_OF(struct offer) offers;
+};
+
+struct release_list {
+    struct release *items;
+    size_t count;
+};
+
+struct signed_file {
+    enum tuf_role role;
+    int64_t version;
+    int64_t expires;
+    struct span bytes;
+};
+
+struct signed_files {
+    struct signed_file *items;
+    size_t count;
+};
+
+struct online_key {
+    int64_t row;
+    struct tuf_signer signer;
+};
+
+struct online_keys {
+    struct online_key *items;
+    size_t count;
+};
+
+struct release_list db_releases_all(struct db *db, struct arena *arena);
+/* Without its offers. Gives its row. */
+int64_t db_releases_add(struct db *db, const struct release *release);
+void db_releases_remove(struct db *db, int64_t row);
+void db_releases_withdraw(struct db *db, int64_t row);
+void db_releases_set_offer(struct db *db, int64_t row, const struct offer *offer);
+void db_releases_remove_offer(struct db *db, int64_t row, const struct label *track);
+
+/* By role, and then by version. */
+struct signed_files db_signed_files(struct db *db, struct arena *arena);
+/* Also forgets the older files of that role that no client can still be asking for. */
+void db_signed_files_add(struct db *db, const struct tuf_metadata *metadata);
+
+/* Oldest first. */
+struct online_keys db_online_keys(struct db *db, struct arena *arena);
+void db_online_keys_add(struct db *db, const struct tuf_signer *signer);
+void db_online_keys_remove(struct db *db, int64_t row);
