@@ -9,6 +9,7 @@ struct site {
     struct http *http;
     struct app *app;
     struct throttle *throttle;
+    struct bars *bars;
     struct portal *portal;
 };
 

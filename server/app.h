@@ -16,6 +16,7 @@ struct app {
     struct tokens *tokens;
     struct peers *peers;
     struct census *census;
+    struct armorial *armorial;
     struct catalogue *catalogue;
     struct feedback *feedback;
 };

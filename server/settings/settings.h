@@ -90,6 +90,11 @@ struct settings {
         const char *root;
         bool result_names;
     } terrarium;
+    struct {
+        ARRAY_OF(const char *) private;
+        const char *theme;
+        int64_t cache_size;
+    } armorial;
 };
 
 /* Gives every setting its default. */

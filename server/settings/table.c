@@ -78,5 +78,11 @@ const struct setting setting_table[] = {
      "A path such as /Terrarium, under which the SOAP services answer too."},
     {"terrarium.result_names", AT(terrarium.result_names), &setting_boolean, "no",
      "Whether ReportPopulation returns its code's name, not its number."},
+    {"armorial.private", AT(armorial.private), &setting_paths, "",
+     "Properties that the public never sees, such as x,y,z."},
+    {"armorial.theme", AT(armorial.theme), &setting_text, "midnight",
+     "The theme of a player bar that names none."},
+    {"armorial.cache_size", AT(armorial.cache_size), &setting_size, "64M",
+     "Room for drawn player bars."},
     {0},
 };
