@@ -30,6 +30,7 @@ static struct problem open_all(struct app *app)
 {
     TRY(open_parts(app));
     TRY(tokens_open(app->parts.store, &app->tokens));
+    TRY(releases_open(&app->parts, &app->releases));
     TRY(peers_open(&app->parts, &app->peers));
     TRY(census_open(&app->parts, app->peers, &app->census));
     TRY(workers_open(app->database, WORKER_THREADS, &app->workers));
@@ -65,6 +66,7 @@ void app_close(struct app *app)
     store_stop(app->parts.store);
     census_close(app->census);
     peers_close(app->peers);
+    releases_close(app->releases);
     tokens_close(app->tokens);
     store_close(app->parts.store);
     geo_close(app->parts.geo);

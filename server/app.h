@@ -3,6 +3,7 @@
 
 #include "server/census/census.h"
 #include "server/control/control.h"
+#include "server/releases/releases.h"
 #include "server/store/workers.h"
 
 struct app {
@@ -14,6 +15,7 @@ struct app {
     struct workers *workers;
     struct control *control;
     struct tokens *tokens;
+    struct releases *releases;
     struct peers *peers;
     struct census *census;
     struct armorial *armorial;

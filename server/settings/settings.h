@@ -50,6 +50,7 @@ struct settings {
     struct {
         int64_t requests_per_minute;
         int64_t max_body;
+        int64_t downloads_per_address;
     } limits;
     struct {
         int64_t lease;

@@ -28,6 +28,8 @@ const struct setting setting_table[] = {
     {"limits.requests_per_minute", AT(limits.requests_per_minute), &setting_count, "600",
      "Requests from one IPv4 address or IPv6 /64."},
     {"limits.max_body", AT(limits.max_body), &setting_size, "1M", "The largest request body."},
+    {"limits.downloads_per_address", AT(limits.downloads_per_address), &setting_count, "128",
+     "Release files on their way to one IPv4 address or IPv6 /64 at once. A launcher takes 4."},
     {"peers.lease", AT(peers.lease), &setting_period, "15m", "How long a registration lasts."},
     {"peers.renew", AT(peers.renew), &setting_period, "5m", "How often peers are told to renew."},
     {"peers.max_per_address", AT(peers.max_per_address), &setting_count, "32",
