@@ -4,4 +4,6 @@
 #include "base/options.h"
 
 extern const struct command serve_command;
+extern const struct command demo_command;
+extern const struct command simulate_command;
 extern const struct command token_command;

@@ -8,6 +8,8 @@ static const struct command muster = {
     .commands =
         (const struct command *const[]){
             &serve_command,
+            &demo_command,
+            &simulate_command,
             &token_command,
             NULL,
         },
