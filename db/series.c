@@ -75,6 +75,17 @@ struct series_rows db_series_of_slice(struct db *db, struct arena *arena,
                      arena);
 }
 
+struct series_rows db_series_of_slices(struct db *db, struct arena *arena, bool lines, int64_t most)
+{
+    return read_rows(DB_QUERY(db,
+                              "SELECT series.id, shown, key, " FACTS " FROM series"
+                              " JOIN names ON names.id = iif(?1, line, channel)"
+                              " WHERE subject = 0 AND iif(?1, channel, line) = 0"
+                              " GROUP BY names.id ORDER BY max(weight) DESC LIMIT ?2",
+                              db_integer(lines), db_integer(most)),
+                     arena);
+}
+
 struct series_rows db_series_surplus(struct db *db, struct arena *arena, int64_t ended_before,
                                      int64_t kept, int64_t most)
 {

@@ -46,6 +46,10 @@ struct series_rows db_series_of_slice(struct db *db, struct arena *arena,
                                       const struct series_key *slice, int64_t from, int64_t to,
                                       int64_t most);
 
+/* The totals of the heaviest channels, or of the heaviest version lines, with those as subjects. */
+struct series_rows db_series_of_slices(struct db *db, struct arena *arena, bool lines,
+                                       int64_t most);
+
 /* Series that ended before `ended_before`, beyond the heaviest `kept` of those that began on one
  * day. They come without their subjects. */
 struct series_rows db_series_surplus(struct db *db, struct arena *arena, int64_t ended_before,

@@ -11,6 +11,13 @@ const struct route_group route_groups[] = {
     {"Server", server_operations},
     {"Terrarium discovery", discovery_operations},
     {"Terrarium reporting", reporting_operations},
+    {"Overview", overview_operations},
+    {"Species list", species_list_operations},
+    {"Species page", species_page_operations},
+    {"Comparison", compare_operations},
+    {"Network", network_operations},
+    {"Pictures to embed", embed_operations},
+    {"Reference", reference_operations},
     {"Static files", static_operations},
     {0},
 };

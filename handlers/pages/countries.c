@@ -93,8 +93,13 @@ void countries_show(const struct countries *countries, struct view view,
     add_shapes(countries, map, figures);
 
     int64_t total = 0;
-    for (size_t i = 0; i < figures->count; i++)
+    int64_t known = 0;
+    for (size_t i = 0; i < figures->count; i++) {
         total += figures->items[i].amount;
+        known += figures->items[i].code != 0;
+    }
+    view_integer(map, "known", known);
+    view_amount(map, "countries", known, "country", "countries");
     const struct view rows = view_list(map, "rows");
     for (size_t i = 0; i < figures->count; i++) {
         const struct country_figure *figure = &figures->items[i];

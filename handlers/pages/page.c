@@ -57,17 +57,41 @@ static void add_pair(struct buffer *query, const char *name, struct span value)
     escape_url(query, value);
 }
 
-const char *page_query(struct call *call, const char *dropped, const char *name, const char *value)
+static const char *rebuild_query(struct call *call, const char *names, bool keep, const char *name,
+                                 const char *value)
 {
     struct buffer query = {0};
-    NODE_EACH (pair, request_query(call->request))
-        if (!is_listed(dropped, pair->name))
+    const struct node *asked = request_query(call->request);
+    NODE_EACH (pair, asked)
+        if (is_listed(names, pair->name) == keep)
             add_pair(&query, pair->name, pair->text);
     if (value)
         add_pair(&query, name, span_of(value));
     const char *text = arena_copy(call->arena, query.data, query.length);
     buffer_free(&query);
     return text;
+}
+
+const char *page_query(struct call *call, const char *dropped, const char *name, const char *value)
+{
+    return rebuild_query(call, dropped, false, name, value);
+}
+
+const char *page_query_of(struct call *call, const char *kept)
+{
+    return rebuild_query(call, kept, true, NULL, NULL);
+}
+
+void page_add_hidden(struct call *call, struct view view, const char *dropped)
+{
+    const struct view list = view_list(view, "hidden");
+    const struct node *asked = request_query(call->request);
+    NODE_EACH (pair, asked)
+        if (!is_listed(dropped, pair->name)) {
+            const struct view input = view_item(list);
+            view_text(input, "name", pair->name);
+            view_text(input, "value", pair->text.data);
+        }
 }
 
 size_t page_add_pager(struct call *call, struct view view, int64_t page, size_t count, size_t size)

@@ -28,12 +28,18 @@ struct view page_start(struct call *call, const char *section, const char *title
 /* Fills the reply's body. */
 struct problem page_render(struct call *call, const char *template, struct view view);
 
-/* The view of an error page, for a `run` that adds `suggestions` and renders "error" itself. */
+/* The view of an error page, for a `run` that renders one of its own, built on "error". */
 struct view page_start_error(struct call *call, const struct problem *problem);
 
 /* The request's query from its "?" on, less the names in `dropped`, which are given by commas, and
  * plus `name` unless `value` is NULL. Empty if nothing is left. */
 const char *page_query(struct call *call, const char *dropped, const char *name, const char *value);
+
+/* The same with only the names in `kept`. */
+const char *page_query_of(struct call *call, const char *kept);
+
+/* Adds `hidden` for {{>parts/hidden}}, so that a form keeps the query but for those names. */
+void page_add_hidden(struct call *call, struct view view, const char *dropped);
 
 /* Adds `pager` for {{>parts/pager}}, with links that change the query's `page`, which counts
  * from 1. Returns the place of the page's first item. A page past the end is the last. */

@@ -130,3 +130,18 @@ struct series history_read(const struct timeline *timeline, const struct series_
     }
     return series;
 }
+
+double history_read_step(const struct timeline *timeline, const struct series_row *row, size_t step)
+{
+    const struct buckets *all = &timeline->buckets;
+    struct figures figures = {0};
+    const struct buckets one = {all->tier, all->from + (int64_t)step * all->width, all->width, 1,
+                                &figures};
+    struct timeline without_counters = *timeline;
+    without_counters.counters.count = 0;
+    if (row->first_at < one.from + one.width && row->last_at >= one.from)
+        points_read(timeline->db, &without_counters.counters, row, &one);
+    struct point point = {0};
+    fill_point(&without_counters, &figures, &timeline->uptime[step], &point);
+    return point.population;
+}

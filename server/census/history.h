@@ -56,3 +56,7 @@ struct series_rows history_subjects(const struct timeline *timeline, int64_t mos
 
 /* A series that was never sampled is 0 wherever there is no gap. */
 struct series history_read(const struct timeline *timeline, const struct series_row *row);
+
+/* The mean population in one of the steps, or NAN in a gap. */
+double history_read_step(const struct timeline *timeline, const struct series_row *row,
+                         size_t step);
