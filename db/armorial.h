@@ -1,0 +1,61 @@
+/* The Armorial's templates, objects and former names. What is found is copied into the arena, and
+ * what is visited lasts for that visit. */
+#pragma once
+
+#include "base/name.h"
+#include "db/db.h"
+
+/* Stored: never renumber. */
+enum object_kind {
+    KIND_CHARACTER,
+    KIND_HOUSEHOLD,
+    KIND_ITEM,
+    KIND_CREATURE,
+    KIND_PLACE,
+    OBJECT_KINDS,
+};
+
+struct template_row {
+    struct name name;
+    const char *parent; /* its key, or NULL */
+    struct span properties;
+};
+
+struct object_row {
+    enum object_kind kind;
+    const char *id;
+    struct name name;
+    const char *template; /* its key, or NULL */
+    bool hidden;
+    struct span properties;
+};
+
+bool db_templates_find(struct db *db, struct arena *arena, const char *key,
+                       struct template_row *row);
+void db_templates_each(struct db *db, void (*visit)(void *context, const struct template_row *row),
+                       void *context);
+void db_templates_put(struct db *db, const struct template_row *row);
+void db_templates_delete(struct db *db, const char *key);
+/* The name of one template whose parent it is, or the id of one of its instances; else NULL. */
+const char *db_templates_child(struct db *db, struct arena *arena, const char *key);
+const char *db_templates_instance(struct db *db, struct arena *arena, const char *key);
+
+bool db_objects_find(struct db *db, struct arena *arena, const char *id, struct object_row *row);
+void db_objects_each(struct db *db, void (*visit)(void *context, const struct object_row *row),
+                     void *context);
+/* Whether another object has the name, where the kind's names are unique. */
+bool db_objects_name_taken(struct db *db, const struct object_row *row);
+void db_objects_put(struct db *db, const struct object_row *row);
+void db_objects_delete(struct db *db, const struct object_row *row);
+
+void db_former_names_each(struct db *db,
+                          void (*visit)(void *context, const char *key, const char *id),
+                          void *context);
+/* The key of one of a character's former names, or NULL. */
+const char *db_former_names_any(struct db *db, struct arena *arena, const char *id);
+/* Gives the name to a character, or with a NULL `id` forgets it. Returns whether a row changed. */
+bool db_former_names_set(struct db *db, const char *key, const char *id);
+
+/* Brackets one caller's changes inside a transaction, so that they can be taken back alone. */
+void db_armorial_begin(struct db *db);
+void db_armorial_end(struct db *db, bool keep);

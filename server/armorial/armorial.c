@@ -1,0 +1,132 @@
+/* Opening and closing. */
+#include "server/armorial/state.h"
+
+#include <stdlib.h>
+
+const struct kind_words *armorial_words(enum object_kind kind)
+{
+    static const struct kind_words words[OBJECT_KINDS] = {
+        {"character", "characters"}, {"household", "households"}, {"item", "items"},
+        {"creature", "creatures"},   {"place", "places"},
+    };
+    return &words[kind];
+}
+
+struct loading {
+    struct armorial *armorial;
+    struct db *db;
+    struct buffer names[OBJECT_KINDS][2]; /* rungs */
+};
+
+static void load_template(void *context, const struct template_row *row)
+{
+    struct loading *loading = context;
+    if (!properties_are_intact(row->properties))
+        db_fail_damaged(loading->db, "template");
+    publish_new_mould(loading->armorial, row);
+}
+
+static void link_template(void *context, const struct template_row *row)
+{
+    const struct armorial *armorial = context;
+    state_mould(armorial, row->name.key)->layer.beneath = state_mould(armorial, row->parent);
+}
+
+static void load_object(void *context, const struct object_row *row)
+{
+    struct loading *loading = context;
+    if (row->kind >= OBJECT_KINDS || !properties_are_intact(row->properties)) {
+        db_fail_damaged(loading->db, "object");
+        return;
+    }
+    const struct rung rung = state_name_rung(&publish_new_record(loading->armorial, row)->climber);
+    buffer_add(&loading->names[row->kind][row->hidden], &rung, sizeof rung);
+}
+
+static void load_former_name(void *context, const char *key, const char *id)
+{
+    struct armorial *armorial = context;
+    table_set_number(&armorial->former_names, state_hash(armorial, key), state_hash(armorial, id));
+}
+
+static void fill_shelf(struct armorial *armorial, struct shelf *shelf, struct buffer *names)
+{
+    struct rung *rungs = (struct rung *)(void *)names->data;
+    const size_t count = names->length / sizeof *rungs;
+    memory_sort(rungs, count, sizeof *rungs, ladder_order);
+    ladder_fill(&shelf->by_name, rungs, count);
+    buffer_free(names);
+    rankings_build(armorial, shelf);
+}
+
+static struct problem load(struct armorial *armorial)
+{
+    struct loading loading = {armorial, store_begin(armorial->parts->store)};
+    db_templates_each(loading.db, load_template, &loading);
+    db_templates_each(loading.db, link_template, armorial);
+    db_objects_each(loading.db, load_object, &loading);
+    db_former_names_each(loading.db, load_former_name, armorial);
+    for (size_t kind = 0; kind < OBJECT_KINDS; kind++)
+        for (size_t hidden = 0; hidden < 2; hidden++)
+            fill_shelf(armorial, &armorial->shelves[kind][hidden], &loading.names[kind][hidden]);
+    return store_commit(armorial->parts->store);
+}
+
+static struct problem read_private_names(struct armorial *armorial)
+{
+    const struct settings *settings = armorial->parts->settings;
+    for (size_t i = 0; i < settings->armorial.private.count; i++) {
+        struct property property = {.value = {VALUE_BOOLEAN, .truth = true}};
+        const char *fault = property_name_parse(
+            &armorial->arena, span_of(settings->armorial.private.items[i]), &property.name);
+        if (fault)
+            return problem_of(PROBLEM_INVALID_FIELD, "armorial.private has a name that %s", fault);
+        properties_set(&armorial->arena, &armorial->private, property);
+    }
+    return NO_PROBLEM;
+}
+
+struct problem armorial_open(const struct parts *parts, struct armorial **opened)
+{
+    struct armorial *armorial = memory_alloc(1, sizeof *armorial);
+    armorial->parts = parts;
+    /* Otherwise a stream of readers would starve the store's thread, and with it every report. */
+    pthread_rwlockattr_t attributes;
+    pthread_rwlockattr_init(&attributes);
+    pthread_rwlockattr_setkind_np(&attributes, PTHREAD_RWLOCK_PREFER_WRITER_NONRECURSIVE_NP);
+    pthread_rwlock_init(&armorial->lock, &attributes);
+    pthread_rwlockattr_destroy(&attributes);
+
+    struct problem problem = read_private_names(armorial);
+    if (!problem.code)
+        problem = load(armorial);
+    if (problem.code)
+        armorial_close(armorial);
+    else
+        *opened = armorial;
+    return problem;
+}
+
+void armorial_close(struct armorial *armorial)
+{
+    if (!armorial)
+        return;
+    for (size_t kind = 0; kind < OBJECT_KINDS; kind++)
+        for (size_t hidden = 0; hidden < 2; hidden++) {
+            ladder_free(&armorial->shelves[kind][hidden].by_name);
+            rankings_free(&armorial->shelves[kind][hidden]);
+        }
+    TABLE_EACH (slot, &armorial->records)
+        free(((struct record *)slot->pointer)->storage);
+    table_free_with_values(&armorial->records);
+    table_free(&armorial->former_names);
+    struct rung rung;
+    for (size_t i = 0; ladder_read(&armorial->moulds, i, 1, &rung); i++) {
+        free(mould_at(rung)->storage);
+        free(mould_at(rung));
+    }
+    ladder_free(&armorial->moulds);
+    pthread_rwlock_destroy(&armorial->lock);
+    arena_free(&armorial->arena);
+    free(armorial);
+}

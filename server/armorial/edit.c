@@ -1,0 +1,258 @@
+#include "server/armorial/edit.h"
+
+#include "server/armorial/state.h"
+
+/* An object as the batch has it so far. Many edits to one object become one change. */
+struct draft {
+    struct object_row row; /* its packed properties are out of date while it is unsaved */
+    struct properties properties;
+    bool exists;
+    bool unsaved;
+};
+
+struct batch {
+    struct job job;
+    struct armorial *armorial;
+    struct arena *arena;
+    struct edits *edits;
+    struct completion *completion;
+    struct db *db;
+    struct table drafts; /* by the hash of the id */
+    ARRAY_OF(struct change) changes;
+    struct problem refusal;
+};
+
+const char *armorial_parse_id(struct arena *arena, struct span text, const char **id)
+{
+    struct name name = {0};
+    const char *fault = name_parse(arena, text, &name);
+    *id = name.shown;
+    return fault;
+}
+
+struct problem armorial_not_found(enum object_kind kind, const char *id, const struct name *name)
+{
+    if (!id)
+        return problem_of(PROBLEM_NOT_FOUND, "there is no template \"%s\"", name->shown);
+    return problem_of(PROBLEM_NOT_FOUND, "there is no %s with the id \"%s\"",
+                      kind < OBJECT_KINDS ? armorial_words(kind)->singular : "object", id);
+}
+
+static bool gives(const struct edit *edit, unsigned part)
+{
+    return edit->verb == EDIT_PUT || edit->gives & part;
+}
+
+static void note(struct batch *batch, struct change change)
+{
+    *ARENA_PUSH(batch->arena, batch->changes) = change;
+}
+
+static struct problem change_properties(struct arena *arena, const struct edit *edit,
+                                        struct properties *properties)
+{
+    if (gives(edit, GIVES_ALL_PROPERTIES))
+        *properties = (struct properties){0};
+    for (size_t i = 0; i < edit->changes.count; i++)
+        properties_set(arena, properties, edit->changes.items[i]);
+    if (properties->count > MOST_PROPERTIES)
+        return problem_in("properties", PROBLEM_INVALID_FIELD,
+                          "that makes %zu properties, and the most is %d", properties->count,
+                          MOST_PROPERTIES);
+    return NO_PROBLEM;
+}
+
+static struct problem test_template(struct batch *batch, const struct edit *edit)
+{
+    const char *field = edit->id ? "template" : "parent";
+    struct template_row row;
+    for (const char *key = edit->template.key; key; key = edit->id ? NULL : row.parent) {
+        if (!edit->id && strcmp(key, edit->name.key) == 0)
+            return problem_in(field, PROBLEM_INVALID_FIELD,
+                              "the template \"%s\" would be its own ancestor, by way of \"%s\"",
+                              edit->name.shown, edit->template.shown);
+        if (!db_templates_find(batch->db, batch->arena, key, &row))
+            return problem_in(field, PROBLEM_INVALID_FIELD, "there is no template \"%s\"",
+                              edit->template.shown);
+    }
+    return NO_PROBLEM;
+}
+
+static struct problem delete_template(struct batch *batch, const struct template_row *row)
+{
+    const char *child = db_templates_child(batch->db, batch->arena, row->name.key);
+    const char *user =
+        child ? child : db_templates_instance(batch->db, batch->arena, row->name.key);
+    if (user)
+        return problem_of(PROBLEM_RULE_FAILED, "the template \"%s\" is in use, by the %s \"%s\"",
+                          row->name.shown, child ? "template" : "object with the id", user);
+    db_templates_delete(batch->db, row->name.key);
+    note(batch, (struct change){CHANGE_TEMPLATE_GONE, .template = *row});
+    return NO_PROBLEM;
+}
+
+static struct problem edit_template(struct batch *batch, const struct edit *edit)
+{
+    struct template_row row = {.name = edit->name};
+    if (!db_templates_find(batch->db, batch->arena, edit->name.key, &row) &&
+        (edit->verb == EDIT_PATCH || edit->verb == EDIT_DELETE))
+        return armorial_not_found(edit->kind, NULL, &edit->name);
+    if (edit->verb == EDIT_DELETE)
+        return delete_template(batch, &row);
+
+    TRY(test_template(batch, edit));
+    if (gives(edit, GIVES_TEMPLATE))
+        row.parent = edit->template.key;
+    struct properties properties = {0};
+    properties_inherit(batch->arena, &properties, row.properties);
+    TRY(change_properties(batch->arena, edit, &properties));
+    row.properties = properties_pack(batch->arena, &properties);
+    db_templates_put(batch->db, &row);
+    note(batch, (struct change){CHANGE_TEMPLATE, .template = row});
+    return NO_PROBLEM;
+}
+
+static struct draft *draft_of(struct batch *batch, const struct edit *edit)
+{
+    const uint64_t hash = state_hash(batch->armorial, edit->id);
+    struct draft *draft = table_pointer(&batch->drafts, hash);
+    if (draft)
+        return draft;
+    draft = arena_alloc(batch->arena, 1, sizeof *draft);
+    draft->exists = db_objects_find(batch->db, batch->arena, edit->id, &draft->row);
+    properties_inherit(batch->arena, &draft->properties, draft->row.properties);
+    table_set_pointer(&batch->drafts, hash, draft);
+    return draft;
+}
+
+static void save(struct batch *batch, struct draft *draft)
+{
+    draft->row.properties = properties_pack(batch->arena, &draft->properties);
+    db_objects_put(batch->db, &draft->row);
+    note(batch, (struct change){CHANGE_OBJECT, draft->row});
+    draft->unsaved = false;
+}
+
+static void set_former_name(struct batch *batch, const char *key, const char *id)
+{
+    if (db_former_names_set(batch->db, key, id))
+        note(batch, (struct change){CHANGE_FORMER_NAME, {.id = id, .name.key = key}});
+}
+
+static void delete_object(struct batch *batch, struct draft *draft)
+{
+    for (const char *key; (key = db_former_names_any(batch->db, batch->arena, draft->row.id));)
+        set_former_name(batch, key, NULL);
+    db_objects_delete(batch->db, &draft->row);
+    note(batch, (struct change){CHANGE_OBJECT_GONE, draft->row});
+    *draft = (struct draft){0};
+}
+
+/* Saves at once, because the database is what knows which names are taken. */
+static struct problem take_name(struct batch *batch, struct draft *draft, const char *former)
+{
+    const struct object_row *row = &draft->row;
+    if (db_objects_name_taken(batch->db, row))
+        return problem_in("name", PROBLEM_NAME_TAKEN, "another %s has the name \"%s\"",
+                          armorial_words(row->kind)->singular, row->name.shown);
+    save(batch, draft);
+    if (row->kind == KIND_CHARACTER) {
+        set_former_name(batch, row->name.key, NULL);
+        if (former)
+            set_former_name(batch, former, row->id);
+    }
+    return NO_PROBLEM;
+}
+
+static struct problem edit_object(struct batch *batch, const struct edit *edit)
+{
+    struct draft *draft = draft_of(batch, edit);
+    struct object_row *row = &draft->row;
+    const bool found = draft->exists && (edit->kind == OBJECT_KINDS || edit->kind == row->kind);
+    if (!found && (edit->verb == EDIT_PATCH || edit->verb == EDIT_DELETE))
+        return armorial_not_found(edit->kind, edit->id, NULL);
+    if (!found && draft->exists)
+        return problem_in("id", PROBLEM_ALREADY_EXISTS, "one of the %s already has the id \"%s\"",
+                          armorial_words(row->kind)->plural, edit->id);
+    if (edit->verb == EDIT_DELETE) {
+        delete_object(batch, draft);
+        return NO_PROBLEM;
+    }
+
+    TRY(test_template(batch, edit));
+    TRY(change_properties(batch->arena, edit, &draft->properties));
+    const char *former = row->name.key;
+    if (!found)
+        *row = (struct object_row){edit->kind, edit->id};
+    if (edit->name.key)
+        row->name = edit->name;
+    if (gives(edit, GIVES_HIDDEN))
+        row->hidden = edit->hidden;
+    if (gives(edit, GIVES_TEMPLATE))
+        row->template = edit->template.key;
+    draft->exists = draft->unsaved = true;
+    if (!former || strcmp(former, row->name.key) != 0)
+        return take_name(batch, draft, former);
+    /* The database is also what knows which templates are in use. */
+    if (gives(edit, GIVES_TEMPLATE))
+        save(batch, draft);
+    return NO_PROBLEM;
+}
+
+static struct problem write_edits(void *context, struct db *db, struct instant now)
+{
+    (void)now;
+    struct batch *batch = context;
+    struct problem problem = NO_PROBLEM;
+    batch->db = db;
+    db_armorial_begin(db);
+    for (size_t i = 0; i < batch->edits->count && !problem.code; i++) {
+        const struct edit *edit = &batch->edits->items[i];
+        problem = edit->id ? edit_object(batch, edit) : edit_template(batch, edit);
+        batch->edits->refused = i;
+    }
+    TABLE_EACH (slot, &batch->drafts)
+        if (!problem.code && ((struct draft *)slot->pointer)->unsaved)
+            save(batch, slot->pointer);
+    table_free(&batch->drafts);
+    db_armorial_end(db, !problem.code);
+    return problem;
+}
+
+static void finish_edits(void *context, bool committed)
+{
+    struct batch *batch = context;
+    if (committed)
+        publish_changes(batch->armorial, batch->changes.items, batch->changes.count);
+}
+
+static void write_job(struct job *job, struct db *db, struct instant now)
+{
+    struct batch *batch = CONTAINER_OF(job, struct batch, job);
+    batch->refusal = write_edits(batch, db, now);
+}
+
+static void finish_job(struct job *job, const struct problem *failure)
+{
+    struct batch *batch = CONTAINER_OF(job, struct batch, job);
+    finish_edits(batch, !failure && !batch->refusal.code);
+    completion_finish(batch->completion, failure ? *failure : batch->refusal);
+}
+
+void armorial_edit(struct armorial *armorial, struct arena *arena, struct edits *edits,
+                   struct completion *completion)
+{
+    struct batch *batch = arena_alloc(arena, 1, sizeof *batch);
+    *batch = (struct batch){
+        {.write = write_job, .finish = finish_job}, armorial, arena, edits, completion};
+    const struct problem refusal = store_submit(armorial->parts->store, &batch->job);
+    if (refusal.code)
+        completion_finish(completion, refusal);
+}
+
+struct problem armorial_edit_now(struct armorial *armorial, struct arena *arena,
+                                 struct edits *edits)
+{
+    struct batch batch = {.armorial = armorial, .arena = arena, .edits = edits};
+    return store_run(armorial->parts->store, write_edits, finish_edits, &batch);
+}

@@ -1,0 +1,174 @@
+/* Packed, a property is its name, its kind of value, and then a text or a number. An integer has
+ * its sign in the lowest bit, and any other number is the eight bytes of its double. */
+#include "server/armorial/properties.h"
+
+#include "base/name.h"
+#include "base/utf8.h"
+
+#include <utf8proc.h>
+
+enum {
+    LONGEST_CHARACTER = 4,
+};
+
+const char *property_name_parse(struct arena *arena, struct span text, const char **name)
+{
+    struct name parsed;
+    const char *fault = name_parse(arena, text, &parsed);
+    if (fault)
+        return fault;
+    struct span rest = span_of(parsed.shown);
+    char *lower = arena_alloc(arena, rest.length + 1, LONGEST_CHARACTER);
+    *name = lower;
+    while (rest.length) {
+        uint32_t character;
+        const size_t step = utf8_next(rest, &character);
+        lower += utf8proc_encode_char(utf8proc_tolower((utf8proc_int32_t)character),
+                                      (utf8proc_uint8_t *)lower);
+        rest = (struct span){rest.data + step, rest.length - step};
+    }
+    return NULL;
+}
+
+/* Whether it is there. `place` is where it is, or would go. */
+static bool find(const struct properties *properties, const char *name, size_t *place)
+{
+    *place = 0;
+    for (size_t end = properties->count; *place < end;) {
+        const size_t middle = (*place + end) / 2;
+        const int order = strcmp(properties->items[middle].name, name);
+        if (order == 0) {
+            *place = middle;
+            return true;
+        }
+        if (order < 0)
+            *place = middle + 1;
+        else
+            end = middle;
+    }
+    return false;
+}
+
+struct value properties_get(const struct properties *properties, const char *name)
+{
+    size_t place;
+    return find(properties, name, &place) ? properties->items[place].value
+                                          : (struct value){VALUE_NONE};
+}
+
+static void insert(struct arena *arena, struct properties *properties, size_t place,
+                   struct property property)
+{
+    ARENA_PUSH(arena, *properties)->name = NULL;
+    struct property *at = &properties->items[place];
+    memmove(at + 1, at, (properties->count - 1 - place) * sizeof *at);
+    *at = property;
+}
+
+void properties_set(struct arena *arena, struct properties *properties, struct property property)
+{
+    size_t place;
+    if (!find(properties, property.name, &place)) {
+        if (property.value.kind)
+            insert(arena, properties, place, property);
+    } else if (property.value.kind) {
+        properties->items[place] = property;
+    } else {
+        struct property *at = &properties->items[place];
+        memmove(at, at + 1, (--properties->count - place) * sizeof *at);
+    }
+}
+
+static void pack_value(struct buffer *out, struct value value)
+{
+    pack_number(out, value.kind);
+    uint64_t bits;
+    switch (value.kind) {
+    case VALUE_BOOLEAN:
+        pack_number(out, value.truth);
+        break;
+    case VALUE_INTEGER:
+        bits = (uint64_t)value.integer << 1;
+        pack_number(out, value.integer < 0 ? ~bits : bits);
+        break;
+    case VALUE_NUMBER:
+        memcpy(&bits, &value.number, sizeof bits);
+        pack_hash(out, bits);
+        break;
+    default:
+        pack_text(out, value.text);
+    }
+}
+
+struct span properties_pack(struct arena *arena, const struct properties *properties)
+{
+    struct buffer out = {0};
+    for (size_t i = 0; i < properties->count; i++) {
+        pack_text(&out, properties->items[i].name);
+        pack_value(&out, properties->items[i].value);
+    }
+    const struct span packed = {arena_copy(arena, out.data, out.length), out.length};
+    buffer_free(&out);
+    return packed;
+}
+
+static struct unpacker unpacker_of(struct span packed)
+{
+    return (struct unpacker){(const uint8_t *)packed.data, packed.length, false};
+}
+
+static bool unpack_property(struct unpacker *from, struct property *property)
+{
+    if (!from->left)
+        return false;
+    property->name = unpack_text(from);
+    struct value *value = &property->value;
+    value->kind = (enum value_kind)unpack_number(from);
+    uint64_t bits;
+    switch (value->kind) {
+    case VALUE_BOOLEAN:
+        value->truth = unpack_number(from);
+        break;
+    case VALUE_INTEGER:
+        bits = unpack_number(from);
+        value->integer = (int64_t)(bits & 1 ? ~(bits >> 1) : bits >> 1);
+        break;
+    case VALUE_NUMBER:
+        bits = unpack_hash(from);
+        memcpy(&value->number, &bits, sizeof bits);
+        break;
+    case VALUE_TEXT:
+        value->text = unpack_text(from);
+        break;
+    default:
+        from->damaged = true;
+    }
+    return !from->damaged;
+}
+
+void properties_inherit(struct arena *arena, struct properties *properties, struct span packed)
+{
+    struct unpacker from = unpacker_of(packed);
+    for (struct property property; unpack_property(&from, &property);) {
+        size_t place;
+        if (!find(properties, property.name, &place))
+            insert(arena, properties, place, property);
+    }
+}
+
+bool properties_are_intact(struct span packed)
+{
+    struct unpacker from = unpacker_of(packed);
+    for (struct property property; unpack_property(&from, &property);)
+        continue;
+    return !from.damaged;
+}
+
+struct value properties_get_packed(struct span packed, const char *name)
+{
+    struct unpacker from = unpacker_of(packed);
+    for (struct property property; unpack_property(&from, &property);)
+        if (strcmp(property.name, name) == 0)
+            return property.value;
+    return (struct value){VALUE_NONE};
+}

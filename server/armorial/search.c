@@ -1,0 +1,249 @@
+/* Lists of objects. A search by name, and a ranking, go straight to their page. Only a wide prefix
+ * together with a ranking, and a ranking's tail of objects without the number, must walk. */
+#include "server/armorial/state.h"
+
+enum {
+    /* Up to this many matches of a prefix are sorted on the spot. */
+    MOST_SORTED = 4096,
+    STRIDE = 256,
+};
+
+struct range {
+    size_t start;
+    size_t end;
+};
+
+/* A page that is being filled, under the read lock. */
+struct gathering {
+    struct armorial *armorial;
+    struct arena *arena;
+    const struct search *search;
+    const struct shelf *shelf;
+    size_t skip;
+    struct listing listing;
+};
+
+typedef bool record_test(const struct gathering *gathering, const struct record *record);
+
+static bool is_full(const struct gathering *gathering)
+{
+    return gathering->listing.objects.count == gathering->search->limit;
+}
+
+static void offer(struct gathering *gathering, const struct record *record)
+{
+    if (gathering->skip)
+        gathering->skip--;
+    else if (!is_full(gathering))
+        *ARENA_PUSH(gathering->arena, gathering->listing.objects) = view_of_record(
+            gathering->armorial, gathering->arena, gathering->search->audience, record);
+}
+
+/* Found anew for each stride, because a ranking goes with its last member. */
+static const struct ladder *ladder_of(const struct gathering *gathering, const char *property)
+{
+    static const struct ladder none;
+    if (!property)
+        return &gathering->shelf->by_name;
+    const struct ranking *ranking = rankings_find(gathering->armorial, gathering->shelf, property);
+    return ranking ? &ranking->ladder : &none;
+}
+
+/* Offers a range of a property's ranking, or of the names. A writer may pass between strides. */
+static void walk(struct gathering *gathering, const char *property, struct range range,
+                 bool backwards, record_test *test)
+{
+    size_t done = test ? 0 : MIN(gathering->skip, range.end - range.start);
+    gathering->skip -= done;
+    for (bool first = true; done < range.end - range.start && !is_full(gathering); first = false) {
+        if (!first) {
+            pthread_rwlock_unlock(&gathering->armorial->lock);
+            pthread_rwlock_rdlock(&gathering->armorial->lock);
+        }
+        struct rung rungs[STRIDE];
+        const size_t stride = MIN(STRIDE, range.end - range.start - done);
+        const size_t count =
+            ladder_read(ladder_of(gathering, property),
+                        backwards ? range.end - done - stride : range.start + done, stride, rungs);
+        for (size_t i = 0; i < count && !is_full(gathering); i++) {
+            const struct record *record = record_at(rungs[backwards ? count - 1 - i : i]);
+            if (!test || test(gathering, record))
+                offer(gathering, record);
+        }
+        done += stride;
+    }
+}
+
+static bool sort_key(const struct gathering *gathering, const struct record *record, uint64_t *key)
+{
+    const char *sort = gathering->search->sort;
+    return rankings_key(gathering->armorial,
+                        (struct property){sort, layer_get(&record->layer, sort)}, key);
+}
+
+static bool is_unranked(const struct gathering *gathering, const struct record *record)
+{
+    uint64_t key;
+    return !sort_key(gathering, record, &key);
+}
+
+static bool has_prefix(const struct gathering *gathering, const struct record *record)
+{
+    const char *prefix = gathering->search->prefix;
+    return strncmp(record->climber.name, prefix, strlen(prefix)) == 0;
+}
+
+static void offer_sorted(struct gathering *gathering, struct range names)
+{
+    struct rung *rungs = arena_alloc(gathering->arena, names.end - names.start, sizeof *rungs);
+    const size_t count =
+        ladder_read(&gathering->shelf->by_name, names.start, names.end - names.start, rungs);
+    size_t ranked = 0;
+    for (size_t i = 0; i < count; i++)
+        if (sort_key(gathering, record_at(rungs[i]), &rungs[i].key))
+            rungs[ranked++] = rungs[i];
+    memory_sort(rungs, ranked, sizeof *rungs, ladder_order);
+    for (size_t i = 0; i < ranked; i++)
+        offer(gathering, record_at(rungs[gathering->search->descending ? i : ranked - 1 - i]));
+}
+
+static struct range names_from(const struct gathering *gathering, const char *prefix)
+{
+    const struct ladder *names = &gathering->shelf->by_name;
+    if (!prefix)
+        return (struct range){0, names->count};
+    /* No UTF-8 holds this byte. */
+    struct climber after = {arena_format(gathering->arena, "%s\xff", prefix), ""};
+    return (struct range){ladder_place(names, state_name_rung(&(struct climber){prefix, ""})),
+                          ladder_place(names, state_name_rung(&after))};
+}
+
+static bool is_sortable(const struct armorial *armorial, enum audience audience,
+                        const char *property)
+{
+    return state_shows(armorial, audience, property) && strcmp(property, HOUSEHOLD_PROPERTY) != 0;
+}
+
+static struct problem refuse_sort(const struct gathering *gathering)
+{
+    const struct search *search = gathering->search;
+    struct nearest nearest = {.wanted = search->sort};
+    nearest_offer(&nearest, "name");
+    TABLE_EACH (slot, &gathering->shelf->rankings) {
+        const struct ranking *ranking = slot->pointer;
+        if (is_sortable(gathering->armorial, search->audience, ranking->property))
+            nearest_offer(&nearest, ranking->property);
+    }
+    return problem_in("sort", PROBLEM_INVALID_FIELD,
+                      "no %s has a number named \"%.100s\" to sort by; the nearest is \"%.100s\"",
+                      armorial_words(search->kind)->singular, search->sort, nearest.best);
+}
+
+static struct problem gather(struct gathering *gathering)
+{
+    const struct search *search = gathering->search;
+    const struct range names = names_from(gathering, search->prefix);
+    gathering->listing.total = names.end - names.start;
+    if (!search->sort || !gathering->shelf->by_name.count) {
+        walk(gathering, NULL, names, search->descending, NULL);
+        return NO_PROBLEM;
+    }
+    const size_t ranked = ladder_of(gathering, search->sort)->count;
+    if (!ranked || !is_sortable(gathering->armorial, search->audience, search->sort))
+        return refuse_sort(gathering);
+    if (search->skip >= gathering->listing.total)
+        return NO_PROBLEM;
+
+    if (search->prefix && gathering->listing.total <= MOST_SORTED)
+        offer_sorted(gathering, names);
+    else
+        walk(gathering, search->sort, (struct range){0, ranked}, !search->descending,
+             search->prefix ? has_prefix : NULL);
+    if (ranked < gathering->shelf->by_name.count)
+        walk(gathering, NULL, names, false, is_unranked);
+    return NO_PROBLEM;
+}
+
+struct problem armorial_search(struct armorial *armorial, struct arena *arena,
+                               const struct search *search, struct listing *listing)
+{
+    if (search->hidden && search->audience != AUDIENCE_GAME)
+        return problem_in("hidden", PROBLEM_UNAUTHORIZED,
+                          "listing what is hidden needs a game token");
+    struct gathering gathering = {armorial, arena, search,
+                                  &armorial->shelves[search->kind][search->hidden], search->skip};
+    pthread_rwlock_rdlock(&armorial->lock);
+    const struct problem problem = gather(&gathering);
+    pthread_rwlock_unlock(&armorial->lock);
+    *listing = gathering.listing;
+    return problem;
+}
+
+/* Offers the characters whose household property is this name or id. Returns their key. */
+static uint64_t offer_members(struct gathering *gathering, const char *given, uint64_t done)
+{
+    uint64_t key;
+    const struct property property = {HOUSEHOLD_PROPERTY, {VALUE_TEXT, .text = given}};
+    if (!rankings_key(gathering->armorial, property, &key) || key == done)
+        return done;
+    const struct ladder *ladder = ladder_of(gathering, HOUSEHOLD_PROPERTY);
+    const struct range range = {ladder_place(ladder, (struct rung){key, NULL}),
+                                ladder_place(ladder, (struct rung){key + 1, NULL})};
+    gathering->listing.total += range.end - range.start;
+    walk(gathering, HOUSEHOLD_PROPERTY, range, false, NULL);
+    return key;
+}
+
+struct listing armorial_members(struct armorial *armorial, struct arena *arena,
+                                const struct object *household, size_t skip, size_t limit)
+{
+    const struct search search = {.limit = limit};
+    struct gathering gathering = {armorial, arena, &search,
+                                  &armorial->shelves[KIND_CHARACTER][false], skip};
+    if (state_shows(armorial, AUDIENCE_PUBLIC, HOUSEHOLD_PROPERTY)) {
+        pthread_rwlock_rdlock(&armorial->lock);
+        const uint64_t by_name = offer_members(&gathering, household->name.shown, UINT64_MAX);
+        offer_members(&gathering, household->id, by_name);
+        pthread_rwlock_unlock(&armorial->lock);
+    }
+    return gathering.listing;
+}
+
+size_t armorial_count(struct armorial *armorial, enum object_kind kind)
+{
+    pthread_rwlock_rdlock(&armorial->lock);
+    const size_t count = armorial->shelves[kind][false].by_name.count;
+    pthread_rwlock_unlock(&armorial->lock);
+    return count;
+}
+
+struct properties armorial_rankings(struct armorial *armorial, struct arena *arena,
+                                    enum object_kind kind)
+{
+    struct properties all = {0};
+    pthread_rwlock_rdlock(&armorial->lock);
+    TABLE_EACH (slot, &armorial->shelves[kind][false].rankings) {
+        const struct ranking *ranking = slot->pointer;
+        const struct value count = {VALUE_INTEGER, .integer = (int64_t)ranking->ladder.count};
+        if (is_sortable(armorial, AUDIENCE_PUBLIC, ranking->property))
+            properties_set(arena, &all,
+                           (struct property){arena_text(arena, ranking->property), count});
+    }
+    pthread_rwlock_unlock(&armorial->lock);
+    return all;
+}
+
+size_t armorial_rank(struct armorial *armorial, const struct object *object, const char *property)
+{
+    struct rung rung = {0};
+    const struct property own = {property, properties_get(&object->properties, property)};
+    if (!is_sortable(armorial, AUDIENCE_PUBLIC, property) ||
+        !rankings_key(armorial, own, &rung.key))
+        return 0;
+    pthread_rwlock_rdlock(&armorial->lock);
+    const struct ranking *ranking =
+        rankings_find(armorial, &armorial->shelves[object->kind][false], property);
+    const size_t rank = ranking ? ladder_place(&ranking->ladder, rung) + 1 : 0;
+    pthread_rwlock_unlock(&armorial->lock);
+    return rank;
+}
