@@ -1,0 +1,157 @@
+#include "handlers/api/armorial/common.h"
+
+#include "handlers/api/face.h"
+#include "handlers/wire/decode.h"
+#include "handlers/wire/encode.h"
+
+static SCALAR_READER(read_id)
+{
+    struct span text;
+    if (!scalar_text(node, &text))
+        return false;
+    const char *fault = armorial_parse_id(decoder->arena, text, value);
+    return !fault || decoder_refuse(decoder, fault);
+}
+
+const struct type type_object_id = {.size = sizeof(const char *),
+                                    .read = read_id,
+                                    .write = scalar_write_text,
+                                    .json_type = "string",
+                                    .expected = "a text of 1 to 100 characters"};
+
+/* XML has only text. What spells a number or a boolean is one, but 007 and +44 stay text. */
+static struct value value_of_element(struct span text)
+{
+    const struct span word = span_trim(text);
+    struct span digits = word;
+    span_skip(&digits, "-");
+    const bool padded = span_skip(&digits, "+") || (span_skip(&digits, "0") && digits.length &&
+                                                    digits.data[0] >= '0' && digits.data[0] <= '9');
+    return padded ? (struct value){VALUE_NONE} : value_of_word(word);
+}
+
+static bool says_string(const struct node *element)
+{
+    const struct node *kind = node_find(element->attributes, "type");
+    return kind && strstr(kind->text.data, "string");
+}
+
+static SCALAR_READER(read_value)
+{
+    struct value *read = value;
+    struct span text;
+    if (node->kind == NODE_NULL)
+        return true;
+    if (node->kind == NODE_BOOLEAN)
+        *read = (struct value){VALUE_BOOLEAN, .truth = node->truth};
+    else if (node->kind == NODE_INTEGER)
+        *read = (struct value){VALUE_INTEGER, .integer = node->integer};
+    else if (node->kind == NODE_NUMBER)
+        *read = value_of_number(node->number);
+    else if (node->kind == NODE_ELEMENT && scalar_text(node, &text) && !says_string(node))
+        *read = value_of_element(text);
+    if (read->kind)
+        return true;
+    read->kind = VALUE_TEXT;
+    return scalar_read_text(decoder, type, node, &read->text);
+}
+
+static SCALAR_WRITER(write_value)
+{
+    const struct value *written = value;
+    char room[VALUE_NUMBER_SIZE];
+    if (written->kind != VALUE_TEXT) {
+        buffer_add_text(encoder->out, value_format(*written, room));
+        return;
+    }
+    if (encoder->syntax != SYNTAX_JSON && value_of_element(span_of(written->text)).kind) {
+        encoder->out->length--; /* back into the opening tag */
+        buffer_add_text(encoder->out, " type=\"string\">");
+    }
+    encoder_text(encoder, written->text);
+}
+
+static const struct type type_value = {.size = sizeof(struct value),
+                                       .read = read_value,
+                                       .write = write_value,
+                                       .expected = "a string, a number or a boolean"};
+
+/* A patch may take away all that there are, and give as many again. */
+const struct type type_properties = {MAP_OF(struct property, value, &type_value),
+                                     .most = 2 * MOST_PROPERTIES};
+
+enum audience armorial_audience(const struct call *call)
+{
+    return role_allows(call->role, ROLE_GAME) ? AUDIENCE_GAME : AUDIENCE_PUBLIC;
+}
+
+struct problem armorial_check_property(struct arena *arena, struct property *property)
+{
+    const char *sent = property->name;
+    const char *fault = property_name_parse(arena, span_of(sent), &property->name);
+    if (fault)
+        return problem_in("properties", PROBLEM_INVALID_FIELD, "the property name \"%.60s\" %s",
+                          sent, fault);
+    if (property->value.kind == VALUE_TEXT && strlen(property->value.text) > MOST_PROPERTY_BYTES)
+        return problem_in(arena_format(arena, "properties.%s", sent), PROBLEM_INVALID_FIELD,
+                          "the property \"%s\" is longer than %d bytes", sent, MOST_PROPERTY_BYTES);
+    return NO_PROBLEM;
+}
+
+static struct problem check_changes(struct arena *arena, const struct properties *changes)
+{
+    struct properties seen = {0};
+    for (size_t i = 0; i < changes->count; i++) {
+        struct property *change = &changes->items[i];
+        TRY(armorial_check_property(arena, change));
+        properties_set(arena, &seen, (struct property){change->name, {VALUE_BOOLEAN}});
+        if (seen.count <= i)
+            return problem_in(
+                arena_format(arena, "properties.%s", change->name), PROBLEM_INVALID_FIELD,
+                "the property \"%s\" is given twice: its name ignores case", change->name);
+    }
+    return NO_PROBLEM;
+}
+
+static bool is_null(const struct node *node)
+{
+    return node && node->kind == NODE_NULL;
+}
+
+/* In a merge patch a null differs from an absence, which the decoded input cannot tell. */
+static struct problem note_what_is_given(struct call *call, struct edit *edit,
+                                         const char *template_field)
+{
+    struct node *body;
+    TRY(api_parse_body(call, &body));
+    if (edit->id && is_null(node_find(body, "name")))
+        return problem_in("name", PROBLEM_INVALID_FIELD, "name cannot be taken away");
+    edit->gives = (node_find(body, template_field) ? GIVES_TEMPLATE : 0) |
+                  (node_find(body, "hidden") ? GIVES_HIDDEN : 0) |
+                  (is_null(node_find(body, "properties")) ? GIVES_ALL_PROPERTIES : 0);
+    return NO_PROBLEM;
+}
+
+struct problem armorial_submit(struct call *call, struct edit edit, const char *template_field)
+{
+    const char *method = call->operation->method;
+    edit.verb = strcmp(method, "PUT") == 0     ? EDIT_PUT
+                : strcmp(method, "PATCH") == 0 ? EDIT_PATCH
+                                               : EDIT_DELETE;
+    TRY(check_changes(call->arena, &edit.changes));
+    if (edit.verb == EDIT_PATCH)
+        TRY(note_what_is_given(call, &edit, template_field));
+    struct edits *edits = arena_alloc(call->arena, 1, sizeof *edits);
+    *ARENA_PUSH(call->arena, *edits) = edit;
+    armorial_edit(call->app->armorial, call->arena, edits, call_await(call));
+    return NO_PROBLEM;
+}
+
+struct problem armorial_parse_sort(struct arena *arena, const char *sort, struct search *search)
+{
+    struct span text = span_trim(span_of(sort ? sort : "name"));
+    search->descending = span_skip(&text, "-");
+    const char *fault =
+        span_is(text, "name") ? NULL : property_name_parse(arena, text, &search->sort);
+    return fault ? problem_in("sort", PROBLEM_INVALID_FIELD, "sort %s", fault) : NO_PROBLEM;
+}

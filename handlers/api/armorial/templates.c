@@ -1,0 +1,147 @@
+/* The templates that objects are instances of. */
+#include "handlers/api/armorial/common.h"
+#include "handlers/api/face.h"
+
+#define NAME_FIELD FIELD(struct edit, name, &type_name, REQUIRED | IN_PATH)
+
+static const struct field name_fields[] = {NAME_FIELD, FIELDS_END};
+
+static const struct field edit_fields[] = {
+    NAME_FIELD,
+    FIELD_AS("parent", struct edit, template, &type_name, OPTIONAL,
+             "The template that it inherits from."),
+    FIELD_AS("properties", struct edit, changes, &type_properties, OPTIONAL,
+             "Its own strings, numbers and booleans. A null falls back to the parent."),
+    FIELDS_END,
+};
+
+static const struct field template_fields[] = {
+    FIELD(struct object_template, name, &type_name, REQUIRED),
+    FIELD(struct object_template, parent, &type_text, OPTIONAL),
+    FIELD(struct object_template, properties, &type_properties, REQUIRED,
+          "With those that it inherits."),
+    FIELD(struct object_template, overrides, &type_properties, REQUIRED, "Its own."),
+    FIELDS_END,
+};
+
+static const struct type name_type = {OBJECT_OF(struct edit, "query", name_fields)};
+static const struct type edit_type = {OBJECT_OF(struct edit, "template", edit_fields)};
+static const struct type template_type = {
+    OBJECT_OF(struct object_template, "template", template_fields)};
+
+static struct problem write_template(struct call *call, const void *input, void *output UNUSED)
+{
+    return armorial_submit(call, *(const struct edit *)input, "parent");
+}
+
+static struct problem get_template(struct call *call, const void *input, void *output)
+{
+    const struct edit *edit = input;
+    const struct object_template *template = armorial_get_template(
+        call->app->armorial, call->arena, armorial_audience(call), &edit->name);
+    if (!template)
+        return armorial_not_found(OBJECT_KINDS, NULL, &edit->name);
+    *(struct object_template *)output = *template;
+    return NO_PROBLEM;
+}
+
+static struct problem show_written(struct call *call, struct problem problem, void *output)
+{
+    return problem.code ? problem : get_template(call, call->input, output);
+}
+
+struct list_query {
+    struct paging paging;
+};
+
+struct template_page {
+    struct template_listing listing;
+    const char *next;
+};
+
+static const struct field list_query_fields[] = {PAGING_FIELDS(struct list_query), FIELDS_END};
+
+static const struct field page_fields[] = {
+    FIELD_AS("templates", struct template_page, listing.templates, TYPE(LIST_OF(&template_type)),
+             REQUIRED),
+    NEXT_FIELD(struct template_page),
+    FIELDS_END,
+};
+
+static struct problem list_templates(struct call *call, const void *input, void *output)
+{
+    const struct paging *paging = &((const struct list_query *)input)->paging;
+    struct template_page *page = output;
+    page->listing =
+        armorial_list_templates(call->app->armorial, call->arena, armorial_audience(call),
+                                (size_t)paging->cursor, (size_t)paging->limit);
+    const size_t end = (size_t)paging->cursor + page->listing.templates.count;
+    if (end < page->listing.total)
+        page->next = arena_format(call->arena, "%zu", end);
+    return NO_PROBLEM;
+}
+
+const struct operation template_operations[] = {
+    {
+        .method = "PUT",
+        .path = "/api/v1/templates/{name}",
+        .name = "put_template",
+        .summary = "Make or replace a template",
+        .example = "{\"properties\": {\"race\": \"Norvic\", \"health_max\": 30}}",
+        .face = &api_face,
+        .role = ROLE_GAME,
+        .input = &edit_type,
+        .output = &template_type,
+        .run = write_template,
+        .conclude = show_written,
+    },
+    {
+        .method = "PATCH",
+        .path = "/api/v1/templates/{name}",
+        .name = "patch_template",
+        .summary = "Change a template by a merge patch",
+        .example = "{\"properties\": {\"health_max\": 35}}",
+        .face = &api_face,
+        .role = ROLE_GAME,
+        .input = &edit_type,
+        .output = &template_type,
+        .run = write_template,
+        .conclude = show_written,
+    },
+    {
+        .method = "GET",
+        .path = "/api/v1/templates/{name}",
+        .name = "get_template",
+        .summary = "Get a template",
+        .example = "/api/v1/templates/ranger",
+        .face = &api_face,
+        .input = &name_type,
+        .output = &template_type,
+        .run = get_template,
+    },
+    {
+        .method = "GET",
+        .path = "/api/v1/templates",
+        .name = "list_templates",
+        .summary = "List the templates",
+        .example = "/api/v1/templates",
+        .face = &api_face,
+        .on_worker = true,
+        .input = TYPE(OBJECT_OF(struct list_query, "query", list_query_fields)),
+        .output = TYPE(OBJECT_OF(struct template_page, "page", page_fields)),
+        .run = list_templates,
+    },
+    {
+        .method = "DELETE",
+        .path = "/api/v1/templates/{name}",
+        .name = "delete_template",
+        .summary = "Delete a template that nothing uses",
+        .example = "/api/v1/templates/ranger",
+        .face = &api_face,
+        .role = ROLE_GAME,
+        .status = 204,
+        .input = &name_type,
+        .run = write_template,
+    },
+    OPERATIONS_END,
+};
