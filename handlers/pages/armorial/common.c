@@ -1,0 +1,86 @@
+#include "handlers/pages/armorial/common.h"
+
+#include "base/escape.h"
+#include "handlers/pages/bars/arms.h"
+#include "handlers/pages/bars/bars.h"
+#include "handlers/pages/bars/markup.h"
+#include "handlers/site.h"
+
+#include <ctype.h>
+
+const struct type type_page_number = {INTEGER_FROM(1, INT32_MAX)};
+
+struct view armorial_start_page(struct call *call, const char *title)
+{
+    const struct view view = page_start(call, "armorial", title);
+    view_text(view, "shield", SHIELD_PATH);
+    return view;
+}
+
+const char *armorial_label(struct arena *arena, const char *property)
+{
+    char *label = arena_text(arena, property);
+    label[0] = (char)toupper((unsigned char)label[0]);
+    for (char *at = label + 1; (at = strchr(at, '_'));)
+        *at = ' ';
+    return label;
+}
+
+const char *armorial_cell(struct arena *arena, struct value value)
+{
+    return value.kind == VALUE_INTEGER && value.integer > 0 ? view_grouped(arena, value.integer)
+                                                            : card_word(arena, value);
+}
+
+const char *armorial_link(struct arena *arena, const struct object *object)
+{
+    const char *name = object->name.shown;
+    /* A browser would take a name of dots for a step in the path. */
+    const bool by_name = object->kind <= KIND_HOUSEHOLD && name[strspn(name, ".")];
+    struct buffer link = {0};
+    buffer_format(&link, "/armorial/%s/", by_name ? armorial_words(object->kind)->plural : "id");
+    escape_url(&link, span_of(by_name ? name : object->id));
+    const char *text = arena_text(arena, buffer_text(&link));
+    buffer_free(&link);
+    return text;
+}
+
+static void add_household(struct call *call, struct view parent, const char *name, const char *id)
+{
+    if (!name) {
+        view_text(parent, "household", NULL);
+        return;
+    }
+    const struct view view = view_object(parent, "household");
+    const struct object household = {KIND_HOUSEHOLD, id, {name}};
+    view_text(view, "name", name);
+    view_text(view, "link", id ? armorial_link(call->arena, &household) : NULL);
+}
+
+struct card armorial_add_object(struct call *call, struct view view, const struct object *object)
+{
+    const bool is_character = object->kind == KIND_CHARACTER;
+    const char *household_id = NULL;
+    const char *household =
+        is_character ? armorial_household(call->app->armorial, call->arena, object, &household_id)
+                     : NULL;
+    view_text(view, "name", object->name.shown);
+    view_text(view, "link", armorial_link(call->arena, object));
+    view_slug(view, "id", object->id);
+    add_household(call, view, household, household_id);
+    if (object->kind <= KIND_HOUSEHOLD)
+        markup_add_arms(view, card_bearer(object, household));
+    else
+        view_text(view, "arms", NULL);
+
+    const struct card card =
+        is_character ? card_of(call->arena, call->site->bars->usual, BAR_LARGE, object, household)
+                     : (struct card){0};
+    view_text(view, "about",
+              card.lines.count
+                  ? card_line_text(call->arena, &card.lines.items[0])
+                  : card_word(call->arena, properties_get(&object->properties, "description")));
+    view_text(view, "status", card.status);
+    view_flag(view, "online", card.online);
+    return card;
+}
