@@ -1,0 +1,11 @@
+/* Simulated characters, with the households, items, creatures and places of their world. */
+#pragma once
+
+#include "server/armorial/armorial.h"
+
+enum {
+    DEMO_CHARACTERS = 360,
+};
+
+/* The same seed gives the same world. Waits for the store. */
+struct problem demo_characters_add(struct armorial *armorial, uint64_t seed, size_t count);
