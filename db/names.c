@@ -22,6 +22,11 @@ struct name_row db_names_find(struct db *db, enum name_kind kind, const char *ke
                              db_integer(kind), db_text(key)));
 }
 
+struct name_row db_names_get(struct db *db, int64_t id)
+{
+    return next_row(DB_QUERY(db, "SELECT " COLUMNS " FROM names WHERE id = ?", db_integer(id)));
+}
+
 struct name_row db_names_hold(struct db *db, enum name_kind kind, const struct name *name)
 {
     DB_RUN(db,
@@ -34,7 +39,7 @@ struct name_row db_names_hold(struct db *db, enum name_kind kind, const struct n
 struct name_row db_names_hold_id(struct db *db, int64_t id)
 {
     DB_RUN(db, "UPDATE names SET last_used = NULL WHERE id = ?", db_integer(id));
-    return next_row(DB_QUERY(db, "SELECT " COLUMNS " FROM names WHERE id = ?", db_integer(id)));
+    return db_names_get(db, id);
 }
 
 void db_names_each_held(struct db *db, void (*visit)(void *context, const struct name_row *row),

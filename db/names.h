@@ -20,6 +20,7 @@ struct name_row {
 };
 
 struct name_row db_names_find(struct db *db, enum name_kind kind, const char *key);
+struct name_row db_names_get(struct db *db, int64_t id);
 
 /* Marks a name as held in memory, which keeps it from being forgotten. The first adds it if it is
  * new, and otherwise gives the spelling that was stored. */

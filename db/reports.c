@@ -35,9 +35,20 @@ void db_reports_each(struct db *db, int64_t position,
     }
 }
 
-void db_reports_drop_before(struct db *db, int64_t position)
+void db_reports_drop_before(struct db *db, int64_t position, int64_t newest_at)
 {
     DB_RUN(db, "DELETE FROM reports WHERE position < ?", db_integer(position));
+    DB_RUN(db, "UPDATE census SET dropped_at = ?", db_integer(newest_at));
+}
+
+int64_t db_reports_dropped_at(struct db *db)
+{
+    return DB_RUN(db, "SELECT dropped_at FROM census");
+}
+
+void db_reports_delete(struct db *db, int64_t position)
+{
+    DB_RUN(db, "DELETE FROM reports WHERE position = ?", db_integer(position));
 }
 
 struct census_marks db_reports_marks(struct db *db)
@@ -54,6 +65,11 @@ void db_reports_set_marks(struct db *db, const struct census_marks *marks)
            "UPDATE census SET replay_from = ?1, unsampled_from = ?2"
            " WHERE replay_from != ?1 OR unsampled_from != ?2",
            db_integer(marks->replay_from), db_integer(marks->unsampled_from));
+}
+
+void db_reports_touch(struct db *db)
+{
+    DB_RUN(db, "UPDATE census SET id = id");
 }
 
 bool db_reporters_find(struct db *db, uint64_t peer, struct last_report *last)

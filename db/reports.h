@@ -19,7 +19,12 @@ void db_reports_add(struct db *db, const struct report_row *row);
 void db_reports_each(struct db *db, int64_t position,
                      bool (*visit)(void *context, const struct report_row *row), void *context);
 
-void db_reports_drop_before(struct db *db, int64_t position);
+/* `newest_at` is when the last of them came. */
+void db_reports_drop_before(struct db *db, int64_t position, int64_t newest_at);
+/* When the newest report that was dropped came, or 0. */
+int64_t db_reports_dropped_at(struct db *db);
+
+void db_reports_delete(struct db *db, int64_t position);
 
 struct census_marks {
     int64_t replay_from;
@@ -28,6 +33,8 @@ struct census_marks {
 
 struct census_marks db_reports_marks(struct db *db);
 void db_reports_set_marks(struct db *db, const struct census_marks *marks);
+/* Counts as a change, and makes none. */
+void db_reports_touch(struct db *db);
 
 /* What is remembered of a peer's last report. */
 struct last_report {

@@ -1,5 +1,7 @@
 /* The census over time: starting from what is stored, expiring reports, and taking samples. */
+#include "db/samples.h"
 #include "server/census/sample.h"
+#include "server/census/sieve.h"
 #include "server/census/state.h"
 
 #include <stdlib.h>
@@ -20,10 +22,8 @@ struct standing census_standing(const struct report_row *row, const struct world
 static void expire(struct census *census, int64_t steady)
 {
     const struct settings *settings = census->parts->settings;
-    const int64_t fresh_for = settings->census.stale_after;
     pthread_mutex_lock(&census->lock);
-    reporters_expire(&census->reporters,
-                     steady - 1 - (fresh_for ? MIN(fresh_for, FORGET_AFTER) : FORGET_AFTER),
+    reporters_expire(&census->reporters, steady - 1 - census_fresh_for(settings),
                      steady - settings->census.min_gap);
     pthread_mutex_unlock(&census->lock);
 }
@@ -37,6 +37,24 @@ static void intern_counters(struct census *census, struct db *db)
         census->counters.ids[i] =
             names_intern(&census->names, db, NAME_COUNTER, &(struct name){name, name})->id;
     }
+}
+
+static void note_sample(const struct census *census, struct db *db, struct instant now)
+{
+    const struct settings *settings = census->parts->settings;
+    struct link *oldest = census->reporters.counted.first;
+    const struct sample_row row = {
+        .at = census->period,
+        .step = settings->census.interval,
+        .taken_at = now.wall,
+        .fresh_since = census->period + settings->census.interval - census_fresh_for(settings),
+        .fresh_from = oldest ? CONTAINER_OF(oldest, struct reporter, counted)->standing.position
+                             : census->end,
+        .counted_from = census->marks.unsampled_from,
+        .reports_end = census->end,
+        .edition = db_rules_edition(db),
+    };
+    db_samples_add(db, &row);
 }
 
 /* A sample stands for the period that it ends, so that its counters fall on the right day. */
@@ -55,6 +73,7 @@ static bool take_sample(struct census *census, struct instant now, bool with_pee
     }
     sample_write(&sample, db, census->period);
     sample_free(&sample);
+    note_sample(census, db, now);
 
     for (size_t i = 0; i < census->counters.count; i++)
         names_by_id(&census->names, db, census->counters.ids[i])->marked = true;
@@ -86,56 +105,44 @@ static void catch_up(struct census *census, struct instant now, bool with_peers)
     expire(census, now.steady);
 }
 
+static struct problem recount_and_announce(struct census *census, struct instant now)
+{
+    TRY(census_recount(census, now));
+    /* Caches go by the store's revision, and no row has changed with the totals. */
+    db_reports_touch(store_begin(census->parts->store));
+    store_commit(census->parts->store);
+    return NO_PROBLEM;
+}
+
+/* Acts on a change of the rules or a retraction: first on the totals, then on one sample at a time.
+ * Returns whether more is due at once. */
+static bool mend(struct census *census, struct instant now)
+{
+    census->recount_wanted |= sieve_fingerprint(rules_hold(census->parts->rules)) != census->sieve;
+    rules_release(census->parts->rules);
+    if (now.steady < census->due.mend || !(census->recount_wanted || census->samples_outdated))
+        return false;
+    if ((census->recount_wanted ? recount_and_announce(census, now) : census_retake(census)).code) {
+        census->due.mend = now.steady + SECOND;
+        return false;
+    }
+    return census->samples_outdated;
+}
+
 static bool tend(void *context, struct instant now, bool last)
 {
     struct census *census = context;
+    const bool mending = !last && mend(census, now);
     catch_up(census, now, true);
-    return !last && census_retain(census, now);
+    /* The reports that outdated samples need must not go meanwhile. */
+    return mending || (!last && census_retain(census, now));
 }
 
-struct replay {
-    struct census *census;
-    struct db *db;
-    struct instant now;
-};
-
-static void replay_world(const struct replay *replay, const struct report_row *row,
-                         struct reporter *reporter, struct arena *arena)
+static bool note_unsampled(void *context, const struct report_row *row)
 {
-    struct census *census = replay->census;
-    struct world world;
-    if (!world_unpack(row->world, &census->names, replay->db, &census->counters, arena, &world)) {
-        db_fail_damaged(replay->db, "report");
-        return;
-    }
-    world.line = world_line(&census->names, replay->db, census->parts->settings, &world.version);
-    if (!reporter)
-        reporter = reporters_add(&census->reporters, row->peer);
-    const struct standing standing =
-        census_standing(row, &world, clock_steady_at(replay->now, row->at));
-    reporters_set_standing(&census->reporters, reporter, &standing);
-    reporters_set_share(&census->reporters, reporter,
-                        totals_add(&census->totals, &world, row->country,
-                                   row->position >= census->marks.unsampled_from));
-}
-
-static bool replay_row(void *context, const struct report_row *row)
-{
-    const struct replay *replay = context;
-    struct census *census = replay->census;
-    struct reporter *reporter = reporters_find(&census->reporters, row->peer);
-    if (row->world.data) {
-        struct arena arena = {0};
-        replay_world(replay, row, reporter, &arena);
-        arena_free(&arena);
-    } else if (reporter) {
-        reporter->standing.present = false;
-        reporters_set_share(&census->reporters, reporter, NULL);
-    }
-    if (row->position >= census->marks.unsampled_from) {
-        census->period = clock_floor(row->at, census->parts->settings->census.interval);
-        census->end = row->position + REPORT_ROW_BYTES + (int64_t)row->world.length;
-    }
+    struct census *census = context;
+    census->period = clock_floor(row->at, census->parts->settings->census.interval);
+    census->end = row->position + REPORT_ROW_BYTES + (int64_t)row->world.length;
     return true;
 }
 
@@ -148,19 +155,22 @@ struct problem census_open(const struct parts *parts, struct peers *peers, struc
     pthread_mutex_init(&census->lock, NULL);
     *opened = census;
 
-    struct replay replay = {census, store_begin(parts->store), clock_now(parts->clock)};
-    names_load(&census->names, &parts->secret, replay.db);
-    intern_counters(census, replay.db);
-    census->marks = db_reports_marks(replay.db);
+    const struct instant now = clock_now(parts->clock);
+    struct db *db = store_begin(parts->store);
+    names_load(&census->names, &parts->secret, db);
+    intern_counters(census, db);
+    census->marks = db_reports_marks(db);
     census->end = census->marks.unsampled_from;
-    census->period = clock_floor(replay.now.wall, parts->settings->census.interval);
-    db_reports_each(replay.db, census->marks.replay_from, replay_row, &replay);
+    census->period = clock_floor(now.wall, parts->settings->census.interval);
+    db_reports_each(db, census->marks.unsampled_from, note_unsampled, census);
+    census->samples_outdated = db_samples_count_outdated(db) > 0;
     TRY(store_commit(parts->store));
     names_settle(&census->names, true);
+    TRY(census_recount(census, now));
 
     /* Reports that came just before the server stopped still get their sample. Who was registered
      * at that time is no longer known. */
-    catch_up(census, replay.now, false);
+    catch_up(census, now, false);
     store_add_chore(parts->store, tend, census);
     return NO_PROBLEM;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/completion.h"
+#include "base/table.h"
 #include "server/census/report.h"
 #include "server/peers/peers.h"
 
@@ -10,8 +11,9 @@ struct census;
 struct receipt {
     bool accepted;
     bool duplicate;
-    int64_t next_in;                /* seconds */
-    ARRAY_OF(const char *) ignored; /* counters that are not in census.counters */
+    int64_t next_in;                    /* seconds */
+    ARRAY_OF(const char *) ignored;     /* counters that are not in census.counters */
+    ARRAY_OF(const char *) blacklisted; /* species that are left out of the totals */
 };
 
 struct species_total {
@@ -44,3 +46,14 @@ void census_leave(struct census *census, const struct uuid *peer, const struct c
 /* Takes time in proportion to the living species: not for a network thread. */
 struct population census_population(struct census *census, const struct slice *slice,
                                     struct arena *arena);
+
+/* One species in the reports that count now. */
+struct presence {
+    int64_t population;
+    int64_t peers;
+    int64_t *counters; /* sums over those reports, in the order of census.counters */
+};
+
+/* Adds to each struct presence that `wanted` holds under the id of a species' name. Takes as long
+ * as census_population(). */
+void census_presence(struct census *census, const struct table *wanted);

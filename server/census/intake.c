@@ -1,8 +1,9 @@
 /* The way of a report or a leaving: checked on the caller's thread, tested and written on the
  * store's, and counted once it is committed. */
 #include "base/random.h"
+#include "server/census/evidence.h"
+#include "server/census/sieve.h"
 #include "server/census/state.h"
-#include "server/rules/rules.h"
 
 #include <stdio.h>
 
@@ -20,6 +21,7 @@ struct intake {
     /* A leaving has none of these. */
     const struct report *report;
     struct receipt *receipt;
+    struct arena *arena;
     struct world world;
 
     struct reporter *reporter; /* set once something is written */
@@ -141,15 +143,18 @@ static bool recall(const struct intake *intake, const struct reporter *reporter,
 }
 
 static struct problem test_report(struct intake *intake, const struct reporter *reporter,
-                                  struct db *db)
+                                  const struct rulebook *book, struct db *db)
 {
-    const struct census *census = intake->census;
+    struct census *census = intake->census;
+    const struct settings *settings = census->parts->settings;
+    const struct name *channel = settings_channel(settings, &intake->report->channel);
     const uint64_t network = address_network(&intake->caller.address);
     const bool has_slot =
         reporter && reporter->standing.holds_slot && reporter->standing.network == network;
     struct attempt attempt = {
         .action = ACTION_REPORT,
-        .caller = &intake->caller,
+        .subject = {&intake->row.address, &intake->row.peer, channel->key, NULL},
+        .version = &intake->report->version,
         .crowd = has_slot ? -1 : (int64_t)table_number(&census->reporters.per_network, network),
         .report = intake->report,
     };
@@ -157,7 +162,16 @@ static struct problem test_report(struct intake *intake, const struct reporter *
     attempt.has_reported = recall(intake, reporter, db, &attempt, &last);
     intake->receipt->duplicate = attempt.has_reported && last.tick == intake->world.tick &&
                                  last.digest == intake->world.digest;
-    return intake->receipt->duplicate ? NO_PROBLEM : rules_test(census->parts->settings, &attempt);
+    if (!intake->receipt->duplicate) {
+        if (book_has(book, RULE_DENY_WORDS))
+            evidence_add_names(&attempt, settings, db, intake->arena);
+        if (book_has(book, RULE_MAX_GROWTH) && reporter)
+            evidence_add_last_world(&attempt, &census->counters, reporter->standing.position, db,
+                                    intake->arena);
+        TRY(rules_test(book, settings, &attempt));
+    }
+    sieve_announce(book, &attempt, intake->arena, intake->receipt);
+    return NO_PROBLEM;
 }
 
 static void append(struct intake *intake, struct db *db, int64_t other_bytes)
@@ -185,7 +199,9 @@ static void write_report(struct job *job, struct db *db, struct instant now)
     const struct report *report = intake->report;
     intake->caller.now = now;
     struct reporter *reporter = reporters_find(&census->reporters, intake->row.peer);
-    intake->completion->problem = test_report(intake, reporter, db);
+    intake->completion->problem =
+        test_report(intake, reporter, rules_hold(census->parts->rules), db);
+    rules_release(census->parts->rules);
     if (intake->completion->problem.code || intake->receipt->duplicate)
         return;
 
@@ -223,15 +239,17 @@ static void write_leaving(struct job *job, struct db *db, struct instant now)
     stage(intake, reporter, &standing);
 }
 
-static void count(const struct intake *intake)
+static void count(struct intake *intake)
 {
     struct census *census = intake->census;
+    const struct rulebook *book = rules_hold(census->parts->rules);
     pthread_mutex_lock(&census->lock);
     reporters_set_share(&census->reporters, intake->reporter,
                         intake->report
-                            ? totals_add(&census->totals, &intake->world, intake->row.country, true)
+                            ? sieve_count(book, &intake->row, &intake->world, &census->totals, true)
                             : NULL);
     pthread_mutex_unlock(&census->lock);
+    rules_release(census->parts->rules);
 }
 
 static void undo(const struct intake *intake)
@@ -277,6 +295,7 @@ void census_report(struct census *census, const struct report *report, const str
     intake->job.write = write_report;
     intake->report = report;
     intake->receipt = receipt;
+    intake->arena = arena;
     intake->row.country = geo_locate(parts->geo, &caller->address).country;
     *receipt =
         (struct receipt){.accepted = true, .next_in = parts->settings->census.interval / SECOND};

@@ -79,32 +79,43 @@ static bool next_point(struct db *db, struct unpacker *block, int64_t *slot, str
     return true;
 }
 
-static void add_to_block(struct db *db, const struct counter_ids *counters,
-                         const struct block_key *key, int64_t slot, const struct figures *sample)
+/* Merges the figures into a point, or puts them in its place. */
+static void change_point(struct db *db, const struct counter_ids *counters,
+                         const struct point_key *point_key, const struct figures *sample,
+                         bool merge)
 {
+    const int64_t start = clock_floor(point_key->at, point_key->step * POINTS_PER_BLOCK);
+    const struct block_key *key =
+        &(struct block_key){point_key->tier, point_key->step, start, point_key->series};
+    const int64_t slot = (point_key->at - start) / key->step;
     const struct unpacker block = open_block(db, key);
     struct unpacker after = block;
     size_t before = 0;
     struct figures figures = {0};
-    /* Later points exist only if the clock has been set back. */
+    /* Later points exist only if the clock has been set back, or a sample is taken again. */
     struct unpacker rest = block;
     struct unpacker point;
     for (int64_t stored; next_point(db, &rest, &stored, &point) && stored <= slot; after = rest)
-        if (stored == slot)
-            merge_packed(db, point, counters, &figures);
-        else
+        if (stored < slot)
             before = block.left - rest.left;
+        else if (merge)
+            merge_packed(db, point, counters, &figures);
     points_merge(&figures, sample, counters->count);
 
     struct buffer packed = {0};
     struct buffer changed = {0};
-    pack_figures(&packed, &figures, counters);
     buffer_add(&changed, block.next, before);
-    pack_number(&changed, (uint64_t)slot);
-    pack_number(&changed, packed.length);
-    buffer_add(&changed, packed.data, packed.length);
+    if (figures.samples) {
+        pack_figures(&packed, &figures, counters);
+        pack_number(&changed, (uint64_t)slot);
+        pack_number(&changed, packed.length);
+        buffer_add(&changed, packed.data, packed.length);
+    }
     buffer_add(&changed, after.next, after.left);
-    db_blocks_put(db, key, (struct span){changed.data, changed.length});
+    if (changed.length)
+        db_blocks_put(db, key, (struct span){changed.data, changed.length});
+    else
+        db_blocks_delete(db, key);
     buffer_free(&packed);
     buffer_free(&changed);
 }
@@ -112,11 +123,16 @@ static void add_to_block(struct db *db, const struct counter_ids *counters,
 void points_add(struct db *db, const struct settings *settings, const struct counter_ids *counters,
                 int64_t series, int64_t at, const struct figures *sample)
 {
-    for (enum tier tier = 0; tier < TIERS; tier++) {
-        const int64_t step = points_step(tier, settings);
-        const struct block_key key = {tier, step, clock_floor(at, step * POINTS_PER_BLOCK), series};
-        add_to_block(db, counters, &key, (at - key.start) / step, sample);
-    }
+    for (enum tier tier = 0; tier < TIERS; tier++)
+        change_point(db, counters,
+                     &(struct point_key){tier, points_step(tier, settings), at, series}, sample,
+                     true);
+}
+
+void points_set(struct db *db, const struct counter_ids *counters, const struct point_key *key,
+                const struct figures *figures)
+{
+    change_point(db, counters, key, figures, false);
 }
 
 /* Moves the key, which starts with step 0, through the blocks that may hold points from `first` to

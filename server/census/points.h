@@ -39,6 +39,17 @@ void points_merge(struct figures *into, const struct figures *later, size_t coun
 void points_add(struct db *db, const struct settings *settings, const struct counter_ids *counters,
                 int64_t series, int64_t at, const struct figures *sample);
 
+struct point_key {
+    enum tier tier;
+    int64_t step;
+    int64_t at; /* any time within the point */
+    int64_t series;
+};
+
+/* Replaces one point. Figures of no samples delete it. */
+void points_set(struct db *db, const struct counter_ids *counters, const struct point_key *key,
+                const struct figures *figures);
+
 /* Merges a tier's points into `count` buckets of `width`, the first of which starts at `from`. */
 struct buckets {
     enum tier tier;

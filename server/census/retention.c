@@ -1,5 +1,6 @@
 /* What keeps the data folder bounded. Each step is one short transaction, so reports keep flowing
  * while a large backlog is worked off. */
+#include "db/samples.h"
 #include "server/census/points.h"
 #include "server/census/state.h"
 
@@ -13,6 +14,7 @@ struct cutting {
     int64_t too_far_before; /* by census.keep_bytes */
     int64_t too_old_before; /* by census.keep_reports */
     int64_t cut;            /* the position from which all is kept */
+    int64_t cut_at;
     int64_t rows;
 };
 
@@ -23,6 +25,7 @@ static bool find_cut(void *context, const struct report_row *row)
         (row->position >= cutting->too_far_before && row->at >= cutting->too_old_before))
         return false;
     cutting->cut = row->position + 1;
+    cutting->cut_at = row->at;
     return ++cutting->rows < ROWS_AT_ONCE;
 }
 
@@ -37,7 +40,7 @@ static bool drop_reports(const struct census *census, struct db *db, int64_t nee
                               .too_old_before = time ? wall - time : INT64_MIN};
     db_reports_each(db, 0, find_cut, &cutting);
     if (cutting.rows)
-        db_reports_drop_before(db, cutting.cut);
+        db_reports_drop_before(db, cutting.cut, cutting.cut_at);
     return cutting.rows == ROWS_AT_ONCE;
 }
 
@@ -78,6 +81,7 @@ static bool sweep(struct census *census, struct instant now)
     struct db *db = store_begin(census->parts->store);
     int64_t oldest_kept = census->end;
     db_reports_each(db, 0, note_first, &oldest_kept);
+    db_samples_drop_before(db, now.wall - RETAKEN_FOR);
     bool more = points_drop_old(db, now.wall, ROWS_AT_ONCE);
     more |= db_reporters_forget(db, now.wall - FORGET_AFTER, ROWS_AT_ONCE) == ROWS_AT_ONCE;
     more |= db_names_forget(db, oldest_kept, ROWS_AT_ONCE) == ROWS_AT_ONCE;

@@ -1,7 +1,5 @@
 #include "server/census/sample.h"
 
-#include "server/census/points.h"
-
 #include <stdlib.h>
 
 /* One series' part of the sample. */
@@ -164,7 +162,7 @@ static void leave_out_surplus(struct entry *entries, size_t count, int64_t most,
     }
 }
 
-void sample_write(struct sample *sample, struct db *db, int64_t at)
+struct readings sample_finish(struct sample *sample)
 {
     const struct settings *settings = sample->parts->settings;
     struct entry *entries = arena_alloc(&sample->arena, sample->entries.count, sizeof *entries);
@@ -175,6 +173,7 @@ void sample_write(struct sample *sample, struct db *db, int64_t at)
     rank(entries, count);
     leave_out_surplus(entries, count, settings->census.max_series, crowded);
 
+    struct readings readings = {arena_alloc(&sample->arena, count, sizeof(struct reading)), 0};
     for (const struct entry *entry = entries; entry < entries + count; entry++) {
         if (entry->left_out)
             continue;
@@ -188,15 +187,25 @@ void sample_write(struct sample *sample, struct db *db, int64_t at)
             .crowded = is_grand_total(entry) && crowded[entry->key.kind],
         };
         memcpy(figures.counters, entry->counters, sample->counters->count * sizeof(uint64_t));
-        const int64_t series = db_series_sampled(db, &entry->key, at, (int64_t)entry->population,
-                                                 (int64_t)entry->peers);
-        points_add(db, settings, sample->counters, series, at, &figures);
+        readings.items[readings.count++] = (struct reading){entry->key, figures};
     }
     if (crowded[SERIES_POPULATION] || crowded[SERIES_PEERS])
         log_write(sample->parts->log, LOG_WARNING,
                   "a sample had %zu series: those with the fewest peers get no history"
                   " (census.max_series)",
                   count);
+    return readings;
+}
+
+void sample_write(struct sample *sample, struct db *db, int64_t at)
+{
+    const struct readings readings = sample_finish(sample);
+    for (size_t i = 0; i < readings.count; i++) {
+        const struct figures *figures = &readings.items[i].figures;
+        const int64_t series = db_series_sampled(
+            db, &readings.items[i].key, at, (int64_t)figures->population, (int64_t)figures->peers);
+        points_add(db, sample->parts->settings, sample->counters, series, at, figures);
+    }
 }
 
 void sample_free(struct sample *sample)

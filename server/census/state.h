@@ -3,10 +3,13 @@
 
 #include "server/census/census.h"
 #include "server/census/reporters.h"
+#include "server/rules/rules.h"
 
 #include <pthread.h>
 
 #define FORGET_AFTER (30 * DAY)
+/* How long a sample can be taken again: while the other samples of its hour are surely kept. */
+#define RETAKEN_FOR (13 * DAY)
 
 enum {
     /* What a stored report costs beside its world. */
@@ -23,7 +26,11 @@ struct census {
     int64_t end;               /* the position of the next report */
     struct census_marks marks; /* as they are on disk */
     int64_t period;            /* the start of the time that the next sample is for */
+    uint64_t sieve;            /* the fingerprint of the rules that the totals were counted under */
+    bool recount_wanted;
+    bool samples_outdated;
     struct {
+        int64_t mend;
         int64_t sample;
         int64_t retire;
         int64_t sweep;
@@ -40,3 +47,21 @@ struct standing census_standing(const struct report_row *row, const struct world
 
 /* Drops what is past its time, a little at once. Returns whether more is due. */
 bool census_retain(struct census *census, struct instant now);
+
+/* How long a report counts. */
+static inline int64_t census_fresh_for(const struct settings *settings)
+{
+    return settings->census.stale_after ? MIN(settings->census.stale_after, FORGET_AFTER)
+                                        : FORGET_AFTER;
+}
+
+/* A stored report with its line. Fails the transaction, and returns false, if it is damaged. */
+bool census_read_world(struct census *census, struct db *db, const struct report_row *row,
+                       struct arena *arena, struct world *world);
+
+/* Builds the reporters and the totals afresh from the stored reports. On a problem, the old ones
+ * stay. */
+struct problem census_recount(struct census *census, struct instant now);
+
+/* Takes the oldest outdated sample again, if there is one. */
+struct problem census_retake(struct census *census);

@@ -2,13 +2,12 @@
 
 #include <stdlib.h>
 
+/* For each living species the numbers are its id, its population, a bit for each counter that is
+ * not 0, and those counters. */
 struct share {
-    struct region *region;
-    size_t count;
-    struct {
-        uint32_t species;
-        uint32_t population;
-    } entries[];
+    struct region *region; /* NULL if it adds nothing */
+    size_t length;
+    uint8_t numbers[];
 };
 
 static struct region *region_for(struct totals *totals, const struct world *world, uint16_t country)
@@ -18,7 +17,8 @@ static struct region *region_for(struct totals *totals, const struct world *worl
     struct realm *realm = table_pointer(&totals->realms, key);
     if (!realm) {
         realm = memory_alloc(1, sizeof *realm);
-        *realm = (struct realm){world->channel, world->line, .whole.realm = realm};
+        *realm = (struct realm){world->channel, world->line, totals->counter_count,
+                                .whole.realm = realm};
         table_set_pointer(&totals->realms, key, realm);
     }
     struct region *region = table_pointer(&realm->regions, country);
@@ -42,11 +42,36 @@ static struct tally *tally_for(struct region *region, struct known_name *species
 }
 
 /* `sign` is 1 or -1. */
-static void adjust(struct tally *tally, uint32_t population, int sign)
+static void adjust(struct tally *tally, uint64_t population, int sign)
 {
     for (; tally; tally = tally->whole) {
         tally->population += (uint64_t)(sign * (int64_t)population);
         tally->peers += (uint64_t)sign;
+    }
+}
+
+static void add_resident(struct region *region, const struct resident *resident, bool with_counters,
+                         struct buffer *numbers)
+{
+    const size_t count = region->realm->counter_count;
+    struct tally *tally = tally_for(region, resident->species, 0);
+    if (!tally->whole)
+        tally->whole = tally_for(&region->realm->whole, resident->species, 2 * count);
+    uint64_t used = 0;
+    for (size_t i = 0; i < count; i++) {
+        tally->whole->counters[i] += with_counters ? resident->counters[i] : 0;
+        used |= (uint64_t)(resident->counters[i] != 0) << i;
+    }
+    if (!resident->population)
+        return;
+    adjust(tally, resident->population, 1);
+    pack_number(numbers, (uint64_t)resident->species->id);
+    pack_number(numbers, resident->population);
+    pack_number(numbers, used);
+    for (; used; used &= used - 1) {
+        const size_t i = (size_t)__builtin_ctzll(used);
+        tally->whole->counters[count + i] += resident->counters[i];
+        pack_number(numbers, resident->counters[i]);
     }
 }
 
@@ -56,35 +81,37 @@ struct share *totals_add(struct totals *totals, const struct world *world, uint1
     struct region *region = region_for(totals, world, country);
     region->peers++;
     region->realm->whole.peers++;
-    struct share *share =
-        memory_alloc(1, sizeof *share + world->residents.count * sizeof share->entries[0]);
+    struct buffer *numbers = &totals->scratch;
+    numbers->length = 0;
+    for (size_t i = 0; i < world->residents.count; i++)
+        add_resident(region, &world->residents.items[i], with_counters, numbers);
+
+    struct share *share = memory_alloc(1, sizeof *share + numbers->length);
     share->region = region;
-    for (size_t i = 0; i < world->residents.count; i++) {
-        const struct resident *resident = &world->residents.items[i];
-        struct tally *tally = tally_for(region, resident->species, 0);
-        if (!tally->whole)
-            tally->whole =
-                tally_for(&region->realm->whole, resident->species, totals->counter_count);
-        for (size_t j = 0; with_counters && j < totals->counter_count; j++)
-            tally->whole->counters[j] += resident->counters[j];
-        if (!resident->population)
-            continue;
-        adjust(tally, (uint32_t)resident->population, 1);
-        share->entries[share->count].species = (uint32_t)resident->species->id;
-        share->entries[share->count++].population = (uint32_t)resident->population;
-    }
+    share->length = numbers->length;
+    memcpy(share->numbers, buffer_text(numbers), numbers->length);
     return share;
+}
+
+struct share *totals_add_nothing(void)
+{
+    return memory_alloc(1, sizeof(struct share));
 }
 
 void totals_remove(struct share *share)
 {
-    if (!share)
-        return;
-    share->region->peers--;
-    share->region->realm->whole.peers--;
-    for (size_t i = 0; i < share->count; i++)
-        adjust(table_pointer(&share->region->tallies, share->entries[i].species),
-               share->entries[i].population, -1);
+    struct region *region = share ? share->region : NULL;
+    if (region) {
+        region->peers--;
+        region->realm->whole.peers--;
+        for (struct unpacker from = {share->numbers, share->length, false}; from.left;) {
+            struct tally *tally = table_pointer(&region->tallies, unpack_number(&from));
+            uint64_t *latest = tally->whole->counters + region->realm->counter_count;
+            adjust(tally, unpack_number(&from), -1);
+            for (uint64_t used = unpack_number(&from); used; used &= used - 1)
+                latest[__builtin_ctzll(used)] -= unpack_number(&from);
+        }
+    }
     free(share);
 }
 
@@ -132,4 +159,5 @@ void totals_free(struct totals *totals)
 {
     totals_start_period(totals);
     table_free(&totals->realms);
+    buffer_free(&totals->scratch);
 }

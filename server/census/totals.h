@@ -9,7 +9,8 @@ struct tally {
     uint64_t population;
     uint64_t peers;
     struct tally *whole; /* a region's tally adds to this one of its realm */
-    uint64_t counters[]; /* a realm's tally has those since the last sample */
+    /* A realm's tally has those since the last sample, and then those of the shares in it now. */
+    uint64_t counters[];
 };
 
 struct region {
@@ -21,6 +22,7 @@ struct region {
 struct realm {
     struct known_name *channel;
     struct known_name *line; /* or NULL */
+    size_t counter_count;
     struct region whole;
     struct table regions; /* by country */
 };
@@ -28,6 +30,7 @@ struct realm {
 struct totals {
     size_t counter_count;
     struct table realms;
+    struct buffer scratch;
 };
 
 /* What one world adds, to be handed back when it goes. */
@@ -35,7 +38,9 @@ struct share;
 
 struct share *totals_add(struct totals *totals, const struct world *world, uint16_t country,
                          bool with_counters);
-/* Frees the share, which may be NULL. Its counters stay. */
+/* For a world that is left out. */
+struct share *totals_add_nothing(void);
+/* Frees the share, which may be NULL. Its counters stay in those since the last sample. */
 void totals_remove(struct share *share);
 
 /* After a sample: zeroes the counters, and drops whatever no peer reports any more. */

@@ -18,8 +18,14 @@ void world_pack(struct buffer *out, const struct world *world, const struct coun
     }
 }
 
-static struct known_name *unpack_name(struct unpacker *from, struct names *names, struct db *db)
+static struct known_name *unpack_name(struct unpacker *from, struct names *names, struct db *db,
+                                      struct arena *arena)
 {
+    if (!names) {
+        struct known_name *bare = arena_alloc(arena, 1, sizeof *bare);
+        bare->id = (int64_t)unpack_number(from);
+        return bare;
+    }
     struct known_name *name = names_by_id(names, db, (int64_t)unpack_number(from));
     from->damaged |= !name;
     return name;
@@ -31,7 +37,7 @@ bool world_unpack(struct span bytes, struct names *names, struct db *db,
     struct unpacker from = {(const uint8_t *)bytes.data, bytes.length, false};
     *world = (struct world){.digest = unpack_hash(&from)};
     world->tick = (int64_t)unpack_number(&from);
-    world->channel = unpack_name(&from, names, db);
+    world->channel = unpack_name(&from, names, db, arena);
     const char *version = unpack_text(&from);
     const uint64_t count = unpack_number(&from);
     if ((version[0] && !version_parse(span_of(version), &world->version)) || count > from.left)
@@ -41,7 +47,7 @@ bool world_unpack(struct span bytes, struct names *names, struct db *db,
     uint64_t *values = arena_alloc(arena, count * counters->count, sizeof *values);
     for (; world->residents.count < count; values += counters->count) {
         struct resident *resident = &world->residents.items[world->residents.count++];
-        resident->species = unpack_name(&from, names, db);
+        resident->species = unpack_name(&from, names, db, arena);
         resident->population = unpack_number(&from);
         resident->counters = values;
         counters_unpack(&from, counters, values);

@@ -22,7 +22,8 @@ struct world {
 
 void world_pack(struct buffer *out, const struct world *world, const struct counter_ids *counters);
 
-/* Leaves `line` unset. False if the bytes are damaged. */
+/* Leaves `line` unset. False if the bytes are damaged. With NULL for `names`, any thread may call,
+ * and each name is a bare id. */
 bool world_unpack(struct span bytes, struct names *names, struct db *db,
                   const struct counter_ids *counters, struct arena *arena, struct world *world);
 

@@ -1,39 +1,17 @@
-#include "server/peers/peers.h"
-
-#include "base/quota.h"
 #include "base/random.h"
 #include "db/leases.h"
 #include "server/peers/journal.h"
+#include "server/peers/state.h"
 #include "server/rules/rules.h"
 
-#include <pthread.h>
 #include <stdlib.h>
 
 enum {
     SWEPT_AT_ONCE = 500,
+    UNLISTED_RENEW_SECONDS = 15,
     /* While the disk is full, changes wait up to this size. Peers renew what is then dropped. */
     MOST_UNWRITTEN = 32 * 1024 * 1024,
 };
-
-struct peers {
-    const struct parts *parts;
-
-    /* The store's thread alone. */
-    struct buffer unwritten;
-    int64_t write_due;
-
-    pthread_mutex_t lock; /* for what follows */
-    struct registry registry;
-    struct quota moves;
-    struct buffer changes;
-};
-
-/* Whoever looks at the registry sees no lease that is over. */
-static void lock_as_of(struct peers *peers, struct instant now)
-{
-    pthread_mutex_lock(&peers->lock);
-    registry_expire(&peers->registry, now.steady, SIZE_MAX);
-}
 
 static void write_behind(struct peers *peers, struct instant now)
 {
@@ -54,9 +32,46 @@ static void write_behind(struct peers *peers, struct instant now)
         buffer_free(&peers->unwritten);
 }
 
+static void remove_peer(struct peers *peers, uint64_t handle)
+{
+    if (registry_remove(&peers->registry, handle))
+        journal_add_leaving(&peers->changes, handle);
+}
+
+struct denial {
+    const struct rulebook *book;
+    struct table handles;
+};
+
+static void note_if_denied(void *context, const struct peer *peer)
+{
+    struct denial *denial = context;
+    const struct subject subject = {&peer->address, &peer->handle, peer->cohort->group->channel.key,
+                                    NULL};
+    if (book_find(denial->book, RULE_DENY_ADDRESS, &subject))
+        table_set_number(&denial->handles, peer->handle, 1);
+}
+
+static void remove_denied(struct peers *peers)
+{
+    struct denial denial = {rules_hold(peers->parts->rules)};
+    const uint64_t denials = denial.book->kinds[RULE_DENY_ADDRESS].fingerprint;
+    if (denials && denials != peers->denials) {
+        pthread_mutex_lock(&peers->lock);
+        peers_each(peers, note_if_denied, &denial);
+        TABLE_EACH (slot, &denial.handles)
+            remove_peer(peers, slot->key);
+        pthread_mutex_unlock(&peers->lock);
+        table_free(&denial.handles);
+    }
+    peers->denials = denials;
+    rules_release(peers->parts->rules);
+}
+
 static bool tend(void *context, struct instant now, bool last)
 {
     struct peers *peers = context;
+    remove_denied(peers);
     if (now.steady >= peers->write_due || last) {
         /* Short of a second by the time that the store may sleep. */
         peers->write_due = now.steady + SECOND * 8 / 10;
@@ -78,6 +93,38 @@ static void replay_batch(void *context, int64_t lease, struct span changes)
                   "a stored batch of leases is damaged: its peers return when they renew");
 }
 
+static bool is_at(const struct peer *peer, const struct address *address, uint16_t port)
+{
+    return peer && peer->port == port && address_equal(&peer->address, address);
+}
+
+static void take_verdict(void *context, const struct registration *registration,
+                         const struct address *address, bool reached)
+{
+    struct peers *peers = context;
+    if (reached) {
+        const struct caller caller = {*address, clock_now(peers->parts->clock)};
+        struct arena arena = {0};
+        peers_register(peers, registration, &caller, &arena, &(struct lease){0});
+        arena_free(&arena);
+        return;
+    }
+    const uint64_t handle = secret_handle(&peers->parts->secret, &registration->id);
+    const struct subject subject = {
+        address, &handle, settings_channel(peers->parts->settings, &registration->channel)->key};
+    const struct rule *rule =
+        book_find_on(rules_hold(peers->parts->rules), RULE_REQUIRE_REACHABLE, &subject);
+    if (rule) {
+        rule_count(rule);
+        pthread_mutex_lock(&peers->lock);
+        if (is_at(registry_find(&peers->registry, handle, address_is_ipv4(address)), address,
+                  registration->port))
+            remove_peer(peers, handle);
+        pthread_mutex_unlock(&peers->lock);
+    }
+    rules_release(peers->parts->rules);
+}
+
 struct problem peers_open(const struct parts *parts, struct peers **opened)
 {
     struct peers *peers = memory_alloc(1, sizeof *peers);
@@ -87,13 +134,15 @@ struct problem peers_open(const struct parts *parts, struct peers **opened)
     *opened = peers;
     db_leases_each(store_begin(parts->store), replay_batch, peers);
     store_add_chore(parts->store, tend, peers);
-    return store_commit(parts->store);
+    TRY(store_commit(parts->store));
+    return prober_open(parts, take_verdict, peers, &peers->prober);
 }
 
 void peers_close(struct peers *peers)
 {
     if (!peers)
         return;
+    prober_close(peers->prober);
     registry_free(&peers->registry);
     quota_free(&peers->moves);
     buffer_free(&peers->changes);
@@ -124,26 +173,41 @@ static void fill_lease(struct peer *peer, struct instant now, struct lease *leas
                                                     now.wall + contacts[i]->expires - now.steady};
 }
 
-static struct problem test_and_list(struct peers *peers, struct listing *listing,
-                                    const struct position *location, const struct caller *caller,
+static struct problem test_and_list(struct peers *peers, const struct rulebook *book,
+                                    const struct registration *registration,
+                                    struct listing *listing, const struct caller *caller,
                                     struct lease *lease)
 {
     const struct settings *settings = peers->parts->settings;
     struct registry *registry = &peers->registry;
     struct peer *current =
         registry_find(registry, listing->handle, address_is_ipv4(&listing->address));
-    locate(peers, current, location, listing);
+    locate(peers, current, registration->location, listing);
 
     const uint64_t network = address_network(&listing->address);
     const bool moves = registry_is_move(registry, current, listing);
+    struct new_name channel = {"channel", *listing->channel};
     const struct attempt attempt = {
         .action = ACTION_REGISTER,
-        .caller = caller,
+        .subject = {&listing->address, &listing->handle, listing->channel->key, NULL},
+        .steady = caller->now.steady,
+        .version = listing->version,
+        .names = {&channel,
+                  moves && strcmp(channel.name.key, settings->peers.default_channel.key) != 0},
         .crowd = registry_crowd(registry, current, listing),
         .port = listing->port,
         .moves = moves ? &peers->moves : NULL,
     };
-    TRY(rules_test(settings, &attempt));
+    TRY(rules_test(book, settings, &attempt));
+
+    /* One that is listed stays so while it is probed again. The prober lists the others. */
+    if (book_find_on(book, RULE_REQUIRE_REACHABLE, &attempt.subject) &&
+        !prober_check(peers->prober, registration, caller) &&
+        !is_at(current, &listing->address, listing->port)) {
+        lease->expires_in = 0;
+        lease->renew_in = MIN(lease->renew_in, UNLISTED_RENEW_SECONDS);
+        return NO_PROBLEM;
+    }
 
     if (moves)
         quota_use(&peers->moves, network, settings->peers.lease, caller->now.steady);
@@ -175,80 +239,20 @@ struct problem peers_register(struct peers *peers, const struct registration *re
         .contacts.items = arena_alloc(arena, MOST_CONTACTS, sizeof(struct contact)),
     };
 
-    lock_as_of(peers, caller->now);
+    const struct rulebook *book = rules_hold(peers->parts->rules);
+    peers_lock(peers, caller->now);
     const struct problem problem =
-        test_and_list(peers, &listing, registration->location, caller, lease);
+        test_and_list(peers, book, registration, &listing, caller, lease);
     pthread_mutex_unlock(&peers->lock);
+    rules_release(peers->parts->rules);
     return problem;
 }
 
 void peers_leave(struct peers *peers, const struct uuid *id)
 {
     const uint64_t handle = secret_handle(&peers->parts->secret, id);
+    prober_cancel(peers->prober, id);
     pthread_mutex_lock(&peers->lock);
-    if (registry_remove(&peers->registry, handle))
-        journal_add_leaving(&peers->changes, handle);
+    remove_peer(peers, handle);
     pthread_mutex_unlock(&peers->lock);
-}
-
-static struct name channel_of(const struct cohort *cohort, struct arena *arena)
-{
-    const struct name *channel = &cohort->group->channel;
-    return (struct name){arena_text(arena, channel->shown), arena_text(arena, channel->key)};
-}
-
-bool peers_identify(struct peers *peers, const struct uuid *id, struct instant now,
-                    struct arena *arena, struct name *channel, struct version *version)
-{
-    const uint64_t handle = secret_handle(&peers->parts->secret, id);
-    lock_as_of(peers, now);
-    const struct peer *peer = registry_find(&peers->registry, handle, true);
-    if (!peer)
-        peer = registry_find(&peers->registry, handle, false);
-    if (peer) {
-        *channel = channel_of(peer->cohort, arena);
-        *version = peer->cohort->version;
-    }
-    pthread_mutex_unlock(&peers->lock);
-    return peer != NULL;
-}
-
-static bool in_slice(const struct peers *peers, const struct cohort *cohort,
-                     const struct slice *slice)
-{
-    return groups_match(&peers->registry.groups, cohort->group, &slice->channel, &slice->version);
-}
-
-int64_t peers_count(struct peers *peers, const struct slice *slice, struct instant now)
-{
-    uint64_t count = 0;
-    lock_as_of(peers, now);
-    TABLE_EACH (slot, &peers->registry.groups.cohorts) {
-        const struct cohort *cohort = slot->pointer;
-        if (!in_slice(peers, cohort, slice))
-            continue;
-        TABLE_EACH (country, &cohort->countries)
-            count += !slice->country || country->key == slice->country ? country->number : 0;
-    }
-    pthread_mutex_unlock(&peers->lock);
-    return (int64_t)count;
-}
-
-struct headcounts peers_headcounts(struct peers *peers, const struct slice *slice,
-                                   struct instant now, struct arena *arena)
-{
-    struct headcounts counts = {0};
-    lock_as_of(peers, now);
-    TABLE_EACH (slot, &peers->registry.groups.cohorts) {
-        const struct cohort *cohort = slot->pointer;
-        if (!in_slice(peers, cohort, slice))
-            continue;
-        const struct name channel = channel_of(cohort, arena);
-        TABLE_EACH (country, &cohort->countries)
-            if (!slice->country || country->key == slice->country)
-                *ARENA_PUSH(arena, counts) = (struct headcount){
-                    channel, cohort->version, (uint16_t)country->key, (int64_t)country->number};
-    }
-    pthread_mutex_unlock(&peers->lock);
-    return counts;
 }

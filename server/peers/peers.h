@@ -58,7 +58,8 @@ struct problem peers_open(const struct parts *parts, struct peers **peers);
 /* After the store has stopped. */
 void peers_close(struct peers *peers);
 
-/* Registers or renews. The contacts go into the arena. */
+/* Registers or renews. The contacts go into the arena. A peer that must first be reached gets a
+ * lease with no time and no contacts, and is listed as soon as it has been. */
 struct problem peers_register(struct peers *peers, const struct registration *registration,
                               const struct caller *caller, struct arena *arena,
                               struct lease *lease);
@@ -74,3 +75,31 @@ int64_t peers_count(struct peers *peers, const struct slice *slice, struct insta
 /* In no set order. */
 struct headcounts peers_headcounts(struct peers *peers, const struct slice *slice,
                                    struct instant now, struct arena *arena);
+
+/* A member that is not given selects all. */
+struct peer_search {
+    struct slice slice;
+    const uint64_t *handle;
+    const struct address_range *range;
+    int64_t skip;
+    int64_t most;
+};
+
+struct listed_peer {
+    uint64_t handle;
+    struct address address;
+    uint16_t port;
+    struct name channel;
+    struct version version;
+    uint16_t country;
+    int64_t expires; /* wall time */
+};
+
+struct roll {
+    ARRAY_OF(struct listed_peer) peers;
+    int64_t total; /* that fit, skipped or not */
+};
+
+/* For admins. It looks at every peer: not for a network thread. */
+struct roll peers_search(struct peers *peers, const struct peer_search *search, struct instant now,
+                         struct arena *arena);

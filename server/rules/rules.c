@@ -1,128 +1,191 @@
 #include "server/rules/rules.h"
 
 #include <inttypes.h>
-#include <stdio.h>
+#include <pthread.h>
+#include <stdlib.h>
 
-enum {
-    /* Holds even with census.max_population off, so that sums over all peers cannot overflow. */
-    POPULATION_CEILING = 1000000000,
-    COUNTER_FACTOR = 100,
+#define SAVE_EVERY (5 * SECOND)
+/* Longer than any sample can be taken again. */
+#define ENDED_KEPT_FOR (14 * DAY)
+
+struct rules {
+    const struct parts *parts;
+    pthread_rwlock_t lock; /* only the store's thread replaces the book */
+    struct rulebook *book;
+    int64_t save_due;
+    int64_t expiry_due;
 };
 
-static struct problem only_port(const struct settings *settings, const struct attempt *attempt)
+const struct rulebook *rules_hold(struct rules *rules)
 {
-    if (!settings->peers.port || attempt->port == settings->peers.port)
-        return NO_PROBLEM;
-    return problem_in("port", PROBLEM_RULE_FAILED,
-                      "peers here must listen on port %" PRId64 " (peers.port), not %u",
-                      settings->peers.port, attempt->port);
+    static const struct rulebook none;
+    if (!rules)
+        return &none;
+    pthread_rwlock_rdlock(&rules->lock);
+    return rules->book;
 }
 
-static struct problem over_limit(size_t index, const struct reported_species *species,
-                                 const char *counter, int64_t value, int64_t limit)
+void rules_release(struct rules *rules)
 {
-    char field[sizeof NO_PROBLEM.field];
-    snprintf(field, sizeof field, "species[%zu].%s%s", index, counter ? "counters." : "population",
-             counter ? counter : "");
-    return problem_in(field, PROBLEM_RULE_FAILED,
-                      "%s of \"%s\" is %" PRId64 ", above the limit of %" PRId64
-                      " (%scensus.max_population)",
-                      counter ? counter : "the population", species->name.shown, value, limit,
-                      counter ? "100 times " : "");
+    if (rules)
+        pthread_rwlock_unlock(&rules->lock);
 }
 
-static struct problem max_population(const struct settings *settings, const struct attempt *attempt)
+static struct rulebook *load_latest(const struct rules *rules, struct db *db)
 {
-    const int64_t set = settings->census.max_population;
-    const int64_t limit = set ? MIN(set, POPULATION_CEILING) : POPULATION_CEILING;
-    for (size_t i = 0; i < attempt->report->species.count; i++) {
-        const struct reported_species *species = &attempt->report->species.items[i];
-        if (species->population > limit)
-            return over_limit(i, species, NULL, species->population, limit);
-        for (size_t j = 0; j < species->counters.count; j++) {
-            const struct counter *counter = &species->counters.items[j];
-            if (counter->value > limit * COUNTER_FACTOR)
-                return over_limit(i, species, counter->name, counter->value,
-                                  limit * COUNTER_FACTOR);
-        }
+    return book_load(db, &rules->parts->secret, db_rules_edition(db));
+}
+
+/* Takes over the book, and puts it in force if what made it was committed. */
+static void install(struct rules *rules, struct rulebook *book, bool committed)
+{
+    if (!committed) {
+        book_free(book);
+        return;
     }
+    struct rulebook *old = rules->book;
+    pthread_rwlock_wrlock(&rules->lock);
+    for (size_t from = 0, to = 0; from < old->rules.count && to < book->rules.count;) {
+        const struct rule *before = &old->rules.items[from];
+        const struct rule *after = &book->rules.items[to];
+        if (before->row.id == after->row.id)
+            *after->refusals = *before->refusals;
+        from += before->row.id <= after->row.id;
+        to += after->row.id <= before->row.id;
+    }
+    rules->book = book;
+    pthread_rwlock_unlock(&rules->lock);
+    book_free(old);
+}
+
+static void end_expired(struct rules *rules, struct instant now)
+{
+    if (now.wall < rules->book->first_expiry || now.steady < rules->expiry_due)
+        return;
+    struct db *db = store_begin(rules->parts->store);
+    db_rules_end_expired(db, now.wall);
+    struct rulebook *book = load_latest(rules, db);
+    const bool committed = !store_commit(rules->parts->store).code;
+    install(rules, book, committed);
+    rules->expiry_due = committed ? 0 : now.steady + SECOND;
+}
+
+static void save_refusals(struct rules *rules)
+{
+    struct db *db = NULL;
+    for (size_t i = 0; i < rules->book->rules.count; i++) {
+        struct rule *rule = &rules->book->rules.items[i];
+        if (rule->saved_refusals == *rule->refusals)
+            continue;
+        db = db ? db : store_begin(rules->parts->store);
+        rule->saved_refusals = *rule->refusals;
+        db_rules_set_refusals(db, rule->row.id, rule->saved_refusals);
+    }
+    if (db && store_commit(rules->parts->store).code)
+        for (size_t i = 0; i < rules->book->rules.count; i++)
+            rules->book->rules.items[i].saved_refusals = -1;
+}
+
+static bool tend(void *context, struct instant now, bool last)
+{
+    struct rules *rules = context;
+    end_expired(rules, now);
+    if (now.steady >= rules->save_due || last) {
+        rules->save_due = now.steady + SAVE_EVERY;
+        save_refusals(rules);
+    }
+    return false;
+}
+
+struct problem rules_open(const struct parts *parts, struct rules **opened)
+{
+    struct rules *rules = *opened = memory_alloc(1, sizeof *rules);
+    rules->parts = parts;
+    /* Otherwise a flood of requests could keep out the very rule that would end it. */
+    pthread_rwlockattr_t writer_first;
+    pthread_rwlockattr_init(&writer_first);
+    pthread_rwlockattr_setkind_np(&writer_first, PTHREAD_RWLOCK_PREFER_WRITER_NONRECURSIVE_NP);
+    pthread_rwlock_init(&rules->lock, &writer_first);
+    pthread_rwlockattr_destroy(&writer_first);
+
+    rules->book = load_latest(rules, store_begin(parts->store));
+    TRY(store_commit(parts->store));
+    end_expired(rules, clock_now(parts->clock));
+    store_add_chore(parts->store, tend, rules);
     return NO_PROBLEM;
 }
 
-static struct problem max_silence(const struct settings *settings, const struct attempt *attempt)
+void rules_close(struct rules *rules)
 {
-    (void)settings;
-    const int64_t limit = attempt->report->max_silence;
-    if (!limit || !attempt->has_reported || attempt->since_last <= limit)
-        return NO_PROBLEM;
-    return problem_of(PROBLEM_NOT_FOUND, "this world last reported over %" PRId64 " hours ago",
-                      limit / HOUR);
+    if (!rules)
+        return;
+    book_free(rules->book);
+    pthread_rwlock_destroy(&rules->lock);
+    free(rules);
 }
 
-static struct problem rising_tick(const struct settings *settings, const struct attempt *attempt)
-{
-    (void)settings;
-    if (!attempt->has_reported || attempt->report->tick > attempt->last_tick)
-        return NO_PROBLEM;
-    return problem_in("tick", PROBLEM_STALE_TICK,
-                      "tick %" PRId64 " is not above this peer's last, %" PRId64
-                      ". A new world takes a new id",
-                      attempt->report->tick, attempt->last_tick);
-}
-
-static struct problem min_gap(const struct settings *settings, const struct attempt *attempt)
-{
-    const int64_t wait = settings->census.min_gap - attempt->since_last;
-    if (!attempt->has_reported || wait <= 0)
-        return NO_PROBLEM;
-    return problem_for(wait, PROBLEM_TOO_SOON,
-                       "a peer may report once in %" PRId64 " seconds (census.min_gap)",
-                       settings->census.min_gap / SECOND);
-}
-
-static struct problem max_peers(const struct settings *settings, const struct attempt *attempt)
-{
-    const int64_t limit = settings->peers.max_per_address;
-    if (!limit || attempt->crowd < limit)
-        return NO_PROBLEM;
-    const bool reports = attempt->action == ACTION_REPORT;
-    return problem_for(
-        reports ? settings->census.interval : settings->peers.renew, PROBLEM_TOO_MANY_PEERS,
-        "this address has reached the limit of %" PRId64 " %s peers (peers.max_per_address)", limit,
-        reports ? "reporting" : "registered");
-}
-
-/* Each new place shows new contacts, so without this one caller could collect every address. */
-static struct problem max_moves(const struct settings *settings, const struct attempt *attempt)
-{
-    const int64_t limit = 2 * settings->peers.max_per_address;
-    const int64_t wait =
-        attempt->moves ? quota_wait(attempt->moves, address_network(&attempt->caller->address),
-                                    limit, attempt->caller->now.steady)
-                       : 0;
-    if (!wait)
-        return NO_PROBLEM;
-    return problem_for(wait, PROBLEM_RATE_LIMITED,
-                       "this address has taken a new id, port, channel or location %" PRId64
-                       " times in one lease, the limit (twice peers.max_per_address)",
-                       limit);
-}
-
-/* What waiting cannot mend comes first. */
-static const struct {
-    unsigned actions;
-    struct problem (*test)(const struct settings *settings, const struct attempt *attempt);
-} chain[] = {
-    {ACTION_REGISTER, only_port}, {ACTION_REPORT, max_population},
-    {ACTION_REPORT, max_silence}, {ACTION_REPORT, rising_tick},
-    {ACTION_REPORT, min_gap},     {ACTION_REGISTER | ACTION_REPORT, max_peers},
-    {ACTION_REGISTER, max_moves},
+struct change {
+    struct rules *rules;
+    struct rule_row *row;
+    struct rulebook *book;
 };
 
-struct problem rules_test(const struct settings *settings, const struct attempt *attempt)
+static struct problem write_addition(void *context, struct db *db, struct instant now)
 {
-    for (size_t i = 0; i < COUNT_OF(chain); i++)
-        if (chain[i].actions & attempt->action)
-            TRY(chain[i].test(settings, attempt));
+    struct change *change = context;
+    if (change->rules->book->rules.count >= MOST_RULES)
+        return problem_of(PROBLEM_RULE_FAILED, "there are %d rules, the limit: delete some first",
+                          MOST_RULES);
+    if (change->row->expires_at && change->row->expires_at <= now.wall)
+        return problem_in("expires", PROBLEM_INVALID_FIELD, "expires must be in the future");
+    change->row->created_at = now.wall;
+    change->row->id = db_rules_add(db, change->row);
+    db_rules_drop_ended_before(db, now.wall - ENDED_KEPT_FOR);
+    change->book = load_latest(change->rules, db);
     return NO_PROBLEM;
+}
+
+static struct problem write_removal(void *context, struct db *db, struct instant now)
+{
+    struct change *change = context;
+    if (!db_rules_end(db, change->row->id, now.wall))
+        return problem_of(PROBLEM_NOT_FOUND, "there is no rule %" PRId64, change->row->id);
+    change->book = load_latest(change->rules, db);
+    return NO_PROBLEM;
+}
+
+static void finish_change(void *context, bool committed)
+{
+    const struct change *change = context;
+    install(change->rules, change->book, committed);
+}
+
+static struct problem write_nothing(void *context, struct db *db, struct instant now)
+{
+    (void)context;
+    (void)db;
+    (void)now;
+    return NO_PROBLEM;
+}
+
+/* Subjects notice a new edition in their chores, and those run before the next job. */
+static struct problem make_change(struct rules *rules, struct rule_row *row,
+                                  struct problem (*write)(void *, struct db *, struct instant))
+{
+    TRY(store_run(rules->parts->store, write, finish_change, &(struct change){rules, row}));
+    store_run(rules->parts->store, write_nothing, NULL, NULL);
+    return NO_PROBLEM;
+}
+
+struct problem rules_add(struct rules *rules, struct rule_row *row)
+{
+    struct arena arena = {0};
+    const struct problem problem = rule_parse(&arena, row, &(struct rule){0});
+    arena_free(&arena);
+    return problem.code ? problem : make_change(rules, row, write_addition);
+}
+
+struct problem rules_remove(struct rules *rules, int64_t id)
+{
+    return make_change(rules, &(struct rule_row){.id = id}, write_removal);
 }

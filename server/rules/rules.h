@@ -1,34 +1,41 @@
-/* The chain of rules that every write must pass before it changes anything. A rule only reads, and
- * may refuse with a reason. A new one is a function and a row in rules.c. */
+/* The rules in force: those that the admin adds at run time, and the chain that every write must
+ * pass before it changes anything. A rule only reads, and may refuse with a reason. Any thread may
+ * call. */
 #pragma once
 
-#include "base/quota.h"
 #include "server/caller.h"
-#include "server/census/report.h"
-#include "server/settings/settings.h"
+#include "server/parts.h"
+#include "server/rules/book.h"
 
-enum action {
-    ACTION_REGISTER = 1 << 0,
-    ACTION_REPORT = 1 << 1,
+enum {
+    MOST_RULES = 10000,
 };
 
-/* What a caller wants, and what the subject knows about it. */
-struct attempt {
-    enum action action;
-    const struct caller *caller;
-    /* The peers at the caller's network that it would be one more than, or -1 if it adds none. */
-    int64_t crowd;
+/* Before the subjects that the rules are for. */
+struct problem rules_open(const struct parts *parts, struct rules **rules);
+/* After those subjects are closed. */
+void rules_close(struct rules *rules);
 
-    /* To register */
-    uint16_t port;
-    const struct quota *moves; /* each network's new places; NULL for a mere renewal */
+/* The current edition. It lasts until rules_release(), and holds up any change meanwhile. */
+const struct rulebook *rules_hold(struct rules *rules);
+void rules_release(struct rules *rules);
 
-    /* To report */
-    const struct report *report;
-    bool has_reported;
-    int64_t last_tick;
-    int64_t since_last;
-};
+/* The chain's first refusal. */
+struct problem rules_test(const struct rulebook *book, const struct settings *settings,
+                          const struct attempt *attempt);
 
-/* The first refusal. */
-struct problem rules_test(const struct settings *settings, const struct attempt *attempt);
+/* Whether the caller's address may make any request at all. */
+struct problem rules_admit(const struct parts *parts, const struct caller *caller);
+
+/* Whether the caller may give something a new name. A refusal is for the `field`. */
+struct problem rules_allow_name(const struct parts *parts, const struct caller *caller,
+                                const char *field, const struct name *name);
+
+/* The deny_version rule that covers the version, or NULL. */
+const struct rule *rules_disabling(const struct rulebook *book, const struct subject *subject,
+                                   const struct version *version);
+
+/* These two wait for the disk, and until every subject has acted on the change. Adding fills in the
+ * row's id and time. */
+struct problem rules_add(struct rules *rules, struct rule_row *row);
+struct problem rules_remove(struct rules *rules, int64_t id);

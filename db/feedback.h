@@ -1,0 +1,64 @@
+/* Crash, bug and usage reports. */
+#pragma once
+
+#include "db/db.h"
+
+/* Stored: never renumber. */
+enum feedback_kind {
+    FEEDBACK_CRASH,
+    FEEDBACK_BUG,
+    FEEDBACK_USAGE,
+};
+
+/* Each kind fills the members that it has a use for. Any text may be NULL. */
+struct feedback_row {
+    int64_t id;
+    int64_t at;
+    const char *cause;
+    const char *version;
+    const char *platform;
+    const char *runtime;
+    const char *channel;
+    const char *contact;
+    const char *title;
+    const char *text;
+    const char *comment;
+    int64_t minutes;
+    int64_t creatures;
+    int64_t peers;
+};
+
+struct feedback_rows {
+    struct feedback_row *items;
+    size_t count;
+};
+
+/* Drops the kind's oldest rows beyond `most_bytes`, unless that is 0. */
+void db_feedback_add(struct db *db, enum feedback_kind kind, const struct feedback_row *row,
+                     int64_t bytes, int64_t most_bytes);
+
+/* Returns how many it deleted, `most` at most. */
+int64_t db_feedback_drop_before(struct db *db, int64_t wall, int64_t most);
+
+/* Newest first, and only those of a cause that is not NULL. */
+struct feedback_rows db_feedback_list(struct db *db, struct arena *arena, enum feedback_kind kind,
+                                      const char *cause, int64_t skip, int64_t most);
+
+struct crash_group {
+    const char *cause;
+    const char *title; /* of its latest report, like the version */
+    const char *version;
+    int64_t count;
+    int64_t versions;
+    int64_t first_at;
+    int64_t last_at;
+};
+
+struct crash_groups {
+    struct crash_group *items;
+    size_t count;
+};
+
+/* The most frequent first. */
+struct crash_groups db_feedback_crash_groups(struct db *db, struct arena *arena, int64_t skip,
+                                             int64_t most);

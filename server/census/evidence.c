@@ -1,0 +1,57 @@
+#include "server/census/evidence.h"
+
+#include "db/reports.h"
+#include "server/census/world.h"
+
+void evidence_add_names(struct attempt *attempt, const struct settings *settings, struct db *db,
+                        struct arena *arena)
+{
+    const struct report *report = attempt->report;
+    const char *channel = attempt->subject.channel;
+    if (strcmp(channel, settings->peers.default_channel.key) != 0 &&
+        !db_names_find(db, NAME_CHANNEL, channel).id)
+        *ARENA_PUSH(arena, attempt->names) = (struct new_name){"channel", report->channel};
+    for (size_t i = 0; i < report->species.count; i++)
+        if (!db_names_find(db, NAME_SPECIES, report->species.items[i].name.key).id)
+            *ARENA_PUSH(arena, attempt->names) = (struct new_name){
+                arena_format(arena, "species[%zu].name", i), report->species.items[i].name};
+}
+
+struct lookup {
+    const struct counter_ids *counters;
+    int64_t position;
+    struct arena *arena;
+    struct world world;
+    bool found;
+};
+
+static bool read_first(void *context, const struct report_row *row)
+{
+    struct lookup *lookup = context;
+    lookup->found =
+        row->position == lookup->position && row->world.data &&
+        world_unpack(row->world, NULL, NULL, lookup->counters, lookup->arena, &lookup->world);
+    return false;
+}
+
+void evidence_add_last_world(struct attempt *attempt, const struct counter_ids *counters,
+                             int64_t position, struct db *db, struct arena *arena)
+{
+    struct lookup last = {counters, position, arena};
+    db_reports_each(db, position, read_first, &last);
+    if (!last.found)
+        return;
+    struct table by_id = {0};
+    for (size_t i = 0; i < last.world.residents.count; i++)
+        table_set_number(&by_id, (uint64_t)last.world.residents.items[i].species->id,
+                         last.world.residents.items[i].population);
+
+    const struct report *report = attempt->report;
+    int64_t *populations = arena_alloc(arena, report->species.count, sizeof *populations);
+    for (size_t i = 0; i < report->species.count; i++) {
+        const int64_t id = db_names_find(db, NAME_SPECIES, report->species.items[i].name.key).id;
+        populations[i] = (int64_t)table_number(&by_id, (uint64_t)id);
+    }
+    attempt->last_populations = populations;
+    table_free(&by_id);
+}

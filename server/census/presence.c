@@ -1,0 +1,24 @@
+/* Reading chosen species from the live totals. */
+#include "server/census/state.h"
+
+static void add_realm(const struct realm *realm, const struct table *wanted)
+{
+    TABLE_EACH (slot, &realm->whole.tallies) {
+        const struct tally *tally = slot->pointer;
+        struct presence *presence = table_pointer(wanted, slot->key);
+        if (!presence)
+            continue;
+        presence->population += (int64_t)tally->population;
+        presence->peers += (int64_t)tally->peers;
+        for (size_t i = 0; i < realm->counter_count; i++)
+            presence->counters[i] += (int64_t)tally->counters[realm->counter_count + i];
+    }
+}
+
+void census_presence(struct census *census, const struct table *wanted)
+{
+    pthread_mutex_lock(&census->lock);
+    TABLE_EACH (slot, &census->totals.realms)
+        add_realm(slot->pointer, wanted);
+    pthread_mutex_unlock(&census->lock);
+}

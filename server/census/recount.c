@@ -1,0 +1,93 @@
+/* Building the live totals from the stored reports: at the start, and whenever a rule or a
+ * retraction changes which of them count. */
+#include "server/census/sieve.h"
+#include "server/census/state.h"
+
+struct recount {
+    struct census *census;
+    struct db *db;
+    struct instant now;
+    const struct rulebook *book;
+    struct reporters reporters;
+    struct totals totals;
+};
+
+bool census_read_world(struct census *census, struct db *db, const struct report_row *row,
+                       struct arena *arena, struct world *world)
+{
+    if (!world_unpack(row->world, &census->names, db, &census->counters, arena, world)) {
+        db_fail_damaged(db, "report");
+        return false;
+    }
+    world->line = world_line(&census->names, db, census->parts->settings, &world->version);
+    return true;
+}
+
+/* What the running server saw beats the wall clock, which may have been set since. */
+static int64_t seen_at(const struct recount *recount, const struct report_row *row)
+{
+    const struct reporter *known = reporters_find(&recount->census->reporters, row->peer);
+    return known && known->standing.position == row->position
+               ? known->standing.seen
+               : clock_steady_at(recount->now, row->at);
+}
+
+static void replay_world(struct recount *recount, const struct report_row *row,
+                         struct reporter *reporter, struct arena *arena)
+{
+    struct world world;
+    if (!census_read_world(recount->census, recount->db, row, arena, &world))
+        return;
+    if (!reporter)
+        reporter = reporters_add(&recount->reporters, row->peer);
+    const struct standing standing = census_standing(row, &world, seen_at(recount, row));
+    reporters_set_standing(&recount->reporters, reporter, &standing);
+    reporters_set_share(&recount->reporters, reporter,
+                        sieve_count(recount->book, row, &world, &recount->totals,
+                                    row->position >= recount->census->marks.unsampled_from));
+}
+
+static bool replay_row(void *context, const struct report_row *row)
+{
+    struct recount *recount = context;
+    struct reporter *reporter = reporters_find(&recount->reporters, row->peer);
+    if (row->world.data) {
+        struct arena arena = {0};
+        replay_world(recount, row, reporter, &arena);
+        arena_free(&arena);
+    } else if (reporter) {
+        reporter->standing.present = false;
+        reporters_set_share(&recount->reporters, reporter, NULL);
+    }
+    return true;
+}
+
+static void swap_in(struct recount *recount)
+{
+    struct census *census = recount->census;
+    const struct recount fresh = *recount;
+    pthread_mutex_lock(&census->lock);
+    recount->reporters = census->reporters;
+    recount->totals = census->totals;
+    census->reporters = fresh.reporters;
+    census->totals = fresh.totals;
+    pthread_mutex_unlock(&census->lock);
+    census->sieve = sieve_fingerprint(recount->book);
+    census->recount_wanted = false;
+}
+
+struct problem census_recount(struct census *census, struct instant now)
+{
+    const struct parts *parts = census->parts;
+    struct recount recount = {census, store_begin(parts->store), now, rules_hold(parts->rules),
+                              .totals.counter_count = census->counters.count};
+    db_reports_each(recount.db, census->marks.replay_from, replay_row, &recount);
+    const struct problem problem = store_commit(parts->store);
+    if (!problem.code)
+        swap_in(&recount);
+    rules_release(parts->rules);
+    reporters_free(&recount.reporters);
+    totals_free(&recount.totals);
+    names_settle(&census->names, !problem.code);
+    return problem;
+}

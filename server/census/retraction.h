@@ -1,0 +1,36 @@
+/* Removing a cheat's kept reports, so that the totals, the history and the records become what they
+ * would have been without them. */
+#pragma once
+
+#include "server/census/census.h"
+
+/* Selects the reports that fit every member that is given. */
+struct retraction {
+    const struct address_range *range;
+    const uint64_t *peer;
+    const int64_t *since;
+    bool preview; /* changes nothing */
+};
+
+struct retracted_species {
+    const char *name;
+    int64_t reports;
+    int64_t peak; /* its largest population in one of them */
+};
+
+struct retracted {
+    bool preview;
+    int64_t reports;
+    int64_t peers;
+    int64_t samples;         /* that are taken again */
+    int64_t effective_since; /* the history before this stays as it is */
+    const int64_t *first_at; /* NULL with no reports */
+    const int64_t *last_at;
+    ARRAY_OF(struct retracted_species) species; /* the largest hundred */
+};
+
+/* For a worker, whose transaction it ends and begins anew. It reads every kept report, and waits
+ * until the history is mended. */
+struct problem census_retract(struct census *census, struct db *reader,
+                              const struct retraction *retraction, struct arena *arena,
+                              struct retracted *retracted);

@@ -1,0 +1,27 @@
+/* The peers whose latest reports lie far above the rest of their channel: in the creatures of one
+ * species, or in all their creatures. It is a hint for an admin, and changes nothing. */
+#pragma once
+
+#include "server/census/census.h"
+
+struct suspect {
+    uint64_t handle;
+    struct address address;
+    const char *channel;
+    const char *species; /* NULL for all its creatures */
+    int64_t population;
+    int64_t median; /* among the peers that have the species */
+    int64_t peers;  /* how many those are */
+    double score;   /* how many usual deviations above the median */
+    int64_t reported_at;
+};
+
+struct suspects {
+    struct suspect *items;
+    size_t count;
+};
+
+/* Each with the figure that lies farthest out, and the farthest first. For a worker: it reads every
+ * fresh report. */
+struct suspects census_suspects(const struct census *census, struct db *reader,
+                                struct arena *arena);

@@ -1,0 +1,20 @@
+/* Crash, bug and usage reports from players: limited in size, rate and age, and only for admins to
+ * read. No address is stored with them. Any thread may call. */
+#pragma once
+
+#include "base/completion.h"
+#include "db/feedback.h"
+#include "server/caller.h"
+#include "server/parts.h"
+
+struct feedback;
+
+struct feedback *feedback_open(const struct parts *parts);
+/* After the store has stopped. */
+void feedback_close(struct feedback *feedback);
+
+/* Cuts texts that are too long, and gives a crash its title and cause from the log in its `text`.
+ * Completes once it is on disk, and may use the arena until then. */
+void feedback_submit(struct feedback *feedback, enum feedback_kind kind,
+                     const struct feedback_row *row, const struct caller *caller,
+                     struct arena *arena, struct completion *completion);

@@ -1,0 +1,225 @@
+#include "server/peers/prober.h"
+
+#include "base/quota.h"
+
+#include <errno.h>
+#include <netinet/in.h>
+#include <poll.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/eventfd.h>
+#include <unistd.h>
+
+#define PATIENCE (3 * SECOND)
+#define TRUSTED_FOR HOUR
+
+enum {
+    MOST_OPEN = 128,
+    MOST_PER_MINUTE = 10, /* for one network */
+    POLL_MILLISECONDS = 250,
+};
+
+enum probe_state {
+    PROBE_FREE,
+    PROBE_WANTED,
+    PROBE_CONNECTING,
+};
+
+struct probe {
+    enum probe_state state;
+    bool cancelled;
+    struct arena arena;
+    struct registration registration;
+    struct position location;
+    struct address address;
+    uint64_t endpoint;
+    int64_t deadline;
+};
+
+struct prober {
+    const struct parts *parts;
+    prober_verdict *verdict;
+    void *context;
+    pthread_t thread;
+    struct pollfd sockets[MOST_OPEN + 1]; /* one for each probe, then the one that wakes */
+
+    pthread_mutex_t lock; /* for what follows */
+    struct probe probes[MOST_OPEN];
+    struct quota started; /* by network */
+    struct quota reached; /* an endpoint is in its window for as long as it is trusted */
+    bool stopping;
+};
+
+/* A socket that is connecting, or -1. */
+static int start_connecting(const struct address *address, uint16_t port)
+{
+    struct sockaddr_in ipv4 = {.sin_family = AF_INET, .sin_port = htons(port)};
+    struct sockaddr_in6 ipv6 = {.sin6_family = AF_INET6, .sin6_port = htons(port)};
+    memcpy(&ipv4.sin_addr, address->bytes + 12, sizeof ipv4.sin_addr);
+    memcpy(&ipv6.sin6_addr, address->bytes, sizeof ipv6.sin6_addr);
+    const bool is_ipv4 = address_is_ipv4(address);
+    const int fd =
+        socket(is_ipv4 ? AF_INET : AF_INET6, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+    if (fd < 0)
+        return -1;
+    const int result = is_ipv4 ? connect(fd, (struct sockaddr *)&ipv4, sizeof ipv4)
+                               : connect(fd, (struct sockaddr *)&ipv6, sizeof ipv6);
+    if (result == 0 || errno == EINPROGRESS)
+        return fd;
+    close(fd);
+    return -1;
+}
+
+/* With the lock held, which it lets go of for the verdict. */
+static void conclude(struct prober *prober, size_t place, bool reached, int64_t steady)
+{
+    struct probe *probe = &prober->probes[place];
+    if (prober->sockets[place].fd >= 0)
+        close(prober->sockets[place].fd);
+    prober->sockets[place].fd = -1;
+    if (reached)
+        quota_use(&prober->reached, probe->endpoint, TRUSTED_FOR, steady);
+    if (!probe->cancelled) {
+        pthread_mutex_unlock(&prober->lock);
+        prober->verdict(prober->context, &probe->registration, &probe->address, reached);
+        pthread_mutex_lock(&prober->lock);
+    }
+    arena_free(&probe->arena);
+    probe->state = PROBE_FREE;
+}
+
+static void advance(struct prober *prober, size_t place, int64_t steady)
+{
+    struct probe *probe = &prober->probes[place];
+    struct pollfd *socket = &prober->sockets[place];
+    if (probe->state == PROBE_WANTED) {
+        *socket = (struct pollfd){start_connecting(&probe->address, probe->registration.port),
+                                  POLLOUT, 0};
+        probe->state = PROBE_CONNECTING;
+        probe->deadline = steady + PATIENCE;
+    }
+    if (probe->state != PROBE_CONNECTING ||
+        (socket->fd >= 0 && !socket->revents && steady < probe->deadline))
+        return;
+    int error = 0;
+    const bool reached =
+        socket->revents &&
+        getsockopt(socket->fd, SOL_SOCKET, SO_ERROR, &error, &(socklen_t){sizeof error}) == 0 &&
+        !error;
+    conclude(prober, place, reached, steady);
+}
+
+static void *probe_until_stopped(void *context)
+{
+    struct prober *prober = context;
+    pthread_mutex_lock(&prober->lock);
+    while (!prober->stopping) {
+        bool busy = false;
+        for (size_t i = 0; i < MOST_OPEN; i++) {
+            advance(prober, i, clock_now(prober->parts->clock).steady);
+            busy |= prober->probes[i].state != PROBE_FREE;
+        }
+        pthread_mutex_unlock(&prober->lock);
+        poll(prober->sockets, MOST_OPEN + 1, busy ? POLL_MILLISECONDS : -1);
+        eventfd_read(prober->sockets[MOST_OPEN].fd, &(eventfd_t){0});
+        pthread_mutex_lock(&prober->lock);
+    }
+    pthread_mutex_unlock(&prober->lock);
+    return NULL;
+}
+
+struct problem prober_open(const struct parts *parts, prober_verdict *verdict, void *context,
+                           struct prober **opened)
+{
+    const int waker = eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC);
+    if (waker < 0)
+        return problem_of(PROBLEM_UNAVAILABLE, "cannot start the prober: %s", strerror(errno));
+    struct prober *prober = *opened = memory_alloc(1, sizeof *prober);
+    prober->parts = parts;
+    prober->verdict = verdict;
+    prober->context = context;
+    for (size_t i = 0; i <= MOST_OPEN; i++)
+        prober->sockets[i] = (struct pollfd){i < MOST_OPEN ? -1 : waker, POLLIN, 0};
+    pthread_mutex_init(&prober->lock, NULL);
+    if (pthread_create(&prober->thread, NULL, probe_until_stopped, prober) != 0)
+        abort();
+    pthread_setname_np(prober->thread, "muster-prober");
+    return NO_PROBLEM;
+}
+
+void prober_close(struct prober *prober)
+{
+    if (!prober)
+        return;
+    pthread_mutex_lock(&prober->lock);
+    prober->stopping = true;
+    pthread_mutex_unlock(&prober->lock);
+    eventfd_write(prober->sockets[MOST_OPEN].fd, 1);
+    pthread_join(prober->thread, NULL);
+    for (size_t i = 0; i <= MOST_OPEN; i++)
+        if (prober->sockets[i].fd >= 0)
+            close(prober->sockets[i].fd);
+    for (size_t i = 0; i < MOST_OPEN; i++)
+        arena_free(&prober->probes[i].arena);
+    quota_free(&prober->started);
+    quota_free(&prober->reached);
+    pthread_mutex_destroy(&prober->lock);
+    free(prober);
+}
+
+/* NULL if all are in use, or one is already for this endpoint. */
+static struct probe *free_probe(struct prober *prober, uint64_t endpoint)
+{
+    struct probe *found = NULL;
+    for (struct probe *probe = prober->probes; probe < prober->probes + MOST_OPEN; probe++)
+        if (probe->state == PROBE_FREE)
+            found = probe;
+        else if (probe->endpoint == endpoint)
+            return NULL;
+    return found;
+}
+
+static void start(struct prober *prober, const struct registration *registration,
+                  const struct caller *caller, uint64_t endpoint)
+{
+    const uint64_t network = address_network(&caller->address);
+    struct probe *probe = free_probe(prober, endpoint);
+    if (!probe || quota_wait(&prober->started, network, MOST_PER_MINUTE, caller->now.steady))
+        return;
+    quota_use(&prober->started, network, MINUTE, caller->now.steady);
+    *probe = (struct probe){PROBE_WANTED, .registration = *registration, .address = caller->address,
+                            .endpoint = endpoint};
+    if (registration->channel.key)
+        probe->registration.channel =
+            (struct name){arena_text(&probe->arena, registration->channel.shown),
+                          arena_text(&probe->arena, registration->channel.key)};
+    if (registration->location) {
+        probe->location = *registration->location;
+        probe->registration.location = &probe->location;
+    }
+    eventfd_write(prober->sockets[MOST_OPEN].fd, 1);
+}
+
+bool prober_check(struct prober *prober, const struct registration *registration,
+                  const struct caller *caller)
+{
+    const uint64_t endpoint =
+        secret_hash(&prober->parts->secret, &caller->address, sizeof caller->address) +
+        registration->port;
+    pthread_mutex_lock(&prober->lock);
+    const bool reached = quota_wait(&prober->reached, endpoint, 1, caller->now.steady) > 0;
+    if (!reached)
+        start(prober, registration, caller, endpoint);
+    pthread_mutex_unlock(&prober->lock);
+    return reached;
+}
+
+void prober_cancel(struct prober *prober, const struct uuid *id)
+{
+    pthread_mutex_lock(&prober->lock);
+    for (struct probe *probe = prober->probes; probe < prober->probes + MOST_OPEN; probe++)
+        if (memcmp(&probe->registration.id, id, sizeof *id) == 0)
+            probe->cancelled = true;
+    pthread_mutex_unlock(&prober->lock);
+}

@@ -1,0 +1,133 @@
+/* The order in which rules are tested, and the rules that the settings alone make. */
+#include "server/rules/rules.h"
+
+#include <inttypes.h>
+
+static struct problem only_port(const struct settings *settings, const struct attempt *attempt)
+{
+    if (!settings->peers.port || attempt->port == settings->peers.port)
+        return NO_PROBLEM;
+    return problem_in("port", PROBLEM_RULE_FAILED,
+                      "peers here must listen on port %" PRId64 " (peers.port), not %u",
+                      settings->peers.port, attempt->port);
+}
+
+static struct problem max_world(const struct settings *settings, const struct attempt *attempt)
+{
+    const struct report *report = attempt->report;
+    if (settings->census.max_species &&
+        (int64_t)report->species.count > settings->census.max_species)
+        return problem_in("species", PROBLEM_RULE_FAILED,
+                          "the report has %zu species, above the limit of %" PRId64
+                          " (census.max_species)",
+                          report->species.count, settings->census.max_species);
+    int64_t room = settings->census.max_total;
+    for (size_t i = 0; settings->census.max_total && i < report->species.count; i++)
+        if ((room -= report->species.items[i].population) < 0)
+            return problem_in("species", PROBLEM_RULE_FAILED,
+                              "the report has more creatures in all than the limit of %" PRId64
+                              " (census.max_total)",
+                              settings->census.max_total);
+    return NO_PROBLEM;
+}
+
+static struct problem max_silence(const struct attempt *attempt)
+{
+    const int64_t limit = attempt->report->max_silence;
+    if (!limit || !attempt->has_reported || attempt->since_last <= limit)
+        return NO_PROBLEM;
+    return problem_of(PROBLEM_NOT_FOUND, "this world last reported over %" PRId64 " hours ago",
+                      limit / HOUR);
+}
+
+static struct problem rising_tick(const struct attempt *attempt)
+{
+    if (!attempt->has_reported || attempt->report->tick > attempt->last_tick)
+        return NO_PROBLEM;
+    return problem_in("tick", PROBLEM_STALE_TICK,
+                      "tick %" PRId64 " is not above this peer's last, %" PRId64
+                      ". A new world takes a new id",
+                      attempt->report->tick, attempt->last_tick);
+}
+
+static struct problem min_gap(const struct settings *settings, const struct attempt *attempt)
+{
+    const int64_t wait = settings->census.min_gap - attempt->since_last;
+    if (!attempt->has_reported || wait <= 0)
+        return NO_PROBLEM;
+    return problem_for(wait, PROBLEM_TOO_SOON,
+                       "a peer may report once in %" PRId64 " seconds (census.min_gap)",
+                       settings->census.min_gap / SECOND);
+}
+
+/* Each new place shows new contacts, so without this one caller could collect every address. */
+static struct problem max_moves(const struct rulebook *book, const struct settings *settings,
+                                const struct attempt *attempt)
+{
+    if (!attempt->moves)
+        return NO_PROBLEM;
+    const struct rule *rule = book_find(book, RULE_MAX_PEERS, &attempt->subject);
+    const int64_t peers = settings->peers.max_per_address;
+    /* A rule that allows more peers allows more places. */
+    const int64_t most = !rule ? peers : peers && rule->limit ? MAX(peers, rule->limit) : 0;
+    const int64_t limit = 2 * MIN(most, QUOTA_MOST);
+    const int64_t wait = quota_wait(attempt->moves, address_network(attempt->subject.address),
+                                    limit, attempt->steady);
+    if (!wait)
+        return NO_PROBLEM;
+    return problem_for(wait, PROBLEM_RATE_LIMITED,
+                       "this address has taken a new id, port, channel or location %" PRId64
+                       " times in one lease, the limit (twice peers.max_per_address)",
+                       limit);
+}
+
+static struct problem test_kinds(const struct rulebook *book, const struct settings *settings,
+                                 const struct attempt *attempt)
+{
+    for (enum rule_kind kind = 0; kind < RULE_KINDS; kind++) {
+        const struct rule_behaviour *behaviour = rule_behaviours[kind];
+        if (behaviour->actions & attempt->action &&
+            (behaviour->has_setting || book_has(book, kind)))
+            TRY(behaviour->test(book, settings, attempt));
+    }
+    return NO_PROBLEM;
+}
+
+/* What waiting cannot mend comes first. */
+struct problem rules_test(const struct rulebook *book, const struct settings *settings,
+                          const struct attempt *attempt)
+{
+    if (attempt->action == ACTION_REGISTER) {
+        TRY(only_port(settings, attempt));
+        TRY(test_kinds(book, settings, attempt));
+        return max_moves(book, settings, attempt);
+    }
+    TRY(test_kinds(book, settings, attempt));
+    if (attempt->action != ACTION_REPORT)
+        return NO_PROBLEM;
+    TRY(max_world(settings, attempt));
+    TRY(max_silence(attempt));
+    TRY(rising_tick(attempt));
+    return min_gap(settings, attempt);
+}
+
+static struct problem test_current(const struct parts *parts, const struct attempt *attempt)
+{
+    const struct problem problem = test_kinds(rules_hold(parts->rules), parts->settings, attempt);
+    rules_release(parts->rules);
+    return problem;
+}
+
+struct problem rules_admit(const struct parts *parts, const struct caller *caller)
+{
+    return test_current(parts, &(struct attempt){ACTION_CALL, {.address = &caller->address}});
+}
+
+struct problem rules_allow_name(const struct parts *parts, const struct caller *caller,
+                                const char *field, const struct name *name)
+{
+    struct new_name given = {field, *name};
+    return test_current(
+        parts,
+        &(struct attempt){ACTION_CREATE, {.address = &caller->address}, .names = {&given, 1}});
+}

@@ -1,0 +1,22 @@
+/* Refuses a range's calls. The registry also takes its peers off the lists. */
+#include "server/rules/book.h"
+
+static bool parse(struct rule *rule, struct arena *arena, struct span value)
+{
+    return rule_parse_part(rule, arena, SCOPE_ADDRESS, value);
+}
+
+static RULE_TEST(test)
+{
+    const struct rule *rule = book_find(book, RULE_DENY_ADDRESS, &attempt->subject);
+    return rule ? rule_refuse(rule, NULL, problem_of(PROBLEM_DENIED, "this address is denied"))
+                : NO_PROBLEM;
+}
+
+const struct rule_behaviour deny_address_rule = {
+    .expected = "an address, or a range such as 203.0.113.0/24",
+    .parse = parse,
+    .useless_scopes = 1U << SCOPE_ADDRESS | 1U << SCOPE_SPECIES,
+    .actions = ACTION_CALL | ACTION_REGISTER | ACTION_REPORT,
+    .test = test,
+};

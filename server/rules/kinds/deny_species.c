@@ -1,0 +1,25 @@
+/* Blacklists a species. Nobody may introduce it. A report that holds it is taken, and the census
+ * and the catalogue leave it out. */
+#include "server/rules/book.h"
+
+static bool parse(struct rule *rule, struct arena *arena, struct span value)
+{
+    return rule_parse_part(rule, arena, SCOPE_SPECIES, value);
+}
+
+static RULE_TEST(test)
+{
+    const struct rule *rule = book_find(book, RULE_DENY_SPECIES, &attempt->subject);
+    return rule
+               ? rule_refuse(rule, NULL,
+                             problem_in("name", PROBLEM_RULE_FAILED, "this species is blacklisted"))
+               : NO_PROBLEM;
+}
+
+const struct rule_behaviour deny_species_rule = {
+    .expected = "the name of a species",
+    .parse = parse,
+    .useless_scopes = 1U << SCOPE_SPECIES,
+    .actions = ACTION_CREATE,
+    .test = test,
+};

@@ -1,0 +1,45 @@
+/* Refuses every version that starts with the given parts, or with a prerelease, just that one. */
+#include "server/rules/rules.h"
+
+#include <string.h>
+
+static bool parse(struct rule *rule, struct arena *arena, struct span value)
+{
+    (void)arena;
+    return version_parse(value, &rule->version);
+}
+
+static bool applies(const struct rule *rule, const void *thing)
+{
+    const struct version *version = thing;
+    if (rule->version.prerelease[0])
+        return version_compare(&rule->version, version) == 0;
+    return memcmp(rule->version.parts, version->parts, rule->version.count * sizeof(int64_t)) == 0;
+}
+
+const struct rule *rules_disabling(const struct rulebook *book, const struct subject *subject,
+                                   const struct version *version)
+{
+    return version && version->count
+               ? book_search(book, RULE_DENY_VERSION, subject, applies, version)
+               : NULL;
+}
+
+static RULE_TEST(test)
+{
+    const struct rule *rule = rules_disabling(book, &attempt->subject, attempt->version);
+    if (!rule)
+        return NO_PROBLEM;
+    char text[VERSION_TEXT_SIZE];
+    return rule_refuse(rule, NULL,
+                       problem_in("version", PROBLEM_VERSION_DISABLED, "version %s is disabled",
+                                  version_format(attempt->version, text)));
+}
+
+const struct rule_behaviour deny_version_rule = {
+    .expected = "a version such as 1.4.0, or its first parts",
+    .parse = parse,
+    .useless_scopes = 1U << SCOPE_SPECIES,
+    .actions = ACTION_REGISTER | ACTION_REPORT | ACTION_CREATE,
+    .test = test,
+};

@@ -1,0 +1,49 @@
+/* Refuses a new name that holds one of the words anywhere, compared as names are. */
+#include "server/rules/book.h"
+
+#include <string.h>
+
+static bool parse(struct rule *rule, struct arena *arena, struct span value)
+{
+    for (const char *next = value.data; next < value.data + value.length; next++) {
+        const struct span word = {next, strcspn(next, ",; \t\r\n")};
+        next += word.length;
+        if (!word.length)
+            continue;
+        struct name name;
+        if (name_parse(arena, word, &name))
+            return false;
+        *ARENA_PUSH(arena, rule->words) = name.key;
+    }
+    return rule->words.count > 0;
+}
+
+static bool applies(const struct rule *rule, const void *key)
+{
+    for (size_t i = 0; i < rule->words.count; i++)
+        if (strstr(key, rule->words.items[i]))
+            return true;
+    return false;
+}
+
+static RULE_TEST(test)
+{
+    for (size_t i = 0; i < attempt->names.count; i++) {
+        const struct new_name *given = &attempt->names.items[i];
+        const struct rule *rule =
+            book_search(book, RULE_DENY_WORDS, &attempt->subject, applies, given->name.key);
+        if (rule)
+            return rule_refuse(rule, NULL,
+                               problem_in(given->field, PROBLEM_RULE_FAILED,
+                                          "%s holds a word that is not allowed", given->field));
+    }
+    return NO_PROBLEM;
+}
+
+const struct rule_behaviour deny_words_rule = {
+    .expected = "one word or more, with commas or spaces between them",
+    .parse = parse,
+    .useless_scopes = 1U << SCOPE_SPECIES,
+    .actions = ACTION_REGISTER | ACTION_REPORT | ACTION_CREATE,
+    .test = test,
+};

@@ -1,0 +1,28 @@
+/* Limits the registered peers, and likewise the reporting ones, at one IPv4 address or IPv6 /64. */
+#include "server/rules/book.h"
+
+#include <inttypes.h>
+
+static RULE_TEST(test)
+{
+    if (attempt->crowd < 0)
+        return NO_PROBLEM;
+    const struct rule *rule = book_find(book, RULE_MAX_PEERS, &attempt->subject);
+    const int64_t limit = rule ? rule->limit : settings->peers.max_per_address;
+    if (!limit || attempt->crowd < limit)
+        return NO_PROBLEM;
+    const bool reports = attempt->action == ACTION_REPORT;
+    return rule_refuse(rule, "peers.max_per_address",
+                       problem_for(reports ? settings->census.interval : settings->peers.renew,
+                                   PROBLEM_TOO_MANY_PEERS,
+                                   "this address has reached the limit of %" PRId64 " %s peers",
+                                   limit, reports ? "reporting" : "registered"));
+}
+
+const struct rule_behaviour max_peers_rule = {
+    LIMIT_VALUE,
+    .useless_scopes = 1U << SCOPE_SPECIES,
+    .actions = ACTION_REGISTER | ACTION_REPORT,
+    .has_setting = true,
+    .test = test,
+};

@@ -1,0 +1,52 @@
+/* Limits one species in one report, and with it that species' counters. */
+#include "server/rules/book.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+enum {
+    /* Holds even with the limit off, so that sums over all peers cannot overflow. */
+    POPULATION_CEILING = 1000000000,
+    COUNTER_FACTOR = 100,
+};
+
+static struct problem over_limit(size_t index, const struct reported_species *species,
+                                 const char *counter, int64_t value, int64_t limit)
+{
+    char field[sizeof NO_PROBLEM.field];
+    snprintf(field, sizeof field, "species[%zu].%s%s", index, counter ? "counters." : "population",
+             counter ? counter : "");
+    return problem_in(field, PROBLEM_RULE_FAILED,
+                      "%s of \"%s\" is %" PRId64 ", above the limit of %" PRId64,
+                      counter ? counter : "the population", species->name.shown, value, limit);
+}
+
+static RULE_TEST(test)
+{
+    struct subject subject = attempt->subject;
+    for (size_t i = 0; i < attempt->report->species.count; i++) {
+        const struct reported_species *species = &attempt->report->species.items[i];
+        subject.species = species->name.key;
+        const struct rule *rule = book_find(book, RULE_MAX_POPULATION, &subject);
+        const int64_t set = rule ? rule->limit : settings->census.max_population;
+        const int64_t limit = set ? MIN(set, POPULATION_CEILING) : POPULATION_CEILING;
+        if (species->population > limit)
+            return rule_refuse(rule, "census.max_population",
+                               over_limit(i, species, NULL, species->population, limit));
+        for (size_t j = 0; j < species->counters.count; j++) {
+            const struct counter *counter = &species->counters.items[j];
+            if (counter->value > limit * COUNTER_FACTOR)
+                return rule_refuse(
+                    rule, "100 times census.max_population",
+                    over_limit(i, species, counter->name, counter->value, limit * COUNTER_FACTOR));
+        }
+    }
+    return NO_PROBLEM;
+}
+
+const struct rule_behaviour max_population_rule = {
+    LIMIT_VALUE,
+    .actions = ACTION_REPORT,
+    .has_setting = true,
+    .test = test,
+};

@@ -1,0 +1,134 @@
+#include "server/rules/rule.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+#define KIND_NAME(constant, name) #name,
+#define KIND_BEHAVIOUR(constant, name) &name##_rule,
+
+const char *const rule_kind_names[] = {EACH_RULE_KIND(KIND_NAME) NULL};
+const struct rule_behaviour *const rule_behaviours[] = {EACH_RULE_KIND(KIND_BEHAVIOUR)};
+
+static const char *const scope_names[] = {"peer", "address", "species", "channel", "all"};
+
+static bool parse_key(struct arena *arena, struct span text, const char **key)
+{
+    struct name name;
+    if (name_parse(arena, text, &name))
+        return false;
+    *key = name.key;
+    return true;
+}
+
+static bool parse_handle(struct span text, uint64_t *handle)
+{
+    for (size_t i = 0; i < text.length; i++) {
+        if (text_hex_digit(text.data[i]) < 0)
+            return false;
+        *handle = *handle << 4 | (uint64_t)text_hex_digit(text.data[i]);
+    }
+    return text.length == 2 * sizeof *handle;
+}
+
+bool rule_parse_part(struct rule *rule, struct arena *arena, enum scope part, struct span text)
+{
+    text = span_trim(text);
+    rule->parts |= 1U << part;
+    switch (part) {
+    case SCOPE_PEER:
+        return parse_handle(text, &rule->peer);
+    case SCOPE_ADDRESS:
+        return address_parse_range(text, &rule->range);
+    case SCOPE_SPECIES:
+        return parse_key(arena, text, &rule->species);
+    case SCOPE_CHANNEL:
+        return parse_key(arena, text, &rule->channel);
+    default:
+        return !text.length;
+    }
+}
+
+static struct problem parse_scope(struct rule *rule, struct arena *arena)
+{
+    struct span rest = span_of(rule->row.scope);
+    struct span word = rest;
+    span_split(&rest, ':', &word);
+    for (enum scope scope = 0; scope <= SCOPE_ALL; scope++) {
+        if (!span_is(span_trim(word), scope_names[scope]))
+            continue;
+        if (rule_behaviours[rule->kind]->useless_scopes >> scope & 1)
+            return problem_in("scope", PROBLEM_INVALID_FIELD, "%s cannot have the scope %s",
+                              rule->row.kind, scope_names[scope]);
+        if (rule_parse_part(rule, arena, scope, rest.data ? rest : span_of("")))
+            return NO_PROBLEM;
+    }
+    return problem_in("scope", PROBLEM_INVALID_FIELD,
+                      "scope must be all, channel:NAME, species:NAME, peer:HANDLE (16 hexadecimal"
+                      " digits) or address:RANGE, not \"%.120s\"",
+                      rule->row.scope);
+}
+
+struct problem rule_parse(struct arena *arena, const struct rule_row *row, struct rule *rule)
+{
+    *rule = (struct rule){.row = *row,
+                          .saved_refusals = row->refusals,
+                          .refusals = arena_alloc(arena, 1, sizeof *rule->refusals)};
+    atomic_init(rule->refusals, row->refusals);
+    while (rule->kind < RULE_KINDS && strcmp(rule_kind_names[rule->kind], row->kind) != 0)
+        rule->kind++;
+    if (rule->kind == RULE_KINDS)
+        return problem_in("kind", PROBLEM_INVALID_FIELD, "%.60s is no kind of rule", row->kind);
+    rule->row.kind = rule_kind_names[rule->kind];
+    rule->row.scope = arena_text(arena, row->scope);
+    rule->row.value = arena_text(arena, row->value);
+    rule->row.reason = arena_text(arena, row->reason);
+    TRY(parse_scope(rule, arena));
+
+    const struct rule_behaviour *behaviour = rule_behaviours[rule->kind];
+    if (behaviour->parse(rule, arena, span_trim(span_of(rule->row.value))))
+        return NO_PROBLEM;
+    return problem_in("value", PROBLEM_INVALID_FIELD, "the value of %s must be %s, not \"%.120s\"",
+                      row->kind, behaviour->expected, row->value);
+}
+
+static bool fits_name(const char *wanted, const char *key)
+{
+    return !wanted || (key && strcmp(wanted, key) == 0);
+}
+
+bool rule_covers(const struct rule *rule, const struct subject *subject)
+{
+    return (!(rule->parts >> SCOPE_PEER & 1) || (subject->peer && *subject->peer == rule->peer)) &&
+           (!(rule->parts >> SCOPE_ADDRESS & 1) ||
+            (subject->address && address_in_range(subject->address, &rule->range))) &&
+           fits_name(rule->species, subject->species) && fits_name(rule->channel, subject->channel);
+}
+
+bool rule_parse_limit(struct rule *rule, struct arena *arena, struct span value)
+{
+    (void)arena;
+    return span_to_integer(value, &rule->limit) && rule->limit >= 0;
+}
+
+bool rule_parse_switch(struct rule *rule, struct arena *arena, struct span value)
+{
+    (void)arena;
+    rule->on = true;
+    return !value.length || span_to_boolean(value, &rule->on);
+}
+
+struct problem rule_refuse(const struct rule *rule, const char *setting, struct problem problem)
+{
+    const size_t length = strlen(problem.detail);
+    char *end = problem.detail + length;
+    const size_t room = sizeof problem.detail - length;
+    if (!rule) {
+        snprintf(end, room, " (%s)", setting);
+        return problem;
+    }
+    rule_count(rule);
+    snprintf(end, room, " (rule %" PRId64 ")%s%s", rule->row.id, rule->row.reason[0] ? ": " : "",
+             rule->row.reason);
+    return problem;
+}

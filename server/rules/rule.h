@@ -1,0 +1,109 @@
+/* One of the admin's rules, and the kinds that there are. */
+#pragma once
+
+#include "db/rules.h"
+#include "server/rules/attempt.h"
+
+#include <stdatomic.h>
+
+/* A new kind is a row here and a file in kinds/. They are tested in this order, so what waiting
+ * cannot mend comes first. */
+#define EACH_RULE_KIND(ROW) \
+    ROW(RULE_DENY_ADDRESS, deny_address) \
+    ROW(RULE_DENY_VERSION, deny_version) \
+    ROW(RULE_DENY_SPECIES, deny_species) \
+    ROW(RULE_DENY_WORDS, deny_words) \
+    ROW(RULE_MAX_POPULATION, max_population) \
+    ROW(RULE_MAX_GROWTH, max_growth) \
+    ROW(RULE_MAX_PEERS, max_peers) \
+    ROW(RULE_QUARANTINE, quarantine) \
+    ROW(RULE_REQUIRE_REACHABLE, require_reachable)
+
+#define KIND_CONSTANT(constant, name) constant,
+enum rule_kind {
+    EACH_RULE_KIND(KIND_CONSTANT) RULE_KINDS
+};
+
+/* Narrowest first. */
+enum scope {
+    SCOPE_PEER,
+    SCOPE_ADDRESS,
+    SCOPE_SPECIES,
+    SCOPE_CHANNEL,
+    SCOPE_ALL,
+};
+
+struct rule {
+    struct rule_row row;
+    enum rule_kind kind;
+
+    /* Whom it is for: those who fit every part. The scope gives one, and the value may add one. */
+    unsigned parts; /* a bit for each enum scope */
+    uint64_t peer;
+    struct address_range range;
+    const char *species;
+    const char *channel;
+
+    /* The value, in the member that its kind uses. */
+    int64_t limit; /* 0 is off */
+    bool on;
+    struct version version;
+    ARRAY_OF(const char *) words;
+
+    _Atomic int64_t *refusals;
+    int64_t saved_refusals;  /* the store's thread alone */
+    const struct rule *next; /* in the rulebook's index */
+};
+
+struct rulebook;
+
+/* The head of a kind's test. Most have no use for the settings. */
+#define RULE_TEST(function) \
+    struct problem function(const struct rulebook *book, \
+                            const struct settings *settings __attribute__((unused)), \
+                            const struct attempt *attempt)
+
+struct rule_behaviour {
+    /* The value: what it must be, and how it is read into the rule. */
+    const char *expected;
+    bool (*parse)(struct rule *rule, struct arena *arena, struct span value);
+    unsigned useless_scopes; /* a bit for each enum scope */
+    /* A kind that refuses nothing has no test: its subject asks the rulebook for it. */
+    unsigned actions;
+    bool has_setting; /* which holds where no rule does, so that it is always tested */
+    RULE_TEST((*test));
+};
+
+#define KIND_DECLARATION(constant, name) extern const struct rule_behaviour name##_rule;
+EACH_RULE_KIND(KIND_DECLARATION)
+
+/* Both by enum rule_kind. The names are ended by NULL. */
+extern const char *const rule_kind_names[];
+extern const struct rule_behaviour *const rule_behaviours[];
+
+/* Reads a row's texts into a rule in the arena. A problem names the field. */
+struct problem rule_parse(struct arena *arena, const struct rule_row *row, struct rule *rule);
+
+bool rule_covers(const struct rule *rule, const struct subject *subject);
+
+/* For the kinds. */
+
+#define LIMIT_VALUE .expected = "a whole number, or 0 for no limit", .parse = rule_parse_limit
+#define SWITCH_VALUE \
+    .expected = "left out, or false for an exception (the scope says whom it is for)", \
+    .parse = rule_parse_switch
+bool rule_parse_limit(struct rule *rule, struct arena *arena, struct span value);
+bool rule_parse_switch(struct rule *rule, struct arena *arena, struct span value);
+
+/* Narrows whom the rule is for. */
+bool rule_parse_part(struct rule *rule, struct arena *arena, enum scope part, struct span text);
+
+/* Any thread. */
+static inline void rule_count(const struct rule *rule)
+{
+    atomic_fetch_add_explicit(rule->refusals, 1, memory_order_relaxed);
+}
+
+/* Counts a refusal, and ends its detail with who set the limit: the rule and its reason, or with a
+ * NULL rule, the setting. */
+struct problem rule_refuse(const struct rule *rule, const char *setting, struct problem problem);

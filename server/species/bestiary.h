@@ -1,0 +1,90 @@
+/* The catalogue of the creatures that players share. Their code is opaque bytes, which Muster never
+ * runs. Whether one is extinct is not stored: it follows from the census, and so also from a
+ * retraction.
+ *
+ * For worker threads: `db` is the worker's reader, and a change waits for the disk. */
+#pragma once
+
+#include "db/species.h"
+#include "server/census/census.h"
+
+enum {
+    MOST_CODE_NAME_BYTES = 1000,
+};
+
+struct bestiary;
+
+struct species {
+    struct species_row row;
+    struct presence now;
+    bool blacklisted;
+    bool extinct;
+    const int64_t *extinct_at;      /* NULL while it lives */
+    const int64_t *reintroduced_at; /* NULL if it never was */
+};
+
+struct species_list {
+    struct species *items;
+    size_t count;
+};
+
+/* A member that is not given selects all. */
+struct species_filter {
+    struct name name;
+    struct name kind;
+    struct name author;
+    struct version version; /* stands for its line */
+    const bool *extinct;
+    bool with_blacklisted;
+};
+
+struct problem bestiary_open(const struct parts *parts, struct census *census,
+                             struct bestiary **bestiary);
+void bestiary_close(struct bestiary *bestiary);
+
+/* In the order of their names. */
+struct species_list bestiary_list(const struct bestiary *bestiary, struct db *db,
+                                  const struct species_filter *filter, struct arena *arena);
+
+/* The living that fit the filter and report no security violations, largest first. */
+struct species_list bestiary_top(const struct bestiary *bestiary, struct db *db,
+                                 const struct species_filter *filter, struct arena *arena);
+
+/* The one that the filter names, or PROBLEM_NOT_FOUND. */
+struct problem bestiary_find(const struct bestiary *bestiary, struct db *db,
+                             const struct species_filter *filter, struct arena *arena,
+                             struct species *species);
+
+struct problem bestiary_code(const struct bestiary *bestiary, struct db *db,
+                             const struct species_filter *filter, struct arena *arena,
+                             struct span *code);
+
+/* Like bestiary_find(), but a living species that nobody has introduced is found too, with only its
+ * name and its presence. */
+struct problem bestiary_observe(const struct bestiary *bestiary, struct db *db,
+                                const struct name *name, struct arena *arena,
+                                struct species *species);
+
+/* One of a species' counters, or 0 for one that is not in census.counters. */
+int64_t bestiary_counter(const struct bestiary *bestiary, const struct species *species,
+                         const char *counter);
+
+/* Gives the code of an extinct species to one caller, after which it counts as alive. For one that
+ * lives, the problem is PROBLEM_ALREADY_EXISTS. */
+struct problem bestiary_reintroduce(const struct bestiary *bestiary, struct db *db,
+                                    const struct species_filter *filter, struct arena *arena,
+                                    struct span *code);
+
+struct introduction {
+    struct species_row row; /* its names, e-mail address and version */
+    struct span code;
+};
+
+/* A refusal by species.min_gap is PROBLEM_TOO_SOON, and by species.max_per_day
+ * PROBLEM_RATE_LIMITED. A denied word is PROBLEM_RULE_FAILED in its field. */
+struct problem bestiary_introduce(const struct bestiary *bestiary,
+                                  const struct introduction *introduction,
+                                  const struct caller *caller, struct arena *arena);
+
+/* Frees its name and its room. The census is not touched. */
+struct problem bestiary_delete(const struct bestiary *bestiary, const struct name *name);

@@ -1,0 +1,151 @@
+/* Introducing, reintroducing and deleting species. */
+#include "server/rules/rules.h"
+#include "server/species/state.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+enum {
+    /* What a species costs beside its code and its texts. */
+    ROW_BYTES = 128,
+};
+
+struct change {
+    const struct parts *parts;
+    struct species_row row;
+    struct span code;
+    uint64_t origin;
+    const struct attempt *attempt;
+};
+
+/* How long until the origin's nth latest species is `window` old. */
+static int64_t wait_for(const struct change *change, struct db *db, int64_t nth, int64_t window)
+{
+    const int64_t at = nth ? db_species_added_at(db, change->origin, nth) : 0;
+    return at && at <= change->row.added_at ? MAX(at + window - change->row.added_at, 0) : 0;
+}
+
+static struct problem test_rate(const struct change *change, struct db *db)
+{
+    const struct settings *settings = change->parts->settings;
+    const int64_t for_day = wait_for(change, db, settings->species.max_per_day, DAY);
+    if (for_day)
+        return problem_for(for_day, PROBLEM_RATE_LIMITED,
+                           "this address has added %" PRId64
+                           " species in a day, the limit (species.max_per_day)",
+                           settings->species.max_per_day);
+    const int64_t for_gap = wait_for(change, db, 1, settings->species.min_gap);
+    if (for_gap)
+        return problem_for(for_gap, PROBLEM_TOO_SOON,
+                           "an address may add one species in %" PRId64
+                           " seconds (species.min_gap)",
+                           settings->species.min_gap / SECOND);
+    return NO_PROBLEM;
+}
+
+static struct problem test_room(const struct settings *settings, struct db *db, int64_t bytes)
+{
+    const struct species_usage usage = db_species_usage(db);
+    const bool too_many = settings->species.max_count && usage.count >= settings->species.max_count;
+    const bool too_large =
+        settings->species.max_storage && usage.bytes + bytes > settings->species.max_storage;
+    if (!too_many && !too_large)
+        return NO_PROBLEM;
+    return problem_for(HOUR, PROBLEM_UNAVAILABLE, "the catalogue is full (species.%s)",
+                       too_many ? "max_count" : "max_storage");
+}
+
+static int64_t bytes_of(const struct change *change)
+{
+    const struct species_row *row = &change->row;
+    const char *const texts[] = {row->name.shown, row->name.key,     row->kind.shown,
+                                 row->kind.key,   row->author.shown, row->author.key,
+                                 row->email,      row->code_name};
+    size_t bytes = ROW_BYTES + change->code.length;
+    for (size_t i = 0; i < COUNT_OF(texts); i++)
+        bytes += texts[i] ? strlen(texts[i]) : 0;
+    return (int64_t)bytes;
+}
+
+static struct problem write_introduction(void *context, struct db *db, struct instant now)
+{
+    struct change *change = context;
+    const struct parts *parts = change->parts;
+    change->row.added_at = now.wall;
+    if (db_species_exists(db, change->row.name.key))
+        return problem_in("name", PROBLEM_NAME_TAKEN, "there is a species \"%s\" already",
+                          change->row.name.shown);
+    const struct problem refusal =
+        rules_test(rules_hold(parts->rules), parts->settings, change->attempt);
+    rules_release(parts->rules);
+    TRY(refusal);
+    TRY(test_rate(change, db));
+    TRY(test_room(parts->settings, db, bytes_of(change)));
+    db_species_add(db, &change->row, change->code, change->origin, bytes_of(change));
+    return NO_PROBLEM;
+}
+
+struct problem bestiary_introduce(const struct bestiary *bestiary,
+                                  const struct introduction *introduction,
+                                  const struct caller *caller, struct arena *arena)
+{
+    const struct species_row *row = &introduction->row;
+    if (!introduction->code.length)
+        return problem_in("code", PROBLEM_INVALID_FIELD, "code is empty");
+    struct new_name names[] = {
+        {"name", row->name}, {"author", row->author}, {"kind", row->kind}, {"email"}};
+    const bool has_email = row->email && !name_parse(arena, span_of(row->email), &names[3].name);
+    const struct attempt attempt = {ACTION_CREATE,
+                                    {.address = &caller->address, .species = row->name.key},
+                                    .version = &row->version,
+                                    .names = {names, COUNT_OF(names) - !has_email}};
+
+    const struct parts *parts = bestiary->parts;
+    const uint64_t network = address_network(&caller->address);
+    struct change change = {parts, *row, introduction->code,
+                            secret_hash(&parts->secret, &network, sizeof network), &attempt};
+    change.row.email = names[3].name.shown;
+    if (row->email && span_trim(span_of(row->email)).length && !has_email)
+        return problem_in("email", PROBLEM_INVALID_FIELD,
+                          "email must be one line of up to 100 characters");
+    return store_run(parts->store, write_introduction, NULL, &change);
+}
+
+static struct problem not_extinct(const struct species_row *row)
+{
+    return problem_of(PROBLEM_ALREADY_EXISTS, "\"%s\" is not extinct", row->name.shown);
+}
+
+static struct problem write_reintroduction(void *row, struct db *db, struct instant now)
+{
+    return db_species_reintroduce(db, row, now.wall) ? NO_PROBLEM : not_extinct(row);
+}
+
+struct problem bestiary_reintroduce(const struct bestiary *bestiary, struct db *db,
+                                    const struct species_filter *filter, struct arena *arena,
+                                    struct span *code)
+{
+    struct species species = {0};
+    TRY(bestiary_find(bestiary, db, filter, arena, &species));
+    if (!species.extinct)
+        return not_extinct(&species.row);
+    const struct span stored = db_species_code(db, arena, species.row.id);
+    TRY(store_run(bestiary->parts->store, write_reintroduction, NULL, &species.row));
+    *code = stored;
+    return NO_PROBLEM;
+}
+
+static struct problem write_deletion(void *context, struct db *db, struct instant now)
+{
+    (void)now;
+    const struct name *name = context;
+    return db_species_delete(db, name->key)
+               ? NO_PROBLEM
+               : problem_of(PROBLEM_NOT_FOUND, "the catalogue has no species \"%s\"", name->shown);
+}
+
+struct problem bestiary_delete(const struct bestiary *bestiary, const struct name *name)
+{
+    struct name doomed = *name;
+    return store_run(bestiary->parts->store, write_deletion, NULL, &doomed);
+}

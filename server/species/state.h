@@ -1,0 +1,13 @@
+/* The inside of the catalogue, for its own files. It does not change once it is open. */
+#pragma once
+
+#include "server/species/bestiary.h"
+
+struct bestiary {
+    const struct parts *parts;
+    struct census *census;
+    /* After the server was down, the species of its last sample live until the peers have had the
+     * time to report again. */
+    int64_t last_sample_at;
+    int64_t spared_until; /* on the steady clock */
+};
