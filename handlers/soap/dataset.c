@@ -4,6 +4,9 @@
 #include "handlers/wire/encode.h"
 
 #define MSDATA "xmlns:msdata=\"urn:schemas-microsoft-com:xml-msdata\""
+#define GUID_COLUMN \
+    " msdata:DataType=\"System.Guid, mscorlib, Version=4.0.0.0, Culture=neutral," \
+    " PublicKeyToken=b77a5c561934e089\""
 
 /* The rows of all tables stand side by side, each named after its table. */
 static bool read_table(struct decoder *decoder, const struct field *table, const struct node *rows,
@@ -38,8 +41,10 @@ const char *dataset_schema_type(const struct type *type)
 {
     if (type->format && strcmp(type->format, "date-time") == 0)
         return "dateTime";
+    if (type->format && strcmp(type->format, "byte") == 0)
+        return "base64Binary";
     if (strcmp(type->json_type, "integer") == 0)
-        return "int";
+        return type->most == UINT8_MAX ? "unsignedByte" : "int";
     return strcmp(type->json_type, "boolean") == 0 ? "boolean" : "string";
 }
 
@@ -53,8 +58,9 @@ static void write_schema(struct buffer *out, const struct field *tables)
     for (const struct field *table = tables; table->name; table++) {
         buffer_format(out, "<xs:element name=\"%s\"><xs:complexType><xs:sequence>", table->name);
         for (const struct field *column = table->type->item->fields; column->name; column++)
-            buffer_format(out, "<xs:element name=\"%s\" type=\"xs:%s\" minOccurs=\"0\" />",
-                          column->name, dataset_schema_type(column->type));
+            buffer_format(out, "<xs:element name=\"%s\"%s type=\"xs:%s\" minOccurs=\"0\" />",
+                          column->name, column->type == &type_uuid ? GUID_COLUMN : "",
+                          dataset_schema_type(column->type));
         buffer_add_text(out, "</xs:sequence></xs:complexType></xs:element>");
     }
     buffer_add_text(out, "</xs:choice></xs:complexType></xs:element></xs:schema>");

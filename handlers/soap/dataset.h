@@ -10,6 +10,9 @@
     .size = sizeof(owner), .read = dataset_read, .write = dataset_write, .fields = (tables), \
     .expected = "a DataSet"
 
+#define DATASET_TABLE(name, owner, member, row, columns) \
+    FIELD_AS(name, owner, member, TYPE(LIST_OF(TYPE(OBJECT_OF(row, name, columns)))), REQUIRED)
+
 SCALAR_READER(dataset_read);
 SCALAR_WRITER(dataset_write);
 

@@ -2,6 +2,8 @@
 #include "handlers/soap/dataset.h"
 #include "handlers/soap/face.h"
 #include "handlers/soap/operations.h"
+#include "handlers/soap/wsdl.h"
+#include "server/rules/rules.h"
 
 #define SERVICE "/discovery/discoverydb.asmx"
 
@@ -9,18 +11,9 @@ enum {
     TERRARIUM_PORT = 50000,
 };
 
-struct validation {
-    struct address address;
-};
-
-static const struct field validation_fields[] = {
-    FIELD_AS("ValidatePeerResult", struct validation, address, &type_address, OPTIONAL),
-    FIELDS_END,
-};
-
 static struct problem validate_peer(struct call *call, const void *input UNUSED, void *output)
 {
-    ((struct validation *)output)->address = call->caller->address;
+    *(struct address *)output = call->caller->address;
     return NO_PROBLEM;
 }
 
@@ -42,8 +35,7 @@ static const struct field contact_columns[] = {
 };
 
 static const struct field peer_tables[] = {
-    FIELD_AS("Peers", struct peer_list, contacts,
-             TYPE(LIST_OF(TYPE(OBJECT_OF(struct contact, "Peers", contact_columns)))), REQUIRED),
+    DATASET_TABLE("Peers", struct peer_list, contacts, struct contact, contact_columns),
     FIELDS_END,
 };
 
@@ -96,10 +88,74 @@ static struct problem conclude_registration(struct call *call UNUSED, struct pro
     return NO_PROBLEM;
 }
 
+/* Muster has no use for the address, so it does not keep it. */
+static struct problem register_user(struct call *call UNUSED, const void *input UNUSED,
+                                    void *output)
+{
+    *(bool *)output = true;
+    return NO_PROBLEM;
+}
+
+static const struct field slice_fields[] = {
+    FIELD(struct slice, version, &type_version, REQUIRED),
+    FIELD(struct slice, channel, &type_name, REQUIRED),
+    FIELDS_END,
+};
+
+static struct problem count_peers(struct call *call, const void *input, void *output)
+{
+    const struct slice all = {0};
+    *(int64_t *)output = peers_count(call->app->peers, input ? input : &all, call->caller->now);
+    return NO_PROBLEM;
+}
+
+struct verdict {
+    bool disabled;
+    const char *message;
+};
+
+static const struct field verdict_fields[] = {
+    FIELD_AS("IsVersionDisabledResult", struct verdict, disabled, &type_boolean, REQUIRED),
+    FIELD_AS("errorMessage", struct verdict, message, &type_text, OPTIONAL),
+    FIELDS_END,
+};
+
+static struct problem check_version(struct call *call, const void *input, void *output)
+{
+    const struct parts *parts = &call->app->parts;
+    const struct subject subject = {.address = &call->caller->address};
+    const struct rule *rule = rules_disabling(rules_hold(parts->rules), &subject, input);
+    *(struct verdict *)output =
+        (struct verdict){rule != NULL, rule ? arena_text(call->arena, rule->row.reason) : ""};
+    if (rule)
+        rule_count(rule);
+    rules_release(parts->rules);
+    return NO_PROBLEM;
+}
+
 const struct operation discovery_operations[] = {
+    SOAP_SERVICE(SERVICE, "PeerDiscoveryService"),
+    {
+        SOAP_OPERATION(SERVICE, "RegisterUser"),
+        SOAP_RESULT("RegisterUser", bool, &type_boolean, REQUIRED),
+        .input = SOAP_LONE("email", const char *, &type_text, OPTIONAL),
+        .run = register_user,
+    },
+    {
+        SOAP_OPERATION(SERVICE, "GetNumPeers"),
+        SOAP_RESULT("GetNumPeers", int64_t, &soap_int, REQUIRED),
+        .input = TYPE(OBJECT_OF(struct slice, NULL, slice_fields)),
+        .run = count_peers,
+        .conclude = soap_conclude_empty,
+    },
+    {
+        SOAP_OPERATION(SERVICE, "GetTotalNumPeers"),
+        SOAP_RESULT("GetTotalNumPeers", int64_t, &soap_int, REQUIRED),
+        .run = count_peers,
+    },
     {
         SOAP_OPERATION(SERVICE, "ValidatePeer"),
-        .output = TYPE(OBJECT_OF(struct validation, NULL, validation_fields)),
+        SOAP_RESULT("ValidatePeer", struct address, &type_address, OPTIONAL),
         .run = validate_peer,
     },
     {
@@ -108,6 +164,12 @@ const struct operation discovery_operations[] = {
         .output = TYPE(OBJECT_OF(struct registered, NULL, registered_fields)),
         .run = register_peer,
         .conclude = conclude_registration,
+    },
+    {
+        SOAP_OPERATION(SERVICE, "IsVersionDisabled"),
+        .input = SOAP_LONE("version", struct version, &type_version, REQUIRED),
+        .output = TYPE(OBJECT_OF(struct verdict, NULL, verdict_fields)),
+        .run = check_version,
     },
     OPERATIONS_END,
 };

@@ -17,7 +17,17 @@ static const struct dialect soap_11 = {"http://schemas.xmlsoap.org/soap/envelope
 static const struct dialect soap_12 = {"http://www.w3.org/2003/05/soap-envelope",
                                        "application/soap+xml; charset=utf-8"};
 
-const struct type soap_int = {INTEGER_FROM(INT32_MIN, INT32_MAX)};
+static SCALAR_WRITER(write_bounded)
+{
+    buffer_add_integer(encoder->out, MIN(*(const int64_t *)value, type->most));
+}
+
+#define BOUNDED(low, high) \
+    .size = sizeof(int64_t), .read = scalar_read_integer, .write = write_bounded, \
+    .json_type = "integer", .least = (low), .most = (high)
+
+const struct type soap_int = {BOUNDED(INT32_MIN, INT32_MAX)};
+const struct type soap_byte = {BOUNDED(0, UINT8_MAX)};
 
 static SCALAR_READER(read_time)
 {
@@ -59,6 +69,17 @@ static struct span action_of(const struct request *request)
     return action;
 }
 
+struct problem soap_conclude_empty(struct call *call UNUSED, struct problem problem,
+                                   void *output UNUSED)
+{
+    return problem.code == PROBLEM_UNAVAILABLE ? problem : NO_PROBLEM;
+}
+
+bool soap_is_operation_at(const struct operation *row, const char *path)
+{
+    return row->face == &soap_face && operation_takes_body(row) && strcmp(row->path, path) == 0;
+}
+
 static struct problem choose_operation(struct call *call, const char *name)
 {
     const struct span action = action_of(call->request);
@@ -70,8 +91,7 @@ static struct problem choose_operation(struct call *call, const char *name)
             (int)MIN(action.length, 200), action.data, name);
     for (const struct route_group *group = route_groups; group->title; group++)
         for (const struct operation *row = group->operations; row->path; row++)
-            if (row->face == &soap_face && strcmp(row->path, call->operation->path) == 0 &&
-                strcmp(row->name, name) == 0) {
+            if (soap_is_operation_at(row, call->operation->path) && strcmp(row->name, name) == 0) {
                 call->operation = row;
                 return NO_PROBLEM;
             }
@@ -81,6 +101,8 @@ static struct problem choose_operation(struct call *call, const char *name)
 
 static struct problem decode_envelope(struct call *call)
 {
+    if (!operation_takes_body(call->operation))
+        return NO_PROBLEM;
     const struct buffer *bytes = &call->request->body;
     struct node *envelope;
     TRY(parse_xml(call->arena, (struct span){bytes->data ? bytes->data : "", bytes->length},
@@ -116,6 +138,10 @@ static void close_envelope(struct call *call)
 static void encode_response(struct call *call)
 {
     const struct operation *operation = call->operation;
+    if (!operation_takes_body(operation)) {
+        request_reply_header(call->request, "Content-Type", soap_11.media_type);
+        return;
+    }
     struct encoder encoder = {&call->request->reply.body, SYNTAX_SOAP, false};
     open_envelope(call);
     buffer_format(encoder.out, "<%sResponse xmlns=\"" SOAP_NAMESPACE "\">", operation->name);

@@ -14,7 +14,20 @@ extern const struct face soap_face;
 #define SOAP_OPERATION(service, action) \
     .method = "POST", .path = (service), .name = (action), .face = &soap_face
 
-/* int64_t, within .NET's Int32. */
-extern const struct type soap_int;
+/* An input or an output that is one value alone, with no struct around it. */
+#define SOAP_LONE(element, c_type, value_type, field_flags) \
+    TYPE(OBJECT_OF(c_type, NULL, \
+                   ((const struct field[]){ \
+                       {element, sizeof(element) - 1, 0, value_type, field_flags}, FIELDS_END})))
+#define SOAP_RESULT(action, c_type, value_type, field_flags) \
+    .output = SOAP_LONE(action "Result", c_type, (value_type), field_flags)
+
+/* For an operation whose way to refuse is a null, a 0 or an empty table. */
+struct problem soap_conclude_empty(struct call *call, struct problem problem, void *output);
+
+bool soap_is_operation_at(const struct operation *row, const char *path);
+
+/* int64_t, as .NET's Int32 and Byte. A larger one is written as the type's largest. */
+extern const struct type soap_int, soap_byte;
 /* int64_t wall time, in the form that .NET writes. */
 extern const struct type soap_time;

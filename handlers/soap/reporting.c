@@ -2,7 +2,9 @@
 #include "handlers/soap/dataset.h"
 #include "handlers/soap/face.h"
 #include "handlers/soap/operations.h"
+#include "handlers/soap/wsdl.h"
 
+#define SERVICE "/reporting/reportpopulation.asmx"
 #define WORLD_TIMEOUT (48 * HOUR)
 
 /* Muster's names for the columns that count events, in the order of `counts` below. */
@@ -43,9 +45,7 @@ struct history_data {
 };
 
 static const struct field history_tables[] = {
-    FIELD_AS("History", struct history_data, rows,
-             TYPE(LIST_OF(TYPE(OBJECT_OF(struct history_row, "History", history_columns)))),
-             REQUIRED),
+    DATASET_TABLE("History", struct history_data, rows, struct history_row, history_columns),
     FIELDS_END,
 };
 
@@ -163,7 +163,9 @@ static enum report_result result_of(enum problem_code code)
 static struct problem conclude_report(struct call *call, struct problem problem, void *output)
 {
     struct outcome *outcome = output;
-    outcome->result = result_of(problem.code);
+    outcome->result = !problem.code && outcome->receipt.blacklisted.count
+                          ? REPORT_ORGANISM_BLACKLISTED
+                          : result_of(problem.code);
     if (call->app->parts.settings->terrarium.result_names)
         outcome->name = &outcome->result;
     else
@@ -172,8 +174,9 @@ static struct problem conclude_report(struct call *call, struct problem problem,
 }
 
 const struct operation reporting_operations[] = {
+    SOAP_SERVICE(SERVICE, "ReportingService"),
     {
-        SOAP_OPERATION("/reporting/reportpopulation.asmx", "ReportPopulation"),
+        SOAP_OPERATION(SERVICE, "ReportPopulation"),
         .input = TYPE(OBJECT_OF(struct submission, NULL, submission_fields)),
         .output = TYPE(OBJECT_OF(struct outcome, NULL, outcome_fields)),
         .run = report_population,

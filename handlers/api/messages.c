@@ -1,0 +1,74 @@
+/* The welcome message and the message of the day. */
+#include "server/messages.h"
+#include "handlers/api/face.h"
+#include "handlers/api/operations.h"
+
+enum {
+    MOST_MESSAGE_BYTES = 4000,
+};
+
+static const struct type message_type = {TEXT_UP_TO(MOST_MESSAGE_BYTES)};
+
+#define MESSAGE_FIELDS(flags) \
+    FIELD(struct messages, welcome, &message_type, flags, "For a player who has just started."), \
+        FIELD_AS("message_of_the_day", struct messages, of_the_day, &message_type, flags, \
+                 "Empty for none.")
+
+static const struct field reply_fields[] = {MESSAGE_FIELDS(REQUIRED), FIELDS_END};
+static const struct field change_fields[] = {MESSAGE_FIELDS(OPTIONAL), FIELDS_END};
+static const struct type messages_type = {OBJECT_OF(struct messages, "messages", reply_fields)};
+
+static struct problem get_messages(struct call *call, const void *input UNUSED, void *output)
+{
+    *(struct messages *)output = messages_read(&call->app->parts, call->reader, call->arena);
+    return NO_PROBLEM;
+}
+
+static struct problem set_messages(struct call *call, const void *input, void *output)
+{
+    struct messages *messages = output;
+    *messages = *(const struct messages *)input;
+    if (!messages->welcome && !messages->of_the_day)
+        return problem_in("welcome", PROBLEM_INVALID_FIELD,
+                          "give welcome, message_of_the_day or both");
+    return messages_write(&call->app->parts, messages, call->arena);
+}
+
+const struct operation message_operations[] = {
+    {
+        .method = "GET",
+        .path = "/api/v1/messages",
+        .name = "messages",
+        .summary = "Get the welcome message and the message of the day",
+        .face = &api_face,
+        .on_worker = true,
+        .output = &messages_type,
+        .run = get_messages,
+    },
+    {
+        .method = "GET",
+        .path = "/api/v1/admin/messages",
+        .name = "show_messages",
+        .summary = "Show the messages that players get",
+        .example = "/api/v1/admin/messages",
+        .face = &api_face,
+        .role = ROLE_ADMIN,
+        .on_worker = true,
+        .output = &messages_type,
+        .run = get_messages,
+    },
+    {
+        .method = "PUT",
+        .path = "/api/v1/admin/messages",
+        .name = "set_messages",
+        .summary = "Set the welcome message, the message of the day or both",
+        .example = "{\"message_of_the_day\": \"Plants are winning\"}",
+        .face = &api_face,
+        .role = ROLE_ADMIN,
+        .on_worker = true,
+        .input = TYPE(OBJECT_OF(struct messages, "messages", change_fields)),
+        .output = &messages_type,
+        .run = set_messages,
+    },
+    OPERATIONS_END,
+};

@@ -1,0 +1,62 @@
+/* Terrarium's messaging service. */
+#include "handlers/soap/face.h"
+#include "handlers/soap/operations.h"
+#include "handlers/soap/wsdl.h"
+#include "server/messages.h"
+
+#define SERVICE "/messaging/messaging.asmx"
+
+static struct problem get_welcome(struct call *call, const void *input UNUSED, void *output)
+{
+    *(const char **)output = messages_read(&call->app->parts, call->reader, call->arena).welcome;
+    return NO_PROBLEM;
+}
+
+static struct problem get_of_the_day(struct call *call, const void *input UNUSED, void *output)
+{
+    *(const char **)output = messages_read(&call->app->parts, call->reader, call->arena).of_the_day;
+    return NO_PROBLEM;
+}
+
+/* The client names no platform and no install, so only a finished rollout counts. The version has
+ * all four parts, since .NET sorts a missing one before 0, and cannot be a prerelease. */
+static struct problem get_latest_version(struct call *call, const void *input UNUSED, void *output)
+{
+    struct version *latest = output;
+    *latest = (struct version){.parts = {1}};
+    struct catalogue *catalogue = releases_hold(call->app->releases);
+    for (size_t i = 0; i < catalogue->releases.count; i++) {
+        const struct release *release = &catalogue->releases.items[i];
+        const struct offer *offer = release_offer(release, &(struct label){"stable"});
+        if (offer && offer->percent == 100 && !release->withdrawn &&
+            !release->id.version.parsed.prerelease[0]) {
+            *latest = release->id.version.parsed;
+            break;
+        }
+    }
+    catalogue_drop(catalogue);
+    latest->count = VERSION_PARTS;
+    return NO_PROBLEM;
+}
+
+const struct operation messaging_operations[] = {
+    SOAP_SERVICE(SERVICE, "Messaging"),
+    {
+        SOAP_OPERATION(SERVICE, "GetWelcomeMessage"),
+        SOAP_RESULT("GetWelcomeMessage", const char *, &type_text, OPTIONAL),
+        .on_worker = true,
+        .run = get_welcome,
+    },
+    {
+        SOAP_OPERATION(SERVICE, "GetMessageOfTheDay"),
+        SOAP_RESULT("GetMessageOfTheDay", const char *, &type_text, OPTIONAL),
+        .on_worker = true,
+        .run = get_of_the_day,
+    },
+    {
+        SOAP_OPERATION(SERVICE, "GetLatestVersion"),
+        SOAP_RESULT("GetLatestVersion", struct version, &type_version, OPTIONAL),
+        .run = get_latest_version,
+    },
+    OPERATIONS_END,
+};

@@ -1,0 +1,16 @@
+/* The catalogue as Terrarium sees it: three kinds, and versions that are lines. */
+#pragma once
+
+#include "handlers/operation.h"
+#include "server/species/bestiary.h"
+
+/* int64_t: a place in its choices. */
+extern const struct type organism_type;
+
+struct name organism_kind(struct arena *arena, int64_t organism);
+
+/* Terrarium's spelling of a species' kind, or NULL for a kind that it does not have. */
+const char *organism_of(const struct species *species);
+
+/* Such as "2.0.50727". */
+const char *organism_line(const struct call *call, const struct species *species);

@@ -1,0 +1,13 @@
+/* A service's description, made from the rows of the table that share its path. */
+#pragma once
+
+#include "handlers/operation.h"
+
+/* The whole row that answers GET, with or without ?WSDL. */
+#define SOAP_SERVICE(service, service_name) \
+    { \
+        .method = "GET", .path = (service), .name = (service_name), .face = &soap_face, \
+        .run = wsdl_describe \
+    }
+
+struct problem wsdl_describe(struct call *call, const void *input, void *output);
