@@ -44,7 +44,7 @@ static const struct field peer_fields[] = {
 };
 
 struct peer_page {
-    struct roll roll;
+    struct peer_matches roll;
     const char *next;
 };
 

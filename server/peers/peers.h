@@ -95,11 +95,11 @@ struct listed_peer {
     int64_t expires; /* wall time */
 };
 
-struct roll {
+struct peer_matches {
     ARRAY_OF(struct listed_peer) peers;
     int64_t total; /* that fit, skipped or not */
 };
 
 /* For admins. It looks at every peer: not for a network thread. */
-struct roll peers_search(struct peers *peers, const struct peer_search *search, struct instant now,
-                         struct arena *arena);
+struct peer_matches peers_search(struct peers *peers, const struct peer_search *search,
+                                 struct instant now, struct arena *arena);

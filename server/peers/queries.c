@@ -70,7 +70,7 @@ struct roll_call {
     const struct peer_search *search;
     struct instant now;
     struct arena *arena;
-    struct roll roll;
+    struct peer_matches roll;
 };
 
 static void call_peer(void *context, const struct peer *peer)
@@ -95,8 +95,8 @@ static void call_peer(void *context, const struct peer *peer)
     };
 }
 
-struct roll peers_search(struct peers *peers, const struct peer_search *search, struct instant now,
-                         struct arena *arena)
+struct peer_matches peers_search(struct peers *peers, const struct peer_search *search,
+                                 struct instant now, struct arena *arena)
 {
     struct roll_call call = {peers, search, now, arena};
     peers_lock(peers, now);
