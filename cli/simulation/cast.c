@@ -63,7 +63,8 @@ bool cast_is_playing(const struct cast *cast, const struct player *player, int64
 {
     if (cast->version.count)
         return true;
-    if (story_day(cast, wall) < -70 * habit(player, HABIT_JOINED))
+    const double days_known = 70 * habit(player, HABIT_JOINED);
+    if (days_known < 14 && story_day(cast, wall) < -days_known)
         return false;
     if (habit(player, HABIT_HOURS) > 0.6)
         return true;

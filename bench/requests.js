@@ -1,0 +1,69 @@
+// What the load sends. A stream is written to a file: the text that each reply must hold, then the
+// forms of its requests, with form feeds between. Peer n takes form n, counted round. The sender
+// fills these blanks, all but the first with as many bytes as the blank has:
+//
+//     $address  $peer_number  $port  $milliseconds
+//
+// Addresses are spread evenly over IPv4 and are only ever the text of X-Forwarded-For.
+import { seeded } from "../tests/support/random.js";
+
+/** @typedef {{ expected: string, forms: string[] }} Stream */
+
+const ID = "00000000-0000-4000-8000-$peer_number";
+const VERSIONS = ["1.4.0", "1.4.1", "1.4.2", "1.4.2"];
+
+/** @type {(target: string, headers?: string[], body?: string) => string} */
+function form(target, headers = [], body = "") {
+    const framing = body ? ["Content-Type: application/json", `Content-Length: ${body.length}`] : [];
+    const start = `${body ? "POST" : "GET"} ${target} HTTP/1.1`;
+    return [start, "Host: 127.0.0.1", "X-Forwarded-For: $address", ...headers, ...framing, "", body].join("\r\n");
+}
+
+/** @type {(headers?: string[]) => Stream} */
+export const registrations = (headers) => ({
+    expected: '"contacts":[',
+    forms: VERSIONS.map((version) =>
+        form("/api/v1/peers", headers, `{"id":"${ID}","version":"${version}","port":$port}`),
+    ),
+});
+
+/**
+ * Worlds of 20 species out of 200, each with its births and deaths.
+ * @returns {Stream}
+ */
+export function reports() {
+    const random = seeded(8);
+    const world = () =>
+        Array.from({ length: 20 }, (_, i) => ({
+            name: `Species ${i * 10 + random.below(10)}`,
+            population: 1 + random.below(400),
+            counters: { births: random.below(60), starved: random.below(30), killed: random.below(30) },
+        }));
+    const forms = Array.from({ length: 256 }, (_, n) => {
+        const head = `"peer":"${ID}","version":"${VERSIONS[n % VERSIONS.length]}","tick":$milliseconds`;
+        return form("/api/v1/reports", [], `{${head},"species":${JSON.stringify(world())}}`);
+    });
+    return { expected: '"accepted":true,"duplicate":false', forms };
+}
+
+/** @type {Stream} */
+export const versionChecks = {
+    expected: '"check_in"',
+    forms: VERSIONS.map((version) => form(`/api/v1/updates?version=${version}&platform=linux-x86_64&install=${ID}`)),
+};
+
+/** @type {(paths: string[], expected?: string) => Stream} */
+export const pages = (paths, expected = "</html>") => ({ expected, forms: paths.map((path) => form(path)) });
+
+/** A tracker tells the peers of one address apart by their ports, so 100,000 need two torrents. */
+export const TORRENTS = ["a".repeat(20), "b".repeat(20)];
+
+/** @type {Stream} */
+export const announces = {
+    expected: "5:peers180:",
+    forms: TORRENTS.map((hash) =>
+        form(`/announce?info_hash=${hash}&peer_id=-MU0001-$peer_number&port=$port&left=1&numwant=30&compact=1`, [
+            "Connection: close",
+        ]),
+    ),
+};

@@ -1,0 +1,141 @@
+// Each budget beside its reference. A row gives its lines of the table of budgets.
+import { compare, judged, shown } from "../figures.js";
+import { flood, registerAll, reportAll } from "../load.js";
+import { newFolder, Program, ROOT, SERVER_CORE } from "../processes.js";
+import { announces, pages, registrations, reports } from "../requests.js";
+import { asArguments, get, MUSTER, startBareHttp, startMuster, startNginx, startOpentracker } from "../servers.js";
+
+/** @typedef {(options: import("../figures.js").Options) => Promise<string[][]>} Row */
+
+const PEERS = 100_000;
+
+/** @param {number} peers */
+async function startWithPeers(peers) {
+    const server = await startMuster();
+    await registerAll(server, peers);
+    return server;
+}
+
+/** @type {(...args: Parameters<typeof flood>) => () => Promise<number>} */
+const cpuOf =
+    (...args) =>
+    async () =>
+        (await flood(...args)).microseconds;
+
+/** @type {(...args: Parameters<typeof flood>) => () => Promise<number>} */
+const rateOf =
+    (...args) =>
+    async () =>
+        (await flood(...args)).perSecond;
+
+/** @type {Row} */
+async function connect({ seconds, rounds }) {
+    const [muster, tracker] = [await startWithPeers(PEERS), await startOpentracker()];
+    const load = { seconds, peers: PEERS };
+    const warming = { ...announces, expected: "5:peers" };
+    for (let sent = 0; sent < 2 * PEERS; )
+        sent += 3 * (await flood(tracker, warming, { seconds: 3, peers: PEERS, hangsUp: true })).perSecond;
+    const work = "CPU per registration, a connection each, beside opentracker";
+    return [
+        await compare(
+            { work, unit: " µs", rounds, budget: { most: 1.3, aim: 1 } },
+            cpuOf(muster, registrations(["Connection: close"]), load),
+            cpuOf(tracker, announces, { ...load, hangsUp: true }),
+        ),
+    ];
+}
+
+/** @type {Row} */
+async function keepalive({ seconds, rounds }) {
+    const [muster, bare] = [await startWithPeers(PEERS), await startBareHttp()];
+    const load = { seconds, peers: PEERS };
+    const work = "CPU per registration, keep-alive, beside bare libmicrohttpd";
+    return [
+        await compare(
+            { work, unit: " µs", rounds, budget: { most: 1.6, aim: 1.25 } },
+            cpuOf(muster, registrations(), load),
+            cpuOf(bare, { ...registrations(), expected: "x".repeat(1500) }, load),
+        ),
+    ];
+}
+
+/** @type {Row} */
+async function scale({ seconds, rounds, million }) {
+    const [small, large] = [await startWithPeers(10_000), await startMuster()];
+    const empty = large.program.memory();
+    await registerAll(large, million);
+    const bytes = (large.program.memory() - empty) / million;
+    const work = `CPU per registration at ${shown(million)} peers, beside 10,000`;
+    return [
+        await compare(
+            { work, unit: " µs", rounds, budget: { most: 1.5, aim: 1.2 } },
+            cpuOf(large, registrations(), { seconds, peers: million }),
+            cpuOf(small, registrations(), { seconds, peers: 10_000 }),
+        ),
+        [`Memory per registered peer at ${shown(million)}`, "", "", ...judged([bytes], " B", { most: 300, aim: 150 })],
+    ];
+}
+
+/** @type {Row} */
+async function durable({ seconds, rounds }) {
+    const muster = await startMuster();
+    await reportAll(muster, PEERS);
+    const args = [`${newFolder()}/bare.db`, seconds];
+    const work = "Durable reports, beside SQLite alone";
+    return [
+        await compare(
+            { work, unit: "/s", rounds, budget: { least: 0.35, aim: 0.7 } },
+            rateOf(muster, reports(), { seconds, peers: PEERS, inOrder: true }),
+            async () => Number(await new Program(SERVER_CORE, `${ROOT}build/bench/bare_sqlite`, args).output()),
+        ),
+    ];
+}
+
+/**
+ * In requests to a second of the server's CPU, since wrk can be the slower side here.
+ * @type {Row}
+ */
+async function page({ seconds, rounds }) {
+    const muster = await startWithPeers(1000);
+    await reportAll(muster, 1000);
+    const bytes = await get(muster, "/");
+    const nginx = await startNginx(bytes);
+    /** @param {import("../servers.js").Server} server */
+    const capacityOf = (server) => async () => 1e6 / (await cpuOf(server, pages(["/"]), { seconds, peers: PEERS })());
+    const work = `Cached page of ${shown(Buffer.byteLength(bytes) / 1000)} kB, beside nginx`;
+    const budget = { least: 0.6, aim: 1 };
+    return [await compare({ work, unit: "/s", rounds, budget }, capacityOf(muster), capacityOf(nginx))];
+}
+
+async function folderWithAYear() {
+    const data = newFolder();
+    const hourly = asArguments({ "census.interval": "1h", "census.stale_after": "2h" });
+    const args = ["demo", "--data", data, "--listen", "127.0.0.1:0", "--history", "365d", "--peers", 10, ...hourly];
+    const demo = new Program(SERVER_CORE, MUSTER, args);
+    await demo.port();
+    await demo.stop();
+    return data;
+}
+
+/** @type {Row} */
+async function start({ rounds, million }) {
+    let muster = await startMuster(await folderWithAYear(), { "peers.lease": "1h" });
+    // A lease lasts for three renewals, and a start reads them all.
+    for (let renewal = 0; renewal < 3; renewal++) await registerAll(muster, million);
+    await reportAll(muster, million);
+    const times = [];
+    for (let round = 0; round < rounds; round++) {
+        await muster.program.stop();
+        const began = performance.now();
+        muster = await startMuster(muster.data, { "peers.lease": "1h" });
+        const { count } = JSON.parse(await get(muster, "/api/v1/peers/count"));
+        times.push((performance.now() - began) / 1000);
+        const { peers } = JSON.parse(await get(muster, "/api/v1/population"));
+        if (Math.min(count, peers) < million) throw new Error(`${count} peers and ${peers} reports came back`);
+    }
+    const work = `Start to first answer, with ${shown(million)} peers and a year`;
+    return [[work, "", "", ...judged(times, " s", { most: 5, aim: 1 })]];
+}
+
+/** @type {Record<string, Row>} */
+export const budgets = { connect, keepalive, scale, reports: durable, page, start };

@@ -1,0 +1,64 @@
+// Runs the benchmarks. docs/performance.md has their method.
+import { cpus } from "node:os";
+import { parseArgs } from "node:util";
+import { BUDGET_COLUMNS, table } from "./figures.js";
+import { clearUp, LOAD_CORE, SERVER_CORE } from "./processes.js";
+import { budgets } from "./rows/budgets.js";
+import { growth } from "./rows/growth.js";
+import { mixed } from "./rows/mixed.js";
+import { HAS_GEO } from "./servers.js";
+
+/** @type {Record<string, (options: import("./figures.js").Options) => Promise<string>>} */
+const studies = { mixed, growth };
+
+const USAGE = `Usage: make bench ARGS="[ROW]... [OPTION]..."
+
+Rows: ${Object.keys(budgets).join(", ")} (the default), and ${Object.keys(studies).join(", ")}
+
+  --seconds N   the length of one measurement (default: 3)
+  --rounds N    how often each is made (default: 5)
+  --million N   the peers that stand for a million, for a quicker look (default: 1000000)
+  --minutes N   the length of the mixed run (default: 10)`;
+
+function readArguments() {
+    const options = { seconds: 3, rounds: 5, million: 1e6, minutes: 10 };
+    const type = /** @type {const} */ ("string");
+    const known = Object.fromEntries(Object.keys(options).map((name) => [name, { type }]));
+    const { values, positionals } = parseArgs({ options: known, allowPositionals: true });
+    for (const [name, text] of Object.entries(values)) {
+        if (!/^[1-9]\d{0,6}$/.test(String(text))) throw new Error(`--${name} must be a whole number, not "${text}"`);
+        Object.assign(options, { [name]: Number(text) });
+    }
+    const unknown = positionals.find((name) => !Object.hasOwn({ ...budgets, ...studies }, name));
+    if (unknown) throw new Error(`there is no row "${unknown}"`);
+    return { options, rows: positionals.length ? positionals : Object.keys(budgets) };
+}
+
+/** @param {ReturnType<typeof readArguments>} chosen */
+async function run({ options, rows }) {
+    console.log(`${cpus()[0].model}: servers on core ${SERVER_CORE}, load on core ${LOAD_CORE}.`);
+    if (!HAS_GEO) console.log("There is no location data, so no address is looked up. `make geo` fetches it.");
+    const lines = [BUDGET_COLUMNS];
+    const texts = [];
+    for (const name of rows) {
+        console.error(`measuring ${name}`);
+        try {
+            if (name in budgets) lines.push(...(await budgets[name](options)));
+            else texts.push(await studies[name](options));
+        } catch (error) {
+            console.error(`${name} failed: ${/** @type {Error} */ (error).message}`);
+            process.exitCode = 1;
+        }
+        await clearUp();
+    }
+    console.log(["", ...(lines.length > 1 ? [table(lines)] : []), ...texts].join("\n"));
+}
+
+let chosen;
+try {
+    chosen = readArguments();
+} catch (error) {
+    console.error(`${/** @type {Error} */ (error).message}\n\n${USAGE}`);
+    process.exit(2);
+}
+await run(chosen);

@@ -1,0 +1,88 @@
+// Muster and its references, each ready to answer on 127.0.0.1.
+import { once } from "node:events";
+import { chmodSync, existsSync, writeFileSync } from "node:fs";
+import net from "node:net";
+import { setTimeout as pause } from "node:timers/promises";
+import { newFolder, Program, ROOT, SERVER_CORE } from "./processes.js";
+import { TORRENTS } from "./requests.js";
+
+/** @typedef {{ program: Program, port: number }} Server */
+
+export const MUSTER = `${ROOT}build/muster`;
+const GEO = `${ROOT}geo/dbip-city-ipv4.mmdb`;
+export const HAS_GEO = existsSync(GEO);
+
+/** Every rule is tested, but those on pace let the load through. */
+const SETTINGS = {
+    "server.trusted_proxies": "127.0.0.1",
+    "limits.requests_per_minute": "100000000",
+    "census.min_gap": "0.001s",
+    "geo.database": HAS_GEO ? GEO : "none",
+};
+
+/** @param {Record<string, string>} settings */
+export const asArguments = (settings) => Object.entries(settings).flatMap((pair) => ["--set", pair.join("=")]);
+
+export async function startMuster(data = newFolder(), settings = {}) {
+    const args = ["serve", "--data", data, "--listen", "127.0.0.1:0", ...asArguments({ ...SETTINGS, ...settings })];
+    const program = new Program(SERVER_CORE, MUSTER, args);
+    return { program, port: await program.port(), data };
+}
+
+/** @param {Server} server @param {string} path */
+export async function get(server, path) {
+    const reply = await fetch(`http://127.0.0.1:${server.port}${path}`, { headers: { "Accept-Encoding": "identity" } });
+    if (!reply.ok) throw new Error(`${path} gave ${reply.status}`);
+    return reply.text();
+}
+
+export async function startBareHttp() {
+    const program = new Program(SERVER_CORE, `${ROOT}build/bench/bare_http`, []);
+    return { program, port: await program.port() };
+}
+
+async function freePort() {
+    const holder = net.createServer().listen(0, "127.0.0.1");
+    await once(holder, "listening");
+    const { port } = /** @type {net.AddressInfo} */ (holder.address());
+    await once(holder.close(), "close");
+    return port;
+}
+
+/** @param {Server} server */
+async function onceListening(server) {
+    while (server.program.child.exitCode === null) {
+        await pause(100);
+        const socket = net.connect(server.port, "127.0.0.1");
+        const connected = await once(socket, "connect").catch(() => false);
+        socket.destroy();
+        if (connected) return server;
+    }
+    throw new Error(`${server.program.path} did not start: ${server.program.log}`);
+}
+
+export async function startOpentracker() {
+    const [folder, port] = [newFolder(), await freePort()];
+    chmodSync(folder, 0o755);
+    writeFileSync(`${folder}/whitelist`, TORRENTS.map((hash) => `${Buffer.from(hash).toString("hex")}\n`).join(""));
+    const args = ["-i", "127.0.0.1", "-p", port, "-d", folder, "-w", "whitelist"];
+    return onceListening({ program: new Program(SERVER_CORE, "opentracker", args), port });
+}
+
+/** @param {string} page what it serves at every path */
+export async function startNginx(page) {
+    const [folder, port] = [newFolder(), await freePort()];
+    writeFileSync(`${folder}/page.html`, page);
+    const temporary = ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"].map((kind) => `${kind}_temp_path .;`);
+    writeFileSync(
+        `${folder}/nginx.conf`,
+        `daemon off; master_process off; pid pid; events {}
+        http {
+            access_log off; open_file_cache max=10; keepalive_requests 100000000; ${temporary.join(" ")}
+            server { listen 127.0.0.1:${port}; root .; rewrite ^ /page.html break; }
+        }`,
+    );
+    const args = ["-p", folder, "-c", "nginx.conf", "-e", "stderr"];
+    const nginx = existsSync("/usr/sbin/nginx") ? "/usr/sbin/nginx" : "nginx";
+    return onceListening({ program: new Program(SERVER_CORE, nginx, args), port });
+}
