@@ -11,6 +11,7 @@
 
 enum {
     LEAF_SIZE = 128,
+    CACHE_LINE = 64,
 };
 
 struct entry {
@@ -31,7 +32,8 @@ struct cursor {
 
 static bool before(struct entry a, struct entry b)
 {
-    return a.key < b.key || (a.key == b.key && (uintptr_t)a.member < (uintptr_t)b.member);
+    /* Without short cuts, so that a search has no branch to mispredict. */
+    return (a.key < b.key) | ((a.key == b.key) & ((uintptr_t)a.member < (uintptr_t)b.member));
 }
 
 /* Where the entry is, or where it would go. */
@@ -39,15 +41,13 @@ static struct cursor find(const struct ring *ring, struct entry wanted)
 {
     struct cursor at = {0, 0};
     for (size_t left = ring->branch_count; left > 1; left -= left / 2)
-        at.branch += before(wanted, ring->branches[at.branch + left / 2].least) ? 0 : left / 2;
+        at.branch += left / 2 * !before(wanted, ring->branches[at.branch + left / 2].least);
     const struct ring_branch *branch = &ring->branches[at.branch];
-    for (size_t end = branch->count; at.index < end;) {
-        const size_t middle = (at.index + end) / 2;
-        if (before(branch->leaf[middle], wanted))
-            at.index = middle + 1;
-        else
-            end = middle;
-    }
+    /* In a large ring the leaf is in no cache. This waits for memory once, not at every step. */
+    for (size_t i = 0; i < branch->count; i += CACHE_LINE / sizeof wanted)
+        __builtin_prefetch(&branch->leaf[i]);
+    for (size_t left = branch->count + 1; left > 1; left -= left / 2)
+        at.index += left / 2 * before(branch->leaf[at.index + left / 2 - 1], wanted);
     return at;
 }
 
