@@ -9,7 +9,7 @@
 #define FIRST_MONDAY (4 * DAY)
 
 enum {
-    MOST_VALUE_STEPS = 5,
+    MOST_VALUE_STEPS = 6,
     MOST_TIME_TICKS = 8,
 };
 
