@@ -1,6 +1,9 @@
 #include "server/app.h"
 
 #include "server/control/folder.h"
+#include "server/feedback/feedback.h"
+#include "server/rules/rules.h"
+#include "server/species/bestiary.h"
 
 #include <sodium.h>
 #include <stdlib.h>
@@ -29,10 +32,13 @@ static struct problem open_parts(struct app *app)
 static struct problem open_all(struct app *app)
 {
     TRY(open_parts(app));
+    TRY(rules_open(&app->parts, &app->parts.rules));
     TRY(tokens_open(app->parts.store, &app->tokens));
     TRY(releases_open(&app->parts, &app->releases));
     TRY(peers_open(&app->parts, &app->peers));
     TRY(census_open(&app->parts, app->peers, &app->census));
+    TRY(bestiary_open(&app->parts, app->census, &app->bestiary));
+    app->feedback = feedback_open(&app->parts);
     TRY(workers_open(app->database, WORKER_THREADS, &app->workers));
     store_start(app->parts.store);
     const struct control_scope scope = {app->parts.settings->server.data, app->parts.store,
@@ -64,10 +70,13 @@ void app_close(struct app *app)
     control_close(app->control);
     workers_close(app->workers);
     store_stop(app->parts.store);
+    feedback_close(app->feedback);
+    bestiary_close(app->bestiary);
     census_close(app->census);
     peers_close(app->peers);
     releases_close(app->releases);
     tokens_close(app->tokens);
+    rules_close(app->parts.rules);
     store_close(app->parts.store);
     geo_close(app->parts.geo);
     if (app->folder_lock >= 0)

@@ -19,7 +19,7 @@ struct app {
     struct peers *peers;
     struct census *census;
     struct armorial *armorial;
-    struct catalogue *catalogue;
+    struct bestiary *bestiary;
     struct feedback *feedback;
 };
 

@@ -6,4 +6,9 @@
 extern const struct operation peer_operations[];
 extern const struct operation population_operations[];
 extern const struct operation history_operations[];
+extern const struct operation species_operations[];
+extern const struct operation message_operations[];
+extern const struct operation feedback_operations[];
+extern const struct operation rule_operations[];
+extern const struct operation retraction_operations[];
 extern const struct operation server_operations[];

@@ -32,6 +32,8 @@ static const struct field receipt_fields[] = {
     FIELD(struct receipt, next_in, &type_count, REQUIRED, "Seconds until the next is due."),
     FIELD(struct receipt, ignored, TYPE(LIST_OF(&type_text)), REQUIRED,
           "Counters that this server does not keep."),
+    FIELD(struct receipt, blacklisted, TYPE(LIST_OF(&type_text)), REQUIRED,
+          "Its species that an admin has blacklisted. They are left out of the totals."),
     FIELDS_END,
 };
 

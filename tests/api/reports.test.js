@@ -9,7 +9,7 @@ const NO_GAP = { settings: { "census.min_gap": 0 } };
 test("totals_are_the_sum_of_each_peers_latest_report", async (t) => {
     const server = await startServer(t, NO_GAP);
     const receipt = await ok(server.report(1, { Mossback: [41, { births: 7, sneezes: 1 }], Fern: [100, { sneezes: 2 }] }));
-    assert.deepEqual(receipt, { accepted: true, duplicate: false, next_in: 360, ignored: ["sneezes"] });
+    assert.deepEqual(receipt, { accepted: true, duplicate: false, next_in: 360, ignored: ["sneezes"], blacklisted: [] });
     await ok(server.report(2, { " fERN ": 80, Ghost: 0 }));
     assert.deepEqual(await ok(server.get("/api/v1/population")), {
         as_of: "2026-01-05T12:00:00Z",

@@ -54,7 +54,7 @@ test("xml_has_items_for_lists_and_named_items_for_maps", async (t) => {
     const species = '<item><name>Fern &amp; &lt;Co&gt;</name><population>41</population><counters><item name="births">7</item><item name="a&amp;b">1</item></counters></item>';
     const report = (n, list) => `<r><peer>${idOf(n)}</peer><version>1</version><tick>1</tick>${list}</r>`;
     assert.deepEqual(fromXml(await server.post("/api/v1/reports", report(1, `<species>${species}</species>`))), {
-        accepted: "true", duplicate: "false", next_in: "360", ignored: { item: "a&b" },
+        accepted: "true", duplicate: "false", next_in: "360", ignored: { item: "a&b" }, blacklisted: "",
     });
     assert.equal((await server.post("/api/v1/reports", report(2, "<species/>"))).status, 200);
     await server.advance(6 * MINUTE);

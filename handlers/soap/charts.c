@@ -1,0 +1,197 @@
+/* Terrarium's chart service. */
+#include "handlers/soap/dataset.h"
+#include "handlers/soap/face.h"
+#include "handlers/soap/operations.h"
+#include "handlers/soap/organisms.h"
+#include "handlers/soap/wsdl.h"
+
+#define SERVICE "/charts/chartservice.asmx"
+
+enum {
+    USUAL_TOP = 3,
+};
+
+struct charted {
+    struct species species;
+    const char *email; /* always empty */
+    const char *line;
+    const char *type;
+};
+
+#define AUTHOR_COLUMN \
+    FIELD_AS("AuthorName", struct charted, species.row.author, &type_name, REQUIRED)
+#define POPULATION_COLUMN \
+    FIELD_AS("Population", struct charted, species.now.population, &soap_int, REQUIRED)
+
+struct chart {
+    ARRAY_OF(struct charted) species;
+    ARRAY_OF(struct charted) lines;
+};
+
+static const struct field list_columns[] = {
+    FIELD_AS("SpeciesName", struct charted, species.row.name, &type_name, REQUIRED),
+    AUTHOR_COLUMN,
+    FIELD_AS("AuthorEmail", struct charted, email, &type_text, REQUIRED),
+    FIELD_AS("Version", struct charted, line, &type_text, REQUIRED),
+    POPULATION_COLUMN,
+    FIELD_AS("Type", struct charted, type, &type_text, REQUIRED),
+    FIELDS_END,
+};
+
+static const struct field line_columns[] = {
+    FIELD_AS("VERSION", struct charted, line, &type_text, REQUIRED),
+    FIELDS_END,
+};
+
+static const struct field list_tables[] = {
+    DATASET_TABLE("Species", struct chart, species, struct charted, list_columns),
+    DATASET_TABLE("Versions", struct chart, lines, struct charted, line_columns),
+    FIELDS_END,
+};
+
+static struct problem list_species(struct call *call, const void *input UNUSED, void *output)
+{
+    struct chart *chart = output;
+    const struct species_list all =
+        bestiary_list(call->app->bestiary, call->reader, &(struct species_filter){0}, call->arena);
+    struct table lines = {0};
+    for (size_t i = 0; i < all.count; i++) {
+        const struct species *species = &all.items[i];
+        const struct charted row = {*species, "", organism_line(call, species),
+                                    organism_of(species)};
+        if (!row.type)
+            continue;
+        *ARENA_PUSH(call->arena, chart->species) = row;
+        const uint64_t line = secret_hash_text(&call->app->parts.secret, row.line);
+        if (!table_number(&lines, line))
+            *ARENA_PUSH(call->arena, chart->lines) = row;
+        table_set_number(&lines, line, 1);
+    }
+    table_free(&lines);
+    return NO_PROBLEM;
+}
+
+struct top_request {
+    struct version version;
+    int64_t organism;
+    int64_t most;
+};
+
+static const struct field top_fields[] = {
+    FIELD(struct top_request, version, &type_version, REQUIRED),
+    FIELD_AS("tat", struct top_request, organism, &organism_type, REQUIRED),
+    FIELD_AS("num", struct top_request, most, &soap_int, OPTIONAL),
+    FIELDS_END,
+};
+
+static const struct field top_columns[] = {
+    FIELD_AS("Name", struct charted, species.row.name, &type_name, REQUIRED),
+    AUTHOR_COLUMN,
+    POPULATION_COLUMN,
+    FIELDS_END,
+};
+
+static const struct field top_tables[] = {
+    DATASET_TABLE("Species", struct chart, species, struct charted, top_columns),
+    FIELDS_END,
+};
+
+static struct problem list_top(struct call *call, const void *input, void *output)
+{
+    const struct top_request *request = input;
+    struct chart *chart = output;
+    const struct species_filter filter = {.kind = organism_kind(call->arena, request->organism),
+                                          .version = request->version};
+    const struct species_list top =
+        bestiary_top(call->app->bestiary, call->reader, &filter, call->arena);
+    const size_t most = request->most > 0 ? (size_t)request->most : USUAL_TOP;
+    for (size_t i = 0; i < MIN(top.count, most); i++)
+        ARENA_PUSH(call->arena, chart->species)->species = top.items[i];
+    return NO_PROBLEM;
+}
+
+/* Muster's names for the columns that count events, in the order of `counts` below. */
+static const char *const counter_names[] = {
+    "births", "starved", "killed", "errors", "timeouts", "sick", "old_age", "security_violations",
+};
+
+struct latest_row {
+    int64_t at;
+    struct name name;
+    int64_t population;
+    int64_t counts[COUNT_OF(counter_names)];
+};
+
+#define COUNT_COLUMN(name, index) \
+    FIELD_AS(name, struct latest_row, counts[index], &soap_int, REQUIRED)
+
+static const struct field latest_columns[] = {
+    FIELD_AS("SampleDateTime", struct latest_row, at, &soap_time, REQUIRED),
+    FIELD_AS("SpeciesName", struct latest_row, name, &type_name, REQUIRED),
+    FIELD_AS("Population", struct latest_row, population, &soap_int, REQUIRED),
+    COUNT_COLUMN("BirthCount", 0),
+    COUNT_COLUMN("StarvedCount", 1),
+    COUNT_COLUMN("KilledCount", 2),
+    COUNT_COLUMN("ErrorCount", 3),
+    COUNT_COLUMN("TimeoutCount", 4),
+    COUNT_COLUMN("SickCount", 5),
+    COUNT_COLUMN("OldAgeCount", 6),
+    COUNT_COLUMN("SecurityViolationCount", 7),
+    FIELDS_END,
+};
+
+struct latest {
+    ARRAY_OF(struct latest_row) rows;
+};
+
+static const struct field latest_tables[] = {
+    DATASET_TABLE("Species", struct latest, rows, struct latest_row, latest_columns),
+    FIELDS_END,
+};
+
+static const struct field latest_fields[] = {
+    FIELD_AS("species", struct species_filter, name, &type_name, REQUIRED),
+    FIELDS_END,
+};
+
+static struct problem grab_latest(struct call *call, const void *input, void *output)
+{
+    struct latest *latest = output;
+    struct species species = {0};
+    TRY(bestiary_observe(call->app->bestiary, call->reader,
+                         &((const struct species_filter *)input)->name, call->arena, &species));
+    struct latest_row *row = ARENA_PUSH(call->arena, latest->rows);
+    *row = (struct latest_row){call->caller->now.wall, species.row.name, species.now.population};
+    for (size_t i = 0; i < COUNT_OF(counter_names); i++)
+        row->counts[i] = bestiary_counter(call->app->bestiary, &species, counter_names[i]);
+    return NO_PROBLEM;
+}
+
+const struct operation chart_service_operations[] = {
+    SOAP_SERVICE(SERVICE, "ChartService"),
+    {
+        SOAP_OPERATION(SERVICE, "GetSpeciesList"),
+        SOAP_RESULT("GetSpeciesList", struct chart, TYPE(DATASET_OF(struct chart, list_tables)),
+                    OPTIONAL),
+        .on_worker = true,
+        .run = list_species,
+    },
+    {
+        SOAP_OPERATION(SERVICE, "GrabLatestSpeciesData"),
+        SOAP_RESULT("GrabLatestSpeciesData", struct latest,
+                    TYPE(DATASET_OF(struct latest, latest_tables)), OPTIONAL),
+        .on_worker = true,
+        .input = TYPE(OBJECT_OF(struct species_filter, NULL, latest_fields)),
+        .run = grab_latest,
+        .conclude = soap_conclude_empty,
+    },
+    {
+        SOAP_OPERATION(SERVICE, "GetTopAnimals"),
+        SOAP_RESULT("GetTopAnimals", struct chart, TYPE(DATASET_OF(struct chart, top_tables)),
+                    OPTIONAL),
+        .on_worker = true,
+        .input = TYPE(OBJECT_OF(struct top_request, NULL, top_fields)),
+        .run = list_top,
+    },
+    OPERATIONS_END,
+};

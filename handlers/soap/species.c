@@ -1,0 +1,259 @@
+/* Terrarium's species service. */
+#include "handlers/soap/dataset.h"
+#include "handlers/soap/face.h"
+#include "handlers/soap/operations.h"
+#include "handlers/soap/organisms.h"
+#include "handlers/soap/wsdl.h"
+#include "handlers/wire/bytes.h"
+
+#define SERVICE "/species/addspecies.asmx"
+#define LISTED_AFTER_EXTINCTION (5 * DAY)
+
+#define ADDED(name, member, type) FIELD_AS(name, struct introduction, member, type, REQUIRED)
+
+static const struct field addition_fields[] = {
+    ADDED("name", row.name, &type_name),
+    ADDED("version", row.version, &type_version),
+    ADDED("type", row.kind, &type_name),
+    ADDED("author", row.author, &type_name),
+    ADDED("email", row.email, &type_text),
+    ADDED("assemblyFullName", row.code_name, TYPE(TEXT_UP_TO(MOST_CODE_NAME_BYTES))),
+    ADDED("assemblyCode", code, &type_bytes),
+    FIELDS_END,
+};
+
+enum add_result {
+    ADD_SUCCESS,
+    ADD_ALREADY_EXISTS,
+    ADD_SERVER_DOWN,
+    ADD_VERSION_INCOMPATIBLE,
+    ADD_SHORT_THROTTLE,
+    ADD_LONG_THROTTLE,
+    ADD_BAD_NAME,
+    ADD_BAD_AUTHOR,
+    ADD_BAD_EMAIL,
+};
+
+static const struct type add_result_type = {
+    ONE_OF("Success", "AlreadyExists", "ServerDown", "VersionIncompatible", "FiveMinuteThrottle",
+           "TwentyFourHourThrottle", "PoliCheckSpeciesNameFailure", "PoliCheckAuthorNameFailure",
+           "PoliCheckEmailFailure"),
+    .name = "SpeciesServiceStatus"};
+
+static struct problem add(struct call *call, const void *input, void *output UNUSED)
+{
+    const struct introduction *introduction = input;
+    if (!organism_of(&(struct species){introduction->row}))
+        return problem_in("type", PROBLEM_INVALID_FIELD,
+                          "type must be Plant, Herbivore or Carnivore");
+    return bestiary_introduce(call->app->bestiary, introduction, call->caller, call->arena);
+}
+
+static enum add_result add_result_of(const struct problem *problem)
+{
+    switch (problem->code) {
+    case PROBLEM_NONE:
+        return ADD_SUCCESS;
+    case PROBLEM_NAME_TAKEN:
+        return ADD_ALREADY_EXISTS;
+    case PROBLEM_INVALID_FIELD:
+    case PROBLEM_VERSION_DISABLED:
+        return ADD_VERSION_INCOMPATIBLE;
+    case PROBLEM_TOO_SOON:
+        return ADD_SHORT_THROTTLE;
+    case PROBLEM_RATE_LIMITED:
+        return ADD_LONG_THROTTLE;
+    case PROBLEM_RULE_FAILED:
+        return strcmp(problem->field, "author") == 0  ? ADD_BAD_AUTHOR
+               : strcmp(problem->field, "email") == 0 ? ADD_BAD_EMAIL
+                                                      : ADD_BAD_NAME;
+    default:
+        return ADD_SERVER_DOWN;
+    }
+}
+
+static struct problem conclude_addition(struct call *call UNUSED, struct problem problem,
+                                        void *output)
+{
+    *(int64_t *)output = add_result_of(&problem);
+    return NO_PROBLEM;
+}
+
+struct request_for_species {
+    struct species_filter filter;
+    const char *extent;
+    struct uuid peer;
+};
+
+#define NAME_FIELD FIELD_AS("name", struct request_for_species, filter.name, &type_name, REQUIRED)
+#define VERSION_FIELD \
+    FIELD_AS("version", struct request_for_species, filter.version, &type_version, REQUIRED)
+
+static const struct field listing_fields[] = {
+    VERSION_FIELD,
+    FIELD_AS("filter", struct request_for_species, extent, &type_text, OPTIONAL),
+    FIELDS_END,
+};
+static const struct type listing_type = {
+    OBJECT_OF(struct request_for_species, NULL, listing_fields)};
+
+static const struct field download_fields[] = {NAME_FIELD, VERSION_FIELD, FIELDS_END};
+static const struct field reintroduction_fields[] = {
+    NAME_FIELD,
+    VERSION_FIELD,
+    FIELD_AS("peerGuid", struct request_for_species, peer, &type_uuid, OPTIONAL),
+    FIELDS_END,
+};
+
+struct listed {
+    struct species species;
+    const char *type;
+    const char *email; /* always empty */
+    int64_t extinct;
+    const struct uuid *node; /* always null: a peer's id is its secret */
+    const char *line;
+};
+
+static const struct field listed_columns[] = {
+    FIELD_AS("Name", struct listed, species.row.name, &type_name, REQUIRED),
+    FIELD_AS("Type", struct listed, type, &type_text, REQUIRED),
+    FIELD_AS("Author", struct listed, species.row.author, &type_name, REQUIRED),
+    FIELD_AS("AuthorEmail", struct listed, email, &type_text, REQUIRED),
+    FIELD_AS("DateAdded", struct listed, species.row.added_at, &soap_time, REQUIRED),
+    FIELD_AS("AssemblyFullName", struct listed, species.row.code_name, &type_text, OPTIONAL),
+    FIELD_AS("Extinct", struct listed, extinct, &soap_byte, REQUIRED),
+    FIELD_AS("LastReintroduction", struct listed, species.reintroduced_at, &soap_time, BY_POINTER),
+    FIELD_AS("ReintroductionNode", struct listed, node, &type_uuid, BY_POINTER),
+    FIELD_AS("Version", struct listed, line, &type_text, REQUIRED),
+    FIELD_AS("BlackListed", struct listed, species.blacklisted, &type_boolean, REQUIRED),
+    FIELDS_END,
+};
+
+struct listing {
+    ARRAY_OF(struct listed) rows;
+};
+
+static const struct field listing_tables[] = {
+    DATASET_TABLE("Table", struct listing, rows, struct listed, listed_columns),
+    FIELDS_END,
+};
+static const struct type listing_dataset = {DATASET_OF(struct listing, listing_tables)};
+
+/* A species from REST may have none, and the client needs one. */
+static const char *assembly_name(const struct species *species)
+{
+    return species->row.code_name ? species->row.code_name : species->row.name.shown;
+}
+
+static void list(struct call *call, const struct request_for_species *request, const bool *extinct,
+                 struct listing *listing)
+{
+    const struct species_filter filter = {.version = request->filter.version, .extinct = extinct};
+    const struct species_list all =
+        bestiary_list(call->app->bestiary, call->reader, &filter, call->arena);
+    const bool whole = request->extent && span_is(span_trim(span_of(request->extent)), "All");
+    const int64_t long_ago = call->caller->now.wall - LISTED_AFTER_EXTINCTION;
+    for (size_t i = 0; i < all.count; i++) {
+        struct species *species = &all.items[i];
+        if (!organism_of(species) ||
+            (!whole && species->extinct && *species->extinct_at < long_ago))
+            continue;
+        species->row.code_name = assembly_name(species);
+        *ARENA_PUSH(call->arena, listing->rows) =
+            (struct listed){*species, organism_of(species),        "", species->extinct,
+                            NULL,     organism_line(call, species)};
+    }
+}
+
+static struct problem list_all(struct call *call, const void *input, void *output)
+{
+    list(call, input, NULL, output);
+    return NO_PROBLEM;
+}
+
+static struct problem list_extinct(struct call *call, const void *input, void *output)
+{
+    list(call, input, &(bool){true}, output);
+    return NO_PROBLEM;
+}
+
+static struct problem download(struct call *call, const void *input, void *output)
+{
+    const struct request_for_species *request = input;
+    return bestiary_code(call->app->bestiary, call->reader, &request->filter, call->arena, output);
+}
+
+static struct problem reintroduce(struct call *call, const void *input, void *output)
+{
+    const struct request_for_species *request = input;
+    return bestiary_reintroduce(call->app->bestiary, call->reader, &request->filter, call->arena,
+                                output);
+}
+
+struct names_of_assemblies {
+    const char **items;
+    size_t count;
+};
+
+static struct problem list_blacklisted(struct call *call, const void *input UNUSED, void *output)
+{
+    const struct species_list all =
+        bestiary_list(call->app->bestiary, call->reader,
+                      &(struct species_filter){.with_blacklisted = true}, call->arena);
+    struct names_of_assemblies *names = arena_alloc(call->arena, 1, sizeof *names);
+    for (size_t i = 0; i < all.count; i++)
+        if (all.items[i].blacklisted)
+            *ARENA_PUSH(call->arena, *names) = assembly_name(&all.items[i]);
+    *(struct names_of_assemblies **)output = names->count ? names : NULL;
+    return NO_PROBLEM;
+}
+
+const struct operation species_service_operations[] = {
+    SOAP_SERVICE(SERVICE, "SpeciesService"),
+    {
+        SOAP_OPERATION(SERVICE, "Add"),
+        SOAP_RESULT("Add", int64_t, &add_result_type, REQUIRED),
+        .on_worker = true,
+        .input = TYPE(OBJECT_OF(struct introduction, NULL, addition_fields)),
+        .run = add,
+        .conclude = conclude_addition,
+    },
+    {
+        SOAP_OPERATION(SERVICE, "GetExtinctSpecies"),
+        SOAP_RESULT("GetExtinctSpecies", struct listing, &listing_dataset, OPTIONAL),
+        .on_worker = true,
+        .input = &listing_type,
+        .run = list_extinct,
+    },
+    {
+        SOAP_OPERATION(SERVICE, "GetAllSpecies"),
+        SOAP_RESULT("GetAllSpecies", struct listing, &listing_dataset, OPTIONAL),
+        .on_worker = true,
+        .input = &listing_type,
+        .run = list_all,
+    },
+    {
+        SOAP_OPERATION(SERVICE, "GetSpeciesAssembly"),
+        SOAP_RESULT("GetSpeciesAssembly", struct span, &type_bytes, OPTIONAL),
+        .on_worker = true,
+        .input = TYPE(OBJECT_OF(struct request_for_species, NULL, download_fields)),
+        .run = download,
+        .conclude = soap_conclude_empty,
+    },
+    {
+        SOAP_OPERATION(SERVICE, "ReintroduceSpecies"),
+        SOAP_RESULT("ReintroduceSpecies", struct span, &type_bytes, OPTIONAL),
+        .on_worker = true,
+        .input = TYPE(OBJECT_OF(struct request_for_species, NULL, reintroduction_fields)),
+        .run = reintroduce,
+        .conclude = soap_conclude_empty,
+    },
+    {
+        SOAP_OPERATION(SERVICE, "GetBlacklistedSpecies"),
+        SOAP_RESULT("GetBlacklistedSpecies", struct names_of_assemblies *,
+                    TYPE(LIST_OF(&type_text), .name = "string"), BY_POINTER),
+        .on_worker = true,
+        .run = list_blacklisted,
+    },
+    OPERATIONS_END,
+};
