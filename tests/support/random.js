@@ -1,9 +1,12 @@
-/** A seeded source of numbers from 0 up to 1, with `below(n)` for whole ones. */
+/**
+ * A seeded source of numbers from 0 up to 1, with `below(n)` for whole ones.
+ * @param {number} seed
+ */
 export function seeded(seed) {
     let state = seed;
     const next = () => {
         state = (state * 48271) % 2147483647;
         return state / 2147483647;
     };
-    return Object.assign(next, { below: (bound) => Math.floor(next() * bound) });
+    return Object.assign(next, { below: (/** @type {number} */ bound) => Math.floor(next() * bound) });
 }
