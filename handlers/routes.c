@@ -1,6 +1,9 @@
 #include "handlers/routes.h"
 
+#include "handlers/api/armorial/common.h"
 #include "handlers/api/operations.h"
+#include "handlers/pages/armorial/common.h"
+#include "handlers/pages/bars/bars.h"
 #include "handlers/pages/operations.h"
 #include "handlers/soap/operations.h"
 
@@ -13,6 +16,12 @@ const struct route_group route_groups[] = {
     {"Feedback", feedback_operations},
     {"Rules", rule_operations},
     {"Cheats", retraction_operations},
+    {"Armorial templates", template_operations},
+    {"Armorial objects", object_operations},
+    {"Armorial tags", tag_operations},
+    {"Player bars", bar_operations},
+    {"Armorial lists", roll_operations},
+    {"Armorial profiles", profile_operations},
     {"Server", server_operations},
     {"Terrarium discovery", discovery_operations},
     {"Terrarium reporting", reporting_operations},

@@ -1,6 +1,7 @@
 #include "handlers/site.h"
 
 #include "handlers/dispatch.h"
+#include "handlers/pages/bars/bars.h"
 #include "handlers/pages/portal.h"
 #include "handlers/wire/parse.h"
 
@@ -14,6 +15,7 @@ static struct problem open_all(struct site *site, const struct settings *setting
     TRY(portal_open(settings, &site->portal));
     TRY(http_open(settings, log, &site->http));
     TRY(app_open(settings, log, http_url(site->http), &site->app));
+    TRY(bars_open(site->app, &site->portal->assets, &site->bars));
     const struct http_handler handler = dispatch_handler(site);
     return http_serve(site->http, &handler);
 }
@@ -35,6 +37,7 @@ void site_close(struct site *site)
     if (!site)
         return;
     http_stop(site->http);
+    bars_close(site->bars);
     app_close(site->app);
     http_close(site->http);
     portal_close(site->portal);

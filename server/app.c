@@ -1,5 +1,6 @@
 #include "server/app.h"
 
+#include "server/armorial/armorial.h"
 #include "server/control/folder.h"
 #include "server/feedback/feedback.h"
 #include "server/rules/rules.h"
@@ -39,6 +40,7 @@ static struct problem open_all(struct app *app)
     TRY(census_open(&app->parts, app->peers, &app->census));
     TRY(bestiary_open(&app->parts, app->census, &app->bestiary));
     app->feedback = feedback_open(&app->parts);
+    TRY(armorial_open(&app->parts, &app->armorial));
     TRY(workers_open(app->database, WORKER_THREADS, &app->workers));
     store_start(app->parts.store);
     const struct control_scope scope = {app->parts.settings->server.data, app->parts.store,
@@ -72,6 +74,7 @@ void app_close(struct app *app)
     store_stop(app->parts.store);
     feedback_close(app->feedback);
     bestiary_close(app->bestiary);
+    armorial_close(app->armorial);
     census_close(app->census);
     peers_close(app->peers);
     releases_close(app->releases);
