@@ -1,0 +1,135 @@
+import assert from "node:assert/strict";
+import { once } from "node:events";
+import http from "node:http";
+import { test } from "node:test";
+import { ALDARIAN, HARD_NAMES, startGame } from "../support/armorial.js";
+import { assertSound, openTab, startBrowser, visit } from "../support/browser.js";
+import { ok } from "../support/http.js";
+
+/** Serves one page from another origin. */
+async function startForum(t, body) {
+    const forum = http.createServer((request, reply) => reply.setHeader("Content-Type", "text/html; charset=utf-8").end(body));
+    await once(forum.listen(0, "127.0.0.1"), "listening");
+    t.after(() => forum.close().closeAllConnections());
+    return `http://localhost:${forum.address().port}/`;
+}
+
+/** In the page: how alike two bars are where the name stands, from -1 to 1, blurred a little. */
+function likeness(pair) {
+    const [a, b] = pair.map((id) => {
+        const canvas = new globalThis.OffscreenCanvas(50, 8).getContext("2d");
+        canvas.imageSmoothingQuality = "high";
+        canvas.drawImage(globalThis.document.getElementById(id), 110, 64, 200, 32, 0, 0, 50, 8);
+        const reds = [...canvas.getImageData(0, 0, 50, 8).data.filter((_, i) => i % 4 === 0)];
+        const mean = reds.reduce((sum, red) => sum + red) / reds.length;
+        return reds.map((red) => red - mean);
+    });
+    const dot = (x, y) => x.reduce((sum, value, i) => sum + value * y[i], 0);
+    return dot(a, b) / Math.sqrt(dot(a, a) * dot(b, b));
+}
+
+async function checkBarsInAForum(t, browser, server) {
+    const embeds = HARD_NAMES.map((name, i) => {
+        const bar = (ending) => `${server.url}/armorial/bars/${encodeURIComponent(name)}.${ending}?size=large`;
+        return `<img id="png${i}" crossorigin src="${bar("png")}"><img id="svg${i}" crossorigin src="${bar("svg")}">
+                <iframe src="${bar("html")}" width="400" height="150" style="border:0"></iframe>`;
+    });
+    const page = await openTab(browser);
+    await visit(page, await startForum(t, embeds.join("")), { audit: false });
+    assert.deepEqual(await page.$$eval("img", (all) => all.map((img) => [img.naturalWidth, img.naturalHeight])), Array(12).fill([400, 150]));
+    for (const [i, name] of HARD_NAMES.entries()) {
+        const frame = page.frameLocator(`iframe >> nth=${i}`);
+        assert.deepEqual(await frame.locator("text").allTextContents(), ["Muster", name]);
+        assert.deepEqual(await frame.locator("html").evaluate((root) => [root.scrollWidth, root.scrollHeight]), [400, 150]);
+        // The browser shapes the SVG's text by itself, so it is a second opinion on the PNG.
+        const [same, other] = [await page.evaluate(likeness, [`png${i}`, `svg${i}`]), await page.evaluate(likeness, [`png${i}`, `svg${(i + 1) % 6}`])];
+        t.diagnostic(`${name}: PNG and SVG are ${same.toFixed(2)} alike, and two names ${other.toFixed(2)}`);
+        assert.ok(same > 0.8 && other < 0.6, name);
+    }
+}
+
+async function checkSignatureMaker(t, browser, server) {
+    const page = await openTab(browser);
+    await visit(page, `${server.url}/armorial/characters/${encodeURIComponent(HARD_NAMES[5])}`, { audit: false });
+    assert.equal(await page.textContent("h1"), HARD_NAMES[5]);
+    const unfurled = await server.get(new URL(await page.getAttribute('meta[property="og:image"]', "content")).pathname);
+    assert.deepEqual([unfurled.status, unfurled.headers["content-type"]], [200, "image/png"]);
+
+    await page.selectOption("[name=size]", "small");
+    await page.selectOption("[name=theme]", "ember");
+    await page.waitForSelector('.preview img[src$="size=small&theme=ember"]');
+    const [bbcode, markdown, ...html] = await page.locator("#signature pre").allTextContents();
+    const [link, picture] = [`${server.url}/armorial/id/5`, `${server.url}/armorial/bars/id/5.png?size=small&theme=ember`];
+    assert.equal(bbcode, `[url=${link}][img]${picture}[/img][/url]`);
+    assert.equal(markdown, `[![\\<b\\>\\&"'](${picture})](${link})`);
+
+    await visit(page, await startForum(t, html.join("")), { audit: false });
+    assert.deepEqual(await page.$eval("a img", (img) => [img.alt, img.naturalWidth]), [HARD_NAMES[5], 250]);
+    assert.equal(await page.frameLocator("iframe").locator("text").textContent(), HARD_NAMES[5]);
+}
+
+async function checkPagesWithoutScripts(browser, server) {
+    const page = await openTab(browser, { javaScriptEnabled: false });
+    const names = () => page.locator("tbody th a").allTextContents();
+    await visit(page, `${server.url}/armorial`);
+    assert.deepEqual((await names()).slice(0, 2), ["Knight 29", "Knight 28"]);
+    assert.equal(await page.locator(".featured img").count(), 1);
+    await page.click("[rel=next]");
+    assert.equal((await names())[0], "Knight 5");
+    await page.click(".chips >> text=Gold");
+    assert.deepEqual([(await names())[0], await page.textContent("tbody .place")], ["Knight 0", "1"]);
+    await page.fill("[name=q]", "KNIGHT 2");
+    await page.press("[name=q]", "Enter");
+    await page.waitForURL(/q=KNIGHT/);
+    assert.deepEqual((await names()).slice(0, 3), ["Knight 2", "Knight 20", "Knight 21"]);
+
+    await page.click("tbody >> text=House Ashgrove");
+    assert.equal(await page.textContent("main h2"), "31 members");
+    await page.click("text=Aldarian");
+    await page.selectOption("[name=theme]", "frost");
+    await page.click("#signature button");
+    assert.match(await page.textContent("#signature pre"), /theme=frost/);
+    await page.click("nav >> text=Armorial");
+    await page.click(".tabs >> text=Items");
+    await page.click("text=Yew longbow");
+    assert.equal(await page.textContent(".story"), "<i>Tall</i>");
+    await assertSound(page);
+    await visit(page, `${server.url}/armorial/characters/Aldarain`, { status: 404 });
+    assert.deepEqual(await page.locator(".chips a").allTextContents(), ["Aldarian"]);
+}
+
+async function checkNarrowPages(browser, server) {
+    const long = "W".repeat(100);
+    for (const [colorScheme, paths] of [["light", ["", `/characters/${long}`, "/creatures"]], ["dark", ["?q=w", "/characters/Aldarian", "/id/7"]]]) {
+        const page = await openTab(browser, { width: 360, colorScheme });
+        for (const path of paths) await visit(page, `${server.url}/armorial${path}`);
+    }
+}
+
+test("bars_work_in_a_forum_and_pages_work_in_a_browser", async (t) => {
+    const { server, game } = await startGame(t);
+    for (const [id, name] of HARD_NAMES.entries()) await game.put(`characters/${id}`, { name });
+    await game.put("households/7", { name: "House Ashgrove" });
+    await game.put("items/8", { name: "Yew longbow", properties: { description: "<i>Tall</i>" } });
+    await game.put("characters/9", { name: "Aldarian", properties: ALDARIAN });
+    await game.put("characters/10", { name: "W".repeat(100), properties: { zone: "z".repeat(300), household: "h".repeat(100), ["p".repeat(100)]: 1e300 } });
+    const knight = (n) => `{OBJ|PLAYER|"k${n}"|"Knight ${n}"}{OBJ|PROP|"k${n}"|"level"|${n}}{OBJ|PROP|"k${n}"|"gold"|${99 - n}}`
+        + `{OBJ|PROP|"k${n}"|"household"|${n % 2 ? 7 : '"house ashgrove"'}}`;
+    await ok(game.tags(Array.from({ length: 30 }, (_, n) => knight(n)).join("")));
+
+    const browser = await startBrowser(t);
+    await checkBarsInAForum(t, browser, server);
+    await checkSignatureMaker(t, browser, server);
+    await checkPagesWithoutScripts(browser, server);
+    await checkNarrowPages(browser, server);
+});
+
+test("links_follow_the_public_address", async (t) => {
+    const { server, game } = await startGame(t, { settings: { "server.public_url": "https://example.org/game" } });
+    await game.put("characters/1", { name: "..", properties: ALDARIAN });
+    for (const path of ["/armorial", "/armorial/id/1", "/armorial/bars/id/1.html"]) {
+        const { text } = await server.get(`/game${path}`);
+        assert.match(text, /href="(https:\/\/example.org)?\/game\/armorial\/id\/1"/);
+        assert.doesNotMatch(text, /(href|src)="\/(?!game\/)|127\.0\.0\.1/, path);
+    }
+});
