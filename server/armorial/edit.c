@@ -1,6 +1,7 @@
 #include "server/armorial/edit.h"
 
 #include "server/armorial/state.h"
+#include "server/rules/rules.h"
 
 /* An object as the batch has it so far. Many edits to one object become one change. */
 struct draft {
@@ -152,6 +153,8 @@ static void delete_object(struct batch *batch, struct draft *draft)
 static struct problem take_name(struct batch *batch, struct draft *draft, const char *former)
 {
     const struct object_row *row = &draft->row;
+    if (batch->edits->caller)
+        TRY(rules_allow_name(batch->armorial->parts, batch->edits->caller, "name", &row->name));
     if (db_objects_name_taken(batch->db, row))
         return problem_in("name", PROBLEM_NAME_TAKEN, "another %s has the name \"%s\"",
                           armorial_words(row->kind)->singular, row->name.shown);

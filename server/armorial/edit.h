@@ -4,6 +4,7 @@
 
 #include "base/completion.h"
 #include "server/armorial/armorial.h"
+#include "server/caller.h"
 
 enum edit_verb {
     EDIT_PUT,    /* makes it, or replaces it whole */
@@ -33,7 +34,8 @@ struct edit {
 struct edits {
     struct edit *items;
     size_t count;
-    size_t refused; /* set with a refusal: the edit at fault */
+    const struct caller *caller; /* whom the rules on names apply to. NULL for the server itself */
+    size_t refused;              /* set with a refusal: the edit at fault */
 };
 
 /* Any thread. The edits and the arena are lent until the completion is finished, by which time the

@@ -97,6 +97,15 @@ test("bad_writes_are_refused_by_name_and_change_nothing", async (t) => {
     assert.deepEqual(racers.map(({ status }) => status).sort(), [200, 409, 409, 409, 409, 409]);
 });
 
+test("denied_word_stops_new_names_but_not_those_that_stand", async (t) => {
+    const { server, game } = await startGame(t);
+    await game.put("characters/1", { name: "Old Grub" });
+    await ok(server.post("/api/v1/admin/rules", { kind: "deny_words", value: "grub" }, { token: await createToken(server, "admin") }));
+    assertProblem(await game.call("PUT", "households/2", { name: "House GRUB" }), 422, "rule_failed", { field: "name" });
+    assertProblem(await game.tags('{MSG|HI}{OBJ|PLAYER|1|"New Grub"}'), 422, "rule_failed", { detail: /offset 8/ });
+    await game.put("characters/1", { name: "Old Grub", properties: { level: 2 } });
+});
+
 test("reloading_the_world_never_touches_a_characters_row", async (t) => {
     const { server, game } = await startGame(t);
     await game.put("templates/ranger", { properties: { race: "Norvic" } });

@@ -142,6 +142,7 @@ struct problem armorial_submit(struct call *call, struct edit edit, const char *
     if (edit.verb == EDIT_PATCH)
         TRY(note_what_is_given(call, &edit, template_field));
     struct edits *edits = arena_alloc(call->arena, 1, sizeof *edits);
+    edits->caller = call->caller;
     *ARENA_PUSH(call->arena, *edits) = edit;
     armorial_edit(call->app->armorial, call->arena, edits, call_await(call));
     return NO_PROBLEM;

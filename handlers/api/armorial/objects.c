@@ -151,7 +151,8 @@ static const struct face tags_face = {
         .path = API_ROOT many "/{id}", \
         .name = "put_" one, \
         .summary = "Make or replace " a " " one, \
-        .example = "{\"name\": \"" shown "\", \"properties\": {\"level\": 12}}", \
+        .example = API_ROOT many "/" id \
+                   " {\"name\": \"" shown "\", \"properties\": {\"level\": 12}}", \
         .face = &api_face, \
         .role = ROLE_GAME, \
         .input = EDIT_TYPE(one, put_fields), \
@@ -164,7 +165,8 @@ static const struct face tags_face = {
         .path = API_ROOT many "/{id}", \
         .name = "patch_" one, \
         .summary = "Change " a " " one " by a merge patch", \
-        .example = "{\"properties\": {\"level\": 13, \"zone\": null}}", \
+        .example = API_ROOT many "/" id \
+                   " {\"properties\": {\"level\": 13, \"zone\": null}}", \
         .face = &api_face, \
         .role = ROLE_GAME, \
         .input = EDIT_TYPE(one, patch_fields), \

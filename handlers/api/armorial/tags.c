@@ -168,6 +168,7 @@ static struct problem take_tags(struct arena *arena, struct tag_reader *reader, 
 static struct problem apply_tags(struct call *call, const void *input UNUSED, void *output)
 {
     struct tally *tally = output;
+    tally->edits.caller = call->caller;
     const struct span sent = {call->request->body.data, call->request->body.length};
     const struct span saved = utf8_from_saved(call->arena, sent);
     /* The reader skips UTF-8's byte order mark itself, and then offsets count it. */
