@@ -1,0 +1,105 @@
+// The Armorial: its pages with very many characters, a cached bar, and a flood of uncached ones.
+import { execFileSync } from "node:child_process";
+import { BUDGET_COLUMNS, bytesShown, compare, percentiles, shown, table } from "../figures.js";
+import { flood, pace, registerAll, scheduleOf } from "../load.js";
+import { newFolder, Program, ROOT, SERVER_CORE } from "../processes.js";
+import { pages, registrations } from "../requests.js";
+import { get, MUSTER, startMuster, startNginx } from "../servers.js";
+
+/** @typedef {import("../figures.js").Options} Options */
+/** @typedef {import("../servers.js").Server} Server */
+
+const FEW = 10_000;
+const SAMPLED = 500;
+const ROWS_ON_A_PAGE = 25;
+const PEERS = 10_000;
+const REGISTRATIONS_A_SECOND = 3300;
+
+/** With caches too small to hold anything, so that every reply is made anew. */
+const UNCACHED = { "portal.cache_size": "1", "armorial.cache_size": "1" };
+
+/** @param {number} count */
+async function startWithCharacters(count) {
+    const data = newFolder();
+    await new Program(SERVER_CORE, `${ROOT}build/bench/armorial_fill`, [data, count]).output();
+    const began = performance.now();
+    const server = await startMuster(data, UNCACHED);
+    const start = (performance.now() - began) / 1000;
+    /** @type {{ id: string, name: string, place: number }[]} */
+    const sample = [];
+    for (let i = 0; i < SAMPLED; i++) {
+        const place = Math.floor((i * count) / SAMPLED);
+        const { id, name } = JSON.parse(await get(server, `/api/v1/characters?limit=1&cursor=${place}`)).characters[0];
+        sample.push({ id, name, place });
+    }
+    return { ...server, start, sample };
+}
+
+/** @typedef {Awaited<ReturnType<typeof startWithCharacters>>} World */
+
+/** @type {Record<string, (character: World["sample"][number]) => string>} */
+const WORKS = {
+    "search by the start of a name": ({ name }) => `/armorial?q=${encodeURIComponent([...name].slice(0, 3).join(""))}`,
+    "ranking page at any depth": ({ place }) => `/armorial?sort=-gold&page=${1 + Math.floor(place / ROWS_ON_A_PAGE)}`,
+    profile: ({ name }) => `/armorial/characters/${encodeURIComponent(name)}`,
+};
+
+/** @param {World} small @param {Options} options */
+async function scaling(small, { seconds, rounds, million }) {
+    const large = await startWithCharacters(million);
+    const memory = large.program.memory();
+    const lines = [];
+    for (const [what, pathOf] of Object.entries(WORKS)) {
+        const cpuOf = (/** @type {World} */ world) => async () =>
+            (await flood(world, pages(world.sample.map(pathOf), "<bdi>"), { seconds, peers: SAMPLED })).microseconds;
+        const work = `CPU per ${what} at ${shown(million)} characters, beside ${shown(FEW)}`;
+        lines.push(await compare({ work, unit: " µs", rounds, budget: { most: 3, aim: 1.5 } }, cpuOf(large), cpuOf(small)));
+    }
+    const token = execFileSync(MUSTER, ["token", "create", "--data", large.data, "--role", "game"]).toString().trim();
+    const began = performance.now();
+    const reply = await fetch(`http://127.0.0.1:${large.port}/api/v1/templates/norvic`, {
+        method: "PATCH",
+        headers: { Authorization: `Bearer ${token}` },
+        body: JSON.stringify({ properties: { willpower_max: 99 } }),
+    });
+    if (!reply.ok) throw new Error(`changing a template gave ${reply.status}`);
+    const note = `With ${shown(million)} characters: ${bytesShown(memory)} of memory, ${shown(large.start)} s to start, `
+        + `and ${shown((performance.now() - began) / 1000)} s to change a number in a template.`;
+    await large.program.stop();
+    return { lines, note };
+}
+
+/** @param {World} world @param {Options} options */
+async function floodOfBars(world, { seconds, rounds }) {
+    await registerAll(world, PEERS);
+    const schedule = scheduleOf(registrations(), PEERS, REGISTRATIONS_A_SECOND, seconds * rounds);
+    const latencies = async () => {
+        const times = (await pace(world, [schedule])).filter((_, i) => i % 3 === 2);
+        return percentiles(times, [0.5, 0.99]).map((time) => `${shown(time * 1000)} ms`).join(" and ");
+    };
+    const quiet = await latencies();
+    const bars = pages(world.sample.map(({ id }) => `/armorial/bars/id/${id}.png?size=large`), "PNG");
+    const [flooded, drawn] = await Promise.all([latencies(), flood(world, bars, { seconds: seconds * rounds, peers: SAMPLED })]);
+    return `${shown(REGISTRATIONS_A_SECOND)} registrations a second, median and 99th percentile: ${quiet} alone, `
+        + `${flooded} while the same core draws ${shown(drawn.perSecond)} uncached PNGs a second.`;
+}
+
+/** @param {string} data @param {Options} options */
+async function cachedBar(data, { seconds, rounds }) {
+    const path = "/armorial/bars/Aldarian.svg?size=large";
+    const muster = await startMuster(data);
+    const bytes = await get(muster, path);
+    const capacityOf = (/** @type {Server} */ server) => async () =>
+        1e6 / (await flood(server, pages([path], "</svg>"), { seconds, peers: PEERS })).microseconds;
+    const work = `Cached bar of ${bytesShown(Buffer.byteLength(bytes))}, beside nginx`;
+    return compare({ work, unit: "/s", rounds, budget: { least: 0.6, aim: 1 } }, capacityOf(muster), capacityOf(await startNginx(bytes)));
+}
+
+/** @param {Options} options */
+export async function armorial(options) {
+    const small = await startWithCharacters(FEW);
+    const { lines, note } = await scaling(small, options);
+    const flooding = await floodOfBars(small, options);
+    await small.program.stop();
+    return [table([BUDGET_COLUMNS, ...lines, await cachedBar(small.data, options)]), note, flooding, ""].join("\n");
+}
