@@ -42,9 +42,8 @@ async function checkBarsInAForum(t, browser, server) {
         assert.deepEqual(await frame.locator("text").allTextContents(), ["Muster", name]);
         assert.deepEqual(await frame.locator("html").evaluate((root) => [root.scrollWidth, root.scrollHeight]), [400, 150]);
         // The browser shapes the SVG's text by itself, so it is a second opinion on the PNG.
-        const [same, other] = [await page.evaluate(likeness, [`png${i}`, `svg${i}`]), await page.evaluate(likeness, [`png${i}`, `svg${(i + 1) % 6}`])];
-        t.diagnostic(`${name}: PNG and SVG are ${same.toFixed(2)} alike, and two names ${other.toFixed(2)}`);
-        assert.ok(same > 0.8 && other < 0.6, name);
+        const alike = await Promise.all(HARD_NAMES.map((_, j) => page.evaluate(likeness, [`png${i}`, `svg${j}`])));
+        assert.ok(alike[i] > 0.8 && alike[i] === Math.max(...alike), `${name}: ${alike}`);
     }
 }
 
@@ -70,28 +69,28 @@ async function checkSignatureMaker(t, browser, server) {
 
 async function checkPagesWithoutScripts(browser, server) {
     const page = await openTab(browser, { javaScriptEnabled: false });
+    const follow = (selector) => Promise.all([page.waitForNavigation({ timeout: 10000 }), page.click(selector)]);
     const names = () => page.locator("tbody th a").allTextContents();
     await visit(page, `${server.url}/armorial`);
     assert.deepEqual((await names()).slice(0, 2), ["Knight 29", "Knight 28"]);
     assert.equal(await page.locator(".featured img").count(), 1);
-    await page.click("[rel=next]");
+    await follow("[rel=next]");
     assert.equal((await names())[0], "Knight 5");
-    await page.click(".chips >> text=Gold");
+    await follow(".chips >> text=Gold");
     assert.deepEqual([(await names())[0], await page.textContent("tbody .place")], ["Knight 0", "1"]);
     await page.fill("[name=q]", "KNIGHT 2");
-    await page.press("[name=q]", "Enter");
-    await page.waitForURL(/q=KNIGHT/);
+    await follow(".seek button");
     assert.deepEqual((await names()).slice(0, 3), ["Knight 2", "Knight 20", "Knight 21"]);
 
-    await page.click("tbody >> text=House Ashgrove");
+    await follow("tbody >> text=House Ashgrove");
     assert.equal(await page.textContent("main h2"), "31 members");
-    await page.click("text=Aldarian");
+    await follow("text=Aldarian");
     await page.selectOption("[name=theme]", "frost");
-    await page.click("#signature button");
+    await follow("#signature button");
     assert.match(await page.textContent("#signature pre"), /theme=frost/);
-    await page.click("nav >> text=Armorial");
-    await page.click(".tabs >> text=Items");
-    await page.click("text=Yew longbow");
+    await follow("nav >> text=Armorial");
+    await follow(".tabs >> text=Items");
+    await follow("text=Yew longbow");
     assert.equal(await page.textContent(".story"), "<i>Tall</i>");
     await assertSound(page);
     await visit(page, `${server.url}/armorial/characters/Aldarain`, { status: 404 });

@@ -57,6 +57,17 @@ static void add_household(struct call *call, struct view parent, const char *nam
     view_text(view, "link", id ? armorial_link(call->arena, &household) : NULL);
 }
 
+/* Of those that do not name the household, which pages show by itself. */
+static const char *first_line(struct arena *arena, const struct card *card, const char *household)
+{
+    for (size_t i = 0; i < card->lines.count; i++) {
+        const char *line = card_line_text(arena, &card->lines.items[i]);
+        if (!household || !strstr(line, household))
+            return line;
+    }
+    return NULL;
+}
+
 struct card armorial_add_object(struct call *call, struct view view, const struct object *object)
 {
     const bool is_character = object->kind == KIND_CHARACTER;
@@ -76,10 +87,11 @@ struct card armorial_add_object(struct call *call, struct view view, const struc
     const struct card card =
         is_character ? card_of(call->arena, call->site->bars->usual, BAR_LARGE, object, household)
                      : (struct card){0};
+    const char *line = first_line(call->arena, &card, household);
+    view_text(view, "line", line);
     view_text(view, "about",
-              card.lines.count
-                  ? card_line_text(call->arena, &card.lines.items[0])
-                  : card_word(call->arena, properties_get(&object->properties, "description")));
+              line ? line
+                   : card_word(call->arena, properties_get(&object->properties, "description")));
     view_text(view, "status", card.status);
     view_flag(view, "online", card.online);
     return card;

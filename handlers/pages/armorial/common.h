@@ -25,7 +25,7 @@ const char *armorial_cell(struct arena *arena, struct value value);
 /* The object's page, below the portal's base. */
 const char *armorial_link(struct arena *arena, const struct object *object);
 
-/* Adds `name`, `link`, `id` (escaped for a link), `arms`, `household`, `about` (one line),
- * `status` and `online`. Gives a character's card in the usual theme, and for other kinds an empty
- * one. */
+/* Adds `name`, `link`, `id` (escaped for a link), `arms`, `household`, `status`, `online`, `line`
+ * (one of its bar's) and `about` (that, or its description). Gives a character's card in the usual
+ * theme, and for other kinds an empty one. */
 struct card armorial_add_object(struct call *call, struct view view, const struct object *object);

@@ -56,7 +56,6 @@ static void add_properties(struct call *call, struct view view, const struct obj
 
 static void add_card(struct view view, const struct card *card)
 {
-    view_flag(view, "has_lines", card->lines.count);
     view_text(view, "badge", card->badge);
     view_text(view, "summary", card_summary(view.arena, card));
     const struct view gauges = view_list(view, "gauges");
@@ -174,10 +173,9 @@ static struct problem show_missing(struct call *call, enum object_kind kind,
     for (size_t i = 0; i < near.objects.count; i++) {
         const struct view item = view_item(suggestions);
         view_text(item, "name", near.objects.items[i].name.shown);
-        view_format(item, "link", "%s%s", call->app->parts.settings->server.public_url.path,
-                    armorial_link(call->arena, &near.objects.items[i]));
+        view_text(item, "link", armorial_link(call->arena, &near.objects.items[i]));
     }
-    return page_render(call, "error", view);
+    return page_render(call, "armorial/unknown", view);
 }
 
 static struct problem show_named(struct call *call, enum object_kind kind)
