@@ -2,6 +2,7 @@
 
 #include "handlers/routes.h"
 #include "handlers/wire/decode.h"
+#include "server/rules/rules.h"
 
 enum stage {
     STAGE_NEW,
@@ -256,7 +257,13 @@ static struct problem admit(void *context, struct request *request)
 
     const struct problem routing = routes_find(call);
     identify(call);
-    if (!call->token)
+    /* An admin who denies their own range can still end that rule. */
+    if (call->role != ROLE_ADMIN)
+        TRY(rules_admit(&site->app->parts, call->caller));
+    if (!call->token && !routing.code && call->operation->is_download)
+        TRY(throttle_admit_download(site->throttle, request,
+                                    site->app->parts.settings->limits.downloads_per_address));
+    else if (!call->token)
         TRY(throttle_admit(site->throttle, call->caller));
     TRY(routing);
     TRY(authorize(call));

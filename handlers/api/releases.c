@@ -1,0 +1,71 @@
+#include "handlers/api/releases.h"
+
+#include "handlers/wire/encode.h"
+
+static SCALAR_READER(read_label)
+{
+    struct span word;
+    return scalar_word(node, &word) && label_parse(word, value);
+}
+
+static SCALAR_READER(read_spelled_version)
+{
+    struct span word;
+    return scalar_word(node, &word) && spelled_version_parse(word, value);
+}
+
+/* Both structs start with their text. */
+static SCALAR_WRITER(write_spelling)
+{
+    encoder_text(encoder, value);
+}
+
+static SCALAR_READER(read_digest)
+{
+    struct span word;
+    return scalar_word(node, &word) && digest_parse(word, value);
+}
+
+static SCALAR_WRITER(write_digest)
+{
+    char text[DIGEST_TEXT_SIZE];
+    encoder_text(encoder, digest_format(value, text));
+}
+
+#define WORD_OF(owner, reader, writer) \
+    .size = sizeof(owner), .read = (reader), .write = (writer), .json_type = "string"
+
+const struct type type_label = {WORD_OF(struct label, read_label, write_spelling),
+                                .expected = LABEL_EXPECTED};
+const struct type type_spelled_version = {
+    WORD_OF(struct spelled_version, read_spelled_version, write_spelling),
+    .expected = "a version such as 1.4.0"};
+const struct type type_digest = {WORD_OF(struct digest, read_digest, write_digest),
+                                 .expected = "64 hexadecimal digits in lower case"};
+
+static void drop(void *catalogue)
+{
+    catalogue_drop(catalogue);
+}
+
+const struct catalogue *call_catalogue(struct call *call)
+{
+    struct catalogue *catalogue = releases_hold(call->app->releases);
+    request_defer(call->request, drop, catalogue);
+    return catalogue;
+}
+
+const char *call_manifest_url(struct call *call, const struct release *release)
+{
+    return arena_format(call->arena, "%s/updates/targets/%s", call->app->public_url,
+                        release_id_target(call->arena, &release->id, ""));
+}
+
+int64_t release_uptake(const struct headcounts *headcounts, const struct release *release)
+{
+    int64_t peers = 0;
+    for (size_t i = 0; i < headcounts->count; i++)
+        if (version_compare(&headcounts->items[i].version, &release->id.version.parsed) == 0)
+            peers += headcounts->items[i].peers;
+    return peers;
+}

@@ -1,0 +1,21 @@
+/* What the operations on releases share. */
+#pragma once
+
+#include "handlers/operation.h"
+#include "server/releases/releases.h"
+
+extern const struct operation update_operations[];     /* for games and launchers */
+extern const struct operation publishing_operations[]; /* for the admin's commands */
+
+extern const struct type type_label;           /* struct label */
+extern const struct type type_spelled_version; /* struct spelled_version */
+extern const struct type type_digest;          /* struct digest */
+
+/* The present catalogue, which lasts as long as the request. */
+const struct catalogue *call_catalogue(struct call *call);
+
+/* The public address of a release's manifest. */
+const char *call_manifest_url(struct call *call, const struct release *release);
+
+/* The registered peers that run a version, on any platform. */
+int64_t release_uptake(const struct headcounts *headcounts, const struct release *release);

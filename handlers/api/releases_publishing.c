@@ -1,0 +1,236 @@
+/* What `muster keys` and `muster release` call. */
+#include "handlers/api/face.h"
+#include "handlers/api/releases.h"
+
+#define EXAMPLE_HASH "2d711642b726b04401627ca9fbac32f5c8530fb1903cc4db02258717921a4881" /* of x */
+
+enum {
+    LARGEST_HANDOVER = 16 * 1024 * 1024,
+};
+
+static const struct type type_percent = {INTEGER_FROM(0, 100)};
+
+struct key_list {
+    ARRAY_OF(const char *) keys;
+};
+
+static const struct field key_list_fields[] = {
+    FIELD(struct key_list, keys, TYPE(LIST_OF(&type_text)), REQUIRED,
+          "Public Ed25519 keys, in hexadecimal."),
+    FIELDS_END,
+};
+static const struct type key_list_type = {OBJECT_OF(struct key_list, "keys", key_list_fields)};
+
+static void add_key(struct call *call, struct key_list *list, const struct tuf_key *key)
+{
+    const char *text = hex_text(call->arena, key->bytes, sizeof key->bytes);
+    *ARENA_PUSH(call->arena, list->keys) = text;
+}
+
+static struct problem list_keys(struct call *call, const void *input UNUSED, void *output)
+{
+    const struct online_keys *keys = &call_catalogue(call)->keys;
+    for (size_t i = 0; i < keys->count; i++)
+        add_key(call, output, &keys->items[i].signer.key);
+    return NO_PROBLEM;
+}
+
+static struct problem make_key(struct call *call, const void *input UNUSED, void *output)
+{
+    struct tuf_key key;
+    TRY(releases_new_key(call->app->releases, &key));
+    add_key(call, output, &key);
+    return NO_PROBLEM;
+}
+
+struct named_file {
+    struct digest sha256;
+};
+
+static const struct field named_file_fields[] = {
+    FIELD(struct named_file, sha256, &type_digest, REQUIRED | IN_PATH, "The hash of its content."),
+    FIELDS_END,
+};
+static const struct type named_file_type = {
+    OBJECT_OF(struct named_file, "file", named_file_fields)};
+
+static void abandon(void *upload)
+{
+    upload_abandon(upload);
+}
+
+static struct problem take_piece(struct call *call, struct span piece)
+{
+    if (!call->body_state) {
+        call->body_state = arena_alloc(call->arena, 1, sizeof(struct upload));
+        request_defer(call->request, abandon, call->body_state);
+        TRY(upload_begin(releases_depot(call->app->releases), call->arena, call->body_state));
+    }
+    return upload_add(call->body_state, piece);
+}
+
+static struct problem finish_upload(struct call *call, const void *input, void *output UNUSED)
+{
+    TRY(take_piece(call, (struct span){call->request->body.data, call->request->body.length}));
+    return upload_finish(call->body_state, &((const struct named_file *)input)->sha256);
+}
+
+struct missing_files {
+    struct digests missing;
+};
+
+static const struct field missing_fields[] = {
+    FIELD(struct missing_files, missing, TYPE(LIST_OF(&type_digest)), REQUIRED),
+    FIELDS_END,
+};
+
+static struct problem list_missing(struct call *call, const void *input, void *output)
+{
+    const struct depot *depot = releases_depot(call->app->releases);
+    struct manifest manifest;
+    TRY(depot_read_manifest(depot, call->arena, &((const struct named_file *)input)->sha256,
+                            &manifest));
+    ((struct missing_files *)output)->missing = depot_missing(depot, call->arena, &manifest);
+    return NO_PROBLEM;
+}
+
+static const struct field handover_fields[] = {
+    FIELD(struct handover, roots, TYPE(LIST_OF(&type_text), .most = TUF_MOST_ROOTS), OPTIONAL,
+          "Root files, in order. Those that the server has are only compared."),
+    FIELD(struct handover, targets, &type_text, REQUIRED, "The targets file."),
+    FIELD(struct handover, percent, &type_percent, OPTIONAL | BY_POINTER,
+          "The rollout of what is new on a track. By default its widest so far, or 100."),
+    FIELD(struct handover, restoring, &type_boolean, OPTIONAL,
+          "Releases whose files the server lacks stay hidden, and are not refused."),
+    FIELDS_END,
+};
+
+static struct problem take_metadata(struct call *call, const void *input, void *output UNUSED)
+{
+    return releases_accept(call->app->releases, input);
+}
+
+struct choice {
+    struct selection selection;
+    int64_t percent;
+};
+
+#define SELECTION_FIELDS \
+    FIELD_AS("version", struct choice, selection.id.version, &type_spelled_version, REQUIRED), \
+        FIELD_AS("platform", struct choice, selection.id.platform, &type_label, OPTIONAL, \
+                 "By default, all.")
+
+static const struct field withdrawal_fields[] = {SELECTION_FIELDS, FIELDS_END};
+static const struct field rollout_fields[] = {
+    SELECTION_FIELDS,
+    FIELD_AS("track", struct choice, selection.track, &type_label, OPTIONAL, "By default, all."),
+    FIELD(struct choice, percent, &type_percent, REQUIRED),
+    FIELDS_END,
+};
+
+struct outcome {
+    int64_t releases;
+};
+
+static const struct field outcome_fields[] = {
+    FIELD(struct outcome, releases, &type_count, REQUIRED, "How many it applied to."),
+    FIELDS_END,
+};
+static const struct type outcome_type = {OBJECT_OF(struct outcome, "outcome", outcome_fields)};
+
+static struct problem roll_out(struct call *call, const void *input, void *output)
+{
+    const struct choice *choice = input;
+    return releases_roll_out(call->app->releases, &choice->selection, choice->percent,
+                             &((struct outcome *)output)->releases);
+}
+
+static struct problem withdraw(struct call *call, const void *input, void *output)
+{
+    return releases_withdraw(call->app->releases, &((const struct choice *)input)->selection,
+                             &((struct outcome *)output)->releases);
+}
+
+#define FOR_PUBLISHERS .face = &api_face, .role = ROLE_PUBLISHER, .on_worker = true
+
+const struct operation publishing_operations[] = {
+    {
+        FOR_PUBLISHERS,
+        .method = "GET",
+        .path = "/api/v1/releases/keys",
+        .name = "list_server_keys",
+        .summary = "List the keys that the server can sign with",
+        .output = &key_list_type,
+        .run = list_keys,
+    },
+    {
+        FOR_PUBLISHERS,
+        .method = "POST",
+        .path = "/api/v1/releases/keys",
+        .name = "make_server_key",
+        .summary = "Have the server make a key for the next root to name",
+        .status = 201,
+        .output = &key_list_type,
+        .run = make_key,
+    },
+    {
+        FOR_PUBLISHERS,
+        .method = "PUT",
+        .path = "/api/v1/releases/files/{sha256}",
+        .name = "upload_release_file",
+        .summary = "Upload a manifest, or a file of a release",
+        .example = "/api/v1/releases/files/" EXAMPLE_HASH " x",
+        .status = 204,
+        .body_limit = SIZE_MAX,
+        .body_type = "application/octet-stream",
+        .input = &named_file_type,
+        .take_piece = take_piece,
+        .run = finish_upload,
+    },
+    {
+        FOR_PUBLISHERS,
+        .method = "GET",
+        .path = "/api/v1/releases/missing/{sha256}",
+        .name = "list_missing_files",
+        .summary = "List the files of an uploaded manifest that the server lacks",
+        .example = "/api/v1/releases/missing/" EXAMPLE_HASH,
+        .input = &named_file_type,
+        .output = TYPE(OBJECT_OF(struct missing_files, "files", missing_fields)),
+        .run = list_missing,
+    },
+    {
+        FOR_PUBLISHERS,
+        .method = "POST",
+        .path = "/api/v1/releases/metadata",
+        .name = "hand_over_metadata",
+        .summary = "Hand over signed roots and targets, which publishes what they add",
+        .example = "{\"targets\": \"THE TEXT OF targets.json\"}",
+        .status = 204,
+        .body_limit = LARGEST_HANDOVER,
+        .input = TYPE(OBJECT_OF(struct handover, "metadata", handover_fields)),
+        .run = take_metadata,
+    },
+    {
+        FOR_PUBLISHERS,
+        .method = "POST",
+        .path = "/api/v1/releases/rollout",
+        .name = "roll_out",
+        .summary = "Set the share of installs that are offered a version",
+        .example = "{\"version\": \"1.5.0\", \"percent\": 50}",
+        .input = TYPE(OBJECT_OF(struct choice, "rollout", rollout_fields)),
+        .output = &outcome_type,
+        .run = roll_out,
+    },
+    {
+        FOR_PUBLISHERS,
+        .method = "POST",
+        .path = "/api/v1/releases/withdraw",
+        .name = "withdraw",
+        .summary = "Stop offering a version, for good",
+        .example = "{\"version\": \"1.5.0\"}",
+        .input = TYPE(OBJECT_OF(struct choice, "withdrawal", withdrawal_fields)),
+        .output = &outcome_type,
+        .run = withdraw,
+    },
+    OPERATIONS_END,
+};

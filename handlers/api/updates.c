@@ -1,0 +1,271 @@
+/* What anybody may read: the version check, the list of releases, and the repository's files. */
+#include "handlers/api/common.h"
+#include "handlers/api/face.h"
+#include "handlers/api/releases.h"
+#include "server/http/range.h"
+
+enum {
+    CHECK_SECONDS = 900,
+};
+
+static const struct field question_fields[] = {
+    FIELD(struct update_question, version, &type_version, REQUIRED, "What the caller runs."),
+    FIELD(struct update_question, platform, &type_label, REQUIRED, "Such as linux-x86_64."),
+    FIELD(struct update_question, track, &type_label, OPTIONAL, NULL, DEFAULT_TRACK),
+    FIELD(struct update_question, install, &type_uuid, OPTIONAL | BY_POINTER,
+          "Places the caller in a staged rollout. Not the peer's secret id."),
+    FIELDS_END,
+};
+
+struct update_answer {
+    bool update;
+    const char *version;
+    const char *url;
+    bool critical;
+    const char *notes;
+    int64_t check_in;
+};
+
+#define ANSWER_FIELDS \
+    FIELD(struct update_answer, update, &type_boolean, REQUIRED, \
+          "If false, only `check_in` comes with it."), \
+        FIELD(struct update_answer, check_in, &type_count, REQUIRED, \
+              "Seconds until the next check is due.")
+
+static const struct field no_update_fields[] = {ANSWER_FIELDS, FIELDS_END};
+static const struct field update_fields[] = {
+    ANSWER_FIELDS,
+    FIELD(struct update_answer, version, &type_text, OPTIONAL),
+    FIELD(struct update_answer, url, &type_text, OPTIONAL, "The signed manifest."),
+    FIELD(struct update_answer, critical, &type_boolean, OPTIONAL,
+          "This release is critical, or one that it skips is."),
+    FIELD(struct update_answer, notes, &type_text, OPTIONAL),
+    FIELDS_END,
+};
+
+/* Stands in for the check's own row, so that a reply without an update has no empty fields. */
+static const struct operation no_update = {
+    .method = "GET",
+    .output = TYPE(OBJECT_OF(struct update_answer, "update", no_update_fields)),
+};
+
+static struct problem check(struct call *call, const void *input, void *output)
+{
+    struct update_answer *answer = output;
+    const struct release *release = catalogue_offer(call_catalogue(call), input, &answer->critical);
+    answer->check_in = CHECK_SECONDS;
+    request_reply_header(call->request, "Cache-Control", "no-cache");
+    if (!release) {
+        call->operation = &no_update;
+        return NO_PROBLEM;
+    }
+    answer->update = true;
+    answer->version = release->id.version.text;
+    answer->url = call_manifest_url(call, release);
+    answer->notes = release->notes;
+    return NO_PROBLEM;
+}
+
+struct listed_release {
+    struct release release;
+    const char *url;
+    int64_t peers;
+};
+
+struct list_query {
+    struct paging paging;
+};
+
+struct release_page {
+    ARRAY_OF(struct listed_release) releases;
+    const int64_t *root_expires;
+    const int64_t *targets_expires;
+    const char *next;
+};
+
+static const struct field offer_fields[] = {
+    FIELD_AS("name", struct offer, track, &type_label, REQUIRED),
+    FIELD(struct offer, percent, &type_count, REQUIRED,
+          "The share of installs that are offered it."),
+    FIELDS_END,
+};
+
+#define RELEASE_FIELD(name, member, ...) \
+    FIELD_AS(name, struct listed_release, release.member, __VA_ARGS__)
+
+static const struct field listed_fields[] = {
+    RELEASE_FIELD("version", id.version, &type_spelled_version, REQUIRED),
+    RELEASE_FIELD("platform", id.platform, &type_label, REQUIRED),
+    RELEASE_FIELD("tracks", offers,
+                  TYPE(LIST_OF(TYPE(OBJECT_OF(struct offer, "track", offer_fields)))), REQUIRED),
+    RELEASE_FIELD("critical", critical, &type_boolean, REQUIRED),
+    RELEASE_FIELD("withdrawn", withdrawn, &type_boolean, REQUIRED),
+    RELEASE_FIELD("published_at", published_at, &type_time, REQUIRED),
+    RELEASE_FIELD("size", size, &type_count, REQUIRED, "Of all its files, in bytes."),
+    RELEASE_FIELD("files", files, &type_count, REQUIRED),
+    RELEASE_FIELD("sha256", manifest.digest, &type_digest, REQUIRED, "Of the manifest."),
+    RELEASE_FIELD("notes", notes, &type_text, REQUIRED),
+    FIELD(struct listed_release, url, &type_text, REQUIRED, "The signed manifest."),
+    FIELD(struct listed_release, peers, &type_count, REQUIRED,
+          "Registered peers that run this version, on any platform."),
+    FIELDS_END,
+};
+
+static const struct field list_query_fields[] = {PAGING_FIELDS(struct list_query), FIELDS_END};
+
+static const struct field page_fields[] = {
+    FIELD(struct release_page, releases,
+          TYPE(LIST_OF(TYPE(OBJECT_OF(struct listed_release, "release", listed_fields)))), REQUIRED,
+          "The newest version first."),
+    FIELD(struct release_page, root_expires, &type_time, OPTIONAL | BY_POINTER),
+    FIELD(struct release_page, targets_expires, &type_time, OPTIONAL | BY_POINTER,
+          "Updates stop when either has passed."),
+    NEXT_FIELD(struct release_page),
+    FIELDS_END,
+};
+
+static const int64_t *expiry_of(const struct catalogue *catalogue, enum tuf_role role)
+{
+    const struct signed_file *file = catalogue_signed_file(catalogue, role, 0);
+    return file ? &file->expires : NULL;
+}
+
+static struct problem list(struct call *call, const void *input, void *output)
+{
+    const struct catalogue *catalogue = call_catalogue(call);
+    const struct headcounts headcounts =
+        peers_headcounts(call->app->peers, &(struct slice){0}, call->caller->now, call->arena);
+    struct release_page *page = output;
+    struct release_list shown = catalogue->releases;
+    page->next = PAGING_CUT(call->arena, &((const struct list_query *)input)->paging, shown);
+    for (size_t i = 0; i < shown.count; i++) {
+        const struct release *release = &shown.items[i];
+        const struct listed_release listed = {*release, call_manifest_url(call, release),
+                                              release_uptake(&headcounts, release)};
+        *ARENA_PUSH(call->arena, page->releases) = listed;
+    }
+    page->root_expires = expiry_of(catalogue, TUF_ROOT);
+    page->targets_expires = expiry_of(catalogue, TUF_TARGETS);
+    return NO_PROBLEM;
+}
+
+static struct span path_value(const struct call *call, const char *name)
+{
+    return node_find(call->path, name)->text;
+}
+
+static struct problem nothing_here(const struct call *call)
+{
+    return problem_of(PROBLEM_NOT_FOUND, "there is nothing at %.300s", call->request->path);
+}
+
+/* ROLE.json, or VERSION.ROLE.json */
+static struct problem get_metadata(struct call *call, const void *input UNUSED, void *output UNUSED)
+{
+    /* Also for a 404, by which a client learns that there is no newer root. */
+    request_reply_header(call->request, "Cache-Control", "no-cache");
+    struct span name = path_value(call, "name");
+    int64_t version = 0;
+    if (span_take_digits(&name, &version) && (!version || !span_skip(&name, ".")))
+        return nothing_here(call);
+    const struct catalogue *catalogue = call_catalogue(call);
+    for (enum tuf_role role = 0; role < TUF_ROLES; role++) {
+        const struct signed_file *file = catalogue_signed_file(catalogue, role, version);
+        if (file && span_is(name, tuf_roles[role].name)) {
+            buffer_add(&call->request->reply.body, file->bytes.data, file->bytes.length);
+            return NO_PROBLEM;
+        }
+    }
+    return nothing_here(call);
+}
+
+static struct problem send_file(struct call *call, const struct digest *digest, bool named_by_hash)
+{
+    int file;
+    int64_t size;
+    TRY(depot_open_file(releases_depot(call->app->releases), digest, &file, &size));
+    request_reply_header(call->request, "Cache-Control",
+                         named_by_hash ? "public, max-age=31536000, immutable" : "no-cache");
+    range_reply(call->request, file, size,
+                arena_format(call->arena, "\"%s\"", digest_text(call->arena, digest)));
+    return NO_PROBLEM;
+}
+
+/* manifest.json, or SHA256.manifest.json */
+static struct problem get_manifest(struct call *call, const void *input UNUSED, void *output UNUSED)
+{
+    struct release_id id;
+    if (!spelled_version_parse(path_value(call, "version"), &id.version) ||
+        !label_parse(path_value(call, "platform"), &id.platform))
+        return nothing_here(call);
+    const struct release *release = catalogue_find(call_catalogue(call), &id);
+    if (!release)
+        return nothing_here(call);
+    const struct digest *digest = &release->manifest.digest;
+    struct span name = path_value(call, "name");
+    const bool named_by_hash =
+        span_skip(&name, arena_format(call->arena, "%s.", digest_text(call->arena, digest)));
+    return span_is(name, "manifest.json") ? send_file(call, digest, named_by_hash)
+                                          : nothing_here(call);
+}
+
+static struct problem get_file(struct call *call, const void *input UNUSED, void *output UNUSED)
+{
+    struct digest digest;
+    return digest_parse(path_value(call, "sha256"), &digest) ? send_file(call, &digest, true)
+                                                             : nothing_here(call);
+}
+
+const struct operation update_operations[] = {
+    {
+        .method = "GET",
+        .path = "/api/v1/updates",
+        .name = "check_for_update",
+        .summary = "Ask whether there is a newer release for this install",
+        .example = "/api/v1/updates?version=1.4.0&platform=linux-x86_64",
+        .face = &api_face,
+        .input = TYPE(OBJECT_OF(struct update_question, "query", question_fields)),
+        .output = TYPE(OBJECT_OF(struct update_answer, "update", update_fields)),
+        .run = check,
+    },
+    {
+        .method = "GET",
+        .path = "/api/v1/releases",
+        .name = "list_releases",
+        .summary = "List the releases",
+        .example = "/api/v1/releases",
+        .face = &api_face,
+        .on_worker = true,
+        .input = TYPE(OBJECT_OF(struct list_query, "query", list_query_fields)),
+        .output = TYPE(OBJECT_OF(struct release_page, "releases", page_fields)),
+        .run = list,
+    },
+    {
+        .method = "GET",
+        .path = "/updates/metadata/{name}.json",
+        .name = "get_metadata",
+        .face = &api_face,
+        .is_download = true,
+        .media_type = "application/json",
+        .run = get_metadata,
+    },
+    {
+        .method = "GET",
+        .path = "/updates/targets/releases/{version}/{platform}/{name}",
+        .name = "get_manifest",
+        .face = &api_face,
+        .is_download = true,
+        .media_type = "application/json",
+        .run = get_manifest,
+    },
+    {
+        .method = "GET",
+        .path = "/updates/files/{sha256}",
+        .name = "get_release_file",
+        .face = &api_face,
+        .is_download = true,
+        .media_type = "application/octet-stream",
+        .run = get_file,
+    },
+    OPERATIONS_END,
+};
