@@ -1,7 +1,9 @@
 #include "base/escape.h"
 #include "handlers/api/face.h"
+#include "handlers/pages/page.h"
 #include "handlers/routes.h"
 #include "handlers/soap/face.h"
+#include "handlers/wire/media.h"
 
 /* Takes the value of the placeholder at `*pattern`. The path is still escaped, so a name may hold
  * a slash. `values` may be NULL. */
@@ -83,6 +85,13 @@ static bool search_with_terrarium_root(struct call *call, const char *path, cons
     return inner && search(call, inner, &soap_face, allowed);
 }
 
+static struct problem find_nothing(struct call *call, const char *path)
+{
+    if (!below(path, "/api") && media_preference(request_header(call->request, "Accept"), "html"))
+        call->face = &page_face;
+    return problem_of(PROBLEM_NOT_FOUND, "there is nothing at %.200s", call->request->path);
+}
+
 struct problem routes_find(struct call *call)
 {
     const char *path = call->request->path;
@@ -92,7 +101,7 @@ struct problem routes_find(struct call *call)
     const char *inner = below(path, call->app->parts.settings->server.public_url.path);
     if (!(inner && search_with_terrarium_root(call, inner, &allowed)) &&
         !search_with_terrarium_root(call, path, &allowed))
-        return problem_of(PROBLEM_NOT_FOUND, "there is nothing at %.200s", path);
+        return find_nothing(call, inner ? inner : path);
     if (call->operation)
         return NO_PROBLEM;
     request_reply_header(call->request, "Allow", arena_format(call->arena, "%sOPTIONS", allowed));
