@@ -1,0 +1,260 @@
+#include "client/launcher/update.h"
+
+#include "base/file.h"
+#include "client/check.h"
+#include "client/identity.h"
+#include "client/launcher/assemble.h"
+#include "client/trust.h"
+
+#include <stdio.h>
+#include <sys/file.h>
+#include <sys/statvfs.h>
+#include <unistd.h>
+
+enum {
+    RETRIES = 3,
+    ROOM_TO_PLAY = 16 * 1024 * 1024,
+};
+
+struct update {
+    struct install *install;
+    bool background;
+    struct web *web;
+    struct trust trust;
+    struct launch current;
+};
+
+static struct problem make_folders(struct install *install)
+{
+    static const char *const names[] = {"versions", ".launcher/trusted", ".launcher/manifests",
+                                        ".launcher/marks"};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        TRY(file_make_folder(install_path(install, "%s", names[i]), 0777));
+    return NO_PROBLEM;
+}
+
+static struct problem prepare(struct update *update)
+{
+    struct install *install = update->install;
+    TRY(install_read_settings(install));
+    TRY(make_folders(install));
+    TRY(web_open(&(struct web_options){install->server, NULL, RETRIES}, &update->web));
+    return trust_load(&install->arena, install_path(install, ".launcher/trusted"), &update->trust);
+}
+
+static struct problem in_turn(struct problem (*work)(struct update *update), struct update *update)
+{
+    int lock;
+    TRY(file_lock(update->install->folder, LOCK_EX | (update->background ? LOCK_NB : 0), &lock));
+    struct problem problem = prepare(update);
+    if (!problem.code)
+        problem = work(update);
+    web_close(update->web);
+    close(lock);
+    return problem;
+}
+
+static struct problem refresh(struct update *update)
+{
+    return trust_refresh(&update->trust, update->web, clock_now(&system_clock).wall);
+}
+
+static struct problem find_signed(struct update *update, const struct spelled_version *version,
+                                  const struct tuf_target **target)
+{
+    const struct release_id id = {*version, update->install->platform};
+    *target = tuf_find_target(&update->trust.roles[TUF_TARGETS], &id);
+    return *target ? NO_PROBLEM
+                   : problem_of(PROBLEM_FORBIDDEN,
+                                "version %s is not a signed release for the platform %s",
+                                RELEASE_ID_ARGUMENTS(id));
+}
+
+/* One release is built at a time, in a folder named by its manifest. */
+static struct problem choose_staging(struct install *install, const struct tuf_target *target,
+                                     const char **staging)
+{
+    *staging = install_path(install, ".launcher/staging/%s",
+                            digest_text(&install->arena, &target->manifest.digest));
+    return access(*staging, F_OK) == 0 ? NO_PROBLEM
+                                       : file_remove(install_path(install, ".launcher/staging"));
+}
+
+static struct problem install_release(struct update *update, const struct tuf_target *target)
+{
+    struct install *install = update->install;
+    struct span bytes;
+    struct manifest manifest;
+    const char *staging;
+    struct assembly_result result;
+    TRY(trust_fetch_manifest(update->web, &install->arena, target, &bytes));
+    TRY(manifest_parse(&install->arena, bytes, &manifest));
+    TRY(manifest_check_id(&manifest, &target->id));
+    TRY(choose_staging(install, target, &staging));
+    TRY(assemble(install, update->web, &manifest, staging, !update->background, &result));
+    TRY(shelf_add(install, staging, &manifest, bytes));
+    char downloaded[SIZE_TEXT_SIZE];
+    char size[SIZE_TEXT_SIZE];
+    if (update->background)
+        fprintf(stderr, "muster-launcher: version %s is ready for the next start\n",
+                manifest.id.version.text);
+    else
+        printf("Installed %s. Downloaded %s of %s.\n", manifest.id.version.text,
+               size_format(result.downloaded, downloaded),
+               size_format(manifest_size(&manifest), size));
+    return NO_PROBLEM;
+}
+
+static struct problem take_offer(struct update *update, const struct spelled_version *offered)
+{
+    struct install *install = update->install;
+    const struct spelled_version *current = &update->current.version;
+    const struct tuf_target *target;
+    TRY(find_signed(update, offered, &target));
+    if (!tuf_on_track(target, &install->track))
+        return problem_of(PROBLEM_FORBIDDEN, "version %s is not signed for the track %s",
+                          offered->text, install->track.text);
+    if (current->text[0] && spelled_version_compare(offered, current) <= 0)
+        return problem_of(PROBLEM_FORBIDDEN, "the server offers %s, which is older or the same",
+                          offered->text);
+    if (shelf_mark(install, &target->id.version) != MARK_REFUSED) {
+        TRY(install_release(update, target));
+        /* The update has worked, and the next one tries this again. */
+        const struct problem pruning = shelf_prune(install);
+        if (pruning.code)
+            fprintf(stderr, "muster-launcher: %s\n", pruning.detail);
+    } else if (!update->background) {
+        printf("%s is up to date: %s was rolled back here, and is skipped.\n", current->text,
+               offered->text);
+    }
+    return NO_PROBLEM;
+}
+
+static struct problem check_and_install(struct update *update)
+{
+    struct install *install = update->install;
+    struct check check = {{.platform = install->platform}, install->track, &install->id};
+    const bool installed = !shelf_current(install, &update->current).code;
+    spelled_version_parse(span_of(installed ? update->current.version.text : NO_VERSION),
+                          &check.have.version);
+    if (installed && access(install_path(install, "launch.conf"), F_OK) != 0)
+        TRY(install_write_launch(install, &update->current));
+    if (installed)
+        TRY(shelf_prune(install));
+    /* In this order, whatever is offered has been signed by the time that the metadata is read. */
+    struct check_answer answer;
+    TRY(check_ask(update->web, &check, &install->arena, &answer));
+    TRY(refresh(update));
+    if (answer.update)
+        return take_offer(update, &answer.version);
+    if (!installed)
+        return problem_of(PROBLEM_NOT_FOUND,
+                          "%s offers no release for the platform %s on the track %s",
+                          install->server, install->platform.text, install->track.text);
+    if (!update->background)
+        printf("%s is up to date.\n", update->current.version.text);
+    return NO_PROBLEM;
+}
+
+static bool is_disk_full(const struct install *install)
+{
+    struct statvfs disk;
+    return statvfs(install->folder, &disk) == 0 && disk.f_bavail * disk.f_frsize < ROOM_TO_PLAY;
+}
+
+static struct problem update_and_explain(struct update *update)
+{
+    struct install *install = update->install;
+    const struct problem problem = check_and_install(update);
+    /* Half an update is worth keeping, but not at the price of the player's saved games. */
+    const bool full = problem.code == PROBLEM_UNAVAILABLE && is_disk_full(install);
+    if (!problem.code || full) {
+        file_remove(install_path(install, ".launcher/staging"));
+        file_remove(install_path(install, ".launcher/downloads"));
+    }
+    if (!problem.code)
+        return problem;
+    const char *kept = update->current.version.text;
+    return problem_of(problem.code == PROBLEM_UNAVAILABLE ? problem.code : PROBLEM_FORBIDDEN,
+                      "%s%.480s. %s%s", full ? "the disk is full: " : "", problem.detail,
+                      kept[0] ? "Keeping version " : "Nothing was installed", kept);
+}
+
+struct problem update_now(struct install *install, bool background)
+{
+    return in_turn(update_and_explain, &(struct update){install, background});
+}
+
+static struct problem read_first(struct install *install, const struct first_install *first,
+                                 struct tuf_metadata *root)
+{
+    struct web *web;
+    TRY(web_open(&(struct web_options){first->server}, &web));
+    install->server = arena_text(&install->arena, web_server(web));
+    web_close(web);
+    TRY(label_read("--platform", first->platform, &install->platform));
+    TRY(label_read("--track", first->track, &install->track));
+    TRY(trust_read(&install->arena, first->root, TUF_ROOT, root));
+    return tuf_check_signatures(root, root);
+}
+
+struct problem update_first(struct install *install, const char *folder,
+                            const struct first_install *first)
+{
+    struct tuf_metadata root;
+    TRY(read_first(install, first, &root)); /* so that a wrong call makes no folder */
+    TRY(file_make_folder(folder, 0777));
+    TRY(install_open(folder, install));
+    struct launch current;
+    if (!shelf_current(install, &current).code)
+        return problem_of(PROBLEM_ALREADY_EXISTS,
+                          "version %s is already installed in %s: use \"muster-launcher update\"",
+                          current.version.text, folder);
+    TRY(read_first(install, first, &root));
+    install->id = identity_new();
+    TRY(file_remove(install_path(install, ".launcher/trusted")));
+    TRY(make_folders(install));
+    TRY(file_replace(install_path(install, ".launcher/trusted/root.json"), root.bytes, 0644));
+    TRY(install_write_settings(install));
+    return update_now(install, false);
+}
+
+/* The kept manifest, if the kept metadata vouches for it. Otherwise it is fetched again. */
+static struct problem signed_manifest(struct update *update, struct span *bytes)
+{
+    struct install *install = update->install;
+    const char *path = shelf_manifest_path(install, &update->current.version);
+    const struct tuf_target *target;
+    if (!find_signed(update, &update->current.version, &target).code &&
+        !file_read(&install->arena, path, MANIFEST_MOST_BYTES, bytes).code) {
+        const struct content content = content_of_bytes(*bytes);
+        if (content_equal(&content, &target->manifest))
+            return NO_PROBLEM;
+    }
+    TRY(refresh(update));
+    TRY(find_signed(update, &update->current.version, &target));
+    TRY(trust_fetch_manifest(update->web, &install->arena, target, bytes));
+    return file_replace(path, *bytes, 0644);
+}
+
+static struct problem repair(struct update *update)
+{
+    struct install *install = update->install;
+    struct span bytes;
+    struct manifest manifest;
+    struct assembly_result result;
+    TRY(shelf_current(install, &update->current));
+    TRY(signed_manifest(update, &bytes));
+    TRY(manifest_parse(&install->arena, bytes, &manifest));
+    TRY(assemble(install, update->web, &manifest, shelf_folder(install, &update->current.version),
+                 true, &result));
+    for (size_t i = 0; i < result.changed.count; i++)
+        printf("Repaired %s\n", result.changed.items[i]);
+    printf("%s is whole.\n", update->current.version.text);
+    return NO_PROBLEM;
+}
+
+struct problem update_verify(struct install *install)
+{
+    return in_turn(repair, &(struct update){install});
+}
