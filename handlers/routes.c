@@ -2,8 +2,10 @@
 
 #include "handlers/api/armorial/common.h"
 #include "handlers/api/operations.h"
+#include "handlers/api/releases.h"
 #include "handlers/pages/armorial/common.h"
 #include "handlers/pages/bars/bars.h"
+#include "handlers/pages/downloads.h"
 #include "handlers/pages/operations.h"
 #include "handlers/soap/operations.h"
 
@@ -22,6 +24,8 @@ const struct route_group route_groups[] = {
     {"Player bars", bar_operations},
     {"Armorial lists", roll_operations},
     {"Armorial profiles", profile_operations},
+    {"Updates", update_operations},
+    {"Publishing", publishing_operations},
     {"Server", server_operations},
     {"Terrarium discovery", discovery_operations},
     {"Terrarium reporting", reporting_operations},
@@ -34,6 +38,7 @@ const struct route_group route_groups[] = {
     {"Species page", species_page_operations},
     {"Comparison", compare_operations},
     {"Network", network_operations},
+    {"Downloads", download_operations},
     {"Pictures to embed", embed_operations},
     {"Reference", reference_operations},
     {"Static files", static_operations},
