@@ -11,4 +11,5 @@ extern const struct operation message_operations[];
 extern const struct operation feedback_operations[];
 extern const struct operation rule_operations[];
 extern const struct operation retraction_operations[];
+extern const struct operation admin_operations[];
 extern const struct operation server_operations[];

@@ -1,0 +1,49 @@
+#include "db/audit.h"
+
+#include "db/query.h"
+
+int64_t db_audit_add(struct db *db, const struct audit_row *row)
+{
+    return DB_RUN(db,
+                  "INSERT INTO audit (at, token, address, action, detail) VALUES (?, ?, ?, ?, ?)"
+                  " RETURNING id",
+                  db_integer(row->at), row->token ? db_integer(*row->token) : db_text(NULL),
+                  db_text(row->address), db_text(row->action), db_text(row->detail));
+}
+
+void db_audit_set_outcome(struct db *db, int64_t id, const char *outcome)
+{
+    DB_RUN(db, "UPDATE audit SET outcome = ? WHERE id = ?", db_text(outcome), db_integer(id));
+}
+
+void db_audit_drop_before(struct db *db, int64_t at)
+{
+    DB_RUN(db, "DELETE FROM audit WHERE at < ?", db_integer(at));
+}
+
+static const char *text_at(struct query *query, int column, struct arena *arena)
+{
+    const char *text = query_text(query, column);
+    return text ? arena_text(arena, text) : NULL;
+}
+
+struct audit_rows db_audit_list(struct db *db, struct arena *arena, int64_t before, int64_t most)
+{
+    struct audit_rows rows = {0};
+    struct query *query =
+        DB_QUERY(db,
+                 "SELECT audit.id, at, token, name, address, action, detail, outcome"
+                 " FROM audit LEFT JOIN tokens ON tokens.id = token"
+                 " WHERE audit.id < ? ORDER BY audit.id DESC LIMIT ?",
+                 db_integer(before ? before : INT64_MAX), db_integer(most));
+    while (query_next(query)) {
+        int64_t *token = arena_alloc(arena, 1, sizeof *token);
+        *token = query_integer(query, 2);
+        const struct audit_row row = {query_integer(query, 0),  query_integer(query, 1),
+                                      *token ? token : NULL,    text_at(query, 3, arena),
+                                      text_at(query, 4, arena), text_at(query, 5, arena),
+                                      text_at(query, 6, arena), text_at(query, 7, arena)};
+        *ARENA_PUSH(arena, rows) = row;
+    }
+    return rows;
+}
