@@ -7,5 +7,6 @@ extern const struct command serve_command;
 extern const struct command demo_command;
 extern const struct command simulate_command;
 extern const struct command token_command;
+extern const struct command admin_command;
 extern const struct command keys_command;
 extern const struct command release_command;

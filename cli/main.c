@@ -11,6 +11,7 @@ static const struct command muster = {
             &demo_command,
             &simulate_command,
             &token_command,
+            &admin_command,
             &keys_command,
             &release_command,
             NULL,

@@ -3,11 +3,14 @@
 #include "handlers/api/armorial/common.h"
 #include "handlers/api/operations.h"
 #include "handlers/api/releases.h"
+#include "handlers/console/console.h"
 #include "handlers/pages/armorial/common.h"
 #include "handlers/pages/bars/bars.h"
 #include "handlers/pages/downloads.h"
 #include "handlers/pages/operations.h"
 #include "handlers/soap/operations.h"
+
+#include <stdlib.h>
 
 const struct route_group route_groups[] = {
     {"Peers", peer_operations},
@@ -26,6 +29,7 @@ const struct route_group route_groups[] = {
     {"Armorial profiles", profile_operations},
     {"Updates", update_operations},
     {"Publishing", publishing_operations},
+    {"Administration", admin_operations},
     {"Server", server_operations},
     {"Terrarium discovery", discovery_operations},
     {"Terrarium reporting", reporting_operations},
@@ -41,6 +45,18 @@ const struct route_group route_groups[] = {
     {"Downloads", download_operations},
     {"Pictures to embed", embed_operations},
     {"Reference", reference_operations},
+    {"Console sign-in", console_sign_in_operations},
+    {"Console forms", console_form_operations},
+    {"Console sections", console_section_operations},
     {"Static files", static_operations},
     {0},
 };
+
+const struct operation *routes_named(const char *name)
+{
+    for (const struct route_group *group = route_groups; group->title; group++)
+        for (const struct operation *row = group->operations; row->path; row++)
+            if (strcmp(row->name, name) == 0)
+                return row;
+    abort();
+}

@@ -1,5 +1,6 @@
 #include "server/app.h"
 
+#include "server/access/sessions.h"
 #include "server/armorial/armorial.h"
 #include "server/control/folder.h"
 #include "server/feedback/feedback.h"
@@ -35,6 +36,7 @@ static struct problem open_all(struct app *app)
     TRY(open_parts(app));
     TRY(rules_open(&app->parts, &app->parts.rules));
     TRY(tokens_open(app->parts.store, &app->tokens));
+    app->sessions = sessions_open();
     TRY(releases_open(&app->parts, &app->releases));
     TRY(peers_open(&app->parts, &app->peers));
     TRY(census_open(&app->parts, app->peers, &app->census));
@@ -78,6 +80,7 @@ void app_close(struct app *app)
     census_close(app->census);
     peers_close(app->peers);
     releases_close(app->releases);
+    sessions_close(app->sessions);
     tokens_close(app->tokens);
     rules_close(app->parts.rules);
     store_close(app->parts.store);

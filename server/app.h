@@ -15,6 +15,7 @@ struct app {
     struct workers *workers;
     struct control *control;
     struct tokens *tokens;
+    struct sessions *sessions;
     struct releases *releases;
     struct peers *peers;
     struct census *census;

@@ -1,0 +1,67 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { ok } from "../support/http.js";
+import { HOUR, startServer } from "../support/server.js";
+import { createToken } from "../support/tokens.js";
+
+const post = (server, path, fields, headers = {}) =>
+    server.post(path, new URLSearchParams(fields).toString(), { headers: { "Content-Type": "application/x-www-form-urlencoded", ...headers } });
+
+async function signIn(server, token) {
+    const reply = await post(server, "/admin", { token: ` ${token}\r\n` });
+    assert.equal(reply.status, 303);
+    const [cookie] = reply.headers["set-cookie"];
+    const headers = { Cookie: `other=1; ${cookie.split(";")[0]}` };
+    const form_key = (await server.get("/admin", { headers })).text.match(/name="form_key" value="(\w+)"/)[1];
+    return { cookie, headers, form_key };
+}
+
+const RULE = { kind: "deny_address", value: "203.0.113.0/24" };
+
+test("only_an_admin_token_signs_in_and_the_cookie_does_not_hold_it", async (t) => {
+    const server = await startServer(t, { settings: { "server.public_url": "https://example.org/game" } });
+    for (const [token, cause] of [["", /not valid/], ["nonsense", /not valid/], [await createToken(server, "publisher"), /publisher token/]]) {
+        const refused = await post(server, "/admin", { token });
+        assert.deepEqual([refused.status, refused.headers["set-cookie"]], [401, undefined]);
+        assert.match(refused.text, cause);
+    }
+    for (const path of ["/admin/peers", "/admin/do/create-token"]) assert.equal((await server.get(path)).status, 401);
+    const token = await createToken(server, "admin");
+    const { cookie, headers } = await signIn(server, token);
+    assert.match(cookie, /^muster_console=\w{64}; Path=\/game\/admin; Max-Age=43200; HttpOnly; SameSite=Strict; Secure$/);
+    assert.ok(!cookie.includes(token));
+    assert.equal((await server.get("/admin/peers", { headers })).headers["cache-control"], "no-store");
+    assert.equal((await server.get("/api/v1/admin/rules", { headers })).status, 401, "the API takes no cookie");
+});
+
+test("form_needs_its_sessions_key_and_this_origin", async (t) => {
+    const server = await startServer(t);
+    const token = await createToken(server, "admin");
+    const [mine, other] = [await signIn(server, token), await signIn(server, token)];
+    const { form_key } = mine;
+    const forgeries = [[{}, {}], [{ form_key: other.form_key }, {}], [{ form_key }, { Origin: "https://elsewhere.example" }], [{ form_key }, { Origin: "null" }], [{ form_key }, { "Sec-Fetch-Site": "same-site" }]];
+    for (const [fields, headers] of forgeries)
+        assert.equal((await post(server, "/admin/do/add-rule", { ...RULE, ...fields }, { ...mine.headers, ...headers })).status, 403);
+    assert.equal((await post(server, "/admin", { token }, { "Sec-Fetch-Site": "cross-site" })).status, 403);
+    await server.get(`/admin/do/add-rule?${new URLSearchParams({ ...RULE, form_key })}`, mine);
+    const count = async () => (await ok(server.get("/api/v1/admin/rules", { token }))).rules.length;
+    assert.equal(await count(), 0);
+    assert.equal((await post(server, "/admin/do/add-rule", { ...RULE, form_key }, { ...mine.headers, Origin: server.url })).status, 303);
+    assert.equal(await count(), 1);
+});
+
+test("session_ends_with_sign_out_with_time_and_with_its_token", async (t) => {
+    const server = await startServer(t);
+    const token = await createToken(server, "admin");
+    const endings = [
+        ({ form_key, headers }) => post(server, "/admin/sign-out", { form_key }, headers),
+        () => server.stall(12 * HOUR),
+        () => server.call("DELETE", "/api/v1/admin/tokens/1", { token }),
+    ];
+    for (const end of endings) {
+        const session = await signIn(server, token);
+        assert.equal((await server.get("/admin/rules", session)).status, 200);
+        await end(session);
+        assert.equal((await server.get("/admin/rules", session)).status, 401);
+    }
+});
