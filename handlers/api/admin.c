@@ -62,6 +62,8 @@ static void look_at_disk(struct call *call, struct condition *condition)
     struct stat file;
     if (stat(call->app->database, &file) == 0)
         condition->database_bytes = file.st_size;
+    if (stat(arena_format(call->arena, "%s-wal", call->app->database), &file) == 0)
+        condition->database_bytes += file.st_size;
     struct statvfs disk;
     if (statvfs(call->app->database, &disk) != 0)
         return;
