@@ -199,6 +199,7 @@ const struct operation species_operations[] = {
         .path = "/api/v1/species/{name}/reintroduce",
         .name = "reintroduce_species",
         .summary = "Bring back an extinct species: one caller gets its code, and the others 409",
+        .example = "/api/v1/species/Mossback/reintroduce",
         .face = &api_face,
         .on_worker = true,
         .input = &named_type,

@@ -57,3 +57,6 @@ struct presence {
 /* Adds to each struct presence that `wanted` holds under the id of a species' name. Takes as long
  * as census_population(). */
 void census_presence(struct census *census, const struct table *wanted);
+
+/* Whether a deny_species rule holds for everybody. Such a species is not shown. */
+bool census_is_blacklisted(const struct census *census, const struct name *species);

@@ -22,3 +22,12 @@ void census_presence(struct census *census, const struct table *wanted)
         add_realm(slot->pointer, wanted);
     pthread_mutex_unlock(&census->lock);
 }
+
+bool census_is_blacklisted(const struct census *census, const struct name *species)
+{
+    struct rules *rules = census->parts->rules;
+    const bool denied =
+        book_find(rules_hold(rules), RULE_DENY_SPECIES, &(struct subject){.species = species->key});
+    rules_release(rules);
+    return denied;
+}

@@ -57,6 +57,7 @@ static void add_realm(struct sample *sample, const struct realm *realm)
     struct series_key key = {SERIES_POPULATION, use(realm->channel), use(realm->line), 0};
     uint64_t counters[MOST_COUNTERS] = {0};
     struct amount total = {0, realm->whole.peers, counters};
+    bool inhabited = realm->whole.peers > 0;
     TABLE_EACH (slot, &realm->whole.tallies) {
         const struct tally *tally = slot->pointer;
         bool eventful = tally->peers > 0;
@@ -66,12 +67,14 @@ static void add_realm(struct sample *sample, const struct realm *realm)
             eventful |= tally->counters[i] > 0;
         }
         key.subject = use(tally->species);
+        inhabited |= eventful;
         if (eventful)
             add_to_slices(sample, key,
                           &(struct amount){tally->population, tally->peers, tally->counters});
     }
     key.subject = 0;
-    add_to_slices(sample, key, &total);
+    if (inhabited)
+        add_to_slices(sample, key, &total);
 }
 
 void sample_add_totals(struct sample *sample, const struct totals *totals)

@@ -18,17 +18,13 @@ struct rules {
 
 const struct rulebook *rules_hold(struct rules *rules)
 {
-    static const struct rulebook none;
-    if (!rules)
-        return &none;
     pthread_rwlock_rdlock(&rules->lock);
     return rules->book;
 }
 
 void rules_release(struct rules *rules)
 {
-    if (rules)
-        pthread_rwlock_unlock(&rules->lock);
+    pthread_rwlock_unlock(&rules->lock);
 }
 
 static struct rulebook *load_latest(const struct rules *rules, struct db *db)

@@ -2,7 +2,6 @@
 #include "db/names.h"
 #include "db/series.h"
 #include "server/census/counters.h"
-#include "server/rules/rules.h"
 #include "server/species/state.h"
 
 #include <stdlib.h>
@@ -67,20 +66,18 @@ static bool fits(const struct species_row *row, const struct species_filter *fil
            (!filter->version.count || version_compare(&line, &wanted) == 0);
 }
 
-static struct species_list select_rows(const struct parts *parts, const struct species_rows *rows,
+static struct species_list select_rows(const struct bestiary *bestiary,
+                                       const struct species_rows *rows,
                                        const struct species_filter *filter, struct arena *arena)
 {
     struct species_list list = {arena_alloc(arena, rows->count, sizeof *list.items), 0};
-    const struct rulebook *book = rules_hold(parts->rules);
     for (size_t i = 0; i < rows->count; i++) {
         const struct species_row *row = &rows->items[i];
-        const bool blacklisted =
-            book_find(book, RULE_DENY_SPECIES, &(struct subject){.species = row->name.key});
-        if (fits(row, filter, (size_t)parts->settings->peers.version_parts) &&
+        const bool blacklisted = census_is_blacklisted(bestiary->census, &row->name);
+        if (fits(row, filter, (size_t)bestiary->parts->settings->peers.version_parts) &&
             (!blacklisted || filter->with_blacklisted))
             list.items[list.count++] = (struct species){*row, .blacklisted = blacklisted};
     }
-    rules_release(parts->rules);
     return list;
 }
 
@@ -105,7 +102,7 @@ struct species_list bestiary_list(const struct bestiary *bestiary, struct db *db
 {
     const struct parts *parts = bestiary->parts;
     const struct species_rows rows = db_species_list(db, arena, filter->name.key);
-    struct species_list list = select_rows(parts, &rows, filter, arena);
+    struct species_list list = select_rows(bestiary, &rows, filter, arena);
     add_presence(bestiary, list, arena);
 
     const struct instant now = clock_now(parts->clock);
