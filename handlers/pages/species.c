@@ -1,4 +1,5 @@
 /* One species: is it alive, is it winning, where has it spread, and what kills it? */
+#include "handlers/pages/authors.h"
 #include "handlers/pages/chart.h"
 #include "handlers/pages/contenders.h"
 #include "handlers/pages/operations.h"
@@ -162,6 +163,7 @@ static struct problem get_species(struct call *call, const void *input, void *ou
     filter_show(call, view, &query->filter);
     contenders_show(&contest, view, one);
     contenders_show_change(view, contenders_change(&contest, one));
+    authors_show_credit(call, view, &one->name);
     show_history(&contest, view, one);
     show_spread(&contest, view, one);
     view_text(view, "compare_query", page_query(call, "species", "species", one->name.shown));
