@@ -1,27 +1,9 @@
-// The files in recorded/ are what a .NET client sent, and replies that it accepted.
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
 import { test } from "node:test";
-import { exchange, ok } from "../support/http.js";
+import { ok } from "../support/http.js";
 import { HOUR, MINUTE, startServer } from "../support/server.js";
+import { recorded, REGISTER, replay, resultOf, send } from "./soap.js";
 
-const REGISTER = "RegisterMyPeerGetCountAndPeerList";
-const recorded = (name) => readFileSync(new URL(`recorded/${name}`, import.meta.url), "utf8");
-
-async function replay(server, name) {
-    const received = await exchange(server.url, recorded(`${name}.request.http`), /<\/soap:Envelope>/);
-    assert.match(received, /HTTP\/1.1 200 OK\r\n(.+\r\n)*Content-Type: text\/xml; charset=utf-8\r\n/);
-    return received.slice(received.indexOf("<?xml"));
-}
-
-/** The recorded request with its body changed. */
-function send(server, name, change = (body) => body, options = {}) {
-    const [head, body] = recorded(`${name}.request.http`).split("\r\n\r\n");
-    const headers = { "Content-Type": "text/xml; charset=utf-8", SOAPAction: `"http://tempuri.org/${name}"`, ...options.headers };
-    return server.post(options.path ?? head.split(" ")[1], change(body), { ...options, headers });
-}
-
-const resultOf = (reply) => reply.text.match(/Result>([^<]*)</)?.[1];
 const atTick = (tick) => (body) => body.replaceAll(">1200<", `>${tick}<`);
 const report = async (server, change) => resultOf(await send(server, "ReportPopulation", change));
 

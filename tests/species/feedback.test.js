@@ -1,0 +1,50 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { adminOf } from "../rules/admin.js";
+import { assertProblem, ok } from "../support/http.js";
+import { DAY, HOUR, startServer } from "../support/server.js";
+
+test("messages_are_set_one_at_a_time_and_outlast_a_restart", async (t) => {
+    const server = await startServer(t);
+    const admin = await adminOf(server);
+    assert.deepEqual(await ok(server.get("/api/v1/messages")), { welcome: "Welcome to Muster!", message_of_the_day: "" });
+    await ok(admin.call("PUT", "messages", { welcome: "Hello" }));
+    await ok(admin.call("PUT", "messages", { message_of_the_day: "Rain" }));
+    assertProblem(await admin.call("PUT", "messages", { motd: "Sun" }), 400, "invalid_field", { detail: /message_of_the_day/ });
+    await server.restart();
+    assert.deepEqual(await ok(server.get("/api/v1/messages")), { welcome: "Hello", message_of_the_day: "Rain" });
+});
+
+test("crashes_that_differ_only_in_numbers_and_deep_frames_are_one_cause", async (t) => {
+    const server = await startServer(t);
+    const admin = await adminOf(server);
+    const crash = (version, log) => ok(server.post("/api/v1/crashes", { version, log, email: "a@example.org" }));
+    await crash("1.0", "Fault at 0x7ffe12\n at Tick:41\n at Run\n at Main");
+    await crash("1.0", "Fault at 0x7ffe12\n at Paint:41\n at Run");
+    await crash("1.1", "\r\nFault at 0xABC\r\n   at Tick:45\r\n   at Run\r\n   at Other");
+    const { crashes } = await admin.get("crashes");
+    assert.deepEqual(crashes.map(({ title, count, version, versions }) => [title, count, version, versions]), [
+        ["Fault at 0xABC", 2, "1.1", 2],
+        ["Fault at 0x7ffe12", 1, "1.0", 1],
+    ]);
+    const first = await admin.get(`crashes/reports?cause=${crashes[0].cause}&limit=1`);
+    const second = await admin.get(`crashes/reports?cause=${crashes[0].cause}&limit=1&cursor=${first.next}`);
+    assert.deepEqual([first.reports[0].id, second.reports[0].id, second.reports[0].email, second.next], [3, 1, "a@example.org", null]);
+});
+
+test("feedback_is_limited_in_size_rate_and_age", async (t) => {
+    const server = await startServer(t, { settings: { "feedback.max_per_hour": 4, "feedback.keep_bytes": "40K" } });
+    const admin = await adminOf(server);
+    const bug = (title, from) => server.post("/api/v1/bugs", { title, description: "€".repeat(9000) }, { from });
+    for (const title of "ABCD") await ok(bug(title));
+    assertProblem(await bug("E"), 429, "rate_limited", { detail: /feedback.max_per_hour/ });
+    await ok(server.post("/api/v1/usage", { minutes: 5 }));
+    await ok(bug("F", "192.0.2.1"));
+    await server.stall(HOUR);
+    await ok(bug("G"));
+    const { bugs } = await admin.get("bugs");
+    assert.deepEqual([bugs.map(({ title }) => title).join(""), bugs[0].description], ["GFD", "€".repeat(5333)]);
+    assert.equal((await admin.get("usage")).usage.length, 1);
+    await server.stall(30 * DAY - HOUR / 2);
+    assert.deepEqual([(await admin.get("bugs")).bugs.length, (await admin.get("usage")).usage], [1, []]);
+});
