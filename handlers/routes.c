@@ -5,6 +5,7 @@
 #include "handlers/api/releases.h"
 #include "handlers/console/console.h"
 #include "handlers/pages/armorial/common.h"
+#include "handlers/pages/authors.h"
 #include "handlers/pages/bars/bars.h"
 #include "handlers/pages/downloads.h"
 #include "handlers/pages/operations.h"
@@ -40,6 +41,7 @@ const struct route_group route_groups[] = {
     {"Overview", overview_operations},
     {"Species list", species_list_operations},
     {"Species page", species_page_operations},
+    {"Authors", author_operations},
     {"Comparison", compare_operations},
     {"Network", network_operations},
     {"Downloads", download_operations},

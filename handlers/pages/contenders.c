@@ -1,6 +1,7 @@
 #include "handlers/pages/contenders.h"
 
 #include "handlers/pages/chart.h"
+#include "server/species/bestiary.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -140,11 +141,15 @@ const struct contender *contenders_find(struct contest *contest, const struct na
     const struct ranking all =
         ranking_read(contest->call->app->census, &unfiltered, &(struct slice){0});
     found = ranking_find(&all, name);
-    if (!found) {
-        suggest(contest->call, &all, name);
+    struct call *call = contest->call;
+    struct species unreported = {0};
+    if (!found && bestiary_find(call->app->bestiary, call->reader, &(struct species_filter){*name},
+                                call->arena, &unreported)
+                      .code) {
+        suggest(call, &all, name);
         return NULL;
     }
     struct contender *absent = arena_alloc(contest->call->arena, 1, sizeof *absent);
-    absent->name = found->name;
+    absent->name = found ? found->name : unreported.row.name;
     return absent;
 }

@@ -1,4 +1,5 @@
 /* The front page. */
+#include "handlers/pages/authors.h"
 #include "handlers/pages/chart.h"
 #include "handlers/pages/contenders.h"
 #include "handlers/pages/operations.h"
@@ -125,6 +126,9 @@ static struct problem get_overview(struct call *call, const void *input, void *o
     for (int64_t i = 0; i < MIN(contest.ranking.living, LEADERS); i++)
         contenders_show_trend(&contest, view_item(leaders), &contest.ranking.species.items[i]);
     view_flag(view, "has_leaders", contest.ranking.living);
+    const struct slice *slice = &contest.filter->slice;
+    if (!slice->channel.key && !slice->version.count && !slice->country)
+        authors_show_champions(call, view);
     return page_render(call, "overview", view);
 }
 

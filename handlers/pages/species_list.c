@@ -1,4 +1,5 @@
 /* The list of species: search, sort and paging. */
+#include "handlers/pages/authors.h"
 #include "handlers/pages/contenders.h"
 #include "handlers/pages/operations.h"
 
@@ -145,8 +146,11 @@ static struct problem get_list(struct call *call, const void *input, void *outpu
     show_columns(call, view, query->sort, ascending);
     const size_t first = page_add_pager(call, view, query->page, rows.count, PAGE_SIZE);
     const struct view list = view_list(view, "rows");
-    for (size_t i = first; i < MIN(rows.count, first + PAGE_SIZE); i++)
-        contenders_show_trend(&contest, view_item(list), rows.items[i].species);
+    for (size_t i = first; i < MIN(rows.count, first + PAGE_SIZE); i++) {
+        const struct view item = view_item(list);
+        contenders_show_trend(&contest, item, rows.items[i].species);
+        authors_show_credit(call, item, &rows.items[i].species->name);
+    }
     return page_render(call, "species_list", view);
 }
 

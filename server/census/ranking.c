@@ -36,21 +36,23 @@ static size_t sort_by_key(struct ranking *ranking)
     return ranking->species.count;
 }
 
-static void add_history(struct ranking *ranking, const struct timeline *timeline)
+static void add_history(struct ranking *ranking, const struct census *census,
+                        const struct timeline *timeline)
 {
     const struct series_rows rows = db_series_of_slice(
         timeline->db, timeline->arena, &timeline->slice, INT64_MIN, INT64_MAX, MOST_RANKED);
     for (const struct series_row *row = rows.items; row < rows.items + rows.count; row++)
-        *ARENA_PUSH(timeline->arena, ranking->species) = (struct contender){
-            .name = row->subject,
-            .first_seen = row->first_at,
-            /* A sample is taken at the end of the period that it stands for. */
-            .last_seen = (row->alive_at ? row->alive_at : row->last_at) +
-                         timeline->settings->census.interval,
-            .peak = row->peak,
-            .peak_at = row->peak_at,
-            .series = *row,
-        };
+        if (!census_is_blacklisted(census, &row->subject))
+            *ARENA_PUSH(timeline->arena, ranking->species) = (struct contender){
+                .name = row->subject,
+                .first_seen = row->first_at,
+                /* A sample is taken at the end of the period that it stands for. */
+                .last_seen = (row->alive_at ? row->alive_at : row->last_at) +
+                             timeline->settings->census.interval,
+                .peak = row->peak,
+                .peak_at = row->peak_at,
+                .series = *row,
+            };
 }
 
 static void add_living(struct ranking *ranking, const struct population *live, struct arena *arena)
@@ -81,7 +83,7 @@ struct ranking ranking_read(struct census *census, const struct timeline *timeli
                               .total = here.total,
                               .total_everywhere = everywhere.total,
                               .peers = here.peers};
-    add_history(&ranking, timeline);
+    add_history(&ranking, census, timeline);
     add_living(&ranking, &everywhere, arena);
 
     const size_t sorted = sort_by_key(&ranking);
