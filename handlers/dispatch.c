@@ -1,5 +1,6 @@
 #include "handlers/dispatch.h"
 
+#include "handlers/audited.h"
 #include "handlers/routes.h"
 #include "handlers/wire/decode.h"
 #include "server/rules/rules.h"
@@ -142,7 +143,7 @@ static void run_on_worker(struct task *task, struct db *reader)
     struct call *call = CONTAINER_OF(task, struct errand, task)->call;
     db_begin(reader);
     call->reader = reader;
-    struct problem problem = call->operation->run(call, call->input, call->output);
+    struct problem problem = audited_run(call, NULL);
     call->reader = NULL;
     const struct problem failure = db_commit(reader);
     if (failure.code) {

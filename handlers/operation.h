@@ -47,7 +47,7 @@ struct operation {
     const char *path;
     const char *name;
     const char *summary; /* with none, it is left out of the API's documents */
-    const char *example; /* a body, or for an operation without one a path with its query */
+    const char *example; /* a path, a body, or both with a space between */
     const struct face *face;
     enum role role;
     bool on_worker;    /* for whatever reads the database, waits or takes long */
