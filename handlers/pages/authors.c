@@ -82,6 +82,7 @@ void authors_show_champions(struct call *call, struct view view)
 
 struct author {
     struct name name; /* as on their first species */
+    int64_t first_id;
     int64_t since;
     int64_t species;
     int64_t living;
@@ -90,7 +91,8 @@ struct author {
 
 static void add_to_author(struct author *author, const struct species *species)
 {
-    if (!author->species++ || species->row.added_at < author->since) {
+    if (!author->species++ || species->row.id < author->first_id) {
+        author->first_id = species->row.id;
         author->name = species->row.author;
         author->since = species->row.added_at;
     }

@@ -9,13 +9,25 @@
 #define SERVICE "/species/addspecies.asmx"
 #define LISTED_AFTER_EXTINCTION (5 * DAY)
 
+/* Terrarium's own server takes a blank author, and no result could tell a player of it. */
+static SCALAR_READER(read_author)
+{
+    const struct node nobody = {NODE_TEXT, .text = span_of("Anonymous")};
+    struct span word;
+    const bool blank = scalar_word(node, &word) && !word.length;
+    return type_name.read(decoder, type, blank ? &nobody : node, value);
+}
+
+static const struct type author_type = {
+    .size = sizeof(struct name), .read = read_author, .json_type = "string", .expected = "a name"};
+
 #define ADDED(name, member, type) FIELD_AS(name, struct introduction, member, type, REQUIRED)
 
 static const struct field addition_fields[] = {
     ADDED("name", row.name, &type_name),
     ADDED("version", row.version, &type_version),
     ADDED("type", row.kind, &type_name),
-    ADDED("author", row.author, &type_name),
+    ADDED("author", row.author, &author_type),
     ADDED("email", row.email, &type_text),
     ADDED("assemblyFullName", row.code_name, TYPE(TEXT_UP_TO(MOST_CODE_NAME_BYTES))),
     ADDED("assemblyCode", code, &type_bytes),

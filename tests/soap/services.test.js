@@ -1,8 +1,11 @@
 import assert from "node:assert/strict";
+import { writeFileSync } from "node:fs";
 import { test } from "node:test";
 import { adminOf, introduce } from "../rules/admin.js";
 import { ok } from "../support/http.js";
-import { DAY, HOUR, idOf, MINUTE } from "../support/server.js";
+import { scratch } from "../support/places.js";
+import { DAY, HOUR, idOf, MINUTE, muster } from "../support/server.js";
+import { createToken } from "../support/tokens.js";
 import { cells, having, recorded, REGISTER, replay, resultOf, send, startTerrarium, VERSION } from "./soap.js";
 
 const add = async (server, values, from) => resultOf(await send(server, "Add", having(values), { from }));
@@ -24,6 +27,25 @@ test("recorded_requests_of_every_other_operation_get_the_recorded_replies", asyn
         RegisterUser ReportError ReportBug ReportUsage`.split(/\s+/);
     const withEmptyTags = (xml) => xml.replace(/<(\w+)([^<>]*)><\/\1>/g, "<$1$2 />");
     for (const name of names) assert.equal(withEmptyTags(await replay(server, name)), recorded(`${name}.response.xml`), name);
+});
+
+test("latest_version_is_the_newest_release_that_everybody_is_offered", async (t) => {
+    const server = await startTerrarium(t, { realTime: true });
+    const env = { MUSTER_TOKEN: await createToken(server, "admin") };
+    const [game, keys] = [scratch(), `${scratch()}/keys`];
+    writeFileSync(`${game}/run`, "", { mode: 0o755 });
+    const run = async (words) => {
+        const { status, stderr } = await muster([...words.split(" "), "--server", server.url], { env });
+        assert.equal(status, 0, stderr);
+    };
+    await run(`keys init --keys ${keys}`);
+    for (const version of [VERSION, "2.1 --rollout 50", "2.2 --track beta", "2.3-rc1"])
+        await run(`release publish ${game} --platform windows-x86 --entry run --keys ${keys} --version ${version}`);
+    assert.equal(await replay(server, "GetLatestVersion"), recorded("GetLatestVersion.response.xml"));
+    await run("release rollout --version 2.1 --percent 100");
+    assert.equal(resultOf(await send(server, "GetLatestVersion")), "2.1.0.0");
+    await run("release withdraw --version 2.1");
+    assert.equal(resultOf(await send(server, "GetLatestVersion")), VERSION);
 });
 
 test("creature_lives_dies_out_and_is_reintroduced_by_one_of_two_peers", async (t) => {
@@ -88,7 +110,7 @@ test("refused_species_gets_the_result_for_its_cause", async (t) => {
         [{ name: "BigＳＬＵＧ" }, "PoliCheckSpeciesNameFailure"],
         [{ author: "Snail" }, "PoliCheckAuthorNameFailure"],
         [{ email: "slug@example.org" }, "PoliCheckEmailFailure"],
-        [{ email: "" }, "Success"],
+        [{ email: "", author: "" }, "Success"],
         [{ name: " MOSSBACK" }, "AlreadyExists"],
         [{ name: "Second" }, "FiveMinuteThrottle"],
     ])
