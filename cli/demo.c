@@ -31,6 +31,7 @@ static const char *const presets[][2] = {
     {"portal.notice", "This is a demo. Its peers and all its data are simulated, in cities from "
                       "GeoNames (CC BY 4.0)."},
     {"census.interval", "15m"},
+    {"census.min_gap", "1s"}, /* live play follows the past at once */
     {"census.stale_after", "40m"},
     {"peers.lease", "20m"},
 };
