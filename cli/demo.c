@@ -1,4 +1,5 @@
 #include "cli/commands.h"
+#include "cli/demo_characters.h"
 #include "cli/serve.h"
 #include "cli/simulation/arguments.h"
 #include "cli/simulation/folder.h"
@@ -74,7 +75,9 @@ static struct problem serve_live(struct cast *cast, struct settings *settings,
         .arrivals = SECOND,
         .first_reports = settings->census.interval,
     };
-    const struct problem problem = live_play(cast, &plan);
+    struct problem problem = demo_characters_add(site->app->armorial, cast->seed, DEMO_CHARACTERS);
+    if (!problem.code)
+        problem = live_play(cast, &plan);
     site_close(site);
     return problem;
 }
