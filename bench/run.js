@@ -54,6 +54,10 @@ async function run({ options, rows }) {
     console.log(["", ...(lines.length > 1 ? [table(lines)] : []), ...texts].join("\n"));
 }
 
+if (process.argv.includes("--help")) {
+    console.log(USAGE);
+    process.exit();
+}
 let chosen;
 try {
     chosen = readArguments();
