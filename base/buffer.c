@@ -17,16 +17,15 @@ void buffer_grow(struct buffer *buffer, size_t extra)
 
 void buffer_add_integer(struct buffer *buffer, int64_t number)
 {
-    if (number < 0)
-        buffer_add_char(buffer, '-');
+    char *next = buffer_room(buffer, sizeof "-9223372036854775808");
+    *next = '-';
+    next += number < 0;
     uint64_t rest = number < 0 ? 0 - (uint64_t)number : (uint64_t)number;
-    size_t digits = 1;
-    for (uint64_t bound = 10; digits < 19 && rest >= bound; bound *= 10)
-        digits++;
-    char *end = buffer_room(buffer, digits) + digits;
-    buffer->length += digits;
+    for (uint64_t bound = 10; rest >= bound; bound *= 10)
+        next++;
+    buffer->length = (size_t)(next + 1 - buffer->data);
     do
-        *--end = (char)('0' + rest % 10);
+        *next-- = (char)('0' + rest % 10);
     while (rest /= 10);
 }
 

@@ -51,71 +51,93 @@ static void write_element(struct encoder *encoder, struct span name, const char 
     encoder->was_null = false;
 }
 
-static void write_object(struct encoder *encoder, const struct type *type, const char *owner)
+static const void *value_of(const struct field *field, const char *owner)
 {
-    const bool json = encoder->syntax == SYNTAX_JSON;
-    for (const struct field *field = type->fields; field->name; field++) {
-        const void *value = owner + field->offset;
-        if (field->flags & BY_POINTER)
-            memcpy(&value, owner + field->offset, sizeof value);
-        if (!json) {
-            write_element(encoder, (struct span){field->name, field->name_length}, NULL,
-                          field->type, value);
-            continue;
-        }
-        char *room = buffer_room(encoder->out, field->name_length + 4);
-        room[0] = field == type->fields ? '{' : ',';
-        room[1] = '"';
-        memcpy(room + 2, field->name, field->name_length);
-        room[field->name_length + 2] = '"';
-        room[field->name_length + 3] = ':';
-        encoder->out->length += field->name_length + 4;
-        encode_value(encoder, field->type, value);
-    }
-    if (json)
-        buffer_add_text(encoder->out, type->fields->name ? "}" : "{}");
+    const void *value = owner + field->offset;
+    if (field->flags & BY_POINTER)
+        memcpy(&value, owner + field->offset, sizeof value);
+    return value;
 }
 
-static void write_members(struct encoder *encoder, const struct type *type, const void *value)
+static const char *item_of(const struct type *type, const struct array *array, size_t index,
+                           const char **key)
 {
-    const bool json = encoder->syntax == SYNTAX_JSON;
+    const bool is_map = type->shape == SHAPE_MAP;
+    const char *item = array->items + index * (is_map ? type->entry_size : type->item->size);
+    *key = NULL;
+    if (is_map)
+        memcpy(key, item, sizeof *key);
+    return item + type->value_offset;
+}
+
+static void write_xml_object(struct encoder *encoder, const struct type *type, const void *owner)
+{
+    for (const struct field *field = type->fields; field->name; field++)
+        write_element(encoder, (struct span){field->name, field->name_length}, NULL, field->type,
+                      value_of(field, owner));
+}
+
+static void write_xml_members(struct encoder *encoder, const struct type *type, const void *value)
+{
+    struct array array;
+    memcpy(&array, value, sizeof array);
+    for (size_t i = 0; i < array.count; i++) {
+        const char *key;
+        const char *item = item_of(type, &array, i, &key);
+        write_element(encoder, span_of(type->name ? type->name : "item"), key, type->item, item);
+    }
+}
+
+static void write_json_object(struct encoder *encoder, const struct type *type, const void *owner)
+{
+    struct buffer *out = encoder->out;
+    char opener = '{';
+    for (const struct field *field = type->fields; field->name; field++, opener = ',') {
+        const size_t length = field->name_length;
+        char *room = buffer_room(out, length + 4);
+        out->length += length + 4;
+        room[0] = opener;
+        room[1] = room[length + 2] = '"';
+        room[length + 3] = ':';
+        memcpy(room + 2, field->name, length);
+        encode_value(encoder, field->type, value_of(field, owner));
+    }
+    if (opener == '{')
+        buffer_add_char(out, '{');
+    buffer_add_char(out, '}');
+}
+
+static void write_json_members(struct encoder *encoder, const struct type *type, const void *value)
+{
     const bool is_map = type->shape == SHAPE_MAP;
     struct array array;
     memcpy(&array, value, sizeof array);
-    if (json)
-        buffer_add_char(encoder->out, is_map ? '{' : '[');
+    buffer_add_char(encoder->out, is_map ? '{' : '[');
     for (size_t i = 0; i < array.count; i++) {
-        const char *item = array.items + i * (is_map ? type->entry_size : type->item->size);
-        const char *key = NULL;
-        if (is_map)
-            memcpy(&key, item, sizeof key);
-        if (!json) {
-            write_element(encoder, span_of(type->name ? type->name : "item"), key, type->item,
-                          item + type->value_offset);
-            continue;
-        }
+        const char *key;
+        const char *item = item_of(type, &array, i, &key);
         if (i)
             buffer_add_char(encoder->out, ',');
         if (is_map) {
             encoder_text(encoder, key);
             buffer_add_char(encoder->out, ':');
         }
-        encode_value(encoder, type->item, item + type->value_offset);
+        encode_value(encoder, type->item, item);
     }
-    if (json)
-        buffer_add_char(encoder->out, is_map ? '}' : ']');
+    buffer_add_char(encoder->out, is_map ? '}' : ']');
 }
 
 void encode_value(struct encoder *encoder, const struct type *type, const void *value)
 {
+    const bool json = encoder->syntax == SYNTAX_JSON;
     if (!value)
         encoder_null(encoder);
     else if (type->shape == SHAPE_SCALAR)
         type->write(encoder, type, value);
     else if (type->shape == SHAPE_OBJECT)
-        write_object(encoder, type, value);
+        (json ? write_json_object : write_xml_object)(encoder, type, value);
     else
-        write_members(encoder, type, value);
+        (json ? write_json_members : write_xml_members)(encoder, type, value);
 }
 
 void encode(struct buffer *out, enum syntax syntax, const struct type *type, const void *value)
