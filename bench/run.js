@@ -3,13 +3,14 @@ import { cpus } from "node:os";
 import { parseArgs } from "node:util";
 import { BUDGET_COLUMNS, table } from "./figures.js";
 import { clearUp, LOAD_CORE, SERVER_CORE } from "./processes.js";
+import { armorial } from "./rows/armorial.js";
 import { budgets } from "./rows/budgets.js";
 import { growth } from "./rows/growth.js";
 import { mixed } from "./rows/mixed.js";
 import { HAS_GEO } from "./servers.js";
 
 /** @type {Record<string, (options: import("./figures.js").Options) => Promise<string>>} */
-const studies = { mixed, growth };
+const studies = { mixed, growth, armorial };
 
 const USAGE = `Usage: make bench ARGS="[ROW]... [OPTION]..."
 
