@@ -1,6 +1,6 @@
 #include "cli/simulation/past.h"
 
-#include "server/app.h"
+#include "cli/simulation/authors.h"
 
 #include <semaphore.h>
 #include <stdlib.h>
@@ -17,6 +17,7 @@ struct past {
     struct log log;
     struct app *app; /* NULL while it is down */
     bool *present;   /* for each player */
+    bool introduced[STORY_SPECIES];
     sem_t finished;
 };
 
@@ -92,6 +93,8 @@ static struct problem play_period(struct past *past)
     }
     if (!past->app)
         TRY(app_open(past->settings, &past->log, "", &past->app));
+    const double day = (double)(past->clock.wall - past->cast->day_zero) / DAY;
+    TRY(authors_introduce(past->app, day, past->introduced));
     manual_clock_advance(&past->clock, interval - SECOND);
     TRY(play_round(past));
     manual_clock_advance(&past->clock, SECOND);
