@@ -82,7 +82,12 @@ static bool search_with_terrarium_root(struct call *call, const char *path, cons
     if (search(call, path, NULL, allowed))
         return true;
     const char *inner = below(path, call->app->parts.settings->terrarium.root);
-    return inner && search(call, inner, &soap_face, allowed);
+    inner = inner ? inner : path;
+    /* The client adds "/service" to the address as its player typed it, which may end in a slash.
+     */
+    while (inner[0] == '/' && inner[1] == '/')
+        inner++;
+    return inner != path && search(call, inner, &soap_face, allowed);
 }
 
 static struct problem find_nothing(struct call *call, const char *path)

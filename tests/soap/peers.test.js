@@ -63,7 +63,7 @@ test("report_stops_a_world_only_for_the_protocols_own_causes", async (t) => {
 
 test("paths_ignore_case_and_may_sit_under_a_root", async (t) => {
     const server = await startServer(t, { settings: { "terrarium.root": "Terrarium/" } });
-    for (const path of ["/Discovery/DiscoveryDB.asmx", "/terrarium/discovery/DISCOVERYDB.asmx"])
+    for (const path of ["/Discovery/DiscoveryDB.asmx", "/terrarium/discovery/DISCOVERYDB.asmx", "//discovery/discoverydb.asmx", "/Terrarium//discovery/discoverydb.asmx"])
         assert.equal(resultOf(await send(server, "ValidatePeer", undefined, { path, from: "203.0.113.9" })), "203.0.113.9");
 });
 
