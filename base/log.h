@@ -13,13 +13,21 @@ enum log_level {
     LOG_DEBUG,
 };
 
-/* In the order of the levels, and ended by NULL. */
+enum log_format {
+    LOG_TEXT,
+    LOG_JSON, /* an object with time, level and message */
+};
+
+/* In the order of their constants, and ended by NULL. */
 extern const char *const log_level_names[];
+extern const char *const log_format_names[];
 
 struct log {
     FILE *stream;
     const struct clock *clock;
-    enum log_level level; /* the least urgent that is written */
+    /* These two may be changed while others write. */
+    _Atomic int64_t level;  /* the least urgent enum log_level that is written */
+    _Atomic int64_t format; /* an enum log_format */
 };
 
 PRINTF_LIKE(3) void log_write(const struct log *log, enum log_level level, const char *format, ...);

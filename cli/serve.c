@@ -3,6 +3,7 @@
 #include "cli/commands.h"
 
 #include <signal.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 const struct option_row serve_option_rows[] = {
@@ -74,27 +75,79 @@ struct problem serve_start(const struct settings *settings, const struct log *lo
     pthread_sigmask(SIG_BLOCK, &signals, NULL);
     TRY(site_open(settings, log, site));
     warn_of_odd_settings(settings, log);
+    struct arena arena = {0};
+    const int64_t connections = http_figures((*site)->http, &arena).connection_limit;
+    arena_free(&arena);
+    if (connections < settings->limits.connections)
+        log_write(log, LOG_INFO, "the limit on open files (ulimit -n) allows only %lld connections",
+                  (long long)connections);
     printf("listening on %s\n", http_url((*site)->http));
     fflush(stdout);
     return NO_PROBLEM;
 }
 
-void serve_wait(const struct log *log)
+/* What a reload has put in force. A request may hold any of them, so all last until the end. */
+struct edition {
+    struct settings settings;
+    struct edition *earlier;
+};
+
+static void free_editions(struct edition *edition)
 {
-    const sigset_t signals = stop_signals();
-    int received;
-    sigwait(&signals, &received);
-    log_write(log, LOG_INFO, "stopping");
+    while (edition) {
+        struct edition *earlier = edition->earlier;
+        settings_free(&edition->settings);
+        free(edition);
+        edition = earlier;
+    }
+}
+
+static void reload(const struct serve_options *options, struct site *site, struct log *log,
+                   struct edition **latest)
+{
+    struct edition *edition = memory_alloc(1, sizeof *edition);
+    struct settings *settings = &edition->settings;
+    settings_init(settings);
+    struct problem problem = serve_read_settings(options, settings);
+    const char *fixed = settings_keep_fixed(settings, site->app->parts.settings);
+    if (!problem.code)
+        problem = site_reload(site, settings);
+    if (problem.code) {
+        log_write(log, LOG_ERROR, "not reloaded, so nothing has changed: %s", problem.detail);
+        free_editions(edition);
+        return;
+    }
+    edition->earlier = *latest;
+    *latest = edition;
+    log->level = settings->log.level;
+    log->format = settings->log.format;
+    if (*fixed)
+        log_write(log, LOG_WARNING, "these changes need a restart: %s", fixed);
+    warn_of_odd_settings(settings, log);
+    log_write(log, LOG_INFO, "reloaded");
 }
 
 static struct problem serve(const struct serve_options *options, struct settings *settings)
 {
+    /* A reload that is asked for while the server starts waits until it has. */
+    sigset_t signals;
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGHUP);
+    pthread_sigmask(SIG_BLOCK, &signals, NULL);
+
     TRY(serve_read_settings(options, settings));
-    const struct log log = {stderr, &system_clock, (enum log_level)settings->log.level};
+    struct log log = {stderr, &system_clock, settings->log.level, settings->log.format};
     struct site *site;
     TRY(serve_start(settings, &log, &site));
-    serve_wait(&log);
+
+    struct edition *editions = NULL;
+    signals = stop_signals();
+    sigaddset(&signals, SIGHUP);
+    for (int received; sigwait(&signals, &received) == 0 && received == SIGHUP;)
+        reload(options, site, &log, &editions);
+    log_write(&log, LOG_INFO, "stopping");
     site_close(site);
+    free_editions(editions);
     return NO_PROBLEM;
 }
 

@@ -16,9 +16,6 @@ extern const struct option_row serve_option_rows[];
 /* Over what `settings` holds: the file, then the environment, then the command line. */
 struct problem serve_read_settings(const struct serve_options *options, struct settings *settings);
 
-/* Opens the site and prints its address. From here on, SIGTERM and SIGINT wait for serve_wait(). */
+/* Opens the site and prints its address. From here on, SIGTERM and SIGINT wait for sigwait(). */
 struct problem serve_start(const struct settings *settings, const struct log *log,
                            struct site **site);
-
-/* Returns once the server is told to stop. */
-void serve_wait(const struct log *log);

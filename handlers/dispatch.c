@@ -71,8 +71,9 @@ static void answer_options(struct request *request)
     request_reply_header(request, "Access-Control-Max-Age", "86400");
 }
 
-static void log_refusal(const struct call *call, const struct problem *problem)
+static void note_refusal(const struct call *call, const struct problem *problem)
 {
+    call->site->refusals[problem->code]++;
     log_write(call->app->parts.log, LOG_DEBUG, "%s %s: %s: %s", call->request->method,
               call->request->path, problem_kind(problem->code)->name, problem->detail);
 }
@@ -86,7 +87,7 @@ static void refuse(void *context, struct request *request, const struct problem 
         return;
     }
     const struct problem_kind *kind = problem_kind(problem->code);
-    log_refusal(call, problem);
+    note_refusal(call, problem);
     request->reply.status = kind->status;
     request->reply.body.length = 0;
     if (kind->status == 401)
@@ -104,7 +105,7 @@ static void conclude(struct call *call, struct problem problem)
     if (operation->conclude && problem.code != PROBLEM_MALFORMED) {
         const struct problem concluded = operation->conclude(call, problem, call->output);
         if (problem.code && !concluded.code)
-            log_refusal(call, &problem);
+            note_refusal(call, &problem);
         problem = concluded;
     }
     if (problem.code) {
@@ -258,25 +259,33 @@ static struct problem admit(void *context, struct request *request)
 
     const struct problem routing = routes_find(call);
     identify(call);
+    request->has_token = call->token != NULL;
+    const struct settings *settings = site->app->parts.settings;
     /* An admin who denies their own range can still end that rule. */
     if (call->role != ROLE_ADMIN)
         TRY(rules_admit(&site->app->parts, call->caller));
     if (!call->token && !routing.code && call->operation->is_download)
         TRY(throttle_admit_download(site->throttle, request,
-                                    site->app->parts.settings->limits.downloads_per_address));
+                                    settings->limits.downloads_per_address));
     else if (!call->token)
-        TRY(throttle_admit(site->throttle, call->caller));
+        TRY(throttle_admit(site->throttle, call->caller, settings->limits.requests_per_minute));
     TRY(routing);
     TRY(authorize(call));
     request->in_pieces = call->operation->take_piece != NULL;
-    const int64_t max_body = site->app->parts.settings->limits.max_body;
+    const int64_t max_body = settings->limits.max_body;
     request->body_limit = call->operation->body_limit ? call->operation->body_limit
                           : max_body                  ? (size_t)max_body
                                                       : SIZE_MAX;
     return NO_PROBLEM;
 }
 
+static const char *name_of(const struct request *request)
+{
+    const struct call *call = request->state;
+    return call->operation ? call->operation->name : "none";
+}
+
 struct http_handler dispatch_handler(struct site *site)
 {
-    return (struct http_handler){site, admit, take_piece, answer, refuse};
+    return (struct http_handler){site, admit, take_piece, answer, refuse, name_of};
 }

@@ -4,6 +4,7 @@
 #include "handlers/pages/bars/bars.h"
 #include "handlers/pages/portal.h"
 #include "handlers/wire/parse.h"
+#include "server/access/audit.h"
 
 #include <stdlib.h>
 
@@ -11,7 +12,8 @@ static struct problem open_all(struct site *site, const struct settings *setting
                                const struct log *log)
 {
     parse_xml_init();
-    site->throttle = throttle_open(settings->limits.requests_per_minute);
+    site->started = clock_now(log->clock).wall;
+    site->throttle = throttle_open();
     TRY(portal_open(settings, &site->portal));
     TRY(http_open(settings, log, &site->http));
     TRY(app_open(settings, log, http_url(site->http), &site->app));
@@ -30,6 +32,19 @@ struct problem site_open(const struct settings *settings, const struct log *log,
     else
         *opened = site;
     return problem;
+}
+
+struct problem site_reload(struct site *site, const struct settings *settings)
+{
+    struct parts *parts = &site->app->parts;
+    TRY(http_reload(site->http, settings));
+    parts->settings = settings;
+    /* Like any commit, this one also ends the cached pages, which may show the old settings. A full
+     * disk must not keep a new certificate out, so it comes last and may fail. */
+    struct audit_row row = {.action = "reload_settings", .detail = ""};
+    if (!audit_begin(parts->store, &row).code)
+        audit_end(parts->store, &row, NO_PROBLEM);
+    return NO_PROBLEM;
 }
 
 void site_close(struct site *site)

@@ -1,4 +1,4 @@
-/* What every subject is built from. It outlives them all, and does not change. */
+/* What every subject is built from. It outlives them all. */
 #pragma once
 
 #include "server/peers/geo.h"
@@ -6,7 +6,9 @@
 #include "server/store/store.h"
 
 struct parts {
-    const struct settings *settings;
+    /* A reload puts others in their place, which differ only in the table's LIVE rows. The old ones
+     * stay valid. */
+    const struct settings *_Atomic settings;
     const struct clock *clock;
     const struct log *log;
     struct store *store;

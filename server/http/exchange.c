@@ -25,7 +25,10 @@ struct exchange {
     struct request request; /* first */
     struct exchanges *all;
     struct MHD_Connection *connection;
+    struct watched *watched;
     struct problem *refusal;
+    int64_t body_held; /* of limits.body_memory */
+    int64_t reply_held;
     size_t dropped;
     bool suspended;
     ARRAY_OF(struct deferred) deferred;
@@ -88,6 +91,27 @@ static void refuse_as_too_large(struct exchange *exchange)
                                 exchange->request.body_limit));
 }
 
+static struct problem want_of_memory(void)
+{
+    return problem_for(5 * SECOND, PROBLEM_UNAVAILABLE,
+                       "the server has too many large bodies under way (limits.body_memory)");
+}
+
+/* A reply to a read can be asked for again, so one that there is no room for is given up. */
+static void hold_reply(struct exchange *exchange)
+{
+    struct request *request = &exchange->request;
+    struct gate *gate = exchange->all->watch.gate;
+    if (gate_hold(gate, &gate->reply_bytes, &exchange->reply_held, request->reply.body.length,
+                  request->has_token || strcmp(request->method, "GET") != 0))
+        return;
+    const struct http_handler *handler = &exchange->all->handler;
+    const struct problem problem = want_of_memory();
+    buffer_free(&request->reply.body);
+    request->reply.headers.count = 0;
+    handler->refuse(handler->context, request, &problem);
+}
+
 static struct MHD_Response *response_of(struct reply *reply)
 {
     const struct reply_file part = reply->file;
@@ -104,13 +128,18 @@ static struct MHD_Response *response_of(struct reply *reply)
 static enum MHD_Result send_reply(struct exchange *exchange)
 {
     struct reply *reply = &exchange->request.reply;
+    struct exchanges *all = exchange->all;
+    if (reply->body.length > FREE_BYTES)
+        hold_reply(exchange);
+    counts_add(&all->counts, all->handler.name(&exchange->request), reply->status);
+    watch_pace(&all->watch, exchange->watched, PACE_MOVING);
     struct MHD_Response *response = response_of(reply);
     if (!response)
         return MHD_NO;
     for (size_t i = 0; i < reply->headers.count; i++)
         MHD_add_response_header(response, reply->headers.items[i].name,
                                 reply->headers.items[i].value);
-    if (exchange->all->draining)
+    if (all->draining)
         MHD_add_response_header(response, MHD_HTTP_HEADER_CONNECTION, "close");
     const enum MHD_Result result =
         MHD_queue_response(exchange->connection, reply->status, response);
@@ -129,6 +158,12 @@ static enum MHD_Result answer(struct exchange *exchange)
     return exchange->suspended ? MHD_YES : send_reply(exchange);
 }
 
+static void await_body(struct exchange *exchange)
+{
+    watch_pace(&exchange->all->watch, exchange->watched,
+               exchange->request.has_token ? PACE_MOVING : PACE_WAITING);
+}
+
 static enum MHD_Result admit(struct exchange *exchange)
 {
     struct exchanges *all = exchange->all;
@@ -141,10 +176,14 @@ static enum MHD_Result admit(struct exchange *exchange)
     const struct address socket = address_of_socket(
         MHD_get_connection_info(exchange->connection, MHD_CONNECTION_INFO_CLIENT_ADDRESS)
             ->client_addr);
-    request->caller = (struct caller){
-        forwarded_client(all->settings, &socket, framing.forwarded_for), clock_now(all->clock)};
+    request->caller =
+        (struct caller){forwarded_client(all->watch.gate->settings, &socket, framing.forwarded_for),
+                        clock_now(all->clock)};
 
-    const struct problem problem = all->handler.admit(all->handler.context, request);
+    struct problem problem = all->handler.admit(all->handler.context, request);
+    if (!problem.code && !address_equal(&socket, &request->caller.address))
+        problem = watch_lend(&all->watch, exchange->watched, &request->caller.address);
+    await_body(exchange);
     if (framing.fault)
         refuse(exchange, problem_of(PROBLEM_MALFORMED, "%s", framing.fault));
     else if (problem.code)
@@ -166,20 +205,28 @@ static enum MHD_Result take_upload(struct exchange *exchange, const char *upload
 {
     struct request *request = &exchange->request;
     /* A refusal follows the body's format, so some of a refused body is kept. */
-    if (size <= (exchange->refusal ? SMALL_BODY : request->body_limit) - request->body.length &&
-        !exchange->dropped) {
+    const size_t total = request->body.length + size;
+    struct gate *gate = exchange->all->watch.gate;
+    if (exchange->dropped || total > (exchange->refusal ? SMALL_BODY : request->body_limit)) {
+        refuse_as_too_large(exchange);
+    } else if (!gate_hold(gate, &gate->body_bytes, &exchange->body_held, total,
+                          request->has_token)) {
+        refuse(exchange, want_of_memory());
+    } else {
         buffer_add(&request->body, upload, size);
         return MHD_YES;
     }
-    refuse_as_too_large(exchange);
     exchange->dropped += size;
     return exchange->dropped > MOST_DROPPED && !request->in_pieces ? MHD_NO : MHD_YES;
 }
 
 static void note_awake(struct exchange *exchange)
 {
-    exchange->all->suspended -= exchange->suspended;
+    if (!exchange->suspended)
+        return;
+    exchange->all->suspended--;
     exchange->suspended = false;
+    await_body(exchange);
 }
 
 enum MHD_Result exchange_advance(void *context, struct MHD_Connection *connection, const char *path,
@@ -198,6 +245,8 @@ enum MHD_Result exchange_advance(void *context, struct MHD_Connection *connectio
             .request = {.arena = arena, .method = method, .path = path, .reply.status = 200},
             .all = all,
             .connection = connection,
+            .watched = MHD_get_connection_info(connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)
+                           ->socket_context,
         };
         all->under_way++;
         return admit(exchange);
@@ -229,6 +278,11 @@ void exchange_end(void *context, struct MHD_Connection *connection, void **state
     *state = NULL;
     note_awake(exchange);
     all->under_way--;
+    struct gate *gate = all->watch.gate;
+    gate_hold(gate, &gate->body_bytes, &exchange->body_held, 0, true);
+    gate_hold(gate, &gate->reply_bytes, &exchange->reply_held, 0, true);
+    watch_take_back(&all->watch, exchange->watched);
+    watch_pace(&all->watch, exchange->watched, PACE_WAITING);
     for (size_t i = exchange->deferred.count; i--;)
         exchange->deferred.items[i].undo(exchange->deferred.items[i].context);
     buffer_free(&exchange->request.body);
@@ -289,6 +343,7 @@ void request_suspend(struct request *request)
     struct exchange *exchange = CONTAINER_OF(request, struct exchange, request);
     exchange->suspended = true;
     exchange->all->suspended++;
+    watch_pace(&exchange->all->watch, exchange->watched, PACE_RESTING);
     MHD_suspend_connection(exchange->connection);
 }
 

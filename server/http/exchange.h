@@ -1,14 +1,14 @@
 /* A request as libmicrohttpd drives it. For the files of server/http/ alone. */
 #pragma once
 
-#include "server/http/http.h"
+#include "server/http/counts.h"
+#include "server/http/gate.h"
 #include "server/http/linger.h"
 
 #include <microhttpd.h>
 
-/* What the requests of one network thread share. Other threads use only `wake`. */
+/* What the requests of one network thread share. Other threads use only `wake` and `counts`. */
 struct exchanges {
-    const struct settings *settings;
     const struct clock *clock;
     struct http_handler handler;
     struct lingering linger;
@@ -17,9 +17,12 @@ struct exchanges {
     size_t suspended;
     bool draining; /* each connection closes after its reply */
     bool closed;   /* no request starts or goes on, but for the suspended ones */
+    struct counts counts;
+    struct watch watch;
 };
 
-/* libmicrohttpd's callbacks. `context` is the struct exchanges. */
+/* libmicrohttpd's callbacks. `context` is the struct exchanges, and a connection's
+ * socket context is its struct watched. */
 enum MHD_Result exchange_advance(void *context, struct MHD_Connection *connection, const char *path,
                                  const char *method, const char *protocol, const char *upload,
                                  size_t *upload_size, void **state);

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-static bool is_trusted(const struct settings *settings, const struct address *address)
+bool forwarded_trusts(const struct settings *settings, const struct address *address)
 {
     for (size_t i = 0; i < settings->server.trusted_proxies.count; i++)
         if (address_in_range(address, &settings->server.trusted_proxies.items[i]))
@@ -13,7 +13,7 @@ static bool is_trusted(const struct settings *settings, const struct address *ad
 struct address forwarded_client(const struct settings *settings, const struct address *socket,
                                 const char *header)
 {
-    if (!header || !is_trusted(settings, socket))
+    if (!header || !forwarded_trusts(settings, socket))
         return *socket;
     for (size_t end = strlen(header); end;) {
         const char *comma = memrchr(header, ',', end);
@@ -29,7 +29,7 @@ struct address forwarded_client(const struct settings *settings, const struct ad
         struct address address;
         if (!address_split_port(entry, &host, &port) || !address_parse(host, &address))
             break;
-        if (!is_trusted(settings, &address))
+        if (!forwarded_trusts(settings, &address))
             return address;
     }
     return *socket;

@@ -3,6 +3,7 @@
  * and do work of its own between two waits. */
 #include "server/http/exchange.h"
 #include "server/http/listener.h"
+#include "server/http/tls.h"
 
 #include <fcntl.h>
 #include <poll.h>
@@ -10,13 +11,15 @@
 #include <sched.h>
 #include <stdlib.h>
 #include <sys/eventfd.h>
+#include <sys/random.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
 enum {
     SILENT_SECONDS = 30,
     DRAIN_SECONDS = 10,
-    MOST_CONNECTIONS = 16384,
+    MOST_FILES = 1024 * 1024,
+    CLOSING_AT_ONCE = 32,
     SPARE_FILES = 256,
     CONNECTION_MEMORY = 16 * 1024, /* bounds the headers */
     WAIT_MILLISECONDS = 100,
@@ -31,13 +34,27 @@ struct network_thread {
 };
 
 struct http {
-    const struct settings *settings;
     const struct log *log;
+    struct certificate *_Atomic certificate; /* or NULL */
     int listener;
     struct buffer url;
     ARRAY_OF(struct network_thread) started;
+    size_t thread_count; /* that `started` has room for */
     atomic_bool stopping;
+    struct gate gate;
 };
+
+/* Raises the process's limit on open files as far as it may. */
+static int64_t connections_by_files(void)
+{
+    struct rlimit files = {0};
+    getrlimit(RLIMIT_NOFILE, &files);
+    const struct rlimit raised = {MIN(files.rlim_max, MOST_FILES), files.rlim_max};
+    if (raised.rlim_cur > files.rlim_cur && setrlimit(RLIMIT_NOFILE, &raised) == 0)
+        files = raised;
+    /* A connection that downloads holds a second file. */
+    return (int64_t)MIN(files.rlim_cur - MIN(files.rlim_cur / 2, SPARE_FILES), MOST_FILES) / 2;
+}
 
 struct problem http_open(const struct settings *settings, const struct log *log,
                          struct http **opened)
@@ -47,12 +64,44 @@ struct problem http_open(const struct settings *settings, const struct log *log,
     uint16_t port;
     TRY(listener_open(&settings->server.listen, &listener, &port));
     struct http *http = memory_alloc(1, sizeof *http);
-    http->settings = settings;
     http->log = log;
     http->listener = listener;
-    buffer_format(&http->url, strchr(host, ':') ? "http://[%s]:%u" : "http://%s:%u", host, port);
+    http->gate.most_by_files = connections_by_files();
+    if (getrandom(&http->gate.seed, sizeof http->gate.seed, 0) < 0)
+        abort();
+    const struct problem problem = http_reload(http, settings);
+    if (problem.code) {
+        http_stop(http);
+        http_close(http);
+        return problem;
+    }
+    buffer_format(&http->url, strchr(host, ':') ? "%s://[%s]:%u" : "%s://%s:%u",
+                  http->certificate ? "https" : "http", host, port);
     *opened = http;
     return NO_PROBLEM;
+}
+
+struct problem http_reload(struct http *http, const struct settings *settings)
+{
+    TRY(certificate_load(settings, http->log, &http->certificate));
+    http->gate.settings = settings;
+    return NO_PROBLEM;
+}
+
+struct http_figures http_figures(const struct http *http, struct arena *arena)
+{
+    const struct gate *gate = &http->gate;
+    const struct certificate *certificate = http->certificate;
+    struct http_figures figures = {.connections = gate->connections,
+                                   .connection_limit = gate_connection_limit(gate),
+                                   .body_bytes = gate->body_bytes,
+                                   .reply_bytes = gate->reply_bytes,
+                                   .certificate_expires = certificate ? certificate->expires : 0};
+    for (size_t i = 0; i < HTTP_CUTS; i++)
+        figures.cuts[i] = gate->cuts[i];
+    for (size_t i = 0; i < http->thread_count; i++)
+        counts_gather(&http->started.items[i].exchanges.counts, arena, &figures);
+    return figures;
 }
 
 const char *http_url(const struct http *http)
@@ -82,6 +131,7 @@ static void turn(struct network_thread *thread, bool briefly)
         wait_for_either(thread, milliseconds);
     MHD_run_wait(thread->daemon, thread->exchanges.suspended ? 0 : milliseconds);
     linger_drain(linger);
+    watch_sweep(&thread->exchanges.watch, clock_now(&system_clock).steady);
 }
 
 static void *serve(void *context)
@@ -124,48 +174,67 @@ static size_t thread_count(const struct settings *settings)
     return sched_getaffinity(0, sizeof cores, &cores) == 0 ? (size_t)MAX(CPU_COUNT(&cores), 1) : 1;
 }
 
-static rlim_t connection_limit(void)
+static void note_connection(void *context, struct MHD_Connection *connection, void **watched,
+                            enum MHD_ConnectionNotificationCode event)
 {
-    struct rlimit files = {0};
-    getrlimit(RLIMIT_NOFILE, &files);
-    const struct rlimit raised = {MIN(files.rlim_max, MOST_CONNECTIONS * (rlim_t)2),
-                                  files.rlim_max};
-    if (raised.rlim_cur > files.rlim_cur && setrlimit(RLIMIT_NOFILE, &raised) == 0)
-        files = raised;
-    return MIN(files.rlim_cur - MIN(files.rlim_cur / 2, SPARE_FILES), MOST_CONNECTIONS);
+    struct network_thread *thread = context;
+    struct watch *watch = &thread->exchanges.watch;
+    if (event == MHD_CONNECTION_NOTIFY_CLOSED) {
+        watch_remove(watch, *watched);
+        return;
+    }
+    const struct certificate *certificate = thread->http->certificate;
+    if (certificate)
+        certificate_offer(
+            certificate,
+            MHD_get_connection_info(connection, MHD_CONNECTION_INFO_GNUTLS_SESSION)->tls_session);
+    const struct address address = address_of_socket(
+        MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CLIENT_ADDRESS)->client_addr);
+    *watched = watch_add(
+        watch, MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd,
+        &address);
 }
 
-static struct MHD_Daemon *start_daemon(int listener, unsigned connections,
-                                       struct exchanges *exchanges)
+static struct MHD_Daemon *start_daemon(struct network_thread *thread)
 {
-    const int copy = fcntl(listener, F_DUPFD_CLOEXEC, 0);
+    const struct http *http = thread->http;
+    struct exchanges *exchanges = &thread->exchanges;
+    const int copy = fcntl(http->listener, F_DUPFD_CLOEXEC, 0);
     exchanges->wake = eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC);
     if (copy < 0 || exchanges->wake < 0)
         return NULL;
+    /* The gate keeps the limit. The daemon must still accept, or nobody could take a place. */
+    const unsigned connections = (unsigned)http->gate.most_by_files + CLOSING_AT_ONCE;
     /* clang-format off */
-    return MHD_start_daemon(MHD_USE_EPOLL | MHD_USE_TURBO | MHD_ALLOW_SUSPEND_RESUME,
+    return MHD_start_daemon(MHD_USE_EPOLL | MHD_USE_TURBO | MHD_ALLOW_SUSPEND_RESUME |
+                                (http->certificate ? MHD_USE_TLS : 0),
                             0, NULL, NULL, exchange_advance, exchanges,
                             MHD_OPTION_LISTEN_SOCKET, copy,
+                            MHD_OPTION_NOTIFY_CONNECTION, note_connection, thread,
                             MHD_OPTION_NOTIFY_COMPLETED, exchange_end, exchanges,
                             MHD_OPTION_UNESCAPE_CALLBACK, keep_escapes, NULL,
                             MHD_OPTION_CONNECTION_LIMIT, connections,
                             MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)SILENT_SECONDS,
                             MHD_OPTION_CONNECTION_MEMORY_LIMIT, (size_t)CONNECTION_MEMORY,
+                            http->certificate ? MHD_OPTION_HTTPS_PRIORITIES : MHD_OPTION_END,
+                                TLS_PRIORITIES,
+                            MHD_OPTION_HTTPS_CERT_CALLBACK, certificate_decline,
                             MHD_OPTION_END);
     /* clang-format on */
 }
 
 struct problem http_serve(struct http *http, const struct http_handler *handler)
 {
-    const size_t count = thread_count(http->settings);
-    const unsigned connections = (unsigned)MAX(connection_limit() / count, 1);
+    const size_t count = http->thread_count = thread_count(http->gate.settings);
     http->started.items = memory_alloc(count, sizeof *http->started.items);
     for (; http->started.count < count; http->started.count++) {
         struct network_thread *thread = &http->started.items[http->started.count];
         thread->http = http;
-        thread->exchanges = (struct exchanges){
-            .settings = http->settings, .clock = http->log->clock, .handler = *handler};
-        thread->daemon = start_daemon(http->listener, connections, &thread->exchanges);
+        thread->exchanges.clock = http->log->clock;
+        thread->exchanges.handler = *handler;
+        thread->exchanges.watch.gate = &http->gate;
+        watch_sweep(&thread->exchanges.watch, clock_now(&system_clock).steady);
+        thread->daemon = start_daemon(thread);
         if (!thread->daemon)
             return problem_of(PROBLEM_UNAVAILABLE, "cannot start network thread %zu of %zu",
                               http->started.count + 1, count);
@@ -193,6 +262,7 @@ void http_close(struct http *http)
     for (size_t i = 0; i < http->started.count; i++)
         close(http->started.items[i].exchanges.wake);
     free(http->started.items);
+    certificate_free(http->certificate);
     buffer_free(&http->url);
     free(http);
 }

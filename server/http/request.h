@@ -34,6 +34,7 @@ struct request {
     struct buffer body;
     size_t body_limit; /* for the handler to set, when it admits the request */
     bool in_pieces;    /* likewise: the body is handed over as it comes */
+    bool has_token;    /* likewise: the body may be slow, and is never refused for want of memory */
     void *state;       /* the handler's own */
     struct reply reply;
 };

@@ -6,11 +6,12 @@
 
 struct throttle;
 
-struct throttle *throttle_open(int64_t requests_per_minute);
+struct throttle *throttle_open(void);
 void throttle_close(struct throttle *throttle);
 
-/* Counts one request, or refuses it. */
-struct problem throttle_admit(struct throttle *throttle, const struct caller *caller);
+/* Counts one request, or refuses it. A `limit` of 0 is off. */
+struct problem throttle_admit(struct throttle *throttle, const struct caller *caller,
+                              int64_t limit);
 
 /* Counts a download for as long as its request lasts, or refuses it. A `limit` of 0 is off. */
 struct problem throttle_admit_download(struct throttle *throttle, struct request *request,

@@ -11,6 +11,7 @@ static struct problem apply(struct settings *settings, const struct setting *set
 {
     struct span text = span_trim(span_of(value));
     text.data = arena_copy(&settings->arena, text.data, text.length);
+    settings->written[setting - setting_table] = text.data;
     if (setting->kind->parse(setting->kind, &settings->arena, text,
                              (char *)settings + setting->offset))
         return NO_PROBLEM;
@@ -21,6 +22,10 @@ static struct problem apply(struct settings *settings, const struct setting *set
 void settings_init(struct settings *settings)
 {
     *settings = (struct settings){0};
+    size_t count = 0;
+    while (setting_table[count].name)
+        count++;
+    settings->written = arena_alloc(&settings->arena, count, sizeof *settings->written);
     for (const struct setting *setting = setting_table; setting->name; setting++)
         if (apply(settings, setting, setting->fallback).code)
             abort();
@@ -45,6 +50,23 @@ struct problem settings_set(struct settings *settings, const char *name, const c
     }
     return problem_in(name, PROBLEM_INVALID_FIELD, "there is no setting %s. Did you mean %s?", name,
                       same_key ? same_key : nearest.best);
+}
+
+const char *settings_keep_fixed(struct settings *fresh, const struct settings *running)
+{
+    /* A certificate can be replaced, but a socket cannot start or stop speaking TLS. */
+    const bool switches_tls = !fresh->tls.certificate != !running->tls.certificate;
+    const char *names = "";
+    for (size_t i = 0; setting_table[i].name; i++) {
+        const struct setting *setting = &setting_table[i];
+        const bool fixed = setting->change != LIVE ||
+                           (switches_tls && strncmp(setting->name, "tls.", strlen("tls.")) == 0);
+        if (!fixed || strcmp(fresh->written[i], running->written[i]) == 0)
+            continue;
+        apply(fresh, setting, running->written[i]);
+        names = arena_format(&fresh->arena, "%s%s%s", names, *names ? ", " : "", setting->name);
+    }
+    return names;
 }
 
 static bool is_section(struct span name)

@@ -1,5 +1,6 @@
 /* Everything that an operator can set. Durations are milliseconds and sizes bytes. A limit of 0 is
- * off. Once the server is open, settings do not change, and any thread may read them. */
+ * off. Settings that a server uses never change, and any thread may read them: a reload makes new
+ * ones. */
 #pragma once
 
 #include "base/address.h"
@@ -27,7 +28,8 @@ struct geo_override {
 };
 
 struct settings {
-    struct arena arena; /* holds the texts and lists */
+    struct arena arena;   /* holds the texts and lists */
+    const char **written; /* each value as it was given, in the order of the table */
     struct {
         struct listen_address listen;
         const char *data;
@@ -36,7 +38,12 @@ struct settings {
         struct public_url public_url;
     } server;
     struct {
-        int64_t level; /* an enum log_level */
+        const char *certificate; /* NULL for plain HTTP */
+        const char *key;         /* NULL where it is in the certificate's file */
+    } tls;
+    struct {
+        int64_t level;  /* an enum log_level */
+        int64_t format; /* an enum log_format */
     } log;
     struct {
         struct name name;
@@ -51,6 +58,10 @@ struct settings {
         int64_t requests_per_minute;
         int64_t max_body;
         int64_t downloads_per_address;
+        int64_t connections;
+        int64_t connections_per_address;
+        int64_t request_time;
+        int64_t body_memory;
     } limits;
     struct {
         int64_t lease;
@@ -110,6 +121,10 @@ struct problem settings_read_file(struct settings *settings, const char *path);
 
 /* The MUSTER_SECTION_KEY entries of a list like `environ`. */
 struct problem settings_read_environment(struct settings *settings, char *const *environment);
+
+/* For a reload: puts back what cannot change while a server runs. Gives the names of those that
+ * differed, by commas, or "". */
+const char *settings_keep_fixed(struct settings *fresh, const struct settings *running);
 
 /* The channel that a caller means: its own, or the default where it gave none. */
 static inline const struct name *settings_channel(const struct settings *settings,

@@ -60,18 +60,20 @@ const struct setting_kind setting_period = {
     .parse = parse_duration,
     .least = SECOND};
 
-PARSER(parse_log_level)
+PARSER(parse_choice)
 {
-    for (int64_t level = 0; log_level_names[level]; level++)
-        if (span_is(text, log_level_names[level])) {
-            *(int64_t *)value = level;
+    for (int64_t i = 0; kind->choices[i]; i++)
+        if (span_is(text, kind->choices[i])) {
+            *(int64_t *)value = i;
             return true;
         }
     return false;
 }
 
-const struct setting_kind setting_log_level = {.expected = "error, warning, info or debug",
-                                               .parse = parse_log_level};
+const struct setting_kind setting_log_level = {
+    .expected = "error, warning, info or debug", .parse = parse_choice, .choices = log_level_names};
+const struct setting_kind setting_log_format = {
+    .expected = "text or json", .parse = parse_choice, .choices = log_format_names};
 
 PARSER(parse_boolean)
 {

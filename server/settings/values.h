@@ -10,6 +10,7 @@ struct setting_kind {
                   void *value);
     int64_t least;
     int64_t most;
+    const char *const *choices; /* ended by NULL. The value is an index */
     /* A list, written with commas, has the kind and the size of its items. */
     const struct setting_kind *item;
     size_t item_size;
@@ -17,7 +18,8 @@ struct setting_kind {
 
 /* int64_t */
 extern const struct setting_kind setting_count, setting_threads, setting_version_parts,
-    setting_port, setting_size, setting_duration, setting_period, setting_log_level;
+    setting_port, setting_size, setting_duration, setting_period, setting_log_level,
+    setting_log_format;
 /* bool */
 extern const struct setting_kind setting_boolean;
 /* const char *. An empty setting_text is NULL. */

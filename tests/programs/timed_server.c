@@ -50,7 +50,7 @@ static struct problem serve(const struct serve_options *options, struct settings
     manual_clock_start(&clock, wall);
 
     TRY(serve_read_settings(options, settings));
-    const struct log log = {stderr, &clock.clock, (enum log_level)settings->log.level};
+    const struct log log = {stderr, &clock.clock, settings->log.level, settings->log.format};
     struct site *site;
     TRY(serve_start(settings, &log, &site));
     obey(&clock, site->app);
