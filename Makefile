@@ -2,7 +2,8 @@
 # make run     build and serve, with data in data/. ARGS="..." goes to `muster serve`
 # make demo    serve two weeks of simulated history and live simulated peers
 # make test    the tests, under ASan and UBSan. ONLY=word runs the files with that in their path
-# make soak    the long checks, at full size
+# make soak    the long checks, at full size, and then `make races`
+# make races   a mixed load under ThreadSanitizer
 # make lint    formatting, static analysis and the direction of includes
 # make format  rewrite the sources in the project's format
 # make bench   the budgets, each beside its reference
@@ -14,7 +15,7 @@ JOBS := $(if $(findstring -j,$(MAKEFLAGS)),,-j$(shell nproc))
 BUILD = $(MAKE) $(JOBS) -f mk/build.mk
 GEO = geo/dbip-city-ipv4.mmdb,geo/dbip-city-ipv6.mmdb
 
-.PHONY: all run demo geo test soak lint format bench clean
+.PHONY: all run demo geo test soak races lint format bench clean
 
 all:
 	@scripts/install-packages build
@@ -38,6 +39,12 @@ test soak:
 	@$(MAKE) geo node_modules/.package-lock.json
 	@$(BUILD) FLAVOUR=checked programs tests
 	@$(if $(filter soak,$@),$(BUILD) programs tests && SOAK=1) node tests/run.js $(ONLY)
+	@$(if $(filter soak,$@$(ONLY)),$(MAKE) races)
+
+races:
+	@scripts/install-packages build test
+	@$(BUILD) FLAVOUR=threads build/threads/muster
+	@SOAK=1 TEST_FLAVOUR=threads node tests/run.js operations/load
 
 lint format:
 	@scripts/install-packages build test lint

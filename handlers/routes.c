@@ -32,6 +32,7 @@ const struct route_group route_groups[] = {
     {"Publishing", publishing_operations},
     {"Administration", admin_operations},
     {"Server", server_operations},
+    {"Monitoring", metrics_operations},
     {"Terrarium discovery", discovery_operations},
     {"Terrarium reporting", reporting_operations},
     {"Terrarium species", species_service_operations},

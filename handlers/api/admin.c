@@ -7,9 +7,7 @@
 #include "handlers/api/operations.h"
 #include "handlers/api/releases.h"
 #include "server/census/spread.h"
-
-#include <sys/stat.h>
-#include <sys/statvfs.h>
+#include "server/store/room.h"
 
 #define LITTLE_ROOM (INT64_C(1) << 30)
 
@@ -59,15 +57,11 @@ static void look_at_disk(struct call *call, struct condition *condition)
     condition->can_store = !health.code;
     if (health.code)
         *ARENA_PUSH(call->arena, condition->warnings) = arena_text(call->arena, health.detail);
-    struct stat file;
-    if (stat(call->app->database, &file) == 0)
-        condition->database_bytes = file.st_size;
-    if (stat(arena_format(call->arena, "%s-wal", call->app->database), &file) == 0)
-        condition->database_bytes += file.st_size;
-    struct statvfs disk;
-    if (statvfs(call->app->database, &disk) != 0)
+    const struct room room = room_measure(call->arena, call->app->database);
+    condition->database_bytes = room.database_bytes;
+    if (room.free_bytes < 0)
         return;
-    condition->free_bytes = (int64_t)(disk.f_bavail * disk.f_frsize);
+    condition->free_bytes = room.free_bytes;
     if (condition->free_bytes < LITTLE_ROOM)
         *ARENA_PUSH(call->arena, condition->warnings) = "the disk has less than 1 GiB free";
 }

@@ -71,6 +71,14 @@ uint64_t store_revision(const struct store *store)
     return store->finishing ? 0 : commits + 1;
 }
 
+size_t store_queued(struct store *store)
+{
+    pthread_mutex_lock(&store->lock);
+    const size_t length = store->queue_length;
+    pthread_mutex_unlock(&store->lock);
+    return length;
+}
+
 struct problem store_health(struct store *store)
 {
     pthread_mutex_lock(&store->lock);

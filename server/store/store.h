@@ -53,5 +53,8 @@ struct problem store_commit(struct store *store);
  * commit's jobs are being finished, when memory may not yet agree with the disk. */
 uint64_t store_revision(const struct store *store);
 
+/* Any thread. The jobs that wait for the next transaction. */
+size_t store_queued(struct store *store);
+
 /* Any thread. From a failed write to the next one that works, the reason. */
 struct problem store_health(struct store *store);

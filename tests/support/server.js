@@ -44,7 +44,7 @@ class Server {
         this.ended = once(this.child, "close");
         this.lines = createInterface(this.child.stdout)[Symbol.asyncIterator]();
         this.agent = new http.Agent({ keepAlive: true });
-        this.url = (await this.nextLine()).match(/^listening on (http:\S+)$/)[1];
+        this.url = (await this.nextLine()).match(/^listening on (https?:\S+)$/)[1];
     }
 
     async nextLine() {

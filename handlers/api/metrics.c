@@ -1,0 +1,171 @@
+/* The server's figures in Prometheus's text format. docs/operations.md lists them. */
+#include "base/file.h"
+#include "base/product.h"
+#include "handlers/api/face.h"
+#include "handlers/api/operations.h"
+#include "handlers/api/releases.h"
+#include "handlers/site.h"
+#include "server/rules/rules.h"
+#include "server/store/room.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+#include <time.h>
+#include <unistd.h>
+
+struct sheet {
+    struct buffer *out;
+    const char *family; /* that the next samples belong to */
+};
+
+static void family(struct sheet *sheet, const char *name, const char *help)
+{
+    const char *ending = strrchr(name, '_');
+    sheet->family = name;
+    buffer_format(sheet->out, "# HELP %s %s\n# TYPE %s %s\n", name, help, name,
+                  strcmp(ending, "_total") == 0 ? "counter" : "gauge");
+}
+
+/* No label holds users' text, so none needs escaping, and their number is bounded. */
+PRINTF_LIKE(3) static void sample(struct sheet *sheet, int64_t value, const char *labels, ...)
+{
+    char text[256];
+    va_list arguments;
+    va_start(arguments, labels);
+    vsnprintf(text, sizeof text, labels, arguments);
+    va_end(arguments);
+    buffer_format(sheet->out, "%s{%s} %" PRId64 "\n", sheet->family, text, value);
+}
+
+static void single(struct sheet *sheet, const char *name, int64_t value, const char *help)
+{
+    family(sheet, name, help);
+    buffer_format(sheet->out, "%s %" PRId64 "\n", name, value);
+}
+
+static void write_traffic(struct sheet *sheet, struct call *call)
+{
+    static const char *const cut_names[HTTP_CUTS] = {"too_slow", "server_full", "address_full"};
+    const struct http_figures figures = http_figures(call->site->http, call->arena);
+    family(sheet, "muster_requests_total", "Replies, by operation and HTTP status.");
+    for (size_t i = 0; i < figures.replies.count; i++) {
+        const struct reply_count *each = &figures.replies.items[i];
+        sample(sheet, each->count, "operation=\"%s\",status=\"%u\"", each->name, each->status);
+    }
+    family(sheet, "muster_refusals_total", "Refused requests, by the problem's code.");
+    for (enum problem_code code = PROBLEM_NONE + 1; code < PROBLEM_CODES; code++)
+        sample(sheet, call->site->refusals[code], "code=\"%s\"", problem_kind(code)->name);
+    single(sheet, "muster_connections", figures.connections, "Open connections.");
+    single(sheet, "muster_connection_limit", figures.connection_limit,
+           "The most that may be open.");
+    family(sheet, "muster_connections_cut_total", "Connections closed for a limit or a deadline.");
+    for (size_t i = 0; i < HTTP_CUTS; i++)
+        sample(sheet, figures.cuts[i], "reason=\"%s\"", cut_names[i]);
+    family(sheet, "muster_body_memory_bytes", "What counts towards limits.body_memory.");
+    sample(sheet, figures.body_bytes, "of=\"requests\"");
+    sample(sheet, figures.reply_bytes, "of=\"replies\"");
+    if (figures.certificate_expires)
+        single(sheet, "muster_certificate_expiry_timestamp_seconds",
+               figures.certificate_expires / SECOND, "When the TLS certificate expires.");
+}
+
+static void write_game(struct sheet *sheet, struct call *call)
+{
+    const struct app *app = call->app;
+    const struct slice all = {0};
+    const struct population population = census_population(app->census, &all, call->arena);
+    single(sheet, "muster_peers", peers_count(app->peers, &all, call->caller->now),
+           "Registered peers.");
+    single(sheet, "muster_reporting_peers", population.peers, "Peers whose reports count.");
+    single(sheet, "muster_population", population.total, "Creatures in the live totals.");
+    single(sheet, "muster_living_species", (int64_t)population.species.count,
+           "Species in the live totals.");
+
+    family(sheet, "muster_rule_refusals_total", "What each rule in force has refused.");
+    const struct rulebook *book = rules_hold(app->parts.rules);
+    for (size_t i = 0; i < book->rules.count; i++) {
+        const struct rule *rule = &book->rules.items[i];
+        sample(sheet, *rule->refusals, "rule=\"%" PRId64 "\",kind=\"%s\"", rule->row.id,
+               rule_kind_names[rule->kind]);
+    }
+    rules_release(app->parts.rules);
+}
+
+static void write_store(struct sheet *sheet, struct call *call)
+{
+    struct store *store = call->app->parts.store;
+    single(sheet, "muster_store_healthy", !store_health(store).code,
+           "1 while the server can store.");
+    single(sheet, "muster_store_queued_jobs", (int64_t)store_queued(store),
+           "Writes that wait for the disk.");
+    const struct room room = room_measure(call->arena, call->app->database);
+    single(sheet, "muster_database_bytes", room.database_bytes,
+           "The database with its write-ahead log.");
+    if (room.free_bytes >= 0)
+        single(sheet, "muster_disk_free_bytes", room.free_bytes, "Room on the data folder's disk.");
+}
+
+static void write_releases(struct sheet *sheet, struct call *call)
+{
+    static const char *const names[] = {"root", "targets"};
+    const struct catalogue *catalogue = call_catalogue(call);
+    const struct signed_file *files[] = {catalogue_signed_file(catalogue, TUF_ROOT, 0),
+                                         catalogue_signed_file(catalogue, TUF_TARGETS, 0)};
+    family(sheet, "muster_release_role_expiry_timestamp_seconds", "When an offline role expires.");
+    for (size_t i = 0; i < COUNT_OF(files); i++)
+        if (files[i])
+            sample(sheet, files[i]->expires / SECOND, "role=\"%s\"", names[i]);
+    family(sheet, "muster_release_role_expiring", "1 from 90 days before an offline role expires.");
+    for (size_t i = 0; i < COUNT_OF(files); i++)
+        if (files[i])
+            sample(sheet, files[i]->expires - call->caller->now.wall < EXPIRY_WARNING,
+                   "role=\"%s\"", names[i]);
+}
+
+static void write_process(struct sheet *sheet, struct call *call)
+{
+    family(sheet, "muster_build_info", "Always 1.");
+    sample(sheet, 1, "version=\"%s\"", MUSTER_VERSION);
+    single(sheet, "process_start_time_seconds", call->site->started / SECOND,
+           "When the server started.");
+
+    struct timespec used;
+    clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &used);
+    family(sheet, "process_cpu_seconds_total", "User and system time.");
+    buffer_format(sheet->out, "%s %lld.%03ld\n", sheet->family, (long long)used.tv_sec,
+                  used.tv_nsec / 1000000);
+
+    struct span sizes;
+    struct span whole;
+    int64_t pages;
+    if (!file_read(call->arena, "/proc/self/statm", 4096, &sizes).code &&
+        span_split(&sizes, ' ', &whole) && span_take_digits(&sizes, &pages))
+        single(sheet, "process_resident_memory_bytes", pages * sysconf(_SC_PAGESIZE),
+               "Memory in use.");
+}
+
+static struct problem get_metrics(struct call *call, const void *input UNUSED, void *output UNUSED)
+{
+    struct sheet sheet = {.out = &call->request->reply.body};
+    write_traffic(&sheet, call);
+    write_game(&sheet, call);
+    write_store(&sheet, call);
+    write_releases(&sheet, call);
+    write_process(&sheet, call);
+    return NO_PROBLEM;
+}
+
+const struct operation metrics_operations[] = {
+    {
+        .method = "GET",
+        .path = "/metrics",
+        .name = "metrics",
+        .summary = "Get the server's figures, for Prometheus",
+        .face = &api_face,
+        .role = ROLE_ADMIN,
+        .on_worker = true,
+        .media_type = "text/plain; version=0.0.4; charset=utf-8",
+        .run = get_metrics,
+    },
+    OPERATIONS_END,
+};
