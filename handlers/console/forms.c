@@ -18,17 +18,16 @@ struct sheet {
     struct node *fixed;
 };
 
-static struct problem find_sheet(struct call *call, struct sheet *sheet)
+static bool find_sheet(struct call *call, struct sheet *sheet)
 {
-    const char *name = ((const struct form_query *)call->input)->form;
-    sheet->form = console_find_form(name);
+    sheet->form = console_find_form(((const struct form_query *)call->input)->form);
     if (!sheet->form)
-        return problem_of(PROBLEM_NOT_FOUND, "the console has no form \"%.100s\"", name);
+        return false;
     sheet->operation = routes_named(sheet->form->operation);
     sheet->fixed = node_add(call->arena, NULL, NULL, NODE_OBJECT);
     console_read_pairs(call->arena, span_of(sheet->form->fixed ? sheet->form->fixed : ""),
                        sheet->fixed);
-    return NO_PROBLEM;
+    return true;
 }
 
 /* An operation with a `preview` is first run with it. Only the page that shows that reply has the
@@ -60,7 +59,8 @@ static struct problem show_sheet(struct call *call, const struct sheet *sheet,
 static struct problem get_form(struct call *call, const void *input UNUSED, void *output UNUSED)
 {
     struct sheet sheet;
-    TRY(find_sheet(call, &sheet));
+    if (!find_sheet(call, &sheet))
+        return problem_of(PROBLEM_NOT_FOUND, "the console has no such form");
     struct node *values = request_query(call->request);
     if (sheet.form->filled_by)
         TRY(console_call(call, routes_named(sheet.form->filled_by), values, &values));
@@ -71,7 +71,8 @@ static struct problem send_form(struct call *call, const void *input UNUSED, voi
 {
     const struct visit *visit = call->face_state;
     struct sheet sheet;
-    TRY(find_sheet(call, &sheet));
+    if (!find_sheet(call, &sheet))
+        return problem_of(PROBLEM_NOT_FOUND, "the console has no such form");
     struct node *values = node_add(call->arena, NULL, NULL, NODE_OBJECT);
     for (const struct field *field = sheet.operation->input->fields; field->name; field++) {
         const struct node *fixed = node_find(sheet.fixed, field->name);

@@ -103,8 +103,8 @@ static size_t gzip_into(char *out, size_t room, const struct buffer *plain)
 {
     z_stream stream = {.next_in = (const Bytef *)plain->data,
                        .avail_in = (uInt)plain->length,
-                       .next_out = (Bytef *)out,
                        .avail_out = (uInt)room};
+    stream.next_out = (Bytef *)out;
     if (deflateInit2(&stream, 5, Z_DEFLATED, GZIP_WINDOW, 8, Z_DEFAULT_STRATEGY) != Z_OK)
         return 0;
     const bool fits = deflate(&stream, Z_FINISH) == Z_STREAM_END;
