@@ -1,3 +1,4 @@
+#include "base/buffer.h"
 #include "base/table.h"
 #include "db/migrate.h"
 #include "db/query.h"
@@ -30,14 +31,27 @@ static void fail(struct db *db)
     const int code = sqlite3_errcode(db->connection);
     const int reason =
         code == SQLITE_IOERR || code == SQLITE_CANTOPEN ? sqlite3_system_errno(db->connection) : 0;
-    db->failure = problem_of(PROBLEM_UNAVAILABLE, "%s%s%s", sqlite3_errmsg(db->connection),
-                             reason ? ": " : "", reason ? strerror(reason) : "");
+    const char *message = sqlite3_errmsg(db->connection);
+    if (code == SQLITE_CORRUPT || code == SQLITE_NOTADB)
+        db->failure =
+            problem_of(PROBLEM_UNAVAILABLE, "the database is damaged (%s)" DB_ADVICE, message);
+    else
+        db->failure = problem_of(PROBLEM_UNAVAILABLE, "%s%s%s", message, reason ? ": " : "",
+                                 reason ? strerror(reason) : "");
 }
 
 void db_fail_damaged(struct db *db, const char *what)
 {
     if (!db->failure.code)
-        db->failure = problem_of(PROBLEM_UNAVAILABLE, "the database holds a damaged %s", what);
+        db->failure =
+            problem_of(PROBLEM_UNAVAILABLE, "the database holds a damaged %s" DB_ADVICE, what);
+}
+
+struct problem db_take_failure(struct db *db)
+{
+    const struct problem failure = db->failure;
+    db->failure = NO_PROBLEM;
+    return failure;
 }
 
 bool db_failed(const struct db *db)
@@ -51,17 +65,33 @@ void db_script(struct db *db, const char *sql)
         fail(db);
 }
 
-static struct problem open_connection(const char *path, bool writer, struct db **opened)
+/* SQLite takes any name that starts with "file:" for a URI, so every path is given as one. */
+static const char *uri_of(struct buffer *uri, const char *path, const char *parameters)
+{
+    buffer_add_text(uri, "file:");
+    for (; *path; path++)
+        buffer_format(uri, "%%%02x", (unsigned char)*path);
+    buffer_add_text(uri, parameters);
+    return buffer_text(uri);
+}
+
+static struct problem open_connection(const char *path, int mode, const char *parameters,
+                                      struct db **opened)
 {
     struct db *db = memory_alloc(1, sizeof *db);
-    db->writer = writer;
-    const int mode = writer ? SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE : SQLITE_OPEN_READONLY;
-    if (sqlite3_open_v2(path, &db->connection, mode | SQLITE_OPEN_NOMUTEX, NULL) != SQLITE_OK)
+    db->writer = mode & SQLITE_OPEN_READWRITE;
+    struct buffer uri = {0};
+    if (sqlite3_open_v2(uri_of(&uri, path, parameters), &db->connection,
+                        mode | SQLITE_OPEN_NOMUTEX | SQLITE_OPEN_URI, NULL) != SQLITE_OK)
         fail(db);
+    else if (db->writer && sqlite3_db_readonly(db->connection, "main"))
+        db->failure = problem_of(PROBLEM_UNAVAILABLE, "it is read-only for this user");
+    buffer_free(&uri);
     sqlite3_busy_timeout(db->connection, BUSY_MILLISECONDS);
     db_script(db, "PRAGMA temp_store = MEMORY");
 
-    const struct problem problem = writer ? db_migrate(db) : db->failure;
+    const struct problem problem =
+        mode & SQLITE_OPEN_CREATE && !db_failed(db) ? db_migrate(db, path) : db->failure;
     if (problem.code) {
         db_close(db);
         return problem_of(problem.code, "cannot open %s: %s", path, problem.detail);
@@ -72,12 +102,35 @@ static struct problem open_connection(const char *path, bool writer, struct db *
 
 struct problem db_open_writer(const char *path, struct db **db)
 {
-    return open_connection(path, true, db);
+    return open_connection(path, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, "", db);
 }
 
 struct problem db_open_reader(const char *path, struct db **db)
 {
-    return open_connection(path, false, db);
+    return open_connection(path, SQLITE_OPEN_READONLY, "", db);
+}
+
+struct problem db_open_still(const char *path, struct db **db)
+{
+    return open_connection(path, SQLITE_OPEN_READONLY, "?immutable=1", db);
+}
+
+struct problem db_open_draft(const char *path, struct db **db)
+{
+    TRY(open_connection(path, SQLITE_OPEN_READWRITE, "", db));
+    db_script(*db, "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA secure_delete = 0");
+    return NO_PROBLEM;
+}
+
+struct problem db_copy(struct db *db, const char *path)
+{
+    struct buffer uri = {0};
+    DB_RUN(db, "VACUUM INTO ?", db_text(uri_of(&uri, path, "")));
+    buffer_free(&uri);
+    const struct problem problem = db_take_failure(db);
+    if (problem.code)
+        return problem_of(problem.code, "cannot copy the database to %s: %s", path, problem.detail);
+    return NO_PROBLEM;
 }
 
 void db_close(struct db *db)

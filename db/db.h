@@ -7,11 +7,18 @@
 #include "base/problem.h"
 #include "base/secret.h"
 
+/* Ends each message about damage. */
+#define DB_ADVICE ": run \"muster check\""
+
 struct db;
 
 /* Opens the one connection that may write, making and migrating the file as needed. */
 struct problem db_open_writer(const char *path, struct db **db);
 struct problem db_open_reader(const char *path, struct db **db);
+/* A reader of a file that nobody writes meanwhile. It makes no files beside it. */
+struct problem db_open_still(const char *path, struct db **db);
+/* A writer of a copy that is thrown away on any failure: nothing is migrated, logged or synced. */
+struct problem db_open_draft(const char *path, struct db **db);
 void db_close(struct db *db);
 
 /* A reader sees one unchanging state until it commits. */
@@ -24,6 +31,11 @@ bool db_changed(const struct db *db);
 bool db_failed(const struct db *db);
 /* Fails the transaction over a stored value that cannot be read. */
 void db_fail_damaged(struct db *db, const char *what);
+/* Gives the failure and forgets it, so that a reader can go on to the next fault. */
+struct problem db_take_failure(struct db *db);
+
+/* Outside a transaction: writes one moment's content, without free pages, to an empty file. */
+struct problem db_copy(struct db *db, const char *path);
 
 /* The folder's secret. Where there is none yet, `fresh` becomes it. */
 struct secret db_secret(struct db *db, const struct secret *fresh);

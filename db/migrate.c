@@ -1,12 +1,13 @@
 #include "db/migrate.h"
 
 #include "base/embedded.h"
+#include "base/file.h"
 #include "db/query.h"
 
 #include <inttypes.h>
+#include <libgen.h>
 #include <stdio.h>
-
-#define APPLICATION_ID 0x4d555354 /* "MUST" */
+#include <unistd.h>
 
 /* 0 for a file that is no migration. */
 static int64_t number_of(const struct embedded_file *file)
@@ -16,31 +17,67 @@ static int64_t number_of(const struct embedded_file *file)
     return span_skip(&path, "db/migrations/") && span_take_digits(&path, &number) ? number : 0;
 }
 
-static struct problem read_version(struct db *db, int64_t newest, int64_t *version)
+int64_t db_newest_format(void)
+{
+    int64_t newest = 0;
+    for (const struct embedded_file *file = embedded_files; file->path; file++)
+        newest = MAX(newest, number_of(file));
+    return newest;
+}
+
+struct problem db_format(struct db *db, enum db_kind kind, int64_t *version)
 {
     /* Not db_begin(), which would take the write lock of a file that may not be ours. */
     DB_RUN(db, "BEGIN");
-    const bool ours = DB_RUN(db, "PRAGMA application_id") == APPLICATION_ID;
+    const bool ours = DB_RUN(db, "PRAGMA application_id") == kind;
     const bool empty = DB_RUN(db, "SELECT count(*) FROM sqlite_schema") == 0;
     *version = DB_RUN(db, "PRAGMA user_version");
     TRY(db_commit(db));
     if (!ours && !empty)
         return problem_of(PROBLEM_UNAVAILABLE, "it is not a Muster database");
-    if (*version > newest)
+    if (*version > db_newest_format())
         return problem_of(PROBLEM_UNAVAILABLE,
                           "a newer Muster wrote it: its format is %" PRId64
                           ", and this program knows formats up to %" PRId64,
-                          *version, newest);
+                          *version, db_newest_format());
     return NO_PROBLEM;
 }
 
-struct problem db_migrate(struct db *db)
+void db_set_kind(struct db *db, enum db_kind kind)
 {
-    int64_t newest = 0;
-    for (const struct embedded_file *file = embedded_files; file->path; file++)
-        newest = MAX(newest, number_of(file));
+    char sql[64];
+    snprintf(sql, sizeof sql, "PRAGMA application_id = %d", kind);
+    db_script(db, sql);
+}
+
+static struct problem copy_whole(struct db *db, const char *draft, char *path)
+{
+    TRY(file_replace(draft, span_of(""), 0600));
+    TRY(db_copy(db, draft));
+    TRY(file_sync(draft));
+    return rename(draft, path) == 0 ? file_sync(dirname(path)) : file_problem("write", path);
+}
+
+static struct problem keep_copy(struct db *db, const char *path, int64_t version)
+{
+    struct arena arena = {0};
+    char *kept = arena_format(&arena, "%s.format-%" PRId64, path, version);
+    const char *draft = arena_format(&arena, "%s.partial", kept);
+    const struct problem problem = copy_whole(db, draft, kept);
+    unlink(draft);
+    arena_free(&arena);
+    if (problem.code)
+        return problem_of(problem.code, "it is not upgraded without a copy: %s", problem.detail);
+    return NO_PROBLEM;
+}
+
+struct problem db_migrate(struct db *db, const char *path)
+{
+    const int64_t newest = db_newest_format();
     int64_t version;
-    TRY(read_version(db, newest, &version));
+    TRY(db_format(db, DB_LIVE, &version));
+    if (version > 0 && version < newest)
+        TRY(keep_copy(db, path, version));
 
     db_script(db, "PRAGMA journal_mode = WAL;"
                   "PRAGMA synchronous = FULL;"
@@ -54,8 +91,8 @@ struct problem db_migrate(struct db *db)
             if (number_of(file) > version)
                 db_script(db, file->content.data);
         char stamp[96];
-        snprintf(stamp, sizeof stamp, "PRAGMA application_id = %d; PRAGMA user_version = %" PRId64,
-                 APPLICATION_ID, newest);
+        snprintf(stamp, sizeof stamp, "PRAGMA user_version = %" PRId64, newest);
+        db_set_kind(db, DB_LIVE);
         db_script(db, stamp);
     }
     return db_commit(db);

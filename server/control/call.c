@@ -74,11 +74,30 @@ static struct problem deliver(const char *folder, const struct buffer *request, 
     return problem_of(PROBLEM_UNAVAILABLE, "the server that runs in %s does not answer", folder);
 }
 
-struct problem control_call(const char *folder, const char *const *words, struct buffer *out)
+static struct buffer request_of(const char *const *words)
 {
     struct buffer request = {0};
     while (*words)
         pack_text(&request, *words++);
+    return request;
+}
+
+struct problem control_tell(const char *folder, const char *const *words)
+{
+    const int server = channel_connect(folder);
+    if (server < 0)
+        return NO_PROBLEM;
+    struct buffer request = request_of(words);
+    struct buffer out = {0};
+    const struct problem problem = ask_server(server, &request, &out);
+    buffer_free(&request);
+    buffer_free(&out);
+    return problem;
+}
+
+struct problem control_call(const char *folder, const char *const *words, struct buffer *out)
+{
+    struct buffer request = request_of(words);
     const struct problem problem = deliver(folder, &request, out);
     buffer_free(&request);
     return problem;

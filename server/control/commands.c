@@ -3,6 +3,7 @@
 #include "base/name.h"
 #include "base/pack.h"
 #include "base/timestamp.h"
+#include "server/access/audit.h"
 
 #include <inttypes.h>
 
@@ -29,7 +30,12 @@ static struct problem create_token(struct order *order)
     if (fault)
         return problem_in("name", PROBLEM_INVALID_FIELD, "the name %s", fault);
     char secret[TOKEN_SECRET_SIZE];
-    TRY(tokens_create(order->scope->tokens, role, name.shown, secret));
+    struct audit_row row = {
+        .action = "create_token",
+        .detail = arena_format(&order->arena, "role=%s name=%s", role_name(role), name.shown)};
+    TRY(audit_begin(order->scope->store, &row));
+    TRY(audit_end(order->scope->store, &row,
+                  tokens_create(order->scope->tokens, role, name.shown, secret)));
     buffer_format(order->out, "%s\n", secret);
     return NO_PROBLEM;
 }
@@ -57,9 +63,22 @@ static struct problem revoke_token(struct order *order)
     if (!token && !span_to_integer(given, &id))
         return problem_of(PROBLEM_NOT_FOUND,
                           "that is neither a valid token nor an id from \"muster token list\"");
-    TRY(tokens_revoke(order->scope->tokens, id));
+    struct audit_row row = {.action = "revoke_token",
+                            .detail = arena_format(&order->arena, "id=%" PRId64, id)};
+    TRY(audit_begin(order->scope->store, &row));
+    TRY(audit_end(order->scope->store, &row, tokens_revoke(order->scope->tokens, id)));
     buffer_format(order->out, "revoked token %" PRId64 "\n", id);
     return NO_PROBLEM;
+}
+
+/* The SHA-256 of a backup that has been written */
+static struct problem note_backup(struct order *order)
+{
+    struct audit_row row = {.action = "backup",
+                            .detail =
+                                arena_format(&order->arena, "sha256=%s", order->arguments[0])};
+    TRY(audit_begin(order->scope->store, &row));
+    return audit_end(order->scope->store, &row, NO_PROBLEM);
 }
 
 static const struct {
@@ -70,6 +89,7 @@ static const struct {
     {"token create", 2, create_token},
     {"token list", 0, list_tokens},
     {"token revoke", 1, revoke_token},
+    {"note backup", 1, note_backup},
 };
 
 struct problem commands_run(const struct control_scope *scope, struct span request,

@@ -1,0 +1,135 @@
+/* muster backup, muster restore and muster check. */
+#include "server/backup/backup.h"
+
+#include "cli/commands.h"
+#include "server/control/control.h"
+#include "server/control/folder.h"
+
+#include <inttypes.h>
+#include <sodium.h>
+
+struct backup_options {
+    const char *data;
+    const char *file;
+    bool unchecked;
+};
+
+#define AT(member) offsetof(struct backup_options, member)
+#define DATA_OPTION "--data", "DIR", AT(data), 0, "The server's data folder (default: data)"
+
+static const char *plural(int64_t count)
+{
+    return count == 1 ? "" : "s";
+}
+
+static struct problem prepare(const struct backup_options *options)
+{
+    if (options->file && (!options->file[0] || strcmp(options->file, "-") == 0))
+        return problem_of(PROBLEM_MALFORMED, "FILE must name a file: a backup cannot be piped");
+    return sodium_init() < 0 ? problem_of(PROBLEM_UNAVAILABLE, "libsodium cannot start")
+                             : NO_PROBLEM;
+}
+
+static struct problem back_up(const struct backup_options *options)
+{
+    TRY(prepare(options));
+    const char *folder = folder_named(options->data);
+    struct faults faults = {stderr};
+    struct backup_summary summary;
+    TRY(backup_write(folder, options->file, options->unchecked ? NULL : &faults, &summary));
+    printf("backed up the database and %" PRId64 " file%s of %s to %s\n", summary.files,
+           plural(summary.files), folder, options->file);
+
+    char digest[DIGEST_TEXT_SIZE];
+    const struct problem unnoted = control_tell(
+        folder,
+        (const char *const[]){"note backup", digest_format(&summary.content.digest, digest), NULL});
+    if (unnoted.code)
+        fprintf(stderr, "the backup is whole, but not in the audit log: %s\n", unnoted.detail);
+    return NO_PROBLEM;
+}
+
+static struct problem restore(const struct backup_options *options)
+{
+    TRY(prepare(options));
+    const char *folder = folder_named(options->data);
+    struct backup_summary summary;
+    TRY(backup_restore(folder, options->file, clock_now(&system_clock).wall, &summary));
+    printf(
+        "restored the database and %" PRId64 " file%s to %s\n"
+        "Tokens that were revoked since the backup are valid again: see \"muster token list\".\n",
+        summary.files, plural(summary.files), folder);
+    if (summary.signed_releases)
+        puts("If you have published or changed keys since the backup, start the server and run "
+             "\"muster keys renew\".");
+    return NO_PROBLEM;
+}
+
+static struct problem check(const struct backup_options *options)
+{
+    TRY(prepare(options));
+    const char *folder = folder_named(options->data);
+    struct faults faults = {stdout};
+    TRY(backup_check(folder, &faults));
+    fflush(stdout);
+    if (faults.count)
+        return problem_of(PROBLEM_UNAVAILABLE,
+                          "%s has %" PRId64 " fault%s; \"muster restore\" brings back a backup",
+                          folder, faults.count, plural(faults.count));
+    printf("%s has no faults\n", folder);
+    return NO_PROBLEM;
+}
+
+static int run_backup(const void *options)
+{
+    return options_report(back_up(options));
+}
+
+static int run_restore(const void *options)
+{
+    return options_report(restore(options));
+}
+
+static int run_check(const void *options)
+{
+    return options_report(check(options));
+}
+
+const struct command backup_command = {
+    .name = "backup",
+    .summary = "Write the data folder to one file, while the server runs or not",
+    .options =
+        (const struct option_row[]){
+            {"FILE", NULL, AT(file), OPTION_REQUIRED,
+             "A new file, or an earlier backup to replace"},
+            {DATA_OPTION},
+            {"--unchecked", NULL, AT(unchecked), 0, "Do not look for faults first"},
+            {0},
+        },
+    .size = sizeof(struct backup_options),
+    .examples = "  muster backup --data /var/lib/muster /srv/backups/monday.backup\n",
+    .run = run_backup,
+};
+
+const struct command restore_command = {
+    .name = "restore",
+    .summary = "Fill an empty data folder from a backup",
+    .options =
+        (const struct option_row[]){
+            {"FILE", NULL, AT(file), OPTION_REQUIRED, "The backup"},
+            {DATA_OPTION},
+            {0},
+        },
+    .size = sizeof(struct backup_options),
+    .examples = "  muster restore --data /var/lib/muster /srv/backups/monday.backup\n",
+    .run = run_restore,
+};
+
+const struct command check_command = {
+    .name = "check",
+    .summary = "Look for damage in the data folder",
+    .options = (const struct option_row[]){{DATA_OPTION}, {0}},
+    .size = sizeof(struct backup_options),
+    .examples = "  muster check --data /var/lib/muster\n",
+    .run = run_check,
+};

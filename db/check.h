@@ -1,0 +1,13 @@
+/* What a check of the whole database reads. */
+#pragma once
+
+#include "db/series.h"
+
+/* SQLite's own checks of pages, indexes, constraints and foreign keys. */
+void db_check_structure(struct db *db, void (*fault)(void *context, const char *text),
+                        void *context);
+
+void db_check_blocks(struct db *db, void (*visit)(void *context, const struct block_key *key),
+                     void *context);
+
+bool db_check_name(struct db *db, int64_t id);

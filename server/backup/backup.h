@@ -1,0 +1,31 @@
+/* Backing up, restoring and checking a data folder. All three run in the command's own process, so
+ * a running server does none of the work. A backup is a copy of the database with the folder's
+ * other files in one more table, and a seal at its end. */
+#pragma once
+
+#include "base/digest.h"
+#include "base/log.h"
+
+/* Where faults are named, one to a line. */
+struct faults {
+    FILE *stream;
+    int64_t count;
+};
+
+/* A problem means that the folder could not be examined. Changes nothing. */
+struct problem backup_check(const char *folder, struct faults *faults);
+
+struct backup_summary {
+    struct content content; /* without the seal */
+    int64_t files;          /* beside the database */
+    bool signed_releases;   /* after a restore: whether launchers depend on it */
+};
+
+/* Replaces an earlier backup at `path`, and no other file. With NULL for `faults`, the data is not
+ * checked first. */
+struct problem backup_write(const char *folder, const char *path, struct faults *faults,
+                            struct backup_summary *summary);
+
+/* The folder must be empty or absent, and is so again after a problem. */
+struct problem backup_restore(const char *folder, const char *path, int64_t wall,
+                              struct backup_summary *summary);

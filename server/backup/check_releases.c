@@ -1,0 +1,119 @@
+#include "base/file.h"
+#include "server/backup/check.h"
+#include "server/releases/catalogue.h"
+#include "server/releases/depot.h"
+
+#include <inttypes.h>
+
+static const char *files_of(const struct check *check, struct arena *arena)
+{
+    return arena_format(arena, "%s/releases/files", check->folder);
+}
+
+void check_release_files(const struct check *check)
+{
+    struct arena arena = {0};
+    const char *folder = files_of(check, &arena);
+    struct file_names names;
+    struct problem problem = file_list(&arena, folder, &names);
+    if (problem.code && problem.code != PROBLEM_NOT_FOUND)
+        check_fault(check, "%s", problem.detail);
+    for (size_t i = 0; i < names.count; i++) {
+        struct digest digest;
+        struct content content;
+        if (!digest_parse(span_of(names.items[i]), &digest))
+            continue;
+        problem = content_of_file(arena_format(&arena, "%s/%s", folder, names.items[i]), &content);
+        if (problem.code)
+            check_fault(check, "%s", problem.detail);
+        else if (!digest_equal(&digest, &content.digest))
+            check_fault(check, "releases/files/%s does not match its hash", names.items[i]);
+    }
+    arena_free(&arena);
+}
+
+static void check_release(const struct check *check, const struct release *release)
+{
+    struct arena arena = {0};
+    const char *name = arena_format(&arena, "release %s for %s", release->id.version.text,
+                                    release->id.platform.text);
+    /* A file that only waits does not count. */
+    const char *files = files_of(check, &arena);
+    const struct depot depot = {.files = files, .incoming = files};
+    struct manifest manifest;
+    const struct problem problem =
+        depot_read_manifest(&depot, &arena, &release->manifest.digest, &manifest);
+    const struct digests missing =
+        problem.code ? (struct digests){0} : depot_missing(&depot, &arena, &manifest);
+    if (problem.code)
+        check_fault(check, "%s: its manifest releases/files/%s is %s", name,
+                    digest_text(&arena, &release->manifest.digest),
+                    problem.code == PROBLEM_NOT_FOUND ? "missing" : "unreadable");
+    for (size_t i = 0; i < missing.count; i++)
+        check_fault(check, "%s: releases/files/%s is missing or has the wrong size", name,
+                    digest_text(&arena, &missing.items[i]));
+    arena_free(&arena);
+}
+
+static void check_signed(const struct check *check, struct problem problem, enum tuf_role role)
+{
+    if (problem.code)
+        check_fault(check, "the %s metadata: %s", tuf_roles[role].name, problem.detail);
+}
+
+static struct problem follow_roots(struct catalogue *catalogue, struct tuf_metadata *root)
+{
+    for (size_t i = 0; i < catalogue->signed_files.count; i++) {
+        const struct signed_file *file = &catalogue->signed_files.items[i];
+        if (file->role != TUF_ROOT)
+            continue;
+        struct tuf_metadata next;
+        TRY(tuf_parse(&catalogue->arena, TUF_ROOT, file->bytes, &next));
+        TRY(tuf_check_succession(root->version ? root : NULL, &next));
+        *root = next;
+    }
+    return root->version ? NO_PROBLEM : problem_of(PROBLEM_NOT_FOUND, "it is missing");
+}
+
+static struct problem verify_role(struct catalogue *catalogue, const struct tuf_metadata *root,
+                                  enum tuf_role role)
+{
+    struct tuf_metadata metadata;
+    TRY(catalogue_metadata(catalogue, &catalogue->arena, role, &metadata));
+    if (!metadata.version)
+        return problem_of(PROBLEM_NOT_FOUND, "it is missing");
+    TRY(tuf_check_signatures(root, &metadata));
+    if (role == TUF_TARGETS)
+        return NO_PROBLEM;
+    if (!catalogue_signer(catalogue, root, role))
+        return problem_of(PROBLEM_NOT_FOUND, "the server's key for it is missing");
+    const struct signed_file *below = catalogue_signed_file(
+        catalogue, role == TUF_TIMESTAMP ? TUF_SNAPSHOT : TUF_TARGETS, metadata.next_version);
+    const struct content content = below ? content_of_bytes(below->bytes) : (struct content){0};
+    if (!content_equal(&content, &metadata.next))
+        return problem_of(PROBLEM_NOT_FOUND,
+                          "the version %" PRId64 " that it names is missing or changed",
+                          metadata.next_version);
+    return NO_PROBLEM;
+}
+
+static void check_metadata(const struct check *check, struct catalogue *catalogue)
+{
+    struct tuf_metadata root = {0};
+    const struct problem problem = follow_roots(catalogue, &root);
+    check_signed(check, problem, TUF_ROOT);
+    for (enum tuf_role role = TUF_TARGETS; role < TUF_ROLES && !problem.code; role++)
+        check_signed(check, verify_role(catalogue, &root, role), role);
+}
+
+void check_releases(const struct check *check)
+{
+    struct catalogue *catalogue = catalogue_load(check->db);
+    if (check_read(check, "releases") &&
+        (catalogue->signed_files.count || catalogue->releases.count)) {
+        check_metadata(check, catalogue);
+        for (size_t i = 0; i < catalogue->releases.count; i++)
+            check_release(check, &catalogue->releases.items[i]);
+    }
+    catalogue_drop(catalogue);
+}
