@@ -1,6 +1,7 @@
 #include "server/store/store.h"
 
 #include "base/arena.h"
+#include "server/store/timekeeper.h"
 
 #include <pthread.h>
 #include <semaphore.h>
@@ -26,6 +27,7 @@ struct store {
     pthread_t thread;
     bool behind; /* a chore has more to do */
     int64_t probe_due;
+    struct timekeeper timekeeper; /* in use if it has a log */
     _Atomic uint64_t commits;
     atomic_bool finishing;
 
@@ -111,6 +113,24 @@ struct problem store_open(const char *path, const struct log *log, struct store 
     store_add_chore(store, probe_if_failing, store);
     *opened = store;
     return NO_PROBLEM;
+}
+
+static bool keep_time(void *context, struct instant now, bool last)
+{
+    struct store *store = context;
+    timekeeper_tend(&store->timekeeper, store->db, now, last);
+    return false;
+}
+
+struct problem store_watch_clock(struct store *store)
+{
+    store_add_chore(store, keep_time, store);
+    return timekeeper_start(&store->timekeeper, store->db, store->log);
+}
+
+int64_t store_cautious_wall(const struct store *store, struct instant now, int64_t patience)
+{
+    return store->timekeeper.log ? timekeeper_wall(&store->timekeeper, now, patience) : 0;
 }
 
 void store_add_chore(struct store *store, store_chore *chore, void *context)

@@ -49,6 +49,17 @@ void store_settle(struct store *store);
 struct db *store_begin(struct store *store);
 struct problem store_commit(struct store *store);
 
+/* For a server, before it adds chores: logs each jump of the wall clock, also since the last run.
+ */
+struct problem store_watch_clock(struct store *store);
+
+#define STORE_PATIENCE (3 * DAY)
+
+/* For the store's thread: the wall time by which to delete what is old. It leaves out a jump
+ * forward until the server has run for `patience` since, STORE_PATIENCE at most. Where the clock is
+ * not watched it is 0, so that nothing is old. */
+int64_t store_cautious_wall(const struct store *store, struct instant now, int64_t patience);
+
 /* Any thread. A number that changes with every commit that changes a row. It is 0 while such a
  * commit's jobs are being finished, when memory may not yet agree with the disk. */
 uint64_t store_revision(const struct store *store);
