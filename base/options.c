@@ -1,14 +1,28 @@
 #include "base/options.h"
 
 #include "base/escape.h"
+#include "base/manual.h"
 #include "base/product.h"
+#include "base/shells.h"
 
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 
+const struct command options_of_every_program = {
+    .options =
+        (const struct option_row[]){
+            {"--help", .about = "Show how to call it, or the command that this follows"},
+            {"--version", .about = "Show the version"},
+            {"--generate", "WHAT",
+             .about = "Print the man page (man) or completion (bash, zsh, fish)"},
+            {0},
+        },
+};
+
 struct reading {
     struct arena arena;
+    const struct command *program;
     const struct command *command;
     const char *called; /* "muster token create" */
     char **next;        /* ended by NULL */
@@ -21,25 +35,53 @@ static bool is_placed(const struct option_row *option)
     return option->name[0] != '-';
 }
 
-static const char *spelling(struct arena *arena, const struct option_row *option)
+const char *option_spelling(struct arena *arena, const struct option_row *option)
 {
     return option->value ? arena_format(arena, "%s %s", option->name, option->value) : option->name;
+}
+
+const char *options_usage(struct arena *arena, const char *called, const struct command *command)
+{
+    OPTIONS_EACH (option, command)
+        if (option->flags & OPTION_REQUIRED)
+            called = arena_format(arena, "%s %s", called, option_spelling(arena, option));
+    return arena_format(arena, "%s %s", called, command->commands ? "COMMAND" : "[OPTIONS]");
+}
+
+static void describe_below(struct buffer *out, struct arena *arena, const char *called,
+                           const struct command *command, option_describer *describe)
+{
+    describe(out, arena, called, command);
+    for (const struct command *const *each = command->commands; each && *each; each++)
+        describe_below(out, arena, arena_format(arena, "%s %s", called, (*each)->name), *each,
+                       describe);
+}
+
+void options_describe(struct buffer *out, const struct command *program, option_describer *describe)
+{
+    struct arena arena = {0};
+    describe_below(out, &arena, program->name, program, describe);
+    arena_free(&arena);
+}
+
+static void print_options(struct arena *arena, const struct command *command)
+{
+    OPTIONS_EACH (option, command)
+        printf("  %-24s %s\n", option_spelling(arena, option), option->about);
 }
 
 static void print_help(struct reading *reading)
 {
     const struct command *command = reading->command;
-    printf("%s.\n\nUsage: %s%s", command->summary, reading->called,
-           command->commands ? " COMMAND\n\n" : "");
+    printf("%s.\n\nUsage: %s\n\n", command->summary,
+           options_usage(&reading->arena, reading->called, command));
     for (size_t i = 0; command->commands && command->commands[i]; i++)
         printf("  %-12s %s\n", command->commands[i]->name, command->commands[i]->summary);
-    for (const struct option_row *option = command->options; option && option->name; option++)
-        if (option->flags & OPTION_REQUIRED)
-            printf(" %s", spelling(&reading->arena, option));
-    if (!command->commands)
-        printf(" [OPTIONS]\n\n");
-    for (const struct option_row *option = command->options; option && option->name; option++)
-        printf("  %-24s %s\n", spelling(&reading->arena, option), option->about);
+    print_options(&reading->arena, command);
+    if (command->commands && command == reading->program) {
+        putchar('\n');
+        print_options(&reading->arena, &options_of_every_program);
+    }
     if (command->examples)
         printf("\nExamples:\n%s", command->examples);
     if (command->commands)
@@ -54,10 +96,31 @@ static bool answer(struct reading *reading, const char *word)
         (is_group && strcmp(word, "help") == 0))
         print_help(reading);
     else if (is_group && strcmp(word, "--version") == 0)
-        printf("%.*s " MUSTER_VERSION "\n", (int)strcspn(reading->called, " "), reading->called);
+        printf("%s " MUSTER_VERSION "\n", reading->program->name);
     else
         return false;
     return reading->answered = true;
+}
+
+static struct problem generate(struct reading *reading, const char *wanted)
+{
+    static const struct {
+        const char *name;
+        void (*write)(struct buffer *out, const struct command *program);
+    } forms[] = {{"man", manual_of_program},
+                 {"bash", shells_bash},
+                 {"zsh", shells_zsh},
+                 {"fish", shells_fish}};
+    for (size_t i = 0; wanted && i < COUNT_OF(forms); i++)
+        if (strcmp(forms[i].name, wanted) == 0) {
+            struct buffer out = {0};
+            forms[i].write(&out, reading->program);
+            fputs(buffer_text(&out), stdout);
+            buffer_free(&out);
+            reading->answered = true;
+            return NO_PROBLEM;
+        }
+    return problem_of(PROBLEM_MALFORMED, "--generate takes man, bash, zsh or fish");
 }
 
 static struct problem enter_command(struct reading *reading)
@@ -70,6 +133,9 @@ static struct problem enter_command(struct reading *reading)
     reading->next++;
     if (answer(reading, word))
         return NO_PROBLEM;
+    struct span rest = span_of(word);
+    if (span_skip(&rest, "--generate") && (!rest.length || span_skip(&rest, "=")))
+        return generate(reading, rest.length ? rest.data : *reading->next);
     struct nearest nearest = {.wanted = word};
     for (const struct command *const *each = reading->command->commands; *each; each++) {
         if (strcmp((*each)->name, word) == 0) {
@@ -105,7 +171,7 @@ static void store(struct reading *reading, const struct option_row *option, cons
 
 static struct problem take_placed(struct reading *reading, const char *word)
 {
-    for (const struct option_row *each = reading->command->options; each && each->name; each++)
+    OPTIONS_EACH (each, reading->command)
         if (is_placed(each) && (each->flags & OPTION_REPEATS || !is_given(reading, each))) {
             store(reading, each, word);
             return NO_PROBLEM;
@@ -127,7 +193,7 @@ static struct problem take_value(struct reading *reading, const struct option_ro
     if (option->value && !attached) {
         if (!*reading->next || strncmp(*reading->next, "--", 2) == 0)
             return problem_of(PROBLEM_MALFORMED, "%s needs a value: %s", option->name,
-                              spelling(&reading->arena, option));
+                              option_spelling(&reading->arena, option));
         attached = *reading->next++;
     }
     store(reading, option, attached);
@@ -140,7 +206,7 @@ static struct problem take_option(struct reading *reading, const char *word)
     const char *name = arena_copy(&reading->arena, word, strcspn(word, "="));
     struct nearest nearest = {.wanted = name};
     nearest_offer(&nearest, "--help");
-    for (const struct option_row *each = reading->command->options; each && each->name; each++) {
+    OPTIONS_EACH (each, reading->command) {
         if (strcmp(each->name, name) == 0)
             return take_value(reading, each, equals ? equals + 1 : NULL);
         if (!is_placed(each))
@@ -161,17 +227,19 @@ static struct problem read_all(struct reading *reading)
             TRY(word[0] == '-' && word[1] ? take_option(reading, word)
                                           : take_placed(reading, word));
     }
-    for (const struct option_row *each = reading->command->options; each && each->name; each++)
+    OPTIONS_EACH (each, reading->command)
         if (!reading->answered && each->flags & OPTION_REQUIRED && !is_given(reading, each))
             return problem_of(PROBLEM_MALFORMED, "\"%s\" needs %s", reading->called,
-                              spelling(&reading->arena, each));
+                              option_spelling(&reading->arena, each));
     return NO_PROBLEM;
 }
 
 int options_run(const struct command *program, int count, char **arguments)
 {
-    struct reading reading = {
-        .command = program, .called = program->name, .next = arguments + (count > 0)};
+    struct reading reading = {.program = program,
+                              .command = program,
+                              .called = program->name,
+                              .next = arguments + (count > 0)};
     int status = options_report(read_all(&reading));
     if (!status && !reading.answered)
         status = reading.command->run(reading.values);

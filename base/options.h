@@ -1,7 +1,8 @@
-/* Command lines: a tree of commands, each with a table of options. Help, errors and suggestions
- * all come from the tables. */
+/* Command lines: a tree of commands, each with a table of options. Help, errors, suggestions,
+ * man pages and completion all come from the tables. */
 #pragma once
 
+#include "base/buffer.h"
 #include "base/problem.h"
 #include "base/text.h"
 
@@ -42,9 +43,28 @@ struct command {
     int (*run)(const void *options);       /* gives the exit status */
 };
 
-/* Finds the command, reads its options and runs it. Handles --help and --version. */
+#define OPTIONS_EACH(row, command) \
+    for (const struct option_row *row = (command)->options; row && row->name; row++)
+
+/* Its options are those that options_run() answers itself. */
+extern const struct command options_of_every_program;
+
+/* Finds the command, reads its options and runs it. */
 int options_run(const struct command *program, int count, char **arguments);
 
 /* Prints the problem, and gives the exit status: 0 with none, EXIT_USAGE for a wrong value
  * (PROBLEM_INVALID_FIELD or PROBLEM_MALFORMED), and otherwise 1. */
 int options_report(struct problem problem);
+
+/* "--data DIR" */
+const char *option_spelling(struct arena *arena, const struct option_row *option);
+
+/* "muster token revoke ID [OPTIONS]", for a command that is `called` "muster token revoke". */
+const char *options_usage(struct arena *arena, const char *called, const struct command *command);
+
+typedef void option_describer(struct buffer *out, struct arena *arena, const char *called,
+                              const struct command *command);
+
+/* Calls `describe` for the program and every command below it, each group before its members. */
+void options_describe(struct buffer *out, const struct command *program,
+                      option_describer *describe);

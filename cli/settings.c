@@ -1,0 +1,110 @@
+/* The table of settings, as a sample file and as its man page. */
+#include "base/manual.h"
+#include "cli/commands.h"
+#include "server/settings/table.h"
+
+#include <stdio.h>
+
+enum {
+    COMMENT_WIDTH = 98,
+};
+
+struct settings_options {
+    bool man;
+};
+
+static const char *const introduction[] = {
+    "A settings file is named with --config. MUSTER_SECTION_KEY in the environment beats it, and "
+    "--set section.key=value beats both.",
+    "Write durations as 90s, 15m, 48h or 14d, sizes as 64K, 1M or 4G, and lists with commas. "
+    "A limit of 0 is off. A comment starts with # or ; and a value may stand in quotes.",
+};
+
+static const char *key_of(const struct setting *setting)
+{
+    return strchr(setting->name, '.') + 1;
+}
+
+static struct span section_of(const struct setting *setting)
+{
+    return (struct span){setting->name, strcspn(setting->name, ".")};
+}
+
+static bool opens_section(const struct setting *setting)
+{
+    return setting == setting_table ||
+           strncmp(setting->name, setting[-1].name, section_of(setting).length + 1) != 0;
+}
+
+static void write_comment(struct buffer *out, const char *text)
+{
+    struct span rest = span_of(text);
+    size_t width = 0;
+    buffer_add_char(out, '#');
+    for (struct span word; span_split(&rest, ' ', &word); width += word.length + 1) {
+        if (width + word.length > COMMENT_WIDTH) {
+            buffer_add_text(out, "\n#");
+            width = 0;
+        }
+        buffer_format(out, " %.*s", SPAN_ARGUMENTS(word));
+    }
+    buffer_add_char(out, '\n');
+}
+
+static void write_sample(struct buffer *out)
+{
+    write_comment(out, "Every setting of Muster, at its default. To change one, remove its #.");
+    for (size_t i = 0; i < COUNT_OF(introduction); i++) {
+        write_comment(out, "");
+        write_comment(out, introduction[i]);
+    }
+    for (const struct setting *setting = setting_table; setting->name; setting++) {
+        if (opens_section(setting))
+            buffer_format(out, "\n[%.*s]\n", SPAN_ARGUMENTS(section_of(setting)));
+        buffer_add_char(out, '\n');
+        write_comment(out, setting->about);
+        buffer_format(out, "#%s =%s%s\n", key_of(setting), setting->fallback[0] ? " " : "",
+                      setting->fallback);
+    }
+}
+
+static void write_manual(struct buffer *out)
+{
+    manual_open(out, "muster.conf", 5, "The settings of a Muster server");
+    manual_line(out, ".SH", "DESCRIPTION");
+    for (size_t i = 0; i < COUNT_OF(introduction); i++) {
+        manual_line(out, "", "%s", introduction[i]);
+        buffer_add_text(out, ".PP\n");
+    }
+    manual_line(out, "", "Each key stands below its [section], and is shown with its default.");
+    manual_line(out, ".SH", "SETTINGS");
+    for (const struct setting *setting = setting_table; setting->name; setting++) {
+        if (opens_section(setting))
+            manual_line(out, ".SS", "[%.*s]", SPAN_ARGUMENTS(section_of(setting)));
+        manual_line(out, ".TP\n.B", "%s = %s", key_of(setting), setting->fallback);
+        manual_line(out, "", "%s It takes %s.", setting->about, setting->kind->expected);
+    }
+}
+
+static int run(const void *given)
+{
+    const struct settings_options *options = given;
+    struct buffer out = {0};
+    (options->man ? write_manual : write_sample)(&out);
+    fputs(buffer_text(&out), stdout);
+    buffer_free(&out);
+    return 0;
+}
+
+const struct command settings_command = {
+    .name = "settings",
+    .summary = "Print a settings file with every setting and its default",
+    .options =
+        (const struct option_row[]){
+            {"--man", NULL, offsetof(struct settings_options, man), 0, "As a man page"},
+            {0},
+        },
+    .size = sizeof(struct settings_options),
+    .examples = "  muster settings > muster.conf\n",
+    .run = run,
+};
