@@ -1,0 +1,16 @@
+/* A call without a connection, from a request as it is typed: a method and a target, headers, an
+ * empty line and a body. The linker sends request_header() and request_query() here. */
+#pragma once
+
+#include "handlers/operation.h"
+#include "tests/fuzz/support/fuzz.h"
+
+/* Looks up the request's operation, which may be none, and lends the call to `check`. */
+void fuzz_call(struct span input, void (*check)(struct call *call));
+
+/* Has the face word a problem, and gives the reply's body. */
+struct span fuzz_refusal(struct call *call, const struct face *face, const struct problem *problem);
+
+/* The call's decoded input can be written in each syntax of its face, and is written the same after
+ * being read again. Does nothing for a type that cannot be written as it is read. */
+void fuzz_check_input(struct call *call);
