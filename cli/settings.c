@@ -55,7 +55,7 @@ static void write_sample(struct buffer *out)
 {
     write_comment(out, "Every setting of Muster, at its default. To change one, remove its #.");
     for (size_t i = 0; i < COUNT_OF(introduction); i++) {
-        write_comment(out, "");
+        buffer_add_text(out, "#\n");
         write_comment(out, introduction[i]);
     }
     for (const struct setting *setting = setting_table; setting->name; setting++) {
