@@ -3,7 +3,7 @@
 #include "server/control/control.h"
 #include "server/control/folder.h"
 
-#include <stdlib.h>
+#include <stdio.h>
 #include <unistd.h>
 
 struct token_options {
@@ -18,8 +18,7 @@ struct token_options {
 
 static const char *folder_of(const struct token_options *options)
 {
-    const char *folder = options->data ? options->data : getenv("MUSTER_SERVER_DATA");
-    return folder && folder[0] ? folder : "data";
+    return folder_named(options->data);
 }
 
 static int call(const struct token_options *options, const char *const *words)
