@@ -13,3 +13,4 @@ extern const struct command check_command;
 extern const struct command admin_command;
 extern const struct command keys_command;
 extern const struct command release_command;
+extern const struct command settings_command;

@@ -17,6 +17,7 @@ static const struct command muster = {
             &admin_command,
             &keys_command,
             &release_command,
+            &settings_command,
             NULL,
         },
 };

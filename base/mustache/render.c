@@ -40,7 +40,8 @@ static const struct node *child_of(const struct node *node, struct span name)
 {
     if (node->kind == NODE_OBJECT)
         NODE_EACH (child, node)
-            if (strncmp(child->name, name.data, name.length) == 0 && !child->name[name.length])
+            if (strncmp(child->name, name.data, name.length) == 0 &&
+                strlen(child->name) == name.length)
                 return child;
     return NULL;
 }
