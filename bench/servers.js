@@ -1,7 +1,9 @@
 // Muster and its references, each ready to answer on 127.0.0.1.
 import { once } from "node:events";
 import { chmodSync, existsSync, writeFileSync } from "node:fs";
+import http from "node:http";
 import net from "node:net";
+import { text } from "node:stream/consumers";
 import { setTimeout as pause } from "node:timers/promises";
 import { newFolder, Program, ROOT, SERVER_CORE } from "./processes.js";
 import { TORRENTS } from "./requests.js";
@@ -31,9 +33,11 @@ export async function startMuster(data = newFolder(), settings = {}) {
 
 /** @param {Server} server @param {string} path */
 export async function get(server, path) {
-    const reply = await fetch(`http://127.0.0.1:${server.port}${path}`, { headers: { "Accept-Encoding": "identity" } });
-    if (!reply.ok) throw new Error(`${path} gave ${reply.status}`);
-    return reply.text();
+    const request = http.get({ host: "127.0.0.1", port: server.port, path, agent: false });
+    const [reply] = await once(request, "response");
+    const body = await text(reply);
+    if (reply.statusCode !== 200) throw new Error(`${path} gave ${reply.statusCode}: ${body}`);
+    return body;
 }
 
 export async function startBareHttp() {
