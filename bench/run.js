@@ -7,10 +7,11 @@ import { armorial } from "./rows/armorial.js";
 import { budgets } from "./rows/budgets.js";
 import { growth } from "./rows/growth.js";
 import { mixed } from "./rows/mixed.js";
+import { portal } from "./rows/portal.js";
 import { HAS_GEO } from "./servers.js";
 
 /** @type {Record<string, (options: import("./figures.js").Options) => Promise<string>>} */
-const studies = { mixed, growth, armorial };
+const studies = { mixed, growth, armorial, portal };
 
 const USAGE = `Usage: make bench ARGS="[ROW]... [OPTION]..."
 
@@ -40,19 +41,23 @@ async function run({ options, rows }) {
     console.log(`${cpus()[0].model}: servers on core ${SERVER_CORE}, load on core ${LOAD_CORE}.`);
     if (!HAS_GEO) console.log("There is no location data, so no address is looked up. `make geo` fetches it.");
     const lines = [BUDGET_COLUMNS];
-    const texts = [];
     for (const name of rows) {
         console.error(`measuring ${name}`);
         try {
-            if (name in budgets) lines.push(...(await budgets[name](options)));
-            else texts.push(await studies[name](options));
+            if (name in budgets) {
+                const found = await budgets[name](options);
+                for (const [work, , , figure] of found) console.error(`  ${work}: ${figure}`);
+                lines.push(...found);
+            } else {
+                console.log(`\n${await studies[name](options)}`);
+            }
         } catch (error) {
             console.error(`${name} failed: ${/** @type {Error} */ (error).message}`);
             process.exitCode = 1;
         }
         await clearUp();
     }
-    console.log(["", ...(lines.length > 1 ? [table(lines)] : []), ...texts].join("\n"));
+    if (lines.length > 1) console.log(`\n${table(lines)}`);
 }
 
 if (process.argv.includes("--help")) {

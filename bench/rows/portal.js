@@ -8,7 +8,14 @@ import { startMuster } from "../servers.js";
 /** @typedef {import("../servers.js").Server} Server */
 
 const EIGHT = Array.from({ length: 8 }, (_, i) => `species=species-${i}`).join("&");
-const PATHS = ["/?", "/species?sort=change&", "/species/species-7?", `/compare?${EIGHT}&`, "/network?", "/charts/species/species-7.svg?"];
+const PATHS = [
+    "/?",
+    "/species?sort=change&",
+    "/species/species-7?",
+    `/compare?${EIGHT}&`,
+    "/network?",
+    "/charts/species/species-7.svg?",
+];
 const RANGES = ["day", "month", "year"];
 
 /** @param {number} days */
@@ -24,10 +31,12 @@ export async function portal({ seconds, rounds }) {
     const lines = [BUDGET_COLUMNS];
     for (const path of PATHS)
         for (const range of RANGES) {
+            const stream = pages([`${path}range=${range}`], 'class="line');
             const cpuOf = (/** @type {Server} */ server) => async () =>
-                (await flood(server, pages([`${path}range=${range}`], 'class="line'), { seconds, peers: 1000 })).microseconds;
+                (await flood(server, stream, { seconds, peers: 1000 })).microseconds;
             const work = `CPU per ${path.split("?")[0]} over a ${range}`;
-            lines.push(await compare({ work, unit: " µs", rounds, budget: { most: 3, aim: 1.5 } }, cpuOf(year), cpuOf(day)));
+            const budget = { most: 3, aim: 1.5 };
+            lines.push(await compare({ work, unit: " µs", rounds, budget }, cpuOf(year), cpuOf(day)));
         }
     return table(lines);
 }
