@@ -194,7 +194,7 @@ static struct problem edit_object(struct batch *batch, const struct edit *edit)
     if (gives(edit, GIVES_TEMPLATE))
         row->template = edit->template.key;
     draft->exists = draft->unsaved = true;
-    if (!former || strcmp(former, row->name.key) != 0)
+    if (edit->name.key && (!former || strcmp(former, edit->name.key) != 0))
         return take_name(batch, draft, former);
     /* The database is also what knows which templates are in use. */
     if (gives(edit, GIVES_TEMPLATE))

@@ -78,7 +78,7 @@ TEST(whatever_was_written_reads_back_split_at_any_byte)
     for (int round = getenv("SOAK") ? 100000 : 1000; round > 0; round--) {
         struct arena arena = {0};
         struct buffer out = {0};
-        struct tag tags[MOST_TAGS];
+        struct tag tags[MOST_TAGS] = {0};
         size_t count = 0;
         for (size_t tries = 0; tries < MOST_TAGS; tries++) {
             struct value *values = arena_alloc(&arena, MOST_VALUES, sizeof *values);
