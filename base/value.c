@@ -20,9 +20,11 @@ static void leave_plain_locale(locale_t earlier)
 
 struct value value_of_number(double number)
 {
-    int64_t whole;
-    return text_whole_number(number, &whole) ? (struct value){VALUE_INTEGER, .integer = whole}
-                                             : (struct value){VALUE_NUMBER, .number = number};
+    /* Also past 2^53: such a number is written as plain digits, which read back as an integer. */
+    const bool fits = number >= -0x1p63 && number < 0x1p63;
+    return fits && (double)(int64_t)number == number
+               ? (struct value){VALUE_INTEGER, .integer = (int64_t)number}
+               : (struct value){VALUE_NUMBER, .number = number};
 }
 
 static bool to_exact_integer(struct span word, int64_t *integer)

@@ -1,5 +1,6 @@
 #include "base/tags.h"
 #include "base/random.h"
+#include "client/muster.h"
 #include "tests/support/unit.h"
 
 #include <math.h>
@@ -8,6 +9,7 @@
 enum {
     MOST_TAGS = 4,
     MOST_VALUES = 5,
+    GAME_TEXT_SIZE = 100,
 };
 
 static struct value text_value(const char *text)
@@ -195,7 +197,40 @@ TEST(endless_tag_is_refused_before_it_fills_the_memory)
     }
 }
 
-RUN_TESTS(cmocka_unit_test(whatever_was_written_reads_back_split_at_any_byte),
+TEST(large_whole_number_is_one_value_however_it_is_spelled)
+{
+    assert_true(value_equal(value_of_word(span_of("9223372036854776.0")),
+                            value_of_word(span_of("9223372036854776"))));
+    assert_int_equal(value_of_number(0x1p63).kind, VALUE_NUMBER);
+}
+
+static void write_again(void *text, const struct muster_tag *tag)
+{
+    assert_null(muster_tag_write(text, GAME_TEXT_SIZE, tag));
+}
+
+TEST(game_reads_and_writes_tags_through_libmuster)
+{
+    static const char stream[] = "{cmd|say|\"Hi\"|true} {OBJ|PROP|7|\"X\"|-0.5}{MSG|X|oops}";
+    char text[GAME_TEXT_SIZE] = "";
+    struct muster_tag_reader *reader = muster_tag_reader_new();
+    for (const char *byte = stream; *byte; byte++)
+        assert_int_equal(muster_tag_reader_feed(reader, byte, 1, write_again, text), byte[1] != 0);
+    uint64_t offset;
+    assert_false(muster_tag_reader_finish(reader));
+    assert_non_null(muster_tag_reader_error(reader, &offset));
+    assert_int_equal(offset, strstr(stream, "{MSG") - stream);
+    muster_tag_reader_free(reader);
+
+    const struct muster_value odd = {MUSTER_STRING, .string = "6\" tall"};
+    assert_non_null(muster_tag_write(text, sizeof text, &(struct muster_tag){"A", "B", &odd, 1}));
+    assert_non_null(muster_tag_write(text, strlen(text) + 5, &(struct muster_tag){"A", "B"}));
+    assert_string_equal(text, "{CMD|SAY|\"Hi\"|True}{OBJ|PROP|7|\"X\"|-0.5}");
+}
+
+RUN_TESTS(cmocka_unit_test(large_whole_number_is_one_value_however_it_is_spelled),
+          cmocka_unit_test(game_reads_and_writes_tags_through_libmuster),
+          cmocka_unit_test(whatever_was_written_reads_back_split_at_any_byte),
           cmocka_unit_test(writer_refuses_only_strings_that_would_not_read_back),
           cmocka_unit_test(writer_refuses_what_is_no_word_or_no_value),
           cmocka_unit_test(typed_tags_read_like_clean_ones),
