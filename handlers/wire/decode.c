@@ -122,6 +122,14 @@ static const struct node *gather(struct arena *arena, const struct node *query, 
     return list;
 }
 
+/* Serialisers write a value that is not set as an empty element. Only free text can really be
+ * empty. */
+static bool stands_for_none(const struct field *field, const struct node *node)
+{
+    return is_blank_element(node) && !(field->flags & REQUIRED) &&
+           field->type->read != scalar_read_text;
+}
+
 static bool read_field(struct decoder *decoder, const struct field *field,
                        const struct node *parent, bool is_query, char *owner)
 {
@@ -132,8 +140,7 @@ static bool read_field(struct decoder *decoder, const struct field *field,
              node_find(&(struct node){.first = node->next}, field->name))
         return refuse_field(decoder, field, "is given twice");
 
-    const bool absent = !node || node->kind == NODE_NULL ||
-                        (field->type->shape == SHAPE_OBJECT && is_blank_element(node));
+    const bool absent = !node || node->kind == NODE_NULL || stands_for_none(field, node);
     if (absent && field->flags & REQUIRED)
         return refuse_field(decoder, field,
                             arena_format(decoder->arena, "is missing: it must be %s",

@@ -48,9 +48,11 @@ struct problem history_open(struct timeline *timeline, enum series_kind kind,
     const int64_t from = range->from ? *range->from : to - DAY;
     if (range->to && from > to)
         return problem_in("from", PROBLEM_INVALID_FIELD, "from must not be after to");
+    /* One date for both means that day, and any other time for both, the step that holds it. */
+    const int64_t end = to > from ? to : from + (from % DAY ? 1 : DAY);
     timeline->buckets = (struct buckets){0};
-    choose_buckets(timeline, from, MIN(MAX(to, from + 1), sampled_until), range->step * SECOND,
-                   wall, most_points);
+    choose_buckets(timeline, from, MIN(end, sampled_until), range->step * SECOND, wall,
+                   most_points);
 
     char line[VERSION_TEXT_SIZE];
     timeline->slice = (struct series_key){.kind = kind};

@@ -46,6 +46,7 @@ for (const TZ of ["UTC", "Pacific/Auckland"])
             ["01-06T00:00", 150, 100, 200, 2],
         ]);
         assert.deepEqual((await points(server, "species=Fern&from=2026-01-05&to=2026-01-06&step=86400")).map(brief), [days[0]]);
+        assert.deepEqual(await points(server, "from=2026-01-05&to=2026-01-05"), await points(server, "from=2026-01-05&to=2026-01-06"));
     });
 
 test("downtime_is_a_gap_and_absence_is_a_zero", async (t) => {
@@ -185,8 +186,8 @@ test("made_up_names_get_no_series_and_do_not_stay", async (t) => {
 
     await server.restart({ down: 15 * DAY });
     await server.advance(12 * MINUTE);
-    assert.equal(stored(), 8);
-    assert.equal(select(server, "SELECT id FROM names WHERE kind = 0").length, 1 + 4);
+    assert.equal(stored(), 8 - 3, "the totals of three slices take the other places");
+    assert.equal(select(server, "SELECT id FROM names WHERE kind = 0").length, 2);
     assert.deepEqual(select(server, "SELECT series FROM blocks WHERE series NOT IN (SELECT id FROM series)"), []);
     assert.equal((await points(server, "species=Fern&from=2026-01-05&step=86400"))[0].population, 10);
 });

@@ -37,6 +37,13 @@ test("request_as_people_really_send_it_gives_the_same_lease", async (t) => {
     assert.deepEqual((await ok(server.register(1, { channel: "éte" }))).contacts, [{ address: "127.0.0.1", port: 50000 }]);
 });
 
+test("empty_optional_element_counts_as_absent", async (t) => {
+    const server = await startServer(t);
+    assert.equal((await server.post("/api/v1/peers", XML_BODY.replace("Éte", " "))).status, 200);
+    assert.equal(await server.count("channel=default"), 1);
+    assert.equal(fromXml(await server.post("/api/v1/peers", XML_BODY.replace("50000", ""))).field, "port");
+});
+
 test("reply_follows_accept_then_the_body_then_json", async (t) => {
     const server = await startServer(t);
     const cases = [
