@@ -49,21 +49,26 @@ bool address_parse(struct span text, struct address *address)
             inet_pton(AF_INET6, copy, address->bytes) == 1);
 }
 
+#define TEN(tens) \
+#tens "0.", #tens "1.", #tens "2.", #tens "3.", #tens "4.", #tens "5.", #tens "6.", \
+        #tens "7.", #tens "8.", #tens "9."
+
 size_t address_format(const struct address *address, char text[ADDRESS_TEXT_SIZE])
 {
     if (!address_is_ipv4(address))
         return strlen(inet_ntop(AF_INET6, address->bytes, text, ADDRESS_TEXT_SIZE));
 
     /* inet_ntop() goes through sprintf(), and a registration writes thirty addresses. */
+    static const char dotted[260][sizeof "255."] = {
+        TEN(),   TEN(1),  TEN(2),  TEN(3),  TEN(4),  TEN(5),  TEN(6),  TEN(7),  TEN(8),
+        TEN(9),  TEN(10), TEN(11), TEN(12), TEN(13), TEN(14), TEN(15), TEN(16), TEN(17),
+        TEN(18), TEN(19), TEN(20), TEN(21), TEN(22), TEN(23), TEN(24), TEN(25),
+    };
     size_t length = 0;
     for (size_t i = IPV4_OFFSET; i < sizeof address->bytes; i++) {
-        const unsigned byte = address->bytes[i];
-        text[length] = (char)('0' + byte / 100);
-        length += byte >= 100;
-        text[length] = (char)('0' + byte / 10 % 10);
-        length += byte >= 10;
-        text[length++] = (char)('0' + byte % 10);
-        text[length++] = '.';
+        const uint8_t byte = address->bytes[i];
+        memcpy(text + length, dotted[byte], 4);
+        length += 2U + (byte >= 10) + (byte >= 100);
     }
     text[--length] = '\0';
     return length;

@@ -224,8 +224,12 @@ static SCALAR_READER(read_address)
 
 static SCALAR_WRITER(write_address)
 {
-    char text[ADDRESS_TEXT_SIZE];
-    encoder_plain_text(encoder, (struct span){text, address_format(value, text)});
+    const bool quoted = encoder->syntax == SYNTAX_JSON;
+    char *room = buffer_room(encoder->out, ADDRESS_TEXT_SIZE + 2);
+    room[0] = '"';
+    const size_t end = quoted + address_format(value, room + quoted);
+    room[end] = '"';
+    encoder->out->length += end + quoted;
 }
 
 const struct type type_address = {STRING_OF(struct address, read_address, write_address),
