@@ -7,6 +7,9 @@
 # make lint    formatting, static analysis and the direction of includes
 # make format  rewrite the sources in the project's format
 # make bench   the budgets, each beside its reference
+# make fuzz    every fuzzing harness, or those in ONLY, for FUZZ_SECONDS each (default: 300)
+# make install and make uninstall, with PREFIX (default: /usr/local) and DESTDIR
+# make deb     a Debian package, in build/
 #
 # Each target first installs the Debian packages that it lacks: see etc/packages.txt.
 
@@ -15,7 +18,7 @@ JOBS := $(if $(findstring -j,$(MAKEFLAGS)),,-j$(shell nproc))
 BUILD = $(MAKE) $(JOBS) -f mk/build.mk
 GEO = geo/dbip-city-ipv4.mmdb,geo/dbip-city-ipv6.mmdb
 
-.PHONY: all run demo geo test soak races lint format bench clean
+.PHONY: all run demo geo test soak races lint format bench fuzz install uninstall deb clean
 
 all:
 	@scripts/install-packages build
@@ -55,6 +58,23 @@ bench: all geo
 	@scripts/install-packages bench
 	@$(BUILD) benches
 	@node bench/run.js $(ARGS)
+
+FUZZ_SECONDS ?= 300
+fuzz:
+	@scripts/install-packages build fuzz
+	@$(BUILD) FLAVOUR=fuzz harnesses
+	@printf '%s\n' $(or $(ONLY),$(notdir $(wildcard tests/fuzz/corpus/*))) | \
+		xargs -P $(shell nproc) -I NAME scripts/fuzz NAME $(FUZZ_SECONDS)
+
+install: all
+	@$(BUILD) install
+
+uninstall:
+	@$(BUILD) uninstall
+
+deb: all
+	@scripts/install-packages deb
+	@scripts/make-deb
 
 clean:
 	rm -rf build
