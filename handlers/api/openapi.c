@@ -18,6 +18,13 @@ const char *openapi_place(const struct operation *operation, const struct field 
     return field->flags & IN_QUERY || !operation_takes_body(operation) ? "query" : "body";
 }
 
+const char *openapi_example_body(const struct operation *operation)
+{
+    const char *example = operation->example ? operation->example : "";
+    const char *after_path = example[0] == '/' ? strchrnul(example, ' ') : example;
+    return after_path + strspn(after_path, " ");
+}
+
 static void set_text(json_t *object, const char *key, const char *text)
 {
     if (text)
@@ -137,9 +144,9 @@ static json_t *describe(const struct operation *operation, const char *group, st
         group, "parameters", parameters_of(operation), "responses", responses_of(operation, arena));
     if (api_has_body_fields(operation)) {
         json_t *content = content_of(operation->input, false);
-        if (operation->example)
-            json_object_set_new(json_object_get(content, "application/json"), "example",
-                                json_loads(operation->example, 0, NULL));
+        json_t *example = json_loads(openapi_example_body(operation), 0, NULL);
+        if (example)
+            json_object_set_new(json_object_get(content, "application/json"), "example", example);
         json_object_set_new(described, "requestBody",
                             json_pack("{sb so}", "required", 1, "content", content));
     } else if (operation->body_type) {

@@ -56,15 +56,13 @@ static void add_quoted(struct buffer *command, const char *text)
     buffer_add_char(command, '\'');
 }
 
-/* An example is a path, a body, or a path, a space and a body. */
 static const char *curl_command(struct call *call, const struct operation *operation)
 {
-    const char *path = operation->path;
-    const char *body = operation->example ? operation->example : "";
-    if (body[0] == '/') {
-        path = arena_copy(call->arena, body, strcspn(body, " "));
-        body += strlen(path) + (body[strlen(path)] == ' ');
-    }
+    const char *example = operation->example;
+    const char *path = example && example[0] == '/'
+                           ? arena_copy(call->arena, example, strcspn(example, " "))
+                           : operation->path;
+    const char *body = openapi_example_body(operation);
     struct buffer command = {0};
     buffer_add_text(&command, "curl");
     if (strcmp(operation->method, body[0] ? "POST" : "GET") != 0)

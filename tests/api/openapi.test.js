@@ -19,10 +19,10 @@ test("document_is_valid_openapi_and_true_of_the_replies", async (t) => {
     const checked = [];
     for (const [path, methods] of Object.entries(document.paths))
         for (const [method, operation] of Object.entries(methods)) {
+            const request = operation.requestBody?.content["application/json"];
+            if (request) assert.ok(ajv.validate(request.schema, request.example), `${method} ${path}: ${ajv.errorsText()}`);
             const schema = operation.responses[200]?.content?.["application/json"]?.schema;
             if (!schema || operation.security.length || operation.parameters.some((parameter) => parameter.required)) continue;
-            const request = operation.requestBody?.content["application/json"];
-            if (request) assert.ok(ajv.validate(request.schema, request.example), ajv.errorsText());
             const reply = await ok(server.call(method.toUpperCase(), path, { body: request?.example }));
             assert.ok(ajv.validate(schema, reply), `${path}: ${ajv.errorsText()}`);
             checked.push(path);

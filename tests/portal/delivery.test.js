@@ -58,7 +58,9 @@ test("reference_has_a_working_curl_example_for_each_operation", async (t) => {
         const [command] = snippets(part(html, operationId));
         assert.doesNotMatch(command.split("\n")[0], /[{}]/, "a placeholder is left in the address");
         const { stdout } = await runProgram("sh", ["-c", `${command} -s -o /dev/null -w '%{http_code}'`], { env: { MUSTER_TOKEN: "" } });
-        assert.match(stdout, security.length ? /401/ : /2\d\d|404/, command);
+        // The example before it has just introduced that species, so it is not extinct.
+        const expected = security.length ? /401/ : operationId === "reintroduce_species" ? /409/ : /2\d\d|404/;
+        assert.match(stdout, expected, command);
     }
 });
 
