@@ -69,7 +69,7 @@ static struct problem follow_roots(struct catalogue *catalogue, struct tuf_metad
             continue;
         struct tuf_metadata next;
         TRY(tuf_parse(&catalogue->arena, TUF_ROOT, file->bytes, &next));
-        TRY(tuf_check_succession(root->version ? root : NULL, &next));
+        TRY(tuf_check_succession(root, &next));
         *root = next;
     }
     return root->version ? NO_PROBLEM : problem_of(PROBLEM_NOT_FOUND, "it is missing");

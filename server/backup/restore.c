@@ -121,7 +121,7 @@ static struct problem bring_up_to_date(struct restoring *restoring, const char *
     const char *digest = digest_text(&restoring->arena, &restoring->summary->content.digest);
     const struct audit_row row = {.at = restoring->wall,
                                   .action = "restore",
-                                  .detail = arena_format(&restoring->arena, "sha256=%s", digest)};
+                                  .detail = arena_format(&restoring->arena, "sha256: %s", digest)};
     db_audit_set_outcome(db, db_audit_add(db, &row), "done");
     const struct problem problem = db_commit(db);
     db_close(db);

@@ -4,7 +4,21 @@
 #include "server/control/folder.h"
 
 #include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
+
+/* Whether no server runs, and none has left anything in the write-ahead log. */
+static bool is_at_rest(struct arena *arena, const char *folder, const char *database)
+{
+    int lock;
+    const struct problem problem =
+        file_lock(arena_format(arena, "%s/" FOLDER_LOCK, folder), LOCK_SH | LOCK_NB, &lock);
+    if (lock >= 0)
+        close(lock);
+    struct stat log;
+    return (!problem.code || problem.code == PROBLEM_NOT_FOUND) &&
+           (stat(arena_format(arena, "%s-wal", database), &log) != 0 || log.st_size == 0);
+}
 
 static struct problem open_database(struct arena *arena, const char *folder, struct source *source)
 {
@@ -12,9 +26,8 @@ static struct problem open_database(struct arena *arena, const char *folder, str
     if (access(path, R_OK) != 0)
         return file_problem("read a server's data in", folder);
     TRY(file_lock(folder, LOCK_SH, &source->turn));
-    /* With no write-ahead log no server runs. An ordinary reader would have to make one, which a
-     * full or read-only disk does not allow. */
-    if (access(arena_format(arena, "%s-wal", path), F_OK) != 0)
+    /* An ordinary reader makes files of its own, which a full or read-only disk does not allow. */
+    if (is_at_rest(arena, folder, path))
         return db_open_still(path, &source->db);
     close(source->turn);
     source->turn = -1;

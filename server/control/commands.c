@@ -32,7 +32,7 @@ static struct problem create_token(struct order *order)
     char secret[TOKEN_SECRET_SIZE];
     struct audit_row row = {
         .action = "create_token",
-        .detail = arena_format(&order->arena, "role=%s name=%s", role_name(role), name.shown)};
+        .detail = arena_format(&order->arena, "role: %s; name: %s", role_name(role), name.shown)};
     TRY(audit_begin(order->scope->store, &row));
     TRY(audit_end(order->scope->store, &row,
                   tokens_create(order->scope->tokens, role, name.shown, secret)));
@@ -64,7 +64,7 @@ static struct problem revoke_token(struct order *order)
         return problem_of(PROBLEM_NOT_FOUND,
                           "that is neither a valid token nor an id from \"muster token list\"");
     struct audit_row row = {.action = "revoke_token",
-                            .detail = arena_format(&order->arena, "id=%" PRId64, id)};
+                            .detail = arena_format(&order->arena, "id: %" PRId64, id)};
     TRY(audit_begin(order->scope->store, &row));
     TRY(audit_end(order->scope->store, &row, tokens_revoke(order->scope->tokens, id)));
     buffer_format(order->out, "revoked token %" PRId64 "\n", id);
@@ -76,7 +76,7 @@ static struct problem note_backup(struct order *order)
 {
     struct audit_row row = {.action = "backup",
                             .detail =
-                                arena_format(&order->arena, "sha256=%s", order->arguments[0])};
+                                arena_format(&order->arena, "sha256: %s", order->arguments[0])};
     TRY(audit_begin(order->scope->store, &row));
     return audit_end(order->scope->store, &row, NO_PROBLEM);
 }
