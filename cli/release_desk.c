@@ -167,6 +167,9 @@ static struct problem read_server_targets(struct desk *desk)
     if (desk->server_is_behind)
         return NO_PROBLEM;
     desk->targets = theirs;
+    /* A key that has replaced the folder's own may disown releases. */
+    if (tuf_check_signatures(&desk->root, &desk->own_targets).code)
+        return NO_PROBLEM;
     return tuf_check_kept(&desk->own_targets, &theirs);
 }
 
