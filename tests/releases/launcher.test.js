@@ -1,0 +1,188 @@
+import assert from "node:assert/strict";
+import { execFileSync, spawn, spawnSync } from "node:child_process";
+import { once } from "node:events";
+import { chmodSync, existsSync, readFileSync, rmSync, statSync, symlinkSync, writeFileSync } from "node:fs";
+import { createInterface } from "node:readline";
+import { test } from "node:test";
+import { scratch } from "../support/places.js";
+import { runProgram } from "../support/server.js";
+import { Player, describe, fails, makeFolder, script, startStudio, succeeds } from "./studio.js";
+
+/** Prints its data file at its start and for each line of input. */
+const lasting = (version) => ({ game: script('cat data; while read -r _; do cat "$(dirname "$0")/data"; done'), data: `${version}\n` });
+
+function startGame(t, player) {
+    const child = spawn(player.program, player.words("run"), { stdio: ["pipe", "pipe", "pipe"] });
+    const [out, errors] = [child.stdout, child.stderr].map((stream) => createInterface(stream)[Symbol.asyncIterator]());
+    const ended = once(child, "close");
+    t.after(() => child.stdin.end());
+    const line = async () => (await out.next()).value;
+    return { child, ended, line, message: async () => (await errors.next()).value, ask: () => (child.stdin.write("\n"), line()) };
+}
+
+test("three_updates_keep_two_versions_and_a_crashing_fourth_is_rolled_back", async (t) => {
+    const studio = await startStudio(t);
+    await studio.publish("1.0");
+    const player = await studio.player();
+    for (const version of ["1.1", "1.2"]) {
+        await studio.publish(version);
+        await succeeds(player.update());
+    }
+    assert.deepEqual([await player.plays(), player.versions()], ["1.2", ["1.1", "1.2"]]);
+    assert.equal(readFileSync(`${player.folder}/launch.conf`, "utf8"), "version = 1.2\nentry = game\n");
+
+    await studio.publish("1.3", { game: script("kill -SEGV $$") });
+    await succeeds(player.update());
+    const crashes = [await player.run(), await player.run()];
+    assert.deepEqual(crashes.map(({ signal, stderr }) => [signal, /rolled back/.test(stderr)]), [["SIGSEGV", false], ["SIGSEGV", true]]);
+    assert.match(await succeeds(player.update()), /1\.3 was rolled back here/);
+    assert.equal(await player.plays(), "1.2");
+
+    await studio.publish("1.4");
+    await succeeds(player.update());
+    assert.deepEqual([await player.plays(), player.versions()], ["1.4", ["1.2", "1.4"]]);
+    await succeeds(player.launcher("rollback"));
+    await succeeds(player.update());
+    await fails(player.launcher("rollback"), /no version before 1\.2/);
+    assert.equal(await player.plays(), "1.2");
+});
+
+test("version_that_has_run_well_or_was_stopped_is_not_rolled_back", async (t) => {
+    const studio = await startStudio(t);
+    await studio.publish("1.0");
+    const player = await studio.player();
+    await studio.publish("1.1", { game: script('[ "$1" ] && exit "$1"; trap "exit 9" TERM; echo ready; read -r _') });
+    await succeeds(player.update());
+    for (let i = 0; i < 2; i++) {
+        const game = startGame(t, player);
+        await game.line();
+        game.child.kill("SIGTERM");
+        assert.deepEqual(await game.ended, [9, null]);
+    }
+    for (const status of [3, 0, 4, 5, 6]) assert.equal((await player.run(`${status}`)).status, status);
+
+    await studio.publish("1.2", { game: script('until grep -qs good ../../.launcher/marks/1.2; do sleep 0.01; done; exit 7') });
+    await succeeds(player.update());
+    player.set("trial = 0");
+    for (let i = 0; i < 3; i++) assert.equal((await player.run()).status, 7);
+});
+
+test("install_is_the_published_folder_and_verify_repairs_it", async (t) => {
+    const studio = await startStudio(t);
+    const folder = makeFolder({
+        game: script("./tools/helper"),
+        "tools/helper": script("echo helped"),
+        "lib/libgame.so.1": "library",
+        "lib/libgame.so": { link: "libgame.so.1" },
+        "tools/lib": { link: "../lib" },
+        'odd "name" #1?%41 月.txt': "library",
+        ".hidden": "",
+        "empty/folder": null,
+    });
+    chmodSync(`${folder}/game`, 0o644);
+    await succeeds(studio.publishFolder("1.0", folder));
+    chmodSync(`${folder}/game`, 0o755);
+    const player = await studio.player();
+    const installed = `${player.folder}/versions/1.0`;
+    assert.deepEqual([describe(installed), await player.plays()], [describe(folder), "helped"]);
+    await fails(player.install(studio.server.url, studio.root), /already installed/);
+
+    const elsewhere = scratch();
+    writeFileSync(`${installed}/game`, script("./tools/hELPer"));
+    chmodSync(`${installed}/tools/helper`, 0o644);
+    rmSync(`${installed}/lib`, { recursive: true });
+    symlinkSync(elsewhere, `${installed}/lib`);
+    writeFileSync(`${player.folder}/.launcher/manifests/1.0`, "damaged");
+    for (const each of [installed, folder]) writeFileSync(`${each}/saved game`, "mine");
+    assert.match(await succeeds(player.launcher("verify")), /Repaired game\n[^]*Repaired tools\/helper\n/);
+    assert.deepEqual([describe(installed), describe(elsewhere)], [describe(folder), {}]);
+
+    await studio.server.stop();
+    assert.equal(await succeeds(player.launcher("verify")), "1.0 is whole.\n");
+    rmSync(`${installed}/game`);
+    await fails(player.launcher("verify"), /cannot get the file "game"/);
+});
+
+test("run_starts_offline_and_with_damaged_settings_and_passes_its_arguments_on", async (t) => {
+    const studio = await startStudio(t);
+    await studio.publish("1.0", { game: script('printf "[%s]" "$0" "$MUSTER_LAUNCH_VERSION" "$@"') });
+    const player = await studio.player();
+    const settings = `${player.folder}/launcher.conf`;
+    writeFileSync(settings, Buffer.from(`\ufeff# mine\r\n${readFileSync(settings, "utf8").replaceAll("\n", " \r\n")}`, "utf16le"));
+    await succeeds(player.update());
+    await studio.server.stop();
+    await fails(player.update(), /cannot get the version check.*Keeping version 1\.0/);
+
+    const expected = `[${player.folder}/current/game][1.0][--help][a b][]`;
+    assert.equal(await succeeds(player.run("--help", "a b", "")), expected);
+    writeFileSync(settings, "trak = beta\n");
+    writeFileSync(`${player.folder}/launch.conf`, "");
+    const { stdout, stderr } = await player.run("--help", "a b", "");
+    assert.equal(stdout, expected);
+    assert.match(stderr, /launcher\.conf, line 1: .*trak/);
+});
+
+test("updates_arrive_in_the_background_and_the_running_version_is_left_alone", async (t) => {
+    const studio = await startStudio(t);
+    await studio.publish("1.0", lasting("1.0"));
+    const player = await studio.player();
+    player.set("first_check = 0\ncheck_every = 0.2s");
+    const game = startGame(t, player);
+    assert.equal(await game.line(), "1.0");
+    for (const version of ["1.1", "1.2"]) {
+        await studio.publish(version, lasting(version));
+        assert.equal(await game.message(), `muster-launcher: version ${version} is ready for the next start`);
+    }
+    await succeeds(player.update());
+    assert.deepEqual([await game.ask(), await player.plays(), await game.ask()], ["1.0", "1.2", "1.0"]);
+    assert.deepEqual(player.versions(), ["1.0", "1.1", "1.2"]);
+    game.child.stdin.end();
+    assert.deepEqual(await game.ended, [0, null]);
+    await succeeds(player.update());
+    assert.deepEqual(player.versions(), ["1.1", "1.2"]);
+});
+
+test("wrong_install_says_why", async (t) => {
+    const [studio, other] = await Promise.all([startStudio(t), startStudio(t)]);
+    await studio.publish("1.0");
+    const player = new Player();
+    await fails(player.install("ftp://127.0.0.1", studio.root), /server must be an address/);
+    await fails(player.install(studio.server.url, `${studio.keys}/targets.json`), /targets\.json: the root metadata/);
+    assert.ok(!existsSync(player.folder));
+    await fails(player.install(studio.server.url, other.root), /wrong signature.*Nothing was installed/);
+    await fails(player.install(studio.server.url, studio.root, { platform: "amiga" }), /no release for the platform amiga/);
+    await fails(player.run(), /no game is installed/);
+
+    const saved = `${scratch()}/root.json`;
+    writeFileSync(saved, `\ufeff${JSON.stringify(JSON.parse(readFileSync(studio.root, "utf8")), null, 2).replaceAll("\n", "\r\n")}`);
+    await succeeds(player.install(studio.server.url.replace("http://", ""), saved));
+    assert.equal(await player.plays(), "1.0");
+});
+
+async function outOfRoom(t, folder, update, reason) {
+    const studio = await startStudio(t);
+    await studio.publish("1.0");
+    const player = await studio.player({ folder });
+    await studio.publish("1.1", { large: Buffer.alloc(2 << 20, 1) });
+    await fails(update(player), reason);
+    assert.deepEqual([await player.plays(), player.versions()], ["1.0", ["1.0"]]);
+    return player;
+}
+
+test("file_that_cannot_grow_stops_the_update_until_it_can", async (t) => {
+    const limited = (player) => runProgram("prlimit", ["--fsize=100000", player.program, ...player.words("update")]);
+    const player = await outOfRoom(t, undefined, limited, /File too large\. Keeping version 1\.0/);
+    assert.match(await succeeds(player.update()), /Downloaded 1\.9 MiB/);
+    assert.equal(statSync(`${player.folder}/current/large`).size, 2 << 20);
+});
+
+test("full_disk_is_named_and_its_room_is_given_back", async (t) => {
+    const disk = scratch();
+    if (spawnSync("mount", ["-t", "tmpfs", "-o", "size=1m", "tmpfs", disk]).status !== 0) return t.skip("mounting a small disk needs root");
+    try {
+        await outOfRoom(t, `${disk}/game`, (player) => player.update(), /the disk is full: .*No space left/);
+        writeFileSync(`${disk}/saved game`, Buffer.alloc(1 << 19));
+    } finally {
+        execFileSync("umount", ["--lazy", disk]);
+    }
+});

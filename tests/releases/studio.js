@@ -1,0 +1,105 @@
+// A server with keys, its admin's commands, and players' installs.
+import assert from "node:assert/strict";
+import { createHash } from "node:crypto";
+import { lstatSync, mkdirSync, readdirSync, readFileSync, readlinkSync, symlinkSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
+import { ok } from "../support/http.js";
+import { built, scratch } from "../support/places.js";
+import { runProgram, startServer } from "../support/server.js";
+import { createToken } from "../support/tokens.js";
+
+export const PLATFORM = "test-x64";
+export const sha256 = (bytes) => createHash("sha256").update(bytes).digest("hex");
+export const script = (lines) => `#!/bin/sh\n${lines}\n`;
+
+/** Files from `{ path: content }`. `{ link }` is a link, null a folder, and a script is executable. */
+export function makeFolder(files) {
+    const folder = scratch();
+    for (const [path, content] of Object.entries(files)) {
+        const whole = `${folder}/${path}`;
+        mkdirSync(content === null ? whole : dirname(whole), { recursive: true });
+        if (typeof content?.link === "string") symlinkSync(content.link, whole);
+        else if (content !== null) writeFileSync(whole, content, { mode: content.startsWith?.("#!") ? 0o755 : 0o644 });
+    }
+    return folder;
+}
+
+/** All that a folder holds, for comparing. */
+export function describe(folder) {
+    return Object.fromEntries(
+        readdirSync(folder).map((name) => {
+            const path = `${folder}/${name}`;
+            const status = lstatSync(path);
+            if (status.isSymbolicLink()) return [name, `-> ${readlinkSync(path)}`];
+            return [name, status.isDirectory() ? describe(path) : `${sha256(readFileSync(path))} ${status.mode & 0o100}`];
+        }),
+    );
+}
+
+export async function succeeds(pending) {
+    const result = await pending;
+    assert.equal(result.status, 0, result.stderr);
+    return result.stdout;
+}
+
+export async function fails(pending, reason) {
+    const result = await pending;
+    assert.ok(result.status > 0, `exit ${result.status} ${result.signal}: ${result.stdout}`);
+    assert.match(result.stderr, reason);
+}
+
+const flags = (options) =>
+    Object.entries(options).flatMap(([name, value]) => (value === true ? [`--${name}`] : [`--${name}`, String(value)]));
+
+export class Player {
+    constructor({ folder = `${scratch()}/my game`, release } = {}) {
+        this.folder = folder;
+        this.program = built("muster-launcher", { release });
+    }
+
+    words = (command, options = {}) => [command, "--dir", this.folder, ...flags(options)];
+    launcher = (command, options) => runProgram(this.program, this.words(command, options));
+    install = (server, root, options) => this.launcher("install", { server, root, platform: PLATFORM, ...options });
+    update = () => this.launcher("update");
+    run = (...args) => runProgram(this.program, [...this.words("run"), "--", ...args]);
+    plays = async () => (await succeeds(this.run())).trim();
+    versions = () => readdirSync(`${this.folder}/versions`).sort();
+    /** A later line of the settings beats an earlier one. */
+    set = (line) => writeFileSync(`${this.folder}/launcher.conf`, `${line}\n`, { flag: "a" });
+}
+
+class Studio {
+    keys = `${scratch()}/keys`;
+    root = `${this.keys}/root.json`;
+
+    words = (words, options) => [...words, ...flags({ server: this.server.url, ...options })];
+    admin = (words, { env, ...options } = {}) =>
+        runProgram(this.program, this.words(words, options), { env: { MUSTER_TOKEN: this.token, ...env } });
+    keysCommand = (command, options) => this.admin(["keys", command], { keys: this.keys, ...options });
+    release = (command, options) => this.admin(["release", command], options);
+
+    publishing = (version, options) => ({ version, platform: PLATFORM, entry: "game", keys: this.keys, ...options });
+    publishFolder = (version, folder, options) => this.admin(["release", "publish", folder], this.publishing(version, options));
+    /** The game prints its version, unless `files` has another. */
+    tryPublish = (version, files, options) => this.publishFolder(version, makeFolder({ game: script(`echo ${version}`), ...files }), options);
+    publish = (...args) => succeeds(this.tryPublish(...args));
+
+    check = (version, query = "") => ok(this.server.get(`/api/v1/updates?version=${version}&platform=${PLATFORM}&${query}`));
+    list = async () => (await ok(this.server.get("/api/v1/releases"))).releases;
+
+    async player({ server = this.server.url, folder, ...options } = {}) {
+        const player = new Player({ folder });
+        await succeeds(player.install(server, this.root, options));
+        return player;
+    }
+}
+
+/** Takes startServer's options, and `init: false` for a server without keys. */
+export async function startStudio(t, { init = true, ...options } = {}) {
+    const studio = new Studio();
+    studio.program = built("muster", options);
+    studio.server = await startServer(t, { at: Date.now(), ...options });
+    studio.token = await createToken(studio.server, "publisher");
+    if (init) await succeeds(studio.keysCommand("init"));
+    return studio;
+}
