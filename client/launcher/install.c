@@ -72,6 +72,7 @@ static struct problem read_conf(struct install *install, const char *name,
 static bool take_setting(void *context, struct span key, struct span value)
 {
     struct install *install = context;
+    value = span_trim((struct span){value.data, strcspn(value.data, "#;")}); /* less a comment */
     if (value.length >= 2 && value.data[value.length - 1] == '"' && span_skip(&value, "\""))
         value.length--;
     if (span_is(key, "server"))

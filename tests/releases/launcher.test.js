@@ -108,7 +108,7 @@ test("run_starts_offline_and_with_damaged_settings_and_passes_its_arguments_on",
     await studio.publish("1.0", { game: script('printf "[%s]" "$0" "$MUSTER_LAUNCH_VERSION" "$@"') });
     const player = await studio.player();
     const settings = `${player.folder}/launcher.conf`;
-    writeFileSync(settings, Buffer.from(`\ufeff# mine\r\n${readFileSync(settings, "utf8").replaceAll("\n", " \r\n")}`, "utf16le"));
+    writeFileSync(settings, Buffer.from(`\ufeff# mine\r\n${readFileSync(settings, "utf8").replaceAll("\n", " # set\r\n")}`, "utf16le"));
     await succeeds(player.update());
     await studio.server.stop();
     await fails(player.update(), /cannot get the version check.*Keeping version 1\.0/);
