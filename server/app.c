@@ -24,6 +24,7 @@ static struct problem open_parts(struct app *app)
     TRY(folder_take(parts->settings->server.data, &app->folder_lock));
     app->database = folder_database(&app->arena, parts->settings->server.data);
     TRY(store_open(app->database, parts->log, &parts->store));
+    TRY(store_watch_clock(parts->store));
 
     struct secret fresh;
     randombytes_buf(fresh.bytes, sizeof fresh.bytes);

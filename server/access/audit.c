@@ -2,18 +2,24 @@
 
 #define KEPT_FOR (400 * DAY)
 
+struct entry {
+    const struct store *store;
+    struct audit_row *row;
+};
+
 static struct problem write_row(void *context, struct db *db, struct instant now)
 {
-    struct audit_row *row = context;
+    const struct entry *entry = context;
+    struct audit_row *row = entry->row;
     row->at = now.wall;
     row->id = db_audit_add(db, row);
-    db_audit_drop_before(db, now.wall - KEPT_FOR);
+    db_audit_drop_before(db, store_cautious_wall(entry->store, now, STORE_PATIENCE) - KEPT_FOR);
     return NO_PROBLEM;
 }
 
 struct problem audit_begin(struct store *store, struct audit_row *row)
 {
-    return store_run(store, write_row, NULL, row);
+    return store_run(store, write_row, NULL, &(struct entry){store, row});
 }
 
 static struct problem write_outcome(void *context, struct db *db, struct instant now)

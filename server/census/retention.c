@@ -44,7 +44,7 @@ static bool drop_reports(const struct census *census, struct db *db, int64_t nee
     return cutting.rows == ROWS_AT_ONCE;
 }
 
-static bool retire(struct census *census, struct instant now)
+static bool retire(struct census *census, int64_t wall)
 {
     struct reporters *reporters = &census->reporters;
     struct db *db = store_begin(census->parts->store);
@@ -59,7 +59,7 @@ static bool retire(struct census *census, struct instant now)
         marks.replay_from =
             MIN(reporters_oldest_position(reporters, census->end), marks.unsampled_from);
     db_reports_set_marks(db, &marks);
-    const bool more = drop_reports(census, db, marks.replay_from, now.wall) || link;
+    const bool more = drop_reports(census, db, marks.replay_from, wall) || link;
     if (store_commit(census->parts->store).code)
         return false;
 
@@ -76,29 +76,29 @@ static bool note_first(void *position, const struct report_row *row)
     return false;
 }
 
-static bool sweep(struct census *census, struct instant now)
+static bool sweep(struct census *census, int64_t wall)
 {
     struct db *db = store_begin(census->parts->store);
     int64_t oldest_kept = census->end;
     db_reports_each(db, 0, note_first, &oldest_kept);
-    db_samples_drop_before(db, now.wall - RETAKEN_FOR);
-    bool more = points_drop_old(db, now.wall, ROWS_AT_ONCE);
-    more |= db_reporters_forget(db, now.wall - FORGET_AFTER, ROWS_AT_ONCE) == ROWS_AT_ONCE;
+    db_samples_drop_before(db, wall - RETAKEN_FOR);
+    bool more = points_drop_old(db, wall, ROWS_AT_ONCE);
+    more |= db_reporters_forget(db, wall - FORGET_AFTER, ROWS_AT_ONCE) == ROWS_AT_ONCE;
     more |= db_names_forget(db, oldest_kept, ROWS_AT_ONCE) == ROWS_AT_ONCE;
     return !store_commit(census->parts->store).code && more;
 }
 
 /* census.max_series bounds one sample, but a caller could bring new names to each. So of the series
  * that began on one day and have ended, only that many outlast the samples. */
-static bool prune(struct census *census, struct instant now)
+static bool prune(struct census *census, int64_t wall)
 {
     const int64_t kept = census->parts->settings->census.max_series;
     if (!kept)
         return false;
     struct db *db = store_begin(census->parts->store);
     struct arena arena = {0};
-    const struct series_rows surplus = db_series_surplus(
-        db, &arena, now.wall - points_kept_for(TIER_SAMPLES), kept, SERIES_AT_ONCE);
+    const struct series_rows surplus =
+        db_series_surplus(db, &arena, wall - points_kept_for(TIER_SAMPLES), kept, SERIES_AT_ONCE);
     for (size_t i = 0; i < surplus.count; i++) {
         points_delete(db, &surplus.items[i]);
         db_names_reconsider(db, surplus.items[i].id);
@@ -109,11 +109,11 @@ static bool prune(struct census *census, struct instant now)
 }
 
 static bool run_if_due(struct census *census, struct instant now, int64_t *due, int64_t every,
-                       bool (*step)(struct census *census, struct instant now))
+                       bool (*step)(struct census *census, int64_t wall))
 {
     if (now.steady < *due)
         return false;
-    const bool more = step(census, now);
+    const bool more = step(census, store_cautious_wall(census->parts->store, now, STORE_PATIENCE));
     if (!more)
         *due = now.steady + every;
     return more;

@@ -30,8 +30,9 @@ static bool tend(void *context, struct instant now, bool last)
     if (!keep || last || now.steady < feedback->sweep_due)
         return false;
     struct store *store = feedback->parts->store;
+    const int64_t wall = store_cautious_wall(store, now, STORE_PATIENCE);
     const int64_t dropped =
-        db_feedback_drop_before(store_begin(store), now.wall - keep, DROPPED_AT_ONCE);
+        db_feedback_drop_before(store_begin(store), wall - keep, DROPPED_AT_ONCE);
     const bool more = !store_commit(store).code && dropped == DROPPED_AT_ONCE;
     feedback->sweep_due = more ? 0 : now.steady + MIN(keep, MINUTE);
     return more;

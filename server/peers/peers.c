@@ -24,7 +24,8 @@ static void write_behind(struct peers *peers, struct instant now)
 
     const int64_t lease = peers->parts->settings->peers.lease;
     struct db *db = store_begin(peers->parts->store);
-    db_leases_drop_before(db, now.wall - lease - SECOND);
+    db_leases_drop_before(db,
+                          store_cautious_wall(peers->parts->store, now, lease) - lease - SECOND);
     if (peers->unwritten.length)
         db_leases_add(db, now.wall, lease,
                       (struct span){peers->unwritten.data, peers->unwritten.length});
@@ -87,8 +88,9 @@ static void replay_batch(void *context, int64_t lease, struct span changes)
 {
     struct peers *peers = context;
     const struct parts *parts = peers->parts;
-    if (!journal_replay(&peers->registry, changes, MIN(lease, parts->settings->peers.lease),
-                        clock_now(parts->clock)))
+    struct instant now = clock_now(parts->clock);
+    now.wall = store_cautious_wall(parts->store, now, parts->settings->peers.lease);
+    if (!journal_replay(&peers->registry, changes, MIN(lease, parts->settings->peers.lease), now))
         log_write(parts->log, LOG_WARNING,
                   "a stored batch of leases is damaged: its peers return when they renew");
 }

@@ -136,7 +136,8 @@ static struct problem write_addition(void *context, struct db *db, struct instan
         return problem_in("expires", PROBLEM_INVALID_FIELD, "expires must be in the future");
     change->row->created_at = now.wall;
     change->row->id = db_rules_add(db, change->row);
-    db_rules_drop_ended_before(db, now.wall - ENDED_KEPT_FOR);
+    const int64_t wall = store_cautious_wall(change->rules->parts->store, now, STORE_PATIENCE);
+    db_rules_drop_ended_before(db, wall - ENDED_KEPT_FOR);
     change->book = load_latest(change->rules, db);
     return NO_PROBLEM;
 }

@@ -143,7 +143,7 @@ test("samples_last_14_days_hours_400_and_days_for_ever", async (t) => {
     const tiers = () => select(server, `SELECT DISTINCT tier FROM blocks WHERE start <= ${START} ORDER BY tier`).map((row) => row.tier);
     const query = `species=Fern&from=${iso(START)}&to=${iso(START + HOUR)}`;
     for (const [days, kept, step] of [[13, [0, 1, 2], 360], [2, [1, 2], 3600], [388, [2], 86400]]) {
-        await server.restart({ down: days * DAY });
+        await server.stall(days * DAY);
         await server.advance(MINUTE);
         const reply = await history(server, query);
         assert.deepEqual([tiers(), reply.step, reply.series[0].points[0].min], [kept, step, 10]);
@@ -185,6 +185,7 @@ test("made_up_names_get_no_series_and_do_not_stay", async (t) => {
     assert.equal((await points(server, "")).at(-1).population, 270010);
 
     await server.restart({ down: 15 * DAY });
+    await server.stall(3 * DAY); // until a long stop is believed
     await server.advance(12 * MINUTE);
     assert.equal(stored(), 8 - 3, "the totals of three slices take the other places");
     assert.equal(select(server, "SELECT id FROM names WHERE kind = 0").length, 2);
