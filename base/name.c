@@ -2,9 +2,14 @@
 
 #include "base/utf8.h"
 
+#include <sodium.h>
 #include <stdlib.h>
 #include <string.h>
 #include <utf8proc.h>
+
+enum {
+    LONGEST_KEY = 4 * NAME_MAX_CHARACTERS,
+};
 
 static bool is_blank(uint32_t character)
 {
@@ -40,12 +45,26 @@ static const char *fold_ascii(struct arena *arena, struct span text)
     return key;
 }
 
+/* One character can fold into eighteen. Such a key would cost far more to keep than its name cost
+ * to send, so its end is replaced by a hash of the whole. */
+static const char *bounded_key(struct arena *arena, struct span key)
+{
+    if (key.length <= LONGEST_KEY)
+        return arena_copy(arena, key.data, key.length);
+    unsigned char hash[16];
+    char digits[2 * sizeof hash + 1];
+    crypto_generichash(hash, sizeof hash, (const unsigned char *)key.data, key.length, NULL, 0);
+    sodium_bin2hex(digits, sizeof digits, hash, sizeof hash);
+    const size_t kept = utf8_valid_length((struct span){key.data, LONGEST_KEY - sizeof digits});
+    /* No name holds a control character, so no short key can equal this. */
+    return arena_format(arena, "%.*s\x1f%s", (int)kept, key.data, digits);
+}
+
 static const char *fold_unicode(struct arena *arena, const char *text)
 {
     char *folded = (char *)utf8proc_NFKC_Casefold((const utf8proc_uint8_t *)text);
     /* Folding drops invisible characters, which can lay spaces bare. */
-    const struct span trimmed = trim(span_of(folded ? folded : ""));
-    const char *key = arena_copy(arena, trimmed.data, trimmed.length);
+    const char *key = bounded_key(arena, trim(span_of(folded ? folded : "")));
     free(folded);
     return key;
 }

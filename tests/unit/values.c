@@ -53,6 +53,25 @@ TEST(names_are_trimmed_and_folded)
     arena_free(&arena);
 }
 
+static const char *key_of_long_name(struct arena *arena, const char *last)
+{
+    const char *text = last;
+    for (int i = 0; i < 99; i++)
+        text = arena_format(arena, "\ufdfa%s", text);
+    struct name name;
+    assert_null(name_parse(arena, span_of(text), &name));
+    assert_in_range(strlen(name.key), 1, 400);
+    return name.key;
+}
+
+TEST(name_that_folds_into_thousands_of_bytes_gets_a_short_key)
+{
+    struct arena arena = {0};
+    assert_string_equal(key_of_long_name(&arena, "a"), key_of_long_name(&arena, "A"));
+    assert_string_not_equal(key_of_long_name(&arena, "a"), key_of_long_name(&arena, "b"));
+    arena_free(&arena);
+}
+
 TEST(times_are_read_with_offsets_and_written_in_utc)
 {
     static const char *const noon[] = {
@@ -128,6 +147,7 @@ TEST(text_stays_text_in_every_format)
 
 RUN_TESTS(cmocka_unit_test(versions_compare_by_number_with_a_prerelease_first),
           cmocka_unit_test(names_are_trimmed_and_folded),
+          cmocka_unit_test(name_that_folds_into_thousands_of_bytes_gets_a_short_key),
           cmocka_unit_test(times_are_read_with_offsets_and_written_in_utc),
           cmocka_unit_test(ranges_hold_exactly_their_addresses),
           cmocka_unit_test(durations_and_sizes_take_their_usual_spellings),
