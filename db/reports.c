@@ -75,20 +75,20 @@ void db_reports_touch(struct db *db)
 bool db_reporters_find(struct db *db, uint64_t peer, struct last_report *last)
 {
     struct query *query =
-        DB_QUERY(db, "SELECT at, tick, digest FROM silent_reporters WHERE peer = ?",
+        DB_QUERY(db, "SELECT at, tick, digest, position FROM silent_reporters WHERE peer = ?",
                  db_integer((int64_t)peer));
     if (!query_next(query))
         return false;
     *last = (struct last_report){query_integer(query, 0), query_integer(query, 1),
-                                 (uint64_t)query_integer(query, 2)};
+                                 (uint64_t)query_integer(query, 2), query_integer(query, 3)};
     return true;
 }
 
 void db_reporters_save(struct db *db, uint64_t peer, const struct last_report *last)
 {
-    DB_RUN(db, "INSERT OR REPLACE INTO silent_reporters VALUES (?, ?, ?, ?)",
+    DB_RUN(db, "INSERT OR REPLACE INTO silent_reporters VALUES (?, ?, ?, ?, ?)",
            db_integer((int64_t)peer), db_integer(last->at), db_integer(last->tick),
-           db_integer((int64_t)last->digest));
+           db_integer((int64_t)last->digest), db_integer(last->position));
 }
 
 int64_t db_reporters_forget(struct db *db, int64_t before, int64_t most)

@@ -41,6 +41,7 @@ struct last_report {
     int64_t at;
     int64_t tick;
     uint64_t digest;
+    int64_t position;
 };
 
 bool db_reporters_find(struct db *db, uint64_t peer, struct last_report *last);

@@ -55,12 +55,20 @@ static SCALAR_READER(read_value)
     return valid;
 }
 
+static bool is_switch(const struct rule *rule)
+{
+    const bool may_be =
+        rule->kind == RULE_QUARANTINE || rule_behaviours[rule->kind]->parse == rule_parse_switch;
+    return may_be &&
+           rule_parse_switch(&(struct rule){0}, NULL, span_trim(span_of(rule->row.value)));
+}
+
 static SCALAR_WRITER(write_value)
 {
     const struct rule *rule = ((const struct rule_value *)value)->rule;
     if (rule_behaviours[rule->kind]->parse == rule_parse_limit)
         buffer_add_integer(encoder->out, rule->limit);
-    else if (rule_behaviours[rule->kind]->parse == rule_parse_switch)
+    else if (is_switch(rule))
         buffer_add_text(encoder->out, rule->on ? "true" : "false");
     else
         encoder_text(encoder, rule->row.value);

@@ -6,6 +6,7 @@
 #include "handlers/wire/encode.h"
 #include "handlers/wire/media.h"
 #include "handlers/wire/parse.h"
+#include "server/rules/rules.h"
 
 struct dialect {
     const char *space;
@@ -117,7 +118,9 @@ static struct problem decode_envelope(struct call *call)
     if (!body || !body->first)
         return problem_of(PROBLEM_MALFORMED, "the Envelope has no Body with an operation in it");
     TRY(choose_operation(call, body->first->name));
-    return call_decode(call, body->first);
+    TRY(call_decode(call, body->first));
+    /* Only now, so that the operation can refuse a denied address with a result of its own. */
+    return call->role == ROLE_ADMIN ? NO_PROBLEM : rules_admit(&call->app->parts, call->caller);
 }
 
 static void open_envelope(struct call *call)

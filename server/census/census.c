@@ -10,9 +10,8 @@ struct standing census_standing(const struct report_row *row, const struct world
                                 int64_t seen)
 {
     return (struct standing){
-        .last = {row->at, world->tick, world->digest},
+        .last = {row->at, world->tick, world->digest, row->position},
         .seen = seen,
-        .position = row->position,
         .network = address_network(&row->address),
         .holds_slot = true,
         .present = true,
@@ -48,8 +47,9 @@ static void note_sample(const struct census *census, struct db *db, struct insta
         .step = settings->census.interval,
         .taken_at = now.wall,
         .fresh_since = census->period + settings->census.interval - census_fresh_for(settings),
-        .fresh_from = oldest ? CONTAINER_OF(oldest, struct reporter, counted)->standing.position
-                             : census->end,
+        .fresh_from = oldest
+                          ? CONTAINER_OF(oldest, struct reporter, counted)->standing.last.position
+                          : census->end,
         .counted_from = census->marks.unsampled_from,
         .reports_end = census->end,
         .edition = db_rules_edition(db),

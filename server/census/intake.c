@@ -165,9 +165,8 @@ static struct problem test_report(struct intake *intake, const struct reporter *
     if (!intake->receipt->duplicate) {
         if (book_has(book, RULE_DENY_WORDS))
             evidence_add_names(&attempt, settings, db, intake->arena);
-        if (book_has(book, RULE_MAX_GROWTH) && reporter)
-            evidence_add_last_world(&attempt, &census->counters, reporter->standing.position, db,
-                                    intake->arena);
+        if (book_has(book, RULE_MAX_GROWTH) && attempt.has_reported)
+            evidence_add_last_world(&attempt, &census->counters, last.position, db, intake->arena);
         TRY(rules_test(book, settings, &attempt));
     }
     sieve_announce(book, &attempt, intake->arena, intake->receipt);

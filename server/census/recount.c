@@ -27,7 +27,7 @@ bool census_read_world(struct census *census, struct db *db, const struct report
 static int64_t seen_at(const struct recount *recount, const struct report_row *row)
 {
     const struct reporter *known = reporters_find(&recount->census->reporters, row->peer);
-    return known && known->standing.position == row->position
+    return known && known->standing.last.position == row->position
                ? known->standing.seen
                : clock_steady_at(recount->now, row->at);
 }

@@ -85,6 +85,6 @@ int64_t reporters_oldest_position(const struct reporters *reporters, int64_t oth
 {
     const struct reporter *counted = FIRST_IN(reporters, counted);
     const struct reporter *recent = FIRST_IN(reporters, recent);
-    return MIN(counted ? counted->standing.position : otherwise,
-               recent ? recent->standing.position : otherwise);
+    return MIN(counted ? counted->standing.last.position : otherwise,
+               recent ? recent->standing.last.position : otherwise);
 }

@@ -11,7 +11,6 @@
 struct standing {
     struct last_report last;
     int64_t seen; /* when `last` came, on the steady clock */
-    int64_t position;
     uint64_t network;
     bool holds_slot; /* one of its network's peers.max_per_address */
     bool present;    /* its report counts, or will once it is committed */

@@ -231,7 +231,7 @@ struct problem peers_register(struct peers *peers, const struct registration *re
         .version = &registration->version,
         .expires = caller->now.steady + settings->peers.lease,
     };
-    const int64_t renew = settings->peers.renew / SECOND;
+    const int64_t renew = peers_renew_every(settings) / SECOND;
     struct random jitter = {listing.handle ^ (uint64_t)caller->now.steady};
     *lease = (struct lease){
         .address = caller->address,

@@ -53,6 +53,13 @@ struct headcounts {
     size_t count;
 };
 
+/* How often peers are told to renew: peers.renew, unless a lease would be over by then. */
+static inline int64_t peers_renew_every(const struct settings *settings)
+{
+    return settings->peers.renew < settings->peers.lease ? settings->peers.renew
+                                                         : MAX(settings->peers.lease / 3, SECOND);
+}
+
 /* Takes up the leases that are still running. */
 struct problem peers_open(const struct parts *parts, struct peers **peers);
 /* After the store has stopped. */

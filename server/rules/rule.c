@@ -49,6 +49,16 @@ bool rule_parse_part(struct rule *rule, struct arena *arena, enum scope part, st
     }
 }
 
+bool rule_parse_target(struct rule *rule, struct arena *arena, enum scope part, struct span value)
+{
+    if (!(rule->parts >> part & 1))
+        return rule_parse_part(rule, arena, part, value);
+    struct rule named = {0};
+    const struct subject own = {&rule->range.first, &rule->peer, rule->channel, rule->species};
+    return !value.length || (rule_parse_part(&named, arena, part, value) &&
+                             named.range.bits == rule->range.bits && rule_covers(&named, &own));
+}
+
 static struct problem parse_scope(struct rule *rule, struct arena *arena)
 {
     struct span rest = span_of(rule->row.scope);

@@ -98,6 +98,9 @@ bool rule_parse_switch(struct rule *rule, struct arena *arena, struct span value
 /* Narrows whom the rule is for. */
 bool rule_parse_part(struct rule *rule, struct arena *arena, enum scope part, struct span text);
 
+/* For a kind whose value says whom it is for, which its scope may say instead. */
+bool rule_parse_target(struct rule *rule, struct arena *arena, enum scope part, struct span value);
+
 /* Any thread. */
 static inline void rule_count(const struct rule *rule)
 {

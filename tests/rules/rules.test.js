@@ -43,7 +43,8 @@ test("wrong_rule_is_refused_with_the_field_and_a_typed_one_is_understood", async
         [{ kind: "deny_version", value: 1.1 }, "value", /quotes/],
         [{ kind: "deny_words", value: " , " }, "value", /word/],
         [{ kind: "max_population", value: -1 }, "value", /whole number/],
-        [{ kind: "quarantine", value: "203.0.113.9" }, "value", /scope/],
+        [{ kind: "quarantine", value: "Fern" }, "value", /scope/],
+        [{ kind: "deny_species", value: "Moss", scope: "species:Fern" }, "value", /scope/],
         [{ kind: "quarantine", scope: "peer:abc" }, "scope", /16 hexadecimal/],
         [{ kind: "quarantine", scope: "channel" }, "scope", /channel:NAME/],
         [{ kind: "quarantine", scope: "" }, "scope", /channel:NAME/],
@@ -101,6 +102,9 @@ test("growth_is_limited_from_the_peers_last_report", async (t) => {
     assertProblem(await server.report(1, { New: 51 }), 422, "rule_failed");
     await ok(server.report(1, { Fern: 250, New: 50 }));
     assert.deepEqual([await server.totals(), await admin.refused(id)], [{ Fern: 250, New: 50 }, 2]);
+    await ok(server.leave(1));
+    await server.advance(HOUR);
+    assertProblem(await server.report(1, { Fern: 301 }), 422, "rule_failed");
 });
 
 test("peers_per_address_can_be_lowered_and_raised", async (t) => {
@@ -218,4 +222,26 @@ test("admin_finds_peers_by_handle_range_and_slice", async (t) => {
     const first = await admin.get("peers?limit=2");
     const second = await admin.get(`peers?limit=2&cursor=${first.next}`);
     assert.deepEqual([first.total, first.peers.length, second.peers[0].address, second.next], [3, 2, addressOf(3), null]);
+});
+
+test("target_may_stand_in_the_scope_or_in_the_value", async (t) => {
+    const [server, admin] = await start(t);
+    await admin.rule("deny_species", undefined, { scope: "species:Weed" });
+    await admin.rule("deny_address", "198.18.0.3", { scope: "address:198.18.0.3" });
+    await admin.rule("quarantine", addressOf(2));
+    for (const n of [1, 2]) await ok(server.report(n, { Fern: n, Weed: 1 }));
+    assertProblem(await server.register(3), 403, "denied");
+    assert.deepEqual([await server.totals(), (await admin.get("rules")).rules[2].value], [{ Fern: 1 }, addressOf(2)]);
+});
+
+test("lower_population_limit_leaves_counters_alone_and_ignored_ones_have_no_limit", async (t) => {
+    const [server, admin] = await start(t);
+    await admin.rule("max_population", 100);
+    assert.deepEqual((await ok(server.report(1, { Fern: [1, { births: 20000, sneezes: 1e9 }] }))).ignored, ["sneezes"]);
+});
+
+test("peers_are_told_to_come_back_within_a_short_lease", async (t) => {
+    const [server] = await start(t, { "peers.lease": "6s", "peers.max_per_address": 1 });
+    assert.equal((await ok(server.register(1))).renew_in, 2);
+    assert.equal((await server.register(2, { from: addressOf(1), port: 2 })).headers["retry-after"], "2");
 });

@@ -3,7 +3,7 @@
 
 static bool parse(struct rule *rule, struct arena *arena, struct span value)
 {
-    return rule_parse_part(rule, arena, SCOPE_ADDRESS, value);
+    return rule_parse_target(rule, arena, SCOPE_ADDRESS, value);
 }
 
 static RULE_TEST(test)
@@ -14,9 +14,9 @@ static RULE_TEST(test)
 }
 
 const struct rule_behaviour deny_address_rule = {
-    .expected = "an address, or a range such as 203.0.113.0/24",
+    .expected = "an address, or a range such as 203.0.113.0/24 (that of the scope, if it has one)",
     .parse = parse,
-    .useless_scopes = 1U << SCOPE_ADDRESS | 1U << SCOPE_SPECIES,
+    .useless_scopes = 1U << SCOPE_SPECIES,
     .actions = ACTION_CALL | ACTION_REGISTER | ACTION_REPORT,
     .test = test,
 };

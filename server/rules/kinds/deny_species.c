@@ -4,7 +4,7 @@
 
 static bool parse(struct rule *rule, struct arena *arena, struct span value)
 {
-    return rule_parse_part(rule, arena, SCOPE_SPECIES, value);
+    return rule_parse_target(rule, arena, SCOPE_SPECIES, value);
 }
 
 static RULE_TEST(test)
@@ -17,9 +17,8 @@ static RULE_TEST(test)
 }
 
 const struct rule_behaviour deny_species_rule = {
-    .expected = "the name of a species",
+    .expected = "the name of a species (that of the scope, if it has one)",
     .parse = parse,
-    .useless_scopes = 1U << SCOPE_SPECIES,
     .actions = ACTION_CREATE,
     .test = test,
 };

@@ -1,4 +1,5 @@
 /* Limits the registered peers, and likewise the reporting ones, at one IPv4 address or IPv6 /64. */
+#include "server/peers/peers.h"
 #include "server/rules/book.h"
 
 #include <inttypes.h>
@@ -12,11 +13,12 @@ static RULE_TEST(test)
     if (!limit || attempt->crowd < limit)
         return NO_PROBLEM;
     const bool reports = attempt->action == ACTION_REPORT;
-    return rule_refuse(rule, "peers.max_per_address",
-                       problem_for(reports ? settings->census.interval : settings->peers.renew,
-                                   PROBLEM_TOO_MANY_PEERS,
-                                   "this address has reached the limit of %" PRId64 " %s peers",
-                                   limit, reports ? "reporting" : "registered"));
+    return rule_refuse(
+        rule, "peers.max_per_address",
+        problem_for(reports ? settings->census.interval : peers_renew_every(settings),
+                    PROBLEM_TOO_MANY_PEERS,
+                    "this address has reached the limit of %" PRId64 " %s peers", limit,
+                    reports ? "reporting" : "registered"));
 }
 
 const struct rule_behaviour max_peers_rule = {

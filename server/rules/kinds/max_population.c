@@ -1,4 +1,5 @@
-/* Limits one species in one report, and with it that species' counters. */
+/* Limits one species in one report. Its counters go by the setting, unless a rule allows more. */
+#include "server/census/counters.h"
 #include "server/rules/book.h"
 
 #include <inttypes.h>
@@ -21,6 +22,11 @@ static struct problem over_limit(size_t index, const struct reported_species *sp
                       counter ? counter : "the population", species->name.shown, value, limit);
 }
 
+static int64_t ceiled(int64_t limit)
+{
+    return limit ? MIN(limit, POPULATION_CEILING) : POPULATION_CEILING;
+}
+
 static RULE_TEST(test)
 {
     struct subject subject = attempt->subject;
@@ -28,17 +34,18 @@ static RULE_TEST(test)
         const struct reported_species *species = &attempt->report->species.items[i];
         subject.species = species->name.key;
         const struct rule *rule = book_find(book, RULE_MAX_POPULATION, &subject);
-        const int64_t set = rule ? rule->limit : settings->census.max_population;
-        const int64_t limit = set ? MIN(set, POPULATION_CEILING) : POPULATION_CEILING;
+        const int64_t usual = ceiled(settings->census.max_population);
+        const int64_t limit = rule ? ceiled(rule->limit) : usual;
+        const int64_t most_events = MAX(limit, usual) * COUNTER_FACTOR;
         if (species->population > limit)
             return rule_refuse(rule, "census.max_population",
                                over_limit(i, species, NULL, species->population, limit));
         for (size_t j = 0; j < species->counters.count; j++) {
             const struct counter *counter = &species->counters.items[j];
-            if (counter->value > limit * COUNTER_FACTOR)
+            if (counter->value > most_events && counters_index(settings, counter->name) >= 0)
                 return rule_refuse(
-                    rule, "100 times census.max_population",
-                    over_limit(i, species, counter->name, counter->value, limit * COUNTER_FACTOR));
+                    limit > usual ? rule : NULL, "100 times census.max_population",
+                    over_limit(i, species, counter->name, counter->value, most_events));
         }
     }
     return NO_PROBLEM;

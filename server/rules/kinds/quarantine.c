@@ -2,4 +2,18 @@
  */
 #include "server/rules/rule.h"
 
-const struct rule_behaviour quarantine_rule = {SWITCH_VALUE};
+static bool parse(struct rule *rule, struct arena *arena, struct span value)
+{
+    if (rule_parse_switch(rule, arena, value))
+        return true;
+    rule->on = true;
+    struct address_range range;
+    return rule_parse_target(
+        rule, arena, address_parse_range(value, &range) ? SCOPE_ADDRESS : SCOPE_PEER, value);
+}
+
+const struct rule_behaviour quarantine_rule = {
+    .expected = "an address, a range or a handle, or left out where the scope says whom it is for, "
+                "or false for an exception",
+    .parse = parse,
+};
