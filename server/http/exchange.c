@@ -36,12 +36,12 @@ struct exchange {
 
 /* What the headers say about the body and the caller. */
 struct framing {
-    struct arena *arena;
     int64_t length; /* -1 where none is given */
     bool chunked;
     bool awaits_continue;
     const char *fault;
     const char *forwarded_for;
+    struct buffer joined; /* holds that, if it came in several headers */
 };
 
 static struct MHD_Connection *connection_of(const struct request *request)
@@ -69,10 +69,13 @@ static enum MHD_Result note_header(void *context, enum MHD_ValueKind kind, const
     } else if (span_is(header, "expect")) {
         framing->awaits_continue = true;
     } else if (span_is(header, "x-forwarded-for") && value) {
-        framing->forwarded_for =
-            framing->forwarded_for
-                ? arena_format(framing->arena, "%s,%s", framing->forwarded_for, value)
-                : value;
+        if (framing->forwarded_for) {
+            if (!framing->joined.length)
+                buffer_add_text(&framing->joined, framing->forwarded_for);
+            buffer_format(&framing->joined, ",%s", value);
+            value = buffer_text(&framing->joined);
+        }
+        framing->forwarded_for = value;
     }
     return MHD_YES;
 }
@@ -168,7 +171,7 @@ static enum MHD_Result admit(struct exchange *exchange)
 {
     struct exchanges *all = exchange->all;
     struct request *request = &exchange->request;
-    struct framing framing = {.arena = &request->arena, .length = -1};
+    struct framing framing = {.length = -1};
     MHD_get_connection_values_n(exchange->connection, MHD_HEADER_KIND, note_header, &framing);
     if (framing.chunked && framing.length >= 0)
         framing.fault = "a request cannot have both Content-Length and Transfer-Encoding";
@@ -179,6 +182,7 @@ static enum MHD_Result admit(struct exchange *exchange)
     request->caller =
         (struct caller){forwarded_client(all->watch.gate->settings, &socket, framing.forwarded_for),
                         clock_now(all->clock)};
+    buffer_free(&framing.joined);
 
     struct problem problem = all->handler.admit(all->handler.context, request);
     if (!problem.code && !address_equal(&socket, &request->caller.address))
