@@ -6,6 +6,7 @@
 #include <inttypes.h>
 #include <linux/tcp.h>
 #include <netinet/in.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <sys/socket.h>
 
@@ -42,7 +43,7 @@ bool gate_hold(const struct gate *gate, _Atomic int64_t *pool, int64_t *held, si
         return true;
     const struct settings *settings = gate->settings;
     const int64_t limit = settings->limits.body_memory;
-    const int64_t total = *pool += more;
+    const int64_t total = atomic_fetch_add(pool, more) + more;
     /* One alone may be larger than the limit, or it could never pass. */
     if (more > 0 && !forced && limit && total > MAX(limit, wanted)) {
         *pool -= more;
