@@ -245,6 +245,12 @@ static struct problem authorize(const struct call *call)
                       role_name(needed));
 }
 
+/* A load balancer must not take a busy server for a broken one. */
+static bool is_health_check(const struct call *call)
+{
+    return call->operation && strcmp(call->operation->path, "/healthz") == 0;
+}
+
 static struct problem admit(void *context, struct request *request)
 {
     struct site *site = context;
@@ -267,7 +273,7 @@ static struct problem admit(void *context, struct request *request)
     if (!call->token && !routing.code && call->operation->is_download)
         TRY(throttle_admit_download(site->throttle, request,
                                     settings->limits.downloads_per_address));
-    else if (!call->token)
+    else if (!call->token && !is_health_check(call))
         TRY(throttle_admit(site->throttle, call->caller, settings->limits.requests_per_minute));
     TRY(routing);
     TRY(authorize(call));
