@@ -1,16 +1,11 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { mkdirSync, readFileSync, readdirSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, readdirSync } from "node:fs";
 import { test } from "node:test";
+import { saved } from "../operations/operator.js";
 import { connect, ok } from "../support/http.js";
 import { scratch } from "../support/places.js";
 import { idOf, muster, startServer } from "../support/server.js";
-
-function saved(content) {
-    const path = `${scratch()}/muster.conf`;
-    writeFileSync(path, content);
-    return path;
-}
 
 const serve = (args, env) => muster(["serve", "--listen", "127.0.0.1:0", "--data", `${scratch()}/data`, ...args], { env });
 

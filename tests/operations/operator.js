@@ -1,0 +1,64 @@
+// What an operator does: settings files, certificates, SIGHUP and Prometheus.
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { writeFileSync } from "node:fs";
+import { scratch } from "../support/places.js";
+import { createToken } from "../support/tokens.js";
+
+export function saved(content) {
+    const path = `${scratch()}/muster.conf`;
+    writeFileSync(path, content);
+    return path;
+}
+
+/** The paths of a new self-signed certificate for 127.0.0.1, and of its key. */
+export function newCertificate(name) {
+    const folder = scratch();
+    const paths = { certificate: `${folder}/certificate.pem`, key: `${folder}/key.pem` };
+    const request = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 30 -addext subjectAltName=IP:127.0.0.1";
+    execFileSync("openssl", [...request.split(" "), "-subj", `/CN=${name}`, "-out", paths.certificate, "-keyout", paths.key], { stdio: "pipe" });
+    return paths;
+}
+
+/** Sends SIGHUP to a server that runs in real time, and gives what it logs about that. */
+export function reload(server) {
+    const from = server.log.length;
+    const { stderr } = server.child;
+    return new Promise((resolve, reject) => {
+        const check = () => {
+            if (!/reloaded.*\n/.test(server.log.slice(from))) return;
+            stderr.off("data", check);
+            resolve(server.log.slice(from));
+        };
+        stderr.on("data", check);
+        server.ended.then(() => reject(new Error(server.log)));
+        server.child.kill("SIGHUP");
+    });
+}
+
+/** The metrics as `{ 'name{labels}': value }`. Fails on a line that Prometheus would not take. */
+export function parseMetrics(text) {
+    const samples = {};
+    const families = [];
+    assert.ok(text.endsWith("\n"));
+    for (const line of text.trimEnd().split("\n")) {
+        if (/^# HELP \w+ \S/.test(line)) continue;
+        const [, family] = line.match(/^# TYPE (\w+) (counter|gauge)$/) ?? [];
+        if (family) {
+            assert.ok(!families.includes(family), line);
+            families.push(family);
+            continue;
+        }
+        const [, key, name, value] = line.match(/^((\w+)(?:\{\w+="[^"\\]*"(?:,\w+="[^"\\]*")*\})?) (\d+(?:\.\d+)?)$/) ?? assert.fail(line);
+        assert.ok(name === families.at(-1) && !(key in samples), line);
+        samples[key] = Number(value);
+    }
+    return samples;
+}
+
+export async function metricsOf(server) {
+    server.adminToken ??= await createToken(server, "admin");
+    const reply = await server.get("/metrics", { token: server.adminToken });
+    assert.equal(reply.status, 200, reply.text);
+    return parseMetrics(reply.text);
+}

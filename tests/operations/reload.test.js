@@ -1,0 +1,111 @@
+import assert from "node:assert/strict";
+import { once } from "node:events";
+import { copyFileSync, readFileSync, writeFileSync } from "node:fs";
+import { test } from "node:test";
+import tls from "node:tls";
+import { assertProblem, connect, ok } from "../support/http.js";
+import { scratch } from "../support/places.js";
+import { muster, startServer } from "../support/server.js";
+import { newCertificate, reload, saved } from "./operator.js";
+
+const HEALTH = "GET /healthz HTTP/1.1\r\nHost: x\r\n\r\n";
+
+async function startWith(t, content) {
+    const path = saved(content);
+    const server = await startServer(t, { realTime: true, args: ["--config", path] });
+    const change = (next) => {
+        writeFileSync(path, next);
+        return reload(server);
+    };
+    return { server, change };
+}
+
+async function connectSecurely(t, server, trusted) {
+    const socket = tls.connect({ host: "127.0.0.1", port: Number(new URL(server.url).port), ca: trusted });
+    t.after(() => socket.destroy());
+    await once(socket, "secureConnect");
+    return socket;
+}
+
+async function healthOver(socket) {
+    socket.write(HEALTH);
+    let received = "";
+    while (!received.includes("}")) received += await once(socket, "data");
+    return received;
+}
+
+test("sighup_changes_settings_under_an_open_request_and_names_those_that_need_a_restart", async (t) => {
+    const { server, change } = await startWith(t, "[game]\nname = Before\n[peers]\nlease = 20m\n");
+    assert.match((await server.get("/")).text, /· Before</);
+    const { socket, until } = connect(server.url);
+    socket.write(HEALTH.slice(0, 20));
+
+    const log = await change("[game]\nname = After\n[peers]\nlease = 30m\nport = 7\n[server]\nthreads = 3\n");
+    assert.match(log, /warning: these changes need a restart: server\.threads, peers\.lease\n/);
+    socket.write(HEALTH.slice(20));
+    assert.match(await until(/"ok"/), /200 OK/);
+    socket.destroy();
+    assert.match((await server.get("/")).text, /· After</);
+    assert.match((await server.register(1)).json.detail, /\b7\b/);
+    assert.equal((await ok(server.register(1, { port: 7 }))).expires_in, 1200);
+
+    assert.doesNotMatch(await change("[peers]\nlease = 20m\n"), /restart/);
+    await ok(server.register(2));
+});
+
+test("bad_file_on_sighup_changes_nothing_and_the_log_gives_its_line", async (t) => {
+    const { server, change } = await startWith(t, "[limits]\nmax_body = 10\n");
+    assert.match(await change("[limits]\nmax_body = 1M\nconections = 5\n"), /error: not reloaded.*muster\.conf:3: .*limits\.connections/);
+    assertProblem(await server.register(1), 413, "too_large");
+    await change("[limits]\nmax_body = 1M\n");
+    await ok(server.register(1));
+});
+
+test("json_log_is_one_object_a_line_whatever_a_caller_sends", async (t) => {
+    const { server, change } = await startWith(t, "");
+    await reload(server);
+    const from = server.log.length;
+    await change("[log]\nformat = json\nlevel = debug\n");
+    await server.register(1, { version: '1"}\n{"level":"error\\' });
+    await server.stop();
+    const lines = server.log.slice(from).trimEnd().split("\n").map((line) => JSON.parse(line));
+    for (const line of lines) assert.deepEqual(Object.keys(line), ["time", "level", "message"]);
+    assert.ok(lines.find(({ level }) => level === "debug").message.includes('1"}\n{"level":"error\\'));
+    assert.deepEqual([lines.at(-1).message, Date.parse(lines.at(-1).time) > 0], ["stopping", true]);
+});
+
+test("sighup_gives_new_connections_the_new_certificate_and_a_bad_one_keeps_the_old", async (t) => {
+    const [first, second] = [newCertificate("first"), newCertificate("second")];
+    const trusted = [first, second].map(({ certificate }) => readFileSync(certificate));
+    const { server, change } = await startWith(t, `[tls]\ncertificate = ${first.certificate}\nkey = ${first.key}\n`);
+    assert.match(server.url, /^https:/);
+    const offered = async () => (await connectSecurely(t, server, trusted)).getPeerCertificate().subject.CN;
+    const early = await connectSecurely(t, server, trusted);
+    assert.match(await healthOver(early), /200 OK/);
+
+    copyFileSync(second.certificate, first.certificate);
+    assert.match(await reload(server), /not reloaded.*certificate\.pem.*key\.pem.*do not match/);
+    assert.equal(await offered(), "first");
+    copyFileSync(second.key, first.key);
+    assert.match(await reload(server), /info: reloaded/);
+    assert.equal(await offered(), "second");
+    assert.match(await healthOver(early), /200 OK/);
+
+    assert.match(await change(""), /need a restart: tls\.certificate, tls\.key/);
+    assert.equal(await offered(), "second");
+});
+
+test("certificate_that_cannot_be_used_stops_the_start_and_says_why", async () => {
+    const { certificate, key } = newCertificate("only");
+    const cases = [
+        [["tls.certificate=none.pem"], /tls\.certificate: .*none\.pem.*No such file/],
+        [[`tls.certificate=${certificate}`], /tls\.key: .*no PEM private key/],
+        [[`tls.certificate=${key}`, `tls.key=${certificate}`], /tls\.certificate: .*no PEM certificate/],
+        [[`tls.key=${key}`], /tls\.certificate is not/],
+    ];
+    for (const [sets, message] of cases) {
+        const { status, stderr } = await muster(["serve", "--listen", "127.0.0.1:0", "--data", `${scratch()}/data`, ...sets.flatMap((set) => ["--set", set])]);
+        assert.match(stderr, message);
+        assert.equal(status, 2);
+    }
+});
