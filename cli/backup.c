@@ -59,7 +59,9 @@ static struct problem restore(const struct backup_options *options)
         "restored the database and %" PRId64 " file%s to %s\n"
         "Tokens that were revoked since the backup are valid again: see \"muster token list\".\n",
         summary.files, plural(summary.files), folder);
-    if (summary.signed_releases)
+    if (summary.signing.code)
+        fprintf(stderr, "launchers may not update: %s\n", summary.signing.detail);
+    else if (summary.signed_releases)
         puts("If you have published or changed keys since the backup, start the server and run "
              "\"muster keys renew\".");
     return NO_PROBLEM;

@@ -3,9 +3,11 @@
 #include "db/migrate.h"
 #include "db/query.h"
 
+#include <fcntl.h>
 #include <sqlite3.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum {
     BUSY_MILLISECONDS = 5000,
@@ -102,6 +104,10 @@ static struct problem open_connection(const char *path, int mode, const char *pa
 
 struct problem db_open_writer(const char *path, struct db **db)
 {
+    /* It holds keys, and SQLite would let everybody read it. Its other files copy the mode. */
+    const int fresh = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    if (fresh >= 0)
+        close(fresh);
     return open_connection(path, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, "", db);
 }
 

@@ -19,6 +19,7 @@ struct backup_summary {
     struct content content; /* without the seal */
     int64_t files;          /* beside the database */
     bool signed_releases;   /* after a restore: whether launchers depend on it */
+    struct problem signing; /* after a restore: why its metadata could not be signed anew */
 };
 
 /* Replaces an earlier backup at `path`, and no other file. With NULL for `faults`, the data is not

@@ -118,6 +118,8 @@ static struct problem bring_up_to_date(struct restoring *restoring, const char *
     restoring->summary->signed_releases = db_signed_files(db, &restoring->arena).count > 0;
     if (restoring->summary->signed_releases)
         releases_sign_online(db, restoring->wall);
+    restoring->summary->signing = db_commit(db);
+    db_begin(db);
     const char *digest = digest_text(&restoring->arena, &restoring->summary->content.digest);
     const struct audit_row row = {.at = restoring->wall,
                                   .action = "restore",

@@ -28,13 +28,13 @@ struct writing {
 static bool is_left_out(const char *name)
 {
     static const char *const patterns[] = {
-        FOLDER_DATABASE "*", FOLDER_LOCK,  FOLDER_RESTORING, "releases/incoming",
-        "releases/drafts",   "lost+found", "*.partial",      "*.partial-journal",
+        FOLDER_LOCK,  FOLDER_RESTORING, "releases/incoming", "releases/drafts",
+        "lost+found", "*.partial",      "*.partial-journal",
     };
     for (size_t i = 0; i < COUNT_OF(patterns); i++)
         if (fnmatch(patterns[i], name, 0) == 0)
             return true;
-    return false;
+    return fnmatch(FOLDER_DATABASE "*", name, 0) == 0;
 }
 
 static struct problem add_piece(void *context, struct span piece)
