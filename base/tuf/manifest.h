@@ -45,6 +45,9 @@ struct problem manifest_check(struct manifest *manifest);
  * does without this, and so without utf8proc. */
 struct problem manifest_check_portable(const struct manifest *manifest);
 
+/* In a checked manifest. NULL if it has no such item. */
+const struct manifest_item *manifest_find(const struct manifest *manifest, const char *path);
+
 /* Refuses the manifest of another release than the one that it was signed as. */
 struct problem manifest_check_id(const struct manifest *manifest, const struct release_id *id);
 

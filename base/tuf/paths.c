@@ -15,7 +15,7 @@ static int order_items(const void *a, const void *b)
     return strcmp(((const struct manifest_item *)a)->path, ((const struct manifest_item *)b)->path);
 }
 
-static const struct manifest_item *find(const struct manifest *manifest, const char *path)
+const struct manifest_item *manifest_find(const struct manifest *manifest, const char *path)
 {
     if (!manifest->items.count)
         return NULL;
@@ -56,7 +56,7 @@ static const char *path_fault(const struct manifest *manifest, const char *path)
     if (fault || !slash)
         return fault;
     span_copy((struct span){path, (size_t)(slash - path)}, parent_path, sizeof parent_path);
-    const struct manifest_item *parent = find(manifest, parent_path);
+    const struct manifest_item *parent = manifest_find(manifest, parent_path);
     return parent && parent->kind == ITEM_FOLDER ? NULL : "is not in a folder of the release";
 }
 
@@ -92,7 +92,7 @@ struct problem manifest_check(struct manifest *manifest)
             return problem_of(PROBLEM_MALFORMED, "the link \"%.250s\" to \"%.250s\" %s",
                               items[i].path, items[i].target, fault);
     }
-    const struct manifest_item *entry = find(manifest, manifest->entry);
+    const struct manifest_item *entry = manifest_find(manifest, manifest->entry);
     if (!entry || !entry->executable)
         return problem_of(PROBLEM_MALFORMED,
                           "the entry point \"%.400s\" is not an executable file of the release",

@@ -93,7 +93,8 @@ static struct problem launch_of(struct install *install, const struct spelled_ve
 
 struct problem shelf_current(struct install *install, struct launch *launch)
 {
-    if (!install_read_launch(install, launch).code)
+    if (!install_read_launch(install, launch).code &&
+        access(shelf_folder(install, &launch->version), F_OK) == 0)
         return NO_PROBLEM;
     *launch = (struct launch){0};
     const struct spelled_version *newest = newest_below(install, NULL);

@@ -28,8 +28,8 @@ const char *shelf_manifest_path(struct install *install, const struct spelled_ve
 struct problem shelf_manifest(struct install *install, const struct spelled_version *version,
                               struct manifest *manifest);
 
-/* What launch.conf says, or where that is lost, the newest version that was not rolled back.
- * PROBLEM_NOT_FOUND if nothing is installed. */
+/* What launch.conf says, or where it or its version is lost, the newest version that was not rolled
+ * back. PROBLEM_NOT_FOUND if nothing is installed. */
 struct problem shelf_current(struct install *install, struct launch *launch);
 
 /* Moves a whole and synced folder onto the shelf, and makes it current. */

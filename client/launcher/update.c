@@ -1,6 +1,7 @@
 #include "client/launcher/update.h"
 
 #include "base/file.h"
+#include "base/options.h"
 #include "client/check.h"
 #include "client/identity.h"
 #include "client/launcher/assemble.h"
@@ -237,19 +238,38 @@ static struct problem signed_manifest(struct update *update, struct span *bytes)
     return file_replace(path, *bytes, 0644);
 }
 
+/* They may be saved games, so they stay. `prefix` is empty, or a folder with its slash. */
+static void name_extras(struct arena *arena, const struct manifest *manifest, const char *top,
+                        const char *prefix)
+{
+    struct file_names names;
+    file_list(arena, arena_format(arena, "%s/%s", top, prefix), &names);
+    for (size_t i = 0; i < names.count; i++) {
+        const char *path = arena_format(arena, "%s%s", prefix, names.items[i]);
+        const struct manifest_item *item = manifest_find(manifest, path);
+        if (!item)
+            options_report(problem_of(PROBLEM_FORBIDDEN,
+                                      "%s is not part of the release, and was left alone", path));
+        else if (item->kind == ITEM_FOLDER)
+            name_extras(arena, manifest, top, arena_format(arena, "%s/", path));
+    }
+}
+
 static struct problem repair(struct update *update)
 {
     struct install *install = update->install;
     struct span bytes;
     struct manifest manifest;
     struct assembly_result result;
-    TRY(shelf_current(install, &update->current));
+    if (install_read_launch(install, &update->current).code)
+        TRY(shelf_current(install, &update->current));
     TRY(signed_manifest(update, &bytes));
     TRY(manifest_parse(&install->arena, bytes, &manifest));
     TRY(assemble(install, update->web, &manifest, shelf_folder(install, &update->current.version),
                  true, &result));
     for (size_t i = 0; i < result.changed.count; i++)
         printf("Repaired %s\n", result.changed.items[i]);
+    name_extras(&install->arena, &manifest, shelf_folder(install, &update->current.version), "");
     printf("%s is whole.\n", update->current.version.text);
     return NO_PROBLEM;
 }

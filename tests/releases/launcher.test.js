@@ -31,6 +31,11 @@ test("three_updates_keep_two_versions_and_a_crashing_fourth_is_rolled_back", asy
     assert.deepEqual([await player.plays(), player.versions()], ["1.2", ["1.1", "1.2"]]);
     assert.equal(readFileSync(`${player.folder}/launch.conf`, "utf8"), "version = 1.2\nentry = game\n");
 
+    rmSync(`${player.folder}/versions/1.2`, { recursive: true });
+    assert.equal(await player.plays(), "1.1");
+    assert.match(await succeeds(player.update()), /Installed 1\.2/);
+    assert.equal(await player.plays(), "1.2");
+
     await studio.publish("1.3", { game: script("kill -SEGV $$") });
     await succeeds(player.update());
     const crashes = [await player.run(), await player.run()];
@@ -99,6 +104,7 @@ test("install_is_the_published_folder_and_verify_repairs_it", async (t) => {
 
     await studio.server.stop();
     assert.equal(await succeeds(player.launcher("verify")), "1.0 is whole.\n");
+    assert.match((await player.launcher("verify")).stderr, /^muster-launcher: saved game is not part of the release.*\n$/);
     rmSync(`${installed}/game`);
     await fails(player.launcher("verify"), /cannot get the file "game"/);
 });
