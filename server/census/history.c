@@ -37,13 +37,23 @@ static int64_t id_of(struct db *db, enum name_kind kind, const char *key)
     return key && !id ? -1 : id;
 }
 
+/* A sample is taken a moment after its period ends. Until then, that period is not yet a gap. */
+static int64_t sampled_until_of(const struct series_row *all, int64_t interval, int64_t wall)
+{
+    const int64_t ended = clock_floor(wall, interval);
+    const bool awaited = all->last_at == ended - 2 * interval && wall - ended < 2 * SECOND;
+    return awaited ? ended - interval : ended;
+}
+
 struct problem history_open(struct timeline *timeline, enum series_kind kind,
                             const struct slice *slice, const struct history_range *range,
                             int64_t wall, size_t most_points)
 {
     const struct settings *settings = timeline->settings;
     struct db *db = timeline->db;
-    const int64_t sampled_until = clock_floor(wall, settings->census.interval);
+    const struct series_row all =
+        db_series_find(db, timeline->arena, &(struct series_key){.kind = kind});
+    const int64_t sampled_until = sampled_until_of(&all, settings->census.interval, wall);
     const int64_t to = range->to ? *range->to : sampled_until;
     const int64_t from = range->from ? *range->from : to - DAY;
     if (range->to && from > to)
@@ -64,8 +74,6 @@ struct problem history_open(struct timeline *timeline, enum series_kind kind,
 
     struct buckets *buckets = &timeline->buckets;
     buckets->figures = arena_alloc(timeline->arena, buckets->count, sizeof(struct figures));
-    const struct series_row all =
-        db_series_find(db, timeline->arena, &(struct series_key){.kind = kind});
     points_read(db, &timeline->counters, &all, buckets);
     timeline->uptime = buckets->figures;
     buckets->figures = arena_alloc(timeline->arena, buckets->count, sizeof(struct figures));
