@@ -152,15 +152,17 @@ static bool is_grand_total(const struct entry *entry)
     return !entry->key.channel && !entry->key.line && !entry->key.subject;
 }
 
-/* Species have census.max_series to themselves, and all other series as much again. */
+/* Species have census.max_series to themselves, and all other series as much again. So have the
+ * slices of each, or one species' slices would take the room of the next species. */
 static void leave_out_surplus(struct entry *entries, size_t count, int64_t most,
                               bool crowded[SERIES_KINDS])
 {
     memory_sort(entries, count, sizeof *entries, by_peers);
-    int64_t taken[2] = {0};
+    int64_t taken[2][2] = {0};
     for (struct entry *entry = entries; most && entry < entries + count; entry++) {
         const bool species = entry->key.kind == SERIES_POPULATION && entry->key.subject;
-        entry->left_out = !is_grand_total(entry) && ++taken[species] > most;
+        const bool sliced = entry->key.channel || entry->key.line;
+        entry->left_out = !is_grand_total(entry) && ++taken[species][sliced] > most;
         crowded[entry->key.kind] |= entry->left_out;
     }
 }

@@ -179,7 +179,7 @@ test("made_up_names_get_no_series_and_do_not_stay", async (t) => {
         await server.advance(6 * MINUTE);
     }
     const stored = () => select(server, "SELECT count(*) AS n FROM series WHERE subject > 0")[0].n;
-    assert.equal(stored(), 4 + 6 * 4);
+    assert.equal(stored(), 4 + 6 * (7 + 5));
     assert.equal((await points(server, "species=Fern&channel=default&version=1.4")).at(-1).population, 10);
     assert.equal((await points(server, "species=junk 5 29".replaceAll(" ", "+"))).at(-1).population, null);
     assert.equal((await points(server, "")).at(-1).population, 270010);
@@ -191,4 +191,14 @@ test("made_up_names_get_no_series_and_do_not_stay", async (t) => {
     assert.equal(select(server, "SELECT id FROM names WHERE kind = 0").length, 2);
     assert.deepEqual(select(server, "SELECT series FROM blocks WHERE series NOT IN (SELECT id FROM series)"), []);
     assert.equal((await points(server, "species=Fern&from=2026-01-05&step=86400"))[0].population, 10);
+});
+
+test("slices_of_one_species_do_not_take_the_room_of_the_next", async (t) => {
+    const server = await startServer(t, { settings: { "census.max_series": 3 } });
+    for (const n of [1, 2, 3, 4]) await ok(server.report(n, Object.fromEntries([..."ABCD".slice(0, n)].map((name) => [name, 1]))));
+    await ok(server.register(1));
+    await server.advance(6 * MINUTE);
+    const last = async (path) => (await ok(server.get(`/api/v1/${path}`))).series.map(({ points }) => points.at(-1).population);
+    assert.deepEqual(await last("population/history?species=A&species=B&species=C&species=D"), [4, 3, 2, null]);
+    assert.deepEqual(await last("peers/history"), [1]);
 });
