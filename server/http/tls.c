@@ -12,13 +12,17 @@ enum {
 };
 
 static struct problem read_pem(struct arena *arena, const char *setting, const char *path,
-                               gnutls_datum_t *pem)
+                               const char *label, gnutls_datum_t *pem)
 {
     struct span text;
     const struct problem problem = file_read(arena, path, LARGEST_FILE, &text);
     if (problem.code)
         return problem_of(PROBLEM_INVALID_FIELD, "%s: %s", setting, problem.detail);
     text = utf8_from_saved(arena, text);
+    const char *ending = arena_format(arena, "%s-----", label);
+    if (!memmem(text.data, text.length, ending, strlen(ending)))
+        return problem_of(PROBLEM_INVALID_FIELD, "%s: %s holds no %s in PEM form", setting, path,
+                          label);
     *pem = (gnutls_datum_t){(unsigned char *)arena_copy(arena, text.data, text.length),
                             (unsigned)text.length};
     return NO_PROBLEM;
@@ -44,13 +48,8 @@ static struct problem fill(struct certificate *certificate, const struct setting
     const char *key_path = settings->tls.key ? settings->tls.key : path;
     gnutls_datum_t chain = {0};
     gnutls_datum_t key = {0};
-    TRY(read_pem(arena, "tls.certificate", path, &chain));
-    TRY(read_pem(arena, "tls.key", key_path, &key));
-    if (!memmem(chain.data, chain.size, "CERTIFICATE-----", strlen("CERTIFICATE-----")))
-        return problem_of(PROBLEM_INVALID_FIELD, "tls.certificate: %s holds no PEM certificate",
-                          path);
-    if (!memmem(key.data, key.size, "PRIVATE KEY-----", strlen("PRIVATE KEY-----")))
-        return problem_of(PROBLEM_INVALID_FIELD, "tls.key: %s holds no PEM private key", key_path);
+    TRY(read_pem(arena, "tls.certificate", path, "CERTIFICATE", &chain));
+    TRY(read_pem(arena, "tls.key", key_path, "PRIVATE KEY", &key));
     const int failure = gnutls_certificate_set_x509_key_mem(certificate->credentials, &chain, &key,
                                                             GNUTLS_X509_FMT_PEM);
     if (failure < 0)

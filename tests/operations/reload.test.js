@@ -99,8 +99,8 @@ test("certificate_that_cannot_be_used_stops_the_start_and_says_why", async () =>
     const { certificate, key } = newCertificate("only");
     const cases = [
         [["tls.certificate=none.pem"], /tls\.certificate: .*none\.pem.*No such file/],
-        [[`tls.certificate=${certificate}`], /tls\.key: .*no PEM private key/],
-        [[`tls.certificate=${key}`, `tls.key=${certificate}`], /tls\.certificate: .*no PEM certificate/],
+        [[`tls.certificate=${certificate}`], /tls\.key: .*no PRIVATE KEY in PEM/],
+        [[`tls.certificate=${key}`, `tls.key=${certificate}`], /tls\.certificate: .*no CERTIFICATE in PEM/],
         [[`tls.key=${key}`], /tls\.certificate is not/],
     ];
     for (const [sets, message] of cases) {
