@@ -2,6 +2,7 @@
 
 #include "handlers/audited.h"
 #include "handlers/routes.h"
+#include "handlers/soap/face.h"
 #include "handlers/wire/decode.h"
 #include "server/rules/rules.h"
 
@@ -251,6 +252,12 @@ static bool is_health_check(const struct call *call)
     return call->operation && strcmp(call->operation->path, "/healthz") == 0;
 }
 
+/* Its face tests the rules once it knows the operation. */
+static bool is_soap_call(const struct call *call)
+{
+    return call->face == &soap_face && call->operation && operation_takes_body(call->operation);
+}
+
 static struct problem admit(void *context, struct request *request)
 {
     struct site *site = context;
@@ -268,7 +275,7 @@ static struct problem admit(void *context, struct request *request)
     request->has_token = call->token != NULL;
     const struct settings *settings = site->app->parts.settings;
     /* An admin who denies their own range can still end that rule. */
-    if (call->role != ROLE_ADMIN)
+    if (call->role != ROLE_ADMIN && !is_soap_call(call))
         TRY(rules_admit(&site->app->parts, call->caller));
     if (!call->token && !routing.code && call->operation->is_download)
         TRY(throttle_admit_download(site->throttle, request,

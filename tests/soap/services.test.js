@@ -180,3 +180,11 @@ test("soap_12_gets_a_fault_in_its_own_form", async (t) => {
     assert.match(reply.text, /soap:Sender.*tat must be Carnivore, Herbivore or Plant/);
     assert.match((await send(server, "GetSpeciesList", (body) => body.replace("GetSpeciesList", "ChartService"), { headers })).text, /ChartService is unknown/);
 });
+
+test("denied_address_gets_each_operations_own_result", async (t) => {
+    const server = await startTerrarium(t);
+    await (await adminOf(server)).rule("deny_address", "198.51.100.1");
+    const results = [resultOf(await send(server, REGISTER, ...peer(1))), await report(server, 1, 10), await add(server, {}, "198.51.100.1")];
+    assert.deepEqual([results, await listed(server, "GetAllSpecies")], [["Failure", "2", "ServerDown"], []]);
+    assert.match((await send(server, "ValidatePeer", ...peer(1))).text, /<faultstring>this address is denied/);
+});
