@@ -53,12 +53,12 @@ $(OUT)/muster.pc: mk/client.mk base/product.h
 	@$(call describe_library,$${pcfiledir},$${pcfiledir}/include) >$@
 
 install-library: $(LIBRARY)
-	install -D -m 644 client/muster.h $(DESTDIR)$(PREFIX)/include/muster.h
-	install -D -m 644 $(OUT)/libmuster.a $(DESTDIR)$(PREFIX)/lib/libmuster.a
-	install -D -m 644 $(OUT)/libmuster.so $(DESTDIR)$(PREFIX)/lib/$(SONAME)
-	ln -sf $(SONAME) $(DESTDIR)$(PREFIX)/lib/libmuster.so
-	mkdir -p $(DESTDIR)$(PREFIX)/lib/pkgconfig
-	@$(call describe_library,$(PREFIX)/lib,$(PREFIX)/include) >$(DESTDIR)$(PREFIX)/lib/pkgconfig/muster.pc
+	install -D -m 644 client/muster.h "$(DESTDIR)$(PREFIX)/include/muster.h"
+	install -D -m 644 $(OUT)/libmuster.a "$(DESTDIR)$(PREFIX)/lib/libmuster.a"
+	install -D -m 644 $(OUT)/libmuster.so "$(DESTDIR)$(PREFIX)/lib/$(SONAME)"
+	ln -sf $(SONAME) "$(DESTDIR)$(PREFIX)/lib/libmuster.so"
+	mkdir -p "$(DESTDIR)$(PREFIX)/lib/pkgconfig"
+	@$(call describe_library,$(PREFIX)/lib,$(PREFIX)/include) >"$(DESTDIR)$(PREFIX)/lib/pkgconfig/muster.pc"
 
 # The examples include the header as a game does.
 build/lint/examples/%.ok: LINT_FLAGS += -Iclient
