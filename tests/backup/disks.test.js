@@ -1,0 +1,90 @@
+import assert from "node:assert/strict";
+import { execFileSync, spawnSync } from "node:child_process";
+import { chmodSync, copyFileSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { test } from "node:test";
+import { describe, fails, succeeds } from "../releases/studio.js";
+import { built, scratch } from "../support/places.js";
+import { runProgram } from "../support/server.js";
+import { backup, restore, serveArguments, usedServer } from "./folders.js";
+
+const NOBODY = 65534;
+const isRoot = process.getuid() === 0;
+
+/** A folder of a user who is not root, and `muster` as that user runs it. */
+function ordinaryUser() {
+    const home = scratch();
+    if (!isRoot) return { home, run: (words) => runProgram(built("muster"), words) };
+    copyFileSync(built("muster"), `${home}/muster`);
+    execFileSync("chown", [`${NOBODY}:${NOBODY}`, home]);
+    const drop = [`--reuid=${NOBODY}`, `--regid=${NOBODY}`, "--clear-groups"];
+    return { home, run: (words) => runProgram("setpriv", [...drop, `${home}/muster`, ...words]) };
+}
+
+test("read_only_folder_is_named_and_can_still_be_checked_and_backed_up", async (t) => {
+    const { home, run } = ordinaryUser();
+    const server = await usedServer(t, { data: `${home}/data` });
+    const { data } = server;
+    if (isRoot) execFileSync("chown", ["-R", `${NOBODY}:${NOBODY}`, data]);
+    const before = describe(data);
+
+    chmodSync(`${data}/muster.db`, 0o400);
+    await fails(run(serveArguments(data)), /muster\.db: it is read-only for this user/);
+    chmodSync(data, 0o500);
+    await fails(run(serveArguments(data)), /cannot write in the data folder .*: Permission denied/);
+    await fails(run(["token", "create", "--data", data, "--role", "game"]), /cannot write in the data folder/);
+    await fails(run(["backup", "--data", data, `${data}/backup`]), /cannot write .*backup: Permission denied/);
+    await succeeds(run(["check", "--data", data]));
+    await succeeds(run(["backup", "--data", data, `${home}/backup`]));
+    await fails(run(["restore", "--data", `${data}/new`, `${home}/backup`]), /Permission denied/);
+    assert.deepEqual(describe(data), before);
+
+    chmodSync(data, 0o700);
+    chmodSync(`${data}/muster.db`, 0o600);
+    await server.restart();
+    assert.deepEqual([await server.count(), await server.totals()], [1, { Fern: 5, Moss: 7 }]);
+});
+
+test("what_root_restores_belongs_to_the_owner_of_the_folder", { skip: !isRoot && "needs root" }, async (t) => {
+    const { data } = await usedServer(t);
+    writeFileSync(`${data}/releases/note`, "x");
+    const [file, target] = [`${scratch()}/backup`, scratch()];
+    execFileSync("chown", [`${NOBODY}:${NOBODY}`, target]);
+    await succeeds(backup(data, file));
+    await succeeds(restore(target, file));
+    for (const name of ["lock", "muster.db", "releases", "releases/note"]) assert.equal(statSync(`${target}/${name}`).uid, NOBODY);
+});
+
+test("backup_or_restore_that_runs_out_of_room_leaves_nothing_half_written", async (t) => {
+    const { data } = await usedServer(t);
+    writeFileSync(`${data}/large`, Buffer.alloc(3 << 20));
+    const [folder, target] = [scratch(), scratch()];
+    const file = `${folder}/backup`;
+    await succeeds(backup(data, file));
+    const good = readFileSync(file);
+    const cramped = (bytes, ...words) => runProgram("prlimit", [`--fsize=${bytes}`, built("muster"), ...words]);
+    for (const bytes of [50_000, 1 << 20, good.length - 1]) {
+        await fails(cramped(bytes, "backup", "--data", data, file), /cannot (write|copy).*(large|full|I\/O)/);
+        assert.ok(good.equals(readFileSync(file)));
+        assert.deepEqual(readdirSync(folder), ["backup"]);
+    }
+    await fails(cramped(1 << 20, "restore", "--data", target, file), /cannot write.*too large/);
+    assert.deepEqual(readdirSync(target), []);
+});
+
+test("folder_on_a_full_disk_is_named_at_the_start_and_can_be_backed_up", async (t) => {
+    const disk = scratch();
+    if (spawnSync("mount", ["-t", "tmpfs", "-o", "size=4m", "tmpfs", disk]).status !== 0) return t.skip("mounting a small disk needs root");
+    try {
+        const server = await usedServer(t, { data: `${disk}/data` });
+        assert.throws(() => writeFileSync(`${disk}/filler`, Buffer.alloc(4 << 20)), { code: "ENOSPC" });
+        await fails(runProgram(built("muster"), serveArguments(server.data)), /No space left|disk is full/);
+        const file = `${scratch()}/backup`;
+        await succeeds(backup(server.data, file));
+        server.data = scratch();
+        await succeeds(restore(server.data, file));
+        await server.restart();
+        assert.deepEqual(await server.totals(), { Fern: 5, Moss: 7 });
+    } finally {
+        execFileSync("umount", ["--lazy", disk]);
+    }
+});
