@@ -46,7 +46,7 @@ static void warn_of_odd_settings(const struct settings *settings, const struct l
 {
     if (settings->peers.renew >= settings->peers.lease)
         log_write(log, LOG_WARNING,
-                  "peers.renew is not below peers.lease, so peers expire between renewals");
+                  "peers.renew is not below peers.lease, so peers renew after a third of a lease");
     if (settings->census.min_gap > settings->census.interval)
         log_write(log, LOG_WARNING,
                   "census.min_gap is above census.interval, so punctual reports are refused");

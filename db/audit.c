@@ -1,6 +1,6 @@
 #include "db/audit.h"
 
-#include "db/query.h"
+#include "db/columns.h"
 
 int64_t db_audit_add(struct db *db, const struct audit_row *row)
 {
@@ -21,12 +21,6 @@ void db_audit_drop_before(struct db *db, int64_t at)
     DB_RUN(db, "DELETE FROM audit WHERE at < ?", db_integer(at));
 }
 
-static const char *text_at(struct query *query, int column, struct arena *arena)
-{
-    const char *text = query_text(query, column);
-    return text ? arena_text(arena, text) : NULL;
-}
-
 struct audit_rows db_audit_list(struct db *db, struct arena *arena, int64_t before, int64_t most)
 {
     struct audit_rows rows = {0};
@@ -39,10 +33,10 @@ struct audit_rows db_audit_list(struct db *db, struct arena *arena, int64_t befo
     while (query_next(query)) {
         int64_t *token = arena_alloc(arena, 1, sizeof *token);
         *token = query_integer(query, 2);
-        const struct audit_row row = {query_integer(query, 0),  query_integer(query, 1),
-                                      *token ? token : NULL,    text_at(query, 3, arena),
-                                      text_at(query, 4, arena), text_at(query, 5, arena),
-                                      text_at(query, 6, arena), text_at(query, 7, arena)};
+        const struct audit_row row = {query_integer(query, 0),      query_integer(query, 1),
+                                      *token ? token : NULL,        column_copy(query, 3, arena),
+                                      column_copy(query, 4, arena), column_copy(query, 5, arena),
+                                      column_copy(query, 6, arena), column_copy(query, 7, arena)};
         *ARENA_PUSH(arena, rows) = row;
     }
     return rows;

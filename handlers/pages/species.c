@@ -5,9 +5,9 @@
 #include "handlers/pages/operations.h"
 #include "handlers/pages/portal.h"
 #include "handlers/site.h"
+#include "handlers/wire/summary.h"
 #include "server/census/spread.h"
 
-#include <ctype.h>
 #include <math.h>
 
 struct species_query {
@@ -31,21 +31,12 @@ struct event {
     const char *style;
 };
 
-static const char *label_of(struct arena *arena, const char *counter)
-{
-    char *label = arena_text(arena, counter);
-    for (char *letter = label; (letter = strchr(letter, '_'));)
-        *letter = ' ';
-    label[0] = (char)toupper((unsigned char)label[0]);
-    return label;
-}
-
 static struct event read_event(const struct timeline *timeline, const struct series *series,
                                size_t counter)
 {
     const struct settings *settings = timeline->settings;
     const char *name = settings->census.counters.items[counter];
-    struct event event = {label_of(timeline->arena, name),
+    struct event event = {summary_label(timeline->arena, name),
                           arena_alloc(timeline->arena, series->points.count, sizeof(double)),
                           .is_birth = strcmp(name, "births") == 0};
     for (size_t i = 0; i < settings->portal.deaths.count; i++)

@@ -5,7 +5,7 @@
 struct gathering {
     struct arena *arena;
     struct population population;
-    struct table places; /* by a species' id, its place in the list plus one */
+    struct table totals; /* struct species_total, by the id of its name */
 };
 
 static void gather(struct gathering *gathering, const struct region *region)
@@ -16,16 +16,15 @@ static void gather(struct gathering *gathering, const struct region *region)
         const struct tally *tally = slot->pointer;
         if (!tally->peers)
             continue;
-        uint64_t place = table_number(&gathering->places, slot->key);
-        if (!place) {
-            ARENA_PUSH(gathering->arena, population->species)->name =
-                (struct name){arena_text(gathering->arena, tally->species->name.shown),
-                              arena_text(gathering->arena, tally->species->name.key)};
-            place = population->species.count;
-            table_set_number(&gathering->places, slot->key, place);
+        struct species_total *total = table_pointer(&gathering->totals, slot->key);
+        if (!total) {
+            total = arena_alloc(gathering->arena, 1, sizeof *total);
+            total->name = (struct name){arena_text(gathering->arena, tally->species->name.shown),
+                                        arena_text(gathering->arena, tally->species->name.key)};
+            table_set_pointer(&gathering->totals, slot->key, total);
         }
-        population->species.items[place - 1].population += (int64_t)tally->population;
-        population->species.items[place - 1].peers += (int64_t)tally->peers;
+        total->population += (int64_t)tally->population;
+        total->peers += (int64_t)tally->peers;
         population->total += (int64_t)tally->population;
     }
 }
@@ -60,7 +59,9 @@ struct population census_population(struct census *census, const struct slice *s
     }
     pthread_mutex_unlock(&census->lock);
 
-    table_free(&gathering.places);
+    TABLE_EACH (slot, &gathering.totals)
+        *ARENA_PUSH(arena, gathering.population.species) = *(struct species_total *)slot->pointer;
+    table_free(&gathering.totals);
     memory_sort(gathering.population.species.items, gathering.population.species.count,
                 sizeof(struct species_total), largest_first);
     return gathering.population;

@@ -49,9 +49,8 @@ struct problem listener_open(const struct listen_address *address, int *socket, 
 
     /* Of a name such as localhost, most callers try the IPv4 address. */
     const struct addrinfo *chosen = found;
-    for (const struct addrinfo *each = found; each && chosen->ai_family != AF_INET;
-         each = each->ai_next)
-        chosen = each;
+    while (chosen->ai_family != AF_INET && chosen->ai_next)
+        chosen = chosen->ai_next;
     *socket = listen_on(chosen);
     const int reason = errno;
     freeaddrinfo(found);
