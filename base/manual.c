@@ -26,6 +26,8 @@ void manual_line(struct buffer *out, const char *macro, const char *format, ...)
     for (const unsigned char *at = (const unsigned char *)text; *at; at++)
         if (*at < COUNT_OF(escapes) && escapes[*at])
             buffer_add_text(out, escapes[*at]);
+        else if (*at == ',' && at[1] != ' ')
+            buffer_add_text(out, ",\\:"); /* a long list may break here */
         else
             buffer_add_char(out, (char)*at);
     buffer_add_char(out, '\n');
