@@ -166,7 +166,8 @@ void shells_fish(struct buffer *out, const struct command *program)
                   "    set -l called %s (commandline -opc)[2..]\n"
                   "    string match -qr \"^$argv[1]\\$\" -- \"$called\"\n"
                   "end\n"
-                  "complete -c %s -f -l help\n",
-                  program->name, program->name, program->name);
+                  "complete -c %s -f\n"
+                  "complete -c %s -l help\n",
+                  program->name, program->name, program->name, program->name);
     options_describe(out, program, fish_lines);
 }
