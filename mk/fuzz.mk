@@ -25,7 +25,8 @@ endif
 # These two read requests that come from no connection.
 CALL_HARNESSES := $(OUT)/tests/fuzz/requests $(OUT)/tests/fuzz/soap
 $(CALL_HARNESSES): $(call objects,tests/fuzz/support/call.c)
-$(CALL_HARNESSES): HARNESS_FLAGS += -Wl,--wrap=request_header,--wrap=request_query
+$(CALL_HARNESSES): HARNESS_FLAGS += \
+	-Wl,--wrap=request_header,--wrap=request_query,--wrap=rules_admit
 
 $(HARNESSES): $(OUT)/%: $(OUT)/objects/%.o $(HARNESS_SUPPORT) $(EVERYTHING)
 	@mkdir -p $(@D)

@@ -30,6 +30,14 @@ struct node *typed_query(struct request *request)
     return &CONTAINER_OF(request, struct typed_request, request)->query;
 }
 
+struct problem admit_all(const struct parts *parts,
+                         const struct caller *caller) __asm__("__wrap_rules_admit");
+
+struct problem admit_all(const struct parts *parts UNUSED, const struct caller *caller UNUSED)
+{
+    return NO_PROBLEM;
+}
+
 static const char *copy(struct arena *arena, struct span text)
 {
     return arena_copy(arena, text.data, text.length);

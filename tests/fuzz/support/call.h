@@ -1,5 +1,6 @@
 /* A call without a connection, from a request as it is typed: a method and a target, headers, an
- * empty line and a body. The linker sends request_header() and request_query() here. */
+ * empty line and a body. The linker sends request_header() and request_query() here, and
+ * rules_admit() too, since there is no data folder. */
 #pragma once
 
 #include "handlers/operation.h"
