@@ -31,7 +31,7 @@ static struct problem play(struct app *app, struct report *report, struct random
     report->tick++;
 
     const struct caller caller = {.now = clock_now(app->parts.clock)};
-    const struct registration registration = {report->peer, report->version, 1};
+    const struct registration registration = {report->peer, {{1, 4}, 2, ""}, 1};
     struct completion completion = {.done = ignore};
     struct receipt receipt;
     struct lease lease;
@@ -55,7 +55,7 @@ static struct problem fill(struct settings *settings, const char *folder, int64_
     TRY(app_open(settings, &log, "", &app));
 
     struct random random = {1};
-    struct report report = {.version = {{1, 4}, 2, ""}};
+    struct report report = {0};
     struct problem problem = NO_PROBLEM;
     while (!problem.code) {
         problem = play(app, &report, &random);

@@ -1,9 +1,7 @@
 // The portal's uncached pages with a year of history for 500 species, beside the same with a day.
 import { BUDGET_COLUMNS, compare, table } from "../figures.js";
-import { flood } from "../load.js";
 import { newFolder, Program, ROOT, SERVER_CORE } from "../processes.js";
-import { pages } from "../requests.js";
-import { startMuster } from "../servers.js";
+import { get, startMuster } from "../servers.js";
 
 /** @typedef {import("../servers.js").Server} Server */
 
@@ -25,6 +23,18 @@ async function startWithHistory(days) {
     return startMuster(data, { "portal.cache_size": "1", "census.stale_after": "1d", "peers.lease": "2d" });
 }
 
+/**
+ * One request at a time: with many, those left waiting by one measurement would fall into the next.
+ * @param {Server} server @param {string} path @param {number} seconds
+ */
+async function cpuPerPage(server, path, seconds) {
+    const [before, end] = [server.program.cpuSeconds(), performance.now() + seconds * 1000];
+    let count = 0;
+    for (; performance.now() < end; count++)
+        if (!(await get(server, path)).includes('class="line')) throw new Error(`${path} has no chart`);
+    return ((server.program.cpuSeconds() - before) * 1e6) / count;
+}
+
 /** @param {import("../figures.js").Options} options */
 export async function portal({ seconds, rounds }) {
     const [year, day] = [await startWithHistory(365), await startWithHistory(1)];
@@ -32,8 +42,7 @@ export async function portal({ seconds, rounds }) {
     for (const path of PATHS)
         for (const range of RANGES) {
             const stream = pages([`${path}range=${range}`], 'class="line');
-            const cpuOf = (/** @type {Server} */ server) => async () =>
-                (await flood(server, stream, { seconds, peers: 1000 })).microseconds;
+            const cpuOf = (/** @type {Server} */ server) => () => cpuPerPage(server, `${path}range=${range}`, seconds);
             const work = `CPU per ${path.split("?")[0]} over a ${range}`;
             const budget = { most: 3, aim: 1.5 };
             lines.push(await compare({ work, unit: " µs", rounds, budget }, cpuOf(year), cpuOf(day)));
