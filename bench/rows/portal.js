@@ -41,7 +41,6 @@ export async function portal({ seconds, rounds }) {
     const lines = [BUDGET_COLUMNS];
     for (const path of PATHS)
         for (const range of RANGES) {
-            const stream = pages([`${path}range=${range}`], 'class="line');
             const cpuOf = (/** @type {Server} */ server) => () => cpuPerPage(server, `${path}range=${range}`, seconds);
             const work = `CPU per ${path.split("?")[0]} over a ${range}`;
             const budget = { most: 3, aim: 1.5 };
