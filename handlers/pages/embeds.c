@@ -3,10 +3,12 @@
 #include "handlers/pages/chart.h"
 #include "handlers/pages/filter.h"
 #include "handlers/pages/operations.h"
+#include "handlers/wire/summary.h"
 #include "server/census/spread.h"
 
 enum {
     LONGEST_TITLE = 40, /* characters */
+    LONGEST_NOTICE = 100,
     BADGE_LABEL_WIDTH = 82,
     BADGE_PADDING = 7,
 };
@@ -22,13 +24,9 @@ static const struct field chart_fields[] = {
     FIELDS_END,
 };
 
-static const char *shortened(struct arena *arena, const char *name)
+static const char *shortened(struct arena *arena, const char *text, size_t most)
 {
-    size_t characters = 0;
-    for (size_t i = 0; name[i]; i++)
-        if ((name[i] & 0xc0) != 0x80 && ++characters > LONGEST_TITLE)
-            return arena_format(arena, "%.*s…", (int)i, name);
-    return name;
+    return summary_of(arena, &(struct node){NODE_TEXT, .text = span_of(text)}, most);
 }
 
 static struct problem get_chart(struct call *call, const void *input, void *output UNUSED)
@@ -48,7 +46,9 @@ static struct problem get_chart(struct call *call, const void *input, void *outp
         call->request->reply.status = 404;
 
     const struct view view = page_start(call, "embed", row.subject.shown);
-    view_text(view, "short_title", shortened(call->arena, row.subject.shown));
+    view_text(view, "short_title", shortened(call->arena, row.subject.shown, LONGEST_TITLE));
+    const char *notice = call->app->parts.settings->portal.notice;
+    view_text(view, "short_notice", notice ? shortened(call->arena, notice, LONGEST_NOTICE) : NULL);
     view_flag(view, "known", known);
     view_count(view, "population", population);
     view_text(view, "period", filter_period(call->arena, &query->filter));
