@@ -10,7 +10,10 @@ import { ok } from "../support/http.js";
 async function startForum(t, body) {
     const forum = http.createServer((request, reply) => reply.setHeader("Content-Type", "text/html; charset=utf-8").end(body));
     await once(forum.listen(0, "127.0.0.1"), "listening");
-    t.after(() => forum.close().closeAllConnections());
+    t.after(() => {
+        forum.close();
+        forum.closeAllConnections();
+    });
     return `http://localhost:${forum.address().port}/`;
 }
 

@@ -87,7 +87,7 @@ test("simulation_that_cannot_play_says_why_and_fails", async (t) => {
     await failure(strict.url, /cannot play.*reports: status 4/, "--duration", "1s");
     const other = await standIn(t, () => [200, "Welcome"]);
     await failure(other.url, /not a Muster server/);
-    await once(other.server.close(), "close");
+    await new Promise((resolve) => other.server.close(resolve));
     await failure(other.url, /connect/);
 });
 
