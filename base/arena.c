@@ -2,7 +2,6 @@
 
 #include <sanitizer/asan_interface.h>
 #include <stdalign.h>
-#include <stdarg.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -66,17 +65,23 @@ char *arena_text(struct arena *arena, const char *text)
     return arena_copy(arena, text, strlen(text));
 }
 
+char *arena_vformat(struct arena *arena, const char *format, va_list arguments)
+{
+    va_list again;
+    va_copy(again, arguments);
+    const int length = vsnprintf(NULL, 0, format, arguments);
+    const size_t size = (size_t)MAX(length, 0) + 1;
+    char *text = arena_alloc(arena, size, 1);
+    vsnprintf(text, size, format, again);
+    va_end(again);
+    return text;
+}
+
 char *arena_format(struct arena *arena, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    const int length = vsnprintf(NULL, 0, format, arguments);
-    va_end(arguments);
-
-    const size_t size = (size_t)MAX(length, 0) + 1;
-    char *text = arena_alloc(arena, size, 1);
-    va_start(arguments, format);
-    vsnprintf(text, size, format, arguments);
+    char *text = arena_vformat(arena, format, arguments);
     va_end(arguments);
     return text;
 }

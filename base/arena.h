@@ -4,6 +4,8 @@
 
 #include "base/memory.h"
 
+#include <stdarg.h>
+
 struct arena {
     struct arena_block *blocks;
     char *next;
@@ -17,6 +19,8 @@ __attribute__((returns_nonnull)) void *arena_alloc(struct arena *arena, size_t c
 char *arena_copy(struct arena *arena, const void *bytes, size_t length);
 char *arena_text(struct arena *arena, const char *text);
 PRINTF_LIKE(2) char *arena_format(struct arena *arena, const char *format, ...);
+__attribute__((format(printf, 2, 0))) char *arena_vformat(struct arena *arena, const char *format,
+                                                          va_list arguments);
 
 /* Returns `items`, moved if need be, with room for one more than `count`. The array must have
  * come from this function alone, starting at NULL. */
