@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 static void *checked(void *memory)
 {
@@ -21,6 +22,17 @@ void *memory_alloc(size_t count, size_t size)
 void *memory_resize(void *memory, size_t count, size_t size)
 {
     return checked(reallocarray(memory, MAX(count, 1), MAX(size, 1)));
+}
+
+void *memory_alloc_scattered(size_t count, size_t size)
+{
+    size_t bytes;
+    if (__builtin_mul_overflow(count, size, &bytes) || bytes < HUGE_PAGE)
+        return memory_alloc(count, size);
+    void *aligned;
+    void *memory = checked(posix_memalign(&aligned, HUGE_PAGE, bytes) == 0 ? aligned : NULL);
+    madvise(memory, bytes, MADV_HUGEPAGE);
+    return memset(memory, 0, bytes);
 }
 
 char *memory_copy_text(const char *text)

@@ -15,6 +15,11 @@
     ((type *)(void *)((char *)(pointer)-offsetof(type, member)))
 #define PRINTF_LIKE(format_at) __attribute__((format(printf, (format_at), (format_at) + 1)))
 
+enum {
+    CACHE_LINE = 64,
+    HUGE_PAGE = 2 * 1024 * 1024,
+};
+
 /* A counted array. Every one has the same layout, which the wire's lists rely on. */
 #define ARRAY_OF(type) \
     struct { \
@@ -26,6 +31,17 @@
 __attribute__((returns_nonnull)) void *memory_alloc(size_t count, size_t size);
 __attribute__((returns_nonnull)) void *memory_resize(void *memory, size_t count, size_t size);
 __attribute__((returns_nonnull)) char *memory_copy_text(const char *text);
+
+/* Like memory_alloc(), for what is read at random: if it is large, it asks for huge pages. */
+__attribute__((returns_nonnull)) void *memory_alloc_scattered(size_t count, size_t size);
+
+/* Starts to fetch the bytes, so that several waits for memory become one. */
+static inline void memory_prefetch(const void *bytes, size_t length)
+{
+    for (size_t at = 0; at < length; at += CACHE_LINE)
+        __builtin_prefetch((const char *)bytes + at);
+    __builtin_prefetch((const char *)bytes + length - 1);
+}
 
 /* qsort() that also takes an empty array at NULL. */
 void memory_sort(void *items, size_t count, size_t size, int (*order)(const void *, const void *));

@@ -35,8 +35,8 @@ static struct table_slot *find(const struct table *table, uint64_t key)
 
 static void resize(struct table *table, size_t capacity)
 {
-    struct table resized = {memory_alloc(capacity, sizeof *table->slots), capacity, table->count,
-                            table->seed};
+    struct table resized = {memory_alloc_scattered(capacity, sizeof *table->slots), capacity,
+                            table->count, table->seed};
     if (!resized.seed && capacity >= SEEDED_FROM &&
         getrandom(&resized.seed, sizeof resized.seed, 0) < 0)
         resized.seed = (uintptr_t)resized.slots;
@@ -94,6 +94,12 @@ void table_set_number(struct table *table, uint64_t key, uint64_t number)
 void table_add(struct table *table, uint64_t key, int64_t change)
 {
     table_set_number(table, key, table_number(table, key) + (uint64_t)change);
+}
+
+void table_prefetch(const struct table *table, uint64_t key)
+{
+    if (table->capacity)
+        __builtin_prefetch(&table->slots[home_of(table, key)]);
 }
 
 void *table_pointer(const struct table *table, uint64_t key)

@@ -29,6 +29,9 @@ void table_add(struct table *table, uint64_t key, int64_t change);
 void *table_pointer(const struct table *table, uint64_t key);
 void table_set_pointer(struct table *table, uint64_t key, void *pointer);
 
+/* Starts to fetch the key's slot, for a caller that has other work until it needs it. */
+void table_prefetch(const struct table *table, uint64_t key);
+
 /* Visits the used slots in no set order. The table must not change meanwhile. */
 #define TABLE_EACH(slot, table) \
     for (const struct table_slot *slot = table_next(table, NULL); slot; \

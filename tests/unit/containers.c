@@ -1,4 +1,5 @@
 #include "base/clock.h"
+#include "base/pool.h"
 #include "base/quota.h"
 #include "base/random.h"
 #include "tests/support/unit.h"
@@ -37,5 +38,29 @@ TEST(quota_forgets_callers_that_never_return)
     quota_free(&quota);
 }
 
-RUN_TESTS(cmocka_unit_test(table_agrees_with_an_array_as_it_grows_and_shrinks),
-          cmocka_unit_test(quota_forgets_callers_that_never_return))
+TEST(pool_hands_out_zeroed_items_that_do_not_overlap_and_uses_spare_ones_again)
+{
+    enum {
+        ITEMS = 100000 /* enough for huge blocks */
+    };
+    struct pool pool = {.item_size = 10 * sizeof(uint64_t)};
+    static uint64_t *items[ITEMS];
+    for (size_t i = 0; i < ITEMS; i++) {
+        items[i] = pool_take(&pool);
+        assert_int_equal(items[i][0] | items[i][9], 0);
+        items[i][0] = items[i][9] = i;
+    }
+    for (size_t i = 0; i < ITEMS; i++)
+        assert_true(items[i][0] == i && items[i][9] == i);
+    pool_give_back(&pool, items[5]);
+    pool_give_back(&pool, items[7]);
+    assert_ptr_equal(pool_take(&pool), items[7]);
+    assert_ptr_equal(pool_take(&pool), items[5]);
+    assert_int_equal(items[7][0] | items[7][9], 0);
+    pool_free(&pool);
+}
+
+RUN_TESTS(
+    cmocka_unit_test(pool_hands_out_zeroed_items_that_do_not_overlap_and_uses_spare_ones_again),
+    cmocka_unit_test(table_agrees_with_an_array_as_it_grows_and_shrinks),
+    cmocka_unit_test(quota_forgets_callers_that_never_return))
