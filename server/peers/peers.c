@@ -165,7 +165,7 @@ static void locate(const struct peers *peers, const struct peer *current,
         listing->place.cell = place_cell(location);
 }
 
-static void fill_lease(struct peer *peer, struct instant now, struct lease *lease)
+static void fill_lease(const struct peer *peer, struct instant now, struct lease *lease)
 {
     const struct peer *contacts[MOST_CONTACTS];
     lease->count = peer->cohort->group->peers;
@@ -184,6 +184,10 @@ static struct problem test_and_list(struct peers *peers, const struct rulebook *
     struct registry *registry = &peers->registry;
     struct peer *current =
         registry_find(registry, listing->handle, address_is_ipv4(&listing->address));
+    if (current) {
+        ring_prefetch(&current->near);
+        ring_prefetch(&current->far);
+    }
     locate(peers, current, registration->location, listing);
 
     const uint64_t network = address_network(&listing->address);

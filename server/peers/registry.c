@@ -1,6 +1,5 @@
 #include "server/peers/registry.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 /* On each side. One short cut each way is enough to keep paths short, and every further one takes
@@ -12,27 +11,28 @@ enum {
 
 void registry_init(struct registry *registry, const struct secret *secret, size_t version_parts)
 {
-    *registry = (struct registry){.groups = {.secret = secret, .version_parts = version_parts}};
+    *registry = (struct registry){.groups = {.secret = secret, .version_parts = version_parts},
+                                  .peers.item_size = sizeof(struct peer)};
 }
 
-static uint64_t endpoint_of(const struct registry *registry, const struct listing *listing)
+static uint64_t endpoint_of(const struct registry *registry, const struct address *address,
+                            uint16_t port)
 {
-    uint8_t bytes[sizeof listing->address.bytes + 2] = {(uint8_t)(listing->port >> 8),
-                                                        (uint8_t)listing->port};
-    memcpy(bytes + 2, listing->address.bytes, sizeof listing->address.bytes);
+    uint8_t bytes[sizeof address->bytes + 2] = {(uint8_t)(port >> 8), (uint8_t)port};
+    memcpy(bytes + 2, address->bytes, sizeof address->bytes);
     return secret_hash(registry->groups.secret, bytes, sizeof bytes);
 }
 
 /* Placed peers come first, by cell. The others follow by their /24 or /40, since neighbouring
  * addresses are often near each other. The hash's low bits break ties, since its high bits order
  * the far ring. */
-static uint64_t near_key(const struct peer *peer)
+static uint64_t near_key(const struct peer *peer, uint64_t endpoint)
 {
     if (peer->cell != PLACE_NOWHERE)
-        return (uint64_t)peer->cell << 42 | (peer->endpoint & ((UINT64_C(1) << 42) - 1));
+        return (uint64_t)peer->cell << 42 | (endpoint & ((UINT64_C(1) << 42) - 1));
     const uint64_t network = address_network(&peer->address);
     const uint64_t prefix = address_is_ipv4(&peer->address) ? network >> 8 : network >> 24;
-    return UINT64_C(1) << 63 | prefix << 23 | (peer->endpoint & ((UINT64_C(1) << 23) - 1));
+    return UINT64_C(1) << 63 | prefix << 23 | (endpoint & ((UINT64_C(1) << 23) - 1));
 }
 
 struct peer *registry_find(const struct registry *registry, uint64_t handle, bool ipv4)
@@ -57,17 +57,18 @@ static void set_counted(struct peer *peer, bool counted)
 static void join(struct registry *registry, struct peer *peer, struct cohort *cohort)
 {
     const bool ipv4 = address_is_ipv4(&peer->address);
+    const uint64_t endpoint = endpoint_of(registry, &peer->address, peer->port);
     peer->cohort = cohort;
-    ring_insert(&cohort->group->families[ipv4].near, near_key(peer), peer);
-    ring_insert(&cohort->group->families[ipv4].far, peer->endpoint, peer);
+    ring_insert(&cohort->group->families[ipv4].near, near_key(peer, endpoint), &peer->near);
+    ring_insert(&cohort->group->families[ipv4].far, endpoint, &peer->far);
     set_counted(peer, !sibling_of(registry, peer));
 }
 
 static void part(struct registry *registry, struct peer *peer)
 {
     const bool ipv4 = address_is_ipv4(&peer->address);
-    ring_remove(&peer->cohort->group->families[ipv4].near, near_key(peer), peer);
-    ring_remove(&peer->cohort->group->families[ipv4].far, peer->endpoint, peer);
+    ring_remove(&peer->cohort->group->families[ipv4].near, &peer->near);
+    ring_remove(&peer->cohort->group->families[ipv4].far, &peer->far);
     set_counted(peer, false);
     struct peer *sibling = sibling_of(registry, peer);
     if (sibling)
@@ -79,7 +80,8 @@ static void set_indexed(struct registry *registry, struct peer *peer, bool index
 {
     table_set_pointer(&registry->by_handle[address_is_ipv4(&peer->address)], peer->handle,
                       indexed ? peer : NULL);
-    table_set_pointer(&registry->by_endpoint, peer->endpoint, indexed ? peer : NULL);
+    table_set_pointer(&registry->by_endpoint, endpoint_of(registry, &peer->address, peer->port),
+                      indexed ? peer : NULL);
     table_add(&registry->per_network, address_network(&peer->address), indexed ? 1 : -1);
 }
 
@@ -90,22 +92,24 @@ static void discard(struct registry *registry, struct peer *peer)
     part(registry, peer);
     set_indexed(registry, peer, false);
     list_remove(&registry->by_expiry, &peer->by_expiry);
-    free(peer);
+    pool_give_back(&registry->peers, peer);
 }
 
 static struct peer *add(struct registry *registry, struct peer *current,
                         const struct listing *listing)
 {
+    const uint64_t endpoint = endpoint_of(registry, &listing->address, listing->port);
+    table_prefetch(&registry->by_endpoint, endpoint);
+    table_prefetch(&registry->per_network, address_network(&listing->address));
     struct cohort *cohort = groups_hold(&registry->groups, listing->channel, listing->version);
-    struct peer *peer = memory_alloc(1, sizeof *peer);
+    struct peer *peer = pool_take(&registry->peers);
     peer->address = listing->address;
     peer->port = listing->port;
     peer->country = listing->place.country;
     peer->cell = listing->place.cell & ((1U << PLACE_CELL_BITS) - 1);
     peer->handle = listing->handle;
-    peer->endpoint = endpoint_of(registry, listing);
     discard(registry, current);
-    discard(registry, table_pointer(&registry->by_endpoint, peer->endpoint));
+    discard(registry, table_pointer(&registry->by_endpoint, endpoint));
 
     /* One id is one running game, so its other endpoint follows it to a new channel or version. */
     struct peer *sibling = sibling_of(registry, peer);
@@ -132,7 +136,8 @@ int64_t registry_crowd(const struct registry *registry, const struct peer *curre
 {
     const uint64_t network = address_network(&listing->address);
     if ((current && address_network(&current->address) == network) ||
-        table_pointer(&registry->by_endpoint, endpoint_of(registry, listing)))
+        table_pointer(&registry->by_endpoint,
+                      endpoint_of(registry, &listing->address, listing->port)))
         return -1;
     return (int64_t)table_number(&registry->per_network, network);
 }
@@ -186,28 +191,32 @@ void registry_free(struct registry *registry)
     table_free(&registry->by_endpoint);
     table_free(&registry->per_network);
     groups_free(&registry->groups);
+    pool_free(&registry->peers);
 }
 
-size_t registry_contacts(struct peer *peer, const struct peer *contacts[MOST_CONTACTS])
+size_t registry_contacts(const struct peer *peer, const struct peer *contacts[MOST_CONTACTS])
 {
     const bool ipv4 = address_is_ipv4(&peer->address);
     const struct ring *near = &peer->cohort->group->families[ipv4].near;
     const struct ring *far = &peer->cohort->group->families[ipv4].far;
     const bool everybody = near->count <= MOST_CONTACTS + 1;
 
-    void *found[MOST_CONTACTS];
-    const size_t near_count = ring_neighbours(near, near_key(peer), peer,
-                                              everybody ? MOST_CONTACTS / 2 : NEAR_REACH, found);
-    const size_t far_count =
-        everybody ? 0 : ring_neighbours(far, peer->endpoint, peer, FAR_REACH, found + near_count);
-
-    size_t count = 0;
-    for (size_t i = 0; i < near_count + far_count; i++) {
+    struct seat *seats[MOST_CONTACTS];
+    size_t count =
+        ring_neighbours(near, &peer->near, everybody ? MOST_CONTACTS / 2 : NEAR_REACH, seats);
+    for (size_t i = 0; i < count; i++) {
+        contacts[i] = CONTAINER_OF(seats[i], struct peer, near);
+        /* The caller reads them all next, and in a large ring each is a cache miss. */
+        __builtin_prefetch(contacts[i]);
+    }
+    const size_t far_count = everybody ? 0 : ring_neighbours(far, &peer->far, FAR_REACH, seats);
+    for (size_t i = 0; i < far_count; i++) {
+        const struct peer *contact = CONTAINER_OF(seats[i], struct peer, far);
         bool repeated = false;
-        for (size_t j = 0; i >= near_count && j < near_count; j++)
-            repeated |= found[j] == found[i];
+        for (size_t j = 0; j < count; j++)
+            repeated |= contacts[j] == contact;
         if (!repeated)
-            contacts[count++] = found[i];
+            contacts[count++] = contact;
     }
     return count;
 }

@@ -8,6 +8,7 @@
 
 #include "base/address.h"
 #include "base/list.h"
+#include "base/pool.h"
 #include "server/peers/groups.h"
 #include "server/peers/place.h"
 
@@ -25,15 +26,17 @@ struct peer {
     unsigned located : 1; /* the cell came from the address, so a renewal need not look it up */
     unsigned counted : 1; /* set in exactly one of an id's endpoints */
     uint64_t handle;
-    uint64_t endpoint; /* the keyed hash of address and port */
     struct cohort *cohort;
+    struct seat near;
+    struct seat far;
     struct link by_expiry;
 };
 
 struct registry {
     struct groups groups;
+    struct pool peers;
     struct table by_handle[2]; /* IPv6, then IPv4 */
-    struct table by_endpoint;
+    struct table by_endpoint;  /* by the keyed hash of address and port */
     struct table per_network;
     struct list by_expiry;
 };
@@ -73,4 +76,4 @@ bool registry_remove(struct registry *registry, uint64_t handle);
 /* Removes up to `most` peers whose lease is over. Returns whether more are left. */
 bool registry_expire(struct registry *registry, int64_t steady, size_t most);
 
-size_t registry_contacts(struct peer *peer, const struct peer *contacts[MOST_CONTACTS]);
+size_t registry_contacts(const struct peer *peer, const struct peer *contacts[MOST_CONTACTS]);

@@ -1,71 +1,99 @@
-/* A B+ tree of two levels: a sorted array of sorted leaves. Finding is two binary searches, and
- * neighbours lie side by side in memory. The upper array moves only when a leaf splits or merges,
- * and has about 11,000 entries at a million members. */
+/* A B+ tree of two levels: a sorted array of sorted leaves, which are also linked in a circle. A
+ * seat knows its leaf, so only a newcomer searches, and neighbours lie side by side in memory. The
+ * upper array moves only when a leaf splits or merges, and has about 23,000 entries at a million
+ * members. */
 #include "server/peers/ring.h"
 
 #include "base/memory.h"
 
-#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum {
-    LEAF_SIZE = 128,
-    CACHE_LINE = 64,
+    LEAF_SIZE = 64,
 };
 
-struct entry {
-    uint64_t key;
-    void *member;
+struct ring_leaf {
+    size_t count;
+    struct ring_leaf *previous;
+    struct ring_leaf *next;
+    struct seat *seats[LEAF_SIZE];
+    uint64_t keys[LEAF_SIZE];
 };
 
 struct ring_branch {
-    struct entry least; /* not above any entry of its leaf, and above all of the leaf before */
-    struct entry *leaf;
-    size_t count;
+    uint64_t least; /* not above any key of its leaf, and not below any of the leaf before */
+    struct ring_leaf *leaf;
 };
 
 struct cursor {
-    size_t branch;
+    const struct ring_leaf *leaf;
     size_t index;
 };
 
-static bool before(struct entry a, struct entry b)
+/* The last branch that may hold the key. Neither search has a jump to mispredict. */
+static size_t branch_for(const struct ring *ring, uint64_t key)
 {
-    /* Without short cuts, so that a search has no branch to mispredict. */
-    return (a.key < b.key) | ((a.key == b.key) & ((uintptr_t)a.member < (uintptr_t)b.member));
-}
-
-/* Where the entry is, or where it would go. */
-static struct cursor find(const struct ring *ring, struct entry wanted)
-{
-    struct cursor at = {0, 0};
+    size_t at = 0;
     for (size_t left = ring->branch_count; left > 1; left -= left / 2)
-        at.branch += left / 2 * !before(wanted, ring->branches[at.branch + left / 2].least);
-    const struct ring_branch *branch = &ring->branches[at.branch];
-    /* In a large ring the leaf is in no cache. This waits for memory once, not at every step. */
-    for (size_t i = 0; i < branch->count; i += CACHE_LINE / sizeof wanted)
-        __builtin_prefetch(&branch->leaf[i]);
-    for (size_t left = branch->count + 1; left > 1; left -= left / 2)
-        at.index += left / 2 * before(branch->leaf[at.index + left / 2 - 1], wanted);
+        at += left / 2 * (ring->branches[at + left / 2].least <= key);
     return at;
 }
 
-static struct ring_branch *add_branch(struct ring *ring, size_t at)
+static size_t index_for(const struct ring_leaf *leaf, uint64_t key)
 {
+    size_t at = 0;
+    for (size_t left = leaf->count + 1; left > 1; left -= left / 2)
+        at += left / 2 * (leaf->keys[at + left / 2 - 1] <= key);
+    return at;
+}
+
+static size_t index_of(const struct seat *seat)
+{
+    size_t index = 0;
+    while (seat->leaf->seats[index] != seat)
+        index++;
+    return index;
+}
+
+static void move_seats(struct ring_leaf *to, size_t to_index, struct ring_leaf *from,
+                       size_t from_index, size_t count)
+{
+    for (size_t i = 0; to != from && i < count; i++)
+        from->seats[from_index + i]->leaf = to;
+    memmove(to->seats + to_index, from->seats + from_index, count * sizeof(struct seat *));
+    memmove(to->keys + to_index, from->keys + from_index, count * sizeof *to->keys);
+}
+
+static struct ring_leaf *add_branch(struct ring *ring, size_t at, uint64_t least)
+{
+    struct ring_leaf *leaf = memory_resize(NULL, 1, sizeof *leaf);
+    leaf->count = 0;
+    leaf->previous = at ? ring->branches[at - 1].leaf : leaf;
+    leaf->next = at ? leaf->previous->next : leaf;
+    leaf->previous->next = leaf->next->previous = leaf;
+
     ring->branches = memory_resize(ring->branches, ring->branch_count + 1, sizeof *ring->branches);
     struct ring_branch *branch = &ring->branches[at];
     memmove(branch + 1, branch, (ring->branch_count++ - at) * sizeof *branch);
-    *branch = (struct ring_branch){.leaf = memory_resize(NULL, LEAF_SIZE, sizeof *branch->leaf)};
-    return branch;
+    *branch = (struct ring_branch){least, leaf};
+    return leaf;
 }
 
-static void drop_branch(struct ring *ring, size_t at)
+/* `key` is, or last was, in the leaf. */
+static void drop_leaf(struct ring *ring, struct ring_leaf *leaf, uint64_t key)
 {
-    struct ring_branch *branch = &ring->branches[at];
-    free(branch->leaf);
-    memmove(branch, branch + 1, (--ring->branch_count - at) * sizeof *branch);
-    if (!ring->branch_count) {
+    size_t at = branch_for(ring, key);
+    while (ring->branches[at].leaf != leaf)
+        at--;
+    memmove(ring->branches + at, ring->branches + at + 1,
+            (--ring->branch_count - at) * sizeof *ring->branches);
+    leaf->previous->next = leaf->next;
+    leaf->next->previous = leaf->previous;
+    free(leaf);
+    if (ring->branch_count) {
+        ring->branches[0].least = 0;
+    } else {
         free(ring->branches);
         ring->branches = NULL;
     }
@@ -73,77 +101,78 @@ static void drop_branch(struct ring *ring, size_t at)
 
 static void split(struct ring *ring, size_t at)
 {
-    struct ring_branch *upper = add_branch(ring, at + 1);
-    struct ring_branch *lower = upper - 1;
+    struct ring_leaf *lower = ring->branches[at].leaf;
+    struct ring_leaf *upper = add_branch(ring, at + 1, lower->keys[LEAF_SIZE / 2]);
     lower->count = upper->count = LEAF_SIZE / 2;
-    memcpy(upper->leaf, lower->leaf + lower->count, upper->count * sizeof *upper->leaf);
-    upper->least = upper->leaf[0];
+    move_seats(upper, 0, lower, lower->count, upper->count);
 }
 
-static void merge_if_sparse(struct ring *ring, size_t at)
+static void merge_if_sparse(struct ring *ring, struct ring_leaf *lower)
 {
-    struct ring_branch *lower = &ring->branches[at];
-    if (at + 1 >= ring->branch_count || lower->count + lower[1].count > LEAF_SIZE / 2)
+    struct ring_leaf *upper = lower->next;
+    if (upper == ring->branches[0].leaf || lower->count + upper->count > LEAF_SIZE / 2)
         return;
-    memcpy(lower->leaf + lower->count, lower[1].leaf, lower[1].count * sizeof *lower->leaf);
-    lower->count += lower[1].count;
-    drop_branch(ring, at + 1);
+    move_seats(lower, lower->count, upper, 0, upper->count);
+    lower->count += upper->count;
+    drop_leaf(ring, upper, upper->keys[0]);
 }
 
-void ring_insert(struct ring *ring, uint64_t key, void *member)
+void ring_insert(struct ring *ring, uint64_t key, struct seat *seat)
 {
     if (!ring->branch_count)
-        add_branch(ring, 0);
-    const struct entry entry = {key, member};
-    const struct cursor at = find(ring, entry);
-    struct ring_branch *branch = &ring->branches[at.branch];
-    memmove(&branch->leaf[at.index + 1], &branch->leaf[at.index],
-            (branch->count++ - at.index) * sizeof entry);
-    branch->leaf[at.index] = entry;
+        add_branch(ring, 0, 0);
+    const size_t at = branch_for(ring, key);
+    struct ring_leaf *leaf = seat->leaf = ring->branches[at].leaf;
+    memory_prefetch(leaf, sizeof *leaf);
+    const size_t index = index_for(leaf, key);
+    move_seats(leaf, index + 1, leaf, index, leaf->count++ - index);
+    leaf->seats[index] = seat;
+    leaf->keys[index] = key;
     ring->count++;
-    if (branch->count == LEAF_SIZE)
-        split(ring, at.branch);
+    if (leaf->count == LEAF_SIZE)
+        split(ring, at);
 }
 
-void ring_remove(struct ring *ring, uint64_t key, void *member)
+void ring_remove(struct ring *ring, struct seat *seat)
 {
-    const struct cursor at = find(ring, (struct entry){key, member});
-    struct ring_branch *branch = &ring->branches[at.branch];
-    memmove(&branch->leaf[at.index], &branch->leaf[at.index + 1],
-            (--branch->count - at.index) * sizeof *branch->leaf);
+    struct ring_leaf *leaf = seat->leaf;
+    const size_t index = index_of(seat);
+    const uint64_t key = leaf->keys[index];
+    move_seats(leaf, index, leaf, index + 1, --leaf->count - index);
+    seat->leaf = NULL;
     ring->count--;
-    if (!branch->count)
-        drop_branch(ring, at.branch);
+    if (leaf->count)
+        merge_if_sparse(ring, leaf);
     else
-        merge_if_sparse(ring, at.branch);
+        drop_leaf(ring, leaf, key);
 }
 
-static void *step_up(const struct ring *ring, struct cursor *at)
+void ring_prefetch(const struct seat *seat)
 {
-    if (++at->index == ring->branches[at->branch].count)
-        *at = (struct cursor){at->branch + 1 == ring->branch_count ? 0 : at->branch + 1, 0};
-    return ring->branches[at->branch].leaf[at->index].member;
+    memory_prefetch(seat->leaf, offsetof(struct ring_leaf, keys));
 }
 
-static void *step_down(const struct ring *ring, struct cursor *at)
+static struct seat *step_up(struct cursor *at)
 {
-    if (at->index == 0) {
-        at->branch = (at->branch ? at->branch : ring->branch_count) - 1;
-        at->index = ring->branches[at->branch].count;
-    }
-    return ring->branches[at->branch].leaf[--at->index].member;
+    if (++at->index == at->leaf->count)
+        *at = (struct cursor){at->leaf->next, 0};
+    return at->leaf->seats[at->index];
 }
 
-size_t ring_neighbours(const struct ring *ring, uint64_t key, void *member, size_t reach,
-                       void **neighbours)
+static struct seat *step_down(struct cursor *at)
+{
+    if (at->index == 0)
+        *at = (struct cursor){at->leaf->previous, at->leaf->previous->count};
+    return at->leaf->seats[--at->index];
+}
+
+size_t ring_neighbours(const struct ring *ring, const struct seat *seat, size_t reach,
+                       struct seat **neighbours)
 {
     const size_t count = MIN(2 * reach, ring->count - 1);
-    struct cursor up = find(ring, (struct entry){key, member});
+    struct cursor up = {seat->leaf, index_of(seat)};
     struct cursor down = up;
-    for (size_t i = 0; i < count; i++) {
-        neighbours[i] = i % 2 ? step_down(ring, &down) : step_up(ring, &up);
-        /* The caller reads them all next, and in a large ring each is a cache miss. */
-        __builtin_prefetch(neighbours[i]);
-    }
+    for (size_t i = 0; i < count; i++)
+        neighbours[i] = i % 2 ? step_down(&down) : step_up(&up);
     return count;
 }

@@ -1,9 +1,14 @@
-/* Members in the order of their keys, with the last next to the first. A zeroed ring is empty. One
- * thread at a time. Keys may repeat, but a member is in a ring only once. */
+/* Seats in the order of their keys, with the last next to the first. A zeroed ring is empty. One
+ * thread at a time. Keys may repeat: a newcomer then sits after its equals. */
 #pragma once
 
 #include <stddef.h>
 #include <stdint.h>
+
+/* Lives inside a member, which must not move while it is in the ring. */
+struct seat {
+    struct ring_leaf *leaf;
+};
 
 struct ring {
     struct ring_branch *branches;
@@ -11,12 +16,15 @@ struct ring {
     size_t count;
 };
 
-void ring_insert(struct ring *ring, uint64_t key, void *member);
+void ring_insert(struct ring *ring, uint64_t key, struct seat *seat);
 
-/* The member must be there, under this key. An empty ring holds no memory. */
-void ring_remove(struct ring *ring, uint64_t key, void *member);
+/* An empty ring holds no memory. */
+void ring_remove(struct ring *ring, struct seat *seat);
 
-/* Writes up to `reach` members from each side of one that is there, nearest first and none twice.
- * Returns how many. */
-size_t ring_neighbours(const struct ring *ring, uint64_t key, void *member, size_t reach,
-                       void **neighbours);
+/* Starts to fetch what ring_neighbours() will read. */
+void ring_prefetch(const struct seat *seat);
+
+/* Writes up to `reach` seats from each side of this one, nearest first and none twice. Returns how
+ * many. */
+size_t ring_neighbours(const struct ring *ring, const struct seat *seat, size_t reach,
+                       struct seat **neighbours);

@@ -11,32 +11,34 @@ enum {
     REACH = 15,
 };
 
-/* Keys repeat, and the ring orders equal ones by their address. */
+static struct seat seats[MEMBERS];
+
 static uint64_t key_of(size_t member)
 {
-    return member / 5 * (UINT64_MAX / MEMBERS * 5);
+    return member * (UINT64_MAX / MEMBERS);
 }
 
-static void assert_neighbours(const struct ring *ring, bool *inside, size_t member, size_t reach)
+static void assert_neighbours(const struct ring *ring, const bool *inside, size_t member,
+                              size_t reach)
 {
-    void *found[2 * REACH];
-    const size_t count = ring_neighbours(ring, key_of(member), &inside[member], reach, found);
+    struct seat *found[2 * REACH];
+    const size_t count = ring_neighbours(ring, &seats[member], reach, found);
     assert_int_equal(count, ring->count - 1 < 2 * reach ? ring->count - 1 : 2 * reach);
     size_t sides[2] = {member, member};
     for (size_t i = 0; i < count; i++) {
         do
             sides[i % 2] = (sides[i % 2] + (i % 2 ? MEMBERS - 1 : 1)) % MEMBERS;
         while (!inside[sides[i % 2]]);
-        assert_ptr_equal(found[i], &inside[sides[i % 2]]);
+        assert_ptr_equal(found[i], &seats[sides[i % 2]]);
     }
 }
 
 static void set_inside(struct ring *ring, bool *inside, size_t member, bool wanted)
 {
     if (wanted && !inside[member])
-        ring_insert(ring, key_of(member), &inside[member]);
+        ring_insert(ring, key_of(member), &seats[member]);
     else if (!wanted && inside[member])
-        ring_remove(ring, key_of(member), &inside[member]);
+        ring_remove(ring, &seats[member]);
     inside[member] = wanted;
 }
 
@@ -78,5 +80,22 @@ TEST(members_may_come_from_the_top_down_and_go_from_the_bottom_up)
     assert_int_equal(ring.count, 0);
 }
 
-RUN_TESTS(cmocka_unit_test(neighbours_follow_the_order_while_the_ring_grows_and_shrinks),
+TEST(equal_keys_sit_in_the_order_of_their_coming_and_may_go_in_any)
+{
+    struct ring ring = {0};
+    bool inside[MEMBERS];
+    for (size_t member = 0; member < MEMBERS; member++) {
+        ring_insert(&ring, member / (MEMBERS / 3), &seats[member]);
+        inside[member] = true;
+    }
+    for (size_t step = 0; step < MEMBERS; step++) {
+        const size_t member = step * 7 % MEMBERS;
+        assert_neighbours(&ring, inside, member, REACH);
+        set_inside(&ring, inside, member, false);
+    }
+    assert_null(ring.branches);
+}
+
+RUN_TESTS(cmocka_unit_test(equal_keys_sit_in_the_order_of_their_coming_and_may_go_in_any),
+          cmocka_unit_test(neighbours_follow_the_order_while_the_ring_grows_and_shrinks),
           cmocka_unit_test(members_may_come_from_the_top_down_and_go_from_the_bottom_up))
