@@ -1,5 +1,7 @@
 #include "base/buffer.h"
 
+#include "base/text.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -19,14 +21,9 @@ void buffer_add_integer(struct buffer *buffer, int64_t number)
 {
     char *next = buffer_room(buffer, sizeof "-9223372036854775808");
     *next = '-';
-    next += number < 0;
-    uint64_t rest = number < 0 ? 0 - (uint64_t)number : (uint64_t)number;
-    for (uint64_t bound = 10; rest >= bound; bound *= 10)
-        next++;
-    buffer->length = (size_t)(next + 1 - buffer->data);
-    do
-        *next-- = (char)('0' + rest % 10);
-    while (rest /= 10);
+    next =
+        text_put_digits(next + (number < 0), number < 0 ? 0 - (uint64_t)number : (uint64_t)number);
+    buffer->length = (size_t)(next - buffer->data);
 }
 
 void buffer_add_decimal(struct buffer *buffer, double number, int decimals)

@@ -69,8 +69,22 @@ static const char *fold_unicode(struct arena *arena, const char *text)
     return key;
 }
 
+/* Most names are printable ASCII with nothing to trim. */
+static bool is_plain(struct span text)
+{
+    bool plain = text.length && text.length <= NAME_MAX_CHARACTERS && text.data[0] != ' ' &&
+                 text.data[text.length - 1] != ' ';
+    for (size_t i = 0; i < text.length; i++)
+        plain &= text.data[i] >= ' ' && text.data[i] <= '~';
+    return plain;
+}
+
 const char *name_parse(struct arena *arena, struct span text, struct name *name)
 {
+    if (is_plain(text)) {
+        *name = (struct name){arena_copy(arena, text.data, text.length), fold_ascii(arena, text)};
+        return NULL;
+    }
     if (utf8_valid_length(text) != text.length)
         return "is not valid UTF-8";
     text = trim(text);

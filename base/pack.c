@@ -2,14 +2,11 @@
 
 #include <endian.h>
 
-void pack_number(struct buffer *buffer, uint64_t number)
+void pack_long_number(struct buffer *buffer, uint64_t number)
 {
-    char *room = buffer_room(buffer, 10);
-    size_t length = 0;
     for (; number >= 0x80; number >>= 7)
-        room[length++] = (char)(number | 0x80);
-    room[length++] = (char)number;
-    buffer->length += length;
+        buffer_add_char(buffer, (char)(number | 0x80));
+    buffer_add_char(buffer, (char)number);
 }
 
 void pack_hash(struct buffer *buffer, uint64_t hash)
@@ -29,7 +26,7 @@ static void give_up(struct unpacker *from)
     from->left = 0;
 }
 
-uint64_t unpack_number(struct unpacker *from)
+uint64_t unpack_long_number(struct unpacker *from)
 {
     uint64_t number = 0;
     for (unsigned shift = 0; shift < 64 && from->left; shift += 7) {

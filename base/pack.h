@@ -5,7 +5,22 @@
 
 #include <stdbool.h>
 
-void pack_number(struct buffer *buffer, uint64_t number);
+void pack_long_number(struct buffer *buffer, uint64_t number);
+
+/* Most numbers take one byte or two, and a jump on which it is would be mispredicted. */
+static inline void pack_number(struct buffer *buffer, uint64_t number)
+{
+    if (number >> 14) {
+        pack_long_number(buffer, number);
+        return;
+    }
+    char *room = buffer_room(buffer, 2);
+    const uint64_t goes_on = number >= 0x80;
+    buffer->length += 1 + goes_on;
+    room[0] = (char)(number | goes_on << 7);
+    room[1] = (char)(number >> 7);
+}
+
 /* Eight bytes, lowest first: for hashes, which would only grow. */
 void pack_hash(struct buffer *buffer, uint64_t hash);
 /* With its terminating zero. */
@@ -18,7 +33,19 @@ struct unpacker {
     bool damaged;
 };
 
-uint64_t unpack_number(struct unpacker *from);
+uint64_t unpack_long_number(struct unpacker *from);
+
+static inline uint64_t unpack_number(struct unpacker *from)
+{
+    const uint8_t *bytes = from->next;
+    if (from->left < 2 || bytes[0] & bytes[1] & 0x80)
+        return unpack_long_number(from);
+    const uint64_t goes_on = bytes[0] >> 7;
+    from->next += 1 + goes_on;
+    from->left -= 1 + goes_on;
+    return (bytes[0] & 0x7fU) | goes_on * bytes[1] << 7;
+}
+
 uint64_t unpack_hash(struct unpacker *from);
 void unpack_bytes(struct unpacker *from, void *bytes, size_t length);
 /* Points into the record. */

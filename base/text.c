@@ -81,6 +81,16 @@ bool span_take_digits(struct span *span, int64_t *number)
     return length > 0;
 }
 
+char *text_put_digits(char *text, uint64_t number)
+{
+    char *end = text + 1;
+    for (uint64_t bound = 1; bound <= number / 10; bound *= 10)
+        end++;
+    for (char *digit = end; digit > text; number /= 10)
+        *--digit = (char)('0' + number % 10);
+    return end;
+}
+
 bool text_whole_number(double number, int64_t *whole)
 {
     if (!(number >= -0x1p53 && number <= 0x1p53))

@@ -27,6 +27,9 @@ bool span_split(struct span *rest, char separator, struct span *piece);
 /* Copies and terminates, if it fits in `size` and holds no zero byte. */
 bool span_copy(struct span span, char *copy, size_t size);
 
+/* Writes up to 20 digits and no terminating zero, and returns their end. */
+char *text_put_digits(char *text, uint64_t number);
+
 /* Takes the digits at the span's start. False if there are none, or too many for an int64_t. */
 bool span_take_digits(struct span *span, int64_t *number);
 /* The whole span as 45, -45, +45, 45.0 or 4.5e1. */

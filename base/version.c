@@ -1,7 +1,5 @@
 #include "base/version.h"
 
-#include <inttypes.h>
-#include <stdio.h>
 #include <string.h>
 
 /* Words of letters, digits and hyphens, between single dots. */
@@ -84,12 +82,15 @@ int version_compare(const struct version *a, const struct version *b)
 
 char *version_format(const struct version *version, char text[VERSION_TEXT_SIZE])
 {
-    size_t length = 0;
-    for (size_t i = 0; i < version->count; i++)
-        length += (size_t)snprintf(text + length, VERSION_TEXT_SIZE - length, "%s%" PRId64,
-                                   i ? "." : "", version->parts[i]);
-    snprintf(text + length, VERSION_TEXT_SIZE - length, "%s%s", version->prerelease[0] ? "-" : "",
-             version->prerelease);
+    char *next = text;
+    for (size_t i = 0; i < version->count; i++) {
+        if (i)
+            *next++ = '.';
+        next = text_put_digits(next, (uint64_t)version->parts[i]);
+    }
+    if (version->prerelease[0])
+        *next++ = '-';
+    memcpy(next, version->prerelease, strlen(version->prerelease) + 1);
     return text;
 }
 
