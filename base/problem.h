@@ -35,7 +35,17 @@ struct problem {
     char detail[640];    /* may quote users' text: escape it */
 };
 
-#define NO_PROBLEM ((struct problem){.code = PROBLEM_NONE})
+/* Leaves the texts' other bytes alone: a request passes dozens of these. */
+static inline struct problem problem_none(void)
+{
+    struct problem none;
+    none.code = PROBLEM_NONE;
+    none.retry_after = 0;
+    none.field[0] = none.detail[0] = '\0';
+    return none;
+}
+
+#define NO_PROBLEM problem_none()
 
 /* Returns from the calling function if the expression gives a problem. */
 #define TRY(expression) \

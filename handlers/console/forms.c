@@ -64,7 +64,7 @@ static struct problem get_form(struct call *call, const void *input UNUSED, void
     struct node *values = request_query(call->request);
     if (sheet.form->filled_by)
         TRY(console_call(call, routes_named(sheet.form->filled_by), values, &values));
-    return show_sheet(call, &sheet, values, &NO_PROBLEM, NULL);
+    return show_sheet(call, &sheet, values, &(struct problem){0}, NULL);
 }
 
 static struct problem send_form(struct call *call, const void *input UNUSED, void *output UNUSED)

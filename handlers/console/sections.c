@@ -84,7 +84,7 @@ static void add_search(struct view view, const struct console_listing *listing,
             const struct node *given = node_find(query, field->name);
             if (given)
                 node_add(view.arena, values, field->name, NODE_TEXT)->text = given->text;
-            console_show_input(inputs, field, query, &NO_PROBLEM);
+            console_show_input(inputs, field, query, &(struct problem){0});
         }
 }
 
