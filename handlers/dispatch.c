@@ -33,8 +33,6 @@ bool operation_takes_body(const struct operation *operation)
 struct problem call_decode(struct call *call, const struct node *body)
 {
     const struct operation *operation = call->operation;
-    if (operation->output)
-        call->output = arena_alloc(call->arena, 1, operation->output->size);
     if (!operation->input)
         return NO_PROBLEM;
     bool reads_query = !body;
@@ -161,6 +159,8 @@ static void start(struct dispatch *dispatch)
     struct call *call = &dispatch->call;
     struct problem problem = call->face->decode(call);
     const struct operation *operation = call->operation;
+    if (operation->output)
+        call->output = arena_alloc(call->arena, 1, operation->output->size);
     if (operation->status)
         call->request->reply.status = operation->status;
     if (problem.code) {

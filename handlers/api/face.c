@@ -4,6 +4,7 @@
 #include "handlers/wire/encode.h"
 #include "handlers/wire/media.h"
 #include "handlers/wire/parse.h"
+#include "handlers/wire/plain_json.h"
 
 enum format {
     FORMAT_JSON,
@@ -92,15 +93,28 @@ bool api_has_body_fields(const struct operation *operation)
     return false;
 }
 
+static struct problem decode_body(struct call *call)
+{
+    const struct buffer *bytes = &call->request->body;
+    if (!request_header(call->request, "Content-Encoding") && body_format(call) == FORMAT_JSON) {
+        call->input = plain_json_decode(call->arena, call->operation->input,
+                                        (struct span){bytes->data, bytes->length});
+        if (call->input)
+            return NO_PROBLEM;
+    }
+    struct node *body = NULL;
+    TRY(api_parse_body(call, &body));
+    return call_decode(call, body);
+}
+
 static struct problem decode_request(struct call *call)
 {
-    struct node *body = NULL;
     if (api_has_body_fields(call->operation))
-        TRY(api_parse_body(call, &body));
-    else if (reply_format(call) == FORMAT_UNKNOWN)
+        return decode_body(call);
+    if (reply_format(call) == FORMAT_UNKNOWN)
         return problem_in("format", PROBLEM_INVALID_FIELD, "format must be %s",
                           call->operation->write_csv ? "json, xml or csv" : "json or xml");
-    return call_decode(call, body);
+    return call_decode(call, NULL);
 }
 
 static void encode_reply(struct call *call)

@@ -130,6 +130,15 @@ static bool stands_for_none(const struct field *field, const struct node *node)
            field->type->read != scalar_read_text;
 }
 
+void *decoder_place(struct decoder *decoder, const struct field *field, char *owner)
+{
+    if (!(field->flags & BY_POINTER))
+        return owner + field->offset;
+    void *value = arena_alloc(decoder->arena, 1, field->type->size);
+    memcpy(owner + field->offset, &value, sizeof value);
+    return value;
+}
+
 static bool read_field(struct decoder *decoder, const struct field *field,
                        const struct node *parent, bool is_query, char *owner)
 {
@@ -148,13 +157,8 @@ static bool read_field(struct decoder *decoder, const struct field *field,
     if (absent && !field->fallback)
         return true;
     const struct node fallback = {NODE_TEXT, .text = span_of(absent ? field->fallback : "")};
-
-    void *value = owner + field->offset;
-    if (field->flags & BY_POINTER) {
-        value = arena_alloc(decoder->arena, 1, field->type->size);
-        memcpy(owner + field->offset, &value, sizeof value);
-    }
-    return decoder_read(decoder, field->name, field->type, absent ? &fallback : node, value);
+    return decoder_read(decoder, field->name, field->type, absent ? &fallback : node,
+                        decoder_place(decoder, field, owner));
 }
 
 static bool read_object(struct decoder *decoder, const struct type *type, const struct node *node,

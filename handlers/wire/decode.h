@@ -31,5 +31,8 @@ bool decoder_refuse(struct decoder *decoder, const char *reason);
 bool decoder_read(struct decoder *decoder, const char *name, const struct type *type,
                   const struct node *node, void *value);
 
+/* Where a field's value goes in its struct, or behind a pointer there. */
+void *decoder_place(struct decoder *decoder, const struct field *field, char *owner);
+
 /* What a value of the type must be, such as "a whole number from 1 to 65535". */
 const char *decode_expectation(struct arena *arena, const struct type *type);

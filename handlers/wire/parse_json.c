@@ -1,6 +1,5 @@
 #include "base/utf8.h"
 #include "handlers/wire/parse.h"
-#include "handlers/wire/plain_json.h"
 
 #include <jansson.h>
 
@@ -49,9 +48,6 @@ struct problem parse_json(struct arena *arena, struct span bytes, struct node **
 {
     const size_t flags = JSON_REJECT_DUPLICATES | JSON_ALLOW_NUL | JSON_DECODE_ANY;
     const struct span text = utf8_from_saved(arena, bytes);
-    *root = plain_json_read(arena, text);
-    if (*root)
-        return NO_PROBLEM;
     json_error_t error;
     json_t *json = json_loadb(text.data, text.length, flags, &error);
     /* A huge number is the fault of its field, if anything reads it at all. */

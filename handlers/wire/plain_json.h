@@ -1,9 +1,11 @@
-/* Reads the plain JSON that nearly every call sends straight into nodes. Jansson's own tree was
- * half of what a report cost. Whatever is not plain is left to Jansson, and so is every error. */
+/* Reads the plain JSON that nearly every call sends straight into its struct, since building a tree
+ * first costs more than all else that a report needs. Whatever is not plain is left to parse_json()
+ * and decode(), and so is every error. */
 #pragma once
 
-#include "base/node.h"
+#include "handlers/wire/type.h"
 
-/* NULL for text that is not JSON, or that has an escape, an exponent, a long number, a large object
- * or more than MOST_NESTING levels. */
-struct node *plain_json_read(struct arena *arena, struct span text);
+/* The value that decode() would give for this body, in the arena. NULL if that would refuse it or
+ * need more than the body, and for an escape, an exponent, a long number, a large map or a field
+ * that the type lacks. */
+void *plain_json_decode(struct arena *arena, const struct type *type, struct span body);

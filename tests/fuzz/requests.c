@@ -6,38 +6,17 @@
 #include "handlers/wire/plain_json.h"
 #include "tests/fuzz/support/call.h"
 
-#include <jansson.h>
-
-static json_t *as_jansson(const struct node *node)
+/* What the reader of plain JSON takes, the way through Jansson takes as the same value. */
+static void check_plain_json(struct call *call)
 {
-    if (node->kind == NODE_LIST || node->kind == NODE_OBJECT) {
-        json_t *all = node->kind == NODE_LIST ? json_array() : json_object();
-        NODE_EACH (child, node)
-            EXPECT(0 == (child->name ? json_object_set_new(all, child->name, as_jansson(child))
-                                     : json_array_append_new(all, as_jansson(child))));
-        return all;
-    }
-    return node->kind == NODE_TEXT      ? json_stringn(node->text.data, node->text.length)
-           : node->kind == NODE_INTEGER ? json_integer(node->integer)
-           : node->kind == NODE_NUMBER  ? json_real(node->number)
-           : node->kind == NODE_BOOLEAN ? json_boolean(node->truth)
-                                        : json_null();
-}
-
-static void check_plain_json_against_jansson(struct arena *arena, const struct buffer *body)
-{
-    const struct span text = {
-        body->length ? memcpy(arena_alloc(arena, body->length, 1), body->data, body->length) : "",
-        body->length};
-    const struct node *plain = plain_json_read(arena, text);
+    const struct type *type = call->operation->input;
+    const struct span text = {call->request->body.data, call->request->body.length};
+    const void *plain = type ? plain_json_decode(call->arena, type, text) : NULL;
     if (!plain)
         return;
-    json_t *ours = as_jansson(plain);
-    json_t *theirs =
-        json_loadb(text.data, text.length, JSON_REJECT_DUPLICATES | JSON_DECODE_ANY, NULL);
-    EXPECT(json_equal(ours, theirs));
-    json_decref(ours);
-    json_decref(theirs);
+    struct node *body;
+    EXPECT(!parse_json(call->arena, text, &body).code && !call_decode(call, body).code);
+    EXPECT(fuzz_is_input(call, plain));
 }
 
 /* Whatever a refusal quotes, it is a document that the caller can read. */
@@ -65,6 +44,7 @@ static void check_every_operation(struct call *call)
     call->path = request_query(call->request);
     for (const struct route_group *group = route_groups; group->title; group++)
         for (call->operation = group->operations; call->operation->path; call->operation++) {
+            check_plain_json(call);
             const struct problem refusal = call_decode(call, body);
             if (refusal.code)
                 EXPECT(refusal.code == PROBLEM_MALFORMED || refusal.field[0]);
@@ -75,7 +55,8 @@ static void check_every_operation(struct call *call)
 
 static void check(struct call *call)
 {
-    check_plain_json_against_jansson(call->arena, &call->request->body);
+    if (call->operation)
+        check_plain_json(call);
     if (!call->operation)
         check_every_operation(call);
     else if (call->face == &api_face)

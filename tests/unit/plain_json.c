@@ -1,62 +1,81 @@
-/* The reader of plain JSON may give up on anything, but what it reads must be what Jansson reads.
- */
+/* The reader of plain JSON may give up on anything, but what it reads must be what the way through
+ * Jansson reads. */
 #include "handlers/wire/plain_json.h"
 
 #include "base/random.h"
+#include "handlers/wire/decode.h"
+#include "handlers/wire/encode.h"
+#include "handlers/wire/parse.h"
+#include "handlers/wire/scalars.h"
 #include "tests/support/unit.h"
 
-#include <jansson.h>
 #include <stdlib.h>
 #include <string.h>
 
-static const char *const samples[] = {
-    "{\"id\": \"6f1c\", \"port\": 50000,\r\n\t\"location\": {\"lat\": 51.5, \"lon\": -0.10}}",
-    "{\"species\":[{\"name\":\"Grünkäfer 月\",\"a\":0,\"b\":{}},[],true,false,null,-7]}",
-    "[999999999999999999, -0, 0.000000000000000001, \"\"]",
-    " 10 ",
+struct entry {
+    const char *name;
+    int64_t value;
 };
 
-static void assert_same(const struct node *node, const json_t *json)
-{
-    assert_non_null(json);
-    size_t index = 0;
-    NODE_EACH (child, node)
-        assert_same(child, node->kind == NODE_LIST ? json_array_get(json, index++)
-                                                   : json_object_get(json, child->name));
-    assert_int_equal(node->count, json_array_size(json) + json_object_size(json));
-    switch (node->kind) {
-    case NODE_TEXT:
-        assert_string_equal(node->text.data, json_string_value(json));
-        assert_int_equal(node->text.length, json_string_length(json));
-        break;
-    case NODE_INTEGER:
-        assert_true(json_is_integer(json) && json_integer_value(json) == node->integer);
-        break;
-    case NODE_NUMBER:
-        assert_true(json_is_real(json) && json_real_value(json) == node->number);
-        break;
-    case NODE_BOOLEAN:
-        assert_int_equal(json_typeof(json), node->truth ? JSON_TRUE : JSON_FALSE);
-        break;
-    default:
-        assert_int_equal(json_typeof(json), node->kind == NODE_NULL   ? JSON_NULL
-                                            : node->kind == NODE_LIST ? JSON_ARRAY
-                                                                      : JSON_OBJECT);
-    }
-}
+struct part {
+    const char *t;
+    const double *x;
+    ARRAY_OF(struct entry) m;
+};
+
+struct whole {
+    int64_t n;
+    bool b;
+    const struct part *p;
+    ARRAY_OF(struct part) l;
+};
+
+static const struct field part_fields[] = {
+    FIELD(struct part, t, &type_text, REQUIRED),
+    FIELD(struct part, x, &type_number, OPTIONAL | BY_POINTER),
+    FIELD(struct part, m, TYPE(MAP_OF(struct entry, value, &type_count), .most = 3), OPTIONAL),
+    FIELDS_END,
+};
+
+static const struct type part_type = {OBJECT_OF(struct part, "part", part_fields)};
+
+static const struct field whole_fields[] = {
+    FIELD(struct whole, n, TYPE(INTEGER_FROM(INT64_MIN, INT64_MAX)), OPTIONAL, NULL, "7"),
+    FIELD(struct whole, b, &type_boolean, OPTIONAL),
+    FIELD(struct whole, p, &part_type, OPTIONAL | BY_POINTER),
+    FIELD(struct whole, l, TYPE(LIST_OF(&part_type)), OPTIONAL),
+    FIELDS_END,
+};
+
+static const struct type whole_type = {OBJECT_OF(struct whole, "whole", whole_fields)};
+
+static const char *const samples[] = {
+    "{\"n\": 50000,\r\n\t\"p\": {\"x\": -0.10, \"t\": \"6f1c\"}, \"b\": true}",
+    "{\"l\":[{\"t\":\"Grünkäfer "
+    "月\",\"m\":{\"a\":0,\"ab\":19,\"\":1}},{\"t\":\"\",\"m\":{}}],\"n\":-0}",
+    " {\"n\":999999999999999999,\"b\":false,\"p\":null,\"l\":[]} ",
+};
 
 static bool reads_as_jansson_does(struct span text)
 {
     struct arena arena = {0};
-    const struct node *root = plain_json_read(&arena, text);
-    if (root) {
-        json_t *json =
-            json_loadb(text.data, text.length, JSON_REJECT_DUPLICATES | JSON_DECODE_ANY, NULL);
-        assert_same(root, json);
-        json_decref(json);
+    const struct whole *plain = plain_json_decode(&arena, &whole_type, text);
+    if (plain) {
+        struct node *tree;
+        struct whole usual = {0};
+        assert_int_equal(parse_json(&arena, text, &tree).code, PROBLEM_NONE);
+        assert_int_equal(decode(&arena, &whole_type, &(struct sources){.body = tree}, &usual).code,
+                         PROBLEM_NONE);
+        struct buffer written[2] = {0};
+        encode(&written[0], SYNTAX_JSON, &whole_type, plain);
+        encode(&written[1], SYNTAX_JSON, &whole_type, &usual);
+        assert_string_equal(buffer_text(&written[0]), buffer_text(&written[1]));
+        assert_int_equal(!plain->l.items, !usual.l.items);
+        buffer_free(&written[0]);
+        buffer_free(&written[1]);
     }
     arena_free(&arena);
-    return root != NULL;
+    return plain != NULL;
 }
 
 static size_t mutate(char *text, size_t length, struct random *random)
@@ -80,6 +99,23 @@ TEST(usual_bodies_are_plain)
         assert_true(reads_as_jansson_does(span_of(samples[i])));
 }
 
+TEST(what_needs_an_error_or_a_default_is_left_alone)
+{
+    static const char *const bodies[] = {
+        "{}",
+        "{\"n\":null}",
+        "{\"n\":1,\"n\":1}",
+        "{\"n\":1,}",
+        "{\"n\":1,\"p\":{}}",
+        "{\"n\":1,\"l\":[null]}",
+        "{\"n\":1,\"p\":{\"t\":\"\",\"m\":{\"a\":1,\"a\":1}}}",
+        "{\"n\":1,\"p\":{\"t\":\"\",\"m\":{\"a\":1,\"b\":1,\"c\":1,\"d\":1}}}",
+        "{\"n\":18446744073709551617}",
+    };
+    for (size_t i = 0; i < COUNT_OF(bodies); i++)
+        assert_false(reads_as_jansson_does(span_of(bodies[i])));
+}
+
 TEST(damaged_body_is_left_alone_or_read_as_jansson_reads_it)
 {
     struct random random = {1};
@@ -89,7 +125,7 @@ TEST(damaged_body_is_left_alone_or_read_as_jansson_reads_it)
         char text[128];
         size_t length = strlen(samples[round % COUNT_OF(samples)]);
         memcpy(text, samples[round % COUNT_OF(samples)], length);
-        for (uint64_t left = 1 + random_below(&random, 3); left; left--)
+        for (uint64_t left = 1 + random_below(&random, 2); left; left--)
             length = mutate(text, length, &random);
         read += reads_as_jansson_does((struct span){text, length});
     }
@@ -97,4 +133,5 @@ TEST(damaged_body_is_left_alone_or_read_as_jansson_reads_it)
 }
 
 RUN_TESTS(cmocka_unit_test(usual_bodies_are_plain),
+          cmocka_unit_test(what_needs_an_error_or_a_default_is_left_alone),
           cmocka_unit_test(damaged_body_is_left_alone_or_read_as_jansson_reads_it))

@@ -124,6 +124,13 @@ static void check_round_trip(struct arena *arena, enum syntax syntax, const stru
         EXPECT(fuzz_same(text, written(arena, syntax, *type, again)));
 }
 
+bool fuzz_is_input(struct call *call, const void *value)
+{
+    const struct type *type = call->operation->input;
+    return !is_symmetric(type) || fuzz_same(written(call->arena, SYNTAX_JSON, *type, value),
+                                            written(call->arena, SYNTAX_JSON, *type, call->input));
+}
+
 void fuzz_check_input(struct call *call)
 {
     const struct type *type = call->operation->input;
