@@ -10,7 +10,10 @@
 
 enum {
     MOST_QUEUED = 8192,
-    IDLE_NANOSECONDS = 100 * 1000 * 1000,
+    IDLE_MILLISECONDS = 100,
+    GATHERING_MILLISECONDS = 20,
+    WORTH_A_COMMIT = 32,  /* jobs */
+    MOST_UNWAITED = 1023, /* commits */
     RETRY_SECONDS = 5,
 };
 
@@ -25,7 +28,9 @@ struct store {
     struct arena arena;
     ARRAY_OF(struct chore) chores;
     pthread_t thread;
-    bool behind; /* a chore has more to do */
+    bool behind;           /* a chore has more to do */
+    size_t to_go_unwaited; /* commits between two waits for company */
+    size_t unwaited;
     int64_t probe_due;
     struct timekeeper timekeeper; /* in use if it has a log */
     _Atomic uint64_t commits;
@@ -35,6 +40,7 @@ struct store {
     pthread_cond_t queued;
     struct list queue;
     size_t queue_length;
+    bool hurried; /* a job in the queue is not patient */
     bool running;
     struct problem health;
 };
@@ -155,21 +161,54 @@ static void commit_batch(struct store *store, const struct list *batch, struct i
     store->finishing = false;
 }
 
+static bool is_worth_a_commit(const struct store *store)
+{
+    return store->hurried || store->queue_length >= WORTH_A_COMMIT || !store->running;
+}
+
+/* With the lock held: until the queue has that many jobs, or is worth a commit. */
+static void wait_for(struct store *store, size_t jobs, long milliseconds)
+{
+    struct timespec until;
+    clock_gettime(CLOCK_MONOTONIC, &until);
+    const long nanoseconds = until.tv_nsec + milliseconds * 1000000;
+    until = (struct timespec){until.tv_sec + nanoseconds / 1000000000, nanoseconds % 1000000000};
+    while (store->queue_length < jobs && !is_worth_a_commit(store) &&
+           pthread_cond_clockwait(&store->queued, &store->lock, CLOCK_MONOTONIC, &until) == 0)
+        continue;
+}
+
+/* A commit writes some 12 kB however little it holds, so a steady trickle of reports would wear a
+ * disk out. Patient jobs therefore wait for company. None comes where the callers are few and each
+ * awaits its answer, so after each wait in vain, twice as many commits go without one. */
+static void gather(struct store *store)
+{
+    if (!store->queue.first || is_worth_a_commit(store))
+        return;
+    if (store->unwaited < store->to_go_unwaited) {
+        store->unwaited++;
+        return;
+    }
+    wait_for(store, WORTH_A_COMMIT, GATHERING_MILLISECONDS / 2);
+    const size_t halfway = store->queue_length;
+    wait_for(store, WORTH_A_COMMIT, GATHERING_MILLISECONDS / 2);
+    const bool in_vain = store->queue_length == halfway && !is_worth_a_commit(store);
+    store->to_go_unwaited = in_vain ? MIN(2 * store->to_go_unwaited + 1, MOST_UNWAITED) : 0;
+    store->unwaited = 0;
+}
+
 /* Returns false once the store is to stop. */
 static bool take_batch(struct store *store, struct list *batch)
 {
     pthread_mutex_lock(&store->lock);
-    if (store->running && !store->queue.first && !store->behind) {
-        struct timespec until;
-        clock_gettime(CLOCK_MONOTONIC, &until);
-        const long nanoseconds = until.tv_nsec + IDLE_NANOSECONDS;
-        until.tv_sec += nanoseconds / 1000000000;
-        until.tv_nsec = nanoseconds % 1000000000;
-        pthread_cond_clockwait(&store->queued, &store->lock, CLOCK_MONOTONIC, &until);
+    if (!store->behind) {
+        wait_for(store, 1, IDLE_MILLISECONDS);
+        gather(store);
     }
     *batch = store->queue;
     store->queue = (struct list){0};
     store->queue_length = 0;
+    store->hurried = false;
     const bool running = store->running;
     pthread_mutex_unlock(&store->lock);
     return running;
@@ -239,12 +278,15 @@ struct problem store_submit(struct store *store, struct job *job)
     if (taken) {
         list_append(&store->queue, &job->link);
         store->queue_length++;
+        store->hurried |= !job->patient;
     }
+    const bool is_news = store->queue_length == 1 || is_worth_a_commit(store);
     pthread_mutex_unlock(&store->lock);
     if (!taken)
         return problem_for(RETRY_SECONDS * SECOND, PROBLEM_UNAVAILABLE, "the server is %s",
                            running ? "too busy to store more" : "stopping");
-    pthread_cond_signal(&store->queued);
+    if (is_news)
+        pthread_cond_signal(&store->queued);
     return NO_PROBLEM;
 }
 

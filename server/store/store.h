@@ -17,6 +17,7 @@ struct job {
     /* After the commit, in order, with NULL. After a rollback, in reverse order, so that each job
      * can undo what it changed in memory. The job may be freed here. */
     void (*finish)(struct job *job, const struct problem *failure);
+    bool patient; /* it may wait some milliseconds for others to share its commit */
 };
 
 /* Runs before each batch of jobs, and ten times a second when there is none. It makes its own
