@@ -354,7 +354,8 @@ void request_suspend(struct request *request)
 void request_resume(struct request *request)
 {
     /* The request may be gone as soon as it is resumed. */
-    const int wake = CONTAINER_OF(request, struct exchange, request)->all->wake;
+    struct exchanges *all = CONTAINER_OF(request, struct exchange, request)->all;
     MHD_resume_connection(connection_of(request));
-    eventfd_write(wake, 1);
+    if (!atomic_exchange(&all->woken, true))
+        eventfd_write(all->wake, 1);
 }

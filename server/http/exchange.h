@@ -7,12 +7,14 @@
 
 #include <microhttpd.h>
 
-/* What the requests of one network thread share. Other threads use only `wake` and `counts`. */
+/* What the requests of one network thread share. Other threads use only `wake`, `woken` and
+ * `counts`. */
 struct exchanges {
     const struct clock *clock;
     struct http_handler handler;
     struct lingering linger;
     int wake; /* an eventfd: without a thread of its own, a daemon does not notice a resume */
+    atomic_bool woken; /* it has been written since it was last read */
     size_t under_way;
     size_t suspended;
     bool draining; /* each connection closes after its reply */

@@ -110,7 +110,7 @@ const char *http_url(const struct http *http)
 }
 
 /* Waits for the network, or for another thread to resume a request. */
-static void wait_for_either(const struct network_thread *thread, int milliseconds)
+static void wait_for_either(struct network_thread *thread, int milliseconds)
 {
     MHD_UNSIGNED_LONG_LONG due;
     if (MHD_get_timeout(thread->daemon, &due) == MHD_YES && due == 0)
@@ -119,8 +119,10 @@ static void wait_for_either(const struct network_thread *thread, int millisecond
         {thread->exchanges.wake, POLLIN, 0},
         {MHD_get_daemon_info(thread->daemon, MHD_DAEMON_INFO_EPOLL_FD)->epoll_fd, POLLIN, 0},
     };
-    if (poll(sources, COUNT_OF(sources), milliseconds) > 0 && sources[0].revents)
+    if (poll(sources, COUNT_OF(sources), milliseconds) > 0 && sources[0].revents) {
         eventfd_read(sources[0].fd, &(eventfd_t){0});
+        thread->exchanges.woken = false;
+    }
 }
 
 static void turn(struct network_thread *thread, bool briefly)
