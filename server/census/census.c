@@ -182,6 +182,7 @@ void census_close(struct census *census)
     reporters_free(&census->reporters);
     totals_free(&census->totals);
     names_free(&census->names);
+    buffer_free(&census->packed);
     pthread_mutex_destroy(&census->lock);
     free(census);
 }

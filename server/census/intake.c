@@ -23,6 +23,7 @@ struct intake {
     struct receipt *receipt;
     struct arena *arena;
     struct world world;
+    uint64_t *hashes; /* of its species' names */
 
     struct reporter *reporter; /* set once something is written */
     struct standing before;
@@ -49,7 +50,8 @@ static struct problem repeated(size_t index, const char *what, const char *name)
 static struct problem take_counters(struct intake *intake, size_t index, struct arena *arena)
 {
     const struct reported_species *species = &intake->report->species.items[index];
-    uint64_t given = 0;
+    struct resident *resident = &intake->world.residents.items[index];
+    uint32_t given = 0;
     for (size_t i = 0; i < species->counters.count; i++) {
         const struct counter *counter = &species->counters.items[i];
         const int place = counters_index(intake->census->parts->settings, counter->name);
@@ -59,8 +61,9 @@ static struct problem take_counters(struct intake *intake, size_t index, struct 
         }
         if (given >> place & 1)
             return repeated(index, "counters", counter->name);
-        given |= UINT64_C(1) << place;
-        intake->world.residents.items[index].counters[place] = (uint64_t)counter->value;
+        given |= UINT32_C(1) << place;
+        resident->counters[place] = (uint64_t)counter->value;
+        resident->used |= (uint32_t)(counter->value != 0) << place;
     }
     return NO_PROBLEM;
 }
@@ -71,26 +74,28 @@ static uint64_t digest_of(const struct intake *intake, uint64_t name,
 {
     const struct counter_ids *counters = &intake->census->counters;
     uint64_t digest = random_mix(name + resident->population);
-    for (size_t i = 0; i < counters->count; i++)
-        if (resident->counters[i])
-            digest +=
-                random_mix(random_mix(name ^ (uint64_t)counters->ids[i]) + resident->counters[i]);
+    for (uint32_t used = resident->used; used; used &= used - 1) {
+        const size_t i = counters_first(used);
+        digest += random_mix(random_mix(name ^ (uint64_t)counters->ids[i]) + resident->counters[i]);
+    }
     return digest;
 }
 
-static struct problem take_species(struct intake *intake, struct table *seen, struct arena *arena)
+static struct problem take_species(struct intake *intake, struct arena *arena)
 {
     const size_t count = intake->report->species.count;
     const size_t counter_count = intake->census->counters.count;
     uint64_t *counters = arena_alloc(arena, count * counter_count, sizeof *counters);
     intake->world.residents.items = arena_alloc(arena, count, sizeof(struct resident));
     intake->world.residents.count = count;
+    intake->hashes = arena_alloc(arena, count, sizeof *intake->hashes);
     for (size_t i = 0; i < count; i++) {
         const struct reported_species *species = &intake->report->species.items[i];
-        const uint64_t name = secret_hash_text(&intake->census->parts->secret, species->name.key);
-        if (table_number(seen, name))
-            return repeated(i, "name", species->name.shown);
-        table_set_number(seen, name, 1);
+        const uint64_t name = intake->hashes[i] =
+            names_hash(&intake->census->names, NAME_SPECIES, species->name.key);
+        for (size_t earlier = 0; earlier < i; earlier++)
+            if (intake->hashes[earlier] == name)
+                return repeated(i, "name", species->name.shown);
 
         struct resident *resident = &intake->world.residents.items[i];
         resident->population = (uint64_t)species->population;
@@ -117,10 +122,7 @@ static struct problem take_report(struct intake *intake, struct arena *arena)
             random_mix(secret_hash_text(&parts->secret, channel)) +
             secret_hash_text(&parts->secret, version_key(&report->version, version));
     }
-    struct table seen = {0};
-    const struct problem problem = take_species(intake, &seen, arena);
-    table_free(&seen);
-    return problem;
+    return take_species(intake, arena);
 }
 
 /* Fills in what is known of the peer's last report, from memory or from disk. */
@@ -190,6 +192,15 @@ static void stage(struct intake *intake, struct reporter *reporter, const struct
     reporters_set_standing(&intake->census->reporters, intake->reporter, standing);
 }
 
+static uint16_t locate(const struct intake *intake, const struct reporter *reporter)
+{
+    const struct address *address = &intake->caller.address;
+    if (reporter && reporter->standing.country &&
+        reporter->standing.network == address_network(address))
+        return reporter->standing.country;
+    return geo_locate(intake->census->parts->geo, address).country;
+}
+
 static void write_report(struct job *job, struct db *db, struct instant now)
 {
     struct intake *intake = CONTAINER_OF(job, struct intake, job);
@@ -210,18 +221,21 @@ static void write_report(struct job *job, struct db *db, struct instant now)
     world->channel =
         names_intern(names, db, NAME_CHANNEL, settings_channel(settings, &report->channel));
     world->line = world_line(names, db, settings, &world->version);
-    for (size_t i = 0; i < world->residents.count; i++)
+    for (size_t i = 0; i < world->residents.count; i++) {
+        struct known_name *known = names_find(names, intake->hashes[i]);
         world->residents.items[i].species =
-            names_intern(names, db, NAME_SPECIES, &report->species.items[i].name);
+            known ? known : names_intern(names, db, NAME_SPECIES, &report->species.items[i].name);
+    }
 
-    struct buffer packed = {0};
-    world_pack(&packed, world, &census->counters);
-    intake->row.world = (struct span){packed.data, packed.length};
+    census->packed.length = 0;
+    world_pack(&census->packed, world, &census->counters);
+    intake->row.world = (struct span){census->packed.data, census->packed.length};
+    intake->row.country = locate(intake, reporter);
     append(intake, db, names->bytes_added - name_bytes);
     intake->row.world = (struct span){0};
-    buffer_free(&packed);
 
-    const struct standing standing = census_standing(&intake->row, world, now.steady);
+    struct standing standing = census_standing(&intake->row, world, now.steady);
+    standing.country = intake->row.country;
     stage(intake, reporter, &standing);
 }
 
@@ -295,7 +309,7 @@ void census_report(struct census *census, const struct report *report, const str
     intake->report = report;
     intake->receipt = receipt;
     intake->arena = arena;
-    intake->row.country = geo_locate(parts->geo, &caller->address).country;
+    intake->job.patient = true;
     *receipt =
         (struct receipt){.accepted = true, .next_in = parts->settings->census.interval / SECOND};
 

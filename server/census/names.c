@@ -7,7 +7,7 @@ enum {
     ROW_BYTES = 40,
 };
 
-static uint64_t hash_of(const struct names *names, enum name_kind kind, const char *key)
+uint64_t names_hash(const struct names *names, enum name_kind kind, const char *key)
 {
     return secret_hash_text(names->secret, key) + kind;
 }
@@ -21,7 +21,7 @@ static struct known_name *remember(struct names *names, const struct name_row *r
     known->id = row->id;
     known->name.shown = memcpy(texts, row->name.shown, shown_size);
     known->name.key = memcpy(texts + shown_size, row->name.key, key_size);
-    known->hash = hash_of(names, row->kind, row->name.key);
+    known->hash = names_hash(names, row->kind, row->name.key);
     known->next_uncommitted = names->uncommitted;
     names->uncommitted = known;
     table_set_pointer(&names->by_hash, known->hash, known);
@@ -54,10 +54,15 @@ void names_free(struct names *names)
     table_free(&names->by_id);
 }
 
+struct known_name *names_find(const struct names *names, uint64_t hash)
+{
+    return table_pointer(&names->by_hash, hash);
+}
+
 struct known_name *names_intern(struct names *names, struct db *db, enum name_kind kind,
                                 const struct name *name)
 {
-    struct known_name *known = table_pointer(&names->by_hash, hash_of(names, kind, name->key));
+    struct known_name *known = names_find(names, names_hash(names, kind, name->key));
     if (known)
         return known;
     const struct name_row row = db_names_hold(db, kind, name);

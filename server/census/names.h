@@ -26,6 +26,11 @@ struct names {
 void names_load(struct names *names, const struct secret *secret, struct db *db);
 void names_free(struct names *names);
 
+/* Any thread. */
+uint64_t names_hash(const struct names *names, enum name_kind kind, const char *key);
+/* NULL for a name that is not in use. */
+struct known_name *names_find(const struct names *names, uint64_t hash);
+
 struct known_name *names_intern(struct names *names, struct db *db, enum name_kind kind,
                                 const struct name *name);
 /* NULL if there is no such name. */

@@ -8,24 +8,39 @@ struct gathering {
     struct table totals; /* struct species_total, by the id of its name */
 };
 
-static void gather(struct gathering *gathering, const struct region *region)
+static void gather(struct gathering *gathering, const struct known_name *species,
+                   uint64_t population, uint64_t peers)
 {
-    struct population *population = &gathering->population;
-    population->peers += (int64_t)region->peers;
-    TABLE_EACH (slot, &region->tallies) {
+    if (!peers)
+        return;
+    struct species_total *total = table_pointer(&gathering->totals, (uint64_t)species->id);
+    if (!total) {
+        total = arena_alloc(gathering->arena, 1, sizeof *total);
+        total->name = (struct name){arena_text(gathering->arena, species->name.shown),
+                                    arena_text(gathering->arena, species->name.key)};
+        table_set_pointer(&gathering->totals, (uint64_t)species->id, total);
+    }
+    total->population += (int64_t)population;
+    total->peers += (int64_t)peers;
+    gathering->population.total += (int64_t)population;
+}
+
+static void gather_realm(struct gathering *gathering, const struct realm *realm)
+{
+    gathering->population.peers += (int64_t)realm->peers;
+    TABLE_EACH (slot, &realm->tallies) {
         const struct tally *tally = slot->pointer;
-        if (!tally->peers)
-            continue;
-        struct species_total *total = table_pointer(&gathering->totals, slot->key);
-        if (!total) {
-            total = arena_alloc(gathering->arena, 1, sizeof *total);
-            total->name = (struct name){arena_text(gathering->arena, tally->species->name.shown),
-                                        arena_text(gathering->arena, tally->species->name.key)};
-            table_set_pointer(&gathering->totals, slot->key, total);
-        }
-        total->population += (int64_t)tally->population;
-        total->peers += (int64_t)tally->peers;
-        population->total += (int64_t)tally->population;
+        gather(gathering, tally->species, tally->population, tally->peers);
+    }
+}
+
+static void gather_region(struct gathering *gathering, const struct region *region)
+{
+    gathering->population.peers += (int64_t)region->peers;
+    for (size_t i = 0; i < region->stocks.capacity; i++) {
+        const struct stock *stock = &region->stocks.places[i];
+        if (stock->tally)
+            gather(gathering, stock->tally->species, stock->population, stock->peers);
     }
 }
 
@@ -52,10 +67,13 @@ struct population census_population(struct census *census, const struct slice *s
     pthread_mutex_lock(&census->lock);
     TABLE_EACH (slot, &census->totals.realms) {
         const struct realm *realm = slot->pointer;
-        const struct region *region =
-            slice->country ? table_pointer(&realm->regions, slice->country) : &realm->whole;
-        if (region && fits(realm->channel, slice->channel.key) && fits(realm->line, line))
-            gather(&gathering, region);
+        if (!fits(realm->channel, slice->channel.key) || !fits(realm->line, line))
+            continue;
+        const struct region *region = table_pointer(&realm->regions, slice->country);
+        if (!slice->country)
+            gather_realm(&gathering, realm);
+        else if (region)
+            gather_region(&gathering, region);
     }
     pthread_mutex_unlock(&census->lock);
 
@@ -70,7 +88,7 @@ struct population census_population(struct census *census, const struct slice *s
 /* The id of a species in the realm, or 0. */
 static uint64_t id_in(const struct realm *realm, const struct name *species)
 {
-    TABLE_EACH (slot, &realm->whole.tallies)
+    TABLE_EACH (slot, &realm->tallies)
         if (fits(((const struct tally *)slot->pointer)->species, species->key))
             return slot->key;
     return 0;
@@ -84,10 +102,10 @@ static void add_footholds(struct spread *spread, const struct realm *realm, uint
                                 realm->line ? arena_text(arena, realm->line->name.shown) : NULL};
     TABLE_EACH (slot, &realm->regions) {
         const struct region *region = slot->pointer;
-        const struct tally *tally = table_pointer(&region->tallies, id);
+        const struct stock *stock = stocks_find(&region->stocks, (int64_t)id);
         foothold.country = (uint16_t)slot->key;
-        foothold.peers = (int64_t)(tally ? tally->peers : species ? 0 : region->peers);
-        foothold.population = tally ? (int64_t)tally->population : 0;
+        foothold.peers = (int64_t)(stock ? stock->peers : species ? 0 : region->peers);
+        foothold.population = stock ? (int64_t)stock->population : 0;
         if (foothold.peers && (!country || country == foothold.country))
             *ARENA_PUSH(arena, *spread) = foothold;
     }
@@ -114,7 +132,7 @@ int64_t census_reporters(struct census *census)
     uint64_t count = 0;
     pthread_mutex_lock(&census->lock);
     TABLE_EACH (slot, &census->totals.realms)
-        count += ((const struct realm *)slot->pointer)->whole.peers;
+        count += ((const struct realm *)slot->pointer)->peers;
     pthread_mutex_unlock(&census->lock);
     return (int64_t)count;
 }

@@ -3,7 +3,7 @@
 
 static void add_realm(const struct realm *realm, const struct table *wanted)
 {
-    TABLE_EACH (slot, &realm->whole.tallies) {
+    TABLE_EACH (slot, &realm->tallies) {
         const struct tally *tally = slot->pointer;
         struct presence *presence = table_pointer(wanted, slot->key);
         if (!presence)

@@ -1,7 +1,5 @@
 #include "server/census/reporters.h"
 
-#include <stdlib.h>
-
 #define FIRST_IN(reporters, list) \
     ((reporters)->list.first ? CONTAINER_OF((reporters)->list.first, struct reporter, list) : NULL)
 
@@ -12,7 +10,8 @@ struct reporter *reporters_find(const struct reporters *reporters, uint64_t hand
 
 struct reporter *reporters_add(struct reporters *reporters, uint64_t handle)
 {
-    struct reporter *reporter = memory_alloc(1, sizeof *reporter);
+    reporters->pool.item_size = sizeof(struct reporter);
+    struct reporter *reporter = pool_take(&reporters->pool);
     reporter->handle = handle;
     table_set_pointer(&reporters->by_handle, handle, reporter);
     return reporter;
@@ -22,16 +21,19 @@ void reporters_delete(struct reporters *reporters, struct reporter *reporter)
 {
     list_remove(&reporters->retiring, &reporter->retiring);
     table_set_pointer(&reporters->by_handle, reporter->handle, NULL);
-    free(reporter);
+    pool_give_back(&reporters->pool, reporter);
 }
 
 void reporters_set_standing(struct reporters *reporters, struct reporter *reporter,
                             const struct standing *standing)
 {
-    if (standing->holds_slot)
+    const struct standing *old = &reporter->standing;
+    const bool keeps_slot =
+        old->holds_slot && standing->holds_slot && old->network == standing->network;
+    if (standing->holds_slot && !keeps_slot)
         table_add(&reporters->per_network, standing->network, 1);
-    if (reporter->standing.holds_slot)
-        table_add(&reporters->per_network, reporter->standing.network, -1);
+    if (old->holds_slot && !keeps_slot)
+        table_add(&reporters->per_network, old->network, -1);
     reporter->standing = *standing;
 }
 
@@ -77,7 +79,8 @@ void reporters_free(struct reporters *reporters)
 {
     TABLE_EACH (slot, &reporters->by_handle)
         totals_remove(((struct reporter *)slot->pointer)->share);
-    table_free_with_values(&reporters->by_handle);
+    pool_free(&reporters->pool);
+    table_free(&reporters->by_handle);
     table_free(&reporters->per_network);
 }
 

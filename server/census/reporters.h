@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/list.h"
+#include "base/pool.h"
 #include "db/reports.h"
 #include "server/census/totals.h"
 
@@ -12,8 +13,9 @@ struct standing {
     struct last_report last;
     int64_t seen; /* when `last` came, on the steady clock */
     uint64_t network;
-    bool holds_slot; /* one of its network's peers.max_per_address */
-    bool present;    /* its report counts, or will once it is committed */
+    uint16_t country; /* of that network, or 0 until this run has looked it up */
+    bool holds_slot;  /* one of its network's peers.max_per_address */
+    bool present;     /* its report counts, or will once it is committed */
 };
 
 struct reporter {
@@ -26,6 +28,7 @@ struct reporter {
 };
 
 struct reporters {
+    struct pool pool;
     struct table by_handle;
     struct table per_network;
     struct list counted; /* with a share, oldest first */

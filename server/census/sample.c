@@ -56,9 +56,9 @@ static void add_realm(struct sample *sample, const struct realm *realm)
 {
     struct series_key key = {SERIES_POPULATION, use(realm->channel), use(realm->line), 0};
     uint64_t counters[MOST_COUNTERS] = {0};
-    struct amount total = {0, realm->whole.peers, counters};
-    bool inhabited = realm->whole.peers > 0;
-    TABLE_EACH (slot, &realm->whole.tallies) {
+    struct amount total = {0, realm->peers, counters};
+    bool inhabited = realm->peers > 0;
+    TABLE_EACH (slot, &realm->tallies) {
         const struct tally *tally = slot->pointer;
         bool eventful = tally->peers > 0;
         total.population += tally->population;

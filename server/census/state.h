@@ -22,6 +22,7 @@ struct census {
     struct names names;
     struct counter_ids counters;
     struct reporters reporters;
+    struct buffer packed; /* the report that is being written */
 
     int64_t end;               /* the position of the next report */
     struct census_marks marks; /* as they are on disk */

@@ -17,61 +17,59 @@ static struct region *region_for(struct totals *totals, const struct world *worl
     struct realm *realm = table_pointer(&totals->realms, key);
     if (!realm) {
         realm = memory_alloc(1, sizeof *realm);
-        *realm = (struct realm){world->channel, world->line, totals->counter_count,
-                                .whole.realm = realm};
+        *realm = (struct realm){world->channel, world->line, totals->counter_count};
         table_set_pointer(&totals->realms, key, realm);
     }
     struct region *region = table_pointer(&realm->regions, country);
     if (!region) {
         region = memory_alloc(1, sizeof *region);
-        region->realm = realm;
+        *region = (struct region){realm, .stocks.seed = world->channel->hash};
         table_set_pointer(&realm->regions, country, region);
     }
     return region;
 }
 
-static struct tally *tally_for(struct region *region, struct known_name *species, size_t counters)
+static struct tally *tally_for(struct realm *realm, struct known_name *species)
 {
-    struct tally *tally = table_pointer(&region->tallies, (uint64_t)species->id);
+    struct tally *tally = table_pointer(&realm->tallies, (uint64_t)species->id);
     if (!tally) {
-        tally = memory_alloc(1, sizeof *tally + counters * sizeof tally->counters[0]);
+        tally = memory_alloc(1, sizeof *tally + 2 * realm->counter_count * sizeof(uint64_t));
         tally->species = species;
-        table_set_pointer(&region->tallies, (uint64_t)species->id, tally);
+        table_set_pointer(&realm->tallies, (uint64_t)species->id, tally);
     }
     return tally;
 }
 
 /* `sign` is 1 or -1. */
-static void adjust(struct tally *tally, uint64_t population, int sign)
+static void adjust(struct stock *stock, uint64_t population, int sign)
 {
-    for (; tally; tally = tally->whole) {
-        tally->population += (uint64_t)(sign * (int64_t)population);
-        tally->peers += (uint64_t)sign;
-    }
+    const uint64_t change = (uint64_t)(sign * (int64_t)population);
+    stock->population += change;
+    stock->peers += (uint64_t)sign;
+    stock->tally->population += change;
+    stock->tally->peers += (uint64_t)sign;
 }
 
 static void add_resident(struct region *region, const struct resident *resident, bool with_counters,
                          struct buffer *numbers)
 {
-    const size_t count = region->realm->counter_count;
-    struct tally *tally = tally_for(region, resident->species, 0);
-    if (!tally->whole)
-        tally->whole = tally_for(&region->realm->whole, resident->species, 2 * count);
-    uint64_t used = 0;
-    for (size_t i = 0; i < count; i++) {
-        tally->whole->counters[i] += with_counters ? resident->counters[i] : 0;
-        used |= (uint64_t)(resident->counters[i] != 0) << i;
-    }
+    const int64_t species = resident->species->id;
+    struct stock *stock = stocks_find(&region->stocks, species);
+    if (!stock)
+        stock = stocks_add(&region->stocks, species, tally_for(region->realm, resident->species));
+    uint64_t *sampled = stock->tally->counters;
+    uint64_t *latest = sampled + region->realm->counter_count;
+    for (uint32_t used = with_counters ? resident->used : 0; used; used &= used - 1)
+        sampled[counters_first(used)] += resident->counters[counters_first(used)];
     if (!resident->population)
         return;
-    adjust(tally, resident->population, 1);
-    pack_number(numbers, (uint64_t)resident->species->id);
+    adjust(stock, resident->population, 1);
+    pack_number(numbers, (uint64_t)species);
     pack_number(numbers, resident->population);
-    pack_number(numbers, used);
-    for (; used; used &= used - 1) {
-        const size_t i = (size_t)__builtin_ctzll(used);
-        tally->whole->counters[count + i] += resident->counters[i];
-        pack_number(numbers, resident->counters[i]);
+    pack_number(numbers, resident->used);
+    for (uint32_t used = resident->used; used; used &= used - 1) {
+        latest[counters_first(used)] += resident->counters[counters_first(used)];
+        pack_number(numbers, resident->counters[counters_first(used)]);
     }
 }
 
@@ -80,13 +78,15 @@ struct share *totals_add(struct totals *totals, const struct world *world, uint1
 {
     struct region *region = region_for(totals, world, country);
     region->peers++;
-    region->realm->whole.peers++;
+    region->realm->peers++;
+    for (size_t i = 0; i < world->residents.count; i++)
+        stocks_prefetch(&region->stocks, world->residents.items[i].species->id);
     struct buffer *numbers = &totals->scratch;
     numbers->length = 0;
     for (size_t i = 0; i < world->residents.count; i++)
         add_resident(region, &world->residents.items[i], with_counters, numbers);
 
-    struct share *share = memory_alloc(1, sizeof *share + numbers->length);
+    struct share *share = memory_resize(NULL, 1, sizeof *share + numbers->length);
     share->region = region;
     share->length = numbers->length;
     memcpy(share->numbers, buffer_text(numbers), numbers->length);
@@ -103,13 +103,13 @@ void totals_remove(struct share *share)
     struct region *region = share ? share->region : NULL;
     if (region) {
         region->peers--;
-        region->realm->whole.peers--;
+        region->realm->peers--;
         for (struct unpacker from = {share->numbers, share->length, false}; from.left;) {
-            struct tally *tally = table_pointer(&region->tallies, unpack_number(&from));
-            uint64_t *latest = tally->whole->counters + region->realm->counter_count;
-            adjust(tally, unpack_number(&from), -1);
-            for (uint64_t used = unpack_number(&from); used; used &= used - 1)
-                latest[__builtin_ctzll(used)] -= unpack_number(&from);
+            struct stock *stock = stocks_find(&region->stocks, (int64_t)unpack_number(&from));
+            uint64_t *latest = stock->tally->counters + region->realm->counter_count;
+            adjust(stock, unpack_number(&from), -1);
+            for (uint32_t used = (uint32_t)unpack_number(&from); used; used &= used - 1)
+                latest[counters_first(used)] -= unpack_number(&from);
         }
     }
     free(share);
@@ -138,8 +138,9 @@ static bool renew_tally(void *value, size_t counters)
 
 static bool renew_region(void *value, size_t counters)
 {
+    (void)counters;
     struct region *region = value;
-    renew_each(&region->tallies, renew_tally, counters);
+    stocks_drop_empty(&region->stocks);
     return region->peers > 0;
 }
 
@@ -147,7 +148,8 @@ static bool renew_realm(void *value, size_t counters)
 {
     struct realm *realm = value;
     renew_each(&realm->regions, renew_region, 0);
-    return renew_region(&realm->whole, counters);
+    renew_each(&realm->tallies, renew_tally, counters);
+    return realm->peers > 0;
 }
 
 void totals_start_period(struct totals *totals)

@@ -2,29 +2,30 @@
  * channel and version line), and within it for each country. The census's lock guards them. */
 #pragma once
 
+#include "server/census/stocks.h"
 #include "server/census/world.h"
 
+/* One species in a realm. */
 struct tally {
     struct known_name *species;
     uint64_t population;
     uint64_t peers;
-    struct tally *whole; /* a region's tally adds to this one of its realm */
-    /* A realm's tally has those since the last sample, and then those of the shares in it now. */
-    uint64_t counters[];
-};
-
-struct region {
-    struct realm *realm;
-    uint64_t peers;
-    struct table tallies; /* by the id of the species */
+    uint64_t counters[]; /* those since the last sample, and then those of the shares in it now */
 };
 
 struct realm {
     struct known_name *channel;
     struct known_name *line; /* or NULL */
     size_t counter_count;
-    struct region whole;
+    uint64_t peers;
+    struct table tallies; /* by the id of the species */
     struct table regions; /* by country */
+};
+
+struct region {
+    struct realm *realm;
+    uint64_t peers;
+    struct stocks stocks;
 };
 
 struct totals {

@@ -14,7 +14,7 @@ void world_pack(struct buffer *out, const struct world *world, const struct coun
         const struct resident *resident = &world->residents.items[i];
         pack_number(out, (uint64_t)resident->species->id);
         pack_number(out, resident->population);
-        counters_pack(out, counters, resident->counters);
+        counters_pack(out, counters, resident->counters, resident->used);
     }
 }
 
@@ -50,7 +50,7 @@ bool world_unpack(struct span bytes, struct names *names, struct db *db,
         resident->species = unpack_name(&from, names, db, arena);
         resident->population = unpack_number(&from);
         resident->counters = values;
-        counters_unpack(&from, counters, values);
+        resident->used = counters_unpack(&from, counters, values);
     }
     return !from.damaged;
 }

@@ -9,6 +9,7 @@ struct resident {
     struct known_name *species;
     uint64_t population;
     uint64_t *counters;
+    uint32_t used; /* as counters_used() gives it */
 };
 
 struct world {
