@@ -130,12 +130,10 @@ struct author_query {
     int64_t page;
 };
 
-#define PAGE_FIELD FIELD(struct author_query, page, TYPE(INTEGER_FROM(1, INT32_MAX)), OPTIONAL)
-
-static const struct field list_fields[] = {PAGE_FIELD, FIELDS_END};
+static const struct field list_fields[] = {PAGE_FIELD(struct author_query), FIELDS_END};
 static const struct field author_fields[] = {
     FIELD_AS("name", struct author_query, filter.author, &type_name, REQUIRED | IN_PATH),
-    PAGE_FIELD,
+    PAGE_FIELD(struct author_query),
     FIELDS_END,
 };
 

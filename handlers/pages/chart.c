@@ -34,13 +34,6 @@ void chart_add_population(struct chart *chart, const char *name, const struct se
                               CHART_COLUMN(arena, series, min), CHART_COLUMN(arena, series, max)};
 }
 
-static const char *take_path(struct canvas *canvas)
-{
-    const char *path = arena_copy(canvas->arena, canvas->path.data, canvas->path.length);
-    buffer_free(&canvas->path);
-    return path;
-}
-
 /* `x` counts steps, so the middle of the first is 0.5. */
 static void add_point(struct canvas *canvas, char command, double x, double value)
 {
@@ -70,7 +63,7 @@ static const char *draw_line(struct canvas *canvas, const double *values, bool l
             add_point(canvas, i == start ? 'M' : ' ', (double)i + 0.5, values[i]);
         buffer_add_text(&canvas->path, lone ? "h0" : "");
     }
-    return take_path(canvas);
+    return view_take(canvas->arena, &canvas->path);
 }
 
 static const char *draw_area(struct canvas *canvas, const double *lows, const double *highs)
@@ -86,18 +79,18 @@ static const char *draw_area(struct canvas *canvas, const double *lows, const do
         add_point(canvas, ' ', (double)start, lows ? lows[start] : 0);
         buffer_add_char(&canvas->path, 'z');
     }
-    return take_path(canvas);
+    return view_take(canvas->arena, &canvas->path);
 }
 
 static const char *draw_downtime(struct canvas *canvas, const struct timeline *timeline)
 {
-    double *up = arena_alloc(canvas->arena, canvas->count, sizeof *up);
-    for (size_t i = 0; i < canvas->count; i++)
-        up[i] = timeline->uptime[i].samples ? NAN : canvas->axis.top;
+    double *top = arena_alloc(canvas->arena, canvas->count, sizeof *top);
     double *bottom = arena_alloc(canvas->arena, canvas->count, sizeof *bottom);
-    for (size_t i = 0; i < canvas->count; i++)
+    for (size_t i = 0; i < canvas->count; i++) {
+        top[i] = timeline->uptime[i].samples ? NAN : canvas->axis.top;
         bottom[i] = canvas->axis.bottom;
-    return draw_area(canvas, bottom, up);
+    }
+    return draw_area(canvas, bottom, top);
 }
 
 /* The upper edge of each series. Gives the highest value, or NAN if there is none. */
@@ -196,7 +189,7 @@ static const char *describe(const struct chart *chart, struct canvas *canvas, co
         buffer_add_char(json, '}');
     }
     buffer_add_text(json, "]}");
-    return take_path(canvas);
+    return view_take(canvas->arena, json);
 }
 
 static const char *spell_step(struct arena *arena, int64_t step)

@@ -52,9 +52,7 @@ static const char *query_without(struct call *call, const struct lineup *lineup,
             buffer_add_text(&query, query.length ? "&species=" : "?species=");
             escape_url(&query, span_of(lineup->names[i].shown));
         }
-    const char *text = arena_copy(call->arena, query.data, query.length);
-    buffer_free(&query);
-    return text;
+    return view_take(call->arena, &query);
 }
 
 static void show_lineup(const struct contest *contest, struct view view,

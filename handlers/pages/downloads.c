@@ -14,7 +14,7 @@ struct downloads_query {
 };
 
 static const struct field query_fields[] = {
-    FIELD(struct downloads_query, page, TYPE(INTEGER_FROM(1, INT32_MAX)), OPTIONAL),
+    PAGE_FIELD(struct downloads_query),
     FIELDS_END,
 };
 

@@ -241,7 +241,5 @@ const char *filter_data_link(struct call *call, const struct filter *filter,
         buffer_add_text(&link, "&species=");
         escape_url(&link, span_of(species[i].shown));
     }
-    const char *text = arena_copy(call->arena, link.data, link.length);
-    buffer_free(&link);
-    return text;
+    return view_take(call->arena, &link);
 }

@@ -67,9 +67,7 @@ static const char *rebuild_query(struct call *call, const char *names, bool keep
             add_pair(&query, pair->name, pair->text);
     if (value)
         add_pair(&query, name, span_of(value));
-    const char *text = arena_copy(call->arena, query.data, query.length);
-    buffer_free(&query);
-    return text;
+    return view_take(call->arena, &query);
 }
 
 const char *page_query(struct call *call, const char *dropped, const char *name, const char *value)

@@ -21,6 +21,9 @@ extern const struct face page_face;
     .method = "GET", .path = (route), .name = (operation_name), .face = &page_face, \
     .on_worker = true
 
+/* For an input with an `int64_t page`: see page_add_pager(). */
+#define PAGE_FIELD(owner) FIELD(owner, page, TYPE(INTEGER_FROM(1, INT32_MAX)), OPTIONAL)
+
 /* A view with what templates/layout.html needs: `title`, `game`, `notice`, `base` (what a link
  * starts with), `public_url`, `stamp` (for ?v= on static files) and `in_SECTION`. */
 struct view page_start(struct call *call, const char *section, const char *title);

@@ -74,9 +74,7 @@ static const char *curl_command(struct call *call, const struct operation *opera
         buffer_add_text(&command, operation->body_type ? " \\\n  --data-binary" : " \\\n  -d");
         add_quoted(&command, body);
     }
-    const char *text = arena_copy(call->arena, command.data, command.length);
-    buffer_free(&command);
-    return text;
+    return view_take(call->arena, &command);
 }
 
 static void show_operation(struct call *call, struct view view, const struct operation *operation)

@@ -72,7 +72,6 @@ static void show_events(struct view view, struct chart chart, const struct serie
     }
     memory_sort(events, count, sizeof *events, commonest_first);
     view_count(view, "deaths", deaths);
-    view_flag(view, "has_deaths", deaths);
 
     const struct view causes = view_list(view, "causes");
     const struct view others = view_list(view, "other_events");

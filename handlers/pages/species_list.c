@@ -43,7 +43,7 @@ static const struct field list_fields[] = {
     FIELD(struct list_query, status, &status_type, OPTIONAL | BY_POINTER),
     FIELD(struct list_query, sort, &sort_type, OPTIONAL),
     FIELD(struct list_query, order, TYPE(ONE_OF("desc", "asc")), OPTIONAL | BY_POINTER),
-    FIELD(struct list_query, page, TYPE(INTEGER_FROM(1, INT32_MAX)), OPTIONAL),
+    PAGE_FIELD(struct list_query),
     FIELDS_END,
 };
 

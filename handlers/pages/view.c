@@ -6,8 +6,6 @@
 
 #include <inttypes.h>
 #include <stdarg.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <time.h>
 
 struct view view_object(struct view parent, const char *name)
@@ -32,14 +30,10 @@ void view_text(struct view parent, const char *name, const char *text)
 
 void view_format(struct view parent, const char *name, const char *format, ...)
 {
-    char *text;
     va_list arguments;
     va_start(arguments, format);
-    if (vasprintf(&text, format, arguments) < 0)
-        abort();
+    view_text(parent, name, arena_vformat(parent.arena, format, arguments));
     va_end(arguments);
-    view_text(parent, name, arena_text(parent.arena, text));
-    free(text);
 }
 
 void view_flag(struct view parent, const char *name, bool flag)
@@ -80,15 +74,26 @@ const char *view_compact(struct arena *arena, double number)
     return arena_format(arena, "%.3g%s", number, units[unit]);
 }
 
-void view_slug(struct view parent, const char *name, const char *text)
+const char *view_take(struct arena *arena, struct buffer *buffer)
+{
+    const char *text = arena_copy(arena, buffer->data, buffer->length);
+    buffer_free(buffer);
+    return text;
+}
+
+const char *view_segment(struct arena *arena, const char *text)
 {
     struct buffer slug = {0};
     /* A browser would take these two for folders. Names are trimmed, so a space changes nothing. */
     if (strcmp(text, ".") == 0 || strcmp(text, "..") == 0)
         buffer_add_text(&slug, "%20");
     escape_url(&slug, span_of(text));
-    view_text(parent, name, arena_copy(parent.arena, slug.data, slug.length));
-    buffer_free(&slug);
+    return view_take(arena, &slug);
+}
+
+void view_slug(struct view parent, const char *name, const char *text)
+{
+    view_text(parent, name, view_segment(parent.arena, text));
 }
 
 const char *view_date(struct arena *arena, int64_t wall, const char *format)

@@ -4,6 +4,7 @@
  * the same names, with NULL or false where there is nothing to show. */
 #pragma once
 
+#include "base/buffer.h"
 #include "base/node.h"
 
 struct view {
@@ -31,6 +32,10 @@ void view_slug(struct view parent, const char *name, const char *text);
 /* An object for {{>parts/time}}, with `iso` and `text`. A time of 0 gives null. */
 void view_time(struct view parent, const char *name, int64_t wall);
 
+/* Moves the buffer's text into the arena, and leaves the buffer empty. */
+const char *view_take(struct arena *arena, struct buffer *buffer);
+/* A name or an id as one segment of a path. */
+const char *view_segment(struct arena *arena, const char *text);
 const char *view_grouped(struct arena *arena, int64_t count);
 /* As 950, 1.2k, 35k or 1.5M. */
 const char *view_compact(struct arena *arena, double number);

@@ -128,10 +128,20 @@ test("bars_work_in_a_forum_and_pages_work_in_a_browser", async (t) => {
 
 test("links_follow_the_public_address", async (t) => {
     const { server, game } = await startGame(t, { settings: { "server.public_url": "https://example.org/game" } });
-    await game.put("characters/1", { name: "..", properties: ALDARIAN });
+    await game.put("characters/1", { name: "Aldarian", properties: ALDARIAN });
     for (const path of ["/armorial", "/armorial/id/1", "/armorial/bars/id/1.html"]) {
         const { text } = await server.get(`/game${path}`);
-        assert.match(text, /href="(https:\/\/example.org)?\/game\/armorial\/id\/1"/);
+        assert.match(text, /href="(https:\/\/example.org)?\/game\/armorial\/(id\/1|characters\/Aldarian)"/);
         assert.doesNotMatch(text, /(href|src)="\/(?!game\/)|127\.0\.0\.1/, path);
+    }
+});
+
+test("name_or_id_of_dots_has_a_link_that_works", async (t) => {
+    const { server, game } = await startGame(t);
+    await ok(game.tags('{OBJ|PLAYER|1|".."}{OBJ|ITEM|".."|"Bow"}'));
+    for (const [list, name] of [["characters", ".."], ["items", "Bow"]]) {
+        const [, link] = (await server.get(`/armorial/${list}`)).text.match(/class="who">[^]*?<a href="([^"]*)"/);
+        const { text } = await server.get(new URL(link, server.url).pathname);
+        assert.equal(text.match(/<h1><bdi>([^<]*)/)?.[1], name);
     }
 });

@@ -1,29 +1,15 @@
 #include "handlers/pages/armorial/common.h"
 
-#include "base/escape.h"
 #include "handlers/pages/bars/arms.h"
 #include "handlers/pages/bars/bars.h"
 #include "handlers/pages/bars/markup.h"
 #include "handlers/site.h"
-
-#include <ctype.h>
-
-const struct type type_page_number = {INTEGER_FROM(1, INT32_MAX)};
 
 struct view armorial_start_page(struct call *call, const char *title)
 {
     const struct view view = page_start(call, "armorial", title);
     view_text(view, "shield", SHIELD_PATH);
     return view;
-}
-
-const char *armorial_label(struct arena *arena, const char *property)
-{
-    char *label = arena_text(arena, property);
-    label[0] = (char)toupper((unsigned char)label[0]);
-    for (char *at = label + 1; (at = strchr(at, '_'));)
-        *at = ' ';
-    return label;
 }
 
 const char *armorial_cell(struct arena *arena, struct value value)
@@ -34,15 +20,10 @@ const char *armorial_cell(struct arena *arena, struct value value)
 
 const char *armorial_link(struct arena *arena, const struct object *object)
 {
-    const char *name = object->name.shown;
-    /* A browser would take a name of dots for a step in the path. */
-    const bool by_name = object->kind <= KIND_HOUSEHOLD && name[strspn(name, ".")];
-    struct buffer link = {0};
-    buffer_format(&link, "/armorial/%s/", by_name ? armorial_words(object->kind)->plural : "id");
-    escape_url(&link, span_of(by_name ? name : object->id));
-    const char *text = arena_text(arena, buffer_text(&link));
-    buffer_free(&link);
-    return text;
+    const bool by_name = object->kind <= KIND_HOUSEHOLD;
+    return arena_format(arena, "/armorial/%s/%s",
+                        by_name ? armorial_words(object->kind)->plural : "id",
+                        view_segment(arena, by_name ? object->name.shown : object->id));
 }
 
 static void add_household(struct call *call, struct view parent, const char *name, const char *id)

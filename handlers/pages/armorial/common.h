@@ -11,13 +11,8 @@ enum {
 extern const struct operation roll_operations[];
 extern const struct operation profile_operations[];
 
-extern const struct type type_page_number; /* int64_t */
-
 /* page_start(), with what {{>armorial/shield_parts}} needs. */
 struct view armorial_start_page(struct call *call, const char *title);
-
-/* "health_max" as "Health max". */
-const char *armorial_label(struct arena *arena, const char *property);
 
 /* A value as a table shows it, or NULL where it is not set. */
 const char *armorial_cell(struct arena *arena, struct value value);

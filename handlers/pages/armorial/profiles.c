@@ -5,6 +5,7 @@
 #include "handlers/pages/bars/bars.h"
 #include "handlers/pages/bars/layout.h"
 #include "handlers/site.h"
+#include "handlers/wire/summary.h"
 
 enum {
     MOST_SUGGESTIONS = 6,
@@ -21,7 +22,7 @@ struct profile_query {
 #define QUERY_FIELDS(key) \
     FIELD(struct profile_query, key, &type_wanted_name, REQUIRED | IN_PATH), \
         LOOK_FIELDS(struct profile_query, "large"), \
-        FIELD(struct profile_query, page, &type_page_number, OPTIONAL, NULL, "1"), FIELDS_END
+        PAGE_FIELD(struct profile_query), FIELDS_END
 
 static const struct field name_fields[] = {QUERY_FIELDS(name)};
 static const struct field id_fields[] = {QUERY_FIELDS(id)};
@@ -44,7 +45,7 @@ static void add_properties(struct call *call, struct view view, const struct obj
             continue;
         const size_t rank = armorial_rank(call->app->armorial, object, property->name);
         const struct view row = view_item(rank ? numbers : details);
-        view_text(row, "label", armorial_label(call->arena, property->name));
+        view_text(row, "label", summary_label(call->arena, property->name));
         view_text(row, "value", value);
         view_slug(row, "property", property->name);
         view_count(row, "rank", (int64_t)rank);
@@ -84,8 +85,7 @@ static void add_escaped(struct view view, const char *name, const char *text,
 {
     struct buffer escaped = {0};
     escape(&escaped, span_of(text));
-    view_text(view, name, arena_text(view.arena, buffer_text(&escaped)));
-    buffer_free(&escaped);
+    view_text(view, name, view_take(view.arena, &escaped));
 }
 
 static struct problem add_signature(struct call *call, struct view parent,
@@ -107,7 +107,7 @@ static struct problem add_signature(struct call *call, struct view parent,
     for (size_t i = 0; i < bars->themes.count; i++) {
         const struct view item = view_item(themes);
         view_text(item, "value", bars->themes.items[i].name);
-        view_text(item, "label", armorial_label(call->arena, bars->themes.items[i].name));
+        view_text(item, "label", summary_label(call->arena, bars->themes.items[i].name));
         view_flag(item, "chosen", &bars->themes.items[i] == theme);
     }
     return NO_PROBLEM;
@@ -142,7 +142,7 @@ static struct problem show_object(struct call *call, const struct object *object
     const struct card card = armorial_add_object(call, view, object);
     const char *plural = armorial_words(object->kind)->plural;
     view_text(view, "plural", plural);
-    view_text(view, "kind", armorial_label(call->arena, plural));
+    view_text(view, "kind", summary_label(call->arena, plural));
     add_card(view, &card);
     add_properties(call, view, object);
     if (object->kind == KIND_CHARACTER)

@@ -2,6 +2,7 @@
 #include "base/random.h"
 #include "handlers/api/armorial/common.h"
 #include "handlers/pages/armorial/common.h"
+#include "handlers/wire/summary.h"
 
 #define USUAL_RANKING "level"
 
@@ -21,7 +22,7 @@ struct roll_query {
 static const struct field query_fields[] = {
     FIELD(struct roll_query, q, &type_name, OPTIONAL),
     FIELD(struct roll_query, sort, &type_text, OPTIONAL),
-    FIELD(struct roll_query, page, &type_page_number, OPTIONAL, NULL, "1"),
+    PAGE_FIELD(struct roll_query),
     FIELDS_END,
 };
 
@@ -49,7 +50,7 @@ static void add_tabs(const struct roll *roll, struct view view)
             continue;
         const char *plural = armorial_words(kind)->plural;
         const struct view tab = view_item(tabs);
-        view_text(tab, "label", armorial_label(view.arena, plural));
+        view_text(tab, "label", summary_label(view.arena, plural));
         view_text(tab, "path", kind == KIND_CHARACTER ? NULL : plural);
         view_count(tab, "count", (int64_t)count);
         view_flag(tab, "current", kind == roll->search.kind);
@@ -92,7 +93,7 @@ static void add_order(const struct roll *roll, struct view view, const char *pro
     const bool descending = roll->search.descending;
     const char *name = property ? property : "name";
     const char *reversed = arena_format(view.arena, "-%s", name);
-    view_text(view, "label", armorial_label(view.arena, name));
+    view_text(view, "label", summary_label(view.arena, name));
     view_text(view, "order", !current ? NULL : descending ? "descending" : "ascending");
     view_text(view, "best_first", page_query(roll->call, "sort,page", "sort", reversed));
     view_text(view, "query",
@@ -181,7 +182,7 @@ static struct problem show_roll(struct call *call, const void *input, void *outp
                             !query->sort && usually_ranked ? "-" USUAL_RANKING : query->sort,
                             &roll.search));
     const struct view view =
-        armorial_start_page(call, kind ? armorial_label(call->arena, words->plural) : "Armorial");
+        armorial_start_page(call, kind ? summary_label(call->arena, words->plural) : "Armorial");
     struct listing listing;
     TRY(find_page(&roll, view, query->page, &listing));
 

@@ -1,4 +1,4 @@
-/* How a bar looks and which properties it shows, read from JSON. docs/armorial.md has the keys. */
+/* How a bar looks and which properties it shows, read from JSON. docs/bars.md has the keys. */
 #pragma once
 
 #include "base/problem.h"
