@@ -1,6 +1,6 @@
 #include "db/armorial.h"
 
-#include "db/query.h"
+#include "db/columns.h"
 
 #define TEMPLATES "SELECT name, key, parent, properties FROM templates"
 #define CHARACTERS "SELECT 0, id, name, key, template, hidden, properties FROM characters"
@@ -17,22 +17,15 @@ static struct db_value packed(struct span bytes)
     return db_blob(bytes.length ? bytes.data : "", bytes.length);
 }
 
-/* With no arena, it lasts until the next row. */
-static const char *text_at(struct query *query, int column, struct arena *arena)
-{
-    const char *text = query_text(query, column);
-    return text && arena ? arena_text(arena, text) : text;
-}
-
-static struct span blob_at(struct query *query, int column, struct arena *arena)
+static struct span blob_copy(struct query *query, int column, struct arena *arena)
 {
     const struct span blob = query_blob(query, column);
-    return arena ? (struct span){arena_copy(arena, blob.data, blob.length), blob.length} : blob;
+    return (struct span){arena_copy(arena, blob.data, blob.length), blob.length};
 }
 
 static const char *only_text(struct query *query, struct arena *arena)
 {
-    const char *text = query_next(query) ? text_at(query, 0, arena) : NULL;
+    const char *text = query_next(query) ? column_copy(query, 0, arena) : NULL;
     if (text)
         query_finish(query);
     return text;
@@ -42,9 +35,9 @@ static bool next_template(struct query *query, struct arena *arena, struct templ
 {
     if (!query_next(query))
         return false;
-    *row = (struct template_row){{text_at(query, 0, arena), text_at(query, 1, arena)},
-                                 text_at(query, 2, arena),
-                                 blob_at(query, 3, arena)};
+    *row = (struct template_row){{column_copy(query, 0, arena), column_copy(query, 1, arena)},
+                                 column_copy(query, 2, arena),
+                                 blob_copy(query, 3, arena)};
     return true;
 }
 
@@ -58,7 +51,8 @@ void db_templates_each(struct db *db, void (*visit)(void *context, const struct 
                        void *context)
 {
     struct query *query = DB_QUERY(db, TEMPLATES);
-    for (struct template_row row; next_template(query, NULL, &row);)
+    struct arena arena = {0};
+    for (struct template_row row; next_template(query, &arena, &row); arena_free(&arena))
         visit(context, &row);
 }
 
@@ -96,11 +90,11 @@ static bool next_object(struct query *query, struct arena *arena, struct object_
     if (!query_next(query))
         return false;
     *row = (struct object_row){.kind = (enum object_kind)query_integer(query, 0),
-                               .id = text_at(query, 1, arena),
-                               .name = {text_at(query, 2, arena), text_at(query, 3, arena)},
-                               .template = text_at(query, 4, arena),
+                               .id = column_copy(query, 1, arena),
+                               .name = {column_copy(query, 2, arena), column_copy(query, 3, arena)},
+                               .template = column_copy(query, 4, arena),
                                .hidden = query_integer(query, 5),
-                               .properties = blob_at(query, 6, arena)};
+                               .properties = blob_copy(query, 6, arena)};
     return true;
 }
 
@@ -116,7 +110,8 @@ void db_objects_each(struct db *db, void (*visit)(void *context, const struct ob
                      void *context)
 {
     struct query *query = DB_QUERY(db, CHARACTERS " UNION ALL " WORLD_OBJECTS);
-    for (struct object_row row; next_object(query, NULL, &row);)
+    struct arena arena = {0};
+    for (struct object_row row; next_object(query, &arena, &row); arena_free(&arena))
         visit(context, &row);
 }
 

@@ -21,8 +21,7 @@ struct profile_query {
 
 #define QUERY_FIELDS(key) \
     FIELD(struct profile_query, key, &type_wanted_name, REQUIRED | IN_PATH), \
-        LOOK_FIELDS(struct profile_query, "large"), \
-        PAGE_FIELD(struct profile_query), FIELDS_END
+        LOOK_FIELDS(struct profile_query, "large"), PAGE_FIELD(struct profile_query), FIELDS_END
 
 static const struct field name_fields[] = {QUERY_FIELDS(name)};
 static const struct field id_fields[] = {QUERY_FIELDS(id)};
