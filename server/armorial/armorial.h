@@ -13,7 +13,7 @@
 struct armorial;
 
 enum audience {
-    AUDIENCE_PUBLIC, /* sees no hidden object and no private property */
+    AUDIENCE_PUBLIC, /* sees no hidden object, no mention of one, and no private property */
     AUDIENCE_GAME,
 };
 
@@ -92,7 +92,7 @@ struct listing {
 struct problem armorial_search(struct armorial *armorial, struct arena *arena,
                                const struct search *search, struct listing *listing);
 
-/* For the public, by name. */
+/* For the public. Those who spell their household alike come together, in the order of names. */
 struct listing armorial_members(struct armorial *armorial, struct arena *arena,
                                 const struct object *household, size_t skip, size_t limit);
 

@@ -2,7 +2,6 @@
  * its sign in the lowest bit, and any other number is the eight bytes of its double. */
 #include "server/armorial/properties.h"
 
-#include "base/name.h"
 #include "base/utf8.h"
 
 #include <utf8proc.h>
@@ -28,6 +27,12 @@ const char *property_name_parse(struct arena *arena, struct span text, const cha
         rest = (struct span){rest.data + step, rest.length - step};
     }
     return NULL;
+}
+
+bool property_to_name(struct arena *arena, struct value value, struct name *name)
+{
+    char room[VALUE_NUMBER_SIZE];
+    return !name_parse(arena, span_of(value_format(value, room)), name);
 }
 
 /* Whether it is there. `place` is where it is, or would go. */

@@ -1,6 +1,7 @@
 /* Properties: as a list, and packed as they are stored and kept in memory. */
 #pragma once
 
+#include "base/name.h"
 #include "base/pack.h"
 #include "base/value.h"
 
@@ -22,6 +23,9 @@ struct properties {
 
 /* Gives the name trimmed and in lower case. Returns NULL, or a fault as name_parse() does. */
 const char *property_name_parse(struct arena *arena, struct span text, const char **name);
+
+/* A value that stands for a name or an id. False for one that cannot. */
+bool property_to_name(struct arena *arena, struct value value, struct name *name);
 
 /* VALUE_NONE where it is not set. */
 struct value properties_get(const struct properties *properties, const char *name);

@@ -13,11 +13,12 @@ struct ranking *rankings_find(const struct armorial *armorial, const struct shel
 static bool household_key(const struct armorial *armorial, struct value value, uint64_t *key)
 {
     struct arena arena = {0};
-    char room[VALUE_NUMBER_SIZE];
     struct name name;
-    const bool is_name = !name_parse(&arena, span_of(value_format(value, room)), &name);
-    /* With room for the key after it, which ends the range of its members. */
-    *key = is_name ? state_hash(armorial, name.key) >> 1 : 0;
+    const bool is_name = property_to_name(&arena, value, &name);
+    /* The top bit stays clear, so there is a key after it to end the range of its members. */
+    if (is_name)
+        *key = (state_hash(armorial, name.key) >> 1 & ~SPELLING_BITS) |
+               (state_hash(armorial, name.shown) & SPELLING_BITS);
     arena_free(&arena);
     return is_name;
 }

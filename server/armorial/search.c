@@ -179,19 +179,21 @@ struct problem armorial_search(struct armorial *armorial, struct arena *arena,
     return problem;
 }
 
-/* Offers the characters whose household property is this name or id. Returns their key. */
-static uint64_t offer_members(struct gathering *gathering, const char *given, uint64_t done)
+static uint64_t member_key(const struct armorial *armorial, const char *given)
 {
-    uint64_t key;
-    const struct property property = {HOUSEHOLD_PROPERTY, {VALUE_TEXT, .text = given}};
-    if (!rankings_key(gathering->armorial, property, &key) || key == done)
-        return done;
+    uint64_t key = 0;
+    rankings_key(armorial, (struct property){HOUSEHOLD_PROPERTY, {VALUE_TEXT, .text = given}},
+                 &key);
+    return key;
+}
+
+static void offer_members(struct gathering *gathering, uint64_t first_key, uint64_t last_key)
+{
     const struct ladder *ladder = ladder_of(gathering, HOUSEHOLD_PROPERTY);
-    const struct range range = {ladder_place(ladder, (struct rung){key, NULL}),
-                                ladder_place(ladder, (struct rung){key + 1, NULL})};
+    const struct range range = {ladder_place(ladder, (struct rung){first_key, NULL}),
+                                ladder_place(ladder, (struct rung){last_key + 1, NULL})};
     gathering->listing.total += range.end - range.start;
     walk(gathering, HOUSEHOLD_PROPERTY, range, false, NULL);
-    return key;
 }
 
 struct listing armorial_members(struct armorial *armorial, struct arena *arena,
@@ -201,9 +203,12 @@ struct listing armorial_members(struct armorial *armorial, struct arena *arena,
     struct gathering gathering = {armorial, arena, &search,
                                   &armorial->shelves[KIND_CHARACTER][false], skip};
     if (state_shows(armorial, AUDIENCE_PUBLIC, HOUSEHOLD_PROPERTY)) {
+        const uint64_t by_name = member_key(armorial, household->name.shown) & ~SPELLING_BITS;
+        const uint64_t by_id = member_key(armorial, household->id);
         pthread_rwlock_rdlock(&armorial->lock);
-        const uint64_t by_name = offer_members(&gathering, household->name.shown, UINT64_MAX);
-        offer_members(&gathering, household->id, by_name);
+        offer_members(&gathering, by_name, by_name | SPELLING_BITS);
+        if ((by_id & ~SPELLING_BITS) != by_name)
+            offer_members(&gathering, by_id, by_id);
         pthread_rwlock_unlock(&armorial->lock);
     }
     return gathering.listing;

@@ -30,10 +30,9 @@ struct record *state_record(const struct armorial *armorial, const char *id)
     return table_pointer(&armorial->records, state_hash(armorial, id));
 }
 
-struct record *state_visible(const struct armorial *armorial, enum object_kind kind,
-                             const char *key)
+struct record *state_named(const struct shelf *shelf, const char *key)
 {
-    const struct rung found = find_named(&armorial->shelves[kind][false].by_name, key);
+    const struct rung found = find_named(&shelf->by_name, key);
     return found.climber ? record_at(found) : NULL;
 }
 

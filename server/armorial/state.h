@@ -34,6 +34,10 @@ struct record {
     bool hidden;
 };
 
+/* Of a key in the household property's ranking. The other bits come from the folded name. So those
+ * who give a name in any spelling are one range, and those who give an id exactly are another. */
+#define SPELLING_BITS UINT64_C(0xffff)
+
 /* The objects that have a number property, largest first. The household property's ranking is
  * instead ordered by a hash of its value, which puts each household's members side by side. */
 struct ranking {
@@ -78,8 +82,7 @@ static inline struct mould *mould_at(struct rung rung)
 struct rung state_name_rung(struct climber *climber);
 struct mould *state_mould(const struct armorial *armorial, const char *key);
 struct record *state_record(const struct armorial *armorial, const char *id);
-struct record *state_visible(const struct armorial *armorial, enum object_kind kind,
-                             const char *key);
+struct record *state_named(const struct shelf *shelf, const char *key);
 struct value layer_get(const struct layer *layer, const char *name);
 struct properties layer_resolve(struct arena *arena, const struct layer *layer);
 bool state_shows(const struct armorial *armorial, enum audience audience, const char *property);

@@ -7,12 +7,36 @@ static void inherit_copy(struct arena *arena, struct properties *properties, str
     properties_inherit(arena, properties, packed);
 }
 
+/* The household that has the id, else the one that has the name, hidden or not. */
+static const struct record *household_of(const struct armorial *armorial, const struct name *given)
+{
+    const struct record *household = state_record(armorial, given->shown);
+    if (household && household->kind == KIND_HOUSEHOLD)
+        return household;
+    const struct shelf *shelves = armorial->shelves[KIND_HOUSEHOLD];
+    household = state_named(&shelves[false], given->key);
+    return household ? household : state_named(&shelves[true], given->key);
+}
+
+static bool names_hidden_household(const struct armorial *armorial, struct arena *arena,
+                                   struct property property)
+{
+    struct name given;
+    if (!armorial->shelves[KIND_HOUSEHOLD][true].by_name.count ||
+        strcmp(property.name, HOUSEHOLD_PROPERTY) != 0 ||
+        !property_to_name(arena, property.value, &given))
+        return false;
+    const struct record *household = household_of(armorial, &given);
+    return household && household->hidden;
+}
+
 static struct properties shown_to(const struct armorial *armorial, struct arena *arena,
                                   enum audience audience, const struct properties *all)
 {
     struct properties shown = {arena_alloc(arena, all->count, sizeof *shown.items), 0};
     for (size_t i = 0; i < all->count; i++)
-        if (state_shows(armorial, audience, all->items[i].name))
+        if (state_shows(armorial, audience, all->items[i].name) &&
+            (audience == AUDIENCE_GAME || !names_hidden_household(armorial, arena, all->items[i])))
             shown.items[shown.count++] = all->items[i];
     return shown;
 }
@@ -68,7 +92,7 @@ const struct object *armorial_find(struct armorial *armorial, struct arena *aren
                                    enum object_kind kind, const struct name *name)
 {
     pthread_rwlock_rdlock(&armorial->lock);
-    const struct record *record = state_visible(armorial, kind, name->key);
+    const struct record *record = state_named(&armorial->shelves[kind][false], name->key);
     if (!record && kind == KIND_CHARACTER)
         record = table_pointer(&armorial->records, table_number(&armorial->former_names,
                                                                 state_hash(armorial, name->key)));
@@ -80,18 +104,13 @@ const struct object *armorial_find(struct armorial *armorial, struct arena *aren
 const char *armorial_household(struct armorial *armorial, struct arena *arena,
                                const struct object *character, const char **id)
 {
-    char room[VALUE_NUMBER_SIZE];
-    const char *given =
-        value_format(properties_get(&character->properties, HOUSEHOLD_PROPERTY), room);
     struct name name;
     *id = NULL;
-    if (name_parse(arena, span_of(given), &name))
+    if (!property_to_name(arena, properties_get(&character->properties, HOUSEHOLD_PROPERTY), &name))
         return NULL;
 
     pthread_rwlock_rdlock(&armorial->lock);
-    const struct record *household = state_record(armorial, given);
-    if (!household || household->kind != KIND_HOUSEHOLD)
-        household = state_visible(armorial, KIND_HOUSEHOLD, name.key);
+    const struct record *household = household_of(armorial, &name);
     if (household && household->hidden) {
         name.shown = NULL;
     } else if (household) {

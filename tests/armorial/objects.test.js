@@ -159,6 +159,32 @@ test("hidden_character_answers_exactly_as_one_that_does_not_exist", async (t) =>
     assertProblem(await server.get("/api/v1/characters?hidden=true"), 401, "unauthorized");
 });
 
+test("hidden_household_is_not_named_by_its_members", async (t) => {
+    const { server, game } = await startGame(t);
+    await game.put("households/cabal-7", { name: "The Cabal" });
+    await game.put("templates/sworn", { properties: { household: "The Cabal" } });
+    await game.put("characters/1", { name: "ByName", properties: { household: " the CABAL" } });
+    await game.put("characters/2", { name: "ById", properties: { household: "cabal-7" } });
+    await game.put("characters/3", { name: "ByTemplate", template: "sworn" });
+    const paths = ["/armorial", "/api/v1/characters", "/api/v1/templates/sworn",
+        ...[1, 2, 3].flatMap((id) => [`/api/v1/characters/${id}`, `/armorial/id/${id}`, `/armorial/bars/id/${id}.svg`])];
+    const naming = async () => (await Promise.all(paths.map(async (path) => /cabal/i.test((await server.get(path)).text) && path))).filter(Boolean);
+    assert.deepEqual(await naming(), paths);
+    await game.patch("households/cabal-7", { hidden: true });
+    assert.deepEqual(await naming(), []);
+    assert.equal((await game.get("characters/3")).properties.household, "The Cabal");
+    await game.patch("households/cabal-7", { hidden: false });
+    assert.deepEqual(await naming(), paths);
+});
+
+test("members_match_a_households_name_in_any_case_and_its_id_exactly", async (t) => {
+    const { server, game } = await startGame(t);
+    for (const [id, name] of [["aB", "Ash"], ["Ab", "Elm"], ["oak", "Oak"]]) await game.put(`households/${id}`, { name });
+    for (const [id, household] of ["aB", "ASH", "Ab", "ab", "oak", "OAK"].entries()) await game.put(`characters/${id}`, { name: `M${id}`, properties: { household } });
+    const membersOf = async (name) => (await server.get(`/armorial/households/${name}`)).text.match(/(?<=<bdi>)M\d/g).sort();
+    assert.deepEqual(await Promise.all(["Ash", "Elm", "Oak"].map(membersOf)), [["M0", "M1"], ["M2"], ["M4", "M5"]]);
+});
+
 test("private_properties_reach_the_game_alone", async (t) => {
     const { server, game } = await startGame(t, { settings: { "armorial.private": "X, y,lair" } });
     await game.put("templates/ranger", { properties: { lair: "Secret cave" } });
