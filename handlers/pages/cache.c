@@ -71,7 +71,8 @@ static void send_entry(const struct entry *entry, struct request *request)
         request_reply_header(request, "Vary", "Accept-Encoding");
     request->reply.body.length = 0;
     const char *known = request_header(request, "If-None-Match");
-    if (known && (strstr(known, entry->tag) || strcmp(known, "*") == 0)) {
+    if (request->reply.status == 200 && known &&
+        (strstr(known, entry->tag) || strcmp(known, "*") == 0)) {
         request->reply.status = 304;
         return;
     }

@@ -15,8 +15,8 @@ struct cache_key {
 struct cache *cache_open(size_t most_bytes);
 void cache_close(struct cache *cache);
 
-/* Fills the reply's body, Content-Type, ETag and Content-Encoding, or makes it a 304, if it has the
- * reply. Gives its media type, or NULL.
+/* Fills the reply's body, Content-Type, ETag and Content-Encoding, or turns a 200 into a 304, if it
+ * has the reply. Gives its media type, or NULL.
  *
  * A reply that has been made 20 times in a second is served as it is for the rest of that second,
  * so that a page whose data never rests cannot take a whole core. */

@@ -1,9 +1,10 @@
 import assert from "node:assert/strict";
-import { mkdirSync, writeFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { ALDARIAN, pngSize, startGame, textsOf } from "../support/armorial.js";
 import { assertProblem, ok } from "../support/http.js";
 import { scratch } from "../support/places.js";
+import { folderWith } from "../support/portal.js";
 import { muster } from "../support/server.js";
 
 const SIZES = { small: [250, 68], large: [400, 150] };
@@ -72,6 +73,8 @@ test("unknown_characters_bar_is_a_readable_404_of_the_right_size", async (t) => 
         assert.deepEqual([status, textsOf(text)[0]], [404, "Unknown character"]);
         assert.match(text, /viewBox="0 0 250 68"/);
     }
+    const { etag } = (await server.get("/armorial/bars/Nobody.png")).headers;
+    for (const known of [etag, "*"]) assert.equal((await server.get("/armorial/bars/Nobody.png", { headers: { "If-None-Match": known } })).status, 404);
 });
 
 test("bar_is_a_304_until_its_character_template_or_household_changes", async (t) => {
@@ -119,12 +122,7 @@ test("old_name_keeps_its_bar_until_someone_else_takes_it", async (t) => {
     assert.deepEqual(await behind("First", "Second"), [nobody, nobody]);
 });
 
-function folderWith(theme) {
-    const folder = scratch();
-    mkdirSync(`${folder}/templates/bars/themes`, { recursive: true });
-    writeFileSync(`${folder}/templates/bars/themes/studio.json`, theme);
-    return folder;
-}
+const withTheme = (theme) => folderWith({ "templates/bars/themes/studio.json": theme });
 
 test("studio_adds_a_theme_and_chooses_its_properties_with_one_file", async (t) => {
     const theme = {
@@ -132,7 +130,7 @@ test("studio_adds_a_theme_and_chooses_its_properties_with_one_file", async (t) =
         small_lines: ["Pilot | {Kills} kills | aboard {ship}"], gauges: [{ label: "Fuel", value: "fuel", max: "tank" }],
     };
     const saved = Buffer.from(`\ufeff${JSON.stringify(theme, null, 2).replaceAll("\n", "\r\n")}`, "utf16le");
-    const { server, game } = await startGame(t, { settings: { "portal.folder": folderWith(saved), "armorial.theme": "Studio" } });
+    const { server, game } = await startGame(t, { settings: { "portal.folder": withTheme(saved), "armorial.theme": "Studio" } });
     await game.put("characters/1", { name: "Ace", properties: { ...ALDARIAN, kills: 9, fuel: 2, tank: 8 } });
     const { text } = await server.get("/armorial/bars/Ace.svg");
     assert.deepEqual(textsOf(text), ["Ace", "Pilot", " · ", "9", " kills", "Fuel", "2 / 8"]);
@@ -145,7 +143,7 @@ test("broken_theme_stops_the_start_and_is_named", async () => {
         ['{"backgrund": "#123"}', /nearest is "background"/], ['{"border": "red"}', /border must be a colour/],
         ['{"ornaments": [{"path": "M0 0h5"}]}', /ornaments\[0\]\.path/], ['{"large_badge": "{level"}', /large_badge/], ['{\n"arms": }', /line 2/],
     ]) {
-        const { status, stderr } = await muster(["serve", "--data", scratch(), "--listen", "127.0.0.1:0", "--set", `portal.folder=${folderWith(theme)}`]);
+        const { status, stderr } = await muster(["serve", "--data", scratch(), "--listen", "127.0.0.1:0", "--set", `portal.folder=${withTheme(theme)}`]);
         assert.equal(status, 2);
         assert.match(stderr, /themes\/studio\.json/);
         assert.match(stderr, reason);
@@ -159,4 +157,23 @@ test("bars_are_right_when_they_outgrow_the_cache_and_queue_up", async (t) => {
     const bars = Promise.all([...names, ...names].map(async (_, i) => (await wordsOf(server, `id/${i % names.length}.svg`))[0]));
     await ok(server.register(1));
     assert.deepEqual(await bars, [...names, ...names]);
+});
+
+test("drawn_bars_take_no_more_memory_than_the_cache_may", async (t) => {
+    const [MIB, BARS] = [2 ** 20, 64];
+    const folder = folderWith({ "templates/bars/bar.svg": `{{title}}${" ".repeat(MIB)}.` });
+    async function growthWith(size) {
+        const settings = { "portal.folder": folder, "armorial.cache_size": size };
+        const { server, game } = await startGame(t, { settings, env: { ASAN_OPTIONS: "quarantine_size_mb=0" } });
+        await ok(game.tags(Array.from({ length: BARS + 1 }, (_, i) => `{OBJ|PLAYER|${i}|"Hero ${i}"}`).join("")));
+        const draw = async (id) => assert.ok((await server.get(`/armorial/bars/id/${id}.svg`)).bytes.length > MIB);
+        const resident = () => readFileSync(`/proc/${server.child.pid}/status`, "utf8").match(/RssAnon:\s*(\d+)/)[1] / 1024;
+        await draw(BARS);
+        const before = resident();
+        for (let id = 0; id < BARS; id++) await draw(id);
+        return resident() - before;
+    }
+    const [bounded, unbounded] = await Promise.all(["8M", "0"].map(growthWith));
+    t.diagnostic(`figure: ${BARS} MiB of bars took ${bounded.toFixed(0)} MiB with a cache of 8M, and ${unbounded.toFixed(0)} MiB with no limit`);
+    assert.ok(bounded < 2 * 8 && unbounded > BARS * 0.9, `${bounded} and ${unbounded} MiB`);
 });

@@ -1,21 +1,10 @@
 import assert from "node:assert/strict";
-import { mkdirSync, writeFileSync } from "node:fs";
-import { dirname } from "node:path";
 import { test } from "node:test";
 import { gunzipSync } from "node:zlib";
 import { ok } from "../support/http.js";
 import { scratch } from "../support/places.js";
-import { part, plain, unescape } from "../support/portal.js";
+import { folderWith, part, plain, unescape } from "../support/portal.js";
 import { MINUTE, muster, runProgram, startServer } from "../support/server.js";
-
-function folderWith(files) {
-    const folder = scratch();
-    for (const [path, content] of Object.entries(files)) {
-        mkdirSync(dirname(`${folder}/${path}`), { recursive: true });
-        writeFileSync(`${folder}/${path}`, content);
-    }
-    return folder;
-}
 
 const snippets = (html) => [...html.matchAll(/<pre>(curl [^<]*)<\/pre>/g)].map(([, command]) => unescape(command));
 

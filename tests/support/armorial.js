@@ -1,5 +1,6 @@
 // A server, and the calls that a game's own server makes to its Armorial.
 import { ok } from "./http.js";
+import { unescape } from "./portal.js";
 import { startServer } from "./server.js";
 import { createToken } from "./tokens.js";
 
@@ -26,10 +27,7 @@ export async function startGame(t, options) {
     return { server, game };
 }
 
-const ENTITIES = { "&lt;": "<", "&gt;": ">", "&quot;": '"', "&#39;": "'", "&amp;": "&" };
-
 /** The texts that an SVG or HTML bar draws. */
-export const textsOf = (markup) =>
-    [...markup.matchAll(/<text [^>]*>([^<]*)</g)].map(([, text]) => text.replace(/&[^;]+;/g, (entity) => ENTITIES[entity]));
+export const textsOf = (markup) => [...markup.matchAll(/<text [^>]*>([^<]*)</g)].map(([, text]) => unescape(text));
 
 export const pngSize = (bytes) => bytes.toString("latin1", 1, 4) === "PNG" && [bytes.readUInt32BE(16), bytes.readUInt32BE(20)];

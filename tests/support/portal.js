@@ -1,5 +1,8 @@
-// A small known history, and ways to read figures off pages.
+// A small known history, a studio's folder, and ways to read figures off pages.
+import { mkdirSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
 import { ok } from "./http.js";
+import { scratch } from "./places.js";
 import { MINUTE, startServer } from "./server.js";
 
 export const ODD_NAMES = ["<img src=x onerror=alert(1)>", "=1+1", "a/b?c#d", "نبات الصحراء", "月見草", "..", "{{game}} \"'%41", "W".repeat(100)];
@@ -27,6 +30,16 @@ export async function startKnownWorld(t, { settings, ...options } = {}) {
     await round({ Fern: 90, Moss: 10, Sprout: 3 }, { Fern: 20 }).then(wait);
     await round({ Fern: 100, Moss: 5, Sprout: 7 }, { Fern: 30 });
     return server;
+}
+
+/** A folder for portal.folder, from `{ path: content }`. */
+export function folderWith(files) {
+    const folder = scratch();
+    for (const [path, content] of Object.entries(files)) {
+        mkdirSync(dirname(`${folder}/${path}`), { recursive: true });
+        writeFileSync(`${folder}/${path}`, content);
+    }
+    return folder;
 }
 
 const ENTITIES = { lt: "<", gt: ">", quot: '"', "#39": "'", amp: "&" };
