@@ -41,7 +41,8 @@ static struct problem get_chart(struct call *call, const void *input, void *outp
     for (size_t i = 0; i < spread.count; i++)
         population += spread.items[i].population;
     /* A forum still shows a picture that says so. */
-    const bool known = db_names_find(call->reader, NAME_SPECIES, query->name.key).id;
+    const bool known = db_names_find(call->reader, NAME_SPECIES, query->name.key).id &&
+                       !census_is_blacklisted(call->app->census, &query->name);
     if (!known)
         call->request->reply.status = 404;
 

@@ -8,6 +8,7 @@
 
 #include <stdlib.h>
 
+#define ALL_TIME (1000 * (365 * DAY))
 #define TIME_NAMES "range,from,to"
 #define FILTER_NAMES "channel,version,country," TIME_NAMES
 
@@ -26,7 +27,7 @@ static const struct {
     {"Week", "the last week", 7 * DAY},
     {"Month", "the last 30 days", 30 * DAY},
     {"Year", "the last year", 365 * DAY},
-    {"All", "all time", 1000 * (365 * DAY)},
+    {"All", "all time", ALL_TIME},
 };
 
 const struct type type_range = {ONE_OF("day", "week", "month", "year", "all")};
@@ -72,7 +73,8 @@ struct problem filter_timeline(struct call *call, const struct filter *filter,
         return problem_in("from", PROBLEM_INVALID_FIELD, "from must be before to");
     const int64_t now = call->caller->now.wall;
     const int64_t end = filter_is_live(call, filter) ? now : *filter->to;
-    int64_t from = filter->from ? *filter->from : end - ranges[filter->range].span;
+    const int64_t span = filter->to ? ALL_TIME : ranges[filter->range].span;
+    int64_t from = filter->from ? *filter->from : end - span;
     if (!filter->from) {
         /* A young server's chart starts with its first sample. */
         const struct series_row all =

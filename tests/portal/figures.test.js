@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { XMLValidator } from "fast-xml-parser";
+import { adminOf } from "../rules/admin.js";
 import { ok } from "../support/http.js";
 import { ODD_NAMES, chart, part, plain, rows, startKnownWorld, unescape } from "../support/portal.js";
 import { DAY, HOUR, MINUTE, startServer } from "../support/server.js";
@@ -62,6 +63,26 @@ test("filters_combine_and_travel_with_the_links", async (t) => {
 
     const both = await page(server, "/compare?species=moss&species=Dodo&species=MOSS");
     assert.deepEqual(chart(both, "population_chart").series.map(({ name, values }) => [name, values[0], values.at(-1)]), [["Moss", 50, 10], ["Dodo", 9, 0]]);
+});
+
+test("range_with_only_an_end_starts_at_the_first_sample", async (t) => {
+    const server = await startServer(t);
+    await ok(server.report(1, { Fern: [10, { births: 4 }] }));
+    await server.advance(6 * MINUTE);
+    await server.stall(5 * DAY);
+    for (const query of ["to=2026-01-08", "to=2026-01-08&range=day", "to=2027-01-01"])
+        assert.deepEqual(figures(await page(server, `/species/Fern?${query}`), "births"), ["4"], query);
+});
+
+test("blacklisted_species_has_no_page_and_no_chart_to_embed", async (t) => {
+    const server = await startKnownWorld(t);
+    const statuses = () => Promise.all(["/species/Moss", "/charts/species/Moss.svg"].map(async (path) => (await server.get(path)).status));
+    const admin = await adminOf(server);
+    const rule = await admin.rule("deny_species", "moss");
+    assert.deepEqual(await statuses(), [404, 404]);
+    assert.doesNotMatch((await server.get("/charts/species/Moss.svg")).text, /<path/);
+    await admin.end(rule);
+    assert.deepEqual(await statuses(), [200, 200]);
 });
 
 test("species_list_searches_sorts_and_pages", async (t) => {
