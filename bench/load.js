@@ -49,12 +49,15 @@ export async function pace(server, schedules) {
     return new Float32Array(new Uint8Array(bytes).buffer);
 }
 
+/** @type {(stream: Stream, peers: number, count: number) => Schedule} */
+export const atFullSpeed = (stream, peers, count) => ({ stream, peers, count, rate: 1e9, connections: CLIENTS });
+
 /**
  * One request from each peer, at full speed.
  * @param {Server} server @param {Stream} stream @param {number} peers @param {string} path of their count
  */
 async function fill(server, stream, peers, path) {
-    await pace(server, [{ stream, peers, count: peers, rate: 1e9, connections: CLIENTS }]);
+    await pace(server, [atFullSpeed(stream, peers, peers)]);
     const reply = JSON.parse(await get(server, path));
     if ((reply.count ?? reply.peers) !== peers) throw new Error(`${path} does not count ${peers} peers`);
 }

@@ -1,6 +1,6 @@
 // Each budget beside its reference. A row gives its lines of the table of budgets.
 import { compare, judged, shown } from "../figures.js";
-import { flood, registerAll, reportAll } from "../load.js";
+import { atFullSpeed, flood, pace, registerAll, reportAll } from "../load.js";
 import { newFolder, Program, ROOT, SERVER_CORE } from "../processes.js";
 import { announces, pages, registrations, reports } from "../requests.js";
 import { asArguments, get, MUSTER, startBareHttp, startMuster, startNginx, startOpentracker } from "../servers.js";
@@ -119,15 +119,18 @@ async function folderWithAYear() {
 
 /** @type {Row} */
 async function start({ rounds, million }) {
-    let muster = await startMuster(await folderWithAYear(), { "peers.lease": "1h" });
-    // A lease lasts for three renewals, and a start reads them all.
+    const lasting = { "peers.lease": "1h", "census.stale_after": "1h" };
+    let muster = await startMuster(await folderWithAYear(), lasting);
+    // A start reads a lease's three renewals, and all reports since the oldest that still counts.
+    // By default those are two and a half for each peer, as soon as one peer has fallen silent.
     for (let renewal = 0; renewal < 3; renewal++) await registerAll(muster, million);
-    await reportAll(muster, million);
+    await reportAll(muster, million + 1);
+    await pace(muster, [atFullSpeed(reports(), million, Math.ceil(million * 1.5))]);
     const times = [];
     for (let round = 0; round < rounds; round++) {
         await muster.program.stop();
         const began = performance.now();
-        muster = await startMuster(muster.data, { "peers.lease": "1h" });
+        muster = await startMuster(muster.data, lasting);
         const { count } = JSON.parse(await get(muster, "/api/v1/peers/count"));
         times.push((performance.now() - began) / 1000);
         const { peers } = JSON.parse(await get(muster, "/api/v1/population"));
