@@ -9,23 +9,27 @@ static const char *base_of(const struct call *call)
     return call->app->parts.settings->server.public_url.path;
 }
 
+/* A browser sends a space as + and each line break as CRLF. */
+static struct span unescape_form(struct arena *arena, struct span text)
+{
+    char *escaped = arena_alloc(arena, text.length + 1, 1);
+    size_t length = 0;
+    while (text.length) {
+        struct span ahead = text;
+        if (span_skip(&ahead, "%0D%0A"))
+            span_skip(&text, "%0D");
+        escaped[length++] = (char)(*text.data == '+' ? ' ' : *text.data);
+        text = (struct span){text.data + 1, text.length - 1};
+    }
+    return unescape_url(arena, (struct span){escaped, length});
+}
+
 void console_read_pairs(struct arena *arena, struct span pairs, struct node *values)
 {
-    for (struct span pair; span_split(&pairs, '&', &pair);) {
-        char *spaced = arena_copy(arena, pair.data, pair.length);
-        for (char *plus = spaced; (plus = strchr(plus, '+'));)
-            *plus = ' ';
-        struct span value = span_of(spaced);
-        struct span name;
-        span_split(&value, '=', &name);
-        /* A browser sends each line break as CRLF. */
-        for (char *found; value.data && (found = strcasestr(value.data, "%0D%0A"));
-             value.length -= 3)
-            memmove(found, found + 3, strlen(found + 3) + 1);
-        if (value.data)
-            node_add(arena, values, unescape_url(arena, name).data, NODE_TEXT)->text =
-                unescape_url(arena, value);
-    }
+    for (struct span value, name; span_split(&pairs, '&', &value);)
+        if (span_split(&value, '=', &name) && value.data)
+            node_add(arena, values, unescape_form(arena, name).data, NODE_TEXT)->text =
+                unescape_form(arena, value);
 }
 
 void console_set_cookie(struct call *call, const struct session *session)

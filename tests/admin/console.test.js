@@ -65,3 +65,8 @@ test("session_ends_with_sign_out_with_time_and_with_its_token", async (t) => {
         assert.equal((await server.get("/admin/rules", session)).status, 401);
     }
 });
+
+test("form_full_of_line_breaks_does_not_hold_up_the_server", { timeout: 10_000 }, async (t) => {
+    const server = await startServer(t);
+    assert.equal((await post(server, "/admin", { token: "\r\n".repeat(170_000) })).status, 401);
+});
