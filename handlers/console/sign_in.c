@@ -6,7 +6,7 @@ static struct problem sign_in(struct call *call, const void *input UNUSED, void 
     const struct visit *visit = call->face_state;
     const struct node *given = node_find(visit->form, "token");
     const struct token *token =
-        given ? tokens_check(call->app->tokens, span_trim(given->text), call->arena) : NULL;
+        given ? tokens_check(call->app->tokens, given->text, call->arena) : NULL;
     if (!token)
         return problem_of(PROBLEM_UNAUTHORIZED,
                           "That token is not valid: it is mistyped, revoked or another server's.");
