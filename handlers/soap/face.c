@@ -30,11 +30,6 @@ static SCALAR_WRITER(write_bounded)
 const struct type soap_int = {BOUNDED(INT32_MIN, INT32_MAX)};
 const struct type soap_byte = {BOUNDED(0, UINT8_MAX)};
 
-static SCALAR_READER(read_time)
-{
-    return type_time.read(decoder, type, node, value);
-}
-
 static SCALAR_WRITER(write_time)
 {
     char text[TIMESTAMP_SIZE];
@@ -42,12 +37,8 @@ static SCALAR_WRITER(write_time)
     buffer_format(encoder->out, "%.*s+00:00", (int)strcspn(text, "Z"), text);
 }
 
-const struct type soap_time = {.size = sizeof(int64_t),
-                               .read = read_time,
-                               .write = write_time,
-                               .json_type = "string",
-                               .format = "date-time",
-                               .expected = "a time"};
+const struct type soap_time = {
+    .size = sizeof(int64_t), .write = write_time, .json_type = "string", .format = "date-time"};
 
 /* That of the envelope, or until one is read, that of the request's type. */
 static const struct dialect *dialect_of(const struct call *call)
@@ -81,6 +72,16 @@ bool soap_is_operation_at(const struct operation *row, const char *path)
     return row->face == &soap_face && operation_takes_body(row) && strcmp(row->path, path) == 0;
 }
 
+/* The operation of that name at the call's path, or NULL. */
+static const struct operation *find_operation(const struct call *call, struct span name)
+{
+    for (const struct route_group *group = route_groups; group->title; group++)
+        for (const struct operation *row = group->operations; row->path; row++)
+            if (soap_is_operation_at(row, call->operation->path) && span_is(name, row->name))
+                return row;
+    return NULL;
+}
+
 static struct problem choose_operation(struct call *call, const char *name)
 {
     const struct span action = action_of(call->request);
@@ -90,14 +91,12 @@ static struct problem choose_operation(struct call *call, const char *name)
             PROBLEM_MALFORMED,
             "the SOAP action \"%.*s\" is unknown, or is not that of the body's %.100s",
             (int)MIN(action.length, 200), action.data, name);
-    for (const struct route_group *group = route_groups; group->title; group++)
-        for (const struct operation *row = group->operations; row->path; row++)
-            if (soap_is_operation_at(row, call->operation->path) && strcmp(row->name, name) == 0) {
-                call->operation = row;
-                return NO_PROBLEM;
-            }
-    return problem_of(PROBLEM_MALFORMED, "the action %.100s is unknown at %s", name,
-                      call->operation->path);
+    const struct operation *operation = find_operation(call, span_of(name));
+    if (!operation || strcmp(operation->name, name) != 0)
+        return problem_of(PROBLEM_MALFORMED, "the action %.100s is unknown at %s", name,
+                          call->operation->path);
+    call->operation = operation;
+    return NO_PROBLEM;
 }
 
 static struct problem decode_envelope(struct call *call)
@@ -154,8 +153,33 @@ static void encode_response(struct call *call)
     close_envelope(call);
 }
 
+/* A limit on traffic refuses before the envelope is read, so the headers must name the operation.
+ * True if that has a result for a server that cannot serve it now, which is then the reply. */
+static bool put_off(struct call *call, const struct problem *problem)
+{
+    const bool is_limit =
+        problem->code == PROBLEM_RATE_LIMITED || problem->code == PROBLEM_UNAVAILABLE;
+    struct span action = action_of(call->request);
+    if (!is_limit || call->face_state || !call->operation ||
+        !operation_takes_body(call->operation) || !span_skip(&action, SOAP_NAMESPACE))
+        return false;
+    const struct operation *operation = find_operation(call, action);
+    if (!operation || !operation->conclude)
+        return false;
+    call->operation = operation;
+    call->output = arena_alloc(call->arena, 1, operation->output->size);
+    const struct problem busy = problem_of(PROBLEM_UNAVAILABLE, "%s", problem->detail);
+    if (operation->conclude(call, busy, call->output).code)
+        return false;
+    call->request->reply.status = 200;
+    encode_response(call);
+    return true;
+}
+
 static void refuse(struct call *call, const struct problem *problem)
 {
+    if (put_off(call, problem))
+        return;
     struct reply *reply = &call->request->reply;
     const bool servers_fault = reply->status >= 500;
     const bool is_11 = dialect_of(call) == &soap_11;

@@ -29,5 +29,5 @@ bool soap_is_operation_at(const struct operation *row, const char *path);
 
 /* int64_t, as .NET's Int32 and Byte. A larger one is written as the type's largest. */
 extern const struct type soap_int, soap_byte;
-/* int64_t wall time, in the form that .NET writes. */
+/* int64_t wall time, in the form that .NET writes. Only for outputs. */
 extern const struct type soap_time;

@@ -188,3 +188,15 @@ test("denied_address_gets_each_operations_own_result", async (t) => {
     assert.deepEqual([results, await listed(server, "GetAllSpecies")], [["Failure", "2", "ServerDown"], []]);
     assert.match((await send(server, "ValidatePeer", ...peer(1))).text, /<faultstring>this address is denied/);
 });
+
+test("address_over_the_request_limit_gets_each_operations_own_result", async (t) => {
+    const server = await startTerrarium(t, { settings: { "limits.requests_per_minute": 1 } });
+    await ok(server.get("/api/v1/peers/count", { from: "198.51.100.1" }));
+    const results = [resultOf(await send(server, REGISTER, ...peer(1))), await report(server, 1, 10), await add(server, {}, "198.51.100.1")];
+    assert.deepEqual([results, await server.count()], [["Failure", "2", "ServerDown"], 0]);
+    for (const name of ["ValidatePeer", "GetNumPeers", "GetSpeciesAssembly"]) {
+        const reply = await send(server, name, ...peer(1));
+        assert.equal(reply.status, 429, name);
+        assert.match(reply.text, /<faultstring>.*limits\.requests_per_minute/);
+    }
+});
