@@ -110,16 +110,11 @@ static struct problem list_top(struct call *call, const void *input, void *outpu
     return NO_PROBLEM;
 }
 
-/* Muster's names for the columns that count events, in the order of `counts` below. */
-static const char *const counter_names[] = {
-    "births", "starved", "killed", "errors", "timeouts", "sick", "old_age", "security_violations",
-};
-
 struct latest_row {
     int64_t at;
     struct name name;
     int64_t population;
-    int64_t counts[COUNT_OF(counter_names)];
+    int64_t counts[ORGANISM_COUNTERS];
 };
 
 #define COUNT_COLUMN(name, index) \
@@ -129,14 +124,14 @@ static const struct field latest_columns[] = {
     FIELD_AS("SampleDateTime", struct latest_row, at, &soap_time, REQUIRED),
     FIELD_AS("SpeciesName", struct latest_row, name, &type_name, REQUIRED),
     FIELD_AS("Population", struct latest_row, population, &soap_int, REQUIRED),
-    COUNT_COLUMN("BirthCount", 0),
-    COUNT_COLUMN("StarvedCount", 1),
-    COUNT_COLUMN("KilledCount", 2),
-    COUNT_COLUMN("ErrorCount", 3),
-    COUNT_COLUMN("TimeoutCount", 4),
-    COUNT_COLUMN("SickCount", 5),
-    COUNT_COLUMN("OldAgeCount", 6),
-    COUNT_COLUMN("SecurityViolationCount", 7),
+    COUNT_COLUMN("BirthCount", COUNT_BIRTHS),
+    COUNT_COLUMN("StarvedCount", COUNT_STARVED),
+    COUNT_COLUMN("KilledCount", COUNT_KILLED),
+    COUNT_COLUMN("ErrorCount", COUNT_ERRORS),
+    COUNT_COLUMN("TimeoutCount", COUNT_TIMEOUTS),
+    COUNT_COLUMN("SickCount", COUNT_SICK),
+    COUNT_COLUMN("OldAgeCount", COUNT_OLD_AGE),
+    COUNT_COLUMN("SecurityViolationCount", COUNT_SECURITY_VIOLATIONS),
     FIELDS_END,
 };
 
@@ -162,8 +157,8 @@ static struct problem grab_latest(struct call *call, const void *input, void *ou
                          &((const struct species_filter *)input)->name, call->arena, &species));
     struct latest_row *row = ARENA_PUSH(call->arena, latest->rows);
     *row = (struct latest_row){call->caller->now.wall, species.row.name, species.now.population};
-    for (size_t i = 0; i < COUNT_OF(counter_names); i++)
-        row->counts[i] = bestiary_counter(call->app->bestiary, &species, counter_names[i]);
+    for (size_t i = 0; i < ORGANISM_COUNTERS; i++)
+        row->counts[i] = bestiary_counter(call->app->bestiary, &species, organism_counters[i]);
     return NO_PROBLEM;
 }
 

@@ -1,5 +1,18 @@
 #include "handlers/soap/organisms.h"
 
+const char *const organism_counters[ORGANISM_COUNTERS] = {
+    [COUNT_BIRTHS] = "births",
+    [COUNT_STARVED] = "starved",
+    [COUNT_KILLED] = "killed",
+    [COUNT_SICK] = "sick",
+    [COUNT_OLD_AGE] = "old_age",
+    [COUNT_ERRORS] = "errors",
+    [COUNT_TIMEOUTS] = "timeouts",
+    [COUNT_TELEPORTED_IN] = "teleported_in",
+    [COUNT_TELEPORTED_OUT] = "teleported_out",
+    [COUNT_SECURITY_VIOLATIONS] = "security_violations",
+};
+
 const struct type organism_type = {ONE_OF("Carnivore", "Herbivore", "Plant"),
                                    .name = "OrganismType"};
 

@@ -1,8 +1,25 @@
-/* The catalogue as Terrarium sees it: three kinds, and versions that are lines. */
+/* Species as Terrarium sees them: three kinds, ten counters, and versions that are lines. */
 #pragma once
 
 #include "handlers/operation.h"
 #include "server/species/bestiary.h"
+
+enum organism_counter {
+    COUNT_BIRTHS,
+    COUNT_STARVED,
+    COUNT_KILLED,
+    COUNT_SICK,
+    COUNT_OLD_AGE,
+    COUNT_ERRORS,
+    COUNT_TIMEOUTS,
+    COUNT_TELEPORTED_IN,
+    COUNT_TELEPORTED_OUT,
+    COUNT_SECURITY_VIOLATIONS,
+    ORGANISM_COUNTERS,
+};
+
+/* Their names in census.counters. */
+extern const char *const organism_counters[ORGANISM_COUNTERS];
 
 /* int64_t: a place in its choices. */
 extern const struct type organism_type;

@@ -2,22 +2,17 @@
 #include "handlers/soap/dataset.h"
 #include "handlers/soap/face.h"
 #include "handlers/soap/operations.h"
+#include "handlers/soap/organisms.h"
 #include "handlers/soap/wsdl.h"
 
 #define SERVICE "/reporting/reportpopulation.asmx"
 #define WORLD_TIMEOUT (48 * HOUR)
 
-/* Muster's names for the columns that count events, in the order of `counts` below. */
-static const char *const counter_names[] = {
-    "births", "starved",  "killed",        "sick",           "old_age",
-    "errors", "timeouts", "teleported_in", "teleported_out", "security_violations",
-};
-
 struct history_row {
     const int64_t *tick;
     const char *species;
     int64_t population;
-    int64_t counts[COUNT_OF(counter_names)];
+    int64_t counts[ORGANISM_COUNTERS];
 };
 
 #define COUNT_COLUMN(name, index) \
@@ -27,16 +22,16 @@ static const struct field history_columns[] = {
     FIELD_AS("TickNumber", struct history_row, tick, &soap_int, OPTIONAL | BY_POINTER),
     FIELD_AS("SpeciesName", struct history_row, species, &type_text, OPTIONAL),
     FIELD_AS("Population", struct history_row, population, &soap_int, OPTIONAL),
-    COUNT_COLUMN("BirthCount", 0),
-    COUNT_COLUMN("StarvedCount", 1),
-    COUNT_COLUMN("KilledCount", 2),
-    COUNT_COLUMN("SickCount", 3),
-    COUNT_COLUMN("OldAgeCount", 4),
-    COUNT_COLUMN("ErrorCount", 5),
-    COUNT_COLUMN("TimeoutCount", 6),
-    COUNT_COLUMN("TeleportedToCount", 7),
-    COUNT_COLUMN("TeleportedFromCount", 8),
-    COUNT_COLUMN("SecurityViolationCount", 9),
+    COUNT_COLUMN("BirthCount", COUNT_BIRTHS),
+    COUNT_COLUMN("StarvedCount", COUNT_STARVED),
+    COUNT_COLUMN("KilledCount", COUNT_KILLED),
+    COUNT_COLUMN("SickCount", COUNT_SICK),
+    COUNT_COLUMN("OldAgeCount", COUNT_OLD_AGE),
+    COUNT_COLUMN("ErrorCount", COUNT_ERRORS),
+    COUNT_COLUMN("TimeoutCount", COUNT_TIMEOUTS),
+    COUNT_COLUMN("TeleportedToCount", COUNT_TELEPORTED_IN),
+    COUNT_COLUMN("TeleportedFromCount", COUNT_TELEPORTED_OUT),
+    COUNT_COLUMN("SecurityViolationCount", COUNT_SECURITY_VIOLATIONS),
     FIELDS_END,
 };
 
@@ -101,8 +96,8 @@ static struct reported_species *species_for(struct arena *arena, struct report *
             return &report->species.items[i];
     struct reported_species *species = ARENA_PUSH(arena, report->species);
     species->name = *name;
-    for (size_t i = 0; i < COUNT_OF(counter_names); i++)
-        ARENA_PUSH(arena, species->counters)->name = counter_names[i];
+    for (size_t i = 0; i < ORGANISM_COUNTERS; i++)
+        ARENA_PUSH(arena, species->counters)->name = organism_counters[i];
     return species;
 }
 
@@ -117,7 +112,7 @@ static struct problem add_row(struct arena *arena, struct report *report,
         return problem_of(PROBLEM_INVALID_FIELD, "a negative population, or too many species");
     struct reported_species *species = species_for(arena, report, &name);
     species->population += row->population;
-    for (size_t i = 0; i < COUNT_OF(counter_names); i++)
+    for (size_t i = 0; i < ORGANISM_COUNTERS; i++)
         species->counters.items[i].value += MAX(row->counts[i], 0);
     return NO_PROBLEM;
 }
