@@ -5,8 +5,8 @@
 #include "handlers/api/operations.h"
 
 #define TEXT(name, member, ...) FIELD_AS(name, struct feedback_row, member, &type_text, __VA_ARGS__)
-#define NUMBER(member, ...) \
-    FIELD(struct feedback_row, member, TYPE(INTEGER_FROM(INT32_MIN, INT32_MAX)), __VA_ARGS__)
+#define NUMBER(member, least, ...) \
+    FIELD(struct feedback_row, member, TYPE(INTEGER_FROM(least, INT32_MAX)), __VA_ARGS__)
 #define STAMP_FIELDS \
     FIELD(struct feedback_row, id, &type_count, REQUIRED), \
         FIELD(struct feedback_row, at, &type_time, REQUIRED)
@@ -23,18 +23,20 @@
     TEXT("title", title, needed), TEXT("description", text, OPTIONAL), \
         TEXT("area", comment, OPTIONAL, "The part of the game."), \
         TEXT("version", version, OPTIONAL, "The game's.")
-#define USAGE_FIELDS \
+/* Likewise `least` is 0 in a request, and Terrarium may send any Int32. */
+#define USAGE_FIELDS(least) \
     SYSTEM_FIELDS, TEXT("channel", channel, OPTIONAL), \
-        NUMBER(minutes, REQUIRED, "Played since the last report."), NUMBER(creatures, OPTIONAL), \
-        NUMBER(peers, OPTIONAL, "That the game knew of.")
+        NUMBER(minutes, least, REQUIRED, "Played since the last report."), \
+        NUMBER(creatures, least, OPTIONAL), \
+        NUMBER(peers, least, OPTIONAL, "That the game knew of.")
 
 static const struct field new_crash_fields[] = {CRASH_FIELDS(REQUIRED), FIELDS_END};
 static const struct field new_bug_fields[] = {BUG_FIELDS(REQUIRED), FIELDS_END};
-static const struct field new_usage_fields[] = {USAGE_FIELDS, FIELDS_END};
+static const struct field new_usage_fields[] = {USAGE_FIELDS(0), FIELDS_END};
 static const struct field crash_fields[] = {STAMP_FIELDS, TEXT("cause", cause, REQUIRED),
                                             CRASH_FIELDS(OPTIONAL), FIELDS_END};
 static const struct field bug_fields[] = {STAMP_FIELDS, BUG_FIELDS(OPTIONAL), FIELDS_END};
-static const struct field usage_fields[] = {STAMP_FIELDS, USAGE_FIELDS, FIELDS_END};
+static const struct field usage_fields[] = {STAMP_FIELDS, USAGE_FIELDS(INT32_MIN), FIELDS_END};
 
 static struct problem submit(struct call *call, enum feedback_kind kind, const void *input)
 {

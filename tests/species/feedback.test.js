@@ -38,6 +38,7 @@ test("feedback_is_limited_in_size_rate_and_age", async (t) => {
     const bug = (title, from) => server.post("/api/v1/bugs", { title, description: "€".repeat(9000) }, { from });
     for (const title of "ABCD") await ok(bug(title));
     assertProblem(await bug("E"), 429, "rate_limited", { detail: /feedback.max_per_hour/ });
+    assertProblem(await server.post("/api/v1/usage", { minutes: -5 }), 400, "invalid_field", { field: "minutes" });
     await ok(server.post("/api/v1/usage", { minutes: 5 }));
     await ok(bug("F", "192.0.2.1"));
     await server.stall(HOUR);
