@@ -68,13 +68,10 @@ static void look_at_disk(struct call *call, struct condition *condition)
 
 static void look_at_keys(struct call *call, struct condition *condition)
 {
-    static const struct {
-        enum tuf_role role;
-        const char *name;
-    } offline[] = {{TUF_ROOT, "root"}, {TUF_TARGETS, "targets"}};
+    static const enum tuf_role offline[] = {TUF_ROOT, TUF_TARGETS};
     const struct catalogue *catalogue = call_catalogue(call);
     for (size_t i = 0; i < COUNT_OF(offline); i++) {
-        const struct signed_file *file = catalogue_signed_file(catalogue, offline[i].role, 0);
+        const struct signed_file *file = catalogue_signed_file(catalogue, offline[i], 0);
         if (!file)
             continue;
         condition->expiries[i] = &file->expires;
@@ -82,7 +79,7 @@ static void look_at_keys(struct call *call, struct condition *condition)
         if (left < EXPIRY_WARNING)
             *ARENA_PUSH(call->arena, condition->warnings) = arena_format(
                 call->arena, "the releases' %s %s, which stops updates: run \"muster keys renew\"",
-                offline[i].name,
+                tuf_roles[offline[i]].name,
                 left < 0 ? "has expired"
                          : arena_format(call->arena, "expires in %d days", (int)(left / DAY)));
     }

@@ -107,19 +107,19 @@ static void write_store(struct sheet *sheet, struct call *call)
 
 static void write_releases(struct sheet *sheet, struct call *call)
 {
-    static const char *const names[] = {"root", "targets"};
     const struct catalogue *catalogue = call_catalogue(call);
     const struct signed_file *files[] = {catalogue_signed_file(catalogue, TUF_ROOT, 0),
                                          catalogue_signed_file(catalogue, TUF_TARGETS, 0)};
     family(sheet, "muster_release_role_expiry_timestamp_seconds", "When an offline role expires.");
     for (size_t i = 0; i < COUNT_OF(files); i++)
         if (files[i])
-            sample(sheet, files[i]->expires / SECOND, "role=\"%s\"", names[i]);
+            sample(sheet, files[i]->expires / SECOND, "role=\"%s\"",
+                   tuf_roles[files[i]->role].name);
     family(sheet, "muster_release_role_expiring", "1 from 90 days before an offline role expires.");
     for (size_t i = 0; i < COUNT_OF(files); i++)
         if (files[i])
             sample(sheet, files[i]->expires - call->caller->now.wall < EXPIRY_WARNING,
-                   "role=\"%s\"", names[i]);
+                   "role=\"%s\"", tuf_roles[files[i]->role].name);
 }
 
 static void write_process(struct sheet *sheet, struct call *call)
