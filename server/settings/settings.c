@@ -40,16 +40,16 @@ struct problem settings_set(struct settings *settings, const char *name, const c
 {
     struct nearest nearest = {.wanted = name};
     const char *key = strrchr(name, '.') ? strrchr(name, '.') + 1 : name;
-    const char *same_key = NULL;
+    struct nearest same_key = {.wanted = name};
     for (const struct setting *setting = setting_table; setting->name; setting++) {
         if (span_is(span_trim(span_of(name)), setting->name))
             return apply(settings, setting, value);
         nearest_offer(&nearest, setting->name);
         if (span_is(span_of(key), strchr(setting->name, '.') + 1))
-            same_key = setting->name;
+            nearest_offer(&same_key, setting->name);
     }
     return problem_in(name, PROBLEM_INVALID_FIELD, "there is no setting %s. Did you mean %s?", name,
-                      same_key ? same_key : nearest.best);
+                      same_key.best ? same_key.best : nearest.best);
 }
 
 const char *settings_keep_fixed(struct settings *fresh, const struct settings *running)

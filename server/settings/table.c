@@ -72,7 +72,7 @@ const struct setting setting_table[] = {
      "The most of one species in one report. A counter may be 100 times this.", LIVE},
     {"census.max_total", AT(census.max_total), &setting_count, "0",
      "The most creatures of all species in one report.", LIVE},
-    {"census.max_species", AT(census.max_species), &setting_count, "1000",
+    {"census.max_species", AT(census.max_species), &setting_species_count, "1000",
      "The most species in one report, up to 1,000.", LIVE},
     {"census.counters", AT(census.counters), &setting_counters,
      "births,starved,killed,sick,old_age,errors,timeouts,teleported_in,teleported_out,"
@@ -101,7 +101,7 @@ const struct setting setting_table[] = {
      "A path such as /Terrarium, under which the SOAP services answer too.", LIVE},
     {"terrarium.result_names", AT(terrarium.result_names), &setting_boolean, "no",
      "Whether ReportPopulation returns its code's name, not its number.", LIVE},
-    {"armorial.private", AT(armorial.private), &setting_paths, "",
+    {"armorial.private", AT(armorial.private), &setting_properties, "",
      "Properties that the public never sees, such as x,y,z."},
     {"armorial.theme", AT(armorial.theme), &setting_text, "midnight",
      "The theme of a player bar that names none."},

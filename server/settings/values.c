@@ -3,6 +3,7 @@
 #include "base/log.h"
 #include "base/units.h"
 #include "base/version.h"
+#include "server/census/report.h"
 #include "server/settings/settings.h"
 
 #include <ctype.h>
@@ -34,6 +35,9 @@ const struct setting_kind setting_threads = {
     .expected = "a whole number from 0 to 256", .parse = parse_count, .most = 256};
 const struct setting_kind setting_version_parts = {
     .expected = "a whole number from 0 to 4", .parse = parse_count, .most = VERSION_PARTS};
+const struct setting_kind setting_species_count = {.expected = "a whole number from 0 to 1000",
+                                                   .parse = parse_count,
+                                                   .most = MOST_REPORTED_SPECIES};
 const struct setting_kind setting_port = {
     .expected = "a port from 1 to 65535, or any", .parse = parse_count, .most = UINT16_MAX};
 
@@ -226,8 +230,12 @@ const struct setting_kind setting_paths = {.expected = "paths, by commas",
                                            .parse = parse_list,
                                            .item = &setting_folder,
                                            .item_size = sizeof(const char *)};
+const struct setting_kind setting_properties = {.expected = "names of properties, by commas",
+                                                .parse = parse_list,
+                                                .item = &setting_text,
+                                                .item_size = sizeof(const char *)};
 const struct setting_kind setting_counters = {
-    .expected = "up to 32 different names of letters, digits and _, by commas",
+    .expected = "up to 32 different names of letters, digits, _, - and dots, by commas",
     .parse = parse_counters,
     .item = &(const struct setting_kind){.parse = parse_counter},
     .item_size = sizeof(const char *)};

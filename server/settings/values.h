@@ -18,13 +18,15 @@ struct setting_kind {
 
 /* int64_t */
 extern const struct setting_kind setting_count, setting_threads, setting_version_parts,
-    setting_port, setting_size, setting_duration, setting_period, setting_log_level,
-    setting_log_format;
+    setting_species_count, setting_port, setting_size, setting_duration, setting_period,
+    setting_log_level, setting_log_format;
 /* bool */
 extern const struct setting_kind setting_boolean;
 /* const char *. An empty setting_text is NULL. */
 extern const struct setting_kind setting_text, setting_folder, setting_url_path;
 /* struct name, struct listen_address and struct public_url */
 extern const struct setting_kind setting_name, setting_listen, setting_url;
-/* ARRAY_OF const char *, twice, of struct address_range and of struct geo_override */
-extern const struct setting_kind setting_paths, setting_counters, setting_ranges, setting_overrides;
+/* ARRAY_OF(const char *) */
+extern const struct setting_kind setting_paths, setting_properties, setting_counters;
+/* ARRAY_OF(struct address_range) and ARRAY_OF(struct geo_override) */
+extern const struct setting_kind setting_ranges, setting_overrides;

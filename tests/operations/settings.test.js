@@ -42,6 +42,8 @@ test("faulty_settings_file_gets_the_line_and_the_cause", async () => {
         ["[peers]\nlease\n[game] name = x\n", /:2: expected \[section\]/],
         [Buffer.from("[game]\r\rname = caf\xe9\r", "latin1"), /:3: .*UTF-8/],
         [Buffer.from("\ufeff[log]\r\nformat = xml\r\n", "utf16le"), /:2: log\.format must be text or json, not "xml"/],
+        ["[censsus]\nmin_gap = 1m\n", /:2: .*Did you mean census\.min_gap/],
+        ["[census]\nmax_species = 1001\n", /:2: census\.max_species must be a whole number from 0 to 1000/],
         ["[game]\nname =\n", /:2: game\.name must be/],
     ];
     for (const [content, message] of cases) {
