@@ -45,29 +45,35 @@ static struct problem verify(const struct restoring *restoring)
     return NO_PROBLEM;
 }
 
+/* What a folder may hold and still count as empty. */
+static bool is_no_data(const char *name)
+{
+    return strcmp(name, FOLDER_LOCK) == 0 || strcmp(name, FOLDER_RESTORING) == 0 ||
+           strcmp(name, "lost+found") == 0;
+}
+
 static struct problem require_empty(struct restoring *restoring)
 {
     struct file_names names;
     const struct problem problem = file_list(&restoring->arena, restoring->folder, &names);
-    for (size_t i = 0; i < names.count; i++) {
-        const char *name = names.items[i];
-        if (strcmp(name, FOLDER_LOCK) != 0 && strcmp(name, FOLDER_RESTORING) != 0 &&
-            strcmp(name, "lost+found") != 0)
+    for (size_t i = 0; i < names.count; i++)
+        if (!is_no_data(names.items[i]))
             return problem_of(PROBLEM_ALREADY_EXISTS,
                               "%s is not empty, and a restore overwrites nothing: stop its server "
                               "and move the folder aside, or name a new one",
                               restoring->folder);
-    }
     return problem.code == PROBLEM_NOT_FOUND ? NO_PROBLEM : problem;
 }
 
-static bool stays_inside(const char *name)
+/* It must stay inside the folder, and clear of what the restore itself puts there. */
+static bool is_safe_path(struct arena *arena, const char *name)
 {
     struct span rest = span_of(name);
     for (struct span part; span_split(&rest, '/', &part);)
         if (!part.length || span_is(part, ".") || span_is(part, ".."))
             return false;
-    return name[0] && strncmp(name, FOLDER_DATABASE, strlen(FOLDER_DATABASE)) != 0;
+    return !is_no_data(arena_copy(arena, name, strcspn(name, "/"))) &&
+           strncmp(name, FOLDER_DATABASE, strlen(FOLDER_DATABASE)) != 0;
 }
 
 static void close_file(struct restoring *restoring)
@@ -79,7 +85,7 @@ static void close_file(struct restoring *restoring)
 
 static struct problem start_file(struct restoring *restoring, const char *name)
 {
-    if (!stays_inside(name))
+    if (!is_safe_path(&restoring->arena, name))
         return problem_of(PROBLEM_UNAVAILABLE, "%s holds a path that no backup may hold",
                           restoring->backup);
     close_file(restoring);

@@ -134,7 +134,9 @@ test("bad_backup_is_refused_and_the_folder_untouched", async (t) => {
         [data, /not a file that/],
         [`${data}/absent`, /No such file/],
         [resealed(file, "PRAGMA user_version = 9999"), /a newer Muster wrote it/],
-        [resealed(file, "UPDATE backup_pieces SET path = '../../escaped'"), /path that no backup may hold/],
+        ...["../../escaped", "muster.db-wal", "lock", "restoring/note"].map((path) => [
+            resealed(file, `UPDATE backup_pieces SET path = '${path}'`), /path that no backup may hold/,
+        ]),
     ]) {
         await fails(restore(`${parent}/new`, bad), reason);
         assert.deepEqual(readdirSync(parent), []);
