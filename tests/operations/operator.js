@@ -37,7 +37,7 @@ export function reload(server) {
 }
 
 /** The metrics as `{ 'name{labels}': value }`. Fails on a line that Prometheus would not take. */
-export function parseMetrics(text) {
+function parseMetrics(text) {
     const samples = {};
     const families = [];
     assert.ok(text.endsWith("\n"));
