@@ -22,8 +22,8 @@ ifeq ($(FLAVOUR),checked)
 tests: harnesses
 endif
 
-# These two read requests that come from no connection.
-CALL_HARNESSES := $(OUT)/tests/fuzz/requests $(OUT)/tests/fuzz/soap
+# These read requests that come from no connection.
+CALL_HARNESSES := $(addprefix $(OUT)/tests/fuzz/,ranges requests soap)
 $(CALL_HARNESSES): $(call objects,tests/fuzz/support/call.c)
 $(CALL_HARNESSES): HARNESS_FLAGS += \
 	-Wl,--wrap=request_header,--wrap=request_query,--wrap=rules_admit
