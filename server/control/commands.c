@@ -30,9 +30,9 @@ static struct problem create_token(struct order *order)
     if (fault)
         return problem_in("name", PROBLEM_INVALID_FIELD, "the name %s", fault);
     char secret[TOKEN_SECRET_SIZE];
-    struct audit_row row = {
-        .action = "create_token",
-        .detail = arena_format(&order->arena, "role: %s; name: %s", role_name(role), name.shown)};
+    struct audit_row row = {.action = "create_token",
+                            .detail = arena_format(&order->arena, "role: %s%s%s", role_name(role),
+                                                   name.shown[0] ? "; name: " : "", name.shown)};
     TRY(audit_begin(order->scope->store, &row));
     TRY(audit_end(order->scope->store, &row,
                   tokens_create(order->scope->tokens, role, name.shown, secret)));

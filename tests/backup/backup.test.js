@@ -45,7 +45,7 @@ test("backup_under_load_has_every_earlier_report_and_a_launcher_updates_from_it"
     assert.ok(during > 0, "reports are taken during the backup");
     for (const secret of [file, `${server.data}/muster.db`, `${server.data}/muster.db-wal`]) assert.equal(statSync(secret).mode & 0o777, 0o600);
     assert.deepEqual(select(server, "SELECT action, detail, outcome FROM audit WHERE token IS NULL"), [
-        { action: "create_token", detail: "role: publisher; name: ", outcome: "done" },
+        { action: "create_token", detail: "role: publisher", outcome: "done" },
         { action: "backup", detail: `sha256: ${sha256(readFileSync(file).subarray(0, -74))}`, outcome: "done" },
     ]);
 
