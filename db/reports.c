@@ -12,27 +12,61 @@ void db_reports_add(struct db *db, const struct report_row *row)
            db_blob(row->world.data, row->world.length));
 }
 
+static struct query *rows_from(struct db *db, int64_t position)
+{
+    return DB_QUERY(db,
+                    "SELECT position, at, peer, address, country, world"
+                    " FROM reports WHERE position >= ? ORDER BY position",
+                    db_integer(position));
+}
+
+static bool next_row(struct query *query, struct report_row *row)
+{
+    if (!query_next(query))
+        return false;
+    *row = (struct report_row){
+        .position = query_integer(query, 0),
+        .at = query_integer(query, 1),
+        .peer = (uint64_t)query_integer(query, 2),
+        .country = (uint16_t)query_integer(query, 4),
+        .world = query_blob(query, 5),
+    };
+    const struct span address = query_blob(query, 3);
+    if (address.length == sizeof row->address.bytes)
+        memcpy(row->address.bytes, address.data, address.length);
+    return true;
+}
+
 void db_reports_each(struct db *db, int64_t position,
                      bool (*visit)(void *context, const struct report_row *row), void *context)
 {
+    struct query *query = rows_from(db, position);
+    for (struct report_row row; next_row(query, &row) && visit(context, &row);)
+        continue;
+}
+
+bool db_reports_first(struct db *db, int64_t position, struct report_row *row)
+{
+    return next_row(rows_from(db, position), row);
+}
+
+bool db_reports_newest(struct db *db, struct report_row *row)
+{
+    return db_reports_first(db, DB_RUN(db, "SELECT max(position) FROM reports"), row);
+}
+
+void db_reports_each_head(struct db *db, int64_t from, int64_t to,
+                          void (*visit)(void *context, const struct report_head *head),
+                          void *context)
+{
     struct query *query = DB_QUERY(db,
-                                   "SELECT position, at, peer, address, country, world"
-                                   " FROM reports WHERE position >= ? ORDER BY position",
-                                   db_integer(position));
-    while (query_next(query)) {
-        struct report_row row = {
-            .position = query_integer(query, 0),
-            .at = query_integer(query, 1),
-            .peer = (uint64_t)query_integer(query, 2),
-            .country = (uint16_t)query_integer(query, 4),
-            .world = query_blob(query, 5),
-        };
-        const struct span address = query_blob(query, 3);
-        if (address.length == sizeof row.address.bytes)
-            memcpy(row.address.bytes, address.data, address.length);
-        if (!visit(context, &row))
-            return;
-    }
+                                   "SELECT position, peer, world IS NULL FROM reports"
+                                   " WHERE position >= ? AND position < ? ORDER BY position",
+                                   db_integer(from), db_integer(to));
+    while (query_next(query))
+        visit(context,
+              &(struct report_head){query_integer(query, 0), (uint64_t)query_integer(query, 1),
+                                    query_integer(query, 2)});
 }
 
 void db_reports_drop_before(struct db *db, int64_t position, int64_t newest_at)

@@ -19,6 +19,22 @@ void db_reports_add(struct db *db, const struct report_row *row);
 void db_reports_each(struct db *db, int64_t position,
                      bool (*visit)(void *context, const struct report_row *row), void *context);
 
+/* The first from `position` on, and the last of all. False if there is none. Its world lasts until
+ * the next row is read. */
+bool db_reports_first(struct db *db, int64_t position, struct report_row *row);
+bool db_reports_newest(struct db *db, struct report_row *row);
+
+struct report_head {
+    int64_t position;
+    uint64_t peer;
+    bool is_leaving;
+};
+
+/* In order, up to but not including `to`. */
+void db_reports_each_head(struct db *db, int64_t from, int64_t to,
+                          void (*visit)(void *context, const struct report_head *head),
+                          void *context);
+
 /* `newest_at` is when the last of them came. */
 void db_reports_drop_before(struct db *db, int64_t position, int64_t newest_at);
 /* When the newest report that was dropped came, or 0. */

@@ -119,7 +119,8 @@ async function folderWithAYear() {
 
 /** @type {Row} */
 async function start({ rounds, million }) {
-    const lasting = { "peers.lease": "1h", "census.stale_after": "1h" };
+    // At full speed, half a minute brings about as many reports as a real sample has.
+    const lasting = { "peers.lease": "1h", "census.stale_after": "1h", "census.interval": "30s" };
     let muster = await startMuster(await folderWithAYear(), lasting);
     // A start reads a lease's three renewals, and all reports since the oldest that still counts.
     // By default those are two and a half for each peer, as soon as one peer has fallen silent.

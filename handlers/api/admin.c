@@ -38,19 +38,6 @@ static const struct field condition_fields[] = {
     FIELDS_END,
 };
 
-struct oldest {
-    struct arena *arena;
-    int64_t *at;
-};
-
-static bool note_oldest(void *context, const struct report_row *row)
-{
-    struct oldest *oldest = context;
-    oldest->at = arena_alloc(oldest->arena, 1, sizeof *oldest->at);
-    *oldest->at = row->at;
-    return false;
-}
-
 static void look_at_disk(struct call *call, struct condition *condition)
 {
     const struct problem health = store_health(call->app->parts.store);
@@ -91,9 +78,8 @@ static struct problem get_condition(struct call *call, const void *input UNUSED,
     condition->version = MUSTER_VERSION;
     condition->peers = peers_count(call->app->peers, &(struct slice){0}, call->caller->now);
     condition->reporters = census_reporters(call->app->census);
-    struct oldest oldest = {call->arena, NULL};
-    db_reports_each(call->reader, 0, note_oldest, &oldest);
-    condition->reports_since = oldest.at;
+    struct report_row *oldest = arena_alloc(call->arena, 1, sizeof *oldest);
+    condition->reports_since = db_reports_first(call->reader, 0, oldest) ? &oldest->at : NULL;
     look_at_disk(call, condition);
     look_at_keys(call, condition);
     return NO_PROBLEM;

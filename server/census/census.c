@@ -138,12 +138,16 @@ static bool tend(void *context, struct instant now, bool last)
     return mending || (!last && census_retain(census, now));
 }
 
-static bool note_unsampled(void *context, const struct report_row *row)
+/* The open sample is that of the newest report, unless that is in a sample already. */
+static void find_end(struct census *census, struct db *db, struct instant now)
 {
-    struct census *census = context;
-    census->period = clock_floor(row->at, census->parts->settings->census.interval);
-    census->end = row->position + REPORT_ROW_BYTES + (int64_t)row->world.length;
-    return true;
+    struct report_row newest;
+    const bool unsampled =
+        db_reports_newest(db, &newest) && newest.position >= census->marks.unsampled_from;
+    census->end = unsampled ? newest.position + REPORT_ROW_BYTES + (int64_t)newest.world.length
+                            : census->marks.unsampled_from;
+    census->period =
+        clock_floor(unsampled ? newest.at : now.wall, census->parts->settings->census.interval);
 }
 
 struct problem census_open(const struct parts *parts, struct peers *peers, struct census **opened)
@@ -160,9 +164,7 @@ struct problem census_open(const struct parts *parts, struct peers *peers, struc
     names_load(&census->names, &parts->secret, db);
     intern_counters(census, db);
     census->marks = db_reports_marks(db);
-    census->end = census->marks.unsampled_from;
-    census->period = clock_floor(now.wall, parts->settings->census.interval);
-    db_reports_each(db, census->marks.unsampled_from, note_unsampled, census);
+    find_end(census, db, now);
     census->samples_outdated = db_samples_count_outdated(db) > 0;
     TRY(store_commit(parts->store));
     names_settle(&census->names, true);

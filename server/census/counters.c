@@ -12,39 +12,33 @@ int counters_index(const struct settings *settings, const char *name)
     return -1;
 }
 
-uint32_t counters_used(const struct counter_ids *ids, const uint64_t *values)
+int counters_place(const struct counter_ids *ids, uint64_t id)
 {
-    uint32_t used = 0;
     for (size_t i = 0; i < ids->count; i++)
-        used |= (uint32_t)(values[i] != 0) << i;
-    return used;
+        if ((uint64_t)ids->ids[i] == id)
+            return (int)i;
+    return -1;
 }
 
-void counters_pack(struct buffer *out, const struct counter_ids *ids, const uint64_t *values,
-                   uint32_t used)
+void counters_pack(struct buffer *out, const struct counter_ids *ids, const uint64_t *values)
 {
-    uint64_t count = 0;
-    for (uint32_t left = used; left; left &= left - 1)
-        count++;
-    pack_number(out, count);
-    for (; used; used &= used - 1) {
-        pack_number(out, (uint64_t)ids->ids[counters_first(used)]);
-        pack_number(out, values[counters_first(used)]);
-    }
+    size_t used = 0;
+    for (size_t i = 0; i < ids->count; i++)
+        used += values[i] != 0;
+    pack_number(out, used);
+    for (size_t i = 0; i < ids->count; i++)
+        if (values[i]) {
+            pack_number(out, (uint64_t)ids->ids[i]);
+            pack_number(out, values[i]);
+        }
 }
 
-uint32_t counters_unpack(struct unpacker *from, const struct counter_ids *ids, uint64_t *values)
+void counters_unpack(struct unpacker *from, const struct counter_ids *ids, uint64_t *values)
 {
-    uint32_t used = 0;
     for (uint64_t left = unpack_number(from); left && !from->damaged; left--) {
-        const uint64_t id = unpack_number(from);
+        const int place = counters_place(ids, unpack_number(from));
         const uint64_t value = unpack_number(from);
-        for (size_t i = 0; i < ids->count; i++)
-            if ((uint64_t)ids->ids[i] == id) {
-                values[i] += value;
-                used |= UINT32_C(1) << i;
-                break;
-            }
+        if (place >= 0)
+            values[place] += value;
     }
-    return used;
 }

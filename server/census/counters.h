@@ -13,18 +13,18 @@ struct counter_ids {
 /* The place of a name in census.counters, ASCII case aside, or -1. */
 int counters_index(const struct settings *settings, const char *name);
 
-/* A bit for each that is not 0. */
-uint32_t counters_used(const struct counter_ids *ids, const uint64_t *values);
-_Static_assert(MOST_COUNTERS <= 32, "each counter needs a bit");
+/* The place of the counter whose name has this id, or -1. */
+int counters_place(const struct counter_ids *ids, uint64_t id);
 
-static inline size_t counters_first(uint32_t used)
+/* The lowest place in a set that has a bit for each. */
+static inline size_t counters_first(uint32_t set)
 {
-    return (size_t)__builtin_ctz(used);
+    _Static_assert(MOST_COUNTERS <= 32, "each counter needs a bit");
+    return (size_t)__builtin_ctz(set);
 }
 
-/* How many are used, then the id and the value of each. */
-void counters_pack(struct buffer *out, const struct counter_ids *ids, const uint64_t *values,
-                   uint32_t used);
+/* How many are not 0, then the id and the value of each. */
+void counters_pack(struct buffer *out, const struct counter_ids *ids, const uint64_t *values);
 
-/* Adds to `values`, and skips counters that are no longer set. Returns those that it found. */
-uint32_t counters_unpack(struct unpacker *from, const struct counter_ids *ids, uint64_t *values);
+/* Adds to `values`, and skips counters that are no longer set. */
+void counters_unpack(struct unpacker *from, const struct counter_ids *ids, uint64_t *values);

@@ -17,34 +17,18 @@ void evidence_add_names(struct attempt *attempt, const struct settings *settings
                 arena_format(arena, "species[%zu].name", i), report->species.items[i].name};
 }
 
-struct lookup {
-    const struct counter_ids *counters;
-    int64_t position;
-    struct arena *arena;
-    struct world world;
-    bool found;
-};
-
-static bool read_first(void *context, const struct report_row *row)
-{
-    struct lookup *lookup = context;
-    lookup->found =
-        row->position == lookup->position && row->world.data &&
-        world_unpack(row->world, NULL, NULL, lookup->counters, lookup->arena, &lookup->world);
-    return false;
-}
-
 void evidence_add_last_world(struct attempt *attempt, const struct counter_ids *counters,
                              int64_t position, struct db *db, struct arena *arena)
 {
-    struct lookup last = {counters, position, arena};
-    db_reports_each(db, position, read_first, &last);
-    if (!last.found)
+    struct report_row row;
+    struct world last;
+    if (!db_reports_first(db, position, &row) || row.position != position || !row.world.data ||
+        !world_unpack(row.world, NULL, NULL, counters, arena, &last))
         return;
     struct table by_id = {0};
-    for (size_t i = 0; i < last.world.residents.count; i++)
-        table_set_number(&by_id, (uint64_t)last.world.residents.items[i].species->id,
-                         last.world.residents.items[i].population);
+    for (size_t i = 0; i < last.residents.count; i++)
+        table_set_number(&by_id, (uint64_t)last.residents.items[i].species->id,
+                         last.residents.items[i].population);
 
     const struct report *report = attempt->report;
     int64_t *populations = arena_alloc(arena, report->species.count, sizeof *populations);

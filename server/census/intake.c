@@ -228,7 +228,7 @@ static void write_report(struct job *job, struct db *db, struct instant now)
     }
 
     census->packed.length = 0;
-    world_pack(&census->packed, world, &census->counters);
+    world_pack(&census->packed, world, &census->counters, intake->arena);
     intake->row.world = (struct span){census->packed.data, census->packed.length};
     intake->row.country = locate(intake, reporter);
     append(intake, db, names->bytes_added - name_bytes);

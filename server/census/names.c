@@ -34,6 +34,7 @@ static void forget(struct names *names, struct known_name *known)
 {
     table_set_pointer(&names->by_hash, known->hash, NULL);
     table_set_pointer(&names->by_id, (uint64_t)known->id, NULL);
+    names->lately[(uint64_t)known->id % LATELY_FOUND] = NULL;
     free(known);
 }
 
@@ -71,9 +72,11 @@ struct known_name *names_intern(struct names *names, struct db *db, enum name_ki
 
 struct known_name *names_by_id(struct names *names, struct db *db, int64_t id)
 {
-    struct known_name *known = table_pointer(&names->by_id, (uint64_t)id);
-    if (known)
-        return known;
+    struct known_name **lately = &names->lately[(uint64_t)id % LATELY_FOUND];
+    if (!*lately || (*lately)->id != id)
+        *lately = table_pointer(&names->by_id, (uint64_t)id);
+    if (*lately)
+        return *lately;
     const struct name_row row = db_names_hold_id(db, id);
     return row.id ? remember(names, &row) : NULL;
 }

@@ -15,10 +15,15 @@ struct known_name {
     struct known_name *next_uncommitted;
 };
 
+enum {
+    LATELY_FOUND = 1024,
+};
+
 struct names {
     const struct secret *secret;
     struct table by_hash;
     struct table by_id;
+    struct known_name *lately[LATELY_FOUND]; /* by the id's low bits: a start looks up 20 million */
     struct known_name *uncommitted;
     int64_t bytes_added; /* grows by about the disk space of each name that is taken up */
 };

@@ -37,7 +37,7 @@ static void pack_figures(struct buffer *out, const struct figures *figures,
     pack_number(out, figures->max - figures->min);
     pack_number(out, figures->rank);
     pack_number(out, figures->crowded);
-    counters_pack(out, counters, figures->counters, counters_used(counters, figures->counters));
+    counters_pack(out, counters, figures->counters);
 }
 
 static void merge_packed(struct db *db, struct unpacker from, const struct counter_ids *counters,

@@ -1,5 +1,6 @@
 /* Building the live totals from the stored reports: at the start, and whenever a rule or a
  * retraction changes which of them count. */
+#include "server/census/latest.h"
 #include "server/census/sieve.h"
 #include "server/census/state.h"
 
@@ -32,34 +33,38 @@ static int64_t seen_at(const struct recount *recount, const struct report_row *r
                : clock_steady_at(recount->now, row->at);
 }
 
-static void replay_world(struct recount *recount, const struct report_row *row,
-                         struct reporter *reporter, struct arena *arena)
+static void replay_report(struct recount *recount, const struct report_row *row,
+                          struct arena *arena)
 {
+    struct reporters *reporters = &recount->reporters;
+    reporters_prefetch(reporters, row->peer, address_network(&row->address));
     struct world world;
     if (!census_read_world(recount->census, recount->db, row, arena, &world))
         return;
+    struct share *share = sieve_count(recount->book, row, &world, &recount->totals,
+                                      row->position >= recount->census->marks.unsampled_from);
+    struct reporter *reporter = reporters_find(reporters, row->peer);
     if (!reporter)
-        reporter = reporters_add(&recount->reporters, row->peer);
+        reporter = reporters_add(reporters, row->peer);
     const struct standing standing = census_standing(row, &world, seen_at(recount, row));
-    reporters_set_standing(&recount->reporters, reporter, &standing);
-    reporters_set_share(&recount->reporters, reporter,
-                        sieve_count(recount->book, row, &world, &recount->totals,
-                                    row->position >= recount->census->marks.unsampled_from));
+    reporters_set_standing(reporters, reporter, &standing);
+    reporters_set_share(reporters, reporter, share);
 }
 
-static bool replay_row(void *context, const struct report_row *row)
+static void replay_row(void *context, const struct report_row *row)
 {
     struct recount *recount = context;
-    struct reporter *reporter = reporters_find(&recount->reporters, row->peer);
     if (row->world.data) {
         struct arena arena = {0};
-        replay_world(recount, row, reporter, &arena);
+        replay_report(recount, row, &arena);
         arena_free(&arena);
-    } else if (reporter) {
+        return;
+    }
+    struct reporter *reporter = reporters_find(&recount->reporters, row->peer);
+    if (reporter) {
         reporter->standing.present = false;
         reporters_set_share(&recount->reporters, reporter, NULL);
     }
-    return true;
 }
 
 static void swap_in(struct recount *recount)
@@ -81,7 +86,11 @@ struct problem census_recount(struct census *census, struct instant now)
     const struct parts *parts = census->parts;
     struct recount recount = {census, store_begin(parts->store), now, rules_hold(parts->rules),
                               .totals.counter_count = census->counters.count};
-    db_reports_each(recount.db, census->marks.replay_from, replay_row, &recount);
+    struct latest latest =
+        latest_choose(recount.db, &(struct latest_range){census->marks.replay_from, INT64_MAX,
+                                                         census->marks.unsampled_from});
+    latest_each(&latest, recount.db, replay_row, &recount);
+    latest_free(&latest);
     const struct problem problem = store_commit(parts->store);
     if (!problem.code)
         swap_in(&recount);

@@ -1,11 +1,19 @@
 #include "server/census/reporters.h"
 
+#include <stdlib.h>
+
 #define FIRST_IN(reporters, list) \
     ((reporters)->list.first ? CONTAINER_OF((reporters)->list.first, struct reporter, list) : NULL)
 
 struct reporter *reporters_find(const struct reporters *reporters, uint64_t handle)
 {
     return table_pointer(&reporters->by_handle, handle);
+}
+
+void reporters_prefetch(const struct reporters *reporters, uint64_t handle, uint64_t network)
+{
+    table_prefetch(&reporters->by_handle, handle);
+    table_prefetch(&reporters->per_network, network);
 }
 
 struct reporter *reporters_add(struct reporters *reporters, uint64_t handle)
@@ -77,8 +85,8 @@ void reporters_expire(struct reporters *reporters, int64_t stale, int64_t rested
 
 void reporters_free(struct reporters *reporters)
 {
-    TABLE_EACH (slot, &reporters->by_handle)
-        totals_remove(((struct reporter *)slot->pointer)->share);
+    LIST_EACH (link, &reporters->counted)
+        free(CONTAINER_OF(link, struct reporter, counted)->share);
     pool_free(&reporters->pool);
     table_free(&reporters->by_handle);
     table_free(&reporters->per_network);

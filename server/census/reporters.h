@@ -37,6 +37,8 @@ struct reporters {
 };
 
 struct reporter *reporters_find(const struct reporters *reporters, uint64_t handle);
+/* Starts to fetch what finding the peer and setting its standing will read. */
+void reporters_prefetch(const struct reporters *reporters, uint64_t handle, uint64_t network);
 struct reporter *reporters_add(struct reporters *reporters, uint64_t handle);
 void reporters_delete(struct reporters *reporters, struct reporter *reporter);
 void reporters_set_standing(struct reporters *reporters, struct reporter *reporter,
@@ -51,6 +53,7 @@ void reporters_set_share(struct reporters *reporters, struct reporter *reporter,
 /* Ends the reports seen up to `stale`, and the gaps of those seen up to `rested`. */
 void reporters_expire(struct reporters *reporters, int64_t stale, int64_t rested);
 
+/* Only along with the totals, from which it takes no share out. */
 void reporters_free(struct reporters *reporters);
 
 /* The position of the oldest report of those that are not retiring, or `otherwise`. */

@@ -2,6 +2,7 @@
  * Each is one transaction, so reports keep flowing in between, and a crash loses no progress. */
 #include "db/samples.h"
 #include "server/census/amend.h"
+#include "server/census/latest.h"
 #include "server/census/sample.h"
 #include "server/census/sieve.h"
 #include "server/census/state.h"
@@ -15,12 +16,11 @@ struct retaking {
     struct table shares; /* by peer */
 };
 
-static bool count_row(void *context, const struct report_row *report)
+static void count_row(void *context, const struct report_row *report)
 {
     struct retaking *retaking = context;
     const struct sample_row *row = retaking->row;
-    if (report->position >= row->reports_end)
-        return false;
+    table_prefetch(&retaking->shares, report->peer);
     const bool fresh = report->position >= row->fresh_from || report->at >= row->fresh_since;
     const bool with_counters = report->position >= row->counted_from;
     struct share *share = NULL;
@@ -34,7 +34,6 @@ static bool count_row(void *context, const struct report_row *report)
     table_set_pointer(&retaking->shares, report->peer, fresh ? share : NULL);
     if (!fresh)
         totals_remove(share);
-    return true;
 }
 
 static void take_again(struct census *census, struct db *db, const struct sample_row *row,
@@ -45,7 +44,11 @@ static void take_again(struct census *census, struct db *db, const struct sample
                                 .totals.counter_count = census->counters.count};
     const int64_t fresh_from =
         MIN(row->fresh_from, db_samples_position_before(db, row->fresh_since));
-    db_reports_each(db, MIN(fresh_from, row->counted_from), count_row, &retaking);
+    struct latest latest = latest_choose(
+        db, &(struct latest_range){MIN(fresh_from, row->counted_from), row->reports_end,
+                                   row->counted_from, .leavings_replace = true});
+    latest_each(&latest, db, count_row, &retaking);
+    latest_free(&latest);
 
     struct sample sample = {.parts = census->parts, .counters = &census->counters};
     sample_add_totals(&sample, &retaking.totals);
@@ -54,9 +57,7 @@ static void take_again(struct census *census, struct db *db, const struct sample
         amend_add(amendment, &readings.items[i].key, &readings.items[i].figures);
     sample_free(&sample);
 
-    TABLE_EACH (slot, &retaking.shares)
-        totals_remove(slot->pointer);
-    table_free(&retaking.shares);
+    table_free_with_values(&retaking.shares);
     totals_free(&retaking.totals);
     book_free(retaking.book);
 }

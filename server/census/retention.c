@@ -70,17 +70,11 @@ static bool retire(struct census *census, int64_t wall)
     return more;
 }
 
-static bool note_first(void *position, const struct report_row *row)
-{
-    *(int64_t *)position = row->position;
-    return false;
-}
-
 static bool sweep(struct census *census, int64_t wall)
 {
     struct db *db = store_begin(census->parts->store);
-    int64_t oldest_kept = census->end;
-    db_reports_each(db, 0, note_first, &oldest_kept);
+    struct report_row oldest;
+    const int64_t oldest_kept = db_reports_first(db, 0, &oldest) ? oldest.position : census->end;
     db_samples_drop_before(db, wall - RETAKEN_FOR);
     bool more = points_drop_old(db, wall, ROWS_AT_ONCE);
     more |= db_reporters_forget(db, wall - FORGET_AFTER, ROWS_AT_ONCE) == ROWS_AT_ONCE;

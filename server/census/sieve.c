@@ -30,6 +30,8 @@ struct share *sieve_count(const struct rulebook *book, const struct report_row *
         if (!leaving_out(book, &subject))
             world->residents.items[kept++] = world->residents.items[i];
     }
+    if (kept < world->residents.count)
+        world->packed = (struct span){0};
     world->residents.count = kept;
     return quarantined && !kept ? totals_add_nothing()
                                 : totals_add(totals, world, row->country, with_counters);

@@ -67,3 +67,9 @@ void stocks_drop_empty(struct stocks *stocks)
 {
     rebuild(stocks, 0);
 }
+
+void stocks_free(struct stocks *stocks)
+{
+    free(stocks->places);
+    *stocks = (struct stocks){stocks->seed};
+}

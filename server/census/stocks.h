@@ -29,3 +29,5 @@ struct stock *stocks_add(struct stocks *stocks, int64_t species, struct tally *t
 
 /* Drops those without peers. With none left, it holds no memory. */
 void stocks_drop_empty(struct stocks *stocks);
+
+void stocks_free(struct stocks *stocks);

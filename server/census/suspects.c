@@ -1,7 +1,9 @@
 /* Distance is measured from the median, in median absolute deviations. Unlike a mean, those stay
- * where they are however large a minority's lies. */
+ * where they are however large a minority's lies. One reading of the reports finds both, from how
+ * often each value occurs, and a second finds who lies far out. */
 #include "server/census/suspects.h"
 
+#include "server/census/latest.h"
 #include "server/census/state.h"
 
 #include <stdlib.h>
@@ -15,10 +17,13 @@ enum {
     LEAST_DEVIATION = 5,
 };
 
-struct figure {
-    uint64_t measure; /* the ids of the channel and of the species, which is 0 for all */
-    int64_t value;
-    struct suspect *peer;
+/* What the peers of a channel have of one species, or of all. */
+struct measure {
+    uint64_t key; /* the ids of the channel and of the species, which is 0 for all */
+    int64_t peers;
+    struct table peers_by_value;
+    int64_t median;
+    int64_t deviation;
 };
 
 struct survey {
@@ -26,62 +31,65 @@ struct survey {
     struct db *db;
     struct arena *arena;
     int64_t fresh_since;
-    struct table latest; /* by peer, the position of its last row plus one */
-    ARRAY_OF(struct figure) figures;
-    ARRAY_OF(struct suspect *) flagged;
+    struct table measures;
+    void (*take)(struct survey *survey, uint64_t key, int64_t value);
+
+    struct suspect peer;            /* whose report is being read */
+    const struct measure *farthest; /* in which it lies farthest out, or NULL */
+    struct suspects suspects;
 };
 
-static bool note_latest(void *context, const struct report_row *row)
+static void count_value(struct survey *survey, uint64_t key, int64_t value)
 {
-    table_set_number(&((struct survey *)context)->latest, row->peer, (uint64_t)row->position + 1);
-    return true;
-}
-
-static void add_figures(struct survey *survey, const struct report_row *row,
-                        const struct world *world)
-{
-    struct suspect *peer = arena_alloc(survey->arena, 1, sizeof *peer);
-    *peer = (struct suspect){row->peer, row->address, .reported_at = row->at};
-    struct figure total = {(uint64_t)world->channel->id << 32, 0, peer};
-    for (size_t i = 0; i < world->residents.count; i++) {
-        const struct resident *resident = &world->residents.items[i];
-        total.value += (int64_t)resident->population;
-        if (resident->population)
-            *ARENA_PUSH(survey->arena, survey->figures) =
-                (struct figure){total.measure | (uint64_t)resident->species->id,
-                                (int64_t)resident->population, peer};
+    struct measure *measure = table_pointer(&survey->measures, key);
+    if (!measure) {
+        measure = memory_alloc(1, sizeof *measure);
+        measure->key = key;
+        table_set_pointer(&survey->measures, key, measure);
     }
-    if (total.value)
-        *ARENA_PUSH(survey->arena, survey->figures) = total;
+    measure->peers++;
+    table_add(&measure->peers_by_value, (uint64_t)value, 1);
 }
 
-static bool take_row(void *context, const struct report_row *row)
+static int by_key(const void *first, const void *second)
 {
-    struct survey *survey = context;
-    if (!row->world.data || row->at < survey->fresh_since ||
-        table_number(&survey->latest, row->peer) != (uint64_t)row->position + 1)
-        return true;
-    struct arena arena = {0};
-    struct world world;
-    if (world_unpack(row->world, NULL, NULL, &survey->census->counters, &arena, &world))
-        add_figures(survey, row, &world);
-    arena_free(&arena);
-    return true;
+    return ORDER(((const struct table_slot *)first)->key, ((const struct table_slot *)second)->key);
 }
 
-/* The median distance from the middle one, found by walking outwards from it. */
-static int64_t deviation_of(const struct figure *sorted, size_t count, size_t middle)
+static int64_t median_distance_from(const struct measure *measure, int64_t origin)
 {
-    const int64_t median = sorted[middle].value;
-    int64_t distance = 0;
-    for (size_t low = middle, high = middle; high - low < middle;) {
-        const int64_t below = low ? median - sorted[low - 1].value : INT64_MAX;
-        const int64_t above = high + 1 < count ? sorted[high + 1].value - median : INT64_MAX;
-        distance = MIN(below, above);
-        low -= below <= above;
-        high += below > above;
-    }
-    return MAX(distance, MAX(median / 10, LEAST_DEVIATION));
+    struct table_slot *distances = memory_alloc(measure->peers_by_value.count, sizeof *distances);
+    size_t count = 0;
+    TABLE_EACH (slot, &measure->peers_by_value)
+        distances[count++] =
+            (struct table_slot){(uint64_t)llabs((int64_t)slot->key - origin), {slot->number}};
+    memory_sort(distances, count, sizeof *distances, by_key);
+    size_t at = 0;
+    for (uint64_t nearer = (uint64_t)(measure->peers - 1) / 2; nearer >= distances[at].number; at++)
+        nearer -= distances[at].number;
+    const int64_t median = (int64_t)distances[at].key;
+    free(distances);
+    return median;
+}
+
+static void find_usual(struct measure *measure)
+{
+    measure->median = median_distance_from(measure, 0);
+    const int64_t deviation = median_distance_from(measure, measure->median);
+    measure->deviation = MAX(deviation, MAX(measure->median / 10, LEAST_DEVIATION));
+    table_free(&measure->peers_by_value);
+}
+
+static void judge_value(struct survey *survey, uint64_t key, int64_t value)
+{
+    const struct measure *measure = table_pointer(&survey->measures, key);
+    const double score = (double)(value - measure->median) / (double)measure->deviation;
+    if (measure->peers < FEWEST_PEERS || score < LEAST_SCORE ||
+        value < LEAST_FACTOR * measure->median || score <= survey->peer.score)
+        return;
+    survey->farthest = measure;
+    survey->peer.population = value;
+    survey->peer.score = score;
 }
 
 static const char *shown(const struct survey *survey, uint64_t id)
@@ -90,32 +98,45 @@ static const char *shown(const struct survey *survey, uint64_t id)
     return row.id ? arena_text(survey->arena, row.name.shown) : NULL;
 }
 
-static void judge(struct survey *survey, const struct figure *sorted, size_t count)
+static void add_suspect(struct survey *survey)
 {
-    const size_t middle = (count - 1) / 2;
-    const int64_t median = sorted[middle].value;
-    const double deviation = (double)deviation_of(sorted, count, middle);
-    for (const struct figure *figure = sorted + middle; figure < sorted + count; figure++) {
-        const double score = (double)(figure->value - median) / deviation;
-        struct suspect *peer = figure->peer;
-        if (score < LEAST_SCORE || figure->value < LEAST_FACTOR * median || score < peer->score)
-            continue;
-        if (!peer->peers)
-            *ARENA_PUSH(survey->arena, survey->flagged) = peer;
-        peer->channel = shown(survey, figure->measure >> 32);
-        peer->species = shown(survey, figure->measure & UINT32_MAX);
-        peer->population = figure->value;
-        peer->median = median;
-        peer->peers = (int64_t)count;
-        peer->score = score;
-    }
+    struct suspect *suspect = ARENA_PUSH(survey->arena, survey->suspects);
+    *suspect = survey->peer;
+    suspect->channel = shown(survey, survey->farthest->key >> 32);
+    suspect->species = shown(survey, survey->farthest->key & UINT32_MAX);
+    suspect->median = survey->farthest->median;
+    suspect->peers = survey->farthest->peers;
 }
 
-static int by_measure_then_value(const void *first, const void *second)
+static void take_world(struct survey *survey, const struct world *world)
 {
-    const struct figure *a = first;
-    const struct figure *b = second;
-    return a->measure != b->measure ? ORDER(a->measure, b->measure) : ORDER(a->value, b->value);
+    const uint64_t channel = (uint64_t)world->channel->id << 32;
+    int64_t total = 0;
+    for (size_t i = 0; i < world->residents.count; i++) {
+        const struct resident *resident = &world->residents.items[i];
+        total += (int64_t)resident->population;
+        if (resident->population)
+            survey->take(survey, channel | (uint64_t)resident->species->id,
+                         (int64_t)resident->population);
+    }
+    if (total)
+        survey->take(survey, channel, total);
+}
+
+static void take_row(void *context, const struct report_row *row)
+{
+    struct survey *survey = context;
+    if (!row->world.data || row->at < survey->fresh_since)
+        return;
+    survey->peer = (struct suspect){row->peer, row->address, .reported_at = row->at};
+    survey->farthest = NULL;
+    struct arena arena = {0};
+    struct world world;
+    if (world_unpack(row->world, NULL, NULL, &survey->census->counters, &arena, &world))
+        take_world(survey, &world);
+    arena_free(&arena);
+    if (survey->farthest)
+        add_suspect(survey);
 }
 
 static int farthest_first(const void *first, const void *second)
@@ -129,24 +150,20 @@ struct suspects census_suspects(const struct census *census, struct db *reader, 
 {
     const struct parts *parts = census->parts;
     struct survey survey = {census, reader, arena,
-                            clock_now(parts->clock).wall - census_fresh_for(parts->settings)};
+                            clock_now(parts->clock).wall - census_fresh_for(parts->settings),
+                            .take = count_value};
     const int64_t from = db_reports_marks(reader).replay_from;
-    db_reports_each(reader, from, note_latest, &survey);
-    db_reports_each(reader, from, take_row, &survey);
-    table_free(&survey.latest);
+    struct latest latest = latest_choose(
+        reader, &(struct latest_range){from, INT64_MAX, INT64_MAX, .leavings_replace = true});
+    latest_each(&latest, reader, take_row, &survey);
+    TABLE_EACH (slot, &survey.measures)
+        find_usual(slot->pointer);
+    survey.take = judge_value;
+    latest_each(&latest, reader, take_row, &survey);
+    latest_free(&latest);
+    table_free_with_values(&survey.measures);
 
-    struct figure *figures = survey.figures.items;
-    memory_sort(figures, survey.figures.count, sizeof *figures, by_measure_then_value);
-    for (size_t start = 0, end = 0; start < survey.figures.count; start = end) {
-        while (end < survey.figures.count && figures[end].measure == figures[start].measure)
-            end++;
-        if (end - start >= FEWEST_PEERS)
-            judge(&survey, figures + start, end - start);
-    }
-
-    struct suspects suspects = {0};
-    for (size_t i = 0; i < survey.flagged.count; i++)
-        *ARENA_PUSH(arena, suspects) = *survey.flagged.items[i];
-    memory_sort(suspects.items, suspects.count, sizeof *suspects.items, farthest_first);
-    return suspects;
+    memory_sort(survey.suspects.items, survey.suspects.count, sizeof *survey.suspects.items,
+                farthest_first);
+    return survey.suspects;
 }

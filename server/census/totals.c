@@ -2,12 +2,10 @@
 
 #include <stdlib.h>
 
-/* For each living species the numbers are its id, its population, a bit for each counter that is
- * not 0, and those counters. */
 struct share {
     struct region *region; /* NULL if it adds nothing */
-    size_t length;
-    uint8_t numbers[];
+    uint32_t length;
+    uint8_t residents[]; /* packed */
 };
 
 static struct region *region_for(struct totals *totals, const struct world *world, uint16_t country)
@@ -50,8 +48,7 @@ static void adjust(struct stock *stock, uint64_t population, int sign)
     stock->tally->peers += (uint64_t)sign;
 }
 
-static void add_resident(struct region *region, const struct resident *resident, bool with_counters,
-                         struct buffer *numbers)
+static void add_resident(struct region *region, const struct resident *resident, bool with_counters)
 {
     const int64_t species = resident->species->id;
     struct stock *stock = stocks_find(&region->stocks, species);
@@ -64,13 +61,24 @@ static void add_resident(struct region *region, const struct resident *resident,
     if (!resident->population)
         return;
     adjust(stock, resident->population, 1);
-    pack_number(numbers, (uint64_t)species);
-    pack_number(numbers, resident->population);
-    pack_number(numbers, resident->used);
-    for (uint32_t used = resident->used; used; used &= used - 1) {
+    for (uint32_t used = resident->used; used; used &= used - 1)
         latest[counters_first(used)] += resident->counters[counters_first(used)];
-        pack_number(numbers, resident->counters[counters_first(used)]);
+}
+
+static struct share *share_of(struct totals *totals, struct region *region,
+                              const struct world *world)
+{
+    struct span packed = world->packed;
+    if (!packed.data) {
+        totals->scratch.length = 0;
+        world_pack_residents(&totals->scratch, world);
+        packed = (struct span){buffer_text(&totals->scratch), totals->scratch.length};
     }
+    struct share *share = memory_resize(NULL, 1, sizeof *share + packed.length);
+    share->region = region;
+    share->length = (uint32_t)packed.length;
+    memcpy(share->residents, packed.data, packed.length);
+    return share;
 }
 
 struct share *totals_add(struct totals *totals, const struct world *world, uint16_t country,
@@ -81,15 +89,9 @@ struct share *totals_add(struct totals *totals, const struct world *world, uint1
     region->realm->peers++;
     for (size_t i = 0; i < world->residents.count; i++)
         stocks_prefetch(&region->stocks, world->residents.items[i].species->id);
-    struct buffer *numbers = &totals->scratch;
-    numbers->length = 0;
+    struct share *share = share_of(totals, region, world);
     for (size_t i = 0; i < world->residents.count; i++)
-        add_resident(region, &world->residents.items[i], with_counters, numbers);
-
-    struct share *share = memory_resize(NULL, 1, sizeof *share + numbers->length);
-    share->region = region;
-    share->length = numbers->length;
-    memcpy(share->numbers, buffer_text(numbers), numbers->length);
+        add_resident(region, &world->residents.items[i], with_counters);
     return share;
 }
 
@@ -98,19 +100,27 @@ struct share *totals_add_nothing(void)
     return memory_alloc(1, sizeof(struct share));
 }
 
+static void remove_resident(struct region *region, struct unpacker *from)
+{
+    struct stock *stock = stocks_find(&region->stocks, (int64_t)unpack_number(from));
+    const uint64_t population = unpack_number(from);
+    if (population)
+        adjust(stock, population, -1);
+    for (uint32_t used = (uint32_t)unpack_number(from); used; used &= used - 1) {
+        const uint64_t value = unpack_number(from);
+        if (population)
+            stock->tally->counters[region->realm->counter_count + counters_first(used)] -= value;
+    }
+}
+
 void totals_remove(struct share *share)
 {
     struct region *region = share ? share->region : NULL;
     if (region) {
         region->peers--;
         region->realm->peers--;
-        for (struct unpacker from = {share->numbers, share->length, false}; from.left;) {
-            struct stock *stock = stocks_find(&region->stocks, (int64_t)unpack_number(&from));
-            uint64_t *latest = stock->tally->counters + region->realm->counter_count;
-            adjust(stock, unpack_number(&from), -1);
-            for (uint32_t used = (uint32_t)unpack_number(&from); used; used &= used - 1)
-                latest[counters_first(used)] -= unpack_number(&from);
-        }
+        for (struct unpacker from = {share->residents, share->length, false}; from.left;)
+            remove_resident(region, &from);
     }
     free(share);
 }
@@ -159,7 +169,13 @@ void totals_start_period(struct totals *totals)
 
 void totals_free(struct totals *totals)
 {
-    totals_start_period(totals);
-    table_free(&totals->realms);
+    TABLE_EACH (slot, &totals->realms) {
+        struct realm *realm = slot->pointer;
+        TABLE_EACH (country, &realm->regions)
+            stocks_free(&((struct region *)country->pointer)->stocks);
+        table_free_with_values(&realm->regions);
+        table_free_with_values(&realm->tallies);
+    }
+    table_free_with_values(&totals->realms);
     buffer_free(&totals->scratch);
 }

@@ -47,5 +47,5 @@ void totals_remove(struct share *share);
 /* After a sample: zeroes the counters, and drops whatever no peer reports any more. */
 void totals_start_period(struct totals *totals);
 
-/* Once every share is removed. */
+/* A share that is still out can then only be passed to free(). */
 void totals_free(struct totals *totals);

@@ -1,25 +1,48 @@
-/* Packed, a world is its digest, tick, channel and version, then for each species its id, its
- * population and its counters. */
+/* Packed, a world is its digest, tick, channel and version, a counted list of the ids of counters,
+ * and its counted residents. A resident is the id of its species, its population, a bit for each
+ * counter of the list that is not 0, and those counters. */
 #include "server/census/world.h"
 
-void world_pack(struct buffer *out, const struct world *world, const struct counter_ids *counters)
+void world_pack_residents(struct buffer *out, const struct world *world)
+{
+    for (size_t i = 0; i < world->residents.count; i++) {
+        const struct resident *resident = &world->residents.items[i];
+        pack_number(out, (uint64_t)resident->species->id);
+        pack_number(out, resident->population);
+        pack_number(out, resident->used);
+        for (uint32_t used = resident->used; used; used &= used - 1)
+            pack_number(out, resident->counters[counters_first(used)]);
+    }
+}
+
+void world_pack(struct buffer *out, struct world *world, const struct counter_ids *counters,
+                struct arena *arena)
 {
     char version[VERSION_TEXT_SIZE];
     pack_hash(out, world->digest);
     pack_number(out, (uint64_t)world->tick);
     pack_number(out, (uint64_t)world->channel->id);
     pack_text(out, version_format(&world->version, version));
+
+    uint64_t used = 0;
+    for (size_t i = 0; i < world->residents.count; i++)
+        used |= world->residents.items[i].used;
+    size_t listed = 0;
+    while (used >> listed)
+        listed++;
+    pack_number(out, listed);
+    for (size_t i = 0; i < listed; i++)
+        pack_number(out, (uint64_t)counters->ids[i]);
+
     pack_number(out, world->residents.count);
-    for (size_t i = 0; i < world->residents.count; i++) {
-        const struct resident *resident = &world->residents.items[i];
-        pack_number(out, (uint64_t)resident->species->id);
-        pack_number(out, resident->population);
-        counters_pack(out, counters, resident->counters, resident->used);
-    }
+    const size_t start = out->length;
+    world_pack_residents(out, world);
+    world->packed.length = out->length - start;
+    world->packed.data = arena_copy(arena, out->data + start, world->packed.length);
 }
 
-static struct known_name *unpack_name(struct unpacker *from, struct names *names, struct db *db,
-                                      struct arena *arena)
+static inline struct known_name *unpack_name(struct unpacker *from, struct names *names,
+                                             struct db *db, struct arena *arena)
 {
     if (!names) {
         struct known_name *bare = arena_alloc(arena, 1, sizeof *bare);
@@ -31,6 +54,46 @@ static struct known_name *unpack_name(struct unpacker *from, struct names *names
     return name;
 }
 
+/* Where each of a stored list's counters stands in census.counters today. */
+struct places {
+    size_t count;
+    int of[MOST_COUNTERS]; /* -1 for one that is no longer set */
+    bool unchanged;
+};
+
+static void unpack_places(struct unpacker *from, const struct counter_ids *counters,
+                          struct places *places)
+{
+    const uint64_t listed = unpack_number(from);
+    from->damaged |= listed > MOST_COUNTERS;
+    places->count = MIN(listed, MOST_COUNTERS);
+    places->unchanged = true;
+    for (size_t i = 0; i < places->count; i++) {
+        places->of[i] = counters_place(counters, unpack_number(from));
+        places->unchanged &= places->of[i] == (int)i;
+    }
+}
+
+static inline uint32_t unpack_counters(struct unpacker *from, const struct places *places,
+                                       uint64_t *values)
+{
+    const uint64_t listed = unpack_number(from);
+    if (listed >> places->count) {
+        from->damaged = true;
+        return 0;
+    }
+    uint32_t used = 0;
+    for (uint32_t left = (uint32_t)listed; left; left &= left - 1) {
+        const int place = places->of[counters_first(left)];
+        const uint64_t value = unpack_number(from);
+        if (place >= 0) {
+            values[place] = value;
+            used |= UINT32_C(1) << place;
+        }
+    }
+    return used;
+}
+
 bool world_unpack(struct span bytes, struct names *names, struct db *db,
                   const struct counter_ids *counters, struct arena *arena, struct world *world)
 {
@@ -39,20 +102,25 @@ bool world_unpack(struct span bytes, struct names *names, struct db *db,
     world->tick = (int64_t)unpack_number(&from);
     world->channel = unpack_name(&from, names, db, arena);
     const char *version = unpack_text(&from);
+    struct places places = {0};
+    unpack_places(&from, counters, &places);
     const uint64_t count = unpack_number(&from);
     if ((version[0] && !version_parse(span_of(version), &world->version)) || count > from.left)
         return false;
+    if (places.unchanged)
+        world->packed = (struct span){(const char *)from.next, from.left};
 
-    world->residents.items = arena_alloc(arena, count, sizeof *world->residents.items);
+    struct resident *residents = arena_alloc(arena, count, sizeof *residents);
     uint64_t *values = arena_alloc(arena, count * counters->count, sizeof *values);
-    for (; world->residents.count < count; values += counters->count) {
-        struct resident *resident = &world->residents.items[world->residents.count++];
-        resident->species = unpack_name(&from, names, db, arena);
-        resident->population = unpack_number(&from);
-        resident->counters = values;
-        resident->used = counters_unpack(&from, counters, values);
+    for (size_t i = 0; i < count; i++, values += counters->count) {
+        residents[i].species = unpack_name(&from, names, db, arena);
+        residents[i].population = unpack_number(&from);
+        residents[i].counters = values;
+        residents[i].used = unpack_counters(&from, &places, values);
     }
-    return !from.damaged;
+    world->residents.items = residents;
+    world->residents.count = count;
+    return !from.damaged && !from.left;
 }
 
 const char *world_line_key(const struct settings *settings, const struct version *version,

@@ -9,7 +9,7 @@ struct resident {
     struct known_name *species;
     uint64_t population;
     uint64_t *counters;
-    uint32_t used; /* as counters_used() gives it */
+    uint32_t used; /* a bit for each counter that is not 0 */
 };
 
 struct world {
@@ -19,12 +19,18 @@ struct world {
     struct version version;
     struct known_name *line; /* NULL with no version. Not stored: it follows from the settings */
     ARRAY_OF(struct resident) residents;
+    struct span packed; /* what world_pack_residents() would give, or NULL data if not known */
 };
 
-void world_pack(struct buffer *out, const struct world *world, const struct counter_ids *counters);
+/* Also sets `packed`, in the arena. */
+void world_pack(struct buffer *out, struct world *world, const struct counter_ids *counters,
+                struct arena *arena);
 
-/* Leaves `line` unset. False if the bytes are damaged. With NULL for `names`, any thread may call,
- * and each name is a bare id. */
+/* For each its species' id, its population, `used`, and those counters. */
+void world_pack_residents(struct buffer *out, const struct world *world);
+
+/* Leaves `line` unset, and `packed` within the bytes. False if the bytes are damaged. With NULL for
+ * `names`, any thread may call, and each name is a bare id. */
 bool world_unpack(struct span bytes, struct names *names, struct db *db,
                   const struct counter_ids *counters, struct arena *arena, struct world *world);
 

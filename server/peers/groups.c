@@ -73,6 +73,15 @@ bool groups_match(const struct groups *groups, const struct group *group,
 
 void groups_free(struct groups *groups)
 {
-    table_free(&groups->groups);
-    table_free(&groups->cohorts);
+    TABLE_EACH (slot, &groups->groups) {
+        struct group *group = slot->pointer;
+        for (size_t i = 0; i < COUNT_OF(group->families); i++) {
+            ring_free(&group->families[i].near);
+            ring_free(&group->families[i].far);
+        }
+    }
+    TABLE_EACH (slot, &groups->cohorts)
+        table_free(&((struct cohort *)slot->pointer)->countries);
+    table_free_with_values(&groups->groups);
+    table_free_with_values(&groups->cohorts);
 }

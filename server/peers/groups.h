@@ -46,5 +46,5 @@ void groups_release(struct groups *groups, struct cohort *cohort);
 bool groups_match(const struct groups *groups, const struct group *group,
                   const struct name *channel, const struct version *version);
 
-/* Once every hold is released. */
+/* With their rings, and whatever holds are left. */
 void groups_free(struct groups *groups);

@@ -4,6 +4,10 @@
 
 #include "base/pack.h"
 
+enum {
+    READ_AHEAD = 16, /* changes, whose waits for memory then overlap */
+};
+
 /* Stored: never renumber. */
 enum change_kind {
     CHANGE_LEAVING,
@@ -36,42 +40,79 @@ void journal_add_leaving(struct buffer *changes, uint64_t handle)
     pack_hash(changes, handle);
 }
 
-static bool replay_change(struct registry *registry, struct unpacker *from, struct arena *arena,
-                          int64_t lease, struct instant now)
-{
-    const uint64_t kind = unpack_number(from);
+struct change {
+    bool is_leaving;
+    struct listing listing;
     struct name channel;
     struct version version;
-    struct listing listing = {.handle = unpack_hash(from),
-                              .address = {{[10] = 0xff, [11] = 0xff}},
-                              .channel = &channel,
-                              .version = &version};
-    if (kind == CHANGE_LEAVING) {
-        registry_remove(registry, listing.handle);
-        return !from->damaged;
-    }
-    listing.expires = clock_steady_at(now, (int64_t)(unpack_number(from) & INT64_MAX)) + lease;
-    unpack_bytes(from, listing.address.bytes + 16 - address_size(kind), address_size(kind));
-    listing.port = (uint16_t)unpack_number(from);
-    listing.place.cell = (uint32_t)unpack_number(from);
-    listing.place.country = (uint16_t)unpack_number(from);
-    if (kind > CHANGE_IPV6 || name_parse(arena, span_of(unpack_text(from)), &channel) ||
-        !version_parse(span_of(unpack_text(from)), &version))
+};
+
+struct replay {
+    struct unpacker from;
+    struct arena arena;
+    int64_t lease;
+    struct instant now;
+    struct name channel; /* of the last listing */
+};
+
+static bool read_channel(struct replay *replay, struct name *channel)
+{
+    const char *shown = unpack_text(&replay->from);
+    if ((!replay->channel.shown || strcmp(shown, replay->channel.shown) != 0) &&
+        name_parse(&replay->arena, span_of(shown), &replay->channel))
         return false;
-    registry_put(registry,
-                 registry_find(registry, listing.handle, address_is_ipv4(&listing.address)),
-                 &listing);
+    *channel = replay->channel;
     return true;
+}
+
+static bool read_change(struct replay *replay, struct change *change)
+{
+    struct unpacker *from = &replay->from;
+    const uint64_t kind = unpack_number(from);
+    struct listing *listing = &change->listing;
+    *listing = (struct listing){.handle = unpack_hash(from),
+                                .address = {{[10] = 0xff, [11] = 0xff}},
+                                .channel = &change->channel,
+                                .version = &change->version};
+    change->is_leaving = kind == CHANGE_LEAVING;
+    if (change->is_leaving)
+        return !from->damaged;
+    const int64_t wall = (int64_t)(unpack_number(from) & INT64_MAX);
+    listing->expires = clock_steady_at(replay->now, wall) + replay->lease;
+    unpack_bytes(from, listing->address.bytes + 16 - address_size(kind), address_size(kind));
+    listing->port = (uint16_t)unpack_number(from);
+    listing->place.cell = (uint32_t)unpack_number(from);
+    listing->place.country = (uint16_t)unpack_number(from);
+    return kind <= CHANGE_IPV6 && read_channel(replay, &change->channel) &&
+           version_parse(span_of(unpack_text(from)), &change->version);
+}
+
+static void apply(struct registry *registry, const struct change *change)
+{
+    const struct listing *listing = &change->listing;
+    if (change->is_leaving)
+        registry_remove(registry, listing->handle);
+    else
+        registry_put(registry,
+                     registry_find(registry, listing->handle, address_is_ipv4(&listing->address)),
+                     listing);
 }
 
 bool journal_replay(struct registry *registry, struct span changes, int64_t lease,
                     struct instant now)
 {
-    struct unpacker from = {(const uint8_t *)changes.data, changes.length, false};
-    struct arena arena = {0};
+    struct replay replay = {
+        {(const uint8_t *)changes.data, changes.length, false}, {0}, lease, now};
     bool whole = true;
-    while (whole && from.left)
-        whole = replay_change(registry, &from, &arena, lease, now);
-    arena_free(&arena);
+    while (whole && replay.from.left) {
+        struct change read[READ_AHEAD];
+        size_t count = 0;
+        while (count < READ_AHEAD && replay.from.left &&
+               (whole = read_change(&replay, &read[count])))
+            registry_prefetch(registry, &read[count++].listing);
+        for (size_t i = 0; i < count; i++)
+            apply(registry, &read[i]);
+    }
+    arena_free(&replay.arena);
     return whole;
 }

@@ -40,6 +40,11 @@ struct peer *registry_find(const struct registry *registry, uint64_t handle, boo
     return table_pointer(&registry->by_handle[ipv4], handle);
 }
 
+void registry_prefetch(const struct registry *registry, const struct listing *listing)
+{
+    table_prefetch(&registry->by_handle[address_is_ipv4(&listing->address)], listing->handle);
+}
+
 static struct peer *sibling_of(const struct registry *registry, const struct peer *peer)
 {
     return registry_find(registry, peer->handle, !address_is_ipv4(&peer->address));
@@ -185,7 +190,6 @@ bool registry_expire(struct registry *registry, int64_t steady, size_t most)
 
 void registry_free(struct registry *registry)
 {
-    registry_expire(registry, INT64_MAX, SIZE_MAX);
     table_free(&registry->by_handle[0]);
     table_free(&registry->by_handle[1]);
     table_free(&registry->by_endpoint);

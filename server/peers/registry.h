@@ -58,6 +58,9 @@ void registry_free(struct registry *registry);
 
 struct peer *registry_find(const struct registry *registry, uint64_t handle, bool ipv4);
 
+/* Starts to fetch what registry_find() will read for the listing. */
+void registry_prefetch(const struct registry *registry, const struct listing *listing);
+
 /* In these, `current` is what registry_find() gives for the listing's handle and family. */
 
 /* Whether the listing would have other neighbours than `current` has. */

@@ -176,3 +176,11 @@ size_t ring_neighbours(const struct ring *ring, const struct seat *seat, size_t 
         neighbours[i] = i % 2 ? step_down(&down) : step_up(&up);
     return count;
 }
+
+void ring_free(struct ring *ring)
+{
+    for (size_t i = 0; i < ring->branch_count; i++)
+        free(ring->branches[i].leaf);
+    free(ring->branches);
+    *ring = (struct ring){0};
+}

@@ -28,3 +28,6 @@ void ring_prefetch(const struct seat *seat);
  * many. */
 size_t ring_neighbours(const struct ring *ring, const struct seat *seat, size_t reach,
                        struct seat **neighbours);
+
+/* Leaves the seats as they are. */
+void ring_free(struct ring *ring);

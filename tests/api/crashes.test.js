@@ -19,11 +19,13 @@ function unpackWorld(hex, names) {
     const tick = number();
     number(); // the channel
     at = bytes.indexOf(0, at) + 1; // the version
+    const listed = Array.from({ length: number() }, () => names.get(number()));
     const world = {};
     for (let species = number(); species > 0; species--) {
         const name = names.get(number());
         const population = number();
-        const counters = Array.from({ length: number() }, () => [names.get(number()), number()]);
+        const used = number();
+        const counters = listed.filter((_, place) => (used >> place) & 1).map((counter) => [counter, number()]);
         world[name] = [population, Object.fromEntries(counters)];
     }
     assert.equal(at, bytes.length);
