@@ -31,6 +31,7 @@ struct watch {
     int64_t trial_ends; /* steady; INT64_MAX once the run has been judged */
     int64_t check_due;
     bool told_to_stop;
+    bool ran_well;
 };
 
 static void tell_environment(const struct install *install, const struct launch *launch)
@@ -89,6 +90,7 @@ static void judge(struct watch *watch, bool ran_well)
     const struct spelled_version *version = &watch->running.launch.version;
     struct launch back;
     watch->trial_ends = INT64_MAX;
+    watch->ran_well = ran_well;
     options_report(shelf_judge(watch->install, version, ran_well, &back));
     if (back.version.text[0])
         fprintf(stderr,
@@ -168,6 +170,8 @@ struct problem run_game(struct install *install, const struct option_list *argum
     *status = stand_by(&watch);
     close(watch.running.lock);
     judge_end(&watch, *status);
+    if (watch.ran_well)
+        update_tidy(install);
     return NO_PROBLEM;
 }
 

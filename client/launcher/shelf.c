@@ -167,19 +167,37 @@ struct problem shelf_add(struct install *install, const char *built,
                   &(struct step){install, {manifest->id.version, manifest->entry}, .built = built});
 }
 
+/* The newest that has run well, and is not newer than `limit`. */
+static const struct spelled_version *last_good(struct install *install,
+                                               const struct spelled_version *limit)
+{
+    const struct shelved all = shelf_versions(install);
+    for (size_t i = 0; i < all.count; i++)
+        if (spelled_version_compare(&all.items[i], limit) <= 0 &&
+            shelf_mark(install, &all.items[i]) == MARK_GOOD)
+            return &all.items[i];
+    return NULL;
+}
+
+static bool is_same(const struct spelled_version *version, const struct spelled_version *other)
+{
+    return other && spelled_version_compare(version, other) == 0;
+}
+
 static struct problem move_to_trash(struct step *step)
 {
     struct install *install = step->install;
     TRY(shelf_current(install, &step->launch));
     const struct spelled_version *current = &step->launch.version;
     const struct spelled_version *previous = newest_below(install, current);
+    const struct spelled_version *good = last_good(install, current);
     const struct shelved all = shelf_versions(install);
     point_link(install, current);
     for (const struct spelled_version *each = all.items; each && each < all.items + all.count;
          each++) {
         const char *folder = shelf_folder(install, each);
-        if (spelled_version_compare(each, current) == 0 ||
-            (previous && spelled_version_compare(each, previous) == 0) || is_running(folder))
+        if (is_same(each, current) || is_same(each, previous) || is_same(each, good) ||
+            is_running(folder))
             continue;
         if (rename(folder, install_path(install, ".launcher/trash/%s", each->text)) != 0)
             return file_problem("remove", folder);
@@ -253,7 +271,7 @@ static struct problem judge(struct step *step)
     const enum mark mark = shelf_mark(install, version);
     struct launch current;
     TRY(shelf_current(install, &current));
-    const bool is_current = spelled_version_compare(&current.version, version) == 0;
+    const bool is_current = is_same(&current.version, version);
     /* A version that is refused and still current was being left when its launcher was killed. */
     if (mark == MARK_GOOD || (mark == MARK_REFUSED && (step->ran_well || !is_current)))
         return NO_PROBLEM;

@@ -36,7 +36,8 @@ struct problem shelf_current(struct install *install, struct launch *launch);
 struct problem shelf_add(struct install *install, const char *built,
                          const struct manifest *manifest, struct span manifest_bytes);
 
-/* Deletes all versions but the current one, the one before it, and those that run. */
+/* Deletes all versions but the current one, the one before it, the last that has run well, and
+ * those that run. One caller at a time: see update.h. */
 struct problem shelf_prune(struct install *install);
 
 /* Leaves the current version for good, and goes back to the one before. */

@@ -186,6 +186,16 @@ struct problem update_now(struct install *install, bool background)
     return in_turn(update_and_explain, &(struct update){install, background});
 }
 
+void update_tidy(struct install *install)
+{
+    int lock;
+    if (shelf_versions(install).count <= 2 ||
+        file_lock(install->folder, LOCK_EX | LOCK_NB, &lock).code)
+        return;
+    options_report(shelf_prune(install));
+    close(lock);
+}
+
 static struct problem read_first(struct install *install, const struct first_install *first,
                                  struct tuf_metadata *root)
 {

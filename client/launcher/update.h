@@ -18,5 +18,8 @@ struct problem update_first(struct install *install, const char *folder,
 /* In the `background` it does not wait for its turn, and reports only a new version. */
 struct problem update_now(struct install *install, bool background);
 
+/* Deletes the versions that are no longer needed, unless it would have to wait for its turn. */
+void update_tidy(struct install *install);
+
 /* Repairs the current version. It needs the server only for what is damaged. */
 struct problem update_verify(struct install *install);

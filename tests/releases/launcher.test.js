@@ -52,6 +52,22 @@ test("three_updates_keep_two_versions_and_a_crashing_fourth_is_rolled_back", asy
     assert.equal(await player.plays(), "1.2");
 });
 
+test("last_version_that_ran_well_is_kept_until_a_newer_one_has", async (t) => {
+    const studio = await startStudio(t);
+    await studio.publish("1.0");
+    const player = await studio.player();
+    const updateTo = async (version, files) => (await studio.publish(version, files), succeeds(player.update()));
+    assert.equal(await player.plays(), "1.0");
+    for (const version of ["1.1", "1.2", "1.3"]) await updateTo(version, { game: script("exit 3") });
+    assert.deepEqual(player.versions(), ["1.0", "1.2", "1.3"]);
+    for (let i = 0; i < 4; i++) assert.equal((await player.run()).status, 3);
+    assert.equal(await player.plays(), "1.0");
+
+    for (const version of ["1.4", "1.5"]) await updateTo(version);
+    assert.deepEqual(player.versions(), ["1.0", "1.4", "1.5"]);
+    assert.deepEqual([await player.plays(), player.versions()], ["1.5", ["1.4", "1.5"]]);
+});
+
 test("version_that_has_run_well_or_was_stopped_is_not_rolled_back", async (t) => {
     const studio = await startStudio(t);
     await studio.publish("1.0");
