@@ -208,14 +208,28 @@ static struct problem move_to_trash(struct step *step)
     return NO_PROBLEM;
 }
 
+/* Goes on after a version that cannot be deleted, and names the last such. */
+static struct problem empty_trash(struct install *install)
+{
+    struct problem problem = NO_PROBLEM;
+    struct file_names names;
+    file_list(&install->arena, install_path(install, ".launcher/trash"), &names);
+    for (size_t i = 0; i < names.count; i++) {
+        const struct problem removal =
+            file_remove(install_path(install, ".launcher/trash/%s", names.items[i]));
+        if (removal.code)
+            problem = removal;
+    }
+    return problem;
+}
+
 struct problem shelf_prune(struct install *install)
 {
     /* Deleting takes long, so it is done outside the lock, and never to a folder on the shelf. */
-    const char *trash = install_path(install, ".launcher/trash");
-    TRY(file_remove(trash));
-    TRY(file_make_folder(trash, 0777));
+    TRY(file_make_folder(install_path(install, ".launcher/trash"), 0777));
+    empty_trash(install); /* what a killed launcher has left could be in the way */
     TRY(locked(move_to_trash, &(struct step){install}));
-    return file_remove(trash);
+    return empty_trash(install);
 }
 
 static struct problem roll_back(struct step *step)

@@ -120,10 +120,12 @@ static struct problem take_offer(struct update *update, const struct spelled_ver
                           offered->text);
     if (shelf_mark(install, &target->id.version) != MARK_REFUSED) {
         TRY(install_release(update, target));
-        /* The update has worked, and the next one tries this again. */
-        const struct problem pruning = shelf_prune(install);
-        if (pruning.code)
-            fprintf(stderr, "muster-launcher: %s\n", pruning.detail);
+        options_report(shelf_prune(install));
+    } else if (!current->text[0]) {
+        return problem_of(PROBLEM_NOT_FOUND,
+                          "%s was rolled back here, and is skipped. \"muster-launcher verify\" "
+                          "restores the version before it",
+                          offered->text);
     } else if (!update->background) {
         printf("%s is up to date: %s was rolled back here, and is skipped.\n", current->text,
                offered->text);
@@ -141,7 +143,7 @@ static struct problem check_and_install(struct update *update)
     if (installed && access(install_path(install, "launch.conf"), F_OK) != 0)
         TRY(install_write_launch(install, &update->current));
     if (installed)
-        TRY(shelf_prune(install));
+        options_report(shelf_prune(install)); /* what cannot be deleted stops no update */
     /* In this order, whatever is offered has been signed by the time that the metadata is read. */
     struct check_answer answer;
     TRY(check_ask(update->web, &check, &install->arena, &answer));

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { execFileSync, spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
-import { chmodSync, existsSync, readFileSync, rmSync, statSync, symlinkSync, writeFileSync } from "node:fs";
+import { chmodSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, symlinkSync, writeFileSync } from "node:fs";
 import { createInterface } from "node:readline";
 import { test } from "node:test";
 import { scratch } from "../support/places.js";
@@ -50,6 +50,11 @@ test("three_updates_keep_two_versions_and_a_crashing_fourth_is_rolled_back", asy
     await succeeds(player.update());
     await fails(player.launcher("rollback"), /no version before 1\.2/);
     assert.equal(await player.plays(), "1.2");
+
+    rmSync(`${player.folder}/versions/1.2`, { recursive: true });
+    await fails(player.update(), /1\.4 was rolled back here.*verify.*Nothing was installed/);
+    await succeeds(player.launcher("verify"));
+    assert.equal(await player.plays(), "1.2");
 });
 
 test("last_version_that_ran_well_is_kept_until_a_newer_one_has", async (t) => {
@@ -86,6 +91,25 @@ test("version_that_has_run_well_or_was_stopped_is_not_rolled_back", async (t) =>
     await succeeds(player.update());
     player.set("trial = 0");
     for (let i = 0; i < 3; i++) assert.equal((await player.run()).status, 7);
+});
+
+test("old_version_that_cannot_be_deleted_stops_neither_updates_nor_other_deletions", async (t) => {
+    const studio = await startStudio(t);
+    await studio.publish("1.0");
+    const player = await studio.player();
+    mkdirSync(`${player.folder}/current/cache/shaders`, { recursive: true });
+    chmodSync(`${player.folder}/current/cache`, 0o555);
+    const asOrdinaryUser = process.getuid() === 0 ? ["--bounding-set=-dac_override", "--inh-caps=-dac_override"] : [];
+    const results = [];
+    for (const version of ["1.1", "1.2", "1.3"]) {
+        await studio.publish(version);
+        results.push(await runProgram("setpriv", [...asOrdinaryUser, player.program, ...player.words("update")]));
+    }
+    const trash = `${player.folder}/.launcher/trash`;
+    chmodSync(`${trash}/1.0/cache`, 0o755);
+    assert.deepEqual(results.map(({ status }) => status), [0, 0, 0]);
+    assert.match(results[2].stderr, /cannot remove .*trash\/1\.0: Permission denied/);
+    assert.deepEqual([player.versions(), readdirSync(trash)], [["1.2", "1.3"], ["1.0"]]);
 });
 
 test("install_is_the_published_folder_and_verify_repairs_it", async (t) => {
