@@ -1,5 +1,6 @@
 #include "base/document.h"
 
+#include "base/escape.h"
 #include "base/file.h"
 #include "base/utf8.h"
 
@@ -46,6 +47,13 @@ struct span document_write(struct arena *arena, json_t *document)
     const struct span written = span_of(arena_text(arena, text ? text : ""));
     free(text);
     return written;
+}
+
+void document_add_text(struct buffer *out, const char *before, const char *text)
+{
+    buffer_format(out, "%s\"", before);
+    escape_json(out, span_of(text));
+    buffer_add_char(out, '"');
 }
 
 /* Unlike in JSON, control characters stand as they are. */

@@ -21,5 +21,8 @@ int64_t document_count(const json_t *object, const char *name);
 /* Compact, with sorted keys and terminated. Frees the tree. */
 struct span document_write(struct arena *arena, json_t *document);
 
+/* For JSON that is written without a tree: adds `before` as it is, and `text` as a string. */
+void document_add_text(struct buffer *out, const char *before, const char *text);
+
 /* The canonical form that TUF signs. False if the tree holds a fraction. */
 bool document_canonical(struct buffer *out, json_t *value);

@@ -4,8 +4,6 @@
 
 #include <ctype.h>
 #include <stdarg.h>
-#include <stdio.h>
-#include <stdlib.h>
 
 /* troff would set these as typographic marks, which cannot be pasted into a shell. */
 static const char *const escapes[128] = {
@@ -15,11 +13,10 @@ static const char *const escapes[128] = {
 
 void manual_line(struct buffer *out, const char *macro, const char *format, ...)
 {
-    char *text;
+    struct arena arena = {0};
     va_list arguments;
     va_start(arguments, format);
-    if (vasprintf(&text, format, arguments) < 0)
-        abort();
+    const char *text = arena_vformat(&arena, format, arguments);
     va_end(arguments);
 
     buffer_format(out, "%s%s", macro, macro[0] ? " " : text[0] == '.' ? "\\&" : "");
@@ -31,7 +28,7 @@ void manual_line(struct buffer *out, const char *macro, const char *format, ...)
         else
             buffer_add_char(out, (char)*at);
     buffer_add_char(out, '\n');
-    free(text);
+    arena_free(&arena);
 }
 
 void manual_open(struct buffer *out, const char *name, int section, const char *summary)

@@ -1,6 +1,6 @@
 /* libmuster on the game's thread. */
 #include "base/clock.h"
-#include "base/escape.h"
+#include "base/document.h"
 #include "client/identity.h"
 #include "client/peer.h"
 
@@ -21,13 +21,6 @@ struct muster_report {
 static const char *given_or(const char *given, const char *variable)
 {
     return given ? given : getenv(variable);
-}
-
-static void add_quoted(struct buffer *out, const char *before, const char *text)
-{
-    buffer_format(out, "%s\"", before);
-    escape_json(out, span_of(text));
-    buffer_add_char(out, '"');
 }
 
 static struct problem read_id(const char *what, const char *text, struct uuid *id)
@@ -54,9 +47,9 @@ static struct problem read_check(struct muster *muster, const struct muster_opti
 static void write_bodies(struct muster *muster, const struct muster_options *options)
 {
     struct buffer text = {0};
-    add_quoted(&text, "\"version\":", muster->check.have.version.text);
+    document_add_text(&text, "\"version\":", muster->check.have.version.text);
     if (options->channel)
-        add_quoted(&text, ",\"channel\":", options->channel);
+        document_add_text(&text, ",\"channel\":", options->channel);
     muster->identity = arena_text(&muster->arena, buffer_text(&text));
     if (options->location) {
         /* In whole thousandths, because the game may have set a locale with a decimal comma. */
@@ -125,7 +118,7 @@ struct muster *muster_open(const struct muster_options *options, char error[MUST
 
 void muster_report_species(struct muster_report *report, const char *name, int64_t population)
 {
-    add_quoted(&report->body, report->species++ ? "}},{\"name\":" : "{\"name\":", name);
+    document_add_text(&report->body, report->species++ ? "}},{\"name\":" : "{\"name\":", name);
     buffer_format(&report->body, ",\"population\":%" PRId64 ",\"counters\":{", population);
     report->counters = 0;
 }
@@ -134,7 +127,7 @@ void muster_report_counter(struct muster_report *report, const char *name, int64
 {
     if (!report->species)
         return;
-    add_quoted(&report->body, report->counters++ ? "," : "", name);
+    document_add_text(&report->body, report->counters++ ? "," : "", name);
     buffer_format(&report->body, ":%" PRId64, events);
 }
 

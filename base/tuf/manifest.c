@@ -2,7 +2,6 @@
 #include "base/tuf/manifest.h"
 
 #include "base/document.h"
-#include "base/escape.h"
 
 #include <inttypes.h>
 
@@ -66,32 +65,25 @@ struct problem manifest_parse(struct arena *arena, struct span bytes, struct man
     return manifest_check(manifest);
 }
 
-static void write_text(struct buffer *out, const char *before, const char *text)
-{
-    buffer_format(out, "%s\"", before);
-    escape_json(out, span_of(text));
-    buffer_add_char(out, '"');
-}
-
 static void write_item(struct buffer *out, const struct manifest_item *item)
 {
-    write_text(out, "\n{\"path\":", item->path);
+    document_add_text(out, "\n{\"path\":", item->path);
     char digest[DIGEST_TEXT_SIZE];
     if (item->kind == ITEM_FILE)
         buffer_format(out, ",\"size\":%" PRId64 ",\"sha256\":\"%s\",\"executable\":%s",
                       item->content.size, digest_format(&item->content.digest, digest),
                       item->executable ? "true" : "false");
     if (item->kind == ITEM_LINK)
-        write_text(out, ",\"target\":", item->target);
+        document_add_text(out, ",\"target\":", item->target);
     buffer_add_char(out, '}');
 }
 
 void manifest_write(struct buffer *out, const struct manifest *manifest)
 {
-    write_text(out, "{\"format\":1,\n\"version\":", manifest->id.version.text);
-    write_text(out, ",\n\"platform\":", manifest->id.platform.text);
-    write_text(out, ",\n\"entry\":", manifest->entry);
-    write_text(out, ",\n\"notes\":", manifest->notes);
+    document_add_text(out, "{\"format\":1,\n\"version\":", manifest->id.version.text);
+    document_add_text(out, ",\n\"platform\":", manifest->id.platform.text);
+    document_add_text(out, ",\n\"entry\":", manifest->entry);
+    document_add_text(out, ",\n\"notes\":", manifest->notes);
     buffer_format(out, ",\n\"critical\":%s", manifest->critical ? "true" : "false");
     for (enum item_kind kind = 0; kind < ITEM_KINDS; kind++) {
         buffer_format(out, ",\n\"%s\":[", list_names[kind]);

@@ -1,5 +1,6 @@
 #include "cli/admin/perform.h"
 
+#include "base/document.h"
 #include "base/escape.h"
 #include "cli/admin/print.h"
 #include "client/web.h"
@@ -43,9 +44,8 @@ static void add_value(struct message *message, const char *field, const char *va
                          message->path, buffer_text(&segment), strchr(placeholder, '}') + 1);
         buffer_free(&segment);
     } else if (operation_takes_body(message->operation)) {
-        buffer_format(&message->body, "%s\"%s\":\"", message->body.length > 1 ? "," : "", field);
-        escape_json(&message->body, span_of(value));
-        buffer_add_char(&message->body, '"');
+        document_add_text(&message->body, message->body.length > 1 ? "," : "", field);
+        document_add_text(&message->body, ":", value);
     } else {
         buffer_format(&message->query, "%c%s=", message->query.length ? '&' : '?', field);
         escape_url(&message->query, span_of(value));

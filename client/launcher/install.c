@@ -8,7 +8,6 @@
 
 #include <limits.h>
 #include <stdarg.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 enum {
@@ -36,10 +35,9 @@ void install_close(struct install *install)
 
 const char *install_path(struct install *install, const char *format, ...)
 {
-    char tail[PATH_MAX];
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(tail, sizeof tail, format, arguments);
+    const char *tail = arena_vformat(&install->arena, format, arguments);
     va_end(arguments);
     return arena_format(&install->arena, "%s/%s", install->folder, tail);
 }
