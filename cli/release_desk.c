@@ -1,10 +1,10 @@
 #include "cli/release_desk.h"
 
 #include "base/file.h"
+#include "cli/remote.h"
 #include "client/trust.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 #include <sys/file.h>
 #include <unistd.h>
 
@@ -13,33 +13,19 @@ enum {
     LARGEST_REPLY = 128 * 1024 * 1024,
 };
 
-static struct problem open_server(struct desk *desk)
-{
-    const char *given = getenv("MUSTER_TOKEN");
-    const struct span trimmed = span_trim(span_of(given ? given : ""));
-    const char *token = arena_copy(&desk->arena, trimmed.data, trimmed.length);
-    if (strpbrk(token, "\r\n"))
-        return problem_of(PROBLEM_UNAUTHORIZED, "MUSTER_TOKEN must be one line");
-    const struct web_options options = {desk->options->server, token[0] ? token : NULL, RETRIES};
-    return web_open(&options, &desk->web);
-}
-
 int desk_run(const void *options, struct problem (*work)(struct desk *desk))
 {
     struct desk desk = {.options = options, .wall = clock_now(&system_clock).wall, .lock = -1};
     desk.vault = (struct vault){&desk.arena, desk.options->keys};
-    struct problem problem = open_server(&desk);
+    struct problem problem = remote_open(desk.options->server, RETRIES, &desk.web);
     if (!problem.code)
         problem = work(&desk);
-    if (problem.code == PROBLEM_UNAUTHORIZED && !getenv("MUSTER_TOKEN"))
-        problem = problem_of(problem.code, "set MUSTER_TOKEN to a publisher or admin token, from "
-                                           "\"muster token create\"");
     if (desk.lock >= 0)
         close(desk.lock);
     vault_close(&desk.vault);
     web_close(desk.web);
     arena_free(&desk.arena);
-    return options_report(problem);
+    return options_report(remote_explain(problem, "a publisher or admin token"));
 }
 
 struct problem desk_call(struct desk *desk, const char *method, const char *path, json_t *body,

@@ -3,12 +3,12 @@
 #include "base/document.h"
 #include "base/escape.h"
 #include "cli/admin/print.h"
-#include "client/web.h"
+#include "cli/remote.h"
 #include "handlers/routes.h"
 #include "handlers/wire/parse.h"
 
 #include <ctype.h>
-#include <stdlib.h>
+#include <stdio.h>
 
 #define DEFAULT_SERVER "http://127.0.0.1:8080"
 
@@ -80,15 +80,7 @@ static struct transfer compose(struct message *message, const struct admin_task 
 static struct problem call(struct message *message, const struct admin_task *task,
                            const struct admin_options *options, struct web **web)
 {
-    const char *given = getenv("MUSTER_TOKEN");
-    const struct span token = span_trim(span_of(given ? given : ""));
-    if (!token.length || strcspn(token.data, "\r\n") < token.length)
-        return problem_of(PROBLEM_UNAUTHORIZED,
-                          "set MUSTER_TOKEN to an admin token, from \"muster token create\"");
-    const struct web_options web_options = {options->server ? options->server : DEFAULT_SERVER,
-                                            arena_copy(&message->arena, token.data, token.length),
-                                            0};
-    TRY(web_open(&web_options, web));
+    TRY(remote_open(options->server ? options->server : DEFAULT_SERVER, 0, web));
     struct span reply;
     TRY(web_call(*web, compose(message, task, options), &message->arena, &reply));
     if (options->json) {
@@ -108,11 +100,10 @@ int admin_perform(const struct admin_task *task, const struct admin_options *opt
     struct message message = {routes_named(task->operation)};
     message.path = message.operation->path;
     struct web *web = NULL;
-    const int status = options_report(call(&message, task, options, &web));
-    if (web)
-        web_close(web);
+    const struct problem problem = call(&message, task, options, &web);
+    web_close(web);
     buffer_free(&message.query);
     buffer_free(&message.body);
     arena_free(&message.arena);
-    return status;
+    return options_report(remote_explain(problem, "an admin token"));
 }

@@ -25,6 +25,8 @@ test("refused_publish_names_its_cause_and_changes_nothing", async (t) => {
         [{}, { keys: scratch() }, /not a key folder/],
         [{}, { env: { MUSTER_TOKEN: other.token } }, /token is not valid/],
         [{}, { env: { MUSTER_TOKEN: undefined } }, /set MUSTER_TOKEN/],
+        [{}, { env: { MUSTER_TOKEN: "" } }, /set MUSTER_TOKEN/],
+        [{}, { env: { MUSTER_TOKEN: `${studio.token}\nmore` } }, /must be one line/],
         [{}, { env: { MUSTER_TOKEN: await createToken(studio.server, "game") } }, /role publisher, not game/],
         [{}, { version: "1.0.0" }, /1\.0 already exists for test-x64/],
         [{ game: script("echo 1.0") }, { version: "1.0" }, /1\.0 already exists/],
