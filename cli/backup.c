@@ -2,8 +2,8 @@
 #include "server/backup/backup.h"
 
 #include "cli/commands.h"
+#include "cli/serve.h"
 #include "server/control/control.h"
-#include "server/control/folder.h"
 
 #include <inttypes.h>
 #include <sodium.h>
@@ -15,25 +15,27 @@ struct backup_options {
 };
 
 #define AT(member) offsetof(struct backup_options, member)
-#define DATA_OPTION "--data", "DIR", AT(data), 0, "The server's data folder (default: data)"
 
 static const char *plural(int64_t count)
 {
     return count == 1 ? "" : "s";
 }
 
-static struct problem prepare(const struct backup_options *options)
+static struct problem prepare(const struct backup_options *options, struct settings *settings,
+                              const char **folder)
 {
+    TRY(serve_find_folder(options->data, settings, folder));
     if (options->file && (!options->file[0] || strcmp(options->file, "-") == 0))
         return problem_of(PROBLEM_MALFORMED, "FILE must name a file: a backup cannot be piped");
     return sodium_init() < 0 ? problem_of(PROBLEM_UNAVAILABLE, "libsodium cannot start")
                              : NO_PROBLEM;
 }
 
-static struct problem back_up(const struct backup_options *options)
+static struct problem back_up(const void *given, struct settings *settings)
 {
-    TRY(prepare(options));
-    const char *folder = folder_named(options->data);
+    const struct backup_options *options = given;
+    const char *folder;
+    TRY(prepare(options, settings, &folder));
     struct faults faults = {stderr};
     struct backup_summary summary;
     TRY(backup_write(folder, options->file, options->unchecked ? NULL : &faults, &summary));
@@ -49,10 +51,11 @@ static struct problem back_up(const struct backup_options *options)
     return NO_PROBLEM;
 }
 
-static struct problem restore(const struct backup_options *options)
+static struct problem restore(const void *given, struct settings *settings)
 {
-    TRY(prepare(options));
-    const char *folder = folder_named(options->data);
+    const struct backup_options *options = given;
+    const char *folder;
+    TRY(prepare(options, settings, &folder));
     struct backup_summary summary;
     TRY(backup_restore(folder, options->file, clock_now(&system_clock).wall, &summary));
     printf(
@@ -67,10 +70,10 @@ static struct problem restore(const struct backup_options *options)
     return NO_PROBLEM;
 }
 
-static struct problem check(const struct backup_options *options)
+static struct problem check(const void *options, struct settings *settings)
 {
-    TRY(prepare(options));
-    const char *folder = folder_named(options->data);
+    const char *folder;
+    TRY(prepare(options, settings, &folder));
     struct faults faults = {stdout};
     TRY(backup_check(folder, &faults));
     fflush(stdout);
@@ -84,17 +87,17 @@ static struct problem check(const struct backup_options *options)
 
 static int run_backup(const void *options)
 {
-    return options_report(back_up(options));
+    return serve_with_settings(options, back_up);
 }
 
 static int run_restore(const void *options)
 {
-    return options_report(restore(options));
+    return serve_with_settings(options, restore);
 }
 
 static int run_check(const void *options)
 {
-    return options_report(check(options));
+    return serve_with_settings(options, check);
 }
 
 const struct command backup_command = {
@@ -104,7 +107,7 @@ const struct command backup_command = {
         (const struct option_row[]){
             {"FILE", NULL, AT(file), OPTION_REQUIRED,
              "A new file, or an earlier backup to replace"},
-            {DATA_OPTION},
+            {DATA_OPTION(struct backup_options)},
             {"--unchecked", NULL, AT(unchecked), 0, "Do not look for faults first"},
             {0},
         },
@@ -119,7 +122,7 @@ const struct command restore_command = {
     .options =
         (const struct option_row[]){
             {"FILE", NULL, AT(file), OPTION_REQUIRED, "The backup"},
-            {DATA_OPTION},
+            {DATA_OPTION(struct backup_options)},
             {0},
         },
     .size = sizeof(struct backup_options),
@@ -130,7 +133,7 @@ const struct command restore_command = {
 const struct command check_command = {
     .name = "check",
     .summary = "Look for damage in the data folder",
-    .options = (const struct option_row[]){{DATA_OPTION}, {0}},
+    .options = (const struct option_row[]){{DATA_OPTION(struct backup_options)}, {0}},
     .size = sizeof(struct backup_options),
     .examples = "  muster check --data /var/lib/muster\n",
     .run = run_check,

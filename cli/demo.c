@@ -82,8 +82,9 @@ static struct problem serve_live(struct cast *cast, struct settings *settings,
     return problem;
 }
 
-static struct problem demo(const struct demo_options *options, struct settings *settings)
+static struct problem demo(const void *given, struct settings *settings)
 {
+    const struct demo_options *options = given;
     int64_t peers = 160;
     int64_t seed = 1;
     int64_t history = 14 * DAY;
@@ -108,11 +109,7 @@ static struct problem demo(const struct demo_options *options, struct settings *
 
 static int run(const void *options)
 {
-    struct settings settings;
-    settings_init(&settings);
-    const int status = options_report(demo(options, &settings));
-    settings_free(&settings);
-    return status;
+    return serve_with_settings(options, demo);
 }
 
 const struct command demo_command = {

@@ -8,13 +8,23 @@
 
 const struct option_row serve_option_rows[] = {
     {"--config", "FILE", offsetof(struct serve_options, config), 0, "A settings file"},
-    {"--data", "DIR", offsetof(struct serve_options, data), 0, "The data folder (default: data)"},
+    {DATA_OPTION(struct serve_options)},
     {"--listen", "HOST:PORT", offsetof(struct serve_options, listen), 0,
      "Where to listen (default: 127.0.0.1:8080)"},
     {"--set", "section.key=value", offsetof(struct serve_options, sets), OPTION_REPEATS,
      "One setting, which beats the environment and the file"},
     {0},
 };
+
+int serve_with_settings(const void *options,
+                        struct problem (*work)(const void *options, struct settings *settings))
+{
+    struct settings settings;
+    settings_init(&settings);
+    const int status = options_report(work(options, &settings));
+    settings_free(&settings);
+    return status;
+}
 
 static struct problem set_one(struct settings *settings, const char *assignment)
 {
@@ -40,6 +50,14 @@ struct problem serve_read_settings(const struct serve_options *options, struct s
     if (options->data)
         TRY(settings_set(settings, "server.data", options->data));
     return options->listen ? settings_set(settings, "server.listen", options->listen) : NO_PROBLEM;
+}
+
+struct problem serve_find_folder(const char *data, struct settings *settings, const char **folder)
+{
+    const struct problem problem =
+        serve_read_settings(&(struct serve_options){.data = data}, settings);
+    *folder = settings->server.data;
+    return problem;
 }
 
 static void warn_of_odd_settings(const struct settings *settings, const struct log *log)
@@ -127,7 +145,7 @@ static void reload(const struct serve_options *options, struct site *site, struc
     log_write(log, LOG_INFO, "reloaded");
 }
 
-static struct problem serve(const struct serve_options *options, struct settings *settings)
+static struct problem serve(const void *options, struct settings *settings)
 {
     /* A reload that is asked for while the server starts waits until it has. */
     sigset_t signals;
@@ -153,11 +171,7 @@ static struct problem serve(const struct serve_options *options, struct settings
 
 static int run(const void *options)
 {
-    struct settings settings;
-    settings_init(&settings);
-    const int status = options_report(serve(options, &settings));
-    settings_free(&settings);
-    return status;
+    return serve_with_settings(options, serve);
 }
 
 const struct command serve_command = {

@@ -1,4 +1,4 @@
-/* The steps of `muster serve`, for the other programs that run a server. */
+/* The steps of `muster serve`, for what else runs a server or works on its data folder. */
 #pragma once
 
 #include "base/options.h"
@@ -11,7 +11,18 @@ struct serve_options {
     struct option_list sets;
 };
 
+/* The row of --data, for a struct of options whose member `data` holds it. */
+#define DATA_OPTION(owner) \
+    "--data", "DIR", offsetof(owner, data), 0, "The server's data folder (default: data)"
+
 extern const struct option_row serve_option_rows[];
+
+/* Runs a command's `work` with settings at their defaults, and gives the exit status. */
+int serve_with_settings(const void *options,
+                        struct problem (*work)(const void *options, struct settings *settings));
+
+/* The data folder that `muster serve` would use, given this --data or NULL. */
+struct problem serve_find_folder(const char *data, struct settings *settings, const char **folder);
 
 /* Over what `settings` holds: the file, then the environment, then the command line. */
 struct problem serve_read_settings(const struct serve_options *options, struct settings *settings);

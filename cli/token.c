@@ -1,5 +1,6 @@
 #include "base/file.h"
 #include "cli/commands.h"
+#include "cli/serve.h"
 #include "server/control/control.h"
 #include "server/control/folder.h"
 
@@ -14,53 +15,63 @@ struct token_options {
 };
 
 #define AT(member) offsetof(struct token_options, member)
-#define DATA_OPTION "--data", "DIR", AT(data), 0, "The server's data folder (default: data)"
 
-static const char *folder_of(const struct token_options *options)
-{
-    return folder_named(options->data);
-}
-
-static int call(const struct token_options *options, const char *const *words)
+static struct problem call(const char *folder, const char *const *words)
 {
     struct buffer out = {0};
-    const struct problem problem = control_call(folder_of(options), words, &out);
+    const struct problem problem = control_call(folder, words, &out);
     fputs(buffer_text(&out), stdout);
     buffer_free(&out);
-    return options_report(problem);
+    return problem;
 }
 
 /* A mistyped folder must not be made, and then look like a server without tokens. */
-static int call_existing(const struct token_options *options, const char *const *words)
+static struct problem call_existing(const struct token_options *options, struct settings *settings,
+                                    const char *const *words)
 {
-    struct arena arena = {0};
-    const bool exists = access(folder_database(&arena, folder_of(options)), F_OK) == 0;
-    const struct problem problem =
-        exists ? NO_PROBLEM : file_problem("find a server's data in", folder_of(options));
-    arena_free(&arena);
-    return exists ? call(options, words) : options_report(problem);
+    const char *folder;
+    TRY(serve_find_folder(options->data, settings, &folder));
+    if (access(folder_database(&settings->arena, folder), F_OK) != 0)
+        return file_problem("find a server's data in", folder);
+    return call(folder, words);
 }
 
-static int create(const void *given)
+static struct problem create(const void *given, struct settings *settings)
 {
     const struct token_options *options = given;
     enum role role;
-    const struct problem problem = tokens_parse_role(options->role, &role);
-    if (problem.code)
-        return options_report(problem);
-    return call(options, (const char *const[]){"token create", role_name(role),
-                                               options->name ? options->name : "", NULL});
+    const char *folder;
+    TRY(tokens_parse_role(options->role, &role));
+    TRY(serve_find_folder(options->data, settings, &folder));
+    return call(folder, (const char *const[]){"token create", role_name(role),
+                                              options->name ? options->name : "", NULL});
 }
 
-static int list(const void *options)
+static struct problem list(const void *options, struct settings *settings)
 {
-    return call_existing(options, (const char *const[]){"token list", NULL});
+    return call_existing(options, settings, (const char *const[]){"token list", NULL});
 }
 
-static int revoke_one(const void *given)
+static struct problem revoke_one(const void *given, struct settings *settings)
 {
     const struct token_options *options = given;
-    return call_existing(options, (const char *const[]){"token revoke", options->which, NULL});
+    return call_existing(options, settings,
+                         (const char *const[]){"token revoke", options->which, NULL});
+}
+
+static int run_create(const void *options)
+{
+    return serve_with_settings(options, create);
+}
+
+static int run_list(const void *options)
+{
+    return serve_with_settings(options, list);
+}
+
+static int run_revoke(const void *options)
+{
+    return serve_with_settings(options, revoke_one);
 }
 
 static const struct command create_command = {
@@ -68,7 +79,7 @@ static const struct command create_command = {
     .summary = "Make a token and print it, this once",
     .options =
         (const struct option_row[]){
-            {DATA_OPTION},
+            {DATA_OPTION(struct token_options)},
             {"--role", "ROLE", AT(role), OPTION_REQUIRED, "admin, publisher or game"},
             {"--name", "TEXT", AT(name), 0, "What it is for, to tell it apart in the list"},
             {0},
@@ -76,16 +87,16 @@ static const struct command create_command = {
     .size = sizeof(struct token_options),
     .examples = "  export MUSTER_TOKEN=$(muster token create --data data --role admin)\n"
                 "  muster token create --data data --role publisher --name 'nightly builds'\n",
-    .run = create,
+    .run = run_create,
 };
 
 static const struct command list_command = {
     .name = "list",
     .summary = "List the valid tokens",
-    .options = (const struct option_row[]){{DATA_OPTION}, {0}},
+    .options = (const struct option_row[]){{DATA_OPTION(struct token_options)}, {0}},
     .size = sizeof(struct token_options),
     .examples = "  muster token list --data data\n",
-    .run = list,
+    .run = run_list,
 };
 
 static const struct command revoke_command = {
@@ -94,12 +105,12 @@ static const struct command revoke_command = {
     .options =
         (const struct option_row[]){
             {"ID", NULL, AT(which), OPTION_REQUIRED, "Its id in the list, or the token itself"},
-            {DATA_OPTION},
+            {DATA_OPTION(struct token_options)},
             {0},
         },
     .size = sizeof(struct token_options),
     .examples = "  muster token revoke 3 --data data\n",
-    .run = revoke_one,
+    .run = run_revoke,
 };
 
 const struct command token_command = {

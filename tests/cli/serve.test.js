@@ -3,6 +3,7 @@ import { execFileSync } from "node:child_process";
 import { mkdirSync, readFileSync, readdirSync } from "node:fs";
 import { test } from "node:test";
 import { saved } from "../operations/operator.js";
+import { succeeds } from "../releases/studio.js";
 import { connect, ok } from "../support/http.js";
 import { scratch } from "../support/places.js";
 import { idOf, muster, startServer } from "../support/server.js";
@@ -44,6 +45,22 @@ test("command_line_beats_the_environment_which_beats_the_file", async (t) => {
     });
     const { renew_in, expires_in } = await ok(server.register(1));
     assert.deepEqual([renew_in, expires_in, (await ok(server.report(1, {}))).next_in], [1, 20, 30]);
+});
+
+test("every_command_finds_the_data_folder_as_serve_does", async (t) => {
+    const cwd = scratch();
+    const typed = `${cwd}/kept `;
+    await startServer(t, { data: typed });
+    const commands = [["token", "create", "--role", "game"], ["token", "list"], ["check"], ["backup", `${scratch()}/backup`]];
+    for (const words of commands) {
+        await succeeds(muster([...words, "--data", typed], { cwd }));
+        await succeeds(muster(words, { cwd, env: { MUSTER_SERVER_DATA: typed } }));
+    }
+    for (const words of [...commands, ["restore", commands[3][1]], ["serve"]]) {
+        const { status, stderr } = await muster([...words, "--data", ""], { cwd });
+        assert.deepEqual([status, stderr], [2, 'muster: server.data must be a path, not ""\n']);
+    }
+    assert.deepEqual(readdirSync(cwd), ["kept"]);
 });
 
 test("sigterm_finishes_the_request_under_way_and_exits_0", async (t) => {

@@ -40,7 +40,7 @@ static void obey(struct manual_clock *clock, const struct app *app)
     }
 }
 
-static struct problem serve(const struct serve_options *options, struct settings *settings)
+static struct problem serve(const void *options, struct settings *settings)
 {
     const char *start = getenv("TIMED_SERVER_START");
     int64_t wall;
@@ -60,11 +60,7 @@ static struct problem serve(const struct serve_options *options, struct settings
 
 static int run(const void *options)
 {
-    struct settings settings;
-    settings_init(&settings);
-    const int status = options_report(serve(options, &settings));
-    settings_free(&settings);
-    return status;
+    return serve_with_settings(options, serve);
 }
 
 int main(int count, char **arguments)
