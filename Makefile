@@ -32,7 +32,7 @@ run: all geo
 	exec build/muster serve $(ARGS)
 
 demo: all
-	@exec build/muster demo $(ARGS)
+	@exec build/muster demo --data build/demo $(ARGS)
 
 node_modules/.package-lock.json: package.json package-lock.json
 	npm ci --no-audit --no-fund --ignore-scripts

@@ -16,7 +16,7 @@ struct demo_options {
 #define AT(member) offsetof(struct demo_options, member)
 
 static const struct option_row rows[] = {
-    {"--data", "DIR", AT(serve.data), 0, "A folder for the demo alone (default: build/demo)"},
+    {"--data", "DIR", AT(serve.data), 0, "A folder for the demo alone (default: demo-data)"},
     {"--listen", "HOST:PORT", AT(serve.listen), 0, "Where to listen (default: 127.0.0.1:8080)"},
     {"--set", "section.key=value", AT(serve.sets), OPTION_REPEATS, "One setting"},
     {"--peers", "N", AT(peers), 0, "How many players there are (default: 160)"},
@@ -27,7 +27,7 @@ static const struct option_row rows[] = {
 
 /* Fewer samples than a real server takes, so that two weeks pass in seconds. */
 static const char *const presets[][2] = {
-    {"server.data", "build/demo"},
+    {"server.data", "demo-data"},
     {"game.name", "Mossworld"},
     {"portal.notice", "This is a demo. Its peers and all its data are simulated, in cities from "
                       "GeoNames (CC BY 4.0)."},
@@ -94,7 +94,7 @@ static struct problem demo(const void *given, struct settings *settings)
     for (size_t i = 0; i < COUNT_OF(presets); i++)
         TRY(settings_set(settings, presets[i][0], presets[i][1]));
     TRY(serve_read_settings(&options->serve, settings));
-    const struct log log = {stderr, &system_clock, (enum log_level)settings->log.level};
+    const struct log log = {stderr, &system_clock, settings->log.level, settings->log.format};
     const char *host;
     TRY(try_listening(settings, &log, &host));
 
