@@ -1,11 +1,13 @@
 #include "base/options.h"
 
 #include "base/escape.h"
+#include "base/file.h"
 #include "base/manual.h"
 #include "base/product.h"
 #include "base/shells.h"
 
 #include <errno.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -234,8 +236,18 @@ static struct problem read_all(struct reading *reading)
     return NO_PROBLEM;
 }
 
+/* A reader that has had enough, such as head, is no failure. */
+static struct problem finish_output(void)
+{
+    const bool failed = fflush(stdout) != 0 || ferror(stdout);
+    return failed && errno != EPIPE ? file_problem("write to", "standard output") : NO_PROBLEM;
+}
+
 int options_run(const struct command *program, int count, char **arguments)
 {
+    /* A closed connection and a file at its size limit are errors to report, not reasons to die. */
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
     struct reading reading = {.program = program,
                               .command = program,
                               .called = program->name,
@@ -244,7 +256,7 @@ int options_run(const struct command *program, int count, char **arguments)
     if (!status && !reading.answered)
         status = reading.command->run(reading.values);
     arena_free(&reading.arena);
-    return status;
+    return status ? status : options_report(finish_output());
 }
 
 int options_report(struct problem problem)

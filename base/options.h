@@ -49,7 +49,8 @@ struct command {
 /* Its options are those that options_run() answers itself. */
 extern const struct command options_of_every_program;
 
-/* Finds the command, reads its options and runs it. */
+/* A program's main(): finds the command, reads its options and runs it, with SIGPIPE and SIGXFSZ
+ * ignored. A command whose output could not be written has failed. */
 int options_run(const struct command *program, int count, char **arguments);
 
 /* Prints the problem, and gives the exit status: 0 with none, EXIT_USAGE for a wrong value

@@ -1,7 +1,5 @@
 #include "cli/commands.h"
 
-#include <signal.h>
-
 static const struct command muster = {
     .name = "muster",
     .summary = "The central server of a peer-to-peer game",
@@ -24,8 +22,5 @@ static const struct command muster = {
 
 int main(int count, char **arguments)
 {
-    /* A closed connection and a file at its size limit are errors to report, not reasons to die. */
-    signal(SIGPIPE, SIG_IGN);
-    signal(SIGXFSZ, SIG_IGN);
     return options_run(&muster, count, arguments);
 }

@@ -101,6 +101,7 @@ struct problem serve_start(const struct settings *settings, const struct log *lo
                   (long long)connections);
     printf("listening on %s\n", http_url((*site)->http));
     fflush(stdout);
+    clearerr(stdout); /* a server works even if nobody hears this */
     return NO_PROBLEM;
 }
 

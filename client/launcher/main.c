@@ -2,7 +2,6 @@
 #include "client/launcher/shelf.h"
 #include "client/launcher/update.h"
 
-#include <signal.h>
 #include <stdio.h>
 
 struct launcher_options {
@@ -136,7 +135,5 @@ static const struct command launcher = {
 
 int main(int count, char **arguments)
 {
-    signal(SIGPIPE, SIG_IGN);
-    signal(SIGXFSZ, SIG_IGN);
     return options_run(&launcher, count, arguments);
 }

@@ -3,10 +3,10 @@ import { execFileSync } from "node:child_process";
 import { mkdirSync, readFileSync, readdirSync } from "node:fs";
 import { test } from "node:test";
 import { saved } from "../operations/operator.js";
-import { succeeds } from "../releases/studio.js";
+import { fails, succeeds } from "../releases/studio.js";
 import { connect, ok } from "../support/http.js";
-import { scratch } from "../support/places.js";
-import { idOf, muster, startServer } from "../support/server.js";
+import { built, scratch } from "../support/places.js";
+import { idOf, muster, runProgram, startServer } from "../support/server.js";
 
 const serve = (args, env) => muster(["serve", "--listen", "127.0.0.1:0", "--data", `${scratch()}/data`, ...args], { env });
 
@@ -35,6 +35,12 @@ test("wrong_call_or_setting_exits_2_and_names_the_nearest", async () => {
         assert.match(stderr, message);
         assert.equal(status, 2, stderr);
     }
+});
+
+test("output_that_cannot_be_written_is_a_failure_unless_its_reader_has_left", async () => {
+    const run = (line) => runProgram("bash", ["-o", "pipefail", "-c", line, built("muster")], { cwd: scratch() });
+    for (const words of ["token create --role game", "settings"]) await fails(run(`"$0" ${words} >/dev/full`), /cannot write to standard output: No space/);
+    await succeeds(run('"$0" --generate man | true'));
 });
 
 test("command_line_beats_the_environment_which_beats_the_file", async (t) => {

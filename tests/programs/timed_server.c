@@ -6,7 +6,6 @@
  *     jump MILLISECONDS       the wall clock alone is set, forward or back */
 #include "cli/serve.h"
 
-#include <signal.h>
 #include <stdlib.h>
 
 static void advance(struct manual_clock *clock, const struct app *app, int64_t duration)
@@ -65,8 +64,6 @@ static int run(const void *options)
 
 int main(int count, char **arguments)
 {
-    signal(SIGPIPE, SIG_IGN);
-    signal(SIGXFSZ, SIG_IGN);
     const struct command command = {.name = "timed_server",
                                     .summary = "Run the server on a clock that a test moves",
                                     .options = serve_option_rows,
