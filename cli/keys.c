@@ -153,6 +153,10 @@ static struct problem rotate(struct desk *desk)
 {
     bool replaced[TUF_ROLES];
     TRY(read_roles(&desk->options->roles, replaced));
+    const char *others = desk->options->others;
+    if (others && !span_is(span_of(others), "keep") && !span_is(span_of(others), "drop"))
+        return problem_of(PROBLEM_INVALID_FIELD, "--others must be keep or drop, not \"%.60s\"",
+                          others);
     TRY(desk_read(desk));
     if (replaced[TUF_TARGETS])
         TRY(settle_others(desk));

@@ -70,6 +70,7 @@ test("spare_root_key_replaces_lost_keys_and_a_stolen_key_is_disowned", async (t)
     await fails(studio.tryPublish("1.1"), /targets key of root 1 is not in this folder/);
 
     await fails(studio.keysCommand("rotate"), /6\.6 for test-x64 was published .* another copy/);
+    await fails(studio.keysCommand("rotate", { others: "dorp" }), /--others must be keep or drop, not "dorp"/);
     await succeeds(studio.keysCommand("rotate", { others: "drop" }));
     await fails(studio.tryPublish("6.7", {}, { keys: stolen }), /targets key of root 2 is not in this folder/);
     await studio.publish("1.1");
