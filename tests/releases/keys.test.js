@@ -1,4 +1,6 @@
 import assert from "node:assert/strict";
+import { spawn } from "node:child_process";
+import { once } from "node:events";
 import { copyFileSync, cpSync, existsSync, readdirSync, readFileSync, renameSync, rmSync, statSync } from "node:fs";
 import { test } from "node:test";
 import { Updater } from "tuf-js";
@@ -88,6 +90,34 @@ test("passphrase_seals_the_keys", async (t) => {
     await fails(studio.tryPublish("1.0"), /set MUSTER_PASSPHRASE/);
     await fails(studio.tryPublish("1.0", {}, { env: { MUSTER_PASSPHRASE: "wrong" } }), /passphrase is wrong/);
     await studio.publish("1.0", {}, { env });
+});
+
+/** Runs `muster keys` on a terminal, and types an answer at each prompt. Gives all that was shown. */
+async function atTerminal(studio, command, answers) {
+    const line = [studio.program, ...studio.words(["keys", command], { keys: studio.keys })].map((word) => `'${word}'`).join(" ");
+    const env = { ...process.env, SHELL: "/bin/sh", MUSTER_TOKEN: studio.token, MUSTER_PASSPHRASE: undefined };
+    const child = spawn("script", ["--quiet", "--return", "--command", line, "/dev/null"], { env });
+    let shown = "";
+    child.stdout.on("data", (text) => /(plain\)|again|passphrase): $/.test((shown += text)) && child.stdin.write(`${answers.shift()}\n`));
+    const [status] = await once(child, "close");
+    assert.deepEqual(answers, [], shown);
+    return `${shown}exit ${status}`;
+}
+
+test("terminal_asks_twice_for_a_new_passphrase_and_once_for_a_known_one_and_shows_neither", async (t) => {
+    const studio = await startStudio(t, { init: false });
+    const passphrase = "correct h\u00f6rse";
+    assert.match(await atTerminal(studio, "init", [passphrase, "correct house"]), /two passphrases differ\s+exit 1$/);
+    assert.ok(!existsSync(studio.keys));
+    for (const [command, answers] of [["init", [passphrase, passphrase]], ["rotate", [passphrase]]]) {
+        const shown = await atTerminal(studio, command, answers);
+        assert.match(shown, /exit 0$/);
+        assert.doesNotMatch(shown, /correct|warning/);
+    }
+    assert.match(await atTerminal(studio, "renew", ["wrong"]), /passphrase is wrong.*\s+exit 1$/);
+    await studio.publish("1.0", {}, { env: { MUSTER_PASSPHRASE: passphrase } });
+
+    assert.match(await atTerminal(await startStudio(t, { init: false }), "init", [""]), /stored plain.*[^]*exit 0$/);
 });
 
 test("init_warns_of_plain_keys_and_never_replaces_keys", async (t) => {
