@@ -32,6 +32,7 @@ struct watch {
     int64_t check_due;
     bool told_to_stop;
     bool ran_well;
+    bool is_stranded; /* the game has failed twice, and there is nothing to go back to */
 };
 
 static void tell_environment(const struct install *install, const struct launch *launch)
@@ -66,6 +67,13 @@ static _Noreturn void become_game(struct watch *watch, const struct option_list 
     _exit(CANNOT_START);
 }
 
+static void update_quietly(struct install *install)
+{
+    const struct problem problem = update_now(install, true);
+    if (problem.code != PROBLEM_ALREADY_EXISTS)
+        options_report(problem);
+}
+
 /* A process of its own, which can be killed the moment that the game ends. */
 static void start_updater(struct watch *watch)
 {
@@ -78,20 +86,20 @@ static void start_updater(struct watch *watch)
     close(watch->running.lock);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     setpriority(PRIO_PROCESS, 0, BACKGROUND_NICENESS);
-    const struct problem problem =
-        getppid() == launcher ? update_now(watch->install, true) : NO_PROBLEM;
-    if (problem.code != PROBLEM_ALREADY_EXISTS)
-        options_report(problem);
+    if (getppid() == launcher)
+        update_quietly(watch->install);
     _exit(0);
 }
 
 static void judge(struct watch *watch, bool ran_well)
 {
     const struct spelled_version *version = &watch->running.launch.version;
+    const bool failed_before = shelf_mark(watch->install, version) == MARK_FAILED_ONCE;
     struct launch back;
     watch->trial_ends = INT64_MAX;
     watch->ran_well = ran_well;
     options_report(shelf_judge(watch->install, version, ran_well, &back));
+    watch->is_stranded = failed_before && !ran_well && !back.version.text[0];
     if (back.version.text[0])
         fprintf(stderr,
                 "muster-launcher: %s failed twice at its start, and was rolled back: the next "
@@ -172,6 +180,11 @@ struct problem run_game(struct install *install, const struct option_list *argum
     judge_end(&watch, *status);
     if (watch.ran_well)
         update_tidy(install);
+    /* Such a game never lasts until the first check, and only a new release can mend it. */
+    if (watch.is_stranded && checks) {
+        sigprocmask(SIG_SETMASK, &watch.game_mask, NULL);
+        update_quietly(install);
+    }
     return NO_PROBLEM;
 }
 

@@ -73,6 +73,17 @@ test("last_version_that_ran_well_is_kept_until_a_newer_one_has", async (t) => {
     assert.deepEqual([await player.plays(), player.versions()], ["1.5", ["1.4", "1.5"]]);
 });
 
+test("failing_game_with_nothing_to_go_back_to_is_mended_by_the_next_release", async (t) => {
+    const studio = await startStudio(t);
+    await studio.publish("1.0", { game: script("exit 3") });
+    const player = await studio.player();
+    for (let i = 0; i < 2; i++) assert.equal((await player.run()).status, 3);
+    await studio.publish("1.1");
+    const { status, stderr } = await player.run();
+    assert.deepEqual([status, stderr], [3, "muster-launcher: version 1.1 is ready for the next start\n"]);
+    assert.equal(await player.plays(), "1.1");
+});
+
 test("version_that_has_run_well_or_was_stopped_is_not_rolled_back", async (t) => {
     const studio = await startStudio(t);
     await studio.publish("1.0");
