@@ -72,7 +72,7 @@ struct muster_options {
     void (*on_lease)(void *user, const struct muster_lease *lease);
     /* When a report is due: add the whole world to it. Without this, none is sent. */
     void (*on_report)(void *user, struct muster_report *report);
-    /* Once for each newer version. Without this, there are no checks. */
+    /* Once for each newer version, and again if it becomes critical. Without this, no checks. */
     void (*on_update)(void *user, const struct muster_update *update);
     /* The library tries again by itself. */
     void (*on_error)(void *user, const struct muster_error *error);
