@@ -10,7 +10,7 @@
 enum {
     FIRST_BLOCK = 4096,
     LARGEST_BLOCK = 256 * 1024,
-    FIRST_ITEMS = 8,
+    FIRST_ITEMS = 4,
 };
 
 struct arena_block {

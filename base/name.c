@@ -36,15 +36,6 @@ static struct span trim(struct span text)
     return kept;
 }
 
-static const char *fold_ascii(struct arena *arena, struct span text)
-{
-    char *key = arena_copy(arena, text.data, text.length);
-    for (char *letter = key; *letter; letter++)
-        if (*letter >= 'A' && *letter <= 'Z')
-            *letter += 'a' - 'A';
-    return key;
-}
-
 /* One character can fold into eighteen. Such a key would cost far more to keep than its name cost
  * to send, so its end is replaced by a hash of the whole. */
 static const char *bounded_key(struct arena *arena, struct span key)
@@ -70,21 +61,27 @@ static const char *fold_unicode(struct arena *arena, const char *text)
 }
 
 /* Most names are printable ASCII with nothing to trim. */
-static bool is_plain(struct span text)
+static bool parse_plain(struct arena *arena, struct span text, struct name *name)
 {
-    bool plain = text.length && text.length <= NAME_MAX_CHARACTERS && text.data[0] != ' ' &&
-                 text.data[text.length - 1] != ' ';
-    for (size_t i = 0; i < text.length; i++)
-        plain &= text.data[i] >= ' ' && text.data[i] <= '~';
-    return plain;
+    if (!text.length || text.length > NAME_MAX_CHARACTERS || text.data[0] == ' ' ||
+        text.data[text.length - 1] == ' ')
+        return false;
+    char *shown = arena_alloc(arena, 2, text.length + 1);
+    char *key = shown + text.length + 1;
+    for (size_t i = 0; i < text.length; i++) {
+        const char letter = shown[i] = text.data[i];
+        if (letter < ' ' || letter > '~')
+            return false;
+        key[i] = (char)(letter >= 'A' && letter <= 'Z' ? letter + ('a' - 'A') : letter);
+    }
+    *name = (struct name){shown, key};
+    return true;
 }
 
 const char *name_parse(struct arena *arena, struct span text, struct name *name)
 {
-    if (is_plain(text)) {
-        *name = (struct name){arena_copy(arena, text.data, text.length), fold_ascii(arena, text)};
+    if (parse_plain(arena, text, name))
         return NULL;
-    }
     if (utf8_valid_length(text) != text.length)
         return "is not valid UTF-8";
     text = trim(text);
@@ -100,7 +97,6 @@ const char *name_parse(struct arena *arena, struct span text, struct name *name)
         return "is longer than 100 characters";
 
     name->shown = arena_copy(arena, text.data, text.length);
-    name->key =
-        characters == text.length ? fold_ascii(arena, text) : fold_unicode(arena, name->shown);
+    name->key = fold_unicode(arena, name->shown);
     return name->key[0] ? NULL : "is empty";
 }

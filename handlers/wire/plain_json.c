@@ -3,6 +3,7 @@
 #include "base/utf8.h"
 #include "handlers/wire/decode.h"
 
+#include <endian.h>
 #include <string.h>
 
 enum {
@@ -11,17 +12,17 @@ enum {
     MOST_FIELDS = 64,
 };
 
-/* Works on a terminated copy, in which each text is terminated where it stands. */
+/* Works on a copy that ends in a word of zeros, and in which each text is terminated where it stands. */
 struct reader {
     struct decoder decoder;
     char *next;
+    struct node scalar; /* the one that is being read */
 };
 
-static char peek(struct reader *reader)
+static inline char peek(struct reader *reader)
 {
-    while (*reader->next <= ' ' && (*reader->next == ' ' || *reader->next == '\n' ||
-                                    *reader->next == '\r' || *reader->next == '\t'))
-        reader->next++;
+    if (*reader->next <= ' ')
+        reader->next += strspn(reader->next, " \n\r\t");
     return *reader->next;
 }
 
@@ -33,31 +34,47 @@ static inline bool take(struct reader *reader, char wanted)
     return true;
 }
 
-static bool take_word(struct reader *reader, const char *word)
+static inline bool take_word(struct reader *reader, const char *word)
 {
     const bool found = peek(reader) == word[0] && strncmp(reader->next, word, strlen(word)) == 0;
     reader->next += found ? strlen(word) : 0;
     return found;
 }
 
-static bool read_text(struct reader *reader, struct span *text)
+/* The first byte that is a quote, a backslash, a control character or not ASCII. */
+static inline char *skip_plain(char *text)
+{
+    const uint64_t ones = UINT64_MAX / 255;
+    for (;; text += sizeof ones) {
+        uint64_t word;
+        memcpy(&word, text, sizeof word);
+        word = le64toh(word);
+        /* A subtraction sets the top bit of each byte that it takes below 0. */
+        const uint64_t found = (word | (word - ones * ' ') | ((word ^ ones * '"') - ones) |
+                                ((word ^ ones * '\\') - ones)) &
+                               ones << 7;
+        if (found)
+            return text + __builtin_ctzll(found) / 8;
+    }
+}
+
+static inline bool read_text(struct reader *reader, struct span *text)
 {
     if (!take(reader, '"'))
         return false;
-    char *end = reader->next;
-    unsigned bits = 0;
-    for (; *end != '"'; end++) {
-        if ((unsigned char)*end < ' ' || *end == '\\')
-            return false;
-        bits |= (unsigned char)*end;
-    }
+    char *end = skip_plain(reader->next);
+    const bool is_ascii = *end == '"';
+    while (*end & 0x80)
+        end = skip_plain(end + 1);
+    if (*end != '"')
+        return false;
     *text = (struct span){reader->next, (size_t)(end - reader->next)};
     *end = '\0';
     reader->next = end + 1;
-    return bits < 0x80 || utf8_valid_length(*text) == text->length;
+    return is_ascii || utf8_valid_length(*text) == text->length;
 }
 
-static bool read_digits(struct reader *reader, int64_t *number)
+static inline bool read_digits(struct reader *reader, int64_t *number)
 {
     char *next = reader->next;
     uint64_t sum = 0;
@@ -91,32 +108,44 @@ static bool read_number(struct reader *reader, struct node *node)
 
 static bool read_scalar(struct reader *reader, const struct type *type, void *value)
 {
-    struct node node = {NODE_TEXT};
+    struct node *node = &reader->scalar;
     const char first = peek(reader);
     bool valid;
     if (first == '"') {
-        valid = read_text(reader, &node.text);
+        node->kind = NODE_TEXT;
+        valid = read_text(reader, &node->text);
     } else if (first == 't' || first == 'f') {
-        node.kind = NODE_BOOLEAN;
-        node.truth = first == 't';
-        valid = take_word(reader, node.truth ? "true" : "false");
+        node->kind = NODE_BOOLEAN;
+        node->truth = first == 't';
+        valid = take_word(reader, node->truth ? "true" : "false");
     } else {
-        valid = read_number(reader, &node);
+        valid = read_number(reader, node);
     }
-    return valid && type->read(&reader->decoder, type, &node, value);
+    return valid && type->read(&reader->decoder, type, node, value);
 }
 
-static bool read_value(struct reader *reader, const struct type *type, void *value);
+static bool read_object(struct reader *reader, const struct type *type, char *owner);
+static bool read_members(struct reader *reader, const struct type *type, void *value);
+
+static inline bool read_value(struct reader *reader, const struct type *type, void *value)
+{
+    return type->shape == SHAPE_SCALAR   ? read_scalar(reader, type, value)
+           : type->shape == SHAPE_OBJECT ? read_object(reader, type, value)
+                                         : read_members(reader, type, value);
+}
 
 /* The index of the field whose name comes next, or -1. */
 static int take_field_name(struct reader *reader, const struct type *type)
 {
-    struct span name;
-    if (!read_text(reader, &name) || !take(reader, ':'))
+    if (!take(reader, '"'))
+        return -1;
+    const char *name = reader->next;
+    reader->next = skip_plain(reader->next);
+    const size_t length = (size_t)(reader->next - name);
+    if (*reader->next != '"' || !take(reader, '"') || !take(reader, ':'))
         return -1;
     for (int i = 0; i < MOST_FIELDS && type->fields[i].name; i++)
-        if (type->fields[i].name_length == name.length &&
-            memcmp(type->fields[i].name, name.data, name.length) == 0)
+        if (type->fields[i].name_length == length && memcmp(type->fields[i].name, name, length) == 0)
             return i;
     return -1;
 }
@@ -185,18 +214,14 @@ static bool read_members(struct reader *reader, const struct type *type, void *v
     return take(reader, closer);
 }
 
-static bool read_value(struct reader *reader, const struct type *type, void *value)
-{
-    return type->shape == SHAPE_SCALAR   ? read_scalar(reader, type, value)
-           : type->shape == SHAPE_OBJECT ? read_object(reader, type, value)
-                                         : read_members(reader, type, value);
-}
-
 void *plain_json_decode(struct arena *arena, const struct type *type, struct span body)
 {
     struct problem unused = NO_PROBLEM;
-    struct reader reader = {{arena, NULL, &unused}, arena_copy(arena, body.data, body.length)};
-    const char *end = reader.next + body.length;
+    char *copy = arena_alloc(arena, body.length + sizeof(uint64_t), 1);
+    if (body.length)
+        memcpy(copy, body.data, body.length);
+    struct reader reader = {{arena, NULL, &unused}, copy};
+    const char *end = copy + body.length;
     void *value = arena_alloc(arena, 1, type->size);
     return read_object(&reader, type, value) && !peek(&reader) && reader.next == end ? value : NULL;
 }
