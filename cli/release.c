@@ -9,6 +9,8 @@
 
 struct listing {
     struct desk *desk;
+    void (*take_page)(struct listing *listing, const json_t *page);
+    void *context;
     const char *cursor; /* NULL before the first page, and empty after the last */
 };
 
@@ -45,9 +47,8 @@ static void warn_of_expiry(const json_t *page, const char *member, int64_t wall)
                 timestamp_format(expires, text));
 }
 
-static const char *print_page(json_t *page, void *context)
+static void print_page(struct listing *listing, const json_t *page)
 {
-    struct listing *listing = context;
     const json_t *releases = json_object_get(page, "releases");
     if (!listing->cursor) {
         warn_of_expiry(page, "root_expires", listing->desk->wall);
@@ -57,19 +58,29 @@ static const char *print_page(json_t *page, void *context)
     }
     for (size_t i = 0; i < json_array_size(releases); i++)
         print_release(json_array_get(releases, i));
+}
+
+static const char *read_page(json_t *page, void *context)
+{
+    struct listing *listing = context;
+    listing->take_page(listing, page);
     listing->cursor = arena_text(&listing->desk->arena, document_text(page, "next").data);
     return NULL;
 }
 
-static struct problem list(struct desk *desk)
+static struct problem read_list(struct listing listing)
 {
-    struct listing listing = {.desk = desk};
     do {
-        const char *path = arena_format(&desk->arena, "/api/v1/releases?cursor=%s",
+        const char *path = arena_format(&listing.desk->arena, "/api/v1/releases?cursor=%s",
                                         listing.cursor ? listing.cursor : "");
-        TRY(desk_call(desk, NULL, path, NULL, print_page, &listing));
+        TRY(desk_call(listing.desk, NULL, path, NULL, read_page, &listing));
     } while (listing.cursor && listing.cursor[0]);
     return NO_PROBLEM;
+}
+
+static struct problem list(struct desk *desk)
+{
+    return read_list((struct listing){desk, print_page});
 }
 
 /* What the options select. What they leave out is empty. */
@@ -116,29 +127,73 @@ static struct problem withdraw(struct desk *desk)
     return NO_PROBLEM;
 }
 
+struct promotion {
+    struct selected selected;
+    ARRAY_OF(const char *) withdrawn; /* the platforms for which its version is */
+};
+
+static void note_withdrawn(struct listing *listing, const json_t *page)
+{
+    struct promotion *promotion = listing->context;
+    struct arena *arena = &listing->desk->arena;
+    const json_t *releases = json_object_get(page, "releases");
+    for (size_t i = 0; i < json_array_size(releases); i++) {
+        const json_t *release = json_array_get(releases, i);
+        struct spelled_version version;
+        if (json_is_true(json_object_get(release, "withdrawn")) &&
+            spelled_version_parse(document_text(release, "version"), &version) &&
+            spelled_version_compare(&version, &promotion->selected.id.version) == 0)
+            *ARENA_PUSH(arena, promotion->withdrawn) =
+                arena_text(arena, document_text(release, "platform").data);
+    }
+}
+
+static bool is_withdrawn(const struct promotion *promotion, const struct tuf_target *target)
+{
+    for (size_t i = 0; i < promotion->withdrawn.count; i++)
+        if (strcmp(promotion->withdrawn.items[i], target->id.platform.text) == 0)
+            return true;
+    return false;
+}
+
 static struct problem promote(struct desk *desk)
 {
-    struct selected selected;
+    struct promotion promotion = {0};
+    struct selected *selected = &promotion.selected;
     struct tuf_signer signer;
-    TRY(read_selection(desk->options, &selected));
+    TRY(read_selection(desk->options, selected));
     TRY(desk_read_to_publish(desk, &signer));
+    TRY(read_list((struct listing){desk, note_withdrawn, &promotion}));
     const char *platforms = NULL;
+    bool found = false;
+    bool was_there = false;
     for (size_t i = 0; i < desk->targets.targets.count; i++) {
         struct tuf_target *target = &desk->targets.targets.items[i];
-        if (spelled_version_compare(&target->id.version, &selected.id.version) != 0 ||
-            (desk->options->platform && !label_equal(&target->id.platform, &selected.id.platform)))
+        if (spelled_version_compare(&target->id.version, &selected->id.version) != 0 ||
+            (desk->options->platform && !label_equal(&target->id.platform, &selected->id.platform)))
+            continue;
+        found = true;
+        if (is_withdrawn(&promotion, target))
             continue;
         platforms = arena_format(&desk->arena, "%s %s", platforms ? platforms : "",
                                  target->id.platform.text);
-        if (!tuf_on_track(target, &selected.track))
-            *ARENA_PUSH(&desk->arena, target->tracks) = selected.track;
+        if (tuf_on_track(target, &selected->track))
+            was_there = true;
+        else
+            *ARENA_PUSH(&desk->arena, target->tracks) = selected->track;
     }
     if (!platforms)
-        return problem_of(PROBLEM_NOT_FOUND, "there is no release %s%s%s", selected.id.version.text,
-                          desk->options->platform ? " for " : "", selected.id.platform.text);
+        return problem_of(PROBLEM_NOT_FOUND,
+                          found ? "%s%s%s was withdrawn, which is final: publish a later version"
+                                : "there is no release %s%s%s",
+                          selected->id.version.text, desk->options->platform ? " for " : "",
+                          selected->id.platform.text);
     desk_sign_targets(desk, &signer);
-    TRY(desk_hand_over(desk, selected.percent, false));
-    printf("%s is now on %s, for%s.\n", selected.id.version.text, selected.track.text, platforms);
+    TRY(desk_hand_over(desk, selected->percent, false));
+    /* The server gives the share only to a track that is new. */
+    if (was_there && desk->options->percent)
+        TRY(choose(desk, "/api/v1/releases/rollout", selected));
+    printf("%s is now on %s, for%s.\n", selected->id.version.text, selected->track.text, platforms);
     return NO_PROBLEM;
 }
 

@@ -40,7 +40,7 @@ test("tracks_platforms_promotion_and_withdrawal_choose_the_offer", async (t) => 
     await fails(studio.release("promote", { version: "1.2", track: "stable", keys: studio.keys }), /no release 1\.2/);
     await succeeds(studio.release("promote", { version: "1.1.0", track: "stable", rollout: "10%", keys: studio.keys }));
     assert.deepEqual(await offers(), ["1.0", "1.1", undefined, "1.1"]);
-    await succeeds(studio.release("rollout", { version: "1.1", percent: 100 }));
+    await succeeds(studio.release("promote", { version: "1.1", track: "stable", rollout: 100, keys: studio.keys }));
     assert.deepEqual(await offers(), ["1.1", "1.1", "1.1", "1.1"]);
     assert.equal(await (await studio.player({ platform: "b" })).plays(), "1.1");
 
@@ -49,6 +49,7 @@ test("tracks_platforms_promotion_and_withdrawal_choose_the_offer", async (t) => 
     await studio.server.restart();
     assert.deepEqual(await offers(), ["1.0", undefined, "1.1", "1.1"]);
     await fails(studio.release("rollout", { version: "1.1", platform: "a", percent: 100 }), /withdrawn/);
+    await fails(studio.release("promote", { version: "1.1", platform: "a", track: "lts", keys: studio.keys }), /withdrawn/);
     await fails(studio.release("withdraw", { version: "3" }), /no release 3/);
 });
 
