@@ -117,14 +117,6 @@ static const struct field token_id_fields[] = {
     FIELDS_END,
 };
 
-struct list_query {
-    struct paging paging;
-};
-
-static const struct field list_query_fields[] = {PAGING_FIELDS(struct list_query), FIELDS_END};
-static const struct type list_query_type = {
-    OBJECT_OF(struct list_query, "query", list_query_fields)};
-
 struct token_page {
     ARRAY_OF(struct wire_token) tokens;
     const char *next;
@@ -149,7 +141,7 @@ static struct problem list_tokens(struct call *call, const void *input, void *ou
     const struct token_list all = tokens_list(call->app->tokens, call->arena);
     for (size_t i = 0; i < all.count; i++)
         *ARENA_PUSH(call->arena, page->tokens) = present(&all.items[i]);
-    page->next = PAGING_CUT(call->arena, &((const struct list_query *)input)->paging, page->tokens);
+    page->next = PAGING_CUT(call->arena, input, page->tokens);
     return NO_PROBLEM;
 }
 
@@ -202,7 +194,7 @@ static const struct field audit_page_fields[] = {
 
 static struct problem list_audit(struct call *call, const void *input, void *output)
 {
-    const struct paging *paging = &((const struct list_query *)input)->paging;
+    const struct paging *paging = input;
     struct audit_page *page = output;
     page->entries = db_audit_list(call->reader, call->arena, paging->cursor, paging->limit + 1);
     if (page->entries.count > (size_t)paging->limit)
@@ -229,7 +221,7 @@ const struct operation admin_operations[] = {
         .path = "/api/v1/admin/tokens",
         .name = "list_tokens",
         .summary = "List the valid tokens",
-        .input = &list_query_type,
+        .input = &type_paging,
         .output = TYPE(OBJECT_OF(struct token_page, "tokens", token_page_fields)),
         .run = list_tokens,
     },
@@ -262,7 +254,7 @@ const struct operation admin_operations[] = {
         .path = "/api/v1/admin/audit",
         .name = "list_audit",
         .summary = "List what admins and publishers have done",
-        .input = &list_query_type,
+        .input = &type_paging,
         .output = TYPE(OBJECT_OF(struct audit_page, "audit", audit_page_fields)),
         .run = list_audit,
     },

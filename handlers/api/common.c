@@ -24,5 +24,12 @@ const char *paging_cut(struct arena *arena, const struct paging *paging, void *a
     return start + page.count < all.count ? arena_format(arena, "%zu", start + page.count) : NULL;
 }
 
+struct paged {
+    struct paging paging;
+};
+
+static const struct field paged_fields[] = {PAGING_FIELDS(struct paged), FIELDS_END};
+const struct type type_paging = {OBJECT_OF(struct paged, "query", paged_fields)};
+
 const struct type type_counters = {MAP_OF(struct counter, value, &type_count),
                                    .most = MOST_COUNTERS_SENT};

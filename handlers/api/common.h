@@ -17,6 +17,9 @@ extern const struct type type_cursor;
         FIELD_AS("cursor", owner, paging.cursor, &type_cursor, OPTIONAL, \
                  "The last page's `next`.")
 
+/* An input that is a `struct paging` alone. */
+extern const struct type type_paging;
+
 /* For an output with a `const char *next`. */
 #define NEXT_FIELD(owner) \
     FIELD(owner, next, &type_text, OPTIONAL, "The next page's cursor, or null on the last.")

@@ -69,13 +69,6 @@ static struct problem list_peers(struct call *call, const void *input, void *out
     return NO_PROBLEM;
 }
 
-struct suspect_query {
-    struct paging paging;
-};
-
-static const struct field suspect_query_fields[] = {PAGING_FIELDS(struct suspect_query),
-                                                    FIELDS_END};
-
 static const struct field suspect_fields[] = {
     FIELD_AS("peer", struct suspect, handle, &type_handle, REQUIRED, "Its handle."),
     FIELD(struct suspect, address, &type_address, REQUIRED),
@@ -106,8 +99,7 @@ static struct problem list_suspects(struct call *call, const void *input, void *
 {
     struct suspect_page *page = output;
     page->suspects = census_suspects(call->app->census, call->reader, call->arena);
-    page->next =
-        PAGING_CUT(call->arena, &((const struct suspect_query *)input)->paging, page->suspects);
+    page->next = PAGING_CUT(call->arena, input, page->suspects);
     return NO_PROBLEM;
 }
 
@@ -172,7 +164,7 @@ const struct operation retraction_operations[] = {
         .face = &api_face,
         .role = ROLE_ADMIN,
         .on_worker = true,
-        .input = TYPE(OBJECT_OF(struct suspect_query, "query", suspect_query_fields)),
+        .input = &type_paging,
         .output = TYPE(OBJECT_OF(struct suspect_page, "suspects", suspect_page_fields)),
         .run = list_suspects,
     },

@@ -72,10 +72,6 @@ struct listed_release {
     int64_t peers;
 };
 
-struct list_query {
-    struct paging paging;
-};
-
 struct release_page {
     ARRAY_OF(struct listed_release) releases;
     const int64_t *root_expires;
@@ -111,8 +107,6 @@ static const struct field listed_fields[] = {
     FIELDS_END,
 };
 
-static const struct field list_query_fields[] = {PAGING_FIELDS(struct list_query), FIELDS_END};
-
 static const struct field page_fields[] = {
     FIELD(struct release_page, releases,
           TYPE(LIST_OF(TYPE(OBJECT_OF(struct listed_release, "release", listed_fields)))), REQUIRED,
@@ -137,7 +131,7 @@ static struct problem list(struct call *call, const void *input, void *output)
         peers_headcounts(call->app->peers, &(struct slice){0}, call->caller->now, call->arena);
     struct release_page *page = output;
     struct release_list shown = catalogue->releases;
-    page->next = PAGING_CUT(call->arena, &((const struct list_query *)input)->paging, shown);
+    page->next = PAGING_CUT(call->arena, input, shown);
     for (size_t i = 0; i < shown.count; i++) {
         const struct release *release = &shown.items[i];
         const struct listed_release listed = {*release, call_manifest_url(call, release),
@@ -236,7 +230,7 @@ const struct operation update_operations[] = {
         .example = "/api/v1/releases",
         .face = &api_face,
         .on_worker = true,
-        .input = TYPE(OBJECT_OF(struct list_query, "query", list_query_fields)),
+        .input = &type_paging,
         .output = TYPE(OBJECT_OF(struct release_page, "releases", page_fields)),
         .run = list,
     },
