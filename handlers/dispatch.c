@@ -2,7 +2,6 @@
 
 #include "handlers/audited.h"
 #include "handlers/routes.h"
-#include "handlers/soap/face.h"
 #include "handlers/wire/decode.h"
 #include "server/rules/rules.h"
 
@@ -159,6 +158,7 @@ static void start(struct dispatch *dispatch)
     struct call *call = &dispatch->call;
     struct problem problem = call->face->decode(call);
     const struct operation *operation = call->operation;
+    call->request->only_reads = operation->only_reads || is_read(call->request);
     if (operation->output)
         call->output = arena_alloc(call->arena, 1, operation->output->size);
     if (operation->status)
@@ -246,16 +246,15 @@ static struct problem authorize(const struct call *call)
                       role_name(needed));
 }
 
-/* A load balancer must not take a busy server for a broken one. */
-static bool is_health_check(const struct call *call)
+static struct problem apply_limits(const struct call *call, bool is_routed)
 {
-    return call->operation && strcmp(call->operation->path, "/healthz") == 0;
-}
-
-/* Its face tests the rules once it knows the operation. */
-static bool is_soap_call(const struct call *call)
-{
-    return call->face == &soap_face && call->operation && operation_takes_body(call->operation);
+    const struct settings *settings = call->app->parts.settings;
+    if (call->token || (is_routed && call->operation->is_unlimited))
+        return NO_PROBLEM;
+    if (is_routed && call->operation->is_download)
+        return throttle_admit_download(call->site->throttle, call->request,
+                                       settings->limits.downloads_per_address);
+    return throttle_admit(call->site->throttle, call->caller, settings->limits.requests_per_minute);
 }
 
 static struct problem admit(void *context, struct request *request)
@@ -273,19 +272,16 @@ static struct problem admit(void *context, struct request *request)
     const struct problem routing = routes_find(call);
     identify(call);
     request->has_token = call->token != NULL;
-    const struct settings *settings = site->app->parts.settings;
+    const bool admits_later =
+        !routing.code && call->face->admits_later && operation_takes_body(call->operation);
     /* An admin who denies their own range can still end that rule. */
-    if (call->role != ROLE_ADMIN && !is_soap_call(call))
+    if (call->role != ROLE_ADMIN && !admits_later)
         TRY(rules_admit(&site->app->parts, call->caller));
-    if (!call->token && !routing.code && call->operation->is_download)
-        TRY(throttle_admit_download(site->throttle, request,
-                                    settings->limits.downloads_per_address));
-    else if (!call->token && !is_health_check(call))
-        TRY(throttle_admit(site->throttle, call->caller, settings->limits.requests_per_minute));
+    TRY(apply_limits(call, !routing.code));
     TRY(routing);
     TRY(authorize(call));
     request->in_pieces = call->operation->take_piece != NULL;
-    const int64_t max_body = settings->limits.max_body;
+    const int64_t max_body = site->app->parts.settings->limits.max_body;
     request->body_limit = call->operation->body_limit ? call->operation->body_limit
                           : max_body                  ? (size_t)max_body
                                                       : SIZE_MAX;

@@ -30,7 +30,8 @@ struct call {
 
 /* How a family of operations reads requests and writes replies. */
 struct face {
-    bool any_case; /* in its paths */
+    bool any_case;     /* in its paths */
+    bool admits_later; /* for a request with a body, `decode` calls rules_admit() */
     /* Fills `input`, by way of call_decode(). */
     struct problem (*decode)(struct call *call);
     /* Optional. True if it has filled the reply from a cache. */
@@ -50,8 +51,11 @@ struct operation {
     const char *example; /* a path, a body, or both with a space between */
     const struct face *face;
     enum role role;
-    bool on_worker;    /* for whatever reads the database, waits or takes long */
-    bool is_download;  /* limited by how many run at once, not by how many a minute */
+    bool on_worker;   /* for whatever reads the database, waits or takes long */
+    bool is_download; /* limited by how many run at once, not by how many a minute */
+    bool
+        is_unlimited; /* by neither: a load balancer must not take a busy server for a broken one */
+    bool only_reads;  /* though it is a POST */
     size_t body_limit; /* 0 for limits.max_body */
     unsigned status;   /* 0 for 200 */
     const struct type *input;

@@ -32,6 +32,7 @@ const struct operation server_operations[] = {
         .summary = "Answer 200 while the server can store, and otherwise 503",
         .face = &api_face,
         .output = TYPE(OBJECT_OF(struct health, "health", health_fields)),
+        .is_unlimited = true,
         .run = check_health,
     },
     {

@@ -166,6 +166,7 @@ const struct operation chart_service_operations[] = {
     SOAP_SERVICE(SERVICE, "ChartService"),
     {
         SOAP_OPERATION(SERVICE, "GetSpeciesList"),
+        .only_reads = true,
         SOAP_RESULT("GetSpeciesList", struct chart, TYPE(DATASET_OF(struct chart, list_tables)),
                     OPTIONAL),
         .on_worker = true,
@@ -173,6 +174,7 @@ const struct operation chart_service_operations[] = {
     },
     {
         SOAP_OPERATION(SERVICE, "GrabLatestSpeciesData"),
+        .only_reads = true,
         SOAP_RESULT("GrabLatestSpeciesData", struct latest,
                     TYPE(DATASET_OF(struct latest, latest_tables)), OPTIONAL),
         .on_worker = true,
@@ -182,6 +184,7 @@ const struct operation chart_service_operations[] = {
     },
     {
         SOAP_OPERATION(SERVICE, "GetTopAnimals"),
+        .only_reads = true,
         SOAP_RESULT("GetTopAnimals", struct chart, TYPE(DATASET_OF(struct chart, top_tables)),
                     OPTIONAL),
         .on_worker = true,

@@ -201,5 +201,8 @@ static void refuse(struct call *call, const struct problem *problem)
     close_envelope(call);
 }
 
-const struct face soap_face = {
-    .any_case = true, .decode = decode_envelope, .encode = encode_response, .refuse = refuse};
+const struct face soap_face = {.any_case = true,
+                               .admits_later = true,
+                               .decode = decode_envelope,
+                               .encode = encode_response,
+                               .refuse = refuse};

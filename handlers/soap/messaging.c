@@ -43,12 +43,14 @@ const struct operation messaging_operations[] = {
     SOAP_SERVICE(SERVICE, "Messaging"),
     {
         SOAP_OPERATION(SERVICE, "GetWelcomeMessage"),
+        .only_reads = true,
         SOAP_RESULT("GetWelcomeMessage", const char *, &type_text, OPTIONAL),
         .on_worker = true,
         .run = get_welcome,
     },
     {
         SOAP_OPERATION(SERVICE, "GetMessageOfTheDay"),
+        .only_reads = true,
         SOAP_RESULT("GetMessageOfTheDay", const char *, &type_text, OPTIONAL),
         .on_worker = true,
         .run = get_of_the_day,

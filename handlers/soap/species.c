@@ -232,6 +232,7 @@ const struct operation species_service_operations[] = {
     },
     {
         SOAP_OPERATION(SERVICE, "GetExtinctSpecies"),
+        .only_reads = true,
         SOAP_RESULT("GetExtinctSpecies", struct listing, &listing_dataset, OPTIONAL),
         .on_worker = true,
         .input = &listing_type,
@@ -239,6 +240,7 @@ const struct operation species_service_operations[] = {
     },
     {
         SOAP_OPERATION(SERVICE, "GetAllSpecies"),
+        .only_reads = true,
         SOAP_RESULT("GetAllSpecies", struct listing, &listing_dataset, OPTIONAL),
         .on_worker = true,
         .input = &listing_type,
@@ -246,6 +248,7 @@ const struct operation species_service_operations[] = {
     },
     {
         SOAP_OPERATION(SERVICE, "GetSpeciesAssembly"),
+        .only_reads = true,
         SOAP_RESULT("GetSpeciesAssembly", struct span, &type_bytes, OPTIONAL),
         .on_worker = true,
         .input = TYPE(OBJECT_OF(struct request_for_species, NULL, download_fields)),
@@ -262,6 +265,7 @@ const struct operation species_service_operations[] = {
     },
     {
         SOAP_OPERATION(SERVICE, "GetBlacklistedSpecies"),
+        .only_reads = true,
         SOAP_RESULT("GetBlacklistedSpecies", struct names_of_assemblies *,
                     TYPE(LIST_OF(&type_text), .name = "string"), BY_POINTER),
         .on_worker = true,

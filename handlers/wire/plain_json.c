@@ -12,7 +12,8 @@ enum {
     MOST_FIELDS = 64,
 };
 
-/* Works on a copy that ends in a word of zeros, and in which each text is terminated where it stands. */
+/* Works on a copy that ends in a word of zeros, and in which each text is terminated where it
+ * stands. */
 struct reader {
     struct decoder decoder;
     char *next;
@@ -145,7 +146,8 @@ static int take_field_name(struct reader *reader, const struct type *type)
     if (*reader->next != '"' || !take(reader, '"') || !take(reader, ':'))
         return -1;
     for (int i = 0; i < MOST_FIELDS && type->fields[i].name; i++)
-        if (type->fields[i].name_length == length && memcmp(type->fields[i].name, name, length) == 0)
+        if (type->fields[i].name_length == length &&
+            memcmp(type->fields[i].name, name, length) == 0)
             return i;
     return -1;
 }

@@ -106,7 +106,7 @@ static void hold_reply(struct exchange *exchange)
     struct request *request = &exchange->request;
     struct gate *gate = exchange->all->watch.gate;
     if (gate_hold(gate, &gate->reply_bytes, &exchange->reply_held, request->reply.body.length,
-                  request->has_token || strcmp(request->method, "GET") != 0))
+                  request->has_token || !request->only_reads))
         return;
     const struct http_handler *handler = &exchange->all->handler;
     const struct problem problem = want_of_memory();
@@ -310,10 +310,11 @@ static enum MHD_Result note_argument(void *context, enum MHD_ValueKind kind, con
 {
     (void)kind;
     const struct query_reading *reading = context;
-    if (value && span_trim(span_of(value)).length)
+    const struct span text = unescape_url(reading->arena, span_of(value ? value : ""));
+    if (span_trim(text).length)
         node_add(reading->arena, reading->query, unescape_url(reading->arena, span_of(name)).data,
                  NODE_TEXT)
-            ->text = unescape_url(reading->arena, span_of(value));
+            ->text = text;
     return MHD_YES;
 }
 

@@ -35,6 +35,7 @@ struct request {
     size_t body_limit; /* for the handler to set, when it admits the request */
     bool in_pieces;    /* likewise: the body is handed over as it comes */
     bool has_token;    /* likewise: the body may be slow, and is never refused for want of memory */
+    bool only_reads;   /* for the handler to set: the reply may be refused for want of memory */
     void *state;       /* the handler's own */
     struct reply reply;
 };

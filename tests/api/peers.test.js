@@ -35,7 +35,7 @@ test("peers_meet_within_a_channel_and_a_version_line", async (t) => {
     assert.deepEqual(addresses(await ok(server.register(4, { version: "v1.4.7-beta+5", channel: "DEFAULT" }))), [addressOf(1)]);
     assert.deepEqual(addresses(await ok(server.register(5, { channel: " ＳＴＲＡＳＳＥ " }))), [addressOf(3)]);
 
-    const counts = { "": 5, "version=1.4": 4, "version=1.4.9&channel=default": 2, "channel=strasse": 2, "channel=&version=": 5, "channel=none": 0 };
+    const counts = { "": 5, "version=1.4": 4, "version=1.4.9&channel=default": 2, "channel=strasse": 2, "channel=&version=": 5, "channel=%20&version=+": 5, "channel=none": 0 };
     for (const [query, count] of Object.entries(counts)) assert.equal(await server.count(query), count, query);
 });
 

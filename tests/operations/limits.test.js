@@ -7,6 +7,7 @@ import net from "node:net";
 import { test } from "node:test";
 import { sha256, startStudio } from "../releases/studio.js";
 import { introduce } from "../rules/admin.js";
+import { having, send } from "../soap/soap.js";
 import { assertProblem, call, connect, ok } from "../support/http.js";
 import { SOAK } from "../support/places.js";
 import { addressOf, idOf, startServer } from "../support/server.js";
@@ -151,6 +152,7 @@ test("large_replies_that_nobody_reads_share_a_bound_too", async (t) => {
     const hog = (await open(server, "127.0.0.1", `GET ${path} HTTP/1.1\r\nHost: x\r\n\r\n`)).pause();
     await metricsWhen(server, held);
     assertProblem(await server.get(path), 503, "unavailable", { detail: /limits\.body_memory/ });
+    assert.match((await send(server, "GetSpeciesAssembly", having({ name: "Fern", version: "1.4.0" }))).text, /<soap:Fault>.*limits\.body_memory/);
     hog.destroy();
     await metricsWhen(server, (metrics) => !held(metrics));
     assert.equal((await server.get(path)).status, 200);
