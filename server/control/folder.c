@@ -94,9 +94,3 @@ const char *folder_database(struct arena *arena, const char *folder)
 {
     return arena_format(arena, "%s/" FOLDER_DATABASE, folder);
 }
-
-const char *folder_named(const char *option)
-{
-    const char *folder = option ? option : getenv("MUSTER_SERVER_DATA");
-    return folder && folder[0] ? folder : "data";
-}

@@ -25,6 +25,3 @@ void folder_give_back(const struct folder_loan *loan);
 
 /* The path of the folder's database. */
 const char *folder_database(struct arena *arena, const char *folder);
-
-/* The folder that a command means, given its --data or NULL. */
-const char *folder_named(const char *option);
