@@ -9,16 +9,18 @@
 #include "base/version.h"
 #include "server/peers/ring.h"
 
+struct family {
+    struct ring near;
+    struct ring far;
+};
+
 struct group {
     uint64_t key;
     struct name channel; /* as its first member spelled it */
     struct version line;
     size_t cohorts;
     int64_t peers;
-    struct {
-        struct ring near;
-        struct ring far;
-    } families[2]; /* IPv6, then IPv4 */
+    struct family families[2]; /* IPv6, then IPv4 */
 };
 
 struct cohort {

@@ -135,6 +135,7 @@ struct problem peers_open(const struct parts *parts, struct peers **opened)
     registry_init(&peers->registry, &parts->secret, (size_t)parts->settings->peers.version_parts);
     *opened = peers;
     db_leases_each(store_begin(parts->store), replay_batch, peers);
+    registry_make_rings(&peers->registry);
     store_add_chore(parts->store, tend, peers);
     TRY(store_commit(parts->store));
     return prober_open(parts, take_verdict, peers, &peers->prober);

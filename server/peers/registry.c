@@ -1,5 +1,6 @@
 #include "server/peers/registry.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 /* On each side. One short cut each way is enough to keep paths short, and every further one takes
@@ -58,22 +59,29 @@ static void set_counted(struct peer *peer, bool counted)
     table_add(&peer->cohort->countries, peer->country, change);
 }
 
+static struct family *family_of(const struct peer *peer)
+{
+    return &peer->cohort->group->families[address_is_ipv4(&peer->address)];
+}
+
 /* Takes over one hold on the cohort. */
 static void join(struct registry *registry, struct peer *peer, struct cohort *cohort)
 {
-    const bool ipv4 = address_is_ipv4(&peer->address);
-    const uint64_t endpoint = endpoint_of(registry, &peer->address, peer->port);
     peer->cohort = cohort;
-    ring_insert(&cohort->group->families[ipv4].near, near_key(peer, endpoint), &peer->near);
-    ring_insert(&cohort->group->families[ipv4].far, endpoint, &peer->far);
+    if (registry->has_rings) {
+        const uint64_t endpoint = endpoint_of(registry, &peer->address, peer->port);
+        ring_insert(&family_of(peer)->near, near_key(peer, endpoint), &peer->near);
+        ring_insert(&family_of(peer)->far, endpoint, &peer->far);
+    }
     set_counted(peer, !sibling_of(registry, peer));
 }
 
 static void part(struct registry *registry, struct peer *peer)
 {
-    const bool ipv4 = address_is_ipv4(&peer->address);
-    ring_remove(&peer->cohort->group->families[ipv4].near, &peer->near);
-    ring_remove(&peer->cohort->group->families[ipv4].far, &peer->far);
+    if (registry->has_rings) {
+        ring_remove(&family_of(peer)->near, &peer->near);
+        ring_remove(&family_of(peer)->far, &peer->far);
+    }
     set_counted(peer, false);
     struct peer *sibling = sibling_of(registry, peer);
     if (sibling)
@@ -167,6 +175,22 @@ struct peer *registry_put(struct registry *registry, struct peer *current,
     return peer;
 }
 
+void registry_make_rings(struct registry *registry)
+{
+    struct seating *all = memory_alloc(2 * registry->by_endpoint.count, sizeof *all);
+    size_t count = 0;
+    LIST_EACH (link, &registry->by_expiry) {
+        struct peer *peer = peer_at(link);
+        const uint64_t endpoint = endpoint_of(registry, &peer->address, peer->port);
+        all[count++] =
+            (struct seating){near_key(peer, endpoint), &family_of(peer)->near, &peer->near};
+        all[count++] = (struct seating){endpoint, &family_of(peer)->far, &peer->far};
+    }
+    ring_insert_all(all, count);
+    free(all);
+    registry->has_rings = true;
+}
+
 bool registry_remove(struct registry *registry, uint64_t handle)
 {
     struct peer *ipv4 = registry_find(registry, handle, true);
@@ -200,9 +224,8 @@ void registry_free(struct registry *registry)
 
 size_t registry_contacts(const struct peer *peer, const struct peer *contacts[MOST_CONTACTS])
 {
-    const bool ipv4 = address_is_ipv4(&peer->address);
-    const struct ring *near = &peer->cohort->group->families[ipv4].near;
-    const struct ring *far = &peer->cohort->group->families[ipv4].far;
+    const struct ring *near = &family_of(peer)->near;
+    const struct ring *far = &family_of(peer)->far;
     const bool everybody = near->count <= MOST_CONTACTS + 1;
 
     struct seat *seats[MOST_CONTACTS];
@@ -211,7 +234,7 @@ size_t registry_contacts(const struct peer *peer, const struct peer *contacts[MO
     for (size_t i = 0; i < count; i++) {
         contacts[i] = CONTAINER_OF(seats[i], struct peer, near);
         /* The caller reads them all next, and in a large ring each is a cache miss. */
-        __builtin_prefetch(contacts[i]);
+        memory_prefetch(contacts[i]);
     }
     const size_t far_count = everybody ? 0 : ring_neighbours(far, &peer->far, FAR_REACH, seats);
     for (size_t i = 0; i < far_count; i++) {

@@ -39,6 +39,7 @@ struct registry {
     struct table by_endpoint;  /* by the keyed hash of address and port */
     struct table per_network;
     struct list by_expiry;
+    bool has_rings;
 };
 
 /* What a registration asks for. */
@@ -53,7 +54,10 @@ struct listing {
     int64_t expires;
 };
 
+/* Nobody has contacts until registry_make_rings(), which seats a million peers much sooner than
+ * they could be seated one by one. */
 void registry_init(struct registry *registry, const struct secret *secret, size_t version_parts);
+void registry_make_rings(struct registry *registry);
 void registry_free(struct registry *registry);
 
 struct peer *registry_find(const struct registry *registry, uint64_t handle, bool ipv4);

@@ -11,6 +11,8 @@
 
 enum {
     LEAF_SIZE = 64,
+    BUCKET_BITS = 12,
+    LOOK_AHEAD = 8,
 };
 
 struct ring_leaf {
@@ -123,7 +125,7 @@ void ring_insert(struct ring *ring, uint64_t key, struct seat *seat)
         add_branch(ring, 0, 0);
     const size_t at = branch_for(ring, key);
     struct ring_leaf *leaf = seat->leaf = ring->branches[at].leaf;
-    memory_prefetch(leaf, sizeof *leaf);
+    memory_prefetch_all(leaf, sizeof *leaf);
     const size_t index = index_for(leaf, key);
     move_seats(leaf, index + 1, leaf, index, leaf->count++ - index);
     leaf->seats[index] = seat;
@@ -131,6 +133,31 @@ void ring_insert(struct ring *ring, uint64_t key, struct seat *seat)
     ring->count++;
     if (leaf->count == LEAF_SIZE)
         split(ring, at);
+}
+
+static size_t bucket_of(const struct seating *seating)
+{
+    return (size_t)(seating->key >> (64 - BUCKET_BITS));
+}
+
+/* One pass of a counting sort, by the keys' high bits. */
+void ring_insert_all(const struct seating *seatings, size_t count)
+{
+    size_t *starts = memory_alloc((1 << BUCKET_BITS) + 1, sizeof *starts);
+    for (size_t i = 0; i < count; i++)
+        starts[bucket_of(&seatings[i]) + 1]++;
+    for (size_t bucket = 0; bucket < 1 << BUCKET_BITS; bucket++)
+        starts[bucket + 1] += starts[bucket];
+    struct seating *ordered = memory_alloc_scattered(count, sizeof *ordered);
+    for (size_t i = 0; i < count; i++)
+        ordered[starts[bucket_of(&seatings[i])]++] = seatings[i];
+    free(starts);
+
+    for (size_t i = 0; i < count; i++) {
+        memory_prefetch(ordered[MIN(i + LOOK_AHEAD, count - 1)].seat);
+        ring_insert(ordered[i].ring, ordered[i].key, ordered[i].seat);
+    }
+    free(ordered);
 }
 
 void ring_remove(struct ring *ring, struct seat *seat)
@@ -149,7 +176,7 @@ void ring_remove(struct ring *ring, struct seat *seat)
 
 void ring_prefetch(const struct seat *seat)
 {
-    memory_prefetch(seat->leaf, offsetof(struct ring_leaf, keys));
+    memory_prefetch_all(seat->leaf, offsetof(struct ring_leaf, keys));
 }
 
 static struct seat *step_up(struct cursor *at)

@@ -18,6 +18,15 @@ struct ring {
 
 void ring_insert(struct ring *ring, uint64_t key, struct seat *seat);
 
+struct seating {
+    uint64_t key;
+    struct ring *ring;
+    struct seat *seat;
+};
+
+/* Does as many insertions, but in an order that keeps their leaves in the cache. */
+void ring_insert_all(const struct seating *seatings, size_t count);
+
 /* An empty ring holds no memory. */
 void ring_remove(struct ring *ring, struct seat *seat);
 

@@ -149,7 +149,10 @@ static void live_through(uint64_t seed)
     registry_init(&model->registry, &secret, 2);
     /* The lease sets how many there are: from a handful, across 31, to most of the ids. */
     const int64_t lease = 40 << seed % 5;
+    const size_t rings_from = seed % 3 * 600;
     for (size_t step = 0; step < 2500; step++) {
+        if (step == rings_from)
+            registry_make_rings(&model->registry);
         const size_t id = random_below(&model->random, IDS);
         if (random_below(&model->random, 10) == 0) {
             assert_int_equal(registry_remove(&model->registry, id),
@@ -161,7 +164,7 @@ static void live_through(uint64_t seed)
         model->now += random_below(&model->random, 500) ? 1 : lease / 2;
         while (registry_expire(&model->registry, model->now, 3))
             continue;
-        if (step % 20 == 0)
+        if (step % 20 == 0 && step >= rings_from)
             assert_sound(model);
     }
     registry_free(&model->registry);
