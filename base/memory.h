@@ -35,12 +35,19 @@ __attribute__((returns_nonnull)) char *memory_copy_text(const char *text);
 /* Like memory_alloc(), for what is read at random: if it is large, it asks for huge pages. */
 __attribute__((returns_nonnull)) void *memory_alloc_scattered(size_t count, size_t size);
 
-/* Starts to fetch the bytes, so that several waits for memory become one. */
-static inline void memory_prefetch(const void *bytes, size_t length)
+/* Starts to fetch the cache line, so that several waits for memory become one. */
+static inline void memory_prefetch(const void *address)
+{
+    __builtin_prefetch(address);
+    /* GCC drops each call of a function that does nothing but prefetch. */
+    __asm__ volatile("");
+}
+
+static inline void memory_prefetch_all(const void *bytes, size_t length)
 {
     for (size_t at = 0; at < length; at += CACHE_LINE)
-        __builtin_prefetch((const char *)bytes + at);
-    __builtin_prefetch((const char *)bytes + length - 1);
+        memory_prefetch((const char *)bytes + at);
+    memory_prefetch((const char *)bytes + length - 1);
 }
 
 /* qsort() that also takes an empty array at NULL. */

@@ -26,20 +26,6 @@ static void give_up(struct unpacker *from)
     from->left = 0;
 }
 
-uint64_t unpack_long_number(struct unpacker *from)
-{
-    uint64_t number = 0;
-    for (unsigned shift = 0; shift < 64 && from->left; shift += 7) {
-        const uint8_t byte = *from->next++;
-        from->left--;
-        number |= (uint64_t)(byte & 0x7f) << shift;
-        if (byte < 0x80)
-            return number;
-    }
-    give_up(from);
-    return 0;
-}
-
 void unpack_bytes(struct unpacker *from, void *bytes, size_t length)
 {
     if (from->left < length) {

@@ -33,17 +33,26 @@ struct unpacker {
     bool damaged;
 };
 
-uint64_t unpack_long_number(struct unpacker *from);
-
-static inline uint64_t unpack_number(struct unpacker *from)
+/* Inline, so that a loop can keep its unpacker in registers. */
+__attribute__((always_inline)) static inline uint64_t unpack_number(struct unpacker *from)
 {
     const uint8_t *bytes = from->next;
-    if (from->left < 2 || bytes[0] & bytes[1] & 0x80)
-        return unpack_long_number(from);
-    const uint64_t goes_on = bytes[0] >> 7;
-    from->next += 1 + goes_on;
-    from->left -= 1 + goes_on;
-    return (bytes[0] & 0x7fU) | goes_on * bytes[1] << 7;
+    if (from->left >= 2 && !(bytes[0] & bytes[1] & 0x80)) {
+        const uint64_t goes_on = bytes[0] >> 7;
+        from->next += 1 + goes_on;
+        from->left -= 1 + goes_on;
+        return (bytes[0] & 0x7fU) | goes_on * bytes[1] << 7;
+    }
+    uint64_t number = 0;
+    for (unsigned shift = 0; shift < 64 && from->left; shift += 7) {
+        const uint8_t byte = *from->next++;
+        from->left--;
+        number |= (uint64_t)(byte & 0x7f) << shift;
+        if (byte < 0x80)
+            return number;
+    }
+    *from = (struct unpacker){from->next, 0, true};
+    return 0;
 }
 
 uint64_t unpack_hash(struct unpacker *from);

@@ -96,10 +96,16 @@ void table_add(struct table *table, uint64_t key, int64_t change)
     table_set_number(table, key, table_number(table, key) + (uint64_t)change);
 }
 
+void table_reserve(struct table *table, size_t count)
+{
+    if (count * 4 > table->capacity * 3)
+        resize(table, MAX(count + count / 2, SMALLEST));
+}
+
 void table_prefetch(const struct table *table, uint64_t key)
 {
     if (table->capacity)
-        __builtin_prefetch(&table->slots[home_of(table, key)]);
+        memory_prefetch(&table->slots[home_of(table, key)]);
 }
 
 void *table_pointer(const struct table *table, uint64_t key)

@@ -29,6 +29,9 @@ void table_add(struct table *table, uint64_t key, int64_t change);
 void *table_pointer(const struct table *table, uint64_t key);
 void table_set_pointer(struct table *table, uint64_t key, void *pointer);
 
+/* Makes room for that many keys in all, which is quicker than growing step by step. */
+void table_reserve(struct table *table, size_t count);
+
 /* Starts to fetch the key's slot, for a caller that has other work until it needs it. */
 void table_prefetch(const struct table *table, uint64_t key);
 

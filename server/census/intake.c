@@ -84,10 +84,7 @@ static uint64_t digest_of(const struct intake *intake, uint64_t name,
 static struct problem take_species(struct intake *intake, struct arena *arena)
 {
     const size_t count = intake->report->species.count;
-    const size_t counter_count = intake->census->counters.count;
-    uint64_t *counters = arena_alloc(arena, count * counter_count, sizeof *counters);
-    intake->world.residents.items = arena_alloc(arena, count, sizeof(struct resident));
-    intake->world.residents.count = count;
+    world_make_residents(&intake->world, count, &intake->census->counters, arena);
     intake->hashes = arena_alloc(arena, count, sizeof *intake->hashes);
     for (size_t i = 0; i < count; i++) {
         const struct reported_species *species = &intake->report->species.items[i];
@@ -99,7 +96,6 @@ static struct problem take_species(struct intake *intake, struct arena *arena)
 
         struct resident *resident = &intake->world.residents.items[i];
         resident->population = (uint64_t)species->population;
-        resident->counters = counters + i * counter_count;
         TRY(take_counters(intake, i, arena));
         intake->world.digest += digest_of(intake, name, resident);
     }

@@ -36,6 +36,7 @@ struct latest latest_choose(struct db *db, const struct latest_range *range)
     int64_t *positions = memory_resize(NULL, heads.count, sizeof *positions);
     size_t first = heads.count;
     struct table met = {0};
+    table_reserve(&met, heads.count / 2);
     for (size_t i = heads.count; i--;) {
         const struct report_head *head = &heads.items[i];
         if (i >= LOOK_AHEAD)

@@ -70,11 +70,10 @@ struct known_name *names_intern(struct names *names, struct db *db, enum name_ki
     return remember(names, row.id ? &row : &(struct name_row){0, kind, *name});
 }
 
-struct known_name *names_by_id(struct names *names, struct db *db, int64_t id)
+struct known_name *names_search_id(struct names *names, struct db *db, int64_t id)
 {
     struct known_name **lately = &names->lately[(uint64_t)id % LATELY_FOUND];
-    if (!*lately || (*lately)->id != id)
-        *lately = table_pointer(&names->by_id, (uint64_t)id);
+    *lately = table_pointer(&names->by_id, (uint64_t)id);
     if (*lately)
         return *lately;
     const struct name_row row = db_names_hold_id(db, id);

@@ -38,8 +38,15 @@ struct known_name *names_find(const struct names *names, uint64_t hash);
 
 struct known_name *names_intern(struct names *names, struct db *db, enum name_kind kind,
                                 const struct name *name);
+
+struct known_name *names_search_id(struct names *names, struct db *db, int64_t id);
+
 /* NULL if there is no such name. */
-struct known_name *names_by_id(struct names *names, struct db *db, int64_t id);
+static inline struct known_name *names_by_id(struct names *names, struct db *db, int64_t id)
+{
+    struct known_name *known = names->lately[(uint64_t)id % LATELY_FOUND];
+    return known && known->id == id ? known : names_search_id(names, db, id);
+}
 
 /* After each transaction that may have interned a name. */
 void names_settle(struct names *names, bool committed);

@@ -38,6 +38,7 @@ static void replay_report(struct recount *recount, const struct report_row *row,
 {
     struct reporters *reporters = &recount->reporters;
     reporters_prefetch(reporters, row->peer, address_network(&row->address));
+    table_prefetch(&recount->census->reporters.by_handle, row->peer);
     struct world world;
     if (!census_read_world(recount->census, recount->db, row, arena, &world))
         return;
@@ -89,6 +90,8 @@ struct problem census_recount(struct census *census, struct instant now)
     struct latest latest =
         latest_choose(recount.db, &(struct latest_range){census->marks.replay_from, INT64_MAX,
                                                          census->marks.unsampled_from});
+    table_reserve(&recount.reporters.by_handle, latest.count);
+    table_reserve(&recount.reporters.per_network, latest.count);
     latest_each(&latest, recount.db, replay_row, &recount);
     latest_free(&latest);
     const struct problem problem = store_commit(parts->store);

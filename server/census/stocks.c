@@ -50,7 +50,7 @@ struct stock *stocks_find(const struct stocks *stocks, int64_t species)
 void stocks_prefetch(const struct stocks *stocks, int64_t species)
 {
     if (stocks->capacity)
-        __builtin_prefetch(&stocks->places[home_of(stocks, species)]);
+        memory_prefetch(&stocks->places[home_of(stocks, species)]);
 }
 
 struct stock *stocks_add(struct stocks *stocks, int64_t species, struct tally *tally)

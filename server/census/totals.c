@@ -100,7 +100,7 @@ struct share *totals_add_nothing(void)
     return memory_alloc(1, sizeof(struct share));
 }
 
-static void remove_resident(struct region *region, struct unpacker *from)
+static inline void remove_resident(struct region *region, struct unpacker *from)
 {
     struct stock *stock = stocks_find(&region->stocks, (int64_t)unpack_number(from));
     const uint64_t population = unpack_number(from);

@@ -3,6 +3,16 @@
  * counter of the list that is not 0, and those counters. */
 #include "server/census/world.h"
 
+void world_make_residents(struct world *world, size_t count, const struct counter_ids *counters,
+                          struct arena *arena)
+{
+    world->residents.items = arena_alloc(arena, count, sizeof *world->residents.items);
+    world->residents.count = count;
+    uint64_t *values = arena_alloc(arena, count * counters->count, sizeof *values);
+    for (size_t i = 0; i < count; i++)
+        world->residents.items[i].counters = values + i * counters->count;
+}
+
 void world_pack_residents(struct buffer *out, const struct world *world)
 {
     for (size_t i = 0; i < world->residents.count; i++) {
@@ -41,17 +51,14 @@ void world_pack(struct buffer *out, struct world *world, const struct counter_id
     world->packed.data = arena_copy(arena, out->data + start, world->packed.length);
 }
 
-static inline struct known_name *unpack_name(struct unpacker *from, struct names *names,
-                                             struct db *db, struct arena *arena)
+static inline struct known_name *name_of(uint64_t id, struct names *names, struct db *db,
+                                         struct arena *arena)
 {
-    if (!names) {
-        struct known_name *bare = arena_alloc(arena, 1, sizeof *bare);
-        bare->id = (int64_t)unpack_number(from);
-        return bare;
-    }
-    struct known_name *name = names_by_id(names, db, (int64_t)unpack_number(from));
-    from->damaged |= !name;
-    return name;
+    if (names)
+        return names_by_id(names, db, (int64_t)id);
+    struct known_name *bare = arena_alloc(arena, 1, sizeof *bare);
+    bare->id = (int64_t)id;
+    return bare;
 }
 
 /* Where each of a stored list's counters stands in census.counters today. */
@@ -74,24 +81,26 @@ static void unpack_places(struct unpacker *from, const struct counter_ids *count
     }
 }
 
-static inline uint32_t unpack_counters(struct unpacker *from, const struct places *places,
-                                       uint64_t *values)
+static bool unpack_residents(struct unpacker from, const struct places *places, struct names *names,
+                             struct db *db, struct arena *arena, struct world *world)
 {
-    const uint64_t listed = unpack_number(from);
-    if (listed >> places->count) {
-        from->damaged = true;
-        return 0;
-    }
-    uint32_t used = 0;
-    for (uint32_t left = (uint32_t)listed; left; left &= left - 1) {
-        const int place = places->of[counters_first(left)];
-        const uint64_t value = unpack_number(from);
-        if (place >= 0) {
-            values[place] = value;
-            used |= UINT32_C(1) << place;
+    for (size_t i = 0; i < world->residents.count; i++) {
+        struct resident *resident = &world->residents.items[i];
+        resident->species = name_of(unpack_number(&from), names, db, arena);
+        resident->population = unpack_number(&from);
+        const uint64_t listed = unpack_number(&from);
+        if (!resident->species || listed >> places->count)
+            return false;
+        for (uint32_t left = (uint32_t)listed; left; left &= left - 1) {
+            const int place = places->of[counters_first(left)];
+            const uint64_t value = unpack_number(&from);
+            if (place >= 0) {
+                resident->counters[place] = value;
+                resident->used |= UINT32_C(1) << place;
+            }
         }
     }
-    return used;
+    return !from.damaged && !from.left;
 }
 
 bool world_unpack(struct span bytes, struct names *names, struct db *db,
@@ -100,27 +109,19 @@ bool world_unpack(struct span bytes, struct names *names, struct db *db,
     struct unpacker from = {(const uint8_t *)bytes.data, bytes.length, false};
     *world = (struct world){.digest = unpack_hash(&from)};
     world->tick = (int64_t)unpack_number(&from);
-    world->channel = unpack_name(&from, names, db, arena);
+    world->channel = name_of(unpack_number(&from), names, db, arena);
     const char *version = unpack_text(&from);
     struct places places = {0};
     unpack_places(&from, counters, &places);
     const uint64_t count = unpack_number(&from);
-    if ((version[0] && !version_parse(span_of(version), &world->version)) || count > from.left)
+    if (!world->channel || (version[0] && !version_parse(span_of(version), &world->version)) ||
+        count > from.left)
         return false;
     if (places.unchanged)
         world->packed = (struct span){(const char *)from.next, from.left};
 
-    struct resident *residents = arena_alloc(arena, count, sizeof *residents);
-    uint64_t *values = arena_alloc(arena, count * counters->count, sizeof *values);
-    for (size_t i = 0; i < count; i++, values += counters->count) {
-        residents[i].species = unpack_name(&from, names, db, arena);
-        residents[i].population = unpack_number(&from);
-        residents[i].counters = values;
-        residents[i].used = unpack_counters(&from, &places, values);
-    }
-    world->residents.items = residents;
-    world->residents.count = count;
-    return !from.damaged && !from.left;
+    world_make_residents(world, count, counters, arena);
+    return unpack_residents(from, &places, names, db, arena, world);
 }
 
 const char *world_line_key(const struct settings *settings, const struct version *version,

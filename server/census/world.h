@@ -22,6 +22,10 @@ struct world {
     struct span packed; /* what world_pack_residents() would give, or NULL data if not known */
 };
 
+/* Gives it that many, with all counters at 0. */
+void world_make_residents(struct world *world, size_t count, const struct counter_ids *counters,
+                          struct arena *arena);
+
 /* Also sets `packed`, in the arena. */
 void world_pack(struct buffer *out, struct world *world, const struct counter_ids *counters,
                 struct arena *arena);
