@@ -23,13 +23,13 @@ function fileOf({ expected, forms }) {
  * without saying so, which wrk counts as errors.
  * @param {Server} server
  * @param {Stream} stream
- * @param {{ seconds: number, peers: number, inOrder?: boolean, hangsUp?: boolean }} options
+ * @param {{ seconds: number, peers: number, inOrder?: boolean, hangsUp?: boolean, scheme?: string }} options
  */
-export async function flood(server, stream, { seconds, peers, inOrder, hangsUp }) {
+export async function flood(server, stream, { seconds, peers, inOrder, hangsUp, scheme = "http" }) {
     const options = ["-t1", `-c${CLIENTS}`, `-d${seconds}s`, "--timeout", "10s", "-s", `${ROOT}bench/load.lua`];
     const script = [fileOf(stream), peers, inOrder ? "in-order" : "at-random"];
     const before = server.program.cpuSeconds();
-    const wrk = new Program(LOAD_CORE, "wrk", [...options, `http://127.0.0.1:${server.port}`, "--", ...script]);
+    const wrk = new Program(LOAD_CORE, "wrk", [...options, `${scheme}://127.0.0.1:${server.port}`, "--", ...script]);
     const output = String(await wrk.output());
     const cpu = server.program.cpuSeconds() - before;
     const [right, wrong, broken, microseconds] = (/^result (.*)/m.exec(output)?.[1] ?? "").split(" ").map(Number);
@@ -66,15 +66,6 @@ async function fill(server, stream, peers, path) {
 export const registerAll = (server, peers) => fill(server, registrations(), peers, `/api/v1/peers/count?${SLICE}`);
 /** @type {(server: Server, peers: number) => Promise<void>} */
 export const reportAll = (server, peers) => fill(server, reports(), peers, `/api/v1/population?${SLICE}`);
-
-/**
- * What that many peers send in that time: a renewal every 5 minutes and a report every 6.
- * @param {number} peers @param {number} seconds
- */
-export const steadyLoad = (peers, seconds) => [
-    scheduleOf(registrations(), peers, peers * 0.0033, seconds),
-    scheduleOf(reports(), peers, peers * 0.0028, seconds),
-];
 
 /** @type {(stream: Stream, peers: number, rate: number, seconds: number) => Schedule} */
 export function scheduleOf(stream, peers, rate, seconds) {

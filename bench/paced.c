@@ -27,7 +27,7 @@ enum {
 
 struct connection {
     struct stream *stream;
-    int socket; /* 0 until it is first used */
+    int socket; /* 0 while it is closed */
     double due;
     double idle_since;
     bool busy;
@@ -114,10 +114,16 @@ static void fill_in(struct buffer *out, struct span form, long peer)
     }
 }
 
-static void reconnect(const struct run *run, struct connection *connection)
+static void hang_up(struct connection *connection)
 {
     if (connection->socket)
         close(connection->socket);
+    connection->socket = 0;
+}
+
+static void reconnect(const struct run *run, struct connection *connection)
+{
+    hang_up(connection);
     connection->socket = socket(AF_INET, SOCK_STREAM, 0);
     if (connection->socket < 0 ||
         connect(connection->socket, (const struct sockaddr *)&run->server, sizeof run->server) != 0)
@@ -164,8 +170,7 @@ static void receive(struct run *run, struct connection *connection)
     if (length <= 0) {
         if (connection->busy)
             fail("the server hung up", buffer_text(reply));
-        close(connection->socket);
-        connection->socket = 0;
+        hang_up(connection);
         return;
     }
     reply->length += (size_t)length;
@@ -179,6 +184,8 @@ static void receive(struct run *run, struct connection *connection)
     const float record[] = {(float)(stream - run->streams.items), (float)connection->due,
                             (float)(connection->idle_since - connection->due)};
     fwrite(record, sizeof record, 1, stdout);
+    if (strstr(reply->data, "Connection: close"))
+        hang_up(connection);
     reply->length = 0;
     stream->idle.items[stream->idle.count++] = connection;
     run->unanswered--;

@@ -29,9 +29,10 @@ export const registrations = (headers) => ({
 
 /**
  * Worlds of 20 species out of 200, each with its births and deaths.
+ * @param {string[]} [headers]
  * @returns {Stream}
  */
-export function reports() {
+export function reports(headers) {
     const random = seeded(8);
     const world = () =>
         Array.from({ length: 20 }, (_, i) => ({
@@ -41,16 +42,16 @@ export function reports() {
         }));
     const forms = Array.from({ length: 256 }, (_, n) => {
         const head = `"peer":"${ID}","version":"${VERSIONS[n % VERSIONS.length]}","tick":$milliseconds`;
-        return form("/api/v1/reports", [], `{${head},"species":${JSON.stringify(world())}}`);
+        return form("/api/v1/reports", headers, `{${head},"species":${JSON.stringify(world())}}`);
     });
     return { expected: '"accepted":true,"duplicate":false', forms };
 }
 
-/** @type {Stream} */
-export const versionChecks = {
+/** @type {(headers?: string[]) => Stream} */
+export const versionChecks = (headers) => ({
     expected: '"check_in"',
-    forms: VERSIONS.map((version) => form(`/api/v1/updates?version=${version}&platform=linux-x86_64&install=${ID}`)),
-};
+    forms: VERSIONS.map((version) => form(`/api/v1/updates?version=${version}&platform=linux-x86_64&install=${ID}`, headers)),
+});
 
 /** @type {(paths: string[], expected?: string) => Stream} */
 export const pages = (paths, expected = "</html>") => ({ expected, forms: paths.map((path) => form(path)) });

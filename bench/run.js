@@ -5,13 +5,14 @@ import { BUDGET_COLUMNS, table } from "./figures.js";
 import { clearUp, LOAD_CORE, SERVER_CORE } from "./processes.js";
 import { armorial } from "./rows/armorial.js";
 import { budgets } from "./rows/budgets.js";
+import { ceiling } from "./rows/ceiling.js";
 import { growth } from "./rows/growth.js";
 import { mixed } from "./rows/mixed.js";
 import { portal } from "./rows/portal.js";
 import { HAS_GEO } from "./servers.js";
 
 /** @type {Record<string, (options: import("./figures.js").Options) => Promise<string>>} */
-const studies = { mixed, growth, armorial, portal };
+const studies = { mixed, growth, ceiling, armorial, portal };
 
 const USAGE = `Usage: make bench ARGS="[ROW]... [OPTION]..."
 

@@ -25,9 +25,10 @@ const SETTINGS = {
 /** @param {Record<string, string>} settings */
 export const asArguments = (settings) => Object.entries(settings).flatMap((pair) => ["--set", pair.join("=")]);
 
-export async function startMuster(data = newFolder(), settings = {}) {
+/** @param {Record<string, string>} settings @param {string[]} options */
+export async function startMuster(data = newFolder(), settings = {}, options = []) {
     const args = ["serve", "--data", data, "--listen", "127.0.0.1:0", ...asArguments({ ...SETTINGS, ...settings })];
-    const program = new Program(SERVER_CORE, MUSTER, args);
+    const program = new Program(SERVER_CORE, MUSTER, [...args, ...options]);
     return { program, port: await program.port(), data };
 }
 

@@ -1,10 +1,10 @@
 // The Armorial: its pages with very many characters, a cached bar, and a flood of uncached ones.
-import { execFileSync } from "node:child_process";
+import { callerAs } from "../admin.js";
 import { BUDGET_COLUMNS, bytesShown, compare, percentiles, shown, table } from "../figures.js";
 import { flood, pace, registerAll, scheduleOf } from "../load.js";
 import { newFolder, Program, ROOT, SERVER_CORE } from "../processes.js";
 import { pages, registrations } from "../requests.js";
-import { get, MUSTER, startMuster, startNginx } from "../servers.js";
+import { get, startMuster, startNginx } from "../servers.js";
 
 /** @typedef {import("../figures.js").Options} Options */
 /** @typedef {import("../servers.js").Server} Server */
@@ -55,14 +55,9 @@ async function scaling(small, { seconds, rounds, million }) {
         const work = `CPU per ${what} at ${shown(million)} characters, beside ${shown(FEW)}`;
         lines.push(await compare({ work, unit: " µs", rounds, budget: { most: 3, aim: 1.5 } }, cpuOf(large), cpuOf(small)));
     }
-    const token = execFileSync(MUSTER, ["token", "create", "--data", large.data, "--role", "game"]).toString().trim();
+    const game = callerAs(large, "game");
     const began = performance.now();
-    const reply = await fetch(`http://127.0.0.1:${large.port}/api/v1/templates/norvic`, {
-        method: "PATCH",
-        headers: { Authorization: `Bearer ${token}` },
-        body: JSON.stringify({ properties: { willpower_max: 99 } }),
-    });
-    if (!reply.ok) throw new Error(`changing a template gave ${reply.status}`);
+    await game("PATCH", "/templates/norvic", { properties: { willpower_max: 99 } });
     const note = `With ${shown(million)} characters: ${bytesShown(memory)} of memory, ${shown(large.start)} s to start, `
         + `and ${shown((performance.now() - began) / 1000)} s to change a number in a template.`;
     await large.program.stop();

@@ -1,88 +1,100 @@
-// The whole load of a million peers at once, through samples, retention and a backup.
+// The whole load of a million peers at once, through samples, a backup and a retention sweep.
+import { statSync, writeFileSync } from "node:fs";
 import { setTimeout as pause } from "node:timers/promises";
+import { callerAs } from "../admin.js";
 import { bytesShown, judged, percentiles, shown, table } from "../figures.js";
-import { pace, registerAll, reportAll, scheduleOf, steadyLoad } from "../load.js";
+import { pace } from "../load.js";
+import { latencies, mixOf, ms, populate, secondsOf, slowest, STREAM_NAMES } from "../mix.js";
 import { newFolder, Program, SERVER_CORE } from "../processes.js";
-import { pages, versionChecks } from "../requests.js";
 import { MUSTER, startMuster } from "../servers.js";
 
-const NAMES = ["Registrations", "Reports", "Version checks", "Pages"];
-const BROWSED = ["/", "/species", "/network", ...[1, 22, 43, 64].map((n) => `/species/Species%20${n}`)];
+/** @typedef {import("../admin.js").Muster} Muster */
 
-/** @type {(seconds: number) => string} */
-const ms = (seconds) => `${shown(seconds * 1000)} ms`;
-
-/**
- * @param {Float32Array} records as pace() gives them
- * @param {number} stream
- * @param {(due: number) => boolean} counts
- */
-function latencies(records, stream, counts = () => true) {
-    const found = [];
-    for (let i = 0; i < records.length; i += 3)
-        if (records[i] === stream && counts(records[i + 1])) found.push(records[i + 2]);
-    return found;
-}
+const SAMPLE_SECONDS = 0.25;
 
 /** @param {Float32Array} records */
 function streamTable(records) {
-    const elapsed = records[records.length - 2] + records[records.length - 1];
-    const lines = NAMES.map((name, stream) => {
+    const lines = STREAM_NAMES.map((name, stream) => {
         const all = latencies(records, stream);
-        return [name, `${shown(all.length / elapsed)}/s`, ...percentiles(all, [0.5, 0.99, 0.999]).map(ms)];
+        return [name, `${shown(all.length / secondsOf(records))}/s`, ...percentiles(all, [0.5, 0.99, 0.999]).map(ms)];
     });
     return table([["Requests", "Rate reached", "50th", "99th", "99.9th"], ...lines]);
 }
 
 /** @param {Float32Array} records @param {Record<string, (due: number) => boolean>} events */
 function eventTable(records, events) {
-    /** @param {(due: number) => boolean} counts */
-    const slowest = (counts) => percentiles(latencies(records, 0, counts), [0.99])[0];
-    const calm = slowest((due) => !Object.values(events).some((during) => during(due)));
+    const calm = slowest(records, 0, (due) => !Object.values(events).some((during) => during(due)));
     const lines = Object.entries(events).map(([name, during]) => {
-        const [ratio, limit, , verdict] = judged([slowest(during) / calm], "×", { most: 3, aim: 0 });
-        return [name, ms(slowest(during)), ratio, limit, verdict];
+        const time = slowest(records, 0, during);
+        const [ratio, limit, , verdict] = judged([time / calm], "×", { most: 3, aim: 0 });
+        return [name, ms(time), ratio, limit, verdict];
     });
     const head = ["Registrations", "99th", "Ratio", "Must reach", ""];
     return table([head, ["In between", ms(calm), "", "", ""], ...lines]);
 }
 
+/** @param {Muster} server */
+const backUp = (server) =>
+    new Program(SERVER_CORE, MUSTER, ["backup", "--data", server.data, `${newFolder()}/backup`]).output();
+
+/**
+ * Has the server drop every report that it no longer needs, and gives a wait for the last to go.
+ * Afterwards it drops some once a second.
+ * @param {Muster} server @param {string} config @param {() => Promise<string>} oldest
+ */
+async function startSweep(server, config, oldest) {
+    let seen = await oldest();
+    writeFileSync(config, "[census]\nkeep_reports = 1s\n");
+    server.program.child.kill("SIGHUP");
+    for (let tries = 0; (await oldest()) === seen; tries++) {
+        if (tries === 500) throw new Error("no report was dropped");
+        await pause(20);
+    }
+    return async () => {
+        for (let now; (now = await oldest()) !== seen; seen = now) await pause(300);
+    };
+}
+
 /** @param {import("../figures.js").Options} options */
 export async function mixed({ million, minutes }) {
     const seconds = Math.ceil(minutes * 60);
-    // Samples come more often than by default, and retention drops reports as fast as they come.
     const interval = Math.ceil(seconds / 10);
-    const server = await startMuster(newFolder(), { "census.interval": `${interval}s`, "census.keep_reports": "1s" });
-    await reportAll(server, million);
-    await registerAll(server, million);
+    const config = `${newFolder()}/muster.conf`;
+    writeFileSync(config, "");
+    const server = await startMuster(newFolder(), { "census.interval": `${interval}s` }, ["--config", config]);
+    await populate(server, million);
+    const admin = callerAs(server, "admin");
+    const oldest = async () => (await admin("GET", "/admin/health")).reports_since;
+    await oldest();
 
     const began = Date.now() / 1000;
     const elapsed = () => Date.now() / 1000 - began;
+    /** @param {() => Promise<unknown>} work */
+    const timed = async (work) => ({ from: elapsed(), to: await work().then(elapsed) });
     const cpu = server.program.cpuSeconds();
     /** @type {number[]} */
     const memory = [];
     const watch = setInterval(() => memory.push(server.program.memory()), interval * 1000).unref();
-    const backUp = async () => {
-        await pause((seconds * 1000) / 3);
-        const from = elapsed();
-        await new Program(SERVER_CORE, MUSTER, ["backup", "--data", server.data, `${newFolder()}/backup`]).output();
-        return { from, to: elapsed() };
+    const events = async () => {
+        await pause(seconds * 150);
+        const backup = await timed(() => backUp(server));
+        const log = statSync(`${server.data}/muster.db-wal`).size;
+        await pause(Math.max(0.75 * seconds - elapsed(), 0) * 1000);
+        return { backup, log, sweep: await timed(await startSweep(server, config, oldest)) };
     };
-    const others = [
-        scheduleOf(versionChecks, million, million * 0.0011, seconds),
-        scheduleOf(pages(BROWSED), million, 20, seconds),
-    ];
-    const [records, backup] = await Promise.all([pace(server, [...steadyLoad(million, seconds), ...others]), backUp()]);
+    const [records, { backup, log, sweep }] = await Promise.all([pace(server, mixOf(million, seconds)), events()]);
     clearInterval(watch);
 
     const busy = (100 * (server.program.cpuSeconds() - cpu)) / elapsed();
     return [
         `${shown(million)} peers for ${seconds} s, with no error, on ${shown(busy)}% of one core.`,
-        `Memory over the run: ${memory.map(bytesShown).join(", ")}.\n`,
+        `Memory over the run: ${memory.map(bytesShown).join(", ")}.`,
+        `The write-ahead log after the backup: ${bytesShown(log)}.\n`,
         streamTable(records),
         eventTable(records, {
-            "In the second after a sample": (due) => (began + due) % interval < 1,
+            [`In the ${SAMPLE_SECONDS} s of a sample`]: (due) => (began + due) % interval < SAMPLE_SECONDS,
             [`During a backup of ${shown(backup.to - backup.from)} s`]: (due) => due >= backup.from && due <= backup.to,
+            [`During a sweep of ${shown(sweep.to - sweep.from)} s`]: (due) => due >= sweep.from && due <= sweep.to,
         }),
     ].join("\n");
 }
