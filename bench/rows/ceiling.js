@@ -38,6 +38,7 @@ async function handshakeCost(data, peers, seconds) {
     const request = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 90 -subj /CN=localhost";
     execFileSync("openssl", [...request.split(" "), "-out", certificate, "-keyout", key], { stdio: "pipe" });
     const server = await startMuster(data, { "tls.certificate": certificate, "tls.key": key });
+    process.env.OPENSSL_CONF = "/dev/null"; // so that wrk offers X25519, whatever this machine prefers
     return (await flood(server, registrations(CLOSE), { seconds, peers, scheme: "https" })).microseconds;
 }
 

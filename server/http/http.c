@@ -2,6 +2,7 @@
  * Unlike with the library's thread pool, a thread can then wind its daemon down without a race,
  * and do work of its own between two waits. */
 #include "server/http/exchange.h"
+#include "server/http/handshakes.h"
 #include "server/http/listener.h"
 #include "server/http/tls.h"
 
@@ -30,6 +31,7 @@ struct network_thread {
     struct http *http;
     struct MHD_Daemon *daemon;
     struct exchanges exchanges;
+    struct handshakes handshakes;
     pthread_t thread;
 };
 
@@ -110,7 +112,7 @@ const char *http_url(const struct http *http)
 }
 
 /* Waits for the network, or for another thread to resume a request. */
-static void wait_for_either(struct network_thread *thread, int milliseconds)
+static void wait_for_any(struct network_thread *thread, int milliseconds)
 {
     MHD_UNSIGNED_LONG_LONG due;
     if (MHD_get_timeout(thread->daemon, &due) == MHD_YES && due == 0)
@@ -118,6 +120,7 @@ static void wait_for_either(struct network_thread *thread, int milliseconds)
     struct pollfd sources[] = {
         {thread->exchanges.wake, POLLIN, 0},
         {MHD_get_daemon_info(thread->daemon, MHD_DAEMON_INFO_EPOLL_FD)->epoll_fd, POLLIN, 0},
+        {thread->handshakes.poller, POLLIN, 0},
     };
     if (poll(sources, COUNT_OF(sources), milliseconds) > 0 && sources[0].revents) {
         eventfd_read(sources[0].fd, &(eventfd_t){0});
@@ -129,11 +132,16 @@ static void turn(struct network_thread *thread, bool briefly)
 {
     struct lingering *linger = &thread->exchanges.linger;
     const int milliseconds = briefly || linger->count ? SHORT_WAIT_MILLISECONDS : WAIT_MILLISECONDS;
-    if (thread->exchanges.suspended)
-        wait_for_either(thread, milliseconds);
-    MHD_run_wait(thread->daemon, thread->exchanges.suspended ? 0 : milliseconds);
+    const bool any_suspended = thread->exchanges.suspended || thread->handshakes.suspended.first;
+    if (any_suspended)
+        wait_for_any(thread, milliseconds);
+    handshakes_resume(&thread->handshakes, thread->exchanges.draining);
+    MHD_run_wait(thread->daemon, any_suspended ? 0 : milliseconds);
+    const int64_t now = clock_now(&system_clock).steady;
+    if (!thread->exchanges.draining)
+        handshakes_suspend(&thread->handshakes, now, now - SILENT_SECONDS * SECOND);
     linger_drain(linger);
-    watch_sweep(&thread->exchanges.watch, clock_now(&system_clock).steady);
+    watch_sweep(&thread->exchanges.watch, now);
 }
 
 static void *serve(void *context)
@@ -156,6 +164,7 @@ static void *serve(void *context)
     while (exchanges->suspended)
         turn(thread, true);
     MHD_stop_daemon(thread->daemon);
+    handshakes_close(&thread->handshakes);
     linger_close(&exchanges->linger);
     return NULL;
 }
@@ -182,14 +191,17 @@ static void note_connection(void *context, struct MHD_Connection *connection, vo
     struct network_thread *thread = context;
     struct watch *watch = &thread->exchanges.watch;
     if (event == MHD_CONNECTION_NOTIFY_CLOSED) {
+        handshakes_remove(&thread->handshakes, connection);
         watch_remove(watch, *watched);
         return;
     }
     const struct certificate *certificate = thread->http->certificate;
-    if (certificate)
+    if (certificate) {
         certificate_offer(
             certificate,
             MHD_get_connection_info(connection, MHD_CONNECTION_INFO_GNUTLS_SESSION)->tls_session);
+        handshakes_add(&thread->handshakes, connection);
+    }
     const struct address address = address_of_socket(
         MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CLIENT_ADDRESS)->client_addr);
     *watched = watch_add(
@@ -203,7 +215,7 @@ static struct MHD_Daemon *start_daemon(struct network_thread *thread)
     struct exchanges *exchanges = &thread->exchanges;
     const int copy = fcntl(http->listener, F_DUPFD_CLOEXEC, 0);
     exchanges->wake = eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC);
-    if (copy < 0 || exchanges->wake < 0)
+    if (copy < 0 || exchanges->wake < 0 || !handshakes_open(&thread->handshakes))
         return NULL;
     /* The gate keeps the limit. The daemon must still accept, or nobody could take a place. */
     const unsigned connections = (unsigned)http->gate.most_by_files + CLOSING_AT_ONCE;

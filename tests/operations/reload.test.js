@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { once } from "node:events";
-import { copyFileSync, readFileSync, writeFileSync } from "node:fs";
+import { copyFileSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import net from "node:net";
 import { test } from "node:test";
 import tls from "node:tls";
 import { assertProblem, connect, ok } from "../support/http.js";
@@ -108,4 +109,34 @@ test("certificate_that_cannot_be_used_stops_the_start_and_says_why", async () =>
         assert.match(stderr, message);
         assert.equal(status, 2);
     }
+});
+
+test("stalled_handshake_leaves_the_server_asleep_and_can_go_on_or_be_left_at_a_stop", async (t) => {
+    const { certificate, key } = newCertificate("only");
+    const { server } = await startWith(t, `[tls]\ncertificate = ${certificate}\nkey = ${key}\n`);
+    const trusted = readFileSync(certificate);
+    /** A client behind a relay that has passed on only three bytes of its hello. */
+    const stall = async () => {
+        const relay = net.createServer().listen(0, "127.0.0.1");
+        await once(relay, "listening");
+        const socket = tls.connect({ host: "127.0.0.1", port: relay.address().port, ca: trusted });
+        const [near] = await once(relay, "connection");
+        const far = net.connect(Number(new URL(server.url).port), "127.0.0.1");
+        relay.close();
+        for (const each of [socket, near, far]) t.after(() => each.destroy());
+        await once(near, "readable");
+        await new Promise((resolve) => far.write(near.read(3), resolve));
+        for (const each of [socket, near, far]) each.on("error", () => {});
+        return { socket, goOn: () => near.pipe(far).pipe(near) };
+    };
+    const [slow] = [await stall(), await stall()];
+    assert.match(await healthOver(await connectSecurely(t, server, trusted)), /200 OK/);
+
+    const tasks = `/proc/${server.child.pid}/task`;
+    const isAsleep = () => readdirSync(tasks).every((task) => !/\(muster-network\) R/.test(readFileSync(`${tasks}/${task}/stat`, "utf8")));
+    for (let looks = 0; !isAsleep(); looks++) assert.ok(looks < 20_000, "a network thread never rests");
+
+    slow.goOn();
+    assert.match(await healthOver(slow.socket), /200 OK/);
+    await server.stop();
 });
