@@ -11,9 +11,11 @@
 #include "base/file.h"
 
 #include <arpa/inet.h>
+#include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/epoll.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <time.h>
 #include <unistd.h>
@@ -198,9 +200,11 @@ static void turn(struct run *run)
         const double until_due = send_due(run, &run->streams.items[i]);
         wait = MIN(wait, until_due);
     }
-    /* epoll sleeps in whole milliseconds, so the last one is spent polling. */
+    /* epoll_wait() itself sleeps only in whole milliseconds. */
+    const struct timespec time = {(time_t)wait, (long)((wait - (double)(time_t)wait) * 1e9)};
+    ppoll(&(struct pollfd){run->poller, POLLIN, 0}, 1, &time, NULL);
     struct epoll_event events[64];
-    const int ready = epoll_wait(run->poller, events, COUNT_OF(events), (int)(wait * 1000));
+    const int ready = epoll_wait(run->poller, events, COUNT_OF(events), 0);
     if (!ready && wait >= LONGEST_SILENCE)
         fail("the server is silent", "for a minute");
     for (int i = 0; i < ready; i++)
@@ -211,6 +215,7 @@ int main(int count, char **arguments)
 {
     if (count < 2 + STREAM_ARGUMENTS || (count - 2) % STREAM_ARGUMENTS)
         fail("usage", "paced PORT (FILE PEERS COUNT RATE CONNECTIONS)...");
+    prctl(PR_SET_TIMERSLACK, 1);
     struct rlimit files;
     if (getrlimit(RLIMIT_NOFILE, &files) == 0)
         setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
