@@ -4,6 +4,7 @@
 #include "server/backup/check.h"
 #include "server/backup/seal.h"
 #include "server/backup/source.h"
+#include "server/backup/trickle.h"
 #include "server/control/folder.h"
 
 #include <errno.h>
@@ -157,7 +158,10 @@ static struct problem write_whole(struct writing *writing, const char *path)
                           "%s exists and is not a backup: name another file", path);
     int file = -1;
     TRY(claim_draft(writing->draft, path, &file));
+    struct trickle trickle;
+    trickle_start(&trickle, file);
     const struct problem problem = write_draft(writing, path);
+    trickle_stop(&trickle);
     if (problem.code) {
         unlink(writing->draft);
         unlink(arena_format(&writing->arena, "%s-journal", writing->draft));
