@@ -1,12 +1,17 @@
 /* muster backup, muster restore and muster check. */
 #include "server/backup/backup.h"
 
+#include "base/priority.h"
 #include "cli/commands.h"
 #include "cli/serve.h"
 #include "server/control/control.h"
 
 #include <inttypes.h>
 #include <sodium.h>
+
+enum {
+    NICER_THAN_SERVER = 10,
+};
 
 struct backup_options {
     const char *data;
@@ -38,6 +43,7 @@ static struct problem back_up(const void *given, struct settings *settings)
     TRY(prepare(options, settings, &folder));
     struct faults faults = {stderr};
     struct backup_summary summary;
+    priority_lower(NICER_THAN_SERVER);
     TRY(backup_write(folder, options->file, options->unchecked ? NULL : &faults, &summary));
     printf("backed up the database and %" PRId64 " file%s of %s to %s\n", summary.files,
            plural(summary.files), folder, options->file);

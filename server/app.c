@@ -13,6 +13,7 @@
 
 enum {
     WORKER_THREADS = 4,
+    WORKER_NICENESS = 5,
 };
 
 static struct problem open_parts(struct app *app)
@@ -44,7 +45,7 @@ static struct problem open_all(struct app *app)
     TRY(bestiary_open(&app->parts, app->census, &app->bestiary));
     app->feedback = feedback_open(&app->parts);
     TRY(armorial_open(&app->parts, &app->armorial));
-    TRY(workers_open(app->database, WORKER_THREADS, &app->workers));
+    TRY(workers_open(app->database, WORKER_THREADS, WORKER_NICENESS, &app->workers));
     store_start(app->parts.store);
     const struct control_scope scope = {app->parts.settings->server.data, app->parts.store,
                                         app->tokens};

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "base/priority.h"
 #include "client/identity.h"
 #include "client/launcher/shelf.h"
 #include "client/launcher/update.h"
@@ -11,7 +12,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
-#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -85,7 +85,7 @@ static void start_updater(struct watch *watch)
     }
     close(watch->running.lock);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
-    setpriority(PRIO_PROCESS, 0, BACKGROUND_NICENESS);
+    priority_lower(BACKGROUND_NICENESS);
     if (getppid() == launcher)
         update_quietly(watch->install);
     _exit(0);

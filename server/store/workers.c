@@ -1,6 +1,7 @@
 #include "server/store/workers.h"
 
 #include "base/clock.h"
+#include "base/priority.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -17,6 +18,7 @@ struct worker {
 
 struct workers {
     ARRAY_OF(struct worker) started;
+    int niceness;
     pthread_mutex_t lock; /* for what follows */
     pthread_cond_t queued;
     struct list queue;
@@ -41,14 +43,17 @@ static struct task *take_task(struct workers *pool)
 static void *work(void *context)
 {
     const struct worker *worker = context;
+    priority_lower(worker->pool->niceness);
     for (struct task *task; (task = take_task(worker->pool));)
         task->run(task, worker->reader);
     return NULL;
 }
 
-struct problem workers_open(const char *database, size_t threads, struct workers **opened)
+struct problem workers_open(const char *database, size_t threads, int niceness,
+                            struct workers **opened)
 {
     struct workers *pool = memory_alloc(1, sizeof *pool);
+    pool->niceness = niceness;
     pthread_mutex_init(&pool->lock, NULL);
     pthread_cond_init(&pool->queued, NULL);
     pool->started.items = memory_alloc(threads, sizeof *pool->started.items);

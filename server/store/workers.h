@@ -11,7 +11,9 @@ struct task {
     void (*run)(struct task *task, struct db *reader);
 };
 
-struct problem workers_open(const char *database, size_t threads, struct workers **workers);
+/* The higher the `niceness`, the more they give way to the network threads. */
+struct problem workers_open(const char *database, size_t threads, int niceness,
+                            struct workers **workers);
 
 /* Any thread. The queue is bounded: a task that is refused is not run. */
 struct problem workers_submit(struct workers *workers, struct task *task);

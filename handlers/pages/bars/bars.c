@@ -13,6 +13,7 @@
 #define THEME_ENDING ".json"
 
 enum {
+    PAINTER_NICENESS = 10,
     MOST_PAINTERS = 4,
 };
 
@@ -108,7 +109,7 @@ struct problem bars_open(struct app *app, const struct assets *assets, struct ba
 
     const long half_of_the_cores = sysconf(_SC_NPROCESSORS_ONLN) / 2;
     TRY(workers_open(app->database, (size_t)MAX(MIN(half_of_the_cores, MOST_PAINTERS), 1),
-                     &bars->painters));
+                     PAINTER_NICENESS, &bars->painters));
     bars->warm_up.run = warm_up;
     return armorial_count(app->armorial, KIND_CHARACTER)
                ? workers_submit(bars->painters, &bars->warm_up)

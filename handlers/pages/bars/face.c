@@ -8,14 +8,7 @@
 #include "handlers/pages/page.h"
 #include "handlers/site.h"
 
-#include <sys/resource.h>
-#include <unistd.h>
-
 #define MEDIA_PNG "image/png"
-
-enum {
-    PAINTER_NICENESS = 10,
-};
 
 struct bar_query {
     struct name name;
@@ -125,8 +118,6 @@ static void paint(struct task *task, struct db *reader UNUSED)
     const struct order *order = CONTAINER_OF(task, struct order, task);
     struct call *call = order->call;
     struct cache *cache = call->site->bars->cache;
-    /* On Linux, this is for the thread alone. */
-    setpriority(PRIO_PROCESS, (id_t)gettid(), PAINTER_NICENESS);
     struct problem problem = NO_PROBLEM;
     /* An order further up the queue may have been for the same bar. */
     if (!cache_recall(cache, order->key, call->request)) {

@@ -1,0 +1,10 @@
+/* For work that should give way where it shares a core with more urgent work. */
+#pragma once
+
+#include <sys/resource.h>
+
+/* Adds to the calling thread's nice value. On Linux, other threads keep theirs. */
+static inline void priority_lower(int steps)
+{
+    setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + steps);
+}
