@@ -41,19 +41,22 @@ CREATE TABLE reports (
 ) STRICT;
 
 -- Positions in `reports`: where a start must read from, and where the open sample's counters begin.
+-- `dropped_at` is when the newest report that is no longer kept came, or 0.
 CREATE TABLE census (
     id INTEGER PRIMARY KEY CHECK (id = 1),
     replay_from INTEGER NOT NULL,
-    unsampled_from INTEGER NOT NULL CHECK (unsampled_from >= replay_from)
+    unsampled_from INTEGER NOT NULL CHECK (unsampled_from >= replay_from),
+    dropped_at INTEGER NOT NULL
 ) STRICT;
-INSERT INTO census VALUES (1, 0, 0);
+INSERT INTO census VALUES (1, 0, 0, 0);
 
 -- The last report of each peer that has fallen silent, so that its tick must still rise.
 CREATE TABLE silent_reporters (
     peer INTEGER PRIMARY KEY,
     at INTEGER NOT NULL,
     tick INTEGER NOT NULL,
-    digest INTEGER NOT NULL
+    digest INTEGER NOT NULL,
+    position INTEGER NOT NULL
 ) STRICT;
 CREATE INDEX silent_reporters_by_time ON silent_reporters (at);
 

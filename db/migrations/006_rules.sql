@@ -39,9 +39,3 @@ CREATE TABLE samples (
 CREATE INDEX samples_by_period ON samples (at);
 CREATE INDEX samples_by_time ON samples (taken_at);
 CREATE INDEX samples_outdated ON samples (at) WHERE outdated;
-
--- When the newest report that is no longer kept came, or 0.
-ALTER TABLE census ADD COLUMN dropped_at INTEGER NOT NULL DEFAULT 0;
-
--- Where in `reports` the last report stands, while it is kept.
-ALTER TABLE silent_reporters ADD COLUMN position INTEGER NOT NULL DEFAULT -1;
