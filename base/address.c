@@ -31,6 +31,21 @@ struct address address_of_socket(const struct sockaddr *socket)
     return address;
 }
 
+struct socket_address address_to_socket(const struct address *address, uint16_t port)
+{
+    struct socket_address socket = {.ipv6 = {0}};
+    if (address_is_ipv4(address)) {
+        socket.ipv4 = (struct sockaddr_in){.sin_family = AF_INET, .sin_port = htons(port)};
+        memcpy(&socket.ipv4.sin_addr, address->bytes + IPV4_OFFSET, sizeof socket.ipv4.sin_addr);
+        socket.length = sizeof socket.ipv4;
+    } else {
+        socket.ipv6 = (struct sockaddr_in6){.sin6_family = AF_INET6, .sin6_port = htons(port)};
+        memcpy(&socket.ipv6.sin6_addr, address->bytes, sizeof socket.ipv6.sin6_addr);
+        socket.length = sizeof socket.ipv6;
+    }
+    return socket;
+}
+
 uint64_t address_network(const struct address *address)
 {
     const bool ipv4 = address_is_ipv4(address);

@@ -3,7 +3,7 @@
 
 #include "base/text.h"
 
-struct sockaddr;
+#include <netinet/in.h>
 
 enum {
     ADDRESS_TEXT_SIZE = 46,
@@ -18,9 +18,19 @@ struct address_range {
     uint8_t bits; /* of all 128, also for IPv4 */
 };
 
+struct socket_address {
+    union {
+        struct sockaddr any;
+        struct sockaddr_in ipv4;
+        struct sockaddr_in6 ipv6;
+    };
+    socklen_t length;
+};
+
 bool address_is_ipv4(const struct address *address);
 bool address_equal(const struct address *a, const struct address *b);
 struct address address_of_socket(const struct sockaddr *socket);
+struct socket_address address_to_socket(const struct address *address, uint16_t port);
 
 /* What limits count as one caller: an IPv4 address, or an IPv6 /64. */
 uint64_t address_network(const struct address *address);

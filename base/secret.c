@@ -24,3 +24,14 @@ uint64_t secret_handle(const struct secret *secret, const struct uuid *id)
     for_handles.bytes[0] ^= 1;
     return secret_hash(&for_handles, id->bytes, sizeof id->bytes);
 }
+
+bool secret_parse_handle(struct span text, uint64_t *handle)
+{
+    *handle = 0;
+    for (size_t i = 0; i < text.length; i++) {
+        if (text_hex_digit(text.data[i]) < 0)
+            return false;
+        *handle = *handle << 4 | (uint64_t)text_hex_digit(text.data[i]);
+    }
+    return text.length == HANDLE_DIGITS;
+}

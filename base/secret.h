@@ -14,3 +14,9 @@ uint64_t secret_hash_text(const struct secret *secret, const char *text);
 
 /* A peer's public name. */
 uint64_t secret_handle(const struct secret *secret, const struct uuid *id);
+
+enum {
+    HANDLE_DIGITS = 16, /* hexadecimal */
+};
+
+bool secret_parse_handle(struct span text, uint64_t *handle);

@@ -2,6 +2,7 @@
 
 #include "base/address.h"
 #include "base/name.h"
+#include "base/secret.h"
 #include "base/timestamp.h"
 #include "base/utf8.h"
 #include "base/uuid.h"
@@ -14,7 +15,6 @@
 
 enum {
     DECIMALS = 3,
-    HANDLE_DIGITS = 16,
 };
 
 bool scalar_text(const struct node *node, struct span *text)
@@ -238,16 +238,7 @@ const struct type type_address = {STRING_OF(struct address, read_address, write_
 static SCALAR_READER(read_handle)
 {
     struct span word;
-    if (!scalar_word(node, &word) || word.length != HANDLE_DIGITS)
-        return false;
-    uint64_t handle = 0;
-    for (size_t i = 0; i < word.length; i++) {
-        if (text_hex_digit(word.data[i]) < 0)
-            return false;
-        handle = handle << 4 | (uint64_t)text_hex_digit(word.data[i]);
-    }
-    *(uint64_t *)value = handle;
-    return true;
+    return scalar_word(node, &word) && secret_parse_handle(word, value);
 }
 
 static SCALAR_WRITER(write_handle)

@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <maxminddb.h>
-#include <netinet/in.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -83,18 +82,7 @@ static void read_place(MMDB_entry_s *entry, const struct layout *layout, struct 
 
 static MMDB_lookup_result_s look_up(const MMDB_s *file, const struct address *address)
 {
-    union {
-        struct sockaddr any;
-        struct sockaddr_in ipv4;
-        struct sockaddr_in6 ipv6;
-    } socket = {.ipv6 = {0}};
-    if (address_is_ipv4(address)) {
-        socket.ipv4.sin_family = AF_INET;
-        memcpy(&socket.ipv4.sin_addr, address->bytes + 12, 4);
-    } else {
-        socket.ipv6.sin6_family = AF_INET6;
-        memcpy(&socket.ipv6.sin6_addr, address->bytes, 16);
-    }
+    const struct socket_address socket = address_to_socket(address, 0);
     int status;
     return MMDB_lookup_sockaddr(file, &socket.any, &status);
 }

@@ -3,7 +3,6 @@
 #include "base/quota.h"
 
 #include <errno.h>
-#include <netinet/in.h>
 #include <poll.h>
 #include <pthread.h>
 #include <stdlib.h>
@@ -54,18 +53,11 @@ struct prober {
 /* A socket that is connecting, or -1. */
 static int start_connecting(const struct address *address, uint16_t port)
 {
-    struct sockaddr_in ipv4 = {.sin_family = AF_INET, .sin_port = htons(port)};
-    struct sockaddr_in6 ipv6 = {.sin6_family = AF_INET6, .sin6_port = htons(port)};
-    memcpy(&ipv4.sin_addr, address->bytes + 12, sizeof ipv4.sin_addr);
-    memcpy(&ipv6.sin6_addr, address->bytes, sizeof ipv6.sin6_addr);
-    const bool is_ipv4 = address_is_ipv4(address);
-    const int fd =
-        socket(is_ipv4 ? AF_INET : AF_INET6, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+    const struct socket_address peer = address_to_socket(address, port);
+    const int fd = socket(peer.any.sa_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
     if (fd < 0)
         return -1;
-    const int result = is_ipv4 ? connect(fd, (struct sockaddr *)&ipv4, sizeof ipv4)
-                               : connect(fd, (struct sockaddr *)&ipv6, sizeof ipv6);
-    if (result == 0 || errno == EINPROGRESS)
+    if (connect(fd, &peer.any, peer.length) == 0 || errno == EINPROGRESS)
         return fd;
     close(fd);
     return -1;

@@ -21,23 +21,13 @@ static bool parse_key(struct arena *arena, struct span text, const char **key)
     return true;
 }
 
-static bool parse_handle(struct span text, uint64_t *handle)
-{
-    for (size_t i = 0; i < text.length; i++) {
-        if (text_hex_digit(text.data[i]) < 0)
-            return false;
-        *handle = *handle << 4 | (uint64_t)text_hex_digit(text.data[i]);
-    }
-    return text.length == 2 * sizeof *handle;
-}
-
 bool rule_parse_part(struct rule *rule, struct arena *arena, enum scope part, struct span text)
 {
     text = span_trim(text);
     rule->parts |= 1U << part;
     switch (part) {
     case SCOPE_PEER:
-        return parse_handle(text, &rule->peer);
+        return secret_parse_handle(text, &rule->peer);
     case SCOPE_ADDRESS:
         return address_parse_range(text, &rule->range);
     case SCOPE_SPECIES:
