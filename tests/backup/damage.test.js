@@ -98,7 +98,7 @@ test("migration_copies_the_database_first_and_does_not_run_without_the_copy", as
     const database = `${data}/muster.db`;
     const first = readFileSync(`${ROOT}/db/migrations/001_peers_and_census.sql`, "utf8");
     sql(database, `PRAGMA journal_mode = WAL; ${first}; PRAGMA application_id = 0x4d555354; PRAGMA user_version = 1;
-        INSERT INTO silent_reporters VALUES (1, 9000000000000, 3, 4);`);
+        INSERT INTO silent_reporters VALUES (1, 9000000000000, 3, 4, 5);`);
     const [dump, before] = [sql(database, ".dump"), describe(data)];
     const file = `${scratch()}/backup`;
     await succeeds(backup(data, file));
