@@ -28,6 +28,8 @@ static struct group *group_of(struct groups *groups, const struct name *channel,
     group->channel.shown = memcpy(texts, channel->shown, shown_size);
     group->channel.key = memcpy(texts + shown_size, channel->key, key_size);
     group->line = line;
+    for (size_t i = 0; i < COUNT_OF(group->families); i++)
+        group->families[i] = (struct family){{&groups->leaves}, {&groups->leaves}};
     table_set_pointer(&groups->groups, key, group);
     return group;
 }
@@ -84,4 +86,5 @@ void groups_free(struct groups *groups)
         table_free(&((struct cohort *)slot->pointer)->countries);
     table_free_with_values(&groups->groups);
     table_free_with_values(&groups->cohorts);
+    pool_free(&groups->leaves);
 }

@@ -35,6 +35,7 @@ struct cohort {
 struct groups {
     const struct secret *secret;
     size_t version_parts;
+    struct pool leaves; /* of the rings */
     struct table groups;
     struct table cohorts;
 };

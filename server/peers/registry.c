@@ -12,8 +12,9 @@ enum {
 
 void registry_init(struct registry *registry, const struct secret *secret, size_t version_parts)
 {
-    *registry = (struct registry){.groups = {.secret = secret, .version_parts = version_parts},
-                                  .peers.item_size = sizeof(struct peer)};
+    *registry = (struct registry){
+        .groups = {.secret = secret, .version_parts = version_parts, .leaves = ring_new_pool()},
+        .peers.item_size = sizeof(struct peer)};
 }
 
 static uint64_t endpoint_of(const struct registry *registry, const struct address *address,

@@ -33,6 +33,11 @@ struct cursor {
     size_t index;
 };
 
+struct pool ring_new_pool(void)
+{
+    return (struct pool){sizeof(struct ring_leaf)};
+}
+
 /* The last branch that may hold the key. Neither search has a jump to mispredict. */
 static size_t branch_for(const struct ring *ring, uint64_t key)
 {
@@ -69,8 +74,7 @@ static void move_seats(struct ring_leaf *to, size_t to_index, struct ring_leaf *
 
 static struct ring_leaf *add_branch(struct ring *ring, size_t at, uint64_t least)
 {
-    struct ring_leaf *leaf = memory_resize(NULL, 1, sizeof *leaf);
-    leaf->count = 0;
+    struct ring_leaf *leaf = pool_take(ring->leaves);
     leaf->previous = at ? ring->branches[at - 1].leaf : leaf;
     leaf->next = at ? leaf->previous->next : leaf;
     leaf->previous->next = leaf->next->previous = leaf;
@@ -92,7 +96,7 @@ static void drop_leaf(struct ring *ring, struct ring_leaf *leaf, uint64_t key)
             (--ring->branch_count - at) * sizeof *ring->branches);
     leaf->previous->next = leaf->next;
     leaf->next->previous = leaf->previous;
-    free(leaf);
+    pool_give_back(ring->leaves, leaf);
     if (ring->branch_count) {
         ring->branches[0].least = 0;
     } else {
@@ -206,8 +210,6 @@ size_t ring_neighbours(const struct ring *ring, const struct seat *seat, size_t 
 
 void ring_free(struct ring *ring)
 {
-    for (size_t i = 0; i < ring->branch_count; i++)
-        free(ring->branches[i].leaf);
     free(ring->branches);
-    *ring = (struct ring){0};
+    *ring = (struct ring){ring->leaves};
 }

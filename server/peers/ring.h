@@ -1,8 +1,9 @@
-/* Seats in the order of their keys, with the last next to the first. A zeroed ring is empty. One
+/* Seats in the order of their keys, with the last next to the first. One
  * thread at a time. Keys may repeat: a newcomer then sits after its equals. */
 #pragma once
 
-#include <stddef.h>
+#include "base/pool.h"
+
 #include <stdint.h>
 
 /* Lives inside a member, which must not move while it is in the ring. */
@@ -10,11 +11,16 @@ struct seat {
     struct ring_leaf *leaf;
 };
 
+/* Set `leaves`, and zero the rest. */
 struct ring {
+    struct pool *leaves;
     struct ring_branch *branches;
     size_t branch_count;
     size_t count;
 };
+
+/* For the leaves of any number of rings. */
+struct pool ring_new_pool(void);
 
 void ring_insert(struct ring *ring, uint64_t key, struct seat *seat);
 
@@ -38,5 +44,5 @@ void ring_prefetch(const struct seat *seat);
 size_t ring_neighbours(const struct ring *ring, const struct seat *seat, size_t reach,
                        struct seat **neighbours);
 
-/* Leaves the seats as they are. */
+/* Only along with its pool. */
 void ring_free(struct ring *ring);

@@ -45,7 +45,8 @@ static void set_inside(struct ring *ring, bool *inside, size_t member, bool want
 TEST(neighbours_follow_the_order_while_the_ring_grows_and_shrinks)
 {
     struct random random = {1};
-    struct ring ring = {0};
+    struct pool leaves = ring_new_pool();
+    struct ring ring = {&leaves};
     bool inside[MEMBERS] = {false};
     const double fillings[] = {0.005, 0.9, 0.02, 0.5, 1, 0.001};
     for (size_t phase = 0; phase < sizeof fillings / sizeof *fillings; phase++) {
@@ -63,11 +64,13 @@ TEST(neighbours_follow_the_order_while_the_ring_grows_and_shrinks)
     for (size_t member = 0; member < MEMBERS; member++)
         set_inside(&ring, inside, member, false);
     assert_null(ring.branches);
+    pool_free(&leaves);
 }
 
 TEST(members_may_come_from_the_top_down_and_go_from_the_bottom_up)
 {
-    struct ring ring = {0};
+    struct pool leaves = ring_new_pool();
+    struct ring ring = {&leaves};
     bool inside[MEMBERS] = {false};
     for (size_t member = MEMBERS; member--;) {
         set_inside(&ring, inside, member, true);
@@ -78,11 +81,13 @@ TEST(members_may_come_from_the_top_down_and_go_from_the_bottom_up)
         set_inside(&ring, inside, member, false);
     }
     assert_int_equal(ring.count, 0);
+    pool_free(&leaves);
 }
 
 TEST(equal_keys_sit_in_the_order_of_their_coming_and_may_go_in_any)
 {
-    struct ring ring = {0};
+    struct pool leaves = ring_new_pool();
+    struct ring ring = {&leaves};
     bool inside[MEMBERS];
     for (size_t member = 0; member < MEMBERS; member++) {
         ring_insert(&ring, member / (MEMBERS / 3), &seats[member]);
@@ -94,6 +99,7 @@ TEST(equal_keys_sit_in_the_order_of_their_coming_and_may_go_in_any)
         set_inside(&ring, inside, member, false);
     }
     assert_null(ring.branches);
+    pool_free(&leaves);
 }
 
 RUN_TESTS(cmocka_unit_test(equal_keys_sit_in_the_order_of_their_coming_and_may_go_in_any),
