@@ -44,7 +44,7 @@ bool span_skip(struct span *span, const char *prefix)
 
 bool span_is(struct span span, const char *text)
 {
-    return span_skip(&span, text) && span.length == 0;
+    return strlen(text) == span.length && span_skip(&span, text);
 }
 
 bool span_split(struct span *rest, char separator, struct span *piece)

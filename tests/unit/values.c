@@ -8,6 +8,8 @@
 #include "base/version.h"
 #include "tests/support/unit.h"
 
+#include <inttypes.h>
+
 static struct version version_of(const char *text)
 {
     struct version version;
@@ -145,7 +147,25 @@ TEST(text_stays_text_in_every_format)
     assert_escapes(escape_line, "=\"<'&\\/\\x01\\x0a\ufffd\u00e9");
 }
 
-RUN_TESTS(cmocka_unit_test(versions_compare_by_number_with_a_prerelease_first),
+TEST(integers_are_written_as_printf_writes_them)
+{
+    struct buffer ours = {0};
+    struct buffer theirs = {0};
+    for (int64_t power = 1; power <= INT64_MAX / 10; power *= 10)
+        for (int64_t number = power - 120; number < power + 120; number++) {
+            buffer_add_integer(&ours, number);
+            buffer_add_integer(&ours, number * 7);
+            buffer_format(&theirs, "%" PRId64 "%" PRId64, number, number * 7);
+        }
+    buffer_add_integer(&ours, INT64_MIN);
+    buffer_add_text(&theirs, "-9223372036854775808");
+    assert_string_equal(buffer_text(&ours), buffer_text(&theirs));
+    buffer_free(&ours);
+    buffer_free(&theirs);
+}
+
+RUN_TESTS(cmocka_unit_test(integers_are_written_as_printf_writes_them),
+          cmocka_unit_test(versions_compare_by_number_with_a_prerelease_first),
           cmocka_unit_test(names_are_trimmed_and_folded),
           cmocka_unit_test(name_that_folds_into_thousands_of_bytes_gets_a_short_key),
           cmocka_unit_test(times_are_read_with_offsets_and_written_in_utc),
