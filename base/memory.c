@@ -35,11 +35,6 @@ void *memory_alloc_scattered(size_t count, size_t size)
     return memset(memory, 0, bytes);
 }
 
-char *memory_copy_text(const char *text)
-{
-    return checked(strdup(text));
-}
-
 void memory_sort(void *items, size_t count, size_t size, int (*order)(const void *, const void *))
 {
     if (count > 1)

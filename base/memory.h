@@ -27,10 +27,9 @@ enum {
         size_t count; \
     }
 
-/* All three are released with free(). Only memory_alloc() zeroes. */
+/* Both are released with free(). Only memory_alloc() zeroes. */
 __attribute__((returns_nonnull)) void *memory_alloc(size_t count, size_t size);
 __attribute__((returns_nonnull)) void *memory_resize(void *memory, size_t count, size_t size);
-__attribute__((returns_nonnull)) char *memory_copy_text(const char *text);
 
 /* Like memory_alloc(), for what is read at random: if it is large, it asks for huge pages. */
 __attribute__((returns_nonnull)) void *memory_alloc_scattered(size_t count, size_t size);

@@ -142,7 +142,9 @@ int text_hex_digit(char digit)
     return letter >= 'a' && letter <= 'f' ? letter - 'a' + 10 : -1;
 }
 
-size_t text_distance(const char *a, const char *b)
+/* Edits between two texts, a swap of neighbours counting as one. Ignores ASCII case, and all
+ * beyond LONGEST_COMPARED. */
+static size_t edit_distance(const char *a, const char *b)
 {
     const size_t a_length = strnlen(a, LONGEST_COMPARED);
     const size_t b_length = strnlen(b, LONGEST_COMPARED);
@@ -168,7 +170,7 @@ void nearest_offer(struct nearest *nearest, const char *candidate)
 {
     /* A name that holds the wanted one whole is nearer than its length suggests. */
     const bool holds = strlen(nearest->wanted) >= 3 && strcasestr(candidate, nearest->wanted);
-    const size_t edits = text_distance(nearest->wanted, candidate);
+    const size_t edits = edit_distance(nearest->wanted, candidate);
     const size_t distance = holds ? MIN(edits, 2) : edits;
     if (!nearest->best || distance < nearest->distance) {
         nearest->best = candidate;

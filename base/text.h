@@ -44,10 +44,6 @@ bool text_whole_number(double number, int64_t *whole);
 /* The value of a hexadecimal digit, or -1. */
 int text_hex_digit(char digit);
 
-/* Edits between two texts, a swap of neighbours counting as one. Ignores ASCII case, and all
- * beyond 128 bytes. */
-size_t text_distance(const char *a, const char *b);
-
 /* For "did you mean": start as {.wanted = text}, offer each candidate, then read `best`. */
 struct nearest {
     const char *wanted;

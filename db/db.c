@@ -56,14 +56,14 @@ struct problem db_take_failure(struct db *db)
     return failure;
 }
 
-bool db_failed(const struct db *db)
+static bool has_failed(const struct db *db)
 {
     return db->failure.code != PROBLEM_NONE;
 }
 
 void db_script(struct db *db, const char *sql)
 {
-    if (!db_failed(db) && sqlite3_exec(db->connection, sql, NULL, NULL, NULL) != SQLITE_OK)
+    if (!has_failed(db) && sqlite3_exec(db->connection, sql, NULL, NULL, NULL) != SQLITE_OK)
         fail(db);
 }
 
@@ -93,7 +93,7 @@ static struct problem open_connection(const char *path, int mode, const char *pa
     db_script(db, "PRAGMA temp_store = MEMORY");
 
     const struct problem problem =
-        mode & SQLITE_OPEN_CREATE && !db_failed(db) ? db_migrate(db, path) : db->failure;
+        mode & SQLITE_OPEN_CREATE && !has_failed(db) ? db_migrate(db, path) : db->failure;
     if (problem.code) {
         db_close(db);
         return problem_of(problem.code, "cannot open %s: %s", path, problem.detail);
@@ -184,7 +184,7 @@ bool db_changed(const struct db *db)
 
 int64_t db_changes(const struct db *db)
 {
-    return db_failed(db) ? 0 : sqlite3_changes64(db->connection);
+    return has_failed(db) ? 0 : sqlite3_changes64(db->connection);
 }
 
 static int bind(sqlite3_stmt *statement, int index, const struct db_value *value)
@@ -192,8 +192,6 @@ static int bind(sqlite3_stmt *statement, int index, const struct db_value *value
     switch (value->kind) {
     case DB_VALUE_INTEGER:
         return sqlite3_bind_int64(statement, index, value->integer);
-    case DB_VALUE_NUMBER:
-        return sqlite3_bind_double(statement, index, value->number);
     case DB_VALUE_TEXT:
         return sqlite3_bind_text64(statement, index, value->bytes.data, value->bytes.length,
                                    SQLITE_STATIC, SQLITE_UTF8);
@@ -211,13 +209,13 @@ struct query *db_query(struct db *db, const char *sql, const struct db_value *va
         query->db = db;
         table_set_pointer(&db->queries, (uintptr_t)sql, query);
     }
-    if (db_failed(db))
+    if (has_failed(db))
         return query;
     sqlite3_reset(query->statement);
     if (!query->statement && sqlite3_prepare_v3(db->connection, sql, -1, SQLITE_PREPARE_PERSISTENT,
                                                 &query->statement, NULL) != SQLITE_OK)
         fail(db);
-    for (int i = 0; values[i].kind != DB_VALUES_END && !db_failed(db); i++)
+    for (int i = 0; values[i].kind != DB_VALUES_END && !has_failed(db); i++)
         if (bind(query->statement, i + 1, &values[i]) != SQLITE_OK)
             fail(db);
     return query;
@@ -225,7 +223,7 @@ struct query *db_query(struct db *db, const char *sql, const struct db_value *va
 
 bool query_next(struct query *query)
 {
-    if (db_failed(query->db))
+    if (has_failed(query->db))
         return false;
     const int result = sqlite3_step(query->statement);
     if (result != SQLITE_ROW && result != SQLITE_DONE)
@@ -244,11 +242,6 @@ int64_t query_finish(struct query *query)
 int64_t query_integer(struct query *query, int column)
 {
     return sqlite3_column_int64(query->statement, column);
-}
-
-double query_number(struct query *query, int column)
-{
-    return sqlite3_column_double(query->statement, column);
 }
 
 const char *query_text(struct query *query, int column)

@@ -28,7 +28,6 @@ struct problem db_commit(struct db *db);
 
 /* Whether the open or the last transaction changed a row. */
 bool db_changed(const struct db *db);
-bool db_failed(const struct db *db);
 /* Fails the transaction over a stored value that cannot be read. */
 void db_fail_damaged(struct db *db, const char *what);
 /* Gives the failure and forgets it, so that a reader can go on to the next fault. */

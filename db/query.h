@@ -17,13 +17,11 @@ struct db_value {
     enum {
         DB_VALUES_END,
         DB_VALUE_INTEGER,
-        DB_VALUE_NUMBER,
         DB_VALUE_TEXT,
         DB_VALUE_BLOB,
     } kind;
     union {
         int64_t integer;
-        double number;
         struct span bytes; /* NULL data binds NULL */
     };
 };
@@ -31,11 +29,6 @@ struct db_value {
 static inline struct db_value db_integer(int64_t integer)
 {
     return (struct db_value){DB_VALUE_INTEGER, {.integer = integer}};
-}
-
-static inline struct db_value db_number(double number)
-{
-    return (struct db_value){DB_VALUE_NUMBER, {.number = number}};
 }
 
 static inline struct db_value db_text(const char *text)
@@ -60,7 +53,6 @@ bool query_next(struct query *query);
 
 /* Texts and blobs last until the next row. A NULL text is NULL, and so is a NULL blob's data. */
 int64_t query_integer(struct query *query, int column);
-double query_number(struct query *query, int column);
 const char *query_text(struct query *query, int column);
 struct span query_blob(struct query *query, int column);
 

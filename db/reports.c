@@ -75,11 +75,6 @@ void db_reports_drop_before(struct db *db, int64_t position, int64_t newest_at)
     DB_RUN(db, "UPDATE census SET dropped_at = ?", db_integer(newest_at));
 }
 
-int64_t db_reports_dropped_at(struct db *db)
-{
-    return DB_RUN(db, "SELECT dropped_at FROM census");
-}
-
 void db_reports_delete(struct db *db, int64_t position)
 {
     DB_RUN(db, "DELETE FROM reports WHERE position = ?", db_integer(position));

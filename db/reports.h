@@ -37,8 +37,6 @@ void db_reports_each_head(struct db *db, int64_t from, int64_t to,
 
 /* `newest_at` is when the last of them came. */
 void db_reports_drop_before(struct db *db, int64_t position, int64_t newest_at);
-/* When the newest report that was dropped came, or 0. */
-int64_t db_reports_dropped_at(struct db *db);
 
 void db_reports_delete(struct db *db, int64_t position);
 

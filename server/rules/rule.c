@@ -21,7 +21,8 @@ static bool parse_key(struct arena *arena, struct span text, const char **key)
     return true;
 }
 
-bool rule_parse_part(struct rule *rule, struct arena *arena, enum scope part, struct span text)
+/* Narrows whom the rule is for. */
+static bool parse_part(struct rule *rule, struct arena *arena, enum scope part, struct span text)
 {
     text = span_trim(text);
     rule->parts |= 1U << part;
@@ -42,10 +43,10 @@ bool rule_parse_part(struct rule *rule, struct arena *arena, enum scope part, st
 bool rule_parse_target(struct rule *rule, struct arena *arena, enum scope part, struct span value)
 {
     if (!(rule->parts >> part & 1))
-        return rule_parse_part(rule, arena, part, value);
+        return parse_part(rule, arena, part, value);
     struct rule named = {0};
     const struct subject own = {&rule->range.first, &rule->peer, rule->channel, rule->species};
-    return !value.length || (rule_parse_part(&named, arena, part, value) &&
+    return !value.length || (parse_part(&named, arena, part, value) &&
                              named.range.bits == rule->range.bits && rule_covers(&named, &own));
 }
 
@@ -60,7 +61,7 @@ static struct problem parse_scope(struct rule *rule, struct arena *arena)
         if (rule_behaviours[rule->kind]->useless_scopes >> scope & 1)
             return problem_in("scope", PROBLEM_INVALID_FIELD, "%s cannot have the scope %s",
                               rule->row.kind, scope_names[scope]);
-        if (rule_parse_part(rule, arena, scope, rest.data ? rest : span_of("")))
+        if (parse_part(rule, arena, scope, rest.data ? rest : span_of("")))
             return NO_PROBLEM;
     }
     return problem_in("scope", PROBLEM_INVALID_FIELD,

@@ -95,9 +95,6 @@ bool rule_covers(const struct rule *rule, const struct subject *subject);
 bool rule_parse_limit(struct rule *rule, struct arena *arena, struct span value);
 bool rule_parse_switch(struct rule *rule, struct arena *arena, struct span value);
 
-/* Narrows whom the rule is for. */
-bool rule_parse_part(struct rule *rule, struct arena *arena, enum scope part, struct span text);
-
 /* For a kind whose value says whom it is for, which its scope may say instead. */
 bool rule_parse_target(struct rule *rule, struct arena *arena, enum scope part, struct span value);
 
