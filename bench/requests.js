@@ -29,13 +29,13 @@ export const registrations = (headers) => ({
 
 /**
  * Worlds of 20 species out of 200, each with its births and deaths.
- * @param {string[]} [headers]
+ * @param {string[]} headers
  * @returns {Stream}
  */
-export function reports(headers) {
+export function reports(headers = [], species = 20) {
     const random = seeded(8);
     const world = () =>
-        Array.from({ length: 20 }, (_, i) => ({
+        Array.from({ length: species }, (_, i) => ({
             name: `Species ${i * 10 + random.below(10)}`,
             population: 1 + random.below(400),
             counters: { births: random.below(60), starved: random.below(30), killed: random.below(30) },

@@ -81,14 +81,17 @@ async function durable({ seconds, rounds }) {
     const muster = await startMuster();
     await reportAll(muster, PEERS);
     const args = [`${newFolder()}/bare.db`, seconds];
-    const work = "Durable reports, beside SQLite alone";
-    return [
-        await compare(
+    /** @param {string} work @param {number} species */
+    const lineOf = (work, species) =>
+        compare(
             { work, unit: "/s", rounds, budget: { least: 0.35, aim: 0.7 } },
-            rateOf(muster, reports(), { seconds, peers: PEERS, inOrder: true }),
+            rateOf(muster, reports([], species), { seconds, peers: PEERS, inOrder: true }),
             async () => Number(await new Program(SERVER_CORE, `${ROOT}build/bench/bare_sqlite`, args).output()),
-        ),
-    ];
+        );
+    const full = await lineOf("Durable reports, beside SQLite alone", 20);
+    // This has no budget. It shows what HTTP and the commit leave for a report's content.
+    const empty = await lineOf("The same with no species in them", 0);
+    return [full, [...empty.slice(0, 4), "", "", ""]];
 }
 
 /**
