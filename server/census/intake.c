@@ -188,11 +188,19 @@ static void stage(struct intake *intake, struct reporter *reporter, const struct
     reporters_set_standing(&intake->census->reporters, intake->reporter, standing);
 }
 
+static uint64_t host_of(const struct address *address)
+{
+    uint64_t host;
+    memcpy(&host, address->bytes + sizeof address->bytes - sizeof host, sizeof host);
+    return host;
+}
+
 static uint16_t locate(const struct intake *intake, const struct reporter *reporter)
 {
     const struct address *address = &intake->caller.address;
     if (reporter && reporter->standing.country &&
-        reporter->standing.network == address_network(address))
+        reporter->standing.network == address_network(address) &&
+        reporter->standing.host == host_of(address))
         return reporter->standing.country;
     return geo_locate(intake->census->parts->geo, address).country;
 }
@@ -231,6 +239,7 @@ static void write_report(struct job *job, struct db *db, struct instant now)
     intake->row.world = (struct span){0};
 
     struct standing standing = census_standing(&intake->row, world, now.steady);
+    standing.host = host_of(&intake->row.address);
     standing.country = intake->row.country;
     stage(intake, reporter, &standing);
 }

@@ -13,7 +13,8 @@ struct standing {
     struct last_report last;
     int64_t seen; /* when `last` came, on the steady clock */
     uint64_t network;
-    uint16_t country; /* of that network, or 0 until this run has looked it up */
+    uint64_t host;    /* the rest of the address: one IPv6 network may lie in several countries */
+    uint16_t country; /* of that address, or 0 until this run has looked it up */
     bool holds_slot;  /* one of its network's peers.max_per_address */
     bool present;     /* its report counts, or will once it is committed */
 };
