@@ -140,3 +140,18 @@ test("stalled_handshake_leaves_the_server_asleep_and_can_go_on_or_be_left_at_a_s
     assert.match(await healthOver(slow.socket), /200 OK/);
     await server.stop();
 });
+
+test("handshake_that_is_given_up_garbled_or_too_slow_is_closed", async (t) => {
+    const { certificate, key } = newCertificate("only");
+    const { server } = await startWith(t, `[tls]\ncertificate = ${certificate}\nkey = ${key}\n[limits]\nrequest_time = 2s\n`);
+    const check = async () => assert.match(await healthOver(await connectSecurely(t, server, readFileSync(certificate))), /200 OK/);
+    const endings = [(socket) => socket.end(), (socket) => socket.resetAndDestroy(), (socket) => socket.write("\x00\x04junk"), () => {}];
+    const stalled = Array.from({ length: 10 * endings.length }, () => net.connect(Number(new URL(server.url).port), "127.0.0.1"));
+    const closed = stalled.map((socket) => new Promise((resolve) => socket.on("error", () => {}).on("close", resolve).resume()));
+    await Promise.all(stalled.map((socket) => new Promise((resolve) => socket.write("\x16\x03\x01", resolve))));
+    await check();
+    for (const [i, socket] of stalled.entries()) endings[i % endings.length](socket);
+    await Promise.all(closed);
+    await check();
+    await server.stop();
+});
