@@ -135,10 +135,10 @@ static void turn(struct network_thread *thread, bool briefly)
     const bool any_suspended = thread->exchanges.suspended || thread->handshakes.suspended.first;
     if (any_suspended)
         wait_for_any(thread, milliseconds);
-    handshakes_resume(&thread->handshakes, thread->exchanges.draining);
+    handshakes_resume(&thread->handshakes, thread->exchanges.closed);
     MHD_run_wait(thread->daemon, any_suspended ? 0 : milliseconds);
     const int64_t now = clock_now(&system_clock).steady;
-    if (!thread->exchanges.draining)
+    if (!thread->exchanges.closed)
         handshakes_suspend(&thread->handshakes, now, now - SILENT_SECONDS * SECOND);
     linger_drain(linger);
     watch_sweep(&thread->exchanges.watch, now);
@@ -161,7 +161,7 @@ static void *serve(void *context)
 
     /* Stopping a daemon that has a suspended connection would abort the process. */
     exchanges->closed = true;
-    while (exchanges->suspended)
+    while (exchanges->suspended || thread->handshakes.suspended.first)
         turn(thread, true);
     MHD_stop_daemon(thread->daemon);
     handshakes_close(&thread->handshakes);
