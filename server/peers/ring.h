@@ -1,5 +1,5 @@
-/* Seats in the order of their keys, with the last next to the first. One
- * thread at a time. Keys may repeat: a newcomer then sits after its equals. */
+/* Seats in the order of their keys, with the last next to the first. Keys may repeat: a newcomer
+ * then sits after its equals. One thread at a time. */
 #pragma once
 
 #include "base/pool.h"

@@ -1,19 +1,14 @@
 #include "server/store/store.h"
 
 #include "base/arena.h"
+#include "server/store/queue.h"
 #include "server/store/timekeeper.h"
 
 #include <pthread.h>
 #include <semaphore.h>
 #include <stdlib.h>
-#include <time.h>
 
 enum {
-    MOST_QUEUED = 8192,
-    IDLE_MILLISECONDS = 100,
-    GATHERING_MILLISECONDS = 20,
-    WORTH_A_COMMIT = 32,  /* jobs */
-    MOST_UNWAITED = 1023, /* commits */
     RETRY_SECONDS = 5,
 };
 
@@ -28,20 +23,14 @@ struct store {
     struct arena arena;
     ARRAY_OF(struct chore) chores;
     pthread_t thread;
-    bool behind;           /* a chore has more to do */
-    size_t to_go_unwaited; /* commits between two waits for company */
-    size_t unwaited;
+    bool behind; /* a chore has more to do */
     int64_t probe_due;
     struct timekeeper timekeeper; /* in use if it has a log */
     _Atomic uint64_t commits;
     atomic_bool finishing;
+    struct queue queue;
 
     pthread_mutex_t lock; /* for what follows */
-    pthread_cond_t queued;
-    struct list queue;
-    size_t queue_length;
-    bool hurried; /* a job in the queue is not patient */
-    bool running;
     struct problem health;
 };
 
@@ -81,10 +70,7 @@ uint64_t store_revision(const struct store *store)
 
 size_t store_queued(struct store *store)
 {
-    pthread_mutex_lock(&store->lock);
-    const size_t length = store->queue_length;
-    pthread_mutex_unlock(&store->lock);
-    return length;
+    return queue_length(&store->queue);
 }
 
 struct problem store_health(struct store *store)
@@ -115,7 +101,7 @@ struct problem store_open(const char *path, const struct log *log, struct store 
     store->db = db;
     store->log = log;
     pthread_mutex_init(&store->lock, NULL);
-    pthread_cond_init(&store->queued, NULL);
+    queue_init(&store->queue);
     store_add_chore(store, probe_if_failing, store);
     *opened = store;
     return NO_PROBLEM;
@@ -161,59 +147,6 @@ static void commit_batch(struct store *store, const struct list *batch, struct i
     store->finishing = false;
 }
 
-static bool is_worth_a_commit(const struct store *store)
-{
-    return store->hurried || store->queue_length >= WORTH_A_COMMIT || !store->running;
-}
-
-/* With the lock held: until the queue has that many jobs, or is worth a commit. */
-static void wait_for(struct store *store, size_t jobs, long milliseconds)
-{
-    struct timespec until;
-    clock_gettime(CLOCK_MONOTONIC, &until);
-    const long nanoseconds = until.tv_nsec + milliseconds * 1000000;
-    until = (struct timespec){until.tv_sec + nanoseconds / 1000000000, nanoseconds % 1000000000};
-    while (store->queue_length < jobs && !is_worth_a_commit(store) &&
-           pthread_cond_clockwait(&store->queued, &store->lock, CLOCK_MONOTONIC, &until) == 0)
-        continue;
-}
-
-/* A commit writes some 12 kB however little it holds, so a steady trickle of reports would wear a
- * disk out. Patient jobs therefore wait for company. None comes where the callers are few and each
- * awaits its answer, so after each wait in vain, twice as many commits go without one. */
-static void gather(struct store *store)
-{
-    if (!store->queue.first || is_worth_a_commit(store))
-        return;
-    if (store->unwaited < store->to_go_unwaited) {
-        store->unwaited++;
-        return;
-    }
-    wait_for(store, WORTH_A_COMMIT, GATHERING_MILLISECONDS / 2);
-    const size_t halfway = store->queue_length;
-    wait_for(store, WORTH_A_COMMIT, GATHERING_MILLISECONDS / 2);
-    const bool in_vain = store->queue_length == halfway && !is_worth_a_commit(store);
-    store->to_go_unwaited = in_vain ? MIN(2 * store->to_go_unwaited + 1, MOST_UNWAITED) : 0;
-    store->unwaited = 0;
-}
-
-/* Returns false once the store is to stop. */
-static bool take_batch(struct store *store, struct list *batch)
-{
-    pthread_mutex_lock(&store->lock);
-    if (!store->behind) {
-        wait_for(store, 1, IDLE_MILLISECONDS);
-        gather(store);
-    }
-    *batch = store->queue;
-    store->queue = (struct list){0};
-    store->queue_length = 0;
-    store->hurried = false;
-    const bool running = store->running;
-    pthread_mutex_unlock(&store->lock);
-    return running;
-}
-
 static void do_chores(struct store *store, struct instant now, bool last)
 {
     store->behind = false;
@@ -226,7 +159,7 @@ static void *write_until_stopped(void *context)
     struct store *store = context;
     for (bool running = true; running;) {
         struct list batch;
-        running = take_batch(store, &batch);
+        running = queue_take(&store->queue, !store->behind, &batch);
         const struct instant now = clock_now(store->log->clock);
         do_chores(store, now, false);
         if (batch.first)
@@ -238,7 +171,7 @@ static void *write_until_stopped(void *context)
 
 void store_start(struct store *store)
 {
-    store->running = true;
+    queue_set_open(&store->queue, true);
     if (pthread_create(&store->thread, NULL, write_until_stopped, store) != 0)
         abort();
     pthread_setname_np(store->thread, "muster-store");
@@ -246,14 +179,7 @@ void store_start(struct store *store)
 
 void store_stop(struct store *store)
 {
-    if (!store)
-        return;
-    pthread_mutex_lock(&store->lock);
-    const bool was_running = store->running;
-    store->running = false;
-    pthread_cond_signal(&store->queued);
-    pthread_mutex_unlock(&store->lock);
-    if (was_running)
+    if (store && queue_set_open(&store->queue, false))
         pthread_join(store->thread, NULL);
 }
 
@@ -264,30 +190,18 @@ void store_close(struct store *store)
     store_stop(store);
     db_close(store->db);
     arena_free(&store->arena);
-    pthread_cond_destroy(&store->queued);
+    queue_free(&store->queue);
     pthread_mutex_destroy(&store->lock);
     free(store);
 }
 
 struct problem store_submit(struct store *store, struct job *job)
 {
-    job->link = (struct link){0};
-    pthread_mutex_lock(&store->lock);
-    const bool running = store->running;
-    const bool taken = running && store->queue_length < MOST_QUEUED;
-    if (taken) {
-        list_append(&store->queue, &job->link);
-        store->queue_length++;
-        store->hurried |= !job->patient;
-    }
-    const bool is_news = store->queue_length == 1 || is_worth_a_commit(store);
-    pthread_mutex_unlock(&store->lock);
-    if (!taken)
-        return problem_for(RETRY_SECONDS * SECOND, PROBLEM_UNAVAILABLE, "the server is %s",
-                           running ? "too busy to store more" : "stopping");
-    if (is_news)
-        pthread_cond_signal(&store->queued);
-    return NO_PROBLEM;
+    const enum queue_answer answer = queue_add(&store->queue, job);
+    if (answer == QUEUE_TAKEN)
+        return NO_PROBLEM;
+    return problem_for(RETRY_SECONDS * SECOND, PROBLEM_UNAVAILABLE, "the server is %s",
+                       answer == QUEUE_FULL ? "too busy to store more" : "stopping");
 }
 
 struct awaited_job {
