@@ -14,6 +14,7 @@
 
 enum {
     MOST_MADE_IN_A_SECOND = 20,
+    GZIP_LEVEL = 2, /* 5 saves a tenth of the bytes, for nearly three times the time */
     GZIP_WINDOW = 15 + 16,
     TAG_DIGITS = 16,
 };
@@ -106,7 +107,7 @@ static size_t gzip_into(char *out, size_t room, const struct buffer *plain)
                        .avail_in = (uInt)plain->length,
                        .avail_out = (uInt)room};
     stream.next_out = (Bytef *)out;
-    if (deflateInit2(&stream, 5, Z_DEFLATED, GZIP_WINDOW, 8, Z_DEFAULT_STRATEGY) != Z_OK)
+    if (deflateInit2(&stream, GZIP_LEVEL, Z_DEFLATED, GZIP_WINDOW, 8, Z_DEFAULT_STRATEGY) != Z_OK)
         return 0;
     const bool fits = deflate(&stream, Z_FINISH) == Z_STREAM_END;
     deflateEnd(&stream);
