@@ -1,6 +1,6 @@
 #include "base/buffer.h"
 
-#include "base/text.h"
+#include "base/text/span.h"
 
 #include <stdarg.h>
 #include <stdio.h>

@@ -2,7 +2,7 @@
  * writes the table. */
 #pragma once
 
-#include "base/text.h"
+#include "base/text/span.h"
 
 struct embedded_file {
     const char *path;    /* from the project's root */

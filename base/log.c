@@ -1,7 +1,7 @@
 #include "base/log.h"
 
-#include "base/escape.h"
-#include "base/timestamp.h"
+#include "base/text/escape.h"
+#include "base/text/timestamp.h"
 
 #include <stdarg.h>
 

@@ -1,8 +1,8 @@
 /* Fills a data folder with the demo's simulated characters, in any number.
  *
  *     armorial_fill FOLDER COUNT */
-#include "base/options.h"
-#include "cli/demo_characters.h"
+#include "base/terminal/options.h"
+#include "cli/demo/characters.h"
 #include "server/app.h"
 
 static struct problem fill(struct settings *settings, const char *folder, size_t count)

@@ -3,7 +3,7 @@
  *
  *     bare_sqlite FILE SECONDS */
 #include "base/clock.h"
-#include "base/text.h"
+#include "base/text/span.h"
 
 #include <sqlite3.h>
 #include <stdio.h>

@@ -2,8 +2,8 @@
  * a page reads: each sample of the last day, each hour of the last month, and each day before.
  *
  *     history_fill FOLDER DAYS */
-#include "base/options.h"
 #include "base/random.h"
+#include "base/terminal/options.h"
 #include "server/app.h"
 
 enum {

@@ -8,7 +8,7 @@
  * seconds. The first wrong reply ends the run with status 1. */
 #include "base/buffer.h"
 #include "base/clock.h"
-#include "base/file.h"
+#include "base/os/file.h"
 
 #include <arpa/inet.h>
 #include <poll.h>

@@ -1,7 +1,7 @@
 /* muster backup, muster restore and muster check. */
 #include "server/backup/backup.h"
 
-#include "base/priority.h"
+#include "base/os/priority.h"
 #include "cli/commands.h"
 #include "cli/serve.h"
 #include "server/control/control.h"

@@ -1,7 +1,7 @@
 /* The subcommands of `muster`, one for each file. */
 #pragma once
 
-#include "base/options.h"
+#include "base/terminal/options.h"
 
 extern const struct command serve_command;
 extern const struct command demo_command;

@@ -1,7 +1,7 @@
 /* The server that a command calls, with the token in MUSTER_TOKEN if there is one. */
 #pragma once
 
-#include "client/web.h"
+#include "client/net/http_client.h"
 
 struct problem remote_open(const char *server, int retries, struct web **web);
 

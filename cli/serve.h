@@ -1,7 +1,7 @@
 /* The steps of `muster serve`, for what else runs a server or works on its data folder. */
 #pragma once
 
-#include "base/options.h"
+#include "base/terminal/options.h"
 #include "handlers/site.h"
 
 struct serve_options {

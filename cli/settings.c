@@ -1,5 +1,5 @@
 /* The table of settings, as a sample file and as its man page. */
-#include "base/manual.h"
+#include "base/terminal/man_page.h"
 #include "cli/commands.h"
 #include "server/settings/table.h"
 

@@ -2,7 +2,7 @@
  * what is visited lasts for that visit. */
 #pragma once
 
-#include "base/name.h"
+#include "base/types/name.h"
 #include "db/db.h"
 
 /* Stored: never renumber. */

@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "base/text.h"
+#include "base/text/span.h"
 #include "db/db.h"
 
 /* Both are for a draft, inside a transaction. */

@@ -4,8 +4,8 @@
  * back and reports it. So a transaction reads as its steps, with one check at the end. */
 #pragma once
 
+#include "base/crypto/secret.h"
 #include "base/problem.h"
-#include "base/secret.h"
 
 /* Ends each message about damage. */
 #define DB_ADVICE ": run \"muster check\""

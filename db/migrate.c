@@ -1,7 +1,7 @@
 #include "db/migrate.h"
 
 #include "base/embedded.h"
-#include "base/file.h"
+#include "base/os/file.h"
 #include "db/query.h"
 
 #include <inttypes.h>

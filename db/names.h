@@ -1,7 +1,7 @@
 /* The names that reports and series refer to by number. */
 #pragma once
 
-#include "base/name.h"
+#include "base/types/name.h"
 #include "db/db.h"
 
 /* Stored: never renumber. */

@@ -1,8 +1,8 @@
 /* Releases, the signed metadata that vouches for them, and the server's own keys. */
 #pragma once
 
-#include "base/tuf/metadata.h"
 #include "db/db.h"
+#include "formats/tuf/metadata.h"
 
 struct offer {
     struct label track;

@@ -1,7 +1,7 @@
 /* Raw reports, and what the census needs to carry on from them. */
 #pragma once
 
-#include "base/address.h"
+#include "base/types/address.h"
 #include "db/db.h"
 
 struct report_row {

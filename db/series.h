@@ -1,7 +1,7 @@
 /* The history's series, and the blocks that hold their points. */
 #pragma once
 
-#include "base/name.h"
+#include "base/types/name.h"
 #include "db/db.h"
 
 /* Stored: never renumber. */

@@ -1,8 +1,8 @@
 /* The catalogue of species, and their code. */
 #pragma once
 
-#include "base/name.h"
-#include "base/version.h"
+#include "base/types/name.h"
+#include "base/types/version.h"
 #include "db/db.h"
 
 struct species_row {

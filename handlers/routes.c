@@ -4,11 +4,11 @@
 #include "handlers/api/operations.h"
 #include "handlers/api/releases.h"
 #include "handlers/console/console.h"
-#include "handlers/pages/armorial/common.h"
-#include "handlers/pages/authors.h"
-#include "handlers/pages/bars/bars.h"
-#include "handlers/pages/downloads.h"
-#include "handlers/pages/operations.h"
+#include "handlers/portal/armorial/common.h"
+#include "handlers/portal/bars/bars.h"
+#include "handlers/portal/downloads.h"
+#include "handlers/portal/operations.h"
+#include "handlers/portal/statistics/authors.h"
 #include "handlers/soap/operations.h"
 
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* The table of operations, and finding a request's row in it. */
 #pragma once
 
-#include "handlers/operation.h"
+#include "handlers/core/operation.h"
 
 struct route_group {
     const char *title;

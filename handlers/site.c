@@ -1,8 +1,8 @@
 #include "handlers/site.h"
 
-#include "handlers/dispatch.h"
-#include "handlers/pages/bars/bars.h"
-#include "handlers/pages/portal.h"
+#include "handlers/core/dispatch.h"
+#include "handlers/portal/bars/bars.h"
+#include "handlers/portal/portal.h"
 #include "handlers/wire/parse.h"
 #include "server/access/audit.h"
 

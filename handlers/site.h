@@ -1,9 +1,9 @@
 /* Everything that a running server is: its socket, its app, and what the handlers share. */
 #pragma once
 
+#include "http/http.h"
+#include "http/throttle.h"
 #include "server/app.h"
-#include "server/http/http.h"
-#include "server/http/throttle.h"
 
 struct site {
     struct http *http;

@@ -27,7 +27,7 @@ objects = $(patsubst %.c,$(OUT)/objects/%.o,$(1))
 
 EMBEDDED := $(call find,db/migrations templates static,*)
 MAINS := cli/main.c client/launcher/main.c
-PARTS := $(filter-out $(MAINS),$(call find,base db server handlers client cli,*.c))
+PARTS := $(filter-out $(MAINS),$(call find,base formats http db server handlers client cli,*.c))
 
 # All but the main functions. Each program takes from it what it uses.
 EVERYTHING := $(OUT)/objects/everything.a

@@ -7,10 +7,11 @@ SONAME := libmuster.so.0
 OBJCOPY ?= objcopy
 PREFIX ?= /usr/local
 
-LIBRARY_SOURCES := \
-	$(patsubst %,client/%.c,check identity lane muster peer tags web) \
-	$(patsubst %,base/%.c,arena buffer clock document escape file memory problem progress \
-		tags_read tags_write text tuf/release_id utf8 uuid value version)
+LIBRARY_SOURCES := $(wildcard client/lib/*.c) $(addsuffix .c, \
+	$(addprefix client/net/,http_client identity transfer_slot version_check) \
+	$(addprefix formats/,json/document tags/read tags/write tuf/release_id) \
+	$(addprefix base/,arena buffer clock memory problem os/file terminal/progress \
+		text/escape text/span text/utf8 types/uuid types/value types/version))
 LIBRARY_OBJECTS := $(patsubst %.c,$(OUT)/objects/library/%.o,$(LIBRARY_SOURCES))
 LIBRARY := $(OUT)/libmuster.a $(OUT)/libmuster.so $(OUT)/include/muster.h $(OUT)/muster.pc
 
@@ -39,7 +40,7 @@ $(OUT)/libmuster.so: $(OUT)/objects/libmuster.o
 	@$(LINK) -shared -Wl,-soname,$(SONAME),-z,defs $< $(CLIENT_LIBS) -o $@
 	@ln -sf libmuster.so $(OUT)/$(SONAME)
 
-$(OUT)/include/muster.h: client/muster.h
+$(OUT)/include/muster.h: client/lib/muster.h
 	@install -D -m 644 $< $@
 
 # Takes the folders of the library and the header.
@@ -53,7 +54,7 @@ $(OUT)/muster.pc: mk/client.mk base/product.h
 	@$(call describe_library,$${pcfiledir},$${pcfiledir}/include) >$@
 
 install-library: $(LIBRARY)
-	install -D -m 644 client/muster.h "$(DESTDIR)$(PREFIX)/include/muster.h"
+	install -D -m 644 client/lib/muster.h "$(DESTDIR)$(PREFIX)/include/muster.h"
 	install -D -m 644 $(OUT)/libmuster.a "$(DESTDIR)$(PREFIX)/lib/libmuster.a"
 	install -D -m 644 $(OUT)/libmuster.so "$(DESTDIR)$(PREFIX)/lib/$(SONAME)"
 	ln -sf $(SONAME) "$(DESTDIR)$(PREFIX)/lib/libmuster.so"
@@ -61,4 +62,4 @@ install-library: $(LIBRARY)
 	@$(call describe_library,$(PREFIX)/lib,$(PREFIX)/include) >"$(DESTDIR)$(PREFIX)/lib/pkgconfig/muster.pc"
 
 # The examples include the header as a game does.
-build/lint/examples/%.ok: LINT_FLAGS += -Iclient
+build/lint/examples/%.ok: LINT_FLAGS += -Iclient/lib

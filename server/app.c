@@ -5,7 +5,7 @@
 #include "server/control/folder.h"
 #include "server/feedback/feedback.h"
 #include "server/rules/rules.h"
-#include "server/species/bestiary.h"
+#include "server/species/catalog.h"
 
 #include <sodium.h>
 #include <stdlib.h>

@@ -1,9 +1,9 @@
 #include "cli/admin/perform.h"
 
-#include "base/document.h"
-#include "base/escape.h"
+#include "base/text/escape.h"
 #include "cli/admin/print.h"
 #include "cli/remote.h"
+#include "formats/json/document.h"
 #include "handlers/routes.h"
 #include "handlers/wire/parse.h"
 

@@ -2,7 +2,7 @@
  * path and fields come from the table of operations. */
 #pragma once
 
-#include "base/options.h"
+#include "base/terminal/options.h"
 
 enum {
     ADMIN_MOST_VALUES = 8,

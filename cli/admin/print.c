@@ -1,7 +1,7 @@
 #include "cli/admin/print.h"
 
-#include "base/escape.h"
-#include "base/utf8.h"
+#include "base/text/escape.h"
+#include "base/text/utf8.h"
 #include "handlers/wire/summary.h"
 
 #include <ctype.h>

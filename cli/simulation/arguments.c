@@ -1,7 +1,7 @@
 #include "cli/simulation/arguments.h"
 
 #include "base/clock.h"
-#include "base/units.h"
+#include "base/text/units.h"
 
 #include <inttypes.h>
 

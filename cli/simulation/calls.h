@@ -1,8 +1,8 @@
 /* Many POSTs to one server at once, from one thread. */
 #pragma once
 
-#include "base/address.h"
 #include "base/problem.h"
+#include "base/types/address.h"
 
 #include <jansson.h>
 

@@ -1,6 +1,6 @@
 #include "cli/simulation/cities.h"
 
-#include "base/file.h"
+#include "base/os/file.h"
 
 enum {
     MOST_BYTES = 64 * 1024 * 1024,

@@ -3,7 +3,7 @@
 
 #include "base/problem.h"
 #include "base/random.h"
-#include "server/peers/place.h"
+#include "base/types/place.h"
 
 #define CITIES_PATH "/usr/share/libtimezonemap/ui/cities15000.txt"
 

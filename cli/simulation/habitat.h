@@ -5,7 +5,7 @@
 
 #include "base/random.h"
 #include "cli/simulation/story.h"
-#include "server/census/report.h"
+#include "server/rules/report.h"
 
 enum life_event {
     BORN,

@@ -1,6 +1,6 @@
 #include "client/launcher/assemble.h"
 
-#include "base/file.h"
+#include "base/os/file.h"
 #include "base/table.h"
 
 #include <fcntl.h>

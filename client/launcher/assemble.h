@@ -1,8 +1,8 @@
 /* Making a folder match a manifest, for a new version and for a repair alike. */
 #pragma once
 
-#include "client/launcher/shelf.h"
-#include "client/web.h"
+#include "client/launcher/versions.h"
+#include "client/net/http_client.h"
 
 struct assembly_result {
     ARRAY_OF(const char *) changed; /* the paths that were missing or wrong */

@@ -2,9 +2,9 @@
 
 #include "base/buffer.h"
 #include "base/clock.h"
-#include "base/file.h"
-#include "base/units.h"
-#include "base/utf8.h"
+#include "base/os/file.h"
+#include "base/text/units.h"
+#include "base/text/utf8.h"
 
 #include <limits.h>
 #include <stdarg.h>

@@ -7,8 +7,8 @@
  *     .launcher/       trusted/, manifests/, marks/, and work in hand */
 #pragma once
 
-#include "base/tuf/release_id.h"
-#include "base/uuid.h"
+#include "base/types/uuid.h"
+#include "formats/tuf/release_id.h"
 
 struct install {
     struct arena arena;

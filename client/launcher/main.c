@@ -1,6 +1,6 @@
 #include "client/launcher/run.h"
-#include "client/launcher/shelf.h"
 #include "client/launcher/update.h"
+#include "client/launcher/versions.h"
 
 #include <stdio.h>
 

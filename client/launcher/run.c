@@ -1,11 +1,11 @@
 #include "client/launcher/run.h"
 
 #include "base/clock.h"
-#include "base/file.h"
-#include "base/priority.h"
-#include "client/identity.h"
-#include "client/launcher/shelf.h"
+#include "base/os/file.h"
+#include "base/os/priority.h"
 #include "client/launcher/update.h"
+#include "client/launcher/versions.h"
+#include "client/net/identity.h"
 
 #include <fcntl.h>
 #include <signal.h>

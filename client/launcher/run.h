@@ -1,7 +1,7 @@
 /* Starting the game, and standing by it until it ends. */
 #pragma once
 
-#include "base/options.h"
+#include "base/terminal/options.h"
 #include "client/launcher/install.h"
 
 /* Starts the current version at once, passes signals on to it, and updates in the background.

@@ -1,11 +1,11 @@
 #include "client/launcher/update.h"
 
-#include "base/file.h"
-#include "base/options.h"
-#include "client/check.h"
-#include "client/identity.h"
+#include "base/os/file.h"
+#include "base/terminal/options.h"
 #include "client/launcher/assemble.h"
-#include "client/trust.h"
+#include "client/net/identity.h"
+#include "client/net/trust.h"
+#include "client/net/version_check.h"
 
 #include <stdio.h>
 #include <sys/file.h>

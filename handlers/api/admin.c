@@ -3,11 +3,11 @@
 #include "db/audit.h"
 #include "db/reports.h"
 #include "handlers/api/common.h"
-#include "handlers/api/face.h"
 #include "handlers/api/operations.h"
+#include "handlers/api/protocol.h"
 #include "handlers/api/releases.h"
-#include "server/census/spread.h"
-#include "server/store/room.h"
+#include "server/census/distribution.h"
+#include "server/store/disk_usage.h"
 
 #define LITTLE_ROOM (INT64_C(1) << 30)
 

@@ -1,7 +1,7 @@
 /* Fields that several operations share. */
 #pragma once
 
-#include "handlers/operation.h"
+#include "handlers/core/operation.h"
 
 struct paging {
     int64_t limit;

@@ -1,8 +1,8 @@
 /* Crash, bug and usage reports: anyone sends them, and admins read them. */
 #include "server/feedback/feedback.h"
 #include "handlers/api/common.h"
-#include "handlers/api/face.h"
 #include "handlers/api/operations.h"
+#include "handlers/api/protocol.h"
 
 #define TEXT(name, member, ...) FIELD_AS(name, struct feedback_row, member, &type_text, __VA_ARGS__)
 #define NUMBER(member, least, ...) \

@@ -1,11 +1,11 @@
 /* The history of populations and of registered peers. */
-#include "server/census/history.h"
+#include "server/history/history.h"
 
-#include "base/escape.h"
-#include "base/timestamp.h"
+#include "base/text/escape.h"
+#include "base/text/timestamp.h"
 #include "handlers/api/common.h"
-#include "handlers/api/face.h"
 #include "handlers/api/operations.h"
+#include "handlers/api/protocol.h"
 
 #include <math.h>
 

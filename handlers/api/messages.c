@@ -1,7 +1,7 @@
 /* The welcome message and the message of the day. */
-#include "server/messages.h"
-#include "handlers/api/face.h"
+#include "server/messages/messages.h"
 #include "handlers/api/operations.h"
+#include "handlers/api/protocol.h"
 
 enum {
     MOST_MESSAGE_BYTES = 4000,

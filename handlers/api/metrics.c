@@ -1,12 +1,12 @@
 /* The server's figures in Prometheus's text format. docs/operations.md lists them. */
-#include "base/file.h"
+#include "base/os/file.h"
 #include "base/product.h"
-#include "handlers/api/face.h"
 #include "handlers/api/operations.h"
+#include "handlers/api/protocol.h"
 #include "handlers/api/releases.h"
 #include "handlers/site.h"
 #include "server/rules/rules.h"
-#include "server/store/room.h"
+#include "server/store/disk_usage.h"
 
 #include <inttypes.h>
 #include <stdarg.h>

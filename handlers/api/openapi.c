@@ -1,7 +1,7 @@
 #include "handlers/api/openapi.h"
 
 #include "base/product.h"
-#include "handlers/api/face.h"
+#include "handlers/api/protocol.h"
 #include "handlers/routes.h"
 
 #include <jansson.h>

@@ -1,7 +1,7 @@
 /* The OpenAPI 3.1 document, made from the table of operations. */
 #pragma once
 
-#include "handlers/operation.h"
+#include "handlers/core/operation.h"
 
 void openapi_write(struct buffer *out, struct arena *arena, const char *public_url);
 

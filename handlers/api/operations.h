@@ -1,7 +1,7 @@
 /* The REST operations, one list for each file. */
 #pragma once
 
-#include "handlers/operation.h"
+#include "handlers/core/operation.h"
 
 extern const struct operation peer_operations[];
 extern const struct operation population_operations[];

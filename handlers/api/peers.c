@@ -1,7 +1,7 @@
 /* Registering, leaving and counting. */
 #include "handlers/api/common.h"
-#include "handlers/api/face.h"
 #include "handlers/api/operations.h"
+#include "handlers/api/protocol.h"
 
 #define EXAMPLE_ID "\"id\": \"6f1c0e0a-5b1d-4c57-9d0e-3a1f6b7c8d90\""
 

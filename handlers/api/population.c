@@ -1,8 +1,8 @@
 /* Reports, and the live totals. */
-#include "base/escape.h"
+#include "base/text/escape.h"
 #include "handlers/api/common.h"
-#include "handlers/api/face.h"
 #include "handlers/api/operations.h"
+#include "handlers/api/protocol.h"
 
 #include <inttypes.h>
 

@@ -1,7 +1,7 @@
 /* What the operations on releases share. */
 #pragma once
 
-#include "handlers/operation.h"
+#include "handlers/core/operation.h"
 #include "server/releases/releases.h"
 
 extern const struct operation update_operations[];     /* for games and launchers */

@@ -1,5 +1,5 @@
 /* What `muster keys` and `muster release` call. */
-#include "handlers/api/face.h"
+#include "handlers/api/protocol.h"
 #include "handlers/api/releases.h"
 
 #define EXAMPLE_HASH "2d711642b726b04401627ca9fbac32f5c8530fb1903cc4db02258717921a4881" /* of x */

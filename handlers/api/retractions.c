@@ -1,9 +1,9 @@
 /* Finding a cheat among the peers, and undoing its reports. */
 #include "handlers/api/common.h"
-#include "handlers/api/face.h"
 #include "handlers/api/operations.h"
-#include "server/census/retraction.h"
-#include "server/census/suspects.h"
+#include "handlers/api/protocol.h"
+#include "server/moderation/retraction.h"
+#include "server/moderation/suspects.h"
 
 static SCALAR_READER(read_range)
 {

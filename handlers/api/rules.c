@@ -1,8 +1,8 @@
 /* The admin's rules. */
 #include "server/rules/rules.h"
 #include "handlers/api/common.h"
-#include "handlers/api/face.h"
 #include "handlers/api/operations.h"
+#include "handlers/api/protocol.h"
 #include "handlers/wire/decode.h"
 #include "handlers/wire/encode.h"
 

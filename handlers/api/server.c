@@ -1,7 +1,7 @@
 /* What the server says about itself. */
-#include "handlers/api/face.h"
 #include "handlers/api/openapi.h"
 #include "handlers/api/operations.h"
+#include "handlers/api/protocol.h"
 
 struct health {
     const char *status;

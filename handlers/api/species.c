@@ -1,9 +1,9 @@
 /* The catalogue of species. */
 #include "handlers/api/common.h"
-#include "handlers/api/face.h"
 #include "handlers/api/operations.h"
+#include "handlers/api/protocol.h"
 #include "handlers/wire/bytes.h"
-#include "server/species/bestiary.h"
+#include "server/species/catalog.h"
 
 #define CODE_NAME_ABOUT "What the game loads the code as, such as a .NET assembly's full name."
 

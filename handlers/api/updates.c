@@ -1,8 +1,8 @@
 /* What anybody may read: the version check, the list of releases, and the repository's files. */
 #include "handlers/api/common.h"
-#include "handlers/api/face.h"
+#include "handlers/api/protocol.h"
 #include "handlers/api/releases.h"
-#include "server/http/range.h"
+#include "http/range.h"
 
 enum {
     CHECK_SECONDS = 900,

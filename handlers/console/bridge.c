@@ -1,7 +1,7 @@
 /* From the console to the API's operations, and from their types and replies to views. */
-#include "base/timestamp.h"
-#include "handlers/audited.h"
+#include "base/text/timestamp.h"
 #include "handlers/console/console.h"
+#include "handlers/core/audited.h"
 #include "handlers/wire/decode.h"
 #include "handlers/wire/encode.h"
 #include "handlers/wire/parse.h"

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "handlers/console/plan.h"
-#include "handlers/pages/page.h"
+#include "handlers/portal/page.h"
 #include "server/access/sessions.h"
 
 extern const struct operation console_sign_in_operations[];

@@ -2,7 +2,7 @@
  * the API, found by its name, and its columns and inputs come from that operation's types. */
 #pragma once
 
-#include "handlers/operation.h"
+#include "handlers/core/operation.h"
 
 /* `link` is below /admin/. A {name} in it stands for that value of the row. */
 struct console_link {

@@ -1,5 +1,5 @@
 /* The console's listings. */
-#include "base/escape.h"
+#include "base/text/escape.h"
 #include "handlers/console/console.h"
 #include "handlers/routes.h"
 #include "handlers/wire/summary.h"

@@ -1,7 +1,7 @@
 /* Terrarium's peer discovery service. */
 #include "handlers/soap/dataset.h"
-#include "handlers/soap/face.h"
 #include "handlers/soap/operations.h"
+#include "handlers/soap/protocol.h"
 #include "handlers/soap/wsdl.h"
 #include "server/rules/rules.h"
 

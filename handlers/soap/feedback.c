@@ -2,8 +2,8 @@
  * `dropped`, and goes no further. */
 #include "server/feedback/feedback.h"
 #include "handlers/soap/dataset.h"
-#include "handlers/soap/face.h"
 #include "handlers/soap/operations.h"
+#include "handlers/soap/protocol.h"
 #include "handlers/soap/wsdl.h"
 
 #define CRASH_SERVICE "/watson/watson.asmx"

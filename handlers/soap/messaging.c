@@ -1,8 +1,8 @@
 /* Terrarium's messaging service. */
-#include "handlers/soap/face.h"
 #include "handlers/soap/operations.h"
+#include "handlers/soap/protocol.h"
 #include "handlers/soap/wsdl.h"
-#include "server/messages.h"
+#include "server/messages/messages.h"
 
 #define SERVICE "/messaging/messaging.asmx"
 

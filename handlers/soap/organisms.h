@@ -1,8 +1,8 @@
 /* Species as Terrarium sees them: three kinds, ten counters, and versions that are lines. */
 #pragma once
 
-#include "handlers/operation.h"
-#include "server/species/bestiary.h"
+#include "handlers/core/operation.h"
+#include "server/species/catalog.h"
 
 enum organism_counter {
     COUNT_BIRTHS,

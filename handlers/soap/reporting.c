@@ -1,8 +1,8 @@
 /* Terrarium's population reporting service. */
 #include "handlers/soap/dataset.h"
-#include "handlers/soap/face.h"
 #include "handlers/soap/operations.h"
 #include "handlers/soap/organisms.h"
+#include "handlers/soap/protocol.h"
 #include "handlers/soap/wsdl.h"
 
 #define SERVICE "/reporting/reportpopulation.asmx"

@@ -1,9 +1,9 @@
 #include "handlers/soap/wsdl.h"
 
-#include "base/escape.h"
+#include "base/text/escape.h"
 #include "handlers/routes.h"
 #include "handlers/soap/dataset.h"
-#include "handlers/soap/face.h"
+#include "handlers/soap/protocol.h"
 #include "handlers/wire/encode.h"
 
 /* .NET's tools make a Guid only of this very type. */

@@ -1,7 +1,7 @@
 /* A service's description, made from the rows of the table that share its path. */
 #pragma once
 
-#include "handlers/operation.h"
+#include "handlers/core/operation.h"
 
 /* The whole row that answers GET, with or without ?WSDL. */
 #define SOAP_SERVICE(service, service_name) \

@@ -1,6 +1,6 @@
 #include "handlers/wire/encode.h"
 
-#include "base/escape.h"
+#include "base/text/escape.h"
 
 void encoder_null(struct encoder *encoder)
 {

@@ -1,7 +1,7 @@
 /* Reading Content-Type and Accept. */
 #pragma once
 
-#include "base/text.h"
+#include "base/text/span.h"
 
 /* The type alone, such as text/xml. Empty for a NULL header. */
 struct span media_type(const char *header);

@@ -1,8 +1,8 @@
 /* Request bodies as trees in an arena. A problem is PROBLEM_MALFORMED, and says where. */
 #pragma once
 
-#include "base/node.h"
 #include "base/problem.h"
+#include "base/types/node.h"
 
 enum {
     MOST_NESTING = 32,

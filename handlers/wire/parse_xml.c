@@ -1,5 +1,5 @@
 #include "base/buffer.h"
-#include "base/utf8.h"
+#include "base/text/utf8.h"
 #include "handlers/wire/parse.h"
 
 #include <libxml/parser.h>

@@ -1,6 +1,6 @@
 #include "handlers/wire/plain_json.h"
 
-#include "base/utf8.h"
+#include "base/text/utf8.h"
 #include "handlers/wire/decode.h"
 
 #include <endian.h>

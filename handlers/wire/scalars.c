@@ -1,15 +1,15 @@
 #include "handlers/wire/scalars.h"
 
-#include "base/address.h"
-#include "base/name.h"
-#include "base/secret.h"
-#include "base/timestamp.h"
-#include "base/utf8.h"
-#include "base/uuid.h"
-#include "base/version.h"
+#include "base/crypto/secret.h"
+#include "base/text/timestamp.h"
+#include "base/text/utf8.h"
+#include "base/types/address.h"
+#include "base/types/name.h"
+#include "base/types/place.h"
+#include "base/types/uuid.h"
+#include "base/types/version.h"
 #include "handlers/wire/decode.h"
 #include "handlers/wire/encode.h"
-#include "server/peers/place.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 #include "handlers/wire/summary.h"
 
 #include "base/buffer.h"
-#include "base/utf8.h"
+#include "base/text/utf8.h"
 
 #include <ctype.h>
 

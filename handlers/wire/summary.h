@@ -1,7 +1,7 @@
 /* A value as one short text, for a table's cell or a line of a log. */
 #pragma once
 
-#include "base/node.h"
+#include "base/types/node.h"
 
 /* Members are joined by commas, and an object's values by spaces. Null is empty. Beyond `most`
  * characters it is cut, with an ellipsis. */

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/buffer.h"
-#include "base/node.h"
+#include "base/types/node.h"
 
 struct decoder;
 struct encoder;

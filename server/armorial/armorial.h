@@ -5,7 +5,7 @@
 
 #include "db/armorial.h"
 #include "server/armorial/properties.h"
-#include "server/parts.h"
+#include "server/services.h"
 
 /* The property by which a character names its household, or gives that household's id. */
 #define HOUSEHOLD_PROPERTY "household"

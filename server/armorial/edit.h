@@ -3,8 +3,8 @@
 #pragma once
 
 #include "base/completion.h"
+#include "base/types/caller.h"
 #include "server/armorial/armorial.h"
-#include "server/caller.h"
 
 enum edit_verb {
     EDIT_PUT,    /* makes it, or replaces it whole */

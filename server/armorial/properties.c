@@ -2,7 +2,7 @@
  * its sign in the lowest bit, and any other number is the eight bytes of its double. */
 #include "server/armorial/properties.h"
 
-#include "base/utf8.h"
+#include "base/text/utf8.h"
 
 #include <utf8proc.h>
 

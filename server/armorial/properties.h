@@ -1,9 +1,9 @@
 /* Properties: as a list, and packed as they are stored and kept in memory. */
 #pragma once
 
-#include "base/name.h"
-#include "base/pack.h"
-#include "base/value.h"
+#include "base/types/name.h"
+#include "base/types/value.h"
+#include "formats/pack/pack.h"
 
 enum {
     MOST_PROPERTIES = 256, /* that one object or template sets */

@@ -4,7 +4,7 @@
 
 #include "base/table.h"
 #include "server/armorial/armorial.h"
-#include "server/armorial/ladder.h"
+#include "server/armorial/rank_index.h"
 
 #include <pthread.h>
 

@@ -3,7 +3,7 @@
  * other files in one more table, and a seal at its end. */
 #pragma once
 
-#include "base/digest.h"
+#include "base/crypto/digest.h"
 #include "base/log.h"
 
 /* Where faults are named, one to a line. */

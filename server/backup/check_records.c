@@ -1,14 +1,14 @@
 /* Reads every packed record with the code that the server reads it with. */
-#include "base/timestamp.h"
+#include "base/text/timestamp.h"
 #include "db/armorial.h"
 #include "db/check.h"
 #include "db/leases.h"
 #include "db/reports.h"
 #include "server/armorial/properties.h"
 #include "server/backup/check.h"
-#include "server/census/points.h"
-#include "server/census/world.h"
+#include "server/history/points.h"
 #include "server/peers/journal.h"
+#include "server/reports/stored_report.h"
 
 #include <inttypes.h>
 

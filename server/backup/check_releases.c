@@ -1,7 +1,7 @@
-#include "base/file.h"
+#include "base/os/file.h"
 #include "server/backup/check.h"
-#include "server/releases/catalogue.h"
-#include "server/releases/depot.h"
+#include "server/releases/blob_store.h"
+#include "server/releases/repository.h"
 
 #include <inttypes.h>
 

@@ -1,11 +1,11 @@
 /* A backup is unpacked in a folder of its own inside the data folder, and then moved up, the
  * database last. No server starts on what an interruption leaves. */
-#include "base/file.h"
+#include "base/os/file.h"
 #include "db/audit.h"
 #include "db/backup.h"
 #include "db/migrate.h"
 #include "server/backup/backup.h"
-#include "server/backup/seal.h"
+#include "server/backup/checksum.h"
 #include "server/control/folder.h"
 #include "server/releases/state.h"
 

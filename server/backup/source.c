@@ -1,6 +1,6 @@
 #include "server/backup/source.h"
 
-#include "base/file.h"
+#include "base/os/file.h"
 #include "server/control/folder.h"
 
 #include <sys/file.h>

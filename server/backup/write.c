@@ -1,10 +1,10 @@
-#include "base/file.h"
+#include "base/os/file.h"
 #include "db/backup.h"
 #include "db/migrate.h"
 #include "server/backup/check.h"
-#include "server/backup/seal.h"
+#include "server/backup/checksum.h"
 #include "server/backup/source.h"
-#include "server/backup/trickle.h"
+#include "server/backup/writeback.h"
 #include "server/control/folder.h"
 
 #include <errno.h>

@@ -1,8 +1,8 @@
 /* The census over time: starting from what is stored, expiring reports, and taking samples. */
 #include "db/samples.h"
-#include "server/census/sample.h"
-#include "server/census/sieve.h"
+#include "server/census/exclusions.h"
 #include "server/census/state.h"
+#include "server/history/sample.h"
 
 #include <stdlib.h>
 

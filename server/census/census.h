@@ -3,8 +3,8 @@
 
 #include "base/completion.h"
 #include "base/table.h"
-#include "server/census/report.h"
 #include "server/peers/peers.h"
+#include "server/rules/report.h"
 
 struct census;
 

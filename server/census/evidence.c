@@ -1,7 +1,7 @@
 #include "server/census/evidence.h"
 
 #include "db/reports.h"
-#include "server/census/world.h"
+#include "server/reports/stored_report.h"
 
 void evidence_add_names(struct attempt *attempt, const struct settings *settings, struct db *db,
                         struct arena *arena)

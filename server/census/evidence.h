@@ -3,7 +3,7 @@
 #pragma once
 
 #include "db/db.h"
-#include "server/census/counters.h"
+#include "server/reports/counters.h"
 #include "server/rules/attempt.h"
 
 /* The report's channel and species, where the census does not know them yet. */

@@ -2,7 +2,7 @@
  * store's, and counted once it is committed. */
 #include "base/random.h"
 #include "server/census/evidence.h"
-#include "server/census/sieve.h"
+#include "server/census/exclusions.h"
 #include "server/census/state.h"
 
 #include <stdio.h>

@@ -1,5 +1,5 @@
 /* Reading the live totals. */
-#include "server/census/spread.h"
+#include "server/census/distribution.h"
 #include "server/census/state.h"
 
 struct gathering {

@@ -1,8 +1,8 @@
 /* Building the live totals from the stored reports: at the start, and whenever a rule or a
  * retraction changes which of them count. */
-#include "server/census/latest.h"
-#include "server/census/sieve.h"
+#include "server/census/exclusions.h"
 #include "server/census/state.h"
+#include "server/reports/latest.h"
 
 struct recount {
     struct census *census;

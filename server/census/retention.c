@@ -1,8 +1,8 @@
 /* What keeps the data folder bounded. Each step is one short transaction, so reports keep flowing
  * while a large backlog is worked off. */
 #include "db/samples.h"
-#include "server/census/points.h"
 #include "server/census/state.h"
+#include "server/history/points.h"
 
 enum {
     ROWS_AT_ONCE = 1000,

@@ -2,8 +2,8 @@
  * channel and version line), and within it for each country. The census's lock guards them. */
 #pragma once
 
-#include "server/census/stocks.h"
-#include "server/census/world.h"
+#include "server/census/country_counts.h"
+#include "server/reports/stored_report.h"
 
 /* One species in a realm. */
 struct tally {

@@ -1,6 +1,6 @@
 /* The command line's end. */
-#include "base/file.h"
-#include "base/pack.h"
+#include "base/os/file.h"
+#include "formats/pack/pack.h"
 #include "server/control/channel.h"
 #include "server/control/commands.h"
 #include "server/control/folder.h"

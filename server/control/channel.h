@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/buffer.h"
-#include "base/text.h"
+#include "base/text/span.h"
 
 /* Both give a socket, or -1 with errno set. Only the folder's owner may listen. */
 int channel_listen(const char *folder);

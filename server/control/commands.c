@@ -1,8 +1,8 @@
 #include "server/control/commands.h"
 
-#include "base/name.h"
-#include "base/pack.h"
-#include "base/timestamp.h"
+#include "base/text/timestamp.h"
+#include "base/types/name.h"
+#include "formats/pack/pack.h"
 #include "server/access/audit.h"
 
 #include <inttypes.h>

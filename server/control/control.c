@@ -1,6 +1,6 @@
 /* The server's end. A reply is the problem's code and detail, packed, and then the output. */
-#include "base/file.h"
-#include "base/pack.h"
+#include "base/os/file.h"
+#include "formats/pack/pack.h"
 #include "server/control/channel.h"
 #include "server/control/commands.h"
 

@@ -2,7 +2,7 @@
  * itself, which a command keeps for as long as it works. */
 #include "server/control/folder.h"
 
-#include "base/file.h"
+#include "base/os/file.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/problem.h"
-#include "base/text.h"
+#include "base/text/span.h"
 
 #define FOLDER_DATABASE "muster.db"
 #define FOLDER_LOCK "lock"

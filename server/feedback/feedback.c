@@ -2,7 +2,7 @@
 
 #include "base/buffer.h"
 #include "base/quota.h"
-#include "base/utf8.h"
+#include "base/text/utf8.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

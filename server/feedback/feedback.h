@@ -3,9 +3,9 @@
 #pragma once
 
 #include "base/completion.h"
+#include "base/types/caller.h"
 #include "db/feedback.h"
-#include "server/caller.h"
-#include "server/parts.h"
+#include "server/services.h"
 
 struct feedback;
 

@@ -3,10 +3,10 @@
  * while they have a member. One thread at a time. */
 #pragma once
 
-#include "base/name.h"
-#include "base/secret.h"
+#include "base/crypto/secret.h"
 #include "base/table.h"
-#include "base/version.h"
+#include "base/types/name.h"
+#include "base/types/version.h"
 #include "server/peers/ring.h"
 
 struct family {

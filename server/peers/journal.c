@@ -2,7 +2,7 @@
  * its port, cell, country, channel and version. */
 #include "server/peers/journal.h"
 
-#include "base/pack.h"
+#include "formats/pack/pack.h"
 
 enum {
     READ_AHEAD = 16, /* changes, whose waits for memory then overlap */

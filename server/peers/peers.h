@@ -4,9 +4,9 @@
  * last second's calls, which the peers repeat anyway. */
 #pragma once
 
-#include "base/version.h"
-#include "server/caller.h"
-#include "server/parts.h"
+#include "base/types/caller.h"
+#include "base/types/version.h"
+#include "server/services.h"
 
 struct peers;
 

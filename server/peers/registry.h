@@ -6,11 +6,11 @@
  * are symmetric. A ring is connected, and the far ring's short cuts keep every path short. */
 #pragma once
 
-#include "base/address.h"
 #include "base/list.h"
 #include "base/pool.h"
+#include "base/types/address.h"
+#include "base/types/place.h"
 #include "server/peers/groups.h"
-#include "server/peers/place.h"
 
 enum {
     MOST_CONTACTS = 30,

@@ -1,5 +1,5 @@
 /* The catalogue's life, the server's own signatures, and the choices that need no signature. */
-#include "base/timestamp.h"
+#include "base/text/timestamp.h"
 #include "server/releases/state.h"
 
 #include <stdlib.h>

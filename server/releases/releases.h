@@ -5,9 +5,9 @@
  * Any thread may hold the catalogue. The other calls wait for the disk. */
 #pragma once
 
-#include "server/parts.h"
-#include "server/releases/catalogue.h"
-#include "server/releases/depot.h"
+#include "server/releases/blob_store.h"
+#include "server/releases/repository.h"
+#include "server/services.h"
 
 struct releases;
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/quota.h"
-#include "server/census/report.h"
+#include "server/rules/report.h"
 #include "server/settings/settings.h"
 
 enum action {

@@ -3,9 +3,9 @@
  * call. */
 #pragma once
 
-#include "server/caller.h"
-#include "server/parts.h"
-#include "server/rules/book.h"
+#include "base/types/caller.h"
+#include "server/rules/rule_set.h"
+#include "server/services.h"
 
 enum {
     MOST_RULES = 10000,

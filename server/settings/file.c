@@ -1,6 +1,6 @@
 /* Reads a settings file with inih, as people really save one. */
-#include "base/file.h"
-#include "base/utf8.h"
+#include "base/os/file.h"
+#include "base/text/utf8.h"
 #include "server/settings/settings.h"
 
 #include <ini.h>

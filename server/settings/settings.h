@@ -3,10 +3,10 @@
  * ones. */
 #pragma once
 
-#include "base/address.h"
-#include "base/name.h"
 #include "base/problem.h"
-#include "server/peers/place.h"
+#include "base/types/address.h"
+#include "base/types/name.h"
+#include "base/types/place.h"
 
 enum {
     MOST_COUNTERS = 32,

@@ -1,9 +1,9 @@
 #include "server/settings/values.h"
 
 #include "base/log.h"
-#include "base/units.h"
-#include "base/version.h"
-#include "server/census/report.h"
+#include "base/text/units.h"
+#include "base/types/version.h"
+#include "server/rules/report.h"
 #include "server/settings/settings.h"
 
 #include <ctype.h>

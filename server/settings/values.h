@@ -1,7 +1,7 @@
 /* The kinds of value that a setting can have. */
 #pragma once
 
-#include "base/text.h"
+#include "base/text/span.h"
 
 struct setting_kind {
     const char *expected; /* completes "must be ..." */

@@ -1,7 +1,7 @@
 /* The inside of the catalogue, for its own files. It does not change once it is open. */
 #pragma once
 
-#include "server/species/bestiary.h"
+#include "server/species/catalog.h"
 
 struct bestiary {
     const struct parts *parts;

@@ -1,8 +1,8 @@
 #include "server/store/store.h"
 
 #include "base/arena.h"
+#include "server/store/clock_guard.h"
 #include "server/store/queue.h"
-#include "server/store/timekeeper.h"
 
 #include <pthread.h>
 #include <semaphore.h>

@@ -1,7 +1,7 @@
 #include "server/store/workers.h"
 
 #include "base/clock.h"
-#include "base/priority.h"
+#include "base/os/priority.h"
 
 #include <pthread.h>
 #include <stdlib.h>

@@ -1,5 +1,5 @@
 /* Three lines: a range of trusted proxies, an address, and an X-Forwarded-For header. */
-#include "server/http/forwarded.h"
+#include "http/forwarded.h"
 #include "tests/fuzz/support/fuzz.h"
 
 static void check_spelling(const struct address *address)

@@ -1,10 +1,10 @@
 /* A backup, which is too large to be an input and has a checksum, so the input says how to make
  * one: a line PATH=BYTES for each piece of a file, then a form feed, and a line OFFSET=BYTES for
  * each place in the database that is overwritten before it is sealed. */
-#include "base/file.h"
+#include "base/os/file.h"
 #include "db/backup.h"
 #include "server/backup/backup.h"
-#include "server/backup/seal.h"
+#include "server/backup/checksum.h"
 #include "server/control/folder.h"
 #include "tests/fuzz/support/fuzz.h"
 

@@ -1,5 +1,5 @@
 /* The body of one of the console's forms. Its bytes also serve as the text that someone types. */
-#include "base/escape.h"
+#include "base/text/escape.h"
 #include "handlers/console/console.h"
 #include "tests/fuzz/support/fuzz.h"
 

@@ -1,5 +1,5 @@
 /* A request for a file, as support/call.h describes it, against files of several sizes. */
-#include "server/http/range.h"
+#include "http/range.h"
 #include "tests/fuzz/support/call.h"
 
 #include <inttypes.h>

@@ -1,6 +1,6 @@
 /* A request to the API, as support/call.h describes it. One whose path has no operation is decoded
  * as the input of every operation. */
-#include "handlers/api/face.h"
+#include "handlers/api/protocol.h"
 #include "handlers/routes.h"
 #include "handlers/wire/parse.h"
 #include "handlers/wire/plain_json.h"

@@ -1,8 +1,8 @@
 /* A settings file. A refusal names a line of it, and Notepad's way to save it changes nothing. */
 #include "server/settings/settings.h"
 
-#include "base/file.h"
-#include "base/utf8.h"
+#include "base/os/file.h"
+#include "base/text/utf8.h"
 #include "tests/fuzz/support/fuzz.h"
 
 #include <inttypes.h>

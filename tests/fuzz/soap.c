@@ -1,6 +1,6 @@
 /* A request to one of Terrarium's services, as support/call.h describes it. It is decoded, or gets
  * a fault that a SOAP client can read. */
-#include "handlers/soap/face.h"
+#include "handlers/soap/protocol.h"
 #include "handlers/wire/parse.h"
 #include "tests/fuzz/support/call.h"
 

@@ -1,5 +1,5 @@
 /* A stream of tags. It reads the same however it is cut up, and each tag survives being written. */
-#include "base/tags.h"
+#include "formats/tags/tags.h"
 
 #include "tests/fuzz/support/fuzz.h"
 

@@ -1,6 +1,6 @@
 /* Up to three Mustache templates, a, b and c, with a form feed between them. The first is rendered.
  */
-#include "base/mustache/mustache.h"
+#include "formats/mustache/mustache.h"
 #include "tests/fuzz/support/fuzz.h"
 
 #define USERS_TEXT "<it's>"

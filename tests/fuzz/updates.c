@@ -1,6 +1,6 @@
 /* A file of update metadata, read as each role and as a release's manifest. */
-#include "base/tuf/manifest.h"
-#include "base/tuf/metadata.h"
+#include "formats/tuf/manifest.h"
+#include "formats/tuf/metadata.h"
 #include "tests/fuzz/support/fuzz.h"
 
 static void check_same_targets(const struct tuf_metadata *a, const struct tuf_metadata *b)

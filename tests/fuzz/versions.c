@@ -1,5 +1,5 @@
 /* Three versions, one a line. They survive being written, and their order is an order. */
-#include "base/version.h"
+#include "base/types/version.h"
 #include "tests/fuzz/support/fuzz.h"
 
 static void check_spelling(const struct version *version)

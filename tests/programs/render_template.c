@@ -1,8 +1,8 @@
 /* Reads a JSON list of {template, data, partials} from the named file, and prints a JSON list of
  * what each renders as, or of the problem with it after "problem: ". */
-#include "base/escape.h"
-#include "base/file.h"
-#include "base/mustache/mustache.h"
+#include "base/os/file.h"
+#include "base/text/escape.h"
+#include "formats/mustache/mustache.h"
 #include "handlers/wire/parse.h"
 
 #include <stdio.h>

@@ -1,5 +1,5 @@
 /* The stored reports are made up here, since a database of as many would take minutes to write. */
-#include "server/census/latest.h"
+#include "server/reports/latest.h"
 
 #include "tests/support/unit.h"
 

@@ -1,6 +1,6 @@
-#include "base/tags.h"
+#include "formats/tags/tags.h"
 #include "base/random.h"
-#include "client/muster.h"
+#include "client/lib/muster.h"
 #include "tests/support/unit.h"
 
 #include <math.h>

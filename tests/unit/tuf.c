@@ -1,7 +1,7 @@
-#include "base/document.h"
-#include "base/tuf/manifest.h"
-#include "base/tuf/metadata.h"
-#include "client/backoff.h"
+#include "client/net/backoff.h"
+#include "formats/json/document.h"
+#include "formats/tuf/manifest.h"
+#include "formats/tuf/metadata.h"
 #include "tests/support/unit.h"
 
 #include <sodium.h>

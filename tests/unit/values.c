@@ -1,11 +1,11 @@
 /* The small parsers of base/. */
-#include "base/address.h"
 #include "base/clock.h"
-#include "base/escape.h"
-#include "base/name.h"
-#include "base/timestamp.h"
-#include "base/units.h"
-#include "base/version.h"
+#include "base/text/escape.h"
+#include "base/text/timestamp.h"
+#include "base/text/units.h"
+#include "base/types/address.h"
+#include "base/types/name.h"
+#include "base/types/version.h"
 #include "tests/support/unit.h"
 
 #include <inttypes.h>

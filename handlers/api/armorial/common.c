@@ -1,6 +1,6 @@
 #include "handlers/api/armorial/common.h"
 
-#include "handlers/api/face.h"
+#include "handlers/api/protocol.h"
 #include "handlers/wire/decode.h"
 #include "handlers/wire/encode.h"
 

@@ -1,6 +1,6 @@
 /* Characters, households, items, creatures and places, which all work alike. */
 #include "handlers/api/armorial/common.h"
-#include "handlers/api/face.h"
+#include "handlers/api/protocol.h"
 
 #define API_ROOT "/api/v1/"
 

@@ -1,8 +1,8 @@
 /* Objects from Perenthia's tags, and as tags. */
-#include "base/tags.h"
-#include "base/utf8.h"
+#include "formats/tags/tags.h"
+#include "base/text/utf8.h"
 #include "handlers/api/armorial/common.h"
-#include "handlers/api/face.h"
+#include "handlers/api/protocol.h"
 #include "handlers/wire/media.h"
 
 #include <inttypes.h>

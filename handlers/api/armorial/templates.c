@@ -1,6 +1,6 @@
 /* The templates that objects are instances of. */
 #include "handlers/api/armorial/common.h"
-#include "handlers/api/face.h"
+#include "handlers/api/protocol.h"
 
 #define NAME_FIELD FIELD(struct edit, name, &type_name, REQUIRED | IN_PATH)
 

@@ -1,5 +1,5 @@
 /* Refuses a range's calls. The registry also takes its peers off the lists. */
-#include "server/rules/book.h"
+#include "server/rules/rule_set.h"
 
 static bool parse(struct rule *rule, struct arena *arena, struct span value)
 {

@@ -1,6 +1,6 @@
 /* Blacklists a species. Nobody may introduce it. A report that holds it is taken, and the census
  * and the catalogue leave it out. */
-#include "server/rules/book.h"
+#include "server/rules/rule_set.h"
 
 static bool parse(struct rule *rule, struct arena *arena, struct span value)
 {

@@ -1,5 +1,5 @@
 /* Refuses a new name that holds one of the words anywhere, compared as names are. */
-#include "server/rules/book.h"
+#include "server/rules/rule_set.h"
 
 #include <string.h>
 

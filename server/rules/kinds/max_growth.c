@@ -1,5 +1,5 @@
 /* Limits how many more creatures of a species a report has than the peer's last. */
-#include "server/rules/book.h"
+#include "server/rules/rule_set.h"
 
 #include <inttypes.h>
 #include <stdio.h>

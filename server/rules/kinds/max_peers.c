@@ -1,6 +1,6 @@
 /* Limits the registered peers, and likewise the reporting ones, at one IPv4 address or IPv6 /64. */
 #include "server/peers/peers.h"
-#include "server/rules/book.h"
+#include "server/rules/rule_set.h"
 
 #include <inttypes.h>
 

@@ -1,6 +1,6 @@
 /* Limits one species in one report. Its counters go by the setting, unless a rule allows more. */
-#include "server/census/counters.h"
-#include "server/rules/book.h"
+#include "server/reports/counters.h"
+#include "server/rules/rule_set.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -1,8 +1,8 @@
 #include "tests/fuzz/support/call.h"
 
-#include "base/escape.h"
+#include "base/text/escape.h"
 #include "handlers/routes.h"
-#include "handlers/soap/face.h"
+#include "handlers/soap/protocol.h"
 #include "handlers/wire/decode.h"
 #include "handlers/wire/encode.h"
 #include "handlers/wire/parse.h"

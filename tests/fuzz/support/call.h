@@ -3,7 +3,7 @@
  * rules_admit() too, since there is no data folder. */
 #pragma once
 
-#include "handlers/operation.h"
+#include "handlers/core/operation.h"
 #include "tests/fuzz/support/fuzz.h"
 
 /* Looks up the request's operation, which may be none, and lends the call to `check`. */

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/buffer.h"
-#include "base/text.h"
+#include "base/text/span.h"
 
 /* The arena is freed afterwards. The input is not terminated. */
 void fuzz(struct arena *arena, struct span input);

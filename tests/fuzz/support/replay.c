@@ -1,6 +1,6 @@
 /* Gives a harness each file that is named, as libFuzzer would, and prints its name first. */
-#include "base/file.h"
-#include "base/options.h"
+#include "base/os/file.h"
+#include "base/terminal/options.h"
 #include "tests/fuzz/support/fuzz.h"
 
 #include <stdio.h>

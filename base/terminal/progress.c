@@ -1,0 +1,48 @@
+#include "base/terminal/progress.h"
+
+#include "base/memory.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+#define FULL_BAR "##############################"
+
+char *size_format(int64_t bytes, char text[SIZE_TEXT_SIZE])
+{
+    static const char *const units[] = {"bytes", "KiB", "MiB", "GiB", "TiB"};
+    double amount = (double)bytes;
+    size_t unit = 0;
+    for (; amount >= 1024 && unit + 1 < COUNT_OF(units); unit++)
+        amount /= 1024;
+    snprintf(text, SIZE_TEXT_SIZE, "%.*f %s", unit > 0, amount, bytes == 1 ? "byte" : units[unit]);
+    return text;
+}
+
+struct progress progress_start(const char *doing, int64_t total)
+{
+    struct progress progress = {total && isatty(STDERR_FILENO) ? doing : NULL, total, 0, -1};
+    progress_add(&progress, 0);
+    return progress;
+}
+
+void progress_add(struct progress *progress, int64_t bytes)
+{
+    if (!progress->doing)
+        return;
+    progress->done = MIN(progress->done + bytes, progress->total);
+    const int percent = (int)(100.0 * (double)progress->done / (double)progress->total);
+    if (percent == progress->drawn)
+        return;
+    progress->drawn = percent;
+    const int width = sizeof FULL_BAR - 1;
+    char total[SIZE_TEXT_SIZE];
+    fprintf(stderr, "\r%-12s [%-*.*s] %3d%% of %s", progress->doing, width, percent * width / 100,
+            FULL_BAR, percent, size_format(progress->total, total));
+}
+
+void progress_end(struct progress *progress)
+{
+    if (progress->doing)
+        fputs("\r\033[K", stderr);
+    progress->doing = NULL;
+}

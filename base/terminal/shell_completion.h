@@ -1,0 +1,11 @@
+/* Scripts that complete a program's commands and options, and the files and folders that these
+ * take.
+ */
+#pragma once
+
+#include "base/buffer.h"
+#include "base/terminal/options.h"
+
+void shells_bash(struct buffer *out, const struct command *program);
+void shells_zsh(struct buffer *out, const struct command *program);
+void shells_fish(struct buffer *out, const struct command *program);

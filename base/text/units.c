@@ -1,0 +1,81 @@
+#include "base/text/units.h"
+
+#include "base/clock.h"
+
+#include <string.h>
+
+struct unit {
+    const char *spellings;
+    int64_t worth;
+};
+
+static const struct unit durations[] = {
+    {"s sec secs second seconds", SECOND},
+    {"m min mins minute minutes", MINUTE},
+    {"h hr hrs hour hours", HOUR},
+    {"d day days", DAY},
+    {"w week weeks", 7 * DAY},
+    {NULL, 0},
+};
+
+static const struct unit sizes[] = {
+    {"b byte bytes", 1},
+    {"k kb kib", INT64_C(1) << 10},
+    {"m mb mib", INT64_C(1) << 20},
+    {"g gb gib", INT64_C(1) << 30},
+    {"t tb tib", INT64_C(1) << 40},
+    {NULL, 0},
+};
+
+/* Takes the run at the start that is all numeric, or all not. */
+static struct span take_run(struct span *text, bool numeric)
+{
+    size_t length = 0;
+    while (length < text->length && (strchr("0123456789.", text->data[length]) != NULL) == numeric)
+        length++;
+    const struct span run = {text->data, length};
+    *text = (struct span){text->data + length, text->length - length};
+    return span_trim(run);
+}
+
+static int64_t worth_of(const struct unit *units, struct span written)
+{
+    char word[16];
+    if (!span_copy(written, word, sizeof word))
+        return 0;
+    for (; units->spellings; units++)
+        for (struct span rest = span_of(units->spellings), one; span_split(&rest, ' ', &one);)
+            if (span_is(one, word))
+                return units->worth;
+    return 0;
+}
+
+static bool parse_amount(struct span text, const struct unit *units, double most, int64_t *amount)
+{
+    double sum = 0;
+    do {
+        double number;
+        if (!span_to_number(take_run(&text, true), &number))
+            return false;
+        const int64_t worth = worth_of(units, take_run(&text, false));
+        if (!worth)
+            return false;
+        sum += number * (double)worth;
+    } while (text.length);
+    if (sum > most)
+        return false;
+    *amount = (int64_t)sum;
+    return true;
+}
+
+bool units_parse_duration(struct span text, int64_t *duration)
+{
+    *duration = 0;
+    return span_is(text, "0") || parse_amount(text, durations, 100 * 366 * (double)DAY, duration);
+}
+
+bool units_parse_size(struct span text, int64_t *bytes)
+{
+    return (span_to_integer(text, bytes) && *bytes >= 0) ||
+           parse_amount(text, sizes, 0x1p60, bytes);
+}

@@ -1,0 +1,102 @@
+#include "base/types/name.h"
+
+#include "base/text/utf8.h"
+
+#include <sodium.h>
+#include <stdlib.h>
+#include <string.h>
+#include <utf8proc.h>
+
+enum {
+    LONGEST_KEY = 4 * NAME_MAX_CHARACTERS,
+};
+
+static bool is_blank(uint32_t character)
+{
+    if (character < 0x80)
+        return character == ' ' || (character >= '\t' && character <= '\r');
+    const utf8proc_category_t category = utf8proc_category((utf8proc_int32_t)character);
+    return character == 0xfeff || category == UTF8PROC_CATEGORY_ZS ||
+           category == UTF8PROC_CATEGORY_ZL || category == UTF8PROC_CATEGORY_ZP;
+}
+
+/* Takes valid UTF-8. */
+static struct span trim(struct span text)
+{
+    struct span kept = {text.data, 0};
+    for (size_t at = 0, step; at < text.length; at += step) {
+        uint32_t character;
+        step = utf8_next((struct span){text.data + at, text.length - at}, &character);
+        if (is_blank(character))
+            continue;
+        if (!kept.length)
+            kept.data = text.data + at;
+        kept.length = (size_t)(text.data + at + step - kept.data);
+    }
+    return kept;
+}
+
+/* One character can fold into eighteen. Such a key would cost far more to keep than its name cost
+ * to send, so its end is replaced by a hash of the whole. */
+static const char *bounded_key(struct arena *arena, struct span key)
+{
+    if (key.length <= LONGEST_KEY)
+        return arena_copy(arena, key.data, key.length);
+    unsigned char hash[16];
+    char digits[2 * sizeof hash + 1];
+    crypto_generichash(hash, sizeof hash, (const unsigned char *)key.data, key.length, NULL, 0);
+    sodium_bin2hex(digits, sizeof digits, hash, sizeof hash);
+    const size_t kept = utf8_valid_length((struct span){key.data, LONGEST_KEY - sizeof digits});
+    /* No name holds a control character, so no short key can equal this. */
+    return arena_format(arena, "%.*s\x1f%s", (int)kept, key.data, digits);
+}
+
+static const char *fold_unicode(struct arena *arena, const char *text)
+{
+    char *folded = (char *)utf8proc_NFKC_Casefold((const utf8proc_uint8_t *)text);
+    /* Folding drops invisible characters, which can lay spaces bare. */
+    const char *key = bounded_key(arena, trim(span_of(folded ? folded : "")));
+    free(folded);
+    return key;
+}
+
+/* Most names are printable ASCII with nothing to trim. */
+static bool parse_plain(struct arena *arena, struct span text, struct name *name)
+{
+    if (!text.length || text.length > NAME_MAX_CHARACTERS || text.data[0] == ' ' ||
+        text.data[text.length - 1] == ' ')
+        return false;
+    char *shown = arena_alloc(arena, 2, text.length + 1);
+    char *key = shown + text.length + 1;
+    for (size_t i = 0; i < text.length; i++) {
+        const char letter = shown[i] = text.data[i];
+        if (letter < ' ' || letter > '~')
+            return false;
+        key[i] = (char)(letter >= 'A' && letter <= 'Z' ? letter + ('a' - 'A') : letter);
+    }
+    *name = (struct name){shown, key};
+    return true;
+}
+
+const char *name_parse(struct arena *arena, struct span text, struct name *name)
+{
+    if (parse_plain(arena, text, name))
+        return NULL;
+    if (utf8_valid_length(text) != text.length)
+        return "is not valid UTF-8";
+    text = trim(text);
+
+    size_t characters = 0;
+    for (size_t at = 0; at < text.length; characters++) {
+        uint32_t character;
+        at += utf8_next((struct span){text.data + at, text.length - at}, &character);
+        if (utf8_is_control(character))
+            return "holds a control character";
+    }
+    if (characters > NAME_MAX_CHARACTERS)
+        return "is longer than 100 characters";
+
+    name->shown = arena_copy(arena, text.data, text.length);
+    name->key = fold_unicode(arena, name->shown);
+    return name->key[0] ? NULL : "is empty";
+}

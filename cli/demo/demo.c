@@ -1,0 +1,123 @@
+#include "cli/commands.h"
+#include "cli/demo/characters.h"
+#include "cli/demo/folder.h"
+#include "cli/demo/past.h"
+#include "cli/serve.h"
+#include "cli/simulation/arguments.h"
+#include "cli/simulation/live.h"
+
+struct demo_options {
+    struct serve_options serve;
+    const char *peers;
+    const char *history;
+    const char *seed;
+};
+
+#define AT(member) offsetof(struct demo_options, member)
+
+static const struct option_row rows[] = {
+    {"--data", "DIR", AT(serve.data), 0, "A folder for the demo alone (default: demo-data)"},
+    {"--listen", "HOST:PORT", AT(serve.listen), 0, "Where to listen (default: 127.0.0.1:8080)"},
+    {"--set", "section.key=value", AT(serve.sets), OPTION_REPEATS, "One setting"},
+    {"--peers", "N", AT(peers), 0, "How many players there are (default: 160)"},
+    {"--history", "TIME", AT(history), 0, "How much of the past to simulate (default: 14d)"},
+    {"--seed", "N", AT(seed), 0, "Picks the cities and the worlds (default: 1)"},
+    {0},
+};
+
+/* Fewer samples than a real server takes, so that two weeks pass in seconds. */
+static const char *const presets[][2] = {
+    {"server.data", "demo-data"},
+    {"game.name", "Mossworld"},
+    {"portal.notice", "This is a demo. Its peers and all its data are simulated, in cities from "
+                      "GeoNames (CC BY 4.0)."},
+    {"census.interval", "15m"},
+    {"census.min_gap", "1s"}, /* live play follows the past at once */
+    {"census.stale_after", "40m"},
+    {"peers.lease", "20m"},
+};
+
+static void place_players(const struct cast *cast, struct settings *settings)
+{
+    for (const struct player *each = cast->players; each < cast->players + cast->count; each++)
+        *ARENA_PUSH(&settings->arena, settings->geo.overrides) = (struct geo_override){
+            {each->address, 128}, {place_cell(&each->position), each->country}};
+}
+
+/* Finds out before the wait, not after it, whether the server can listen where its peers call. */
+static struct problem try_listening(const struct settings *settings, const struct log *log,
+                                    const char **host)
+{
+    *host = settings->server.listen.host;
+    struct span rest = span_of(*host);
+    if (span_is(rest, "0.0.0.0") || span_is(rest, "::"))
+        *host = "127.0.0.1";
+    else if (!span_is(rest, "localhost") && !span_skip(&rest, "127."))
+        return problem_of(PROBLEM_INVALID_FIELD,
+                          "the demo's peers call over IPv4 loopback, so it must listen on "
+                          "127.0.0.1, 0.0.0.0 or [::], not %s",
+                          *host);
+    struct http *http = NULL;
+    const struct problem problem = http_open(settings, log, &http);
+    http_stop(http);
+    http_close(http);
+    return problem;
+}
+
+static struct problem serve_live(struct cast *cast, struct settings *settings,
+                                 const struct log *log, const char *host)
+{
+    struct site *site;
+    TRY(serve_start(settings, log, &site));
+    const char *port = strrchr(http_url(site->http), ':');
+    const struct live_plan plan = {
+        .url = arena_format(&settings->arena, "http://%s%s", host, port),
+        .arrivals = SECOND,
+        .first_reports = settings->census.interval,
+    };
+    struct problem problem = demo_characters_add(site->app->armorial, cast->seed, DEMO_CHARACTERS);
+    if (!problem.code)
+        problem = live_play(cast, &plan);
+    site_close(site);
+    return problem;
+}
+
+static struct problem demo(const void *given, struct settings *settings)
+{
+    const struct demo_options *options = given;
+    int64_t peers = 160;
+    int64_t seed = 1;
+    int64_t history = 14 * DAY;
+    TRY(argument_number("--peers", options->peers, 1, 5000, &peers));
+    TRY(argument_number("--seed", options->seed, 0, UINT32_MAX, &seed));
+    TRY(argument_duration("--history", options->history, &history));
+    for (size_t i = 0; i < COUNT_OF(presets); i++)
+        TRY(settings_set(settings, presets[i][0], presets[i][1]));
+    TRY(serve_read_settings(&options->serve, settings));
+    const struct log log = {stderr, &system_clock, settings->log.level, settings->log.format};
+    const char *host;
+    TRY(try_listening(settings, &log, &host));
+
+    const int64_t now = clock_now(&system_clock).wall;
+    struct cast cast = {.count = (size_t)peers, .seed = (uint64_t)seed, .day_zero = now, .pace = 1};
+    TRY(cast_gather(&cast, &settings->arena, now - history));
+    place_players(&cast, settings);
+    TRY(folder_claim_for_demo(&settings->arena, settings->server.data));
+    TRY(past_play(&cast, settings, now - history));
+    return serve_live(&cast, settings, &log, host);
+}
+
+static int run(const void *options)
+{
+    return serve_with_settings(options, demo);
+}
+
+const struct command demo_command = {
+    .name = "demo",
+    .summary = "Serve two weeks of simulated history, with live simulated peers",
+    .options = rows,
+    .size = sizeof(struct demo_options),
+    .examples = "  muster demo\n"
+                "  muster demo --listen 127.0.0.1:9000 --history 2d\n",
+    .run = run,
+};

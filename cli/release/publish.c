@@ -1,0 +1,223 @@
+#include "cli/release/publish.h"
+
+#include "base/os/file.h"
+#include "base/table.h"
+#include "base/text/utf8.h"
+#include "cli/release/folder.h"
+#include "client/net/trust.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+struct publication {
+    struct desk *desk;
+    struct manifest manifest;
+    struct span bytes; /* the manifest's */
+    struct tuf_target target;
+    struct label track;
+    int64_t percent;
+
+    ARRAY_OF(const struct manifest_item *) missing;
+    int64_t missing_size;
+    struct progress progress;
+    const char *under_way[WEB_PARALLEL];
+};
+
+struct problem release_read_percent(const char *text, int64_t *percent)
+{
+    *percent = -1;
+    struct span number = span_trim(span_of(text ? text : ""));
+    number.length -= number.length && number.data[number.length - 1] == '%';
+    if (!text || (span_to_integer(span_trim(number), percent) && *percent >= 0 && *percent <= 100))
+        return NO_PROBLEM;
+    return problem_of(PROBLEM_INVALID_FIELD,
+                      "a rollout must be a whole percentage from 0 to 100, not \"%.60s\"", text);
+}
+
+static struct problem read_notes(struct arena *arena, const char *path, const char **notes)
+{
+    struct span text = span_of("");
+    if (path)
+        TRY(file_read(arena, path, 4 * MANIFEST_MOST_NOTES, &text));
+    text = span_trim(utf8_from_saved(arena, text));
+    if (utf8_valid_length(text) < text.length || memchr(text.data, '\0', text.length))
+        return problem_of(PROBLEM_MALFORMED, "the notes in %s are not text: save them as UTF-8",
+                          path);
+    char *next = arena_alloc(arena, text.length + 1, 1);
+    *notes = next;
+    for (size_t i = 0; i < text.length; i++)
+        if (text.data[i] != '\r')
+            *next++ = text.data[i];
+        else if (text.data[i + 1] != '\n') /* a trimmed text does not end here */
+            *next++ = '\n';
+    return NO_PROBLEM;
+}
+
+static struct problem read_input(struct publication *publication)
+{
+    struct desk *desk = publication->desk;
+    const struct desk_options *options = desk->options;
+    struct manifest *manifest = &publication->manifest;
+    manifest->critical = options->critical;
+    TRY(spelled_version_read("--version", options->version, &manifest->id.version));
+    TRY(label_read("--platform", options->platform, &manifest->id.platform));
+    TRY(label_read("--track", options->track, &publication->track));
+    TRY(release_read_percent(options->percent, &publication->percent));
+    TRY(read_notes(&desk->arena, options->notes, &manifest->notes));
+    if (release_folder_holds(options->folder, options->keys))
+        return problem_of(PROBLEM_INVALID_FIELD,
+                          "the key folder %s is inside %s, so the keys would be published",
+                          options->keys, options->folder);
+    return release_folder_scan(&desk->arena, options->folder, options->entry, manifest);
+}
+
+static struct problem make_manifest(struct publication *publication)
+{
+    struct desk *desk = publication->desk;
+    struct manifest *manifest = &publication->manifest;
+    for (size_t i = 0; i < desk->targets.targets.count; i++) {
+        const struct spelled_version *first = &desk->targets.targets.items[i].id.version;
+        if (spelled_version_compare(first, &manifest->id.version) == 0)
+            manifest->id.version = *first;
+    }
+    TRY(release_folder_hash(desk->options->folder, manifest));
+    struct buffer bytes = {0};
+    manifest_write(&bytes, manifest);
+    publication->bytes =
+        (struct span){arena_copy(&desk->arena, bytes.data, bytes.length), bytes.length};
+    buffer_free(&bytes);
+    if (publication->bytes.length > MANIFEST_MOST_BYTES)
+        return problem_of(PROBLEM_TOO_LARGE, "%s has too many files for one release",
+                          desk->options->folder);
+    publication->target =
+        (struct tuf_target){.id = manifest->id, .manifest = content_of_bytes(publication->bytes)};
+    *ARENA_PUSH(&desk->arena, publication->target.tracks) = publication->track;
+    return NO_PROBLEM;
+}
+
+static const char *read_missing(json_t *reply, void *context)
+{
+    struct publication *publication = context;
+    struct table items = {0};
+    for (size_t i = 0; i < publication->manifest.items.count; i++) {
+        struct manifest_item *item = &publication->manifest.items.items[i];
+        if (item->kind == ITEM_FILE)
+            table_set_pointer(&items, digest_key(&item->content.digest), item);
+    }
+    const json_t *list = json_object_get(reply, "missing");
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        const char *text = json_string_value(json_array_get(list, i));
+        struct digest digest;
+        const struct manifest_item *item = text && digest_parse(span_of(text), &digest)
+                                               ? table_pointer(&items, digest_key(&digest))
+                                               : NULL;
+        if (item) {
+            *ARENA_PUSH(&publication->desk->arena, publication->missing) = item;
+            publication->missing_size += item->content.size;
+        }
+    }
+    table_free(&items);
+    return NULL;
+}
+
+static const char *address_of(struct desk *desk, const char *kind, const struct content *content)
+{
+    char digest[DIGEST_TEXT_SIZE];
+    return arena_format(&desk->arena, "/api/v1/releases/%s/%s", kind,
+                        digest_format(&content->digest, digest));
+}
+
+static struct problem begin_upload(void *context, size_t index, size_t lane,
+                                   struct transfer *transfer)
+{
+    struct publication *publication = context;
+    struct desk *desk = publication->desk;
+    const struct manifest_item *item = publication->missing.items[index];
+    publication->under_way[lane] =
+        arena_format(&desk->arena, "%s/%s", desk->options->folder, item->path);
+    *transfer = (struct transfer){.method = "PUT",
+                                  .path = address_of(desk, "files", &item->content),
+                                  .what = item->path,
+                                  .upload = publication->under_way[lane],
+                                  .most = WEB_USUAL_REPLY,
+                                  .progress = &publication->progress};
+    return NO_PROBLEM;
+}
+
+static struct problem end_upload(void *context, size_t lane, struct problem problem)
+{
+    if (problem.code != PROBLEM_INVALID_FIELD)
+        return problem;
+    return problem_of(PROBLEM_UNAVAILABLE, "%s changed while it was being published",
+                      ((const struct publication *)context)->under_way[lane]);
+}
+
+static struct problem upload(struct publication *publication)
+{
+    struct desk *desk = publication->desk;
+    const struct content *manifest = &publication->target.manifest;
+    const struct transfer transfer = {.method = "PUT",
+                                      .path = address_of(desk, "files", manifest),
+                                      .what = "the manifest",
+                                      .body = publication->bytes,
+                                      .most = WEB_USUAL_REPLY};
+    TRY(web_call(desk->web, transfer, &desk->arena, NULL));
+    TRY(desk_call(desk, NULL, address_of(desk, "missing", manifest), NULL, read_missing,
+                  publication));
+    publication->progress = progress_start("Uploading", publication->missing_size);
+    const struct problem problem =
+        web_run(desk->web, &(struct web_batch){publication, publication->missing.count,
+                                               begin_upload, end_upload});
+    progress_end(&publication->progress);
+    return problem;
+}
+
+/* A signed release may be published again only as it was, and only for two reasons: the server has
+ * lost it, or the run that published it never learnt so. */
+static struct problem test_repeat(const struct publication *publication,
+                                  const struct tuf_target *earlier, bool *done)
+{
+    struct desk *desk = publication->desk;
+    const bool same = content_equal(&earlier->manifest, &publication->target.manifest);
+    struct span bytes;
+    const struct problem shown = trust_fetch_manifest(desk->web, &desk->arena, earlier, &bytes);
+    *done = !shown.code && tuf_same(&desk->unconfirmed, &desk->targets) &&
+            !tuf_find_target(&desk->own_targets, &earlier->id);
+    if (same && (*done || shown.code == PROBLEM_NOT_FOUND))
+        return NO_PROBLEM;
+    return problem_of(
+        PROBLEM_ALREADY_EXISTS,
+        "version %s already exists for %s, and a release never changes: publish a later version",
+        RELEASE_ID_ARGUMENTS(earlier->id));
+}
+
+struct problem release_publish(struct desk *desk)
+{
+    struct publication publication = {.desk = desk, .track = {DEFAULT_TRACK}};
+    struct tuf_signer signer;
+    TRY(read_input(&publication));
+    TRY(desk_read_to_publish(desk, &signer));
+    TRY(make_manifest(&publication));
+    const struct tuf_target *earlier = tuf_find_target(&desk->targets, &publication.target.id);
+    bool done = false;
+    if (earlier)
+        TRY(test_repeat(&publication, earlier, &done));
+    else
+        *ARENA_PUSH(&desk->arena, desk->targets.targets) = publication.target;
+    if (!done) {
+        TRY(upload(&publication));
+        desk_sign_targets(desk, &signer);
+    }
+    TRY(done ? desk_confirm(desk) : desk_hand_over(desk, publication.percent, false));
+
+    char size[SIZE_TEXT_SIZE];
+    char sent[SIZE_TEXT_SIZE];
+    printf("Published %s for %s on %s, to %" PRId64 "%% of installs. Uploaded %zu of %" PRId64
+           " files: %s of %s.\n",
+           RELEASE_ID_ARGUMENTS(publication.target.id),
+           (earlier ? earlier : &publication.target)->tracks.items[0].text,
+           publication.percent < 0 ? 100 : publication.percent, publication.missing.count,
+           manifest_file_count(&publication.manifest), size_format(publication.missing_size, sent),
+           size_format(manifest_size(&publication.manifest), size));
+    return NO_PROBLEM;
+}

@@ -1,0 +1,154 @@
+#include "client/net/trust.h"
+
+#include "base/os/file.h"
+
+#include <inttypes.h>
+
+static const char *path_of(const struct trust *trust, enum tuf_role role)
+{
+    return arena_format(trust->arena, "%s/%s.json", trust->folder, tuf_roles[role].name);
+}
+
+struct problem trust_read(struct arena *arena, const char *path, enum tuf_role role,
+                          struct tuf_metadata *metadata)
+{
+    struct span bytes;
+    TRY(file_read(arena, path, tuf_roles[role].most_bytes, &bytes));
+    const struct problem problem = tuf_parse(arena, role, bytes, metadata);
+    return problem.code ? problem_of(problem.code, "%s: %s", path, problem.detail) : NO_PROBLEM;
+}
+
+struct problem trust_load(struct arena *arena, const char *folder, struct trust *trust)
+{
+    *trust = (struct trust){arena, folder};
+    struct tuf_metadata *root = &trust->roles[TUF_ROOT];
+    TRY(trust_read(arena, path_of(trust, TUF_ROOT), TUF_ROOT, root));
+    TRY(tuf_check_signatures(root, root));
+    for (enum tuf_role role = TUF_TARGETS; role < TUF_ROLES; role++) {
+        struct tuf_metadata kept;
+        if (!trust_read(arena, path_of(trust, role), role, &kept).code &&
+            !tuf_check_signatures(root, &kept).code)
+            trust->roles[role] = kept;
+    }
+    return NO_PROBLEM;
+}
+
+struct problem trust_fetch(struct web *web, struct arena *arena, enum tuf_role role,
+                           int64_t version, struct tuf_metadata *metadata)
+{
+    const char *number = version ? arena_format(arena, "%" PRId64 ".", version) : "";
+    const char *name = arena_format(arena, "%s%s.json", number, tuf_roles[role].name);
+    const struct transfer transfer = {.path = arena_format(arena, "/updates/metadata/%s", name),
+                                      .what = name,
+                                      .most = (int64_t)tuf_roles[role].most_bytes};
+    struct span bytes;
+    TRY(web_call(web, transfer, arena, &bytes));
+    return tuf_parse(arena, role, bytes, metadata);
+}
+
+struct problem trust_next_root(struct web *web, struct arena *arena,
+                               const struct tuf_metadata *root, struct tuf_metadata *next)
+{
+    *next = (struct tuf_metadata){0};
+    if (root->version >= TUF_MOST_ROOTS)
+        return NO_PROBLEM;
+    const struct problem problem = trust_fetch(web, arena, TUF_ROOT, root->version + 1, next);
+    if (problem.code == PROBLEM_NOT_FOUND)
+        return NO_PROBLEM;
+    return problem.code ? problem : tuf_check_succession(root, next);
+}
+
+static bool changes(const struct trust *trust, const struct tuf_metadata *next, enum tuf_role role)
+{
+    return !tuf_same_holders(&trust->roles[TUF_ROOT].holders[role], &next->holders[role]);
+}
+
+/* What a replaced key has signed is forgotten: a thief may have run its version up. */
+static struct problem adopt_root(struct trust *trust, const struct tuf_metadata *next)
+{
+    const bool online = changes(trust, next, TUF_SNAPSHOT) || changes(trust, next, TUF_TIMESTAMP);
+    for (enum tuf_role role = TUF_TARGETS; role < TUF_ROLES; role++)
+        if (role == TUF_TARGETS ? changes(trust, next, role) : online) {
+            TRY(file_remove(path_of(trust, role)));
+            trust->roles[role] = (struct tuf_metadata){0};
+        }
+    trust->roles[TUF_ROOT] = *next;
+    return file_replace(path_of(trust, TUF_ROOT), next->bytes, 0644);
+}
+
+static struct problem refresh_root(struct trust *trust, struct web *web, int64_t wall)
+{
+    for (;;) {
+        struct tuf_metadata next;
+        TRY(trust_next_root(web, trust->arena, &trust->roles[TUF_ROOT], &next));
+        if (!next.version)
+            return tuf_check_fresh(&trust->roles[TUF_ROOT], wall);
+        TRY(adopt_root(trust, &next));
+    }
+}
+
+static bool vouches_for(const struct tuf_metadata *above, const struct tuf_metadata *metadata)
+{
+    if (metadata->version != above->next_version)
+        return false;
+    const struct content content = content_of_bytes(metadata->bytes);
+    return content_equal(&content, &above->next);
+}
+
+/* `above` vouches for it, and is NULL for the timestamp. */
+static struct problem refresh_role(const struct trust *trust, struct web *web, enum tuf_role role,
+                                   const struct tuf_metadata *above, struct tuf_metadata *fresh)
+{
+    const struct tuf_metadata *kept = &trust->roles[role];
+    const char *name = tuf_roles[role].name;
+    if (above && vouches_for(above, kept)) {
+        *fresh = *kept;
+        return NO_PROBLEM;
+    }
+    TRY(trust_fetch(web, trust->arena, role, above ? above->next_version : 0, fresh));
+    TRY(tuf_check_signatures(&trust->roles[TUF_ROOT], fresh));
+    if (above && !vouches_for(above, fresh))
+        return problem_of(PROBLEM_FORBIDDEN,
+                          "the metadata is mixed: the %s has another version or hash than the one "
+                          "that the %s names",
+                          name, tuf_roles[above->role].name);
+    if (fresh->version < kept->version || fresh->next_version < kept->next_version)
+        return problem_of(PROBLEM_FORBIDDEN,
+                          "the %s metadata is older than what this install has already seen", name);
+    return NO_PROBLEM;
+}
+
+struct problem trust_refresh(struct trust *trust, struct web *web, int64_t wall)
+{
+    TRY(refresh_root(trust, web, wall));
+    struct tuf_metadata fresh[TUF_ROLES];
+    for (enum tuf_role role = TUF_TIMESTAMP; role > TUF_ROOT; role--) {
+        TRY(refresh_role(trust, web, role, role == TUF_TIMESTAMP ? NULL : &fresh[role + 1],
+                         &fresh[role]));
+        TRY(tuf_check_fresh(&fresh[role], wall));
+    }
+    for (enum tuf_role role = TUF_TIMESTAMP; role > TUF_ROOT; role--) {
+        if (!tuf_same(&fresh[role], &trust->roles[role]))
+            TRY(file_replace(path_of(trust, role), fresh[role].bytes, 0644));
+        trust->roles[role] = fresh[role];
+    }
+    return NO_PROBLEM;
+}
+
+struct problem trust_fetch_manifest(struct web *web, struct arena *arena,
+                                    const struct tuf_target *target, struct span *bytes)
+{
+    const char *prefix = arena_format(arena, "%s.", digest_text(arena, &target->manifest.digest));
+    const struct transfer transfer = {
+        .path = arena_format(arena, "/updates/targets/%s",
+                             release_id_target(arena, &target->id, prefix)),
+        .what = "the manifest",
+        .most = MIN(target->manifest.size, MANIFEST_MOST_BYTES)};
+    TRY(web_call(web, transfer, arena, bytes));
+    const struct content content = content_of_bytes(*bytes);
+    if (content_equal(&content, &target->manifest))
+        return NO_PROBLEM;
+    return problem_of(PROBLEM_FORBIDDEN,
+                      "the manifest of %s for %s was changed: its hash is not the signed one",
+                      RELEASE_ID_ARGUMENTS(target->id));
+}

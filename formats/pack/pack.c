@@ -1,0 +1,59 @@
+#include "formats/pack/pack.h"
+
+#include <endian.h>
+
+void pack_long_number(struct buffer *buffer, uint64_t number)
+{
+    for (; number >= 0x80; number >>= 7)
+        buffer_add_char(buffer, (char)(number | 0x80));
+    buffer_add_char(buffer, (char)number);
+}
+
+void pack_hash(struct buffer *buffer, uint64_t hash)
+{
+    const uint64_t stored = htole64(hash);
+    buffer_add(buffer, &stored, sizeof stored);
+}
+
+void pack_text(struct buffer *buffer, const char *text)
+{
+    buffer_add(buffer, text, strlen(text) + 1);
+}
+
+static void give_up(struct unpacker *from)
+{
+    from->damaged = true;
+    from->left = 0;
+}
+
+void unpack_bytes(struct unpacker *from, void *bytes, size_t length)
+{
+    if (from->left < length) {
+        give_up(from);
+        memset(bytes, 0, length);
+        return;
+    }
+    memcpy(bytes, from->next, length);
+    from->next += length;
+    from->left -= length;
+}
+
+uint64_t unpack_hash(struct unpacker *from)
+{
+    uint64_t stored;
+    unpack_bytes(from, &stored, sizeof stored);
+    return le64toh(stored);
+}
+
+const char *unpack_text(struct unpacker *from)
+{
+    const uint8_t *end = from->left ? memchr(from->next, 0, from->left) : NULL;
+    if (!end) {
+        give_up(from);
+        return "";
+    }
+    const char *text = (const char *)from->next;
+    from->left -= (size_t)(end + 1 - from->next);
+    from->next = end + 1;
+    return text;
+}

@@ -1,0 +1,123 @@
+#include "base/text/timestamp.h"
+#include "formats/tuf/metadata.h"
+
+#include <inttypes.h>
+#include <sodium.h>
+#include <string.h>
+
+/* The sizes are what other TUF clients accept by default. */
+const struct tuf_role_facts tuf_roles[TUF_ROLES] = {
+    [TUF_ROOT] = {"root", 3652 * DAY, 512000},
+    [TUF_TARGETS] = {"targets", 730 * DAY, 5000000},
+    [TUF_SNAPSHOT] = {"snapshot", 7 * DAY, 16384},
+    [TUF_TIMESTAMP] = {"timestamp", 7 * DAY, 16384},
+};
+
+static bool has_signed(const struct tuf_key *key, const struct tuf_metadata *metadata)
+{
+    const struct digest id = tuf_key_id(key);
+    for (size_t i = 0; i < metadata->signatures.count; i++) {
+        const struct tuf_signature *signature = &metadata->signatures.items[i];
+        if (digest_equal(&signature->key_id, &id))
+            return crypto_sign_verify_detached(signature->bytes,
+                                               (const uint8_t *)metadata->canonical.data,
+                                               metadata->canonical.length, key->bytes) == 0;
+    }
+    return false;
+}
+
+struct problem tuf_check_signatures(const struct tuf_metadata *root,
+                                    const struct tuf_metadata *metadata)
+{
+    const struct tuf_holders *holders = &root->holders[metadata->role];
+    int64_t valid = 0;
+    for (size_t i = 0; i < holders->count; i++)
+        valid += has_signed(&holders->keys[i], metadata);
+    if (valid && valid >= holders->threshold)
+        return NO_PROBLEM;
+    const char *role = tuf_roles[metadata->role].name;
+    return problem_of(PROBLEM_FORBIDDEN,
+                      "the %s metadata has a wrong signature: it was changed, or not signed with "
+                      "the %s key of root %" PRId64,
+                      role, role, root->version);
+}
+
+struct problem tuf_check_succession(const struct tuf_metadata *root,
+                                    const struct tuf_metadata *next)
+{
+    if (root->version) {
+        TRY(tuf_check_signatures(root, next));
+        if (next->version != root->version + 1)
+            return problem_of(PROBLEM_FORBIDDEN, "root %" PRId64 " cannot follow root %" PRId64,
+                              next->version, root->version);
+    }
+    return tuf_check_signatures(next, next);
+}
+
+struct problem tuf_check_fresh(const struct tuf_metadata *metadata, int64_t wall)
+{
+    if (wall < metadata->expires)
+        return NO_PROBLEM;
+    char expiry[TIMESTAMP_SIZE];
+    char now[TIMESTAMP_SIZE];
+    return problem_of(PROBLEM_FORBIDDEN,
+                      "the %s metadata expired on %s, and this computer's clock says %s: either "
+                      "the clock is wrong, or the metadata is stale",
+                      tuf_roles[metadata->role].name, timestamp_format(metadata->expires, expiry),
+                      timestamp_format(wall, now));
+}
+
+struct problem tuf_check_kept(const struct tuf_metadata *earlier, const struct tuf_metadata *later)
+{
+    for (size_t i = 0; i < earlier->targets.count; i++) {
+        const struct tuf_target *before = &earlier->targets.items[i];
+        const struct tuf_target *after = tuf_find_target(later, &before->id);
+        bool kept = after && content_equal(&before->manifest, &after->manifest) &&
+                    strcmp(before->id.version.text, after->id.version.text) == 0;
+        for (size_t track = 0; kept && track < before->tracks.count; track++)
+            kept = tuf_on_track(after, &before->tracks.items[track]);
+        if (!kept)
+            return problem_of(PROBLEM_FORBIDDEN,
+                              "targets %" PRId64 " drops or changes the release %s for %s",
+                              later->version, RELEASE_ID_ARGUMENTS(before->id));
+    }
+    return NO_PROBLEM;
+}
+
+bool tuf_same(const struct tuf_metadata *a, const struct tuf_metadata *b)
+{
+    return a->version && a->canonical.length == b->canonical.length &&
+           memcmp(a->canonical.data, b->canonical.data, a->canonical.length) == 0;
+}
+
+bool tuf_holds(const struct tuf_holders *holders, const struct tuf_key *key)
+{
+    for (size_t i = 0; i < holders->count; i++)
+        if (memcmp(holders->keys[i].bytes, key->bytes, sizeof key->bytes) == 0)
+            return true;
+    return false;
+}
+
+bool tuf_same_holders(const struct tuf_holders *a, const struct tuf_holders *b)
+{
+    for (size_t i = 0; i < a->count; i++)
+        if (!tuf_holds(b, &a->keys[i]))
+            return false;
+    return a->count == b->count;
+}
+
+struct tuf_target *tuf_find_target(const struct tuf_metadata *targets, const struct release_id *id)
+{
+    for (size_t i = 0; i < targets->targets.count; i++)
+        if (release_id_equal(&targets->targets.items[i].id, id))
+            return &targets->targets.items[i];
+    return NULL;
+}
+
+bool tuf_on_track(const struct tuf_target *target, const struct label *track)
+{
+    for (size_t i = 0; i < target->tracks.count; i++)
+        if (label_equal(&target->tracks.items[i], track))
+            return true;
+    return false;
+}

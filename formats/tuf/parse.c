@@ -1,0 +1,167 @@
+#include "base/text/timestamp.h"
+#include "formats/json/document.h"
+#include "formats/tuf/metadata.h"
+
+struct parsing {
+    struct arena *arena;
+    struct tuf_metadata *metadata;
+};
+
+static bool is_text(const json_t *object, const char *name, const char *text)
+{
+    return strcmp(document_text(object, name).data, text) == 0;
+}
+
+static bool read_key(const json_t *keys, const char *id, struct tuf_key *key)
+{
+    const json_t *described = id ? json_object_get(keys, id) : NULL;
+    if (!described || !is_text(described, "keytype", "ed25519") ||
+        !is_text(described, "scheme", "ed25519") ||
+        !hex_parse(document_text(json_object_get(described, "keyval"), "public"), key->bytes,
+                   sizeof key->bytes))
+        return false;
+    char text[DIGEST_TEXT_SIZE];
+    const struct digest expected = tuf_key_id(key);
+    return strcmp(digest_format(&expected, text), id) == 0;
+}
+
+static const char *read_root(const json_t *body, struct tuf_metadata *root)
+{
+    if (!json_is_true(json_object_get(body, "consistent_snapshot")))
+        return "does not use consistent snapshots";
+    for (size_t role = 0; role < TUF_ROLES; role++) {
+        const json_t *entry = json_object_get(json_object_get(body, "roles"), tuf_roles[role].name);
+        const json_t *ids = json_object_get(entry, "keyids");
+        struct tuf_holders *holders = &root->holders[role];
+        for (size_t i = 0; i < json_array_size(ids); i++) {
+            struct tuf_key key;
+            if (!read_key(json_object_get(body, "keys"), json_string_value(json_array_get(ids, i)),
+                          &key))
+                return "names a key that is not a described Ed25519 key";
+            if (i == TUF_MOST_KEYS || tuf_holds(holders, &key))
+                return "gives a role too many keys, or one twice";
+            holders->keys[holders->count++] = key;
+        }
+        holders->threshold = document_count(entry, "threshold");
+        if (holders->threshold < 1 || (size_t)holders->threshold > holders->count)
+            return "has a role without keys, or with a threshold that cannot be met";
+    }
+    return NULL;
+}
+
+static bool read_content(const json_t *entry, struct content *content)
+{
+    content->size = document_count(entry, "length");
+    return content->size >= 0 &&
+           digest_parse(document_text(json_object_get(entry, "hashes"), "sha256"),
+                        &content->digest);
+}
+
+static bool read_target(struct arena *arena, const char *name, const json_t *entry,
+                        struct tuf_target *target)
+{
+    const json_t *custom = json_object_get(entry, "custom");
+    const json_t *tracks = json_object_get(custom, "tracks");
+    for (size_t i = 0; i < json_array_size(tracks); i++) {
+        const char *text = json_string_value(json_array_get(tracks, i));
+        struct label track;
+        if (!text || !label_parse(span_of(text), &track) || tuf_on_track(target, &track))
+            return false;
+        *ARENA_PUSH(arena, target->tracks) = track;
+    }
+    return target->tracks.count && read_content(entry, &target->manifest) &&
+           spelled_version_parse(document_text(custom, "version"), &target->id.version) &&
+           label_parse(document_text(custom, "platform"), &target->id.platform) &&
+           strcmp(name, release_id_target(arena, &target->id, "")) == 0;
+}
+
+static const char *read_targets(struct arena *arena, const json_t *body,
+                                struct tuf_metadata *metadata)
+{
+    json_t *all = json_object_get(body, "targets");
+    if (!json_is_object(all))
+        return "has no list of targets";
+    for (void *each = json_object_iter(all); each; each = json_object_iter_next(all, each)) {
+        const char *name = json_object_iter_key(each);
+        if (!read_target(arena, name, json_object_iter_value(each),
+                         ARENA_PUSH(arena, metadata->targets)))
+            return arena_format(arena, "has a malformed entry for %.200s", name);
+    }
+    return NULL;
+}
+
+static const char *read_pointer(const json_t *body, struct tuf_metadata *metadata)
+{
+    const char *name = metadata->role == TUF_TIMESTAMP ? "snapshot.json" : "targets.json";
+    const json_t *entry = json_object_get(json_object_get(body, "meta"), name);
+    metadata->next_version = document_count(entry, "version");
+    if (metadata->next_version < 1 || !read_content(entry, &metadata->next))
+        return "lacks the version, length or hash of the file that it vouches for";
+    return NULL;
+}
+
+static const char *read_signatures(struct arena *arena, const json_t *list,
+                                   struct tuf_metadata *metadata)
+{
+    if (!json_is_array(list) || json_array_size(list) > TUF_MOST_SIGNATURES)
+        return "has no list of signatures, or too long a one";
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        const json_t *entry = json_array_get(list, i);
+        struct tuf_signature *signature = ARENA_PUSH(arena, metadata->signatures);
+        if (!digest_parse(document_text(entry, "keyid"), &signature->key_id) ||
+            !hex_parse(document_text(entry, "sig"), signature->bytes, sizeof signature->bytes))
+            return "has a malformed signature";
+    }
+    return NULL;
+}
+
+/* Only the one spelling that TUF allows. */
+static bool read_expiry(struct span text, int64_t *wall)
+{
+    char again[TIMESTAMP_SIZE];
+    return timestamp_parse(text, wall) && strcmp(timestamp_format(*wall, again), text.data) == 0;
+}
+
+static const char *read_metadata(json_t *document, void *context)
+{
+    struct arena *arena = ((struct parsing *)context)->arena;
+    struct tuf_metadata *metadata = ((struct parsing *)context)->metadata;
+    json_t *body = json_object_get(document, "signed");
+    struct span specification = document_text(body, "spec_version");
+    if (!is_text(body, "_type", tuf_roles[metadata->role].name) || !span_skip(&specification, "1."))
+        return "is not TUF 1 metadata of that role";
+    metadata->version = document_count(body, "version");
+    if (metadata->version < 1)
+        return "has no version";
+    if (!read_expiry(document_text(body, "expires"), &metadata->expires))
+        return "has no expiry of the form 2030-01-31T12:00:00Z";
+
+    struct buffer canonical = {0};
+    const bool whole = document_canonical(&canonical, body);
+    metadata->canonical =
+        (struct span){arena_copy(arena, canonical.data, canonical.length), canonical.length};
+    buffer_free(&canonical);
+    if (!whole)
+        return "holds a fraction, which cannot be signed";
+
+    const char *fault = read_signatures(arena, json_object_get(document, "signatures"), metadata);
+    if (fault)
+        return fault;
+    return metadata->role == TUF_ROOT      ? read_root(body, metadata)
+           : metadata->role == TUF_TARGETS ? read_targets(arena, body, metadata)
+                                           : read_pointer(body, metadata);
+}
+
+struct problem tuf_parse(struct arena *arena, enum tuf_role role, struct span bytes,
+                         struct tuf_metadata *metadata)
+{
+    const char *what = arena_format(arena, "the %s metadata", tuf_roles[role].name);
+    if (bytes.length > tuf_roles[role].most_bytes)
+        return problem_of(PROBLEM_MALFORMED, "%s is larger than %zu bytes", what,
+                          tuf_roles[role].most_bytes);
+    struct tuf_metadata parsed = {.role = role};
+    TRY(document_read(bytes, what, read_metadata, &(struct parsing){arena, &parsed}));
+    parsed.bytes = (struct span){arena_copy(arena, bytes.data, bytes.length), bytes.length};
+    *metadata = parsed;
+    return NO_PROBLEM;
+}

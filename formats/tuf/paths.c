@@ -1,0 +1,112 @@
+/* Why nothing in a checked manifest reaches outside its folder: every item's parent is a real
+ * folder of the manifest, and a link climbs only at its start and no higher than the top. */
+#include "base/text/utf8.h"
+#include "formats/tuf/manifest.h"
+
+#include <stdlib.h>
+
+enum {
+    LONGEST_PATH = 1024,
+    LONGEST_NAME = 255,
+};
+
+static int order_items(const void *a, const void *b)
+{
+    return strcmp(((const struct manifest_item *)a)->path, ((const struct manifest_item *)b)->path);
+}
+
+const struct manifest_item *manifest_find(const struct manifest *manifest, const char *path)
+{
+    if (!manifest->items.count)
+        return NULL;
+    return bsearch(&(struct manifest_item){.path = path}, manifest->items.items,
+                   manifest->items.count, sizeof *manifest->items.items, order_items);
+}
+
+static const char *text_fault(const char *text)
+{
+    struct span rest = span_of(text);
+    if (!rest.length || rest.length > LONGEST_PATH)
+        return "is empty or longer than 1,024 bytes";
+    if (text[0] == '/')
+        return "leaves the folder";
+    while (rest.length) {
+        uint32_t character;
+        const size_t length = utf8_next(rest, &character);
+        if (!length)
+            return "is not UTF-8";
+        if (utf8_is_control(character) || character == '\\')
+            return "holds a control character or a backslash";
+        rest = (struct span){rest.data + length, rest.length - length};
+    }
+    return NULL;
+}
+
+static const char *path_fault(const struct manifest *manifest, const char *path)
+{
+    const char *fault = text_fault(path);
+    struct span rest = span_of(path);
+    for (struct span name; !fault && span_split(&rest, '/', &name);)
+        if (span_is(name, ".."))
+            fault = "leaves the folder";
+        else if (!name.length || name.length > LONGEST_NAME || span_is(name, "."))
+            fault = "has a part that is empty, a dot or too long";
+    const char *slash = strrchr(path, '/');
+    char parent_path[LONGEST_PATH + 1];
+    if (fault || !slash)
+        return fault;
+    span_copy((struct span){path, (size_t)(slash - path)}, parent_path, sizeof parent_path);
+    const struct manifest_item *parent = manifest_find(manifest, parent_path);
+    return parent && parent->kind == ITEM_FOLDER ? NULL : "is not in a folder of the release";
+}
+
+static const char *link_fault(const struct manifest_item *link)
+{
+    const char *fault = text_fault(link->target);
+    int64_t depth = 0;
+    for (const char *letter = link->path; *letter; letter++)
+        depth += *letter == '/';
+    bool descended = false;
+    struct span rest = span_of(link->target);
+    for (struct span name; !fault && span_split(&rest, '/', &name);)
+        if (!span_is(name, ".."))
+            descended |= name.length && !span_is(name, ".");
+        else if (descended)
+            fault = "could leave the folder: \"..\" may only come first";
+        else if (--depth < 0)
+            fault = "leaves the folder";
+    return fault;
+}
+
+struct problem manifest_check(struct manifest *manifest)
+{
+    struct manifest_item *items = manifest->items.items;
+    memory_sort(items, manifest->items.count, sizeof *items, order_items);
+    for (size_t i = 0; i < manifest->items.count; i++) {
+        const char *fault = i && order_items(&items[i - 1], &items[i]) == 0
+                                ? "is there twice"
+                                : path_fault(manifest, items[i].path);
+        if (fault)
+            return problem_of(PROBLEM_MALFORMED, "the path \"%.400s\" %s", items[i].path, fault);
+        if (items[i].kind == ITEM_LINK && (fault = link_fault(&items[i])))
+            return problem_of(PROBLEM_MALFORMED, "the link \"%.250s\" to \"%.250s\" %s",
+                              items[i].path, items[i].target, fault);
+    }
+    const struct manifest_item *entry = manifest_find(manifest, manifest->entry);
+    if (!entry || !entry->executable)
+        return problem_of(PROBLEM_MALFORMED,
+                          "the entry point \"%.400s\" is not an executable file of the release",
+                          manifest->entry);
+    if (strlen(manifest->notes) > MANIFEST_MOST_NOTES)
+        return problem_of(PROBLEM_MALFORMED, "the notes are longer than %d bytes",
+                          MANIFEST_MOST_NOTES);
+    return NO_PROBLEM;
+}
+
+struct problem manifest_check_id(const struct manifest *manifest, const struct release_id *id)
+{
+    if (release_id_equal(&manifest->id, id))
+        return NO_PROBLEM;
+    return problem_of(PROBLEM_FORBIDDEN, "the manifest is that of %s for %s, not of %s for %s",
+                      RELEASE_ID_ARGUMENTS(manifest->id), RELEASE_ID_ARGUMENTS(*id));
+}

@@ -1,0 +1,185 @@
+#include "handlers/api/protocol.h"
+
+#include "base/text/utf8.h"
+#include "handlers/wire/encode.h"
+#include "handlers/wire/media.h"
+#include "handlers/wire/parse.h"
+#include "handlers/wire/plain_json.h"
+
+enum format {
+    FORMAT_JSON,
+    FORMAT_XML,
+    FORMAT_CSV,
+    FORMAT_UNKNOWN,
+};
+
+enum {
+    SNIFFED_BYTES = 1024,
+    USUAL_REPLY = 2000,
+};
+
+static const char *const format_names[] = {"json", "xml", "csv"};
+
+static bool is_untelling(struct span type)
+{
+    return !type.length || span_is(type, "application/x-www-form-urlencoded") ||
+           span_is(type, "text/plain") || span_is(type, "application/octet-stream") ||
+           span_is(type, "*/*");
+}
+
+static enum format body_format(struct call *call)
+{
+    const struct span type = media_type(request_header(call->request, "Content-Type"));
+    if (media_is(type, "json"))
+        return FORMAT_JSON;
+    if (media_is(type, "xml"))
+        return FORMAT_XML;
+    if (!is_untelling(type))
+        return FORMAT_UNKNOWN;
+    const struct buffer *body = &call->request->body;
+    struct span start = span_trim(
+        utf8_from_saved(call->arena, (struct span){body->data, MIN(body->length, SNIFFED_BYTES)}));
+    return span_skip(&start, "<") ? FORMAT_XML : FORMAT_JSON;
+}
+
+/* FORMAT_UNKNOWN for a `format` in the query that the operation lacks. */
+static enum format reply_format(struct call *call)
+{
+    const bool has_csv = call->operation && call->operation->write_csv;
+    const enum format end = has_csv ? FORMAT_UNKNOWN : FORMAT_CSV;
+    const struct node *asked = call->operation && !operation_takes_body(call->operation)
+                                   ? node_find(request_query(call->request), "format")
+                                   : NULL;
+    const char *accept = request_header(call->request, "Accept");
+    enum format best = FORMAT_UNKNOWN;
+    int most = 0;
+    for (enum format format = 0; format < end; format++) {
+        const int preference = asked ? span_is(span_trim(asked->text), format_names[format])
+                                     : media_preference(accept, format_names[format]);
+        if (preference > most) {
+            best = format;
+            most = preference;
+        }
+    }
+    if (most || asked)
+        return best;
+    return body_format(call) == FORMAT_XML ? FORMAT_XML : FORMAT_JSON;
+}
+
+struct problem api_parse_body(struct call *call, struct node **body)
+{
+    const struct span bytes = {call->request->body.data, call->request->body.length};
+    const char *encoding = request_header(call->request, "Content-Encoding");
+    if (encoding && !span_is(media_type(encoding), "identity"))
+        return problem_of(PROBLEM_UNSUPPORTED_TYPE, "send the body plain, not as %.60s", encoding);
+    const enum format format = body_format(call);
+    if (format == FORMAT_UNKNOWN)
+        return problem_of(PROBLEM_UNSUPPORTED_TYPE,
+                          "the body must be application/json or application/xml, not %.100s",
+                          request_header(call->request, "Content-Type"));
+    if (!bytes.length)
+        return problem_of(PROBLEM_MALFORMED, "the body is empty: send JSON or XML");
+    return format == FORMAT_XML ? parse_xml(call->arena, bytes, body)
+                                : parse_json(call->arena, bytes, body);
+}
+
+bool api_has_body_fields(const struct operation *operation)
+{
+    if (!operation_takes_body(operation) || !operation->input)
+        return false;
+    for (const struct field *field = operation->input->fields; field->name; field++)
+        if (!(field->flags & (IN_PATH | IN_QUERY)))
+            return true;
+    return false;
+}
+
+static struct problem decode_body(struct call *call)
+{
+    const struct buffer *bytes = &call->request->body;
+    if (!request_header(call->request, "Content-Encoding") && body_format(call) == FORMAT_JSON) {
+        call->input = plain_json_decode(call->arena, call->operation->input,
+                                        (struct span){bytes->data, bytes->length});
+        if (call->input)
+            return NO_PROBLEM;
+    }
+    struct node *body = NULL;
+    TRY(api_parse_body(call, &body));
+    return call_decode(call, body);
+}
+
+static struct problem decode_request(struct call *call)
+{
+    if (api_has_body_fields(call->operation))
+        return decode_body(call);
+    if (reply_format(call) == FORMAT_UNKNOWN)
+        return problem_in("format", PROBLEM_INVALID_FIELD, "format must be %s",
+                          call->operation->write_csv ? "json, xml or csv" : "json or xml");
+    return call_decode(call, NULL);
+}
+
+static void encode_reply(struct call *call)
+{
+    const struct operation *operation = call->operation;
+    struct request *request = call->request;
+    if (!operation->output) {
+        if (operation->media_type)
+            request_reply_header(request, "Content-Type", operation->media_type);
+        return;
+    }
+    if (!operation_takes_body(operation))
+        request_reply_header(request, "Vary", "Accept");
+    buffer_room(&request->reply.body, USUAL_REPLY);
+    const enum format format = reply_format(call);
+    if (format == FORMAT_CSV) {
+        request_reply_header(request, "Content-Type", "text/csv; charset=utf-8");
+        request_reply_header(
+            request, "Content-Disposition",
+            arena_format(call->arena, "attachment; filename=\"%s.csv\"", operation->name));
+        operation->write_csv(&request->reply.body, call, call->output);
+        return;
+    }
+    const bool xml = format == FORMAT_XML;
+    request_reply_header(request, "Content-Type", xml ? "application/xml" : "application/json");
+    encode(&request->reply.body, xml ? SYNTAX_XML : SYNTAX_JSON, operation->output, call->output);
+}
+
+struct wire_problem {
+    const char *title;
+    int64_t status;
+    const char *code;
+    const char *detail;
+    const char *field;
+};
+
+#define PROBLEM_FIELDS \
+    FIELD(struct wire_problem, title, &type_text, REQUIRED), \
+        FIELD(struct wire_problem, status, &type_count, REQUIRED), \
+        FIELD(struct wire_problem, code, &type_text, REQUIRED, "Stable: for programs."), \
+        FIELD(struct wire_problem, detail, &type_text, REQUIRED, "For people.")
+
+static const struct field plain_problem_fields[] = {PROBLEM_FIELDS, FIELDS_END};
+static const struct field problem_fields[] = {
+    PROBLEM_FIELDS,
+    FIELD(struct wire_problem, field, &type_text, OPTIONAL, "The input at fault, if one is."),
+    FIELDS_END,
+};
+static const struct type plain_problem_type = {
+    OBJECT_OF(struct wire_problem, "problem", plain_problem_fields)};
+const struct type api_problem_type = {OBJECT_OF(struct wire_problem, "problem", problem_fields)};
+
+static void refuse(struct call *call, const struct problem *problem)
+{
+    const struct problem_kind *kind = problem_kind(problem->code);
+    const struct wire_problem value = {kind->title, kind->status, kind->name, problem->detail,
+                                       problem->field};
+    const bool xml = reply_format(call) == FORMAT_XML;
+    struct encoder encoder = {&call->request->reply.body, xml ? SYNTAX_XML : SYNTAX_JSON, false};
+    request_reply_header(call->request, "Content-Type",
+                         xml ? "application/problem+xml" : "application/problem+json");
+    buffer_add_text(encoder.out,
+                    xml ? XML_DECLARATION "\n<problem xmlns=\"urn:ietf:rfc:7807\">" : "");
+    encode_value(&encoder, problem->field[0] ? &api_problem_type : &plain_problem_type, &value);
+    buffer_add_text(encoder.out, xml ? "</problem>\n" : "\n");
+}
+
+const struct face api_face = {.decode = decode_request, .encode = encode_reply, .refuse = refuse};

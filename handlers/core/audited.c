@@ -1,0 +1,52 @@
+#include "handlers/core/audited.h"
+
+#include "handlers/api/protocol.h"
+#include "handlers/wire/summary.h"
+#include "server/access/audit.h"
+
+enum {
+    LONGEST_VALUE = 120,
+};
+
+/* Uploads change nothing until their metadata is handed over, and a release has thousands. */
+static bool is_audited(const struct operation *operation)
+{
+    return (operation->role == ROLE_ADMIN || operation->role == ROLE_PUBLISHER) &&
+           strcmp(operation->method, "GET") != 0 && !operation->take_piece;
+}
+
+/* Only the operation's own fields, so that nothing else that was sent gets into the log. */
+static const char *detail_of(struct call *call, const struct node *values)
+{
+    const struct operation *operation = call->operation;
+    struct node *body = NULL;
+    if (!values && api_has_body_fields(operation))
+        api_parse_body(call, &body);
+    const char *detail = "";
+    for (const struct field *field = operation->input ? operation->input->fields : NULL;
+         field && field->name; field++) {
+        const struct node *source = values ? values : field->flags & IN_PATH ? call->path : body;
+        const struct node *value = node_find(source, field->name);
+        if (value)
+            detail = arena_format(call->arena, "%s%s%s: %s", detail, detail[0] ? "; " : "",
+                                  field->name, summary_of(call->arena, value, LONGEST_VALUE));
+    }
+    return detail;
+}
+
+struct problem audited_run(struct call *call, const struct node *values)
+{
+    const struct operation *operation = call->operation;
+    if (!is_audited(operation))
+        return operation->run(call, call->input, call->output);
+
+    struct store *store = call->app->parts.store;
+    char address[ADDRESS_TEXT_SIZE];
+    address_format(&call->caller->address, address);
+    struct audit_row row = {.token = &call->token->id,
+                            .address = address,
+                            .action = operation->name,
+                            .detail = detail_of(call, values)};
+    TRY(audit_begin(store, &row));
+    return audit_end(store, &row, operation->run(call, call->input, call->output));
+}

@@ -1,0 +1,300 @@
+#include "handlers/core/dispatch.h"
+
+#include "handlers/core/audited.h"
+#include "handlers/routes.h"
+#include "handlers/wire/decode.h"
+#include "server/rules/rules.h"
+
+enum stage {
+    STAGE_NEW,
+    STAGE_AWAITING,
+    STAGE_ON_WORKER,
+};
+
+/* What is handed to another thread, with the way back to its call. */
+struct errand {
+    struct completion completion;
+    struct task task;
+    struct call *call;
+};
+
+struct dispatch {
+    struct call call;
+    enum stage stage;
+    struct errand *errand;
+};
+
+bool operation_takes_body(const struct operation *operation)
+{
+    return strcmp(operation->method, "GET") != 0 && strcmp(operation->method, "DELETE") != 0;
+}
+
+struct problem call_decode(struct call *call, const struct node *body)
+{
+    const struct operation *operation = call->operation;
+    if (!operation->input)
+        return NO_PROBLEM;
+    bool reads_query = !body;
+    for (const struct field *field = operation->input->fields; field->name; field++)
+        reads_query |= (field->flags & IN_QUERY) != 0;
+    const struct sources sources = {call->path, reads_query ? request_query(call->request) : NULL,
+                                    body};
+    call->input = arena_alloc(call->arena, 1, operation->input->size);
+    return decode(call->arena, operation->input, &sources, call->input);
+}
+
+static bool is_read(const struct request *request)
+{
+    return strcmp(request->method, "GET") == 0 || strcmp(request->method, "HEAD") == 0;
+}
+
+static void add_common_headers(const struct call *call)
+{
+    if (!is_read(call->request))
+        return;
+    request_reply_header(call->request, "X-Content-Type-Options", "nosniff");
+    if (!call->operation || call->operation->role == ROLE_ANYONE)
+        request_reply_header(call->request, "Access-Control-Allow-Origin", "*");
+}
+
+/* A browser asks this before a script of another origin may read with headers of its own. */
+static void answer_options(struct request *request)
+{
+    request->reply.status = 204;
+    request_reply_header(request, "Access-Control-Allow-Origin", "*");
+    request_reply_header(request, "Access-Control-Allow-Methods", "GET, HEAD");
+    const char *method = request_header(request, "Access-Control-Request-Method");
+    if (method && strcmp(method, "POST") != 0)
+        request_reply_header(request, "Access-Control-Allow-Headers", "*");
+    request_reply_header(request, "Access-Control-Max-Age", "86400");
+}
+
+static void note_refusal(const struct call *call, const struct problem *problem)
+{
+    call->site->refusals[problem->code]++;
+    log_write(call->app->parts.log, LOG_DEBUG, "%s %s: %s: %s", call->request->method,
+              call->request->path, problem_kind(problem->code)->name, problem->detail);
+}
+
+static void refuse(void *context, struct request *request, const struct problem *problem)
+{
+    (void)context;
+    struct call *call = request->state;
+    if (problem->code == PROBLEM_METHOD_NOT_ALLOWED && strcmp(request->method, "OPTIONS") == 0) {
+        answer_options(request);
+        return;
+    }
+    const struct problem_kind *kind = problem_kind(problem->code);
+    note_refusal(call, problem);
+    request->reply.status = kind->status;
+    request->reply.body.length = 0;
+    if (kind->status == 401)
+        request_reply_header(request, "WWW-Authenticate", "Bearer realm=\"Muster\"");
+    if (kind->status == 429 || kind->status == 503)
+        request_reply_header(request, "Retry-After",
+                             arena_format(call->arena, "%d", MAX(problem->retry_after, 1)));
+    add_common_headers(call);
+    call->face->refuse(call, problem);
+}
+
+static void conclude(struct call *call, struct problem problem)
+{
+    const struct operation *operation = call->operation;
+    if (operation->conclude && problem.code != PROBLEM_MALFORMED) {
+        const struct problem concluded = operation->conclude(call, problem, call->output);
+        if (problem.code && !concluded.code)
+            note_refusal(call, &problem);
+        problem = concluded;
+    }
+    if (problem.code) {
+        refuse(call->site, call->request, &problem);
+        return;
+    }
+    add_common_headers(call);
+    call->face->encode(call);
+}
+
+static struct errand *send_away(struct call *call, enum stage stage)
+{
+    struct dispatch *dispatch = CONTAINER_OF(call, struct dispatch, call);
+    dispatch->stage = stage;
+    if (!dispatch->errand)
+        dispatch->errand = arena_alloc(call->arena, 1, sizeof *dispatch->errand);
+    dispatch->errand->call = call;
+    request_suspend(call->request);
+    return dispatch->errand;
+}
+
+static void resume(struct completion *completion)
+{
+    request_resume(CONTAINER_OF(completion, struct errand, completion)->call->request);
+}
+
+struct completion *call_await(struct call *call)
+{
+    struct errand *errand = send_away(call, STAGE_AWAITING);
+    errand->completion.done = resume;
+    return &errand->completion;
+}
+
+static void run_on_worker(struct task *task, struct db *reader)
+{
+    struct call *call = CONTAINER_OF(task, struct errand, task)->call;
+    db_begin(reader);
+    call->reader = reader;
+    struct problem problem = audited_run(call, NULL);
+    call->reader = NULL;
+    const struct problem failure = db_commit(reader);
+    if (failure.code) {
+        problem = problem_of(failure.code, "the server cannot read its data: %s", failure.detail);
+        log_write(call->app->parts.log, LOG_ERROR, "%s", problem.detail);
+    }
+    conclude(call, problem);
+    request_resume(call->request);
+}
+
+static void start(struct dispatch *dispatch)
+{
+    struct call *call = &dispatch->call;
+    struct problem problem = call->face->decode(call);
+    const struct operation *operation = call->operation;
+    call->request->only_reads = operation->only_reads || is_read(call->request);
+    if (operation->output)
+        call->output = arena_alloc(call->arena, 1, operation->output->size);
+    if (operation->status)
+        call->request->reply.status = operation->status;
+    if (problem.code) {
+        conclude(call, problem);
+    } else if (call->face->recall && call->face->recall(call)) {
+        add_common_headers(call);
+    } else if (operation->on_worker) {
+        struct errand *errand = send_away(call, STAGE_ON_WORKER);
+        errand->task.run = run_on_worker;
+        problem = workers_submit(call->app->workers, &errand->task);
+        if (problem.code) {
+            conclude(call, problem);
+            request_resume(call->request);
+        }
+    } else {
+        problem = operation->run(call, call->input, call->output);
+        if (dispatch->stage == STAGE_NEW)
+            conclude(call, problem);
+    }
+}
+
+static void answer(void *context, struct request *request)
+{
+    (void)context;
+    struct dispatch *dispatch = request->state;
+    if (dispatch->stage == STAGE_NEW)
+        start(dispatch);
+    else if (dispatch->stage == STAGE_AWAITING)
+        conclude(&dispatch->call, dispatch->errand->completion.problem);
+}
+
+static void end_piece(struct request *request, struct problem problem)
+{
+    request->body.length = 0;
+    if (problem.code)
+        request_refuse(request, problem);
+    request_resume(request);
+}
+
+static void take_piece_on_worker(struct task *task, struct db *reader)
+{
+    (void)reader;
+    struct call *call = CONTAINER_OF(task, struct errand, task)->call;
+    const struct buffer *body = &call->request->body;
+    end_piece(call->request,
+              call->operation->take_piece(call, (struct span){body->data, body->length}));
+}
+
+static void take_piece(void *context, struct request *request)
+{
+    (void)context;
+    struct call *call = request->state;
+    struct errand *errand = send_away(call, STAGE_NEW);
+    errand->task.run = take_piece_on_worker;
+    const struct problem problem = workers_submit(call->app->workers, &errand->task);
+    if (problem.code)
+        end_piece(request, problem);
+}
+
+/* A token that is not valid counts as none, so it does no harm on a public route. */
+static void identify(struct call *call)
+{
+    const char *header = request_header(call->request, "Authorization");
+    struct span secret = span_trim(span_of(header ? header : ""));
+    if (span_skip(&secret, "Bearer "))
+        call->token = tokens_check(call->app->tokens, secret, call->arena);
+    call->role = call->token ? call->token->role : ROLE_ANYONE;
+}
+
+static struct problem authorize(const struct call *call)
+{
+    const enum role needed = call->operation->role;
+    if (role_allows(call->role, needed))
+        return NO_PROBLEM;
+    if (call->token)
+        return problem_of(PROBLEM_FORBIDDEN, "this needs a token of the role %s, not %s",
+                          role_name(needed), role_name(call->role));
+    if (request_header(call->request, "Authorization"))
+        return problem_of(PROBLEM_UNAUTHORIZED,
+                          "the token is not valid: it is mistyped, revoked or another server's");
+    return problem_of(PROBLEM_UNAUTHORIZED,
+                      "this needs a token of the role %s, sent as Authorization: Bearer TOKEN",
+                      role_name(needed));
+}
+
+static struct problem apply_limits(const struct call *call, bool is_routed)
+{
+    const struct settings *settings = call->app->parts.settings;
+    if (call->token || (is_routed && call->operation->is_unlimited))
+        return NO_PROBLEM;
+    if (is_routed && call->operation->is_download)
+        return throttle_admit_download(call->site->throttle, call->request,
+                                       settings->limits.downloads_per_address);
+    return throttle_admit(call->site->throttle, call->caller, settings->limits.requests_per_minute);
+}
+
+static struct problem admit(void *context, struct request *request)
+{
+    struct site *site = context;
+    struct dispatch *dispatch = arena_alloc(&request->arena, 1, sizeof *dispatch);
+    struct call *call = &dispatch->call;
+    *call = (struct call){.site = site,
+                          .app = site->app,
+                          .request = request,
+                          .arena = &request->arena,
+                          .caller = &request->caller};
+    request->state = dispatch;
+
+    const struct problem routing = routes_find(call);
+    identify(call);
+    request->has_token = call->token != NULL;
+    const bool admits_later =
+        !routing.code && call->face->admits_later && operation_takes_body(call->operation);
+    /* An admin who denies their own range can still end that rule. */
+    if (call->role != ROLE_ADMIN && !admits_later)
+        TRY(rules_admit(&site->app->parts, call->caller));
+    TRY(apply_limits(call, !routing.code));
+    TRY(routing);
+    TRY(authorize(call));
+    request->in_pieces = call->operation->take_piece != NULL;
+    const int64_t max_body = site->app->parts.settings->limits.max_body;
+    request->body_limit = call->operation->body_limit ? call->operation->body_limit
+                          : max_body                  ? (size_t)max_body
+                                                      : SIZE_MAX;
+    return NO_PROBLEM;
+}
+
+static const char *name_of(const struct request *request)
+{
+    const struct call *call = request->state;
+    return call->operation ? call->operation->name : "none";
+}
+
+struct http_handler dispatch_handler(struct site *site)
+{
+    return (struct http_handler){site, admit, take_piece, answer, refuse, name_of};
+}

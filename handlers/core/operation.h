@@ -1,0 +1,91 @@
+/* An operation is one row of the table that routing, HEAD, 405, validation, the replies and the
+ * API's documents all come from. A call is one request on its way through one:
+ *
+ *     route -> decode -> run -> conclude -> encode */
+#pragma once
+
+#include "base/completion.h"
+#include "handlers/wire/scalars.h"
+#include "http/request.h"
+#include "server/access/tokens.h"
+#include "server/app.h"
+
+struct call {
+    struct site *site;
+    struct app *app;
+    struct request *request;
+    struct arena *arena;
+    const struct caller *caller;
+    enum role role;            /* what the caller has shown */
+    const struct token *token; /* NULL without a valid one */
+    const struct face *face;
+    const struct operation *operation; /* NULL if none matches */
+    const struct node *path;           /* the values of its {placeholders} */
+    void *input;
+    void *output;
+    struct db *reader; /* on a worker: a connection inside a transaction */
+    const void *face_state;
+    void *body_state; /* for `take_piece` */
+};
+
+/* How a family of operations reads requests and writes replies. */
+struct face {
+    bool any_case;     /* in its paths */
+    bool admits_later; /* for a request with a body, `decode` calls rules_admit() */
+    /* Fills `input`, by way of call_decode(). */
+    struct problem (*decode)(struct call *call);
+    /* Optional. True if it has filled the reply from a cache. */
+    bool (*recall)(struct call *call);
+    /* Fills the reply from `output`. */
+    void (*encode)(struct call *call);
+    /* Fills the reply's body. Its status is set, and so is Retry-After. */
+    void (*refuse)(struct call *call, const struct problem *problem);
+};
+
+struct operation {
+    const char *method;
+    /* {name} takes one segment, less what follows it in the pattern. {name*} takes the rest. */
+    const char *path;
+    const char *name;
+    const char *summary; /* with none, it is left out of the API's documents */
+    const char *example; /* a path, a body, or both with a space between */
+    const struct face *face;
+    enum role role;
+    bool on_worker;   /* for whatever reads the database, waits or takes long */
+    bool is_download; /* limited by how many run at once, not by how many a minute */
+    bool
+        is_unlimited; /* by neither: a load balancer must not take a busy server for a broken one */
+    bool only_reads;  /* though it is a POST */
+    size_t body_limit; /* 0 for limits.max_body */
+    unsigned status;   /* 0 for 200 */
+    const struct type *input;
+    const char *body_type; /* the media type of a body that `run` reads itself */
+    /* With none, `run` fills the reply itself, in this media type. */
+    const struct type *output;
+    const char *media_type;
+
+    /* Optional, for a body too large to hold: gets it piece by piece on a worker, before the input
+     * is decoded. `run` finds the last piece in the request's body. */
+    struct problem (*take_piece)(struct call *call, struct span piece);
+    struct problem (*run)(struct call *call, const void *input, void *output);
+    /* Optional. Gets what `run` or the awaited work gave, or a refusal of the input, and gives the
+     * call's final outcome. */
+    struct problem (*conclude)(struct call *call, struct problem problem, void *output);
+    /* Optional: the output as a table, for format=csv. */
+    void (*write_csv)(struct buffer *out, const struct call *call, const void *output);
+};
+
+#define OPERATIONS_END \
+    { \
+        0 \
+    }
+
+/* For a `run` on a network thread that hands its work on: suspends the call until the completion
+ * is finished, whose problem then stands for the one that `run` returns. */
+struct completion *call_await(struct call *call);
+
+/* Checks the path, the query and `body`, which may be NULL, against the operation's input. */
+struct problem call_decode(struct call *call, const struct node *body);
+
+/* Whether requests with the operation's method carry a body. */
+bool operation_takes_body(const struct operation *operation);

@@ -1,0 +1,115 @@
+#include "base/text/escape.h"
+#include "handlers/api/protocol.h"
+#include "handlers/portal/page.h"
+#include "handlers/routes.h"
+#include "handlers/soap/protocol.h"
+#include "handlers/wire/media.h"
+
+/* Takes the value of the placeholder at `*pattern`. The path is still escaped, so a name may hold
+ * a slash. `values` may be NULL. */
+static bool take_value(const char **pattern, const char **path, struct arena *arena,
+                       struct node *values)
+{
+    const char *name = *pattern + 1;
+    const size_t name_length = strcspn(name, "*}");
+    *pattern = strchr(name, '}') + 1;
+    const size_t suffix = strcspn(*pattern, "/");
+    const size_t length = name[name_length] == '*' ? strlen(*path) : strcspn(*path, "/");
+    if (length <= suffix)
+        return false;
+    if (values)
+        node_add(arena, values, arena_copy(arena, name, name_length), NODE_TEXT)->text =
+            unescape_url(arena, (struct span){*path, length - suffix});
+    *path += length - suffix;
+    return true;
+}
+
+static bool matches(const struct operation *operation, const char *path, struct arena *arena,
+                    struct node *values)
+{
+    for (const char *pattern = operation->path; *pattern;) {
+        if (*pattern == '{') {
+            if (!take_value(&pattern, &path, arena, values))
+                return false;
+        } else if (*pattern == *path ||
+                   (operation->face->any_case && strncasecmp(pattern, path, 1) == 0)) {
+            pattern++;
+            path++;
+        } else {
+            return false;
+        }
+    }
+    return !path[0] || (path[0] == '/' && !path[1]);
+}
+
+/* Returns whether any operation has the path. `allowed` gathers the methods that would do. */
+static bool search(struct call *call, const char *path, const struct face *only,
+                   const char **allowed)
+{
+    const char *method = strcmp(call->request->method, "HEAD") == 0 ? "GET" : call->request->method;
+    for (const struct route_group *group = route_groups; group->title; group++)
+        for (const struct operation *row = group->operations; row->path; row++) {
+            if ((only && row->face != only) || !matches(row, path, NULL, NULL))
+                continue;
+            call->face = row->face;
+            if (strcmp(row->method, method) == 0) {
+                call->operation = row;
+                if (strchr(row->path, '{')) {
+                    struct node *values = node_add(call->arena, NULL, NULL, NODE_OBJECT);
+                    matches(row, path, call->arena, values);
+                    call->path = values;
+                }
+                return true;
+            }
+            if (!strstr(*allowed, row->method))
+                *allowed = arena_format(call->arena, "%s%s%s, ", *allowed, row->method,
+                                        strcmp(row->method, "GET") == 0 ? ", HEAD" : "");
+        }
+    return **allowed != '\0';
+}
+
+/* The path below a root such as /games/muster, or NULL. */
+static const char *below(const char *path, const char *root)
+{
+    struct span rest = span_of(path);
+    if (!root[0] || !span_skip(&rest, root) || (rest.length && rest.data[0] != '/'))
+        return NULL;
+    return rest.length ? rest.data : "/";
+}
+
+static bool search_with_terrarium_root(struct call *call, const char *path, const char **allowed)
+{
+    if (search(call, path, NULL, allowed))
+        return true;
+    const char *inner = below(path, call->app->parts.settings->terrarium.root);
+    inner = inner ? inner : path;
+    /* The client adds "/service" to the address as its player typed it, which may end in a slash.
+     */
+    while (inner[0] == '/' && inner[1] == '/')
+        inner++;
+    return inner != path && search(call, inner, &soap_face, allowed);
+}
+
+static struct problem find_nothing(struct call *call, const char *path)
+{
+    if (!below(path, "/api") && media_preference(request_header(call->request, "Accept"), "html"))
+        call->face = &page_face;
+    return problem_of(PROBLEM_NOT_FOUND, "there is nothing at %.200s", call->request->path);
+}
+
+struct problem routes_find(struct call *call)
+{
+    const char *path = call->request->path;
+    const char *allowed = "";
+    call->face = &api_face;
+    /* A proxy may strip the public address's path, or pass it on. */
+    const char *inner = below(path, call->app->parts.settings->server.public_url.path);
+    if (!(inner && search_with_terrarium_root(call, inner, &allowed)) &&
+        !search_with_terrarium_root(call, path, &allowed))
+        return find_nothing(call, inner ? inner : path);
+    if (call->operation)
+        return NO_PROBLEM;
+    request_reply_header(call->request, "Allow", arena_format(call->arena, "%sOPTIONS", allowed));
+    return problem_of(PROBLEM_METHOD_NOT_ALLOWED, "%.200s takes %.*s, not %.20s", path,
+                      (int)strlen(allowed) - 2, allowed, call->request->method);
+}

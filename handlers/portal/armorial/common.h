@@ -1,0 +1,26 @@
+/* What the Armorial's pages share. They show only what the public may see. */
+#pragma once
+
+#include "handlers/portal/page.h"
+#include "handlers/render/bars/card.h"
+
+enum {
+    ROWS_ON_A_PAGE = 25,
+};
+
+extern const struct operation roll_operations[];
+extern const struct operation profile_operations[];
+
+/* page_start(), with what {{>armorial/shield_parts}} needs. */
+struct view armorial_start_page(struct call *call, const char *title);
+
+/* A value as a table shows it, or NULL where it is not set. */
+const char *armorial_cell(struct arena *arena, struct value value);
+
+/* The object's page, below the portal's base. */
+const char *armorial_link(struct arena *arena, const struct object *object);
+
+/* Adds `name`, `link`, `id` (escaped for a link), `arms`, `household`, `status`, `online`, `line`
+ * (one of its bar's) and `about` (that, or its description). Gives a character's card in the usual
+ * theme, and for other kinds an empty one. */
+struct card armorial_add_object(struct call *call, struct view view, const struct object *object);

@@ -1,0 +1,127 @@
+#include "handlers/portal/bars/bars.h"
+
+#include "handlers/portal/assets.h"
+#include "handlers/portal/cache.h"
+#include "handlers/render/bars/layout.h"
+#include "handlers/wire/decode.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+#define DEFAULTS_FILE "templates/bars/defaults.json"
+#define THEMES_FOLDER "templates/bars/themes/"
+#define THEME_ENDING ".json"
+
+enum {
+    PAINTER_NICENESS = 10,
+    MOST_PAINTERS = 4,
+};
+
+const struct type type_bar_size = {ONE_OF("small", "large")};
+
+static SCALAR_READER(read_wanted_name)
+{
+    struct arena *arena = decoder->arena;
+    struct name name;
+    if (!name_parse(arena, node->text, &name))
+        *(struct name *)value = name;
+    return true;
+}
+
+const struct type type_wanted_name = {.size = sizeof(struct name),
+                                      .read = read_wanted_name,
+                                      .json_type = "string",
+                                      .expected = "a name"};
+
+struct problem bars_find_theme(const struct bars *bars, struct arena *arena, const char *name,
+                               const struct theme **theme)
+{
+    *theme = bars->usual;
+    if (!name)
+        return NO_PROBLEM;
+    for (size_t i = 0; i < bars->themes.count; i++) {
+        *theme = &bars->themes.items[i];
+        if (span_is(span_trim(span_of(name)), (*theme)->name))
+            return NO_PROBLEM;
+    }
+    const char *known = bars->themes.items[0].name;
+    for (size_t i = 1; i < bars->themes.count; i++)
+        known = arena_format(arena, "%s, %s", known, bars->themes.items[i].name);
+    return problem_in("theme", PROBLEM_INVALID_FIELD, "theme must be one of %s, not \"%.60s\"",
+                      known, name);
+}
+
+static struct problem read_file(struct bars *bars, const struct assets *assets, const char *path,
+                                struct theme *theme)
+{
+    const struct problem problem = theme_read(&bars->arena, *assets_find(assets, path),
+                                              *assets_find(assets, DEFAULTS_FILE), theme);
+    return problem.code
+               ? problem_of(PROBLEM_INVALID_FIELD, "portal.folder: %s: %s", path, problem.detail)
+               : problem;
+}
+
+static int by_name(const void *a, const void *b)
+{
+    return strcmp(((const struct theme *)a)->name, ((const struct theme *)b)->name);
+}
+
+static struct problem read_themes(struct bars *bars, const struct assets *assets)
+{
+    /* Alone first, so that a fault in it is not blamed on a theme. */
+    TRY(read_file(bars, assets, DEFAULTS_FILE, &(struct theme){0}));
+    for (size_t i = 0; i < assets->files.count; i++) {
+        const char *path = assets->files.items[i].path;
+        const char *ending = strrchr(path, '.');
+        struct span name = span_of(path);
+        if (!span_skip(&name, THEMES_FOLDER) || !ending || strcasecmp(ending, THEME_ENDING) != 0)
+            continue;
+        struct theme *theme = ARENA_PUSH(&bars->arena, bars->themes);
+        theme->name = arena_copy(&bars->arena, name.data, name.length - strlen(THEME_ENDING));
+        TRY(read_file(bars, assets, path, theme));
+    }
+    memory_sort(bars->themes.items, bars->themes.count, sizeof *bars->themes.items, by_name);
+    return NO_PROBLEM;
+}
+
+/* The first bar costs far more than the others, because it loads the fonts. */
+static void warm_up(struct task *task, struct db *reader UNUSED)
+{
+    const struct theme *theme = CONTAINER_OF(task, struct bars, warm_up)->usual;
+    struct arena arena = {0};
+    struct brush *brush = brush_open(true);
+    const struct card card = card_of(&arena, theme, BAR_SMALL, NULL, NULL);
+    layout_bar(&arena, brush, theme, BAR_SMALL, &card);
+    brush_close(brush);
+    arena_free(&arena);
+}
+
+struct problem bars_open(struct app *app, const struct assets *assets, struct bars **opened)
+{
+    const struct settings *settings = app->parts.settings;
+    struct bars *bars = *opened = memory_alloc(1, sizeof *bars);
+    bars->cache = cache_open((size_t)settings->armorial.cache_size);
+    TRY(read_themes(bars, assets));
+    const char *usual = settings->armorial.theme ? settings->armorial.theme : "";
+    const struct problem problem = bars_find_theme(bars, &bars->arena, usual, &bars->usual);
+    if (problem.code)
+        return problem_of(problem.code, "armorial.%s", problem.detail);
+
+    const long half_of_the_cores = sysconf(_SC_NPROCESSORS_ONLN) / 2;
+    TRY(workers_open(app->database, (size_t)MAX(MIN(half_of_the_cores, MOST_PAINTERS), 1),
+                     PAINTER_NICENESS, &bars->painters));
+    bars->warm_up.run = warm_up;
+    return armorial_count(app->armorial, KIND_CHARACTER)
+               ? workers_submit(bars->painters, &bars->warm_up)
+               : NO_PROBLEM;
+}
+
+void bars_close(struct bars *bars)
+{
+    if (!bars)
+        return;
+    workers_close(bars->painters);
+    cache_close(bars->cache);
+    arena_free(&bars->arena);
+    free(bars);
+}

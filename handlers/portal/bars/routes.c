@@ -1,0 +1,200 @@
+/* The bars' routes. A bar is cached under a hash of all that it says, so a change to a character, a
+ * template or a household cannot leave a stale one, and a change that it does not show keeps it. */
+#include "handlers/api/protocol.h"
+#include "handlers/portal/bars/bars.h"
+#include "handlers/portal/cache.h"
+#include "handlers/portal/page.h"
+#include "handlers/render/bars/layout.h"
+#include "handlers/render/bars/markup.h"
+#include "handlers/site.h"
+
+#define MEDIA_PNG "image/png"
+
+struct bar_query {
+    struct name name;
+    struct name capital_name; /* N= */
+    struct name id;
+    struct look look;
+};
+
+struct order {
+    struct task task;
+    struct call *call;
+    struct completion *completion;
+    const struct theme *theme;
+    enum bar_size size;
+    struct card card;
+    struct cache_key key;
+};
+
+static bool is_png(const struct call *call)
+{
+    return strcmp(call->operation->media_type, MEDIA_PNG) == 0;
+}
+
+static const struct object *find_character(struct call *call, const struct bar_query *query)
+{
+    struct armorial *armorial = call->app->armorial;
+    const struct name *name = query->name.key ? &query->name : &query->capital_name;
+    if (name->key)
+        return armorial_find(armorial, call->arena, KIND_CHARACTER, name);
+    const struct object *object =
+        query->id.key ? armorial_get(armorial, call->arena, AUDIENCE_PUBLIC, query->id.shown)
+                      : NULL;
+    return object && object->kind == KIND_CHARACTER ? object : NULL;
+}
+
+static struct cache_key key_of(const struct order *order)
+{
+    struct buffer all = {0};
+    pack_text(&all, order->call->operation->media_type);
+    pack_text(&all, order->theme->name);
+    pack_number(&all, order->size);
+    card_pack(&all, &order->card);
+    const uint64_t hash = secret_hash(&order->call->app->parts.secret, all.data, all.length);
+    buffer_free(&all);
+    return (struct cache_key){hash, .revision = 1};
+}
+
+static struct problem decode_request(struct call *call)
+{
+    TRY(call_decode(call, NULL));
+    const struct bar_query *query = call->input;
+    struct order *order = call->output = arena_alloc(call->arena, 1, sizeof *order);
+    order->call = call;
+    order->size = (enum bar_size)query->look.size;
+    TRY(bars_find_theme(call->site->bars, call->arena, query->look.theme, &order->theme));
+
+    const struct object *character = find_character(call, query);
+    const char *household_id;
+    const char *household =
+        character ? armorial_household(call->app->armorial, call->arena, character, &household_id)
+                  : NULL;
+    order->card = card_of(call->arena, order->theme, order->size, character, household);
+    order->card.game = call->app->parts.settings->game.name.shown;
+    order->key = key_of(order);
+    if (!character)
+        call->request->reply.status = 404;
+    return NO_PROBLEM;
+}
+
+static void add_headers(struct call *call)
+{
+    /* Whoever keeps a copy must ask again each time, and mostly gets a 304. */
+    request_reply_header(call->request, "Cache-Control", "no-cache");
+    request_reply_header(call->request, "Cross-Origin-Resource-Policy", "cross-origin");
+    if (!is_png(call))
+        page_add_headers(call->request, MEDIA_SVG); /* a picture's policy lets any site frame it */
+}
+
+static bool recall(struct call *call)
+{
+    const struct order *order = call->output;
+    const bool found = cache_recall(call->site->bars->cache, order->key, call->request);
+    if (found)
+        add_headers(call);
+    return found;
+}
+
+static struct problem draw(const struct order *order, struct brush *brush)
+{
+    struct call *call = order->call;
+    const struct card *card = &order->card;
+    const struct scene scene = layout_bar(call->arena, brush, order->theme, order->size, card);
+    if (is_png(call))
+        return brush_paint_png(brush, &scene, &call->request->reply.body)
+                   ? NO_PROBLEM
+                   : problem_of(PROBLEM_UNAVAILABLE, "the bar cannot be drawn");
+    const struct view view = page_start(call, "armorial", card->name);
+    markup_add_scene(view, &scene);
+    view_text(view, "summary", card_summary(call->arena, card));
+    view_slug(view, "id", card->id ? card->id : "");
+    const bool is_svg = strcmp(call->operation->media_type, MEDIA_SVG) == 0;
+    return page_render(call, is_svg ? "bars/bar.svg" : "bars/bar", view);
+}
+
+static void paint(struct task *task, struct db *reader UNUSED)
+{
+    const struct order *order = CONTAINER_OF(task, struct order, task);
+    struct call *call = order->call;
+    struct cache *cache = call->site->bars->cache;
+    struct problem problem = NO_PROBLEM;
+    /* An order further up the queue may have been for the same bar. */
+    if (!cache_recall(cache, order->key, call->request)) {
+        struct brush *brush = brush_open(is_png(call));
+        problem = draw(order, brush);
+        brush_close(brush);
+        if (!problem.code)
+            cache_keep(cache, order->key, call->operation->media_type, call->request);
+    }
+    completion_finish(order->completion, problem);
+}
+
+static struct problem order_bar(struct call *call, const void *input UNUSED, void *output)
+{
+    struct order *order = output;
+    order->task.run = paint;
+    order->completion = call_await(call);
+    const struct problem refusal = workers_submit(call->site->bars->painters, &order->task);
+    if (refusal.code)
+        completion_finish(order->completion, refusal);
+    return NO_PROBLEM;
+}
+
+static void refuse(struct call *call, const struct problem *problem)
+{
+    api_face.refuse(call, problem);
+}
+
+static const struct face bar_face = {
+    .decode = decode_request, .recall = recall, .encode = add_headers, .refuse = refuse};
+static const struct face perenthia_face = {.any_case = true,
+                                           .decode = decode_request,
+                                           .recall = recall,
+                                           .encode = add_headers,
+                                           .refuse = refuse};
+
+#define NAME_FIELD \
+    FIELD(struct bar_query, name, &type_wanted_name, REQUIRED | IN_PATH, \
+          "The character's name, or a former one that nobody has taken.")
+
+static const struct field name_fields[] = {NAME_FIELD, LOOK_FIELDS(struct bar_query, "small"),
+                                           FIELDS_END};
+static const struct field large_fields[] = {NAME_FIELD, LOOK_FIELDS(struct bar_query, "large"),
+                                            FIELDS_END};
+static const struct field id_fields[] = {
+    FIELD(struct bar_query, id, &type_wanted_name, REQUIRED | IN_PATH, "The character's id."),
+    LOOK_FIELDS(struct bar_query, "small"),
+    FIELDS_END,
+};
+static const struct field handler_fields[] = {
+    FIELD_AS("n", struct bar_query, name, &type_wanted_name, OPTIONAL),
+    FIELD_AS("N", struct bar_query, capital_name, &type_wanted_name, OPTIONAL),
+    LOOK_FIELDS(struct bar_query, "small"),
+    FIELDS_END,
+};
+
+#define BAR(route, operation_name, media, fields) \
+    .method = "GET", .path = (route), .name = (operation_name), .media_type = (media), \
+    .input = TYPE(OBJECT_OF(struct bar_query, "query", fields)), .run = order_bar
+#define BARS_AS(ending, media, what) \
+    {BAR("/armorial/bars/{name}." ending, "bar_" ending, media, name_fields), .face = &bar_face, \
+     .summary = "A player bar as " what, .example = "/armorial/bars/Aldarian." ending}, \
+    { \
+        BAR("/armorial/bars/id/{id}." ending, "bar_by_id_" ending, media, id_fields), \
+            .face = &bar_face, .summary = "A player bar as " what ", whatever its name becomes", \
+            .example = "/armorial/bars/id/3756." ending "?size=large" \
+    }
+
+const struct operation bar_operations[] = {
+    BARS_AS("png", MEDIA_PNG, "PNG"),
+    BARS_AS("svg", MEDIA_SVG, "SVG"),
+    BARS_AS("html", MEDIA_HTML, "a page to frame"),
+    {BAR("/Armorial/Armorial.ashx", "perenthia_bar", MEDIA_HTML, handler_fields),
+     .face = &perenthia_face},
+    {BAR("/Armorial/Character/{name}", "perenthia_small_bar", MEDIA_PNG, name_fields),
+     .face = &perenthia_face},
+    {BAR("/Armorial/Character/{name}/xl", "perenthia_large_bar", MEDIA_PNG, large_fields),
+     .face = &perenthia_face},
+    OPERATIONS_END,
+};

@@ -1,0 +1,194 @@
+#include "handlers/portal/page.h"
+
+#include "base/product.h"
+#include "base/random.h"
+#include "base/text/escape.h"
+#include "handlers/portal/portal.h"
+#include "handlers/site.h"
+#include "server/census/distribution.h"
+
+#include <ctype.h>
+
+#define PAGE_POLICY \
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; font-src 'self';" \
+    " connect-src 'self'; frame-src 'self'; form-action 'self'; base-uri 'none';" \
+    " frame-ancestors 'none'"
+/* A picture carries its own styles, and can run nothing. */
+#define PICTURE_POLICY "default-src 'none'; style-src 'unsafe-inline'"
+
+struct view page_start(struct call *call, const char *section, const char *title)
+{
+    const struct settings *settings = call->app->parts.settings;
+    const struct view view = view_object((struct view){call->arena, NULL}, NULL);
+    view_text(view, "title", title);
+    view_text(view, "game", settings->game.name.shown);
+    view_text(view, "notice", settings->portal.notice);
+    view_text(view, "base", settings->server.public_url.path);
+    view_text(view, "public_url", call->app->public_url);
+    view_text(view, "stamp", call->site->portal->assets.stamp);
+    view_text(view, "muster_version", MUSTER_VERSION);
+    view_flag(view, "uses_dbip", geo_uses_dbip(call->app->parts.geo));
+    view_flag(view, arena_format(call->arena, "in_%s", section), true);
+    return view;
+}
+
+struct problem page_render(struct call *call, const char *template, struct view view)
+{
+    const struct problem problem = mustache_render(&call->site->portal->assets.templates, template,
+                                                   view.node, &call->request->reply.body);
+    if (problem.code)
+        log_write(call->app->parts.log, LOG_ERROR, "%s", problem.detail);
+    return problem;
+}
+
+static bool is_listed(const char *list, const char *name)
+{
+    for (struct span rest = span_of(list), each; span_split(&rest, ',', &each);)
+        if (span_is(each, name))
+            return true;
+    return false;
+}
+
+static void add_pair(struct buffer *query, const char *name, struct span value)
+{
+    buffer_add_char(query, query->length ? '&' : '?');
+    escape_url(query, span_of(name));
+    buffer_add_char(query, '=');
+    escape_url(query, value);
+}
+
+static const char *rebuild_query(struct call *call, const char *names, bool keep, const char *name,
+                                 const char *value)
+{
+    struct buffer query = {0};
+    const struct node *asked = request_query(call->request);
+    NODE_EACH (pair, asked)
+        if (is_listed(names, pair->name) == keep)
+            add_pair(&query, pair->name, pair->text);
+    if (value)
+        add_pair(&query, name, span_of(value));
+    return view_take(call->arena, &query);
+}
+
+const char *page_query(struct call *call, const char *dropped, const char *name, const char *value)
+{
+    return rebuild_query(call, dropped, false, name, value);
+}
+
+const char *page_query_of(struct call *call, const char *kept)
+{
+    return rebuild_query(call, kept, true, NULL, NULL);
+}
+
+void page_add_hidden(struct call *call, struct view view, const char *dropped)
+{
+    const struct view list = view_list(view, "hidden");
+    const struct node *asked = request_query(call->request);
+    NODE_EACH (pair, asked)
+        if (!is_listed(dropped, pair->name)) {
+            const struct view input = view_item(list);
+            view_text(input, "name", pair->name);
+            view_text(input, "value", pair->text.data);
+        }
+}
+
+size_t page_add_pager(struct call *call, struct view view, int64_t page, size_t count, size_t size)
+{
+    const size_t last = MAX((count + size - 1) / size, 1);
+    const size_t current = MIN((size_t)MAX(page, 1), last);
+    if (last == 1) {
+        view_text(view, "pager", NULL);
+        return 0;
+    }
+    const struct view pager = view_object(view, "pager");
+    const char *previous = arena_format(call->arena, "%zu", current - 1);
+    const char *next = arena_format(call->arena, "%zu", current + 1);
+    view_count(pager, "current", (int64_t)current);
+    view_count(pager, "last", (int64_t)last);
+    view_text(pager, "previous", current > 1 ? page_query(call, "page", "page", previous) : NULL);
+    view_text(pager, "next", current < last ? page_query(call, "page", "page", next) : NULL);
+    return (current - 1) * size;
+}
+
+void page_add_headers(struct request *request, const char *media_type)
+{
+    const bool is_page = strcmp(media_type, MEDIA_HTML) == 0;
+    request_reply_header(request, "Content-Security-Policy",
+                         is_page ? PAGE_POLICY : PICTURE_POLICY);
+    if (is_page)
+        request_reply_header(request, "Referrer-Policy", "same-origin");
+}
+
+/* Counts stand for the changes that are not stored at once: leases and reports that come or end. */
+static uint64_t revision_of(const struct call *call)
+{
+    const struct app *app = call->app;
+    const uint64_t stored = store_revision(app->parts.store);
+    const uint64_t peers = (uint64_t)peers_count(app->peers, &(struct slice){0}, call->caller->now);
+    const uint64_t reporters = (uint64_t)census_reporters(app->census);
+    return stored ? random_mix(random_mix(stored) + (peers << 32 | reporters)) : 0;
+}
+
+static struct problem decode_request(struct call *call)
+{
+    const struct secret *secret = &call->app->parts.secret;
+    struct cache_key *key = arena_alloc(call->arena, 1, sizeof *key);
+    key->hash = secret_hash_text(secret, call->request->path) +
+                random_mix(secret_hash_text(secret, page_query(call, "", NULL, NULL)));
+    key->revision = revision_of(call);
+    call->face_state = key;
+    return call_decode(call, NULL);
+}
+
+/* Browsers ask again each time, and mostly get a 304. Proxies of embedded pictures may rest. */
+static void add_headers(struct request *request, const char *media_type)
+{
+    page_add_headers(request, media_type);
+    request_reply_header(request, "Cache-Control",
+                         strcmp(media_type, MEDIA_SVG) == 0 ? "public, max-age=60" : "no-cache");
+}
+
+static bool recall(struct call *call)
+{
+    const struct cache_key *key = call->face_state;
+    const char *media_type = cache_recall(call->site->portal->cache, *key, call->request);
+    if (media_type)
+        add_headers(call->request, media_type);
+    return media_type != NULL;
+}
+
+static void encode_reply(struct call *call)
+{
+    const struct cache_key *key = call->face_state;
+    const char *media_type = call->operation->media_type ? call->operation->media_type : MEDIA_HTML;
+    add_headers(call->request, media_type);
+    if (call->request->reply.status == 200)
+        cache_keep(call->site->portal->cache, *key, media_type, call->request);
+    else
+        request_reply_header(call->request, "Content-Type", media_type);
+}
+
+struct view page_start_error(struct call *call, const struct problem *problem)
+{
+    const struct problem_kind *kind = problem_kind(problem->code);
+    call->request->reply.status = kind->status;
+    const struct view view = page_start(call, "error", kind->title);
+    char *detail = arena_text(call->arena, problem->detail);
+    if (!problem->field[0])
+        detail[0] = (char)toupper((unsigned char)detail[0]);
+    view_integer(view, "status", kind->status);
+    view_text(view, "code", kind->name);
+    view_text(view, "detail", detail);
+    view_text(view, "field", problem->field);
+    return view;
+}
+
+static void refuse(struct call *call, const struct problem *problem)
+{
+    add_headers(call->request, MEDIA_HTML);
+    request_reply_header(call->request, "Content-Type", MEDIA_HTML);
+    page_render(call, "error", page_start_error(call, problem));
+}
+
+const struct face page_face = {
+    .decode = decode_request, .recall = recall, .encode = encode_reply, .refuse = refuse};

@@ -1,0 +1,247 @@
+#include "handlers/portal/statistics/filter.h"
+
+#include "base/text/escape.h"
+#include "base/text/timestamp.h"
+#include "handlers/portal/portal.h"
+#include "handlers/site.h"
+#include "server/census/distribution.h"
+
+#include <stdlib.h>
+
+#define ALL_TIME (1000 * (365 * DAY))
+#define TIME_NAMES "range,from,to"
+#define FILTER_NAMES "channel,version,country," TIME_NAMES
+
+enum {
+    CHART_POINTS = 400,
+    MOST_CHOICES = 250,
+};
+
+/* In the order of type_range. */
+static const struct {
+    const char *label;
+    const char *period;
+    int64_t span;
+} ranges[] = {
+    {"Day", "the last day", DAY},
+    {"Week", "the last week", 7 * DAY},
+    {"Month", "the last 30 days", 30 * DAY},
+    {"Year", "the last year", 365 * DAY},
+    {"All", "all time", ALL_TIME},
+};
+
+const struct type type_range = {ONE_OF("day", "week", "month", "year", "all")};
+
+static SCALAR_READER(read_range_end)
+{
+    struct span word;
+    if (!scalar_word(node, &word) || !timestamp_parse(word, value))
+        return false;
+    if (word.length == strlen("2026-01-05"))
+        *(int64_t *)value += DAY;
+    return true;
+}
+
+const struct type type_range_end = {.size = sizeof(int64_t),
+                                    .read = read_range_end,
+                                    .json_type = "string",
+                                    .expected = "a date such as 2026-01-05"};
+
+struct only_filter {
+    struct filter filter;
+};
+
+static const struct field filter_fields[] = {FILTER_FIELDS(struct only_filter), FIELDS_END};
+const struct type filter_type = {OBJECT_OF(struct only_filter, "query", filter_fields)};
+
+bool filter_is_live(const struct call *call, const struct filter *filter)
+{
+    return !filter->to || *filter->to > call->caller->now.wall;
+}
+
+/* Whole hours or days where that is fine enough, since those are far less to read. */
+static int64_t step_for(int64_t span)
+{
+    const int64_t unit = span <= 2 * DAY ? SECOND : span <= 50 * DAY ? HOUR : DAY;
+    return clock_floor(MAX(span, 0) / (CHART_POINTS - 2) + unit - 1, unit) / SECOND;
+}
+
+struct problem filter_timeline(struct call *call, const struct filter *filter,
+                               enum series_kind kind, struct timeline *timeline)
+{
+    if (filter->from && filter->to && *filter->from >= *filter->to)
+        return problem_in("from", PROBLEM_INVALID_FIELD, "from must be before to");
+    const int64_t now = call->caller->now.wall;
+    const int64_t end = filter_is_live(call, filter) ? now : *filter->to;
+    const int64_t span = filter->to ? ALL_TIME : ranges[filter->range].span;
+    int64_t from = filter->from ? *filter->from : end - span;
+    if (!filter->from) {
+        /* A young server's chart starts with its first sample. */
+        const struct series_row all =
+            db_series_find(call->reader, call->arena, &(struct series_key){.kind = kind});
+        from = MIN(MAX(from, all.id ? all.first_at : end), end);
+    }
+    *timeline = (struct timeline){
+        .db = call->reader, .settings = call->app->parts.settings, .arena = call->arena};
+    const struct history_range range = {&from, filter->to, step_for(end - from)};
+    return history_open(timeline, kind, &filter->slice, &range, now, CHART_POINTS);
+}
+
+const char *filter_period(struct arena *arena, const struct filter *filter)
+{
+    if (!filter->from && !filter->to)
+        return ranges[filter->range].period;
+    const char *to = filter->to ? view_date(arena, *filter->to - 1, "%-d %b %Y") : "now";
+    if (!filter->from)
+        return arena_format(arena, "the time up to %s", to);
+    return arena_format(arena, "%s to %s", view_date(arena, *filter->from, "%-d %b %Y"), to);
+}
+
+const char *filter_query(struct call *call)
+{
+    return page_query_of(call, FILTER_NAMES);
+}
+
+struct choice {
+    const char *label;
+    const char *value;
+};
+
+struct choices {
+    struct choice *items;
+    size_t count;
+};
+
+static void offer(struct arena *arena, struct choices *choices, const char *value,
+                  const char *label)
+{
+    for (size_t i = 0; value && i < choices->count; i++)
+        if (strcasecmp(choices->items[i].value, value) == 0)
+            return;
+    if (value && choices->count < MOST_CHOICES)
+        *ARENA_PUSH(arena, *choices) =
+            (struct choice){arena_text(arena, label ? label : value), arena_text(arena, value)};
+}
+
+static int by_label(const void *first, const void *second)
+{
+    return strverscmp(((const struct choice *)first)->label,
+                      ((const struct choice *)second)->label);
+}
+
+/* What the form offers: whatever is live or has a history. The chosen one comes first. */
+struct menus {
+    struct choices channels;
+    struct choices lines;
+    struct choices countries;
+};
+
+static void offer_country(struct call *call, struct menus *menus, uint16_t country)
+{
+    char code[PLACE_COUNTRY_SIZE];
+    if (country)
+        offer(call->arena, &menus->countries, place_country_code(country, code),
+              countries_name(&call->site->portal->countries, call->arena, country));
+}
+
+static void offer_slice(struct call *call, struct menus *menus, const struct slice *slice)
+{
+    const size_t parts = (size_t)call->app->parts.settings->peers.version_parts;
+    const struct version line = version_line(&slice->version, parts);
+    char text[VERSION_TEXT_SIZE];
+    offer(call->arena, &menus->channels, slice->channel.shown, NULL);
+    if (slice->version.count && parts)
+        offer(call->arena, &menus->lines, version_format(&line, text), NULL);
+    offer_country(call, menus, slice->country);
+}
+
+static void fill_menus(struct call *call, struct menus *menus)
+{
+    struct arena *arena = call->arena;
+    for (int lines = 0; lines < 2; lines++) {
+        const struct series_rows rows =
+            db_series_of_slices(call->reader, arena, lines, MOST_CHOICES);
+        for (size_t i = 0; i < rows.count; i++)
+            offer(arena, lines ? &menus->lines : &menus->channels, rows.items[i].subject.shown,
+                  NULL);
+    }
+    const struct spread spread = census_spread(call->app->census, &(struct slice){0}, NULL, arena);
+    for (size_t i = 0; i < spread.count; i++) {
+        offer(arena, &menus->channels, spread.items[i].channel, NULL);
+        offer(arena, &menus->lines, spread.items[i].line, NULL);
+        offer_country(call, menus, spread.items[i].country);
+    }
+    const struct headcounts peers =
+        peers_headcounts(call->app->peers, &(struct slice){0}, call->caller->now, arena);
+    for (const struct headcount *one = peers.items; one < peers.items + peers.count; one++)
+        offer_slice(call, menus, &(struct slice){one->channel, one->version, one->country});
+}
+
+static void show_menu(struct view list, const char *name, const char *label,
+                      struct choices *choices, bool is_set)
+{
+    const struct view menu = view_item(list);
+    const char *chosen = is_set && choices->count ? choices->items[0].value : NULL;
+    view_text(menu, "name", name);
+    view_text(menu, "label", label);
+    view_text(menu, "chosen", chosen ? choices->items[0].label : NULL);
+    memory_sort(choices->items, choices->count, sizeof *choices->items, by_label);
+    const struct view options = view_list(menu, "options");
+    for (size_t i = 0; i < choices->count; i++) {
+        const struct view option = view_item(options);
+        view_text(option, "value", choices->items[i].value);
+        view_text(option, "text", choices->items[i].label);
+        view_flag(option, "selected", choices->items[i].value == chosen);
+    }
+}
+
+void filter_show(struct call *call, struct view view, const struct filter *filter)
+{
+    const struct view shown = view_object(view, "filter");
+    const bool dated = filter->from || filter->to;
+    view_text(shown, "query", filter_query(call));
+    view_text(shown, "period", filter_period(call->arena, filter));
+    view_flag(shown, "by_country", filter->slice.country);
+    view_flag(shown, "dated", dated);
+    view_text(shown, "from", filter->from ? view_date(call->arena, *filter->from, "%F") : NULL);
+    view_text(shown, "to", filter->to ? view_date(call->arena, *filter->to - 1, "%F") : NULL);
+    view_text(shown, "cleared", page_query(call, "page," FILTER_NAMES, NULL, NULL));
+    page_add_hidden(call, shown, "page,channel,version,country,from,to");
+
+    const struct view tabs = view_list(shown, "ranges");
+    for (size_t i = 0; i < COUNT_OF(ranges); i++) {
+        const struct view tab = view_item(tabs);
+        view_text(tab, "label", ranges[i].label);
+        view_text(tab, "link",
+                  page_query(call, "page," TIME_NAMES, "range", type_range.choices[i]));
+        view_flag(tab, "current", !dated && filter->range == (int64_t)i);
+    }
+
+    struct menus menus = {0};
+    offer_slice(call, &menus, &filter->slice);
+    fill_menus(call, &menus);
+    const struct view list = view_list(shown, "menus");
+    show_menu(list, "channel", "Channel", &menus.channels, filter->slice.channel.key);
+    show_menu(list, "version", "Version", &menus.lines, filter->slice.version.count);
+    show_menu(list, "country", "Country", &menus.countries, filter->slice.country);
+}
+
+const char *filter_data_link(struct call *call, const struct filter *filter,
+                             const struct timeline *timeline, const struct name *species,
+                             size_t species_count)
+{
+    const char *slice = page_query_of(call, "channel,version");
+    char time[TIMESTAMP_SIZE];
+    struct buffer link = {0};
+    buffer_format(&link, "/api/v1/%s/history%s%cstep=%d&from=%s",
+                  timeline->slice.kind == SERIES_PEERS ? "peers" : "population", slice,
+                  slice[0] ? '&' : '?', (int)(timeline->buckets.width / SECOND),
+                  timestamp_format(timeline->buckets.from, time));
+    if (!filter_is_live(call, filter))
+        buffer_format(&link, "&to=%s", timestamp_format(*filter->to, time));
+    for (size_t i = 0; i < species_count; i++) {
+        buffer_add_text(&link, "&species=");
+        escape_url(&link, span_of(species[i].shown));
+    }
+    return view_take(call->arena, &link);
+}

@@ -1,0 +1,170 @@
+/* One species: is it alive, is it winning, where has it spread, and what kills it? */
+#include "handlers/portal/operations.h"
+#include "handlers/portal/portal.h"
+#include "handlers/portal/statistics/authors.h"
+#include "handlers/portal/statistics/species_view.h"
+#include "handlers/render/chart.h"
+#include "handlers/site.h"
+#include "handlers/wire/summary.h"
+#include "server/census/distribution.h"
+
+#include <math.h>
+
+struct species_query {
+    struct filter filter;
+    struct name name;
+};
+
+static const struct field species_fields[] = {
+    FILTER_FIELDS(struct species_query),
+    FIELD(struct species_query, name, &type_name, REQUIRED | IN_PATH),
+    FIELDS_END,
+};
+
+/* One counter over the range. */
+struct event {
+    const char *label;
+    double *values;
+    int64_t sum;
+    bool is_birth;
+    bool is_death;
+    const char *style;
+};
+
+static struct event read_event(const struct timeline *timeline, const struct series *series,
+                               size_t counter)
+{
+    const struct settings *settings = timeline->settings;
+    const char *name = settings->census.counters.items[counter];
+    struct event event = {summary_label(timeline->arena, name),
+                          arena_alloc(timeline->arena, series->points.count, sizeof(double)),
+                          .is_birth = strcmp(name, "births") == 0};
+    for (size_t i = 0; i < settings->portal.deaths.count; i++)
+        if (strcmp(name, settings->portal.deaths.items[i]) == 0) {
+            event.is_death = true;
+            /* A cause has the same colour on every species' page. */
+            event.style = arena_format(timeline->arena, "s%zu", (i + 1) % CHART_COLOURS);
+        }
+    for (size_t i = 0; i < series->points.count; i++) {
+        const struct point *point = &series->points.items[i];
+        event.values[i] =
+            point->counters.count ? (double)point->counters.items[counter].value : NAN;
+        event.sum += point->counters.count ? point->counters.items[counter].value : 0;
+    }
+    return event;
+}
+
+static int commonest_first(const void *first, const void *second)
+{
+    const struct event *a = first;
+    const struct event *b = second;
+    return a->sum != b->sum ? ORDER(b->sum, a->sum) : strcmp(a->label, b->label);
+}
+
+static void show_events(struct view view, struct chart chart, const struct series *series)
+{
+    const size_t count = chart.timeline->counters.count;
+    struct event *events = arena_alloc(view.arena, count, sizeof *events);
+    int64_t deaths = 0;
+    for (size_t i = 0; i < count; i++) {
+        events[i] = read_event(chart.timeline, series, i);
+        deaths += events[i].is_death ? events[i].sum : 0;
+    }
+    memory_sort(events, count, sizeof *events, commonest_first);
+    view_count(view, "deaths", deaths);
+
+    const struct view causes = view_list(view, "causes");
+    const struct view others = view_list(view, "other_events");
+    const struct event *births = NULL;
+    for (const struct event *event = events; event < events + count; event++) {
+        births = event->is_birth ? event : births;
+        if (!event->sum || event->is_birth)
+            continue;
+        const struct view item = view_item(event->is_death ? causes : others);
+        view_text(item, "label", event->label);
+        view_count(item, "count", event->sum);
+        if (!event->is_death)
+            continue;
+        view_text(item, "style", event->style);
+        view_flag(item, "commonest", causes.node->count == 1);
+        view_format(item, "share", "%.1f", 100 * (double)event->sum / (double)deaths);
+        *ARENA_PUSH(view.arena, chart.series) =
+            (struct chart_series){event->label, event->values, .stacked = true, event->style};
+    }
+    view_count(view, "births", births ? births->sum : 0);
+    if (births)
+        *ARENA_PUSH(view.arena, chart.series) =
+            (struct chart_series){births->label, births->values, .style = "ink"};
+    chart_show(view, &chart);
+}
+
+static void show_history(const struct contest *contest, struct view view,
+                         const struct contender *one)
+{
+    const struct timeline *timeline = &contest->timeline;
+    const struct series series = history_read(timeline, &one->series);
+    const char *link = filter_data_link(contest->call, contest->filter, timeline, &one->name, 1);
+
+    struct chart population = {"population_chart", "Population", timeline, SCALE_AMOUNT, link};
+    chart_add_population(&population, one->name.shown, &series);
+    chart_show(view, &population);
+
+    struct chart rank = {"rank_chart", "Rank", timeline, SCALE_RANK, link};
+    *ARENA_PUSH(view.arena, rank.series) =
+        (struct chart_series){"Place by population", CHART_COLUMN(view.arena, &series, rank)};
+    chart_show(view, &rank);
+
+    struct chart peers = {"peers_chart", "Spread", timeline, SCALE_AMOUNT, link};
+    *ARENA_PUSH(view.arena, peers.series) =
+        (struct chart_series){"Peers that it lives on", CHART_COLUMN(view.arena, &series, peers)};
+    chart_show(view, &peers);
+
+    show_events(view,
+                (struct chart){"events_chart", "Births and deaths", timeline, SCALE_AMOUNT, link},
+                &series);
+}
+
+static void show_spread(const struct contest *contest, struct view view,
+                        const struct contender *one)
+{
+    const struct call *call = contest->call;
+    const struct spread spread =
+        census_spread(call->app->census, &contest->filter->slice, &one->name, view.arena);
+    struct country_figures figures = {0};
+    for (const struct foothold *each = spread.items; each < spread.items + spread.count; each++)
+        countries_add(view.arena, &figures,
+                      (struct country_figure){each->country, each->population, each->peers});
+    countries_show(&call->site->portal->countries, view, &figures, "Creatures");
+    view_amount(view, "on_peers", one->peers, "peer", "peers");
+    view_count(view, "reporting", contest->ranking.peers);
+    view_count(view, "living", contest->ranking.living);
+}
+
+static struct problem get_species(struct call *call, const void *input, void *output UNUSED)
+{
+    const struct species_query *query = input;
+    struct contest contest;
+    TRY(contenders_read(call, &query->filter, &contest));
+    const struct contender *one = contenders_find(&contest, &query->name);
+    if (!one)
+        return NO_PROBLEM;
+
+    const struct view view = page_start(call, "species", one->name.shown);
+    filter_show(call, view, &query->filter);
+    contenders_show(&contest, view, one);
+    contenders_show_change(view, contenders_change(&contest, one));
+    authors_show_credit(call, view, &one->name);
+    show_history(&contest, view, one);
+    show_spread(&contest, view, one);
+    view_text(view, "compare_query", page_query(call, "species", "species", one->name.shown));
+    return page_render(call, "species", view);
+}
+
+const struct operation species_page_operations[] = {
+    {
+        PAGE("/species/{name}", "species_page"),
+        .input = TYPE(OBJECT_OF(struct species_query, "query", species_fields)),
+        .run = get_species,
+    },
+    OPERATIONS_END,
+};

@@ -1,0 +1,362 @@
+#include "http/exchange.h"
+
+#include "base/text/escape.h"
+#include "http/forwarded.h"
+
+#include <stdlib.h>
+#include <sys/eventfd.h>
+#include <unistd.h>
+
+enum {
+    /* A refused body up to this size is read, which keeps the connection open. */
+    SMALL_BODY = 64 * 1024,
+    /* No reply can be sent in the middle of a chunked body, so one that is too large is read on and
+     * dropped. Past this much more, the connection is cut. */
+    MOST_DROPPED = 64 * 1024 * 1024,
+    PIECE_SIZE = 512 * 1024,
+};
+
+struct deferred {
+    void (*undo)(void *context);
+    void *context;
+};
+
+struct exchange {
+    struct request request; /* first */
+    struct exchanges *all;
+    struct MHD_Connection *connection;
+    struct watched *watched;
+    struct problem *refusal;
+    int64_t body_held; /* of limits.body_memory */
+    int64_t reply_held;
+    size_t dropped;
+    bool suspended;
+    ARRAY_OF(struct deferred) deferred;
+};
+
+/* What the headers say about the body and the caller. */
+struct framing {
+    int64_t length; /* -1 where none is given */
+    bool chunked;
+    bool awaits_continue;
+    const char *fault;
+    const char *forwarded_for;
+    struct buffer joined; /* holds that, if it came in several headers */
+};
+
+static struct MHD_Connection *connection_of(const struct request *request)
+{
+    return ((const struct exchange *)request)->connection;
+}
+
+static enum MHD_Result note_header(void *context, enum MHD_ValueKind kind, const char *name,
+                                   size_t name_length, const char *value, size_t value_length)
+{
+    (void)kind;
+    struct framing *framing = context;
+    const struct span header = {name, name_length};
+    struct span text = {value, value_length};
+    if (span_is(header, "content-length")) {
+        const int64_t earlier = framing->length;
+        text = span_trim(text);
+        if (!span_take_digits(&text, &framing->length) || text.length ||
+            (earlier >= 0 && earlier != framing->length))
+            framing->fault = "Content-Length must be one number";
+    } else if (span_is(header, "transfer-encoding")) {
+        if (framing->chunked || !span_is(text, "chunked"))
+            framing->fault = "the only Transfer-Encoding taken is chunked";
+        framing->chunked = true;
+    } else if (span_is(header, "expect")) {
+        framing->awaits_continue = true;
+    } else if (span_is(header, "x-forwarded-for") && value) {
+        if (framing->forwarded_for) {
+            if (!framing->joined.length)
+                buffer_add_text(&framing->joined, framing->forwarded_for);
+            buffer_format(&framing->joined, ",%s", value);
+            value = buffer_text(&framing->joined);
+        }
+        framing->forwarded_for = value;
+    }
+    return MHD_YES;
+}
+
+static void refuse(struct exchange *exchange, struct problem problem)
+{
+    if (exchange->refusal)
+        return;
+    exchange->refusal = arena_alloc(&exchange->request.arena, 1, sizeof problem);
+    *exchange->refusal = problem;
+}
+
+static void refuse_as_too_large(struct exchange *exchange)
+{
+    refuse(exchange, problem_of(PROBLEM_TOO_LARGE, "the body is larger than the limit of %zu bytes",
+                                exchange->request.body_limit));
+}
+
+static struct problem want_of_memory(void)
+{
+    return problem_for(5 * SECOND, PROBLEM_UNAVAILABLE,
+                       "the server has too many large bodies under way (limits.body_memory)");
+}
+
+/* A reply to a read can be asked for again, so one that there is no room for is given up. */
+static void hold_reply(struct exchange *exchange)
+{
+    struct request *request = &exchange->request;
+    struct gate *gate = exchange->all->watch.gate;
+    if (gate_hold(gate, &gate->reply_bytes, &exchange->reply_held, request->reply.body.length,
+                  request->has_token || !request->only_reads))
+        return;
+    const struct http_handler *handler = &exchange->all->handler;
+    const struct problem problem = want_of_memory();
+    buffer_free(&request->reply.body);
+    request->reply.headers.count = 0;
+    handler->refuse(handler->context, request, &problem);
+}
+
+static struct MHD_Response *response_of(struct reply *reply)
+{
+    const struct reply_file part = reply->file;
+    if (!part.length)
+        return MHD_create_response_from_buffer(reply->body.length, reply->body.data,
+                                               MHD_RESPMEM_PERSISTENT);
+    struct MHD_Response *response = MHD_create_response_from_fd_at_offset64(
+        (uint64_t)part.length, part.file, (uint64_t)part.offset);
+    if (!response)
+        close(part.file);
+    return response;
+}
+
+static enum MHD_Result send_reply(struct exchange *exchange)
+{
+    struct reply *reply = &exchange->request.reply;
+    struct exchanges *all = exchange->all;
+    if (reply->body.length > FREE_BYTES)
+        hold_reply(exchange);
+    counts_add(&all->counts, all->handler.name(&exchange->request), reply->status);
+    watch_pace(&all->watch, exchange->watched, PACE_MOVING);
+    struct MHD_Response *response = response_of(reply);
+    if (!response)
+        return MHD_NO;
+    for (size_t i = 0; i < reply->headers.count; i++)
+        MHD_add_response_header(response, reply->headers.items[i].name,
+                                reply->headers.items[i].value);
+    if (all->draining)
+        MHD_add_response_header(response, MHD_HTTP_HEADER_CONNECTION, "close");
+    const enum MHD_Result result =
+        MHD_queue_response(exchange->connection, reply->status, response);
+    MHD_destroy_response(response);
+    return result;
+}
+
+static enum MHD_Result answer(struct exchange *exchange)
+{
+    const struct http_handler *handler = &exchange->all->handler;
+    exchange->request.caller.now = clock_now(exchange->all->clock);
+    if (exchange->refusal)
+        handler->refuse(handler->context, &exchange->request, exchange->refusal);
+    else
+        handler->answer(handler->context, &exchange->request);
+    return exchange->suspended ? MHD_YES : send_reply(exchange);
+}
+
+static void await_body(struct exchange *exchange)
+{
+    watch_pace(&exchange->all->watch, exchange->watched,
+               exchange->request.has_token ? PACE_MOVING : PACE_WAITING);
+}
+
+static enum MHD_Result admit(struct exchange *exchange)
+{
+    struct exchanges *all = exchange->all;
+    struct request *request = &exchange->request;
+    struct framing framing = {.length = -1};
+    MHD_get_connection_values_n(exchange->connection, MHD_HEADER_KIND, note_header, &framing);
+    if (framing.chunked && framing.length >= 0)
+        framing.fault = "a request cannot have both Content-Length and Transfer-Encoding";
+
+    const struct address socket = address_of_socket(
+        MHD_get_connection_info(exchange->connection, MHD_CONNECTION_INFO_CLIENT_ADDRESS)
+            ->client_addr);
+    request->caller =
+        (struct caller){forwarded_client(all->watch.gate->settings, &socket, framing.forwarded_for),
+                        clock_now(all->clock)};
+    buffer_free(&framing.joined);
+
+    struct problem problem = all->handler.admit(all->handler.context, request);
+    if (!problem.code && !address_equal(&socket, &request->caller.address))
+        problem = watch_lend(&all->watch, exchange->watched, &request->caller.address);
+    await_body(exchange);
+    if (framing.fault)
+        refuse(exchange, problem_of(PROBLEM_MALFORMED, "%s", framing.fault));
+    else if (problem.code)
+        refuse(exchange, problem);
+    else if (framing.length > 0 && (uint64_t)framing.length > request->body_limit)
+        refuse_as_too_large(exchange);
+
+    if (!exchange->refusal || (!framing.fault && !framing.chunked && !framing.awaits_continue &&
+                               framing.length <= SMALL_BODY))
+        return MHD_YES;
+    /* A reply at this point closes the connection while the caller may still be sending. */
+    linger_hold(&all->linger,
+                MHD_get_connection_info(exchange->connection, MHD_CONNECTION_INFO_CONNECTION_FD)
+                    ->connect_fd);
+    return answer(exchange);
+}
+
+static enum MHD_Result take_upload(struct exchange *exchange, const char *upload, size_t size)
+{
+    struct request *request = &exchange->request;
+    /* A refusal follows the body's format, so some of a refused body is kept. */
+    const size_t total = request->body.length + size;
+    struct gate *gate = exchange->all->watch.gate;
+    if (exchange->dropped || total > (exchange->refusal ? SMALL_BODY : request->body_limit)) {
+        refuse_as_too_large(exchange);
+    } else if (!gate_hold(gate, &gate->body_bytes, &exchange->body_held, total,
+                          request->has_token)) {
+        refuse(exchange, want_of_memory());
+    } else {
+        buffer_add(&request->body, upload, size);
+        return MHD_YES;
+    }
+    exchange->dropped += size;
+    return exchange->dropped > MOST_DROPPED && !request->in_pieces ? MHD_NO : MHD_YES;
+}
+
+static void note_awake(struct exchange *exchange)
+{
+    if (!exchange->suspended)
+        return;
+    exchange->all->suspended--;
+    exchange->suspended = false;
+    await_body(exchange);
+}
+
+enum MHD_Result exchange_advance(void *context, struct MHD_Connection *connection, const char *path,
+                                 const char *method, const char *protocol, const char *upload,
+                                 size_t *upload_size, void **state)
+{
+    (void)protocol;
+    struct exchanges *all = context;
+    struct exchange *exchange = *state;
+    if (all->closed && !(exchange && exchange->suspended))
+        return MHD_NO;
+    if (!exchange) {
+        struct arena arena = {0};
+        *state = exchange = arena_alloc(&arena, 1, sizeof *exchange);
+        *exchange = (struct exchange){
+            .request = {.arena = arena, .method = method, .path = path, .reply.status = 200},
+            .all = all,
+            .connection = connection,
+            .watched = MHD_get_connection_info(connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)
+                           ->socket_context,
+        };
+        all->under_way++;
+        return admit(exchange);
+    }
+    note_awake(exchange);
+    if (*upload_size && exchange->request.in_pieces &&
+        exchange->request.body.length >= PIECE_SIZE) {
+        /* What has just come is offered again after the resume. */
+        all->handler.take_piece(all->handler.context, &exchange->request);
+        return MHD_YES;
+    }
+    if (*upload_size) {
+        const size_t size = *upload_size;
+        *upload_size = 0;
+        return take_upload(exchange, upload, size);
+    }
+    return answer(exchange);
+}
+
+void exchange_end(void *context, struct MHD_Connection *connection, void **state,
+                  enum MHD_RequestTerminationCode reason)
+{
+    (void)connection;
+    (void)reason;
+    struct exchanges *all = context;
+    struct exchange *exchange = *state;
+    if (!exchange)
+        return;
+    *state = NULL;
+    note_awake(exchange);
+    all->under_way--;
+    struct gate *gate = all->watch.gate;
+    gate_hold(gate, &gate->body_bytes, &exchange->body_held, 0, true);
+    gate_hold(gate, &gate->reply_bytes, &exchange->reply_held, 0, true);
+    watch_take_back(&all->watch, exchange->watched);
+    watch_pace(&all->watch, exchange->watched, PACE_WAITING);
+    for (size_t i = exchange->deferred.count; i--;)
+        exchange->deferred.items[i].undo(exchange->deferred.items[i].context);
+    buffer_free(&exchange->request.body);
+    buffer_free(&exchange->request.reply.body);
+    struct arena arena = exchange->request.arena; /* which holds the exchange itself */
+    arena_free(&arena);
+}
+
+const char *request_header(const struct request *request, const char *name)
+{
+    return MHD_lookup_connection_value(connection_of(request), MHD_HEADER_KIND, name);
+}
+
+struct query_reading {
+    struct arena *arena;
+    struct node *query;
+};
+
+static enum MHD_Result note_argument(void *context, enum MHD_ValueKind kind, const char *name,
+                                     const char *value)
+{
+    (void)kind;
+    const struct query_reading *reading = context;
+    const struct span text = unescape_url(reading->arena, span_of(value ? value : ""));
+    if (span_trim(text).length)
+        node_add(reading->arena, reading->query, unescape_url(reading->arena, span_of(name)).data,
+                 NODE_TEXT)
+            ->text = text;
+    return MHD_YES;
+}
+
+struct node *request_query(struct request *request)
+{
+    struct query_reading reading = {&request->arena,
+                                    node_add(&request->arena, NULL, NULL, NODE_OBJECT)};
+    MHD_get_connection_values(connection_of(request), MHD_GET_ARGUMENT_KIND, note_argument,
+                              &reading);
+    return reading.query;
+}
+
+void request_reply_header(struct request *request, const char *name, const char *value)
+{
+    *ARENA_PUSH(&request->arena, request->reply.headers) = (struct reply_header){name, value};
+}
+
+void request_defer(struct request *request, void (*undo)(void *context), void *context)
+{
+    struct exchange *exchange = CONTAINER_OF(request, struct exchange, request);
+    *ARENA_PUSH(&request->arena, exchange->deferred) = (struct deferred){undo, context};
+}
+
+void request_refuse(struct request *request, struct problem problem)
+{
+    refuse(CONTAINER_OF(request, struct exchange, request), problem);
+}
+
+void request_suspend(struct request *request)
+{
+    struct exchange *exchange = CONTAINER_OF(request, struct exchange, request);
+    exchange->suspended = true;
+    exchange->all->suspended++;
+    watch_pace(&exchange->all->watch, exchange->watched, PACE_RESTING);
+    MHD_suspend_connection(exchange->connection);
+}
+
+void request_resume(struct request *request)
+{
+    /* The request may be gone as soon as it is resumed. */
+    struct exchanges *all = CONTAINER_OF(request, struct exchange, request)->all;
+    MHD_resume_connection(connection_of(request));
+    if (!atomic_exchange(&all->woken, true))
+        eventfd_write(all->wake, 1);
+}

@@ -1,0 +1,121 @@
+#include "server/backup/checksum.h"
+
+#include "base/os/file.h"
+#include "db/migrate.h"
+
+#include <endian.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#define SEAL_START "\nSHA-256 "
+
+enum {
+    SEAL_SIZE = sizeof SEAL_START - 1 + DIGEST_TEXT_SIZE,
+    APPLICATION_ID_AT = 68, /* in SQLite's header */
+};
+
+struct seal {
+    char text[SEAL_SIZE + 1];
+};
+
+static struct seal seal_of(const struct digest *digest)
+{
+    struct seal seal;
+    char hex[DIGEST_TEXT_SIZE];
+    snprintf(seal.text, sizeof seal.text, SEAL_START "%s\n", digest_format(digest, hex));
+    return seal;
+}
+
+bool seal_is_backup(const char *path)
+{
+    const int file = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    if (file < 0)
+        return false;
+    uint32_t id;
+    const bool whole = pread(file, &id, sizeof id, APPLICATION_ID_AT) == sizeof id;
+    close(file);
+    return whole && be32toh(id) == DB_BACKUP;
+}
+
+struct problem seal_add(const char *path, struct content *content)
+{
+    TRY(content_of_file(path, content));
+    const int file = open(path, O_WRONLY | O_APPEND | O_CLOEXEC);
+    if (file < 0)
+        return file_problem("write", path);
+    const struct seal seal = seal_of(&content->digest);
+    const struct problem problem = file_write(file, path, span_of(seal.text));
+    close(file);
+    return problem;
+}
+
+struct reading {
+    int64_t left; /* before the seal */
+    crypto_hash_sha256_state state;
+    const char *copy_path;
+    int copy; /* or -1 */
+};
+
+static struct problem take_piece(void *context, struct span piece)
+{
+    struct reading *reading = context;
+    piece.length = MIN(piece.length, (size_t)reading->left);
+    reading->left -= (int64_t)piece.length;
+    crypto_hash_sha256_update(&reading->state, (const uint8_t *)piece.data, piece.length);
+    return reading->copy < 0 ? NO_PROBLEM : file_write(reading->copy, reading->copy_path, piece);
+}
+
+static struct problem read_sealed(int file, const char *path, struct reading *reading,
+                                  struct content *content)
+{
+    struct seal found = {0};
+    content->size = reading->left = lseek(file, 0, SEEK_END) - SEAL_SIZE;
+    if (pread(file, found.text, SEAL_SIZE, content->size) != SEAL_SIZE ||
+        strncmp(found.text, SEAL_START, strlen(SEAL_START)) != 0)
+        return problem_of(PROBLEM_UNAVAILABLE,
+                          "%s is cut short or damaged: it does not end with its checksum", path);
+    lseek(file, 0, SEEK_SET);
+    crypto_hash_sha256_init(&reading->state);
+    TRY(file_stream(file, path, take_piece, reading));
+    crypto_hash_sha256_final(&reading->state, content->digest.bytes);
+    const struct seal due = seal_of(&content->digest);
+    if (strcmp(found.text, due.text) != 0)
+        return problem_of(PROBLEM_UNAVAILABLE, "%s is damaged: it does not match its checksum",
+                          path);
+    return NO_PROBLEM;
+}
+
+static struct problem read_backup(const char *path, struct reading *reading,
+                                  struct content *content)
+{
+    const int file = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    if (file < 0)
+        return file_problem("read", path);
+    const struct problem problem =
+        seal_is_backup(path) ? read_sealed(file, path, reading, content)
+                             : problem_of(PROBLEM_UNAVAILABLE,
+                                          "%s is not a file that \"muster backup\" wrote", path);
+    close(file);
+    return problem;
+}
+
+struct problem seal_verify(const char *path, struct content *content)
+{
+    return read_backup(path, &(struct reading){.copy = -1}, content);
+}
+
+struct problem seal_strip(const char *path, const struct content *content, const char *copy)
+{
+    struct reading reading = {.copy_path = copy,
+                              .copy = open(copy, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600)};
+    if (reading.copy < 0)
+        return file_problem("write", copy);
+    struct content copied;
+    const struct problem problem = read_backup(path, &reading, &copied);
+    close(reading.copy);
+    if (!problem.code && !content_equal(content, &copied))
+        return problem_of(PROBLEM_UNAVAILABLE, "%s was replaced while it was read", path);
+    return problem;
+}

@@ -1,0 +1,62 @@
+/* Reading the history of populations and of registered peers. For a worker thread. */
+#pragma once
+
+#include "server/history/points.h"
+#include "server/peers/peers.h"
+#include "server/rules/report.h"
+
+enum {
+    MOST_POINTS = 5000,
+    MOST_VERSIONS = 50,
+};
+
+/* The figures are NAN in a gap: a time when the server was down, or had no room for the series. */
+struct point {
+    int64_t at;        /* the start of its step */
+    double population; /* the mean */
+    double peers;      /* the mean */
+    double min;
+    double max;
+    double rank;                       /* at the step's end; also NAN with nothing alive */
+    ARRAY_OF(struct counter) counters; /* sums, in the order of census.counters; none in a gap */
+};
+
+struct series {
+    const char *name;
+    ARRAY_OF(struct point) points;
+};
+
+struct history_range {
+    const int64_t *from; /* optional: a day before `to` */
+    const int64_t *to;   /* optional: now. Not included */
+    int64_t step;        /* the least, in seconds */
+};
+
+/* Series of one kind and slice, all over the same steps. */
+struct timeline {
+    struct db *db;
+    const struct settings *settings;
+    struct arena *arena;
+    struct series_key slice;
+    struct counter_ids counters;
+    struct buckets buckets;
+    struct figures *uptime; /* the grand total, which is in every sample */
+};
+
+/* The slice's country plays no part. The step is the finest that gives at most `most_points`. */
+struct problem history_open(struct timeline *timeline, enum series_kind kind,
+                            const struct slice *slice, const struct history_range *range,
+                            int64_t wall, size_t most_points);
+
+/* The stored series of a species, or of the total for NULL. Its id is 0 if it was never sampled. */
+struct series_row history_find(const struct timeline *timeline, const struct name *species);
+
+/* The species or exact versions that the range has, those with the most peers first. */
+struct series_rows history_subjects(const struct timeline *timeline, int64_t most);
+
+/* A series that was never sampled is 0 wherever there is no gap. */
+struct series history_read(const struct timeline *timeline, const struct series_row *row);
+
+/* The mean population in one of the steps, or NAN in a gap. */
+double history_read_step(const struct timeline *timeline, const struct series_row *row,
+                         size_t step);

@@ -1,0 +1,12 @@
+/* The welcome message and the message of the day. For a worker thread. */
+#pragma once
+
+#include "db/messages.h"
+#include "server/services.h"
+
+/* Neither is NULL. */
+struct messages messages_read(const struct parts *parts, struct db *db, struct arena *arena);
+
+/* Sets those that are not NULL, and then fills in the others as messages_read() would. */
+struct problem messages_write(const struct parts *parts, struct messages *messages,
+                              struct arena *arena);

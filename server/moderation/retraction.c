@@ -1,0 +1,167 @@
+/* The long search runs on the worker. The store's thread looks only at what has come since, deletes
+ * the reports and marks their samples, all in one transaction. The census's chore does the rest. */
+#include "server/moderation/retraction.h"
+
+#include "db/samples.h"
+#include "server/census/state.h"
+
+enum {
+    MOST_NAMED = 100,
+};
+
+struct search {
+    struct census *census;
+    const struct retraction *retraction;
+    struct arena *arena;
+    int64_t oldest_at; /* of all kept reports, or 0 */
+    int64_t resume_from;
+
+    ARRAY_OF(int64_t) positions;
+    int64_t first_at;
+    struct report_run run;
+    struct table peers;
+    struct table species; /* struct retracted_species, by the id of its name */
+    int64_t replay_from;
+};
+
+static void note_species(struct search *search, struct span packed)
+{
+    struct arena arena = {0};
+    struct world world;
+    const bool whole = world_unpack(packed, NULL, NULL, &search->census->counters, &arena, &world);
+    for (size_t i = 0; whole && i < world.residents.count; i++) {
+        const struct resident *resident = &world.residents.items[i];
+        const uint64_t id = (uint64_t)resident->species->id;
+        struct retracted_species *species = table_pointer(&search->species, id);
+        if (!species) {
+            species = arena_alloc(search->arena, 1, sizeof *species);
+            table_set_pointer(&search->species, id, species);
+        }
+        species->reports++;
+        species->peak = MAX(species->peak, (int64_t)resident->population);
+    }
+    arena_free(&arena);
+}
+
+static bool look_at(void *context, const struct report_row *row)
+{
+    struct search *search = context;
+    const struct retraction *wanted = search->retraction;
+    search->resume_from = row->position + 1;
+    if (!search->oldest_at)
+        search->oldest_at = row->at;
+    if (!row->world.data || (wanted->since && row->at < *wanted->since) ||
+        (wanted->peer && row->peer != *wanted->peer) ||
+        (wanted->range && !address_in_range(&row->address, wanted->range)))
+        return true;
+    if (!search->positions.count) {
+        search->run.first = row->position;
+        search->first_at = row->at;
+    }
+    search->run.last = row->position;
+    search->run.last_at = MAX(search->run.last_at, row->at);
+    *ARENA_PUSH(search->arena, search->positions) = row->position;
+    table_set_number(&search->peers, row->peer, 1);
+    note_species(search, row->world);
+    return true;
+}
+
+static struct problem write_retraction(void *context, struct db *db, struct instant now)
+{
+    struct search *search = context;
+    const struct census *census = search->census;
+    db_reports_each(db, search->resume_from, look_at, search);
+    if (!search->positions.count)
+        return NO_PROBLEM;
+    for (size_t i = 0; i < search->positions.count; i++)
+        db_reports_delete(db, search->positions.items[i]);
+    db_samples_outdate(db, &search->run);
+
+    /* A report that one of these had replaced may be fresh enough to count again. */
+    struct census_marks marks = db_reports_marks(db);
+    const int64_t fresh_from =
+        db_samples_position_before(db, now.wall - census_fresh_for(census->parts->settings));
+    search->replay_from = marks.replay_from = MIN(marks.replay_from, fresh_from);
+    db_reports_set_marks(db, &marks);
+    return NO_PROBLEM;
+}
+
+static void finish_retraction(void *context, bool committed)
+{
+    const struct search *search = context;
+    struct census *census = search->census;
+    if (!committed || !search->positions.count)
+        return;
+    census->marks.replay_from = MIN(census->marks.replay_from, search->replay_from);
+    census->recount_wanted = census->samples_outdated = true;
+    census->due.mend = 0;
+}
+
+static int64_t effective_since(const struct search *search, struct db *db)
+{
+    const struct parts *parts = search->census->parts;
+    const int64_t wall = clock_now(parts->clock).wall;
+    const int64_t oldest = search->oldest_at ? search->oldest_at : wall;
+    const int64_t whole = db_samples_oldest_whole(db);
+    const int64_t mended = whole ? whole : clock_floor(wall, parts->settings->census.interval);
+    const int64_t since = search->retraction->since ? *search->retraction->since : 0;
+    return MAX(since, MAX(oldest, mended));
+}
+
+static int highest_first(const void *first, const void *second)
+{
+    const struct retracted_species *a = first;
+    const struct retracted_species *b = second;
+    return a->peak != b->peak ? ORDER(b->peak, a->peak) : strcmp(a->name, b->name);
+}
+
+static void name_species(const struct search *search, struct db *db, struct retracted *retracted)
+{
+    TABLE_EACH (slot, &search->species) {
+        struct retracted_species species = *(const struct retracted_species *)slot->pointer;
+        const struct name_row row = db_names_get(db, (int64_t)slot->key);
+        species.name = arena_text(search->arena, row.id ? row.name.shown : "");
+        *ARENA_PUSH(search->arena, retracted->species) = species;
+    }
+    memory_sort(retracted->species.items, retracted->species.count,
+                sizeof *retracted->species.items, highest_first);
+    retracted->species.count = MIN(retracted->species.count, MOST_NAMED);
+}
+
+static struct problem carry_out(struct search *search, struct db *reader)
+{
+    /* A reader that stayed open meanwhile would make the write-ahead log grow. */
+    const struct problem failure = db_commit(reader);
+    db_begin(reader);
+    TRY(failure);
+    struct store *store = search->census->parts->store;
+    TRY(store_run(store, write_retraction, finish_retraction, search));
+    store_settle(store);
+    return NO_PROBLEM;
+}
+
+struct problem census_retract(struct census *census, struct db *reader,
+                              const struct retraction *retraction, struct arena *arena,
+                              struct retracted *retracted)
+{
+    if (!retraction->range && !retraction->peer)
+        return problem_in("address", PROBLEM_INVALID_FIELD,
+                          "a retraction needs an address, or a peer's handle");
+    struct search *search = arena_alloc(arena, 1, sizeof *search);
+    *search = (struct search){census, retraction, arena};
+    db_reports_each(reader, 0, look_at, search);
+    retracted->preview = retraction->preview;
+    retracted->effective_since = effective_since(search, reader);
+    if (search->positions.count)
+        retracted->samples = db_samples_count_touched(reader, &search->run);
+    name_species(search, reader, retracted);
+
+    const struct problem problem = retraction->preview ? NO_PROBLEM : carry_out(search, reader);
+    retracted->reports = (int64_t)search->positions.count;
+    retracted->peers = (int64_t)search->peers.count;
+    retracted->first_at = retracted->reports ? &search->first_at : NULL;
+    retracted->last_at = retracted->reports ? &search->run.last_at : NULL;
+    table_free(&search->peers);
+    table_free(&search->species);
+    return problem;
+}

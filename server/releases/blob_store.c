@@ -1,0 +1,155 @@
+#include "server/releases/blob_store.h"
+
+#include "base/os/file.h"
+#include "base/table.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <sodium.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+struct path {
+    char text[PATH_MAX];
+};
+
+static struct path path_of(const char *folder, const struct digest *digest)
+{
+    struct path path;
+    char name[DIGEST_TEXT_SIZE];
+    snprintf(path.text, sizeof path.text, "%s/%s", folder, digest_format(digest, name));
+    return path;
+}
+
+struct problem depot_open(struct arena *arena, const char *data_folder, struct depot *depot)
+{
+    const char *top = arena_format(arena, "%s/releases", data_folder);
+    *depot = (struct depot){arena_format(arena, "%s/files", top),
+                            arena_format(arena, "%s/incoming", top),
+                            arena_format(arena, "%s/drafts", top)};
+    /* Neither was synced, so a power cut may have torn what is in them. */
+    TRY(file_remove(depot->incoming));
+    TRY(file_remove(depot->drafts));
+    TRY(file_make_folder(depot->incoming, 0700));
+    TRY(file_make_folder(depot->drafts, 0700));
+    return file_make_folder(depot->files, 0700);
+}
+
+struct problem upload_begin(const struct depot *depot, struct arena *arena, struct upload *upload)
+{
+    struct digest name;
+    randombytes_buf(name.bytes, sizeof name.bytes);
+    upload->depot = depot;
+    const struct path path = path_of(depot->drafts, &name);
+    TRY(hashed_file_open(&upload->draft, arena_text(arena, path.text)));
+    upload->open = true;
+    return NO_PROBLEM;
+}
+
+struct problem upload_add(struct upload *upload, struct span piece)
+{
+    return hashed_file_write(&upload->draft, piece);
+}
+
+struct problem upload_finish(struct upload *upload, const struct digest *digest)
+{
+    const struct content content = hashed_file_close(&upload->draft);
+    upload->open = false;
+    const struct path path = path_of(upload->depot->incoming, digest);
+    char text[DIGEST_TEXT_SIZE];
+    struct problem problem = NO_PROBLEM;
+    if (!digest_equal(&content.digest, digest))
+        problem = problem_in("sha256", PROBLEM_INVALID_FIELD, "what came has another hash: %s",
+                             digest_format(&content.digest, text));
+    /* A copy that is already waiting may have been synced, so it stays. */
+    else if (access(path.text, F_OK) != 0 && rename(upload->draft.path, path.text) != 0)
+        problem = file_problem("write", path.text);
+    unlink(upload->draft.path);
+    return problem;
+}
+
+void upload_abandon(struct upload *upload)
+{
+    if (!upload->open)
+        return;
+    hashed_file_close(&upload->draft);
+    unlink(upload->draft.path);
+    upload->open = false;
+}
+
+struct problem depot_read_manifest(const struct depot *depot, struct arena *arena,
+                                   const struct digest *digest, struct manifest *manifest)
+{
+    struct span bytes;
+    struct path path = path_of(depot->incoming, digest);
+    struct problem problem = file_read(arena, path.text, MANIFEST_MOST_BYTES, &bytes);
+    if (problem.code == PROBLEM_NOT_FOUND) {
+        path = path_of(depot->files, digest);
+        problem = file_read(arena, path.text, MANIFEST_MOST_BYTES, &bytes);
+    }
+    if (problem.code == PROBLEM_NOT_FOUND)
+        return problem_of(PROBLEM_NOT_FOUND, "the manifest %s has not been uploaded",
+                          digest_text(arena, digest));
+    TRY(problem);
+    TRY(manifest_parse(arena, bytes, manifest));
+    return manifest_check_portable(manifest);
+}
+
+static bool holds(const char *folder, const struct content *content)
+{
+    const struct path path = path_of(folder, &content->digest);
+    struct stat status;
+    return stat(path.text, &status) == 0 && status.st_size == content->size;
+}
+
+struct digests depot_missing(const struct depot *depot, struct arena *arena,
+                             const struct manifest *manifest)
+{
+    struct digests missing = {0};
+    struct table listed = {0};
+    for (size_t i = 0; i < manifest->items.count; i++) {
+        struct content *content = &manifest->items.items[i].content;
+        const struct digest *earlier = table_pointer(&listed, digest_key(&content->digest));
+        if (manifest->items.items[i].kind != ITEM_FILE || holds(depot->incoming, content) ||
+            holds(depot->files, content) || (earlier && digest_equal(earlier, &content->digest)))
+            continue;
+        table_set_pointer(&listed, digest_key(&content->digest), &content->digest);
+        *ARENA_PUSH(arena, missing) = content->digest;
+    }
+    table_free(&listed);
+    return missing;
+}
+
+static struct problem keep_one(const struct depot *depot, const struct digest *digest)
+{
+    const struct path from = path_of(depot->incoming, digest);
+    const struct path to = path_of(depot->files, digest);
+    if (rename(from.text, to.text) == 0 || (errno == ENOENT && access(to.text, F_OK) == 0))
+        return NO_PROBLEM;
+    return file_problem("write", to.text);
+}
+
+struct problem depot_keep(const struct depot *depot, const struct digest *digest,
+                          const struct manifest *manifest)
+{
+    TRY(file_sync_tree(depot->incoming));
+    for (size_t i = 0; i < manifest->items.count; i++)
+        if (manifest->items.items[i].kind == ITEM_FILE)
+            TRY(keep_one(depot, &manifest->items.items[i].content.digest));
+    TRY(keep_one(depot, digest));
+    return file_sync(depot->files);
+}
+
+struct problem depot_open_file(const struct depot *depot, const struct digest *digest, int *file,
+                               int64_t *size)
+{
+    const struct path path = path_of(depot->files, digest);
+    *file = open(path.text, O_RDONLY | O_CLOEXEC);
+    char name[DIGEST_TEXT_SIZE];
+    if (*file < 0)
+        return file_problem("read the release file", digest_format(digest, name));
+    *size = lseek(*file, 0, SEEK_END);
+    return NO_PROBLEM;
+}

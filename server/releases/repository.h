@@ -1,0 +1,48 @@
+/* All that is published, at one moment. A catalogue never changes: each change makes a new one. */
+#pragma once
+
+#include "base/types/uuid.h"
+#include "db/releases.h"
+
+/* How long before the admin's own metadata expires that it is worth a warning. */
+#define EXPIRY_WARNING (90 * DAY)
+
+struct catalogue {
+    struct arena arena;
+    atomic_size_t holders;
+    struct release_list releases; /* the newest version first, then by platform */
+    struct signed_files signed_files;
+    struct online_keys keys;
+};
+
+/* The caller holds it. */
+struct catalogue *catalogue_load(struct db *db);
+/* Lets go of it. The last holder frees it. */
+void catalogue_drop(struct catalogue *catalogue);
+
+/* With version 0, the latest. Each gives NULL if there is none. */
+const struct signed_file *catalogue_signed_file(const struct catalogue *catalogue,
+                                                enum tuf_role role, int64_t version);
+const struct release *catalogue_find(const struct catalogue *catalogue,
+                                     const struct release_id *id);
+const struct offer *release_offer(const struct release *release, const struct label *track);
+
+/* The latest of a role, parsed. Its version is 0 if there is none. */
+struct problem catalogue_metadata(const struct catalogue *catalogue, struct arena *arena,
+                                  enum tuf_role role, struct tuf_metadata *metadata);
+
+/* The server's key for a role of that root, or NULL. */
+const struct tuf_signer *catalogue_signer(const struct catalogue *catalogue,
+                                          const struct tuf_metadata *root, enum tuf_role role);
+
+struct update_question {
+    struct version version;
+    struct label platform;
+    struct label track;
+    const struct uuid *install; /* without one, only a finished rollout counts */
+};
+
+/* The newest release for that install that is newer than what it has, or NULL. The update is
+ * `critical` if that release is, or any that it skips. */
+const struct release *catalogue_offer(const struct catalogue *catalogue,
+                                      const struct update_question *question, bool *critical);

@@ -1,0 +1,44 @@
+#include "server/reports/counters.h"
+
+#include <strings.h>
+
+int counters_index(const struct settings *settings, const char *name)
+{
+    for (size_t i = 0; i < settings->census.counters.count; i++) {
+        const char *known = settings->census.counters.items[i];
+        if ((known[0] | 0x20) == (name[0] | 0x20) && strcasecmp(known, name) == 0)
+            return (int)i;
+    }
+    return -1;
+}
+
+int counters_place(const struct counter_ids *ids, uint64_t id)
+{
+    for (size_t i = 0; i < ids->count; i++)
+        if ((uint64_t)ids->ids[i] == id)
+            return (int)i;
+    return -1;
+}
+
+void counters_pack(struct buffer *out, const struct counter_ids *ids, const uint64_t *values)
+{
+    size_t used = 0;
+    for (size_t i = 0; i < ids->count; i++)
+        used += values[i] != 0;
+    pack_number(out, used);
+    for (size_t i = 0; i < ids->count; i++)
+        if (values[i]) {
+            pack_number(out, (uint64_t)ids->ids[i]);
+            pack_number(out, values[i]);
+        }
+}
+
+void counters_unpack(struct unpacker *from, const struct counter_ids *ids, uint64_t *values)
+{
+    for (uint64_t left = unpack_number(from); left && !from->damaged; left--) {
+        const int place = counters_place(ids, unpack_number(from));
+        const uint64_t value = unpack_number(from);
+        if (place >= 0)
+            values[place] += value;
+    }
+}

@@ -1,0 +1,19 @@
+#include "server/store/disk_usage.h"
+
+#include <sys/stat.h>
+#include <sys/statvfs.h>
+
+static int64_t size_of(const char *path)
+{
+    struct stat file;
+    return stat(path, &file) == 0 ? file.st_size : 0;
+}
+
+struct room room_measure(struct arena *arena, const char *database)
+{
+    struct statvfs disk;
+    return (struct room){
+        size_of(database) + size_of(arena_format(arena, "%s-wal", database)),
+        statvfs(database, &disk) == 0 ? (int64_t)(disk.f_bavail * disk.f_frsize) : -1,
+    };
+}
