@@ -19,7 +19,7 @@ void buffer_grow(struct buffer *buffer, size_t extra)
 
 void buffer_add_integer(struct buffer *buffer, int64_t number)
 {
-    char *next = buffer_room(buffer, sizeof "-9223372036854775808");
+    char *next = buffer_reserve(buffer, sizeof "-9223372036854775808");
     *next = '-';
     next =
         text_put_digits(next + (number < 0), number < 0 ? 0 - (uint64_t)number : (uint64_t)number);
@@ -44,7 +44,7 @@ void buffer_add_decimal(struct buffer *buffer, double number, int decimals)
 void buffer_format(struct buffer *buffer, const char *format, ...)
 {
     for (size_t needed = 64;;) {
-        char *room = buffer_room(buffer, needed);
+        char *room = buffer_reserve(buffer, needed);
         const size_t size = buffer->capacity - buffer->length;
         va_list arguments;
         va_start(arguments, format);
@@ -60,7 +60,7 @@ void buffer_format(struct buffer *buffer, const char *format, ...)
 
 const char *buffer_text(struct buffer *buffer)
 {
-    *buffer_room(buffer, 1) = '\0';
+    *buffer_reserve(buffer, 1) = '\0';
     return buffer->data;
 }
 

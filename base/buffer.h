@@ -15,7 +15,7 @@ struct buffer {
 void buffer_grow(struct buffer *buffer, size_t extra);
 
 /* Where up to `extra` bytes may be written. The caller then adds to `length` what it wrote. */
-static inline char *buffer_room(struct buffer *buffer, size_t extra)
+static inline char *buffer_reserve(struct buffer *buffer, size_t extra)
 {
     if (buffer->capacity - buffer->length <= extra)
         buffer_grow(buffer, extra);
@@ -25,13 +25,13 @@ static inline char *buffer_room(struct buffer *buffer, size_t extra)
 static inline void buffer_add(struct buffer *buffer, const void *bytes, size_t length)
 {
     if (length)
-        memcpy(buffer_room(buffer, length), bytes, length);
+        memcpy(buffer_reserve(buffer, length), bytes, length);
     buffer->length += length;
 }
 
 static inline void buffer_add_char(struct buffer *buffer, char character)
 {
-    *buffer_room(buffer, 1) = character;
+    *buffer_reserve(buffer, 1) = character;
     buffer->length++;
 }
 

@@ -25,7 +25,7 @@ static void add_block(struct pool *pool)
     pool->used = sizeof *block;
 }
 
-void *pool_take(struct pool *pool)
+void *pool_alloc(struct pool *pool)
 {
     void *item = pool->spare;
     if (item) {
@@ -41,7 +41,7 @@ void *pool_take(struct pool *pool)
     return item;
 }
 
-void pool_give_back(struct pool *pool, void *item)
+void pool_release(struct pool *pool, void *item)
 {
     memcpy(item, &pool->spare, sizeof pool->spare);
     pool->spare = item;

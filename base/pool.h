@@ -14,8 +14,8 @@ struct pool {
 };
 
 /* A zeroed item. */
-__attribute__((returns_nonnull)) void *pool_take(struct pool *pool);
-void pool_give_back(struct pool *pool, void *item);
+__attribute__((returns_nonnull)) void *pool_alloc(struct pool *pool);
+void pool_release(struct pool *pool, void *item);
 
 /* Frees every item, and leaves the pool ready for use. */
 void pool_free(struct pool *pool);

@@ -22,8 +22,7 @@ static int64_t uses_of(uint64_t window)
 int64_t quota_wait(const struct quota *quota, uint64_t key, int64_t limit, int64_t steady)
 {
     const uint64_t window = limit ? table_number(&quota->windows, key) : 0;
-    return window && uses_of(window) >= MIN(limit, QUOTA_MOST) ? MAX(end_of(window) - steady, 0)
-                                                               : 0;
+    return window && uses_of(window) >= MIN(limit, QUOTA_MAX) ? MAX(end_of(window) - steady, 0) : 0;
 }
 
 static void sweep(struct quota *quota, int64_t steady)
@@ -46,7 +45,7 @@ void quota_use(struct quota *quota, uint64_t key, int64_t window, int64_t steady
         sweep(quota, steady);
     if (end_of(current) <= steady)
         current = (uint64_t)((steady + window) / TENTH) << USE_BITS;
-    table_set_number(&quota->windows, key, current + (uses_of(current) < QUOTA_MOST));
+    table_set_number(&quota->windows, key, current + (uses_of(current) < QUOTA_MAX));
 }
 
 void quota_free(struct quota *quota)

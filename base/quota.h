@@ -5,7 +5,7 @@
 #include "base/table.h"
 
 enum {
-    QUOTA_MOST = 1000000000,
+    QUOTA_MAX = 1000000000,
 };
 
 struct quota {

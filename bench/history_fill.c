@@ -30,7 +30,7 @@ static struct problem play(struct app *app, struct report *report, struct random
     report->species.count = SPECIES;
     report->tick++;
 
-    const struct caller caller = {.now = clock_now(app->parts.clock)};
+    const struct caller caller = {.now = clock_now(app->services.clock)};
     const struct registration registration = {report->peer, {{1, 4}, 2, ""}, 1};
     struct completion completion = {.done = ignore};
     struct receipt receipt;
@@ -38,7 +38,7 @@ static struct problem play(struct app *app, struct report *report, struct random
     census_report(app->census, report, &caller, &arena, &receipt, &completion);
     const struct problem problem =
         peers_register(app->peers, &registration, &caller, &arena, &lease);
-    store_settle(app->parts.store);
+    store_wait_idle(app->services.store);
     arena_free(&arena);
     return problem.code ? problem : completion.problem;
 }

@@ -168,7 +168,7 @@ static void receive(struct run *run, struct connection *connection)
 {
     struct stream *stream = connection->stream;
     struct buffer *reply = &connection->reply;
-    const ssize_t length = read(connection->socket, buffer_room(reply, READ_SIZE), READ_SIZE);
+    const ssize_t length = read(connection->socket, buffer_reserve(reply, READ_SIZE), READ_SIZE);
     if (length <= 0) {
         if (connection->busy)
             fail("the server hung up", buffer_text(reply));

@@ -3,7 +3,7 @@
 
 #include "client/net/http_client.h"
 
-struct problem remote_open(const char *server, int retries, struct web **web);
+struct problem remote_open(const char *server, int retries, struct http_client **client);
 
 /* Says how to set a token, where the server has refused a call for want of one. `wanted` is such as
  * "an admin token". Any other problem stays as it is. */

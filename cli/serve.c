@@ -94,7 +94,7 @@ struct problem serve_start(const struct settings *settings, const struct log *lo
     TRY(site_open(settings, log, site));
     warn_of_odd_settings(settings, log);
     struct arena arena = {0};
-    const int64_t connections = http_figures((*site)->http, &arena).connection_limit;
+    const int64_t connections = http_stats((*site)->http, &arena).connection_limit;
     arena_free(&arena);
     if (connections < settings->limits.connections)
         log_write(log, LOG_INFO, "the limit on open files (ulimit -n) allows only %lld connections",
@@ -128,7 +128,7 @@ static void reload(const struct serve_options *options, struct site *site, struc
     struct settings *settings = &edition->settings;
     settings_init(settings);
     struct problem problem = serve_read_settings(options, settings);
-    const char *fixed = settings_keep_fixed(settings, site->app->parts.settings);
+    const char *fixed = settings_keep_fixed(settings, site->app->services.settings);
     if (!problem.code)
         problem = site_reload(site, settings);
     if (problem.code) {

@@ -70,19 +70,19 @@ static void write_sample(struct buffer *out)
 
 static void write_manual(struct buffer *out)
 {
-    manual_open(out, "muster.conf", 5, "The settings of a Muster server");
-    manual_line(out, ".SH", "DESCRIPTION");
+    man_page_open(out, "muster.conf", 5, "The settings of a Muster server");
+    man_page_line(out, ".SH", "DESCRIPTION");
     for (size_t i = 0; i < COUNT_OF(introduction); i++) {
-        manual_line(out, "", "%s", introduction[i]);
+        man_page_line(out, "", "%s", introduction[i]);
         buffer_add_text(out, ".PP\n");
     }
-    manual_line(out, "", "Each key stands below its [section], and is shown with its default.");
-    manual_line(out, ".SH", "SETTINGS");
+    man_page_line(out, "", "Each key stands below its [section], and is shown with its default.");
+    man_page_line(out, ".SH", "SETTINGS");
     for (const struct setting *setting = setting_table; setting->name; setting++) {
         if (opens_section(setting))
-            manual_line(out, ".SS", "[%.*s]", SPAN_ARGUMENTS(section_of(setting)));
-        manual_line(out, ".TP\n.B", "%s = %s", key_of(setting), setting->fallback);
-        manual_line(out, "", "%s It takes %s.", setting->about, setting->kind->expected);
+            man_page_line(out, ".SS", "[%.*s]", SPAN_ARGUMENTS(section_of(setting)));
+        man_page_line(out, ".TP\n.B", "%s = %s", key_of(setting), setting->fallback);
+        man_page_line(out, "", "%s It takes %s.", setting->about, setting->kind->expected);
     }
 }
 

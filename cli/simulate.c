@@ -33,7 +33,7 @@ static struct problem read_cast(const struct simulate_options *options, struct a
     int64_t peers = 100;
     int64_t pace = 10;
     int64_t seed = 1;
-    TRY(argument_number("--peers", options->peers, 1, MOST_PLAYERS, &peers));
+    TRY(argument_number("--peers", options->peers, 1, MAX_PLAYERS, &peers));
     TRY(argument_number("--pace", options->pace, 1, 100000, &pace));
     TRY(argument_number("--seed", options->seed, 0, UINT32_MAX, &seed));
     *cast = (struct cast){.count = (size_t)peers,

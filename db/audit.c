@@ -21,7 +21,7 @@ void db_audit_drop_before(struct db *db, int64_t at)
     DB_RUN(db, "DELETE FROM audit WHERE at < ?", db_integer(at));
 }
 
-struct audit_rows db_audit_list(struct db *db, struct arena *arena, int64_t before, int64_t most)
+struct audit_rows db_audit_list(struct db *db, struct arena *arena, int64_t before, int64_t max)
 {
     struct audit_rows rows = {0};
     struct query *query =
@@ -29,7 +29,7 @@ struct audit_rows db_audit_list(struct db *db, struct arena *arena, int64_t befo
                  "SELECT audit.id, at, token, name, address, action, detail, outcome"
                  " FROM audit LEFT JOIN tokens ON tokens.id = token"
                  " WHERE audit.id < ? ORDER BY audit.id DESC LIMIT ?",
-                 db_integer(before ? before : INT64_MAX), db_integer(most));
+                 db_integer(before ? before : INT64_MAX), db_integer(max));
     while (query_next(query)) {
         int64_t *token = arena_alloc(arena, 1, sizeof *token);
         *token = query_integer(query, 2);

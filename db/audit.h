@@ -25,4 +25,4 @@ void db_audit_set_outcome(struct db *db, int64_t id, const char *outcome);
 void db_audit_drop_before(struct db *db, int64_t at);
 
 /* Newest first, from the id `before` down, or with 0 from the newest. */
-struct audit_rows db_audit_list(struct db *db, struct arena *arena, int64_t before, int64_t most);
+struct audit_rows db_audit_list(struct db *db, struct arena *arena, int64_t before, int64_t max);

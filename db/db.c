@@ -116,12 +116,12 @@ struct problem db_open_reader(const char *path, struct db **db)
     return open_connection(path, SQLITE_OPEN_READONLY, "", db);
 }
 
-struct problem db_open_still(const char *path, struct db **db)
+struct problem db_open_immutable(const char *path, struct db **db)
 {
     return open_connection(path, SQLITE_OPEN_READONLY, "?immutable=1", db);
 }
 
-struct problem db_open_draft(const char *path, struct db **db)
+struct problem db_open_scratch(const char *path, struct db **db)
 {
     TRY(open_connection(path, SQLITE_OPEN_READWRITE, "", db));
     db_script(*db, "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA secure_delete = 0");

@@ -16,9 +16,9 @@ struct db;
 struct problem db_open_writer(const char *path, struct db **db);
 struct problem db_open_reader(const char *path, struct db **db);
 /* A reader of a file that nobody writes meanwhile. It makes no files beside it. */
-struct problem db_open_still(const char *path, struct db **db);
+struct problem db_open_immutable(const char *path, struct db **db);
 /* A writer of a copy that is thrown away on any failure: nothing is migrated, logged or synced. */
-struct problem db_open_draft(const char *path, struct db **db);
+struct problem db_open_scratch(const char *path, struct db **db);
 void db_close(struct db *db);
 
 /* A reader sees one unchanging state until it commits. */

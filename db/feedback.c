@@ -7,7 +7,7 @@
     " creatures, peers"
 
 void db_feedback_add(struct db *db, enum feedback_kind kind, const struct feedback_row *row,
-                     int64_t bytes, int64_t most_bytes)
+                     int64_t bytes, int64_t max_bytes)
 {
     const int64_t position =
         bytes + DB_RUN(db, "SELECT max(position) FROM feedback WHERE kind = ?", db_integer(kind));
@@ -19,26 +19,26 @@ void db_feedback_add(struct db *db, enum feedback_kind kind, const struct feedba
            db_text(row->channel), db_text(row->contact), db_text(row->title), db_text(row->text),
            db_text(row->comment), db_integer(row->minutes), db_integer(row->creatures),
            db_integer(row->peers));
-    if (most_bytes)
+    if (max_bytes)
         DB_RUN(db, "DELETE FROM feedback WHERE kind = ? AND position <= ?", db_integer(kind),
-               db_integer(position - most_bytes));
+               db_integer(position - max_bytes));
 }
 
-int64_t db_feedback_drop_before(struct db *db, int64_t wall, int64_t most)
+int64_t db_feedback_drop_before(struct db *db, int64_t wall, int64_t max)
 {
     DB_RUN(db, "DELETE FROM feedback WHERE id IN (SELECT id FROM feedback WHERE at < ? LIMIT ?)",
-           db_integer(wall), db_integer(most));
+           db_integer(wall), db_integer(max));
     return db_changes(db);
 }
 
 struct feedback_rows db_feedback_list(struct db *db, struct arena *arena, enum feedback_kind kind,
-                                      const char *cause, int64_t skip, int64_t most)
+                                      const char *cause, int64_t skip, int64_t max)
 {
     struct query *query =
         DB_QUERY(db,
                  "SELECT id, " COLUMNS " FROM feedback WHERE kind = ?1"
                  " AND (?2 IS NULL OR cause = ?2) ORDER BY position DESC LIMIT ?3 OFFSET ?4",
-                 db_integer(kind), db_text(cause), db_integer(most), db_integer(skip));
+                 db_integer(kind), db_text(cause), db_integer(max), db_integer(skip));
     struct feedback_rows rows = {0};
     while (query_next(query))
         *ARENA_PUSH(arena, rows) = (struct feedback_row){
@@ -61,7 +61,7 @@ struct feedback_rows db_feedback_list(struct db *db, struct arena *arena, enum f
 }
 
 struct crash_groups db_feedback_crash_groups(struct db *db, struct arena *arena, int64_t skip,
-                                             int64_t most)
+                                             int64_t max)
 {
     struct query *query =
         DB_QUERY(db,
@@ -70,7 +70,7 @@ struct crash_groups db_feedback_crash_groups(struct db *db, struct arena *arena,
                  "  count(DISTINCT version) AS versions FROM feedback WHERE cause IS NOT NULL"
                  " GROUP BY cause ORDER BY count DESC, latest DESC LIMIT ? OFFSET ?"
                  ") JOIN feedback ON id = latest ORDER BY count DESC, latest DESC",
-                 db_integer(most), db_integer(skip));
+                 db_integer(max), db_integer(skip));
     struct crash_groups groups = {0};
     while (query_next(query))
         *ARENA_PUSH(arena, groups) =

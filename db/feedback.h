@@ -33,16 +33,16 @@ struct feedback_rows {
     size_t count;
 };
 
-/* Drops the kind's oldest rows beyond `most_bytes`, unless that is 0. */
+/* Drops the kind's oldest rows beyond `max_bytes`, unless that is 0. */
 void db_feedback_add(struct db *db, enum feedback_kind kind, const struct feedback_row *row,
-                     int64_t bytes, int64_t most_bytes);
+                     int64_t bytes, int64_t max_bytes);
 
 /* Returns how many it deleted, `most` at most. */
-int64_t db_feedback_drop_before(struct db *db, int64_t wall, int64_t most);
+int64_t db_feedback_drop_before(struct db *db, int64_t wall, int64_t max);
 
 /* Newest first, and only those of a cause that is not NULL. */
 struct feedback_rows db_feedback_list(struct db *db, struct arena *arena, enum feedback_kind kind,
-                                      const char *cause, int64_t skip, int64_t most);
+                                      const char *cause, int64_t skip, int64_t max);
 
 struct crash_group {
     const char *cause;
@@ -61,4 +61,4 @@ struct crash_groups {
 
 /* The most frequent first. */
 struct crash_groups db_feedback_crash_groups(struct db *db, struct arena *arena, int64_t skip,
-                                             int64_t most);
+                                             int64_t max);

@@ -55,17 +55,17 @@ void db_names_release(struct db *db, int64_t id, int64_t position)
     DB_RUN(db, "UPDATE names SET last_used = ? WHERE id = ?", db_integer(position), db_integer(id));
 }
 
-int64_t db_names_forget(struct db *db, int64_t oldest_kept, int64_t most)
+int64_t db_names_forget(struct db *db, int64_t oldest_kept, int64_t max)
 {
     DB_RUN(db,
            "DELETE FROM names WHERE id IN (" DUE ") AND kind != ?3"
            " AND NOT EXISTS (SELECT 1 FROM series WHERE subject = names.id)"
            " AND NOT EXISTS (SELECT 1 FROM series WHERE channel = names.id)"
            " AND NOT EXISTS (SELECT 1 FROM series WHERE line = names.id)",
-           db_integer(oldest_kept), db_integer(most), db_integer(NAME_COUNTER));
+           db_integer(oldest_kept), db_integer(max), db_integer(NAME_COUNTER));
     const int64_t deleted = db_changes(db);
     DB_RUN(db, "UPDATE names SET last_used = " KEPT " WHERE id IN (" DUE ")",
-           db_integer(oldest_kept), db_integer(most - deleted));
+           db_integer(oldest_kept), db_integer(max - deleted));
     return deleted + db_changes(db);
 }
 

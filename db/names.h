@@ -34,7 +34,7 @@ void db_names_release(struct db *db, int64_t id, int64_t position);
 
 /* Looks at up to `most` released names that no report from `oldest_kept` on uses, and deletes
  * those that no series uses either. Returns how many it looked at. */
-int64_t db_names_forget(struct db *db, int64_t oldest_kept, int64_t most);
+int64_t db_names_forget(struct db *db, int64_t oldest_kept, int64_t max);
 
 /* Has db_names_forget() look again at the names of a series that is about to go. */
 void db_names_reconsider(struct db *db, int64_t series);

@@ -9,7 +9,7 @@ void db_reports_add(struct db *db, const struct report_row *row)
     DB_RUN(db, "INSERT INTO reports VALUES (?, ?, ?, ?, ?, ?)", db_integer(row->position),
            db_integer(row->at), db_integer((int64_t)row->peer),
            db_blob(row->address.bytes, sizeof row->address.bytes), db_integer(row->country),
-           db_blob(row->world.data, row->world.length));
+           db_blob(row->body.data, row->body.length));
 }
 
 static struct query *rows_from(struct db *db, int64_t position)
@@ -29,7 +29,7 @@ static bool next_row(struct query *query, struct report_row *row)
         .at = query_integer(query, 1),
         .peer = (uint64_t)query_integer(query, 2),
         .country = (uint16_t)query_integer(query, 4),
-        .world = query_blob(query, 5),
+        .body = query_blob(query, 5),
     };
     const struct span address = query_blob(query, 3);
     if (address.length == sizeof row->address.bytes)
@@ -120,11 +120,11 @@ void db_reporters_save(struct db *db, uint64_t peer, const struct last_report *l
            db_integer((int64_t)last->digest), db_integer(last->position));
 }
 
-int64_t db_reporters_forget(struct db *db, int64_t before, int64_t most)
+int64_t db_reporters_forget(struct db *db, int64_t before, int64_t max)
 {
     DB_RUN(db,
            "DELETE FROM silent_reporters WHERE peer IN"
            " (SELECT peer FROM silent_reporters WHERE at < ? LIMIT ?)",
-           db_integer(before), db_integer(most));
+           db_integer(before), db_integer(max));
     return db_changes(db);
 }

@@ -10,7 +10,7 @@ struct report_row {
     uint64_t peer;
     struct address address;
     uint16_t country;
-    struct span world; /* NULL data for a leaving */
+    struct span body; /* NULL data for a leaving */
 };
 
 void db_reports_add(struct db *db, const struct report_row *row);
@@ -61,4 +61,4 @@ struct last_report {
 bool db_reporters_find(struct db *db, uint64_t peer, struct last_report *last);
 void db_reporters_save(struct db *db, uint64_t peer, const struct last_report *last);
 /* Returns how many it deleted, `most` at most. */
-int64_t db_reporters_forget(struct db *db, int64_t before, int64_t most);
+int64_t db_reporters_forget(struct db *db, int64_t before, int64_t max);

@@ -63,7 +63,7 @@ struct series_row db_series_find(struct db *db, struct arena *arena, const struc
 
 struct series_rows db_series_of_slice(struct db *db, struct arena *arena,
                                       const struct series_key *slice, int64_t from, int64_t to,
-                                      int64_t most)
+                                      int64_t max)
 {
     return read_rows(DB_QUERY(db,
                               SELECT_ROWS " WHERE series.kind = ? AND channel = ? AND line = ?"
@@ -71,23 +71,23 @@ struct series_rows db_series_of_slice(struct db *db, struct arena *arena,
                                           " ORDER BY weight DESC, series.id LIMIT ?",
                               db_integer(slice->kind), db_integer(slice->channel),
                               db_integer(slice->line), db_integer(from), db_integer(to),
-                              db_integer(most)),
+                              db_integer(max)),
                      arena);
 }
 
-struct series_rows db_series_of_slices(struct db *db, struct arena *arena, bool lines, int64_t most)
+struct series_rows db_series_of_slices(struct db *db, struct arena *arena, bool lines, int64_t max)
 {
     return read_rows(DB_QUERY(db,
                               "SELECT series.id, shown, key, " FACTS " FROM series"
                               " JOIN names ON names.id = iif(?1, line, channel)"
                               " WHERE subject = 0 AND iif(?1, channel, line) = 0"
                               " GROUP BY names.id ORDER BY max(weight) DESC LIMIT ?2",
-                              db_integer(lines), db_integer(most)),
+                              db_integer(lines), db_integer(max)),
                      arena);
 }
 
 struct series_rows db_series_surplus(struct db *db, struct arena *arena, int64_t ended_before,
-                                     int64_t kept, int64_t most)
+                                     int64_t kept, int64_t max)
 {
     return read_rows(DB_QUERY(db,
                               "SELECT id, NULL, NULL, " FACTS " FROM ("
@@ -95,7 +95,7 @@ struct series_rows db_series_surplus(struct db *db, struct arena *arena, int64_t
                               "  (PARTITION BY first_at / 86400000 ORDER BY weight DESC, id) AS n"
                               " FROM series WHERE last_at < ? AND subject + channel + line > 0"
                               ") WHERE n > ? LIMIT ?",
-                              db_integer(ended_before), db_integer(kept), db_integer(most)),
+                              db_integer(ended_before), db_integer(kept), db_integer(max)),
                      arena);
 }
 
@@ -123,13 +123,13 @@ int64_t db_blocks_next_step(struct db *db, int64_t tier, int64_t step)
                   db_integer(step));
 }
 
-int64_t db_blocks_drop_before(struct db *db, const struct block_key *key, int64_t most)
+int64_t db_blocks_drop_before(struct db *db, const struct block_key *key, int64_t max)
 {
     DB_RUN(db,
            "DELETE FROM blocks WHERE (tier, step, start, series) IN"
            " (SELECT tier, step, start, series FROM blocks"
            "  WHERE tier = ? AND step = ? AND start < ? LIMIT ?)",
-           db_integer(key->tier), db_integer(key->step), db_integer(key->start), db_integer(most));
+           db_integer(key->tier), db_integer(key->step), db_integer(key->start), db_integer(max));
     return db_changes(db);
 }
 

@@ -44,16 +44,15 @@ struct series_row db_series_find(struct db *db, struct arena *arena, const struc
 /* The series with a subject in the key's slice that overlap [from, to), heaviest first. */
 struct series_rows db_series_of_slice(struct db *db, struct arena *arena,
                                       const struct series_key *slice, int64_t from, int64_t to,
-                                      int64_t most);
+                                      int64_t max);
 
 /* The totals of the heaviest channels, or of the heaviest version lines, with those as subjects. */
-struct series_rows db_series_of_slices(struct db *db, struct arena *arena, bool lines,
-                                       int64_t most);
+struct series_rows db_series_of_slices(struct db *db, struct arena *arena, bool lines, int64_t max);
 
 /* Series that ended before `ended_before`, beyond the heaviest `kept` of those that began on one
  * day. They come without their subjects. */
 struct series_rows db_series_surplus(struct db *db, struct arena *arena, int64_t ended_before,
-                                     int64_t kept, int64_t most);
+                                     int64_t kept, int64_t max);
 void db_series_delete(struct db *db, int64_t id);
 
 struct block_key {
@@ -72,5 +71,5 @@ int64_t db_blocks_next_step(struct db *db, int64_t tier, int64_t step);
 
 /* Deletes up to `most` blocks of the key's tier and step that start before it, and says how many.
  */
-int64_t db_blocks_drop_before(struct db *db, const struct block_key *key, int64_t most);
+int64_t db_blocks_drop_before(struct db *db, const struct block_key *key, int64_t max);
 void db_blocks_delete(struct db *db, const struct block_key *key);

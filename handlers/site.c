@@ -36,14 +36,14 @@ struct problem site_open(const struct settings *settings, const struct log *log,
 
 struct problem site_reload(struct site *site, const struct settings *settings)
 {
-    struct parts *parts = &site->app->parts;
+    struct services *services = &site->app->services;
     TRY(http_reload(site->http, settings));
-    parts->settings = settings;
+    services->settings = settings;
     /* Like any commit, this one also ends the cached pages, which may show the old settings. A full
      * disk must not keep a new certificate out, so it comes last and may fail. */
     struct audit_row row = {.action = "reload_settings", .detail = ""};
-    if (!audit_begin(parts->store, &row).code)
-        audit_end(parts->store, &row, NO_PROBLEM);
+    if (!audit_begin(services->store, &row).code)
+        audit_end(services->store, &row, NO_PROBLEM);
     return NO_PROBLEM;
 }
 

@@ -12,7 +12,7 @@ enum {
     SMALL_BODY = 64 * 1024,
     /* No reply can be sent in the middle of a chunked body, so one that is too large is read on and
      * dropped. Past this much more, the connection is cut. */
-    MOST_DROPPED = 64 * 1024 * 1024,
+    MAX_DROPPED = 64 * 1024 * 1024,
     PIECE_SIZE = 512 * 1024,
 };
 
@@ -104,9 +104,10 @@ static struct problem want_of_memory(void)
 static void hold_reply(struct exchange *exchange)
 {
     struct request *request = &exchange->request;
-    struct gate *gate = exchange->all->watch.gate;
-    if (gate_hold(gate, &gate->reply_bytes, &exchange->reply_held, request->reply.body.length,
-                  request->has_token || !request->only_reads))
+    struct connection_limits *limits = exchange->all->watch.limits;
+    if (connection_limits_hold(limits, &limits->reply_bytes, &exchange->reply_held,
+                               request->reply.body.length,
+                               request->has_token || !request->only_reads))
         return;
     const struct http_handler *handler = &exchange->all->handler;
     const struct problem problem = want_of_memory();
@@ -179,9 +180,9 @@ static enum MHD_Result admit(struct exchange *exchange)
     const struct address socket = address_of_socket(
         MHD_get_connection_info(exchange->connection, MHD_CONNECTION_INFO_CLIENT_ADDRESS)
             ->client_addr);
-    request->caller =
-        (struct caller){forwarded_client(all->watch.gate->settings, &socket, framing.forwarded_for),
-                        clock_now(all->clock)};
+    request->caller = (struct caller){
+        forwarded_client(all->watch.limits->settings, &socket, framing.forwarded_for),
+        clock_now(all->clock)};
     buffer_free(&framing.joined);
 
     struct problem problem = all->handler.admit(all->handler.context, request);
@@ -210,18 +211,18 @@ static enum MHD_Result take_upload(struct exchange *exchange, const char *upload
     struct request *request = &exchange->request;
     /* A refusal follows the body's format, so some of a refused body is kept. */
     const size_t total = request->body.length + size;
-    struct gate *gate = exchange->all->watch.gate;
+    struct connection_limits *limits = exchange->all->watch.limits;
     if (exchange->dropped || total > (exchange->refusal ? SMALL_BODY : request->body_limit)) {
         refuse_as_too_large(exchange);
-    } else if (!gate_hold(gate, &gate->body_bytes, &exchange->body_held, total,
-                          request->has_token)) {
+    } else if (!connection_limits_hold(limits, &limits->body_bytes, &exchange->body_held, total,
+                                       request->has_token)) {
         refuse(exchange, want_of_memory());
     } else {
         buffer_add(&request->body, upload, size);
         return MHD_YES;
     }
     exchange->dropped += size;
-    return exchange->dropped > MOST_DROPPED && !request->in_pieces ? MHD_NO : MHD_YES;
+    return exchange->dropped > MAX_DROPPED && !request->in_pieces ? MHD_NO : MHD_YES;
 }
 
 static void note_awake(struct exchange *exchange)
@@ -282,9 +283,9 @@ void exchange_end(void *context, struct MHD_Connection *connection, void **state
     *state = NULL;
     note_awake(exchange);
     all->under_way--;
-    struct gate *gate = all->watch.gate;
-    gate_hold(gate, &gate->body_bytes, &exchange->body_held, 0, true);
-    gate_hold(gate, &gate->reply_bytes, &exchange->reply_held, 0, true);
+    struct connection_limits *limits = all->watch.limits;
+    connection_limits_hold(limits, &limits->body_bytes, &exchange->body_held, 0, true);
+    connection_limits_hold(limits, &limits->reply_bytes, &exchange->reply_held, 0, true);
     watch_take_back(&all->watch, exchange->watched);
     watch_pace(&all->watch, exchange->watched, PACE_WAITING);
     for (size_t i = exchange->deferred.count; i--;)

@@ -19,7 +19,7 @@
 enum {
     SILENT_SECONDS = 30,
     DRAIN_SECONDS = 10,
-    MOST_FILES = 1024 * 1024,
+    MAX_FILES = 1024 * 1024,
     CLOSING_AT_ONCE = 32,
     SPARE_FILES = 256,
     CONNECTION_MEMORY = 16 * 1024, /* bounds the headers */
@@ -43,7 +43,7 @@ struct http {
     ARRAY_OF(struct network_thread) started;
     size_t thread_count; /* that `started` has room for */
     atomic_bool stopping;
-    struct gate gate;
+    struct connection_limits limits;
 };
 
 /* Raises the process's limit on open files as far as it may. */
@@ -51,11 +51,11 @@ static int64_t connections_by_files(void)
 {
     struct rlimit files = {0};
     getrlimit(RLIMIT_NOFILE, &files);
-    const struct rlimit raised = {MIN(files.rlim_max, MOST_FILES), files.rlim_max};
+    const struct rlimit raised = {MIN(files.rlim_max, MAX_FILES), files.rlim_max};
     if (raised.rlim_cur > files.rlim_cur && setrlimit(RLIMIT_NOFILE, &raised) == 0)
         files = raised;
     /* A connection that downloads holds a second file. */
-    return (int64_t)MIN(files.rlim_cur - MIN(files.rlim_cur / 2, SPARE_FILES), MOST_FILES) / 2;
+    return (int64_t)MIN(files.rlim_cur - MIN(files.rlim_cur / 2, SPARE_FILES), MAX_FILES) / 2;
 }
 
 struct problem http_open(const struct settings *settings, const struct log *log,
@@ -68,8 +68,8 @@ struct problem http_open(const struct settings *settings, const struct log *log,
     struct http *http = memory_alloc(1, sizeof *http);
     http->log = log;
     http->listener = listener;
-    http->gate.most_by_files = connections_by_files();
-    if (getrandom(&http->gate.seed, sizeof http->gate.seed, 0) < 0)
+    http->limits.max_by_files = connections_by_files();
+    if (getrandom(&http->limits.seed, sizeof http->limits.seed, 0) < 0)
         abort();
     const struct problem problem = http_reload(http, settings);
     if (problem.code) {
@@ -86,21 +86,21 @@ struct problem http_open(const struct settings *settings, const struct log *log,
 struct problem http_reload(struct http *http, const struct settings *settings)
 {
     TRY(certificate_load(settings, http->log, &http->certificate));
-    http->gate.settings = settings;
+    http->limits.settings = settings;
     return NO_PROBLEM;
 }
 
-struct http_figures http_figures(const struct http *http, struct arena *arena)
+struct http_stats http_stats(const struct http *http, struct arena *arena)
 {
-    const struct gate *gate = &http->gate;
+    const struct connection_limits *limits = &http->limits;
     const struct certificate *certificate = http->certificate;
-    struct http_figures figures = {.connections = gate->connections,
-                                   .connection_limit = gate_connection_limit(gate),
-                                   .body_bytes = gate->body_bytes,
-                                   .reply_bytes = gate->reply_bytes,
-                                   .certificate_expires = certificate ? certificate->expires : 0};
+    struct http_stats figures = {.connections = limits->connections,
+                                 .connection_limit = connection_limits_max(limits),
+                                 .body_bytes = limits->body_bytes,
+                                 .reply_bytes = limits->reply_bytes,
+                                 .certificate_expires = certificate ? certificate->expires : 0};
     for (size_t i = 0; i < HTTP_CUTS; i++)
-        figures.cuts[i] = gate->cuts[i];
+        figures.cuts[i] = limits->cuts[i];
     for (size_t i = 0; i < http->thread_count; i++)
         counts_gather(&http->started.items[i].exchanges.counts, arena, &figures);
     return figures;
@@ -218,7 +218,7 @@ static struct MHD_Daemon *start_daemon(struct network_thread *thread)
     if (copy < 0 || exchanges->wake < 0 || !handshakes_open(&thread->handshakes))
         return NULL;
     /* The gate keeps the limit. The daemon must still accept, or nobody could take a place. */
-    const unsigned connections = (unsigned)http->gate.most_by_files + CLOSING_AT_ONCE;
+    const unsigned connections = (unsigned)http->limits.max_by_files + CLOSING_AT_ONCE;
     /* clang-format off */
     return MHD_start_daemon(MHD_USE_EPOLL | MHD_USE_TURBO | MHD_ALLOW_SUSPEND_RESUME |
                                 (http->certificate ? MHD_USE_TLS : 0),
@@ -239,14 +239,14 @@ static struct MHD_Daemon *start_daemon(struct network_thread *thread)
 
 struct problem http_serve(struct http *http, const struct http_handler *handler)
 {
-    const size_t count = http->thread_count = thread_count(http->gate.settings);
+    const size_t count = http->thread_count = thread_count(http->limits.settings);
     http->started.items = memory_alloc(count, sizeof *http->started.items);
     for (; http->started.count < count; http->started.count++) {
         struct network_thread *thread = &http->started.items[http->started.count];
         thread->http = http;
         thread->exchanges.clock = http->log->clock;
         thread->exchanges.handler = *handler;
-        thread->exchanges.watch.gate = &http->gate;
+        thread->exchanges.watch.limits = &http->limits;
         watch_sweep(&thread->exchanges.watch, clock_now(&system_clock).steady);
         thread->daemon = start_daemon(thread);
         if (!thread->daemon)

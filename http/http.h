@@ -37,7 +37,7 @@ struct reply_count {
     int64_t count;
 };
 
-struct http_figures {
+struct http_stats {
     ARRAY_OF(struct reply_count) replies; /* by name, then by status */
     int64_t connections;
     int64_t connection_limit;
@@ -62,7 +62,7 @@ struct problem http_serve(struct http *http, const struct http_handler *handler)
 struct problem http_reload(struct http *http, const struct settings *settings);
 
 /* Any thread. */
-struct http_figures http_figures(const struct http *http, struct arena *arena);
+struct http_stats http_stats(const struct http *http, struct arena *arena);
 
 /* Stops listening, and gives the requests under way some seconds to finish. */
 void http_stop(struct http *http);

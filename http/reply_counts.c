@@ -26,7 +26,7 @@ static int by_name_and_status(const void *first, const void *second)
     return order ? order : ORDER(a->status, b->status);
 }
 
-void counts_gather(const struct counts *counts, struct arena *arena, struct http_figures *figures)
+void counts_gather(const struct counts *counts, struct arena *arena, struct http_stats *figures)
 {
     for (const struct count_slot *slot = counts->slots; slot < counts->slots + COUNT_SLOTS;
          slot++) {

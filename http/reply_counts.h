@@ -19,4 +19,4 @@ struct counts {
 void counts_add(struct counts *counts, const char *name, unsigned status);
 
 /* Adds the counts to those in `figures`, and leaves those in order. */
-void counts_gather(const struct counts *counts, struct arena *arena, struct http_figures *figures);
+void counts_gather(const struct counts *counts, struct arena *arena, struct http_stats *figures);

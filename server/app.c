@@ -16,38 +16,38 @@ enum {
     WORKER_NICENESS = 5,
 };
 
-static struct problem open_parts(struct app *app)
+static struct problem open_services(struct app *app)
 {
-    struct parts *parts = &app->parts;
+    struct services *services = &app->services;
     if (sodium_init() < 0)
         return problem_of(PROBLEM_UNAVAILABLE, "libsodium cannot start");
-    TRY(geo_open(parts->settings, &parts->geo));
-    TRY(folder_take(parts->settings->server.data, &app->folder_lock));
-    app->database = folder_database(&app->arena, parts->settings->server.data);
-    TRY(store_open(app->database, parts->log, &parts->store));
-    TRY(store_watch_clock(parts->store));
+    TRY(geo_open(services->settings, &services->geo));
+    TRY(folder_lock_for_server(services->settings->server.data, &app->folder_lock));
+    app->database = folder_database(&app->arena, services->settings->server.data);
+    TRY(store_open(app->database, services->log, &services->store));
+    TRY(store_watch_clock(services->store));
 
     struct secret fresh;
     randombytes_buf(fresh.bytes, sizeof fresh.bytes);
-    parts->secret = db_secret(store_begin(parts->store), &fresh);
-    return store_commit(parts->store);
+    services->secret = db_secret(store_begin(services->store), &fresh);
+    return store_commit(services->store);
 }
 
 static struct problem open_all(struct app *app)
 {
-    TRY(open_parts(app));
-    TRY(rules_open(&app->parts, &app->parts.rules));
-    TRY(tokens_open(app->parts.store, &app->tokens));
+    TRY(open_services(app));
+    TRY(rules_open(&app->services, &app->services.rules));
+    TRY(tokens_open(app->services.store, &app->tokens));
     app->sessions = sessions_open();
-    TRY(releases_open(&app->parts, &app->releases));
-    TRY(peers_open(&app->parts, &app->peers));
-    TRY(census_open(&app->parts, app->peers, &app->census));
-    TRY(bestiary_open(&app->parts, app->census, &app->bestiary));
-    app->feedback = feedback_open(&app->parts);
-    TRY(armorial_open(&app->parts, &app->armorial));
+    TRY(releases_open(&app->services, &app->releases));
+    TRY(peers_open(&app->services, &app->peers));
+    TRY(census_open(&app->services, app->peers, &app->census));
+    TRY(species_catalog_open(&app->services, app->census, &app->catalog));
+    app->feedback = feedback_open(&app->services);
+    TRY(armorial_open(&app->services, &app->armorial));
     TRY(workers_open(app->database, WORKER_THREADS, WORKER_NICENESS, &app->workers));
-    store_start(app->parts.store);
-    const struct control_scope scope = {app->parts.settings->server.data, app->parts.store,
+    store_start(app->services.store);
+    const struct control_scope scope = {app->services.settings->server.data, app->services.store,
                                         app->tokens};
     return control_open(&scope, &app->control);
 }
@@ -56,7 +56,7 @@ struct problem app_open(const struct settings *settings, const struct log *log, 
                         struct app **opened)
 {
     struct app *app = memory_alloc(1, sizeof *app);
-    app->parts = (struct parts){.settings = settings, .clock = log->clock, .log = log};
+    app->services = (struct services){.settings = settings, .clock = log->clock, .log = log};
     app->folder_lock = -1;
     const char *public_url = settings->server.public_url.whole;
     app->public_url = arena_text(&app->arena, public_url ? public_url : own_url);
@@ -75,18 +75,18 @@ void app_close(struct app *app)
         return;
     control_close(app->control);
     workers_close(app->workers);
-    store_stop(app->parts.store);
+    store_stop(app->services.store);
     feedback_close(app->feedback);
-    bestiary_close(app->bestiary);
+    species_catalog_close(app->catalog);
     armorial_close(app->armorial);
     census_close(app->census);
     peers_close(app->peers);
     releases_close(app->releases);
     sessions_close(app->sessions);
     tokens_close(app->tokens);
-    rules_close(app->parts.rules);
-    store_close(app->parts.store);
-    geo_close(app->parts.geo);
+    rules_close(app->services.rules);
+    store_close(app->services.store);
+    geo_close(app->services.geo);
     if (app->folder_lock >= 0)
         close(app->folder_lock);
     arena_free(&app->arena);

@@ -7,7 +7,7 @@
 #include "server/store/workers.h"
 
 struct app {
-    struct parts parts;
+    struct services services;
     struct arena arena;
     int folder_lock;
     const char *database;   /* its path */
@@ -20,7 +20,7 @@ struct app {
     struct peers *peers;
     struct census *census;
     struct armorial *armorial;
-    struct bestiary *bestiary;
+    struct species_catalog *catalog;
     struct feedback *feedback;
 };
 

@@ -5,7 +5,7 @@
 #include "server/settings/settings.h"
 #include "server/store/store.h"
 
-struct parts {
+struct services {
     /* A reload puts others in their place, which differ only in the table's LIVE rows. The old ones
      * stay valid. */
     const struct settings *_Atomic settings;

@@ -15,9 +15,9 @@
 
 enum {
     READ_SIZE = 64 * 1024,
-    MOST_OPEN_FOLDERS = 16,
+    MAX_OPEN_FOLDERS = 16,
     /* Beyond this many, one wait for the whole file system is quicker than one for each file. */
-    MOST_SYNCED_SINGLY = 100,
+    MAX_SYNCED_SINGLY = 100,
 };
 
 struct problem file_problem(const char *verb, const char *path)
@@ -43,7 +43,7 @@ struct problem file_stream(int file, const char *path,
 
 struct gathering {
     const char *path;
-    size_t most;
+    size_t max;
     struct buffer bytes;
 };
 
@@ -51,17 +51,17 @@ static struct problem gather(void *context, struct span piece)
 {
     struct gathering *all = context;
     buffer_add(&all->bytes, piece.data, piece.length);
-    if (all->bytes.length > all->most)
-        return problem_of(PROBLEM_TOO_LARGE, "%s is larger than %zu bytes", all->path, all->most);
+    if (all->bytes.length > all->max)
+        return problem_of(PROBLEM_TOO_LARGE, "%s is larger than %zu bytes", all->path, all->max);
     return NO_PROBLEM;
 }
 
-struct problem file_read(struct arena *arena, const char *path, size_t most, struct span *content)
+struct problem file_read(struct arena *arena, const char *path, size_t max, struct span *content)
 {
     const int file = open(path, O_RDONLY | O_CLOEXEC);
     if (file < 0)
         return file_problem("read", path);
-    struct gathering all = {path, most};
+    struct gathering all = {path, max};
     const struct problem problem = file_stream(file, path, gather, &all);
     if (!problem.code)
         *content =
@@ -136,7 +136,7 @@ static struct problem find_few(struct arena *arena, const char *folder, struct f
 {
     struct file_names names;
     TRY(file_list(arena, folder, &names));
-    for (size_t i = 0; i < names.count && found->count <= MOST_SYNCED_SINGLY; i++) {
+    for (size_t i = 0; i < names.count && found->count <= MAX_SYNCED_SINGLY; i++) {
         const char *path = arena_format(arena, "%s/%s", folder, names.items[i]);
         struct stat status;
         if (lstat(path, &status) != 0 || S_ISLNK(status.st_mode))
@@ -153,7 +153,7 @@ struct problem file_sync_tree(const char *folder)
     struct arena arena = {0};
     struct file_names found = {0};
     struct problem problem = find_few(&arena, folder, &found);
-    const bool many = found.count > MOST_SYNCED_SINGLY;
+    const bool many = found.count > MAX_SYNCED_SINGLY;
     for (size_t i = 0; i < found.count && !many && !problem.code; i++)
         problem = file_sync(found.items[i]);
     arena_free(&arena);
@@ -192,7 +192,7 @@ static int remove_one(const char *path, const struct stat *status, int kind, str
 
 struct problem file_remove(const char *path)
 {
-    if (nftw(path, remove_one, MOST_OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS) == 0 || errno == ENOENT)
+    if (nftw(path, remove_one, MAX_OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS) == 0 || errno == ENOENT)
         return NO_PROBLEM;
     return file_problem("remove", path);
 }

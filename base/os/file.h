@@ -7,7 +7,7 @@
 #include <sys/types.h>
 
 /* Reads at most `most` bytes into the arena, terminated. A missing file is PROBLEM_NOT_FOUND. */
-struct problem file_read(struct arena *arena, const char *path, size_t most, struct span *content);
+struct problem file_read(struct arena *arena, const char *path, size_t max, struct span *content);
 
 /* Makes the folder, and those above it, where they are missing. `mode` is for the last. */
 struct problem file_make_folder(const char *path, mode_t mode);

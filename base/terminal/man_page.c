@@ -11,7 +11,7 @@ static const char *const escapes[128] = {
     ['`'] = "\\(ga", ['~'] = "\\(ti", ['^'] = "\\(ha",  ['\n'] = "\n\\&",
 };
 
-void manual_line(struct buffer *out, const char *macro, const char *format, ...)
+void man_page_line(struct buffer *out, const char *macro, const char *format, ...)
 {
     struct arena arena = {0};
     va_list arguments;
@@ -31,14 +31,14 @@ void manual_line(struct buffer *out, const char *macro, const char *format, ...)
     arena_free(&arena);
 }
 
-void manual_open(struct buffer *out, const char *name, int section, const char *summary)
+void man_page_open(struct buffer *out, const char *name, int section, const char *summary)
 {
     buffer_add_text(out, ".TH ");
     for (const char *letter = name; *letter; letter++)
         buffer_add_char(out, (char)toupper((unsigned char)*letter));
     buffer_format(out, " %d \"\" \"Muster " MUSTER_VERSION "\"\n.nh\n.ad l\n", section);
-    manual_line(out, ".SH", "NAME");
-    manual_line(out, "", "%s - %c%s", name, tolower((unsigned char)summary[0]), summary + 1);
+    man_page_line(out, ".SH", "NAME");
+    man_page_line(out, "", "%s - %c%s", name, tolower((unsigned char)summary[0]), summary + 1);
 }
 
 static void write_command(struct buffer *out, struct arena *arena, const char *called,
@@ -46,31 +46,31 @@ static void write_command(struct buffer *out, struct arena *arena, const char *c
 {
     if (command->commands)
         return;
-    manual_line(out, ".SS", "%s", options_usage(arena, called, command));
-    manual_line(out, "", "%s.", command->summary);
+    man_page_line(out, ".SS", "%s", options_usage(arena, called, command));
+    man_page_line(out, "", "%s.", command->summary);
     OPTIONS_EACH (option, command) {
-        manual_line(out, ".TP\n.B", "%s", option_spelling(arena, option));
-        manual_line(out, "", "%s%s", option->about,
-                    option->flags & OPTION_REPEATS ? " (one or more)" : "");
+        man_page_line(out, ".TP\n.B", "%s", option_spelling(arena, option));
+        man_page_line(out, "", "%s%s", option->about,
+                      option->flags & OPTION_REPEATS ? " (one or more)" : "");
     }
     if (command->examples) {
         buffer_add_text(out, ".PP\n.EX\n");
-        manual_line(out, "", "%.*s", (int)strlen(command->examples) - 1, command->examples);
+        man_page_line(out, "", "%.*s", (int)strlen(command->examples) - 1, command->examples);
         buffer_add_text(out, ".EE\n");
     }
 }
 
-void manual_of_program(struct buffer *out, const struct command *program)
+void man_page_of_program(struct buffer *out, const struct command *program)
 {
-    manual_open(out, program->name, 1, program->summary);
-    manual_line(out, ".SH", "SYNOPSIS");
-    manual_line(out, ".B", "%s", program->name);
-    manual_line(out, "", "COMMAND [OPTIONS]");
-    manual_line(out, ".SH", "OPTIONS");
+    man_page_open(out, program->name, 1, program->summary);
+    man_page_line(out, ".SH", "SYNOPSIS");
+    man_page_line(out, ".B", "%s", program->name);
+    man_page_line(out, "", "COMMAND [OPTIONS]");
+    man_page_line(out, ".SH", "OPTIONS");
     OPTIONS_EACH (option, &options_of_every_program) {
-        manual_line(out, ".TP\n.B", "%s %s", option->name, option->value ? option->value : "");
-        manual_line(out, "", "%s", option->about);
+        man_page_line(out, ".TP\n.B", "%s %s", option->name, option->value ? option->value : "");
+        man_page_line(out, "", "%s", option->about);
     }
-    manual_line(out, ".SH", "COMMANDS");
+    man_page_line(out, ".SH", "COMMANDS");
     options_describe(out, program, write_command);
 }

@@ -5,11 +5,11 @@
 #include "base/terminal/options.h"
 
 /* The title line and the NAME section. */
-void manual_open(struct buffer *out, const char *name, int section, const char *summary);
+void man_page_open(struct buffer *out, const char *name, int section, const char *summary);
 
 /* A macro such as ".SH" with one argument, or with "" a line of text. Nothing in the formatted text
  * is markup. */
-PRINTF_LIKE(3) void manual_line(struct buffer *out, const char *macro, const char *format, ...);
+PRINTF_LIKE(3) void man_page_line(struct buffer *out, const char *macro, const char *format, ...);
 
 /* A program's page, with all of its commands and their options. */
-void manual_of_program(struct buffer *out, const struct command *program);
+void man_page_of_program(struct buffer *out, const struct command *program);

@@ -109,10 +109,10 @@ static struct problem generate(struct reading *reading, const char *wanted)
     static const struct {
         const char *name;
         void (*write)(struct buffer *out, const struct command *program);
-    } forms[] = {{"man", manual_of_program},
-                 {"bash", shells_bash},
-                 {"zsh", shells_zsh},
-                 {"fish", shells_fish}};
+    } forms[] = {{"man", man_page_of_program},
+                 {"bash", shell_completion_bash},
+                 {"zsh", shell_completion_zsh},
+                 {"fish", shell_completion_fish}};
     for (size_t i = 0; wanted && i < COUNT_OF(forms); i++)
         if (strcmp(forms[i].name, wanted) == 0) {
             struct buffer out = {0};

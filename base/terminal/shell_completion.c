@@ -57,7 +57,7 @@ static void bash_case(struct buffer *out, struct arena *arena, const char *calle
     buffer_add_text(out, "        ;;\n");
 }
 
-void shells_bash(struct buffer *out, const struct command *program)
+void shell_completion_bash(struct buffer *out, const struct command *program)
 {
     buffer_format(out,
                   "_%s() {\n"
@@ -127,7 +127,7 @@ static void zsh_case(struct buffer *out, struct arena *arena, const char *called
     buffer_add_text(out, "    )\n    _describe command choices\n    ;;\n");
 }
 
-void shells_zsh(struct buffer *out, const struct command *program)
+void shell_completion_zsh(struct buffer *out, const struct command *program)
 {
     buffer_format(
         out, "#compdef %s\n\nlocal -a called=(%s ${words[2,CURRENT-1]})\ncase \"$called\" in\n",
@@ -159,7 +159,7 @@ static void fish_lines(struct buffer *out, struct arena *arena, const char *call
     }
 }
 
-void shells_fish(struct buffer *out, const struct command *program)
+void shell_completion_fish(struct buffer *out, const struct command *program)
 {
     buffer_format(out,
                   "function __%s_after\n"

@@ -6,6 +6,6 @@
 #include "base/buffer.h"
 #include "base/terminal/options.h"
 
-void shells_bash(struct buffer *out, const struct command *program);
-void shells_zsh(struct buffer *out, const struct command *program);
-void shells_fish(struct buffer *out, const struct command *program);
+void shell_completion_bash(struct buffer *out, const struct command *program);
+void shell_completion_zsh(struct buffer *out, const struct command *program);
+void shell_completion_fish(struct buffer *out, const struct command *program);

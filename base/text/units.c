@@ -50,7 +50,7 @@ static int64_t worth_of(const struct unit *units, struct span written)
     return 0;
 }
 
-static bool parse_amount(struct span text, const struct unit *units, double most, int64_t *amount)
+static bool parse_amount(struct span text, const struct unit *units, double max, int64_t *amount)
 {
     double sum = 0;
     do {
@@ -62,7 +62,7 @@ static bool parse_amount(struct span text, const struct unit *units, double most
             return false;
         sum += number * (double)worth;
     } while (text.length);
-    if (sum > most)
+    if (sum > max)
         return false;
     *amount = (int64_t)sum;
     return true;

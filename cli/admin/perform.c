@@ -73,16 +73,16 @@ static struct transfer compose(struct message *message, const struct admin_task 
         .method = message->operation->method,
         .path = arena_format(&message->arena, "%s%s", message->path, buffer_text(&message->query)),
         .body = {message->body.data, message->body.length},
-        .most = LARGEST_REPLY,
+        .max = LARGEST_REPLY,
     };
 }
 
 static struct problem call(struct message *message, const struct admin_task *task,
-                           const struct admin_options *options, struct web **web)
+                           const struct admin_options *options, struct http_client **client)
 {
-    TRY(remote_open(options->server ? options->server : DEFAULT_SERVER, 0, web));
+    TRY(remote_open(options->server ? options->server : DEFAULT_SERVER, 0, client));
     struct span reply;
-    TRY(web_call(*web, compose(message, task, options), &message->arena, &reply));
+    TRY(http_client_call(*client, compose(message, task, options), &message->arena, &reply));
     if (options->json) {
         printf("%.*s", SPAN_ARGUMENTS(reply));
     } else if (!reply.length) {
@@ -99,9 +99,9 @@ int admin_perform(const struct admin_task *task, const struct admin_options *opt
 {
     struct message message = {routes_named(task->operation)};
     message.path = message.operation->path;
-    struct web *web = NULL;
-    const struct problem problem = call(&message, task, options, &web);
-    web_close(web);
+    struct http_client *client = NULL;
+    const struct problem problem = call(&message, task, options, &client);
+    http_client_close(client);
     buffer_free(&message.query);
     buffer_free(&message.body);
     arena_free(&message.arena);

@@ -5,7 +5,7 @@
 #include "base/terminal/options.h"
 
 enum {
-    ADMIN_MOST_VALUES = 8,
+    ADMIN_MAX_VALUES = 8,
 };
 
 struct admin_options {
@@ -14,7 +14,7 @@ struct admin_options {
     bool preview;
     /* Each is sent as the field that its option is named after: --message-of-the-day as
      * message_of_the_day, and KIND as kind. */
-    const char *values[ADMIN_MOST_VALUES];
+    const char *values[ADMIN_MAX_VALUES];
 };
 
 struct admin_task {

@@ -13,10 +13,10 @@ enum {
 };
 
 /* Players write some of these texts, so none may steer the terminal. */
-static const char *cell_of(struct arena *arena, const struct node *value, size_t most)
+static const char *cell_of(struct arena *arena, const struct node *value, size_t max)
 {
     struct buffer line = {0};
-    escape_line(&line, span_of(summary_of(arena, value, most)));
+    escape_line(&line, span_of(summary_of(arena, value, max)));
     const char *text = arena_text(arena, line.length ? buffer_text(&line) : "-");
     buffer_free(&line);
     return text;

@@ -20,8 +20,8 @@ static struct problem introduce(struct app *app, size_t species, double day, str
     version_parse(span_of(story_version(day)), &row->version);
     /* An address for each, since one may add only a species in some minutes. */
     const struct caller caller = {{{[10] = 0xff, 0xff, 127, 0, 1, (uint8_t)species}},
-                                  clock_now(app->parts.clock)};
-    return bestiary_introduce(app->bestiary, &introduction, &caller, arena);
+                                  clock_now(app->services.clock)};
+    return species_catalog_introduce(app->catalog, &introduction, &caller, arena);
 }
 
 struct problem authors_introduce(struct app *app, double day, bool introduced[STORY_SPECIES])

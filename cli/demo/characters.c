@@ -67,9 +67,9 @@ struct world {
 
 #define PICK(world, array) ((array)[random_below(&(world)->random, COUNT_OF(array))])
 
-static int64_t between(struct world *world, int64_t least, int64_t most)
+static int64_t between(struct world *world, int64_t min, int64_t max)
 {
-    return least + (int64_t)random_below(&world->random, (uint64_t)(most - least + 1));
+    return min + (int64_t)random_below(&world->random, (uint64_t)(max - min + 1));
 }
 
 static struct edit *add(struct world *world, enum object_kind kind, const char *id,

@@ -98,7 +98,7 @@ static struct problem play_period(struct past *past)
     manual_clock_advance(&past->clock, interval - SECOND);
     TRY(play_round(past));
     manual_clock_advance(&past->clock, SECOND);
-    store_settle(past->app->parts.store);
+    store_wait_idle(past->app->services.store);
     return NO_PROBLEM;
 }
 

@@ -23,53 +23,55 @@ struct key_file {
 };
 
 /* A name holds the start of the public key, so a new key never overwrites one that is in use. */
-static const char *path_of(const struct vault *vault, const struct tuf_metadata *root,
+static const char *path_of(const struct keystore *keystore, const struct tuf_metadata *root,
                            enum tuf_role role, size_t place)
 {
     return arena_format(
-        vault->arena, "%s/%s%s-%s.key", vault->folder, place ? "spare-" : "", tuf_roles[role].name,
-        hex_text(vault->arena, root->holders[role].keys[place].bytes, NAMING_BYTES));
+        keystore->arena, "%s/%s%s-%s.key", keystore->folder, place ? "spare-" : "",
+        tuf_roles[role].name,
+        hex_text(keystore->arena, root->role_keys[role].keys[place].bytes, NAMING_BYTES));
 }
 
-static void set_passphrase(struct vault *vault, const char *text)
+static void set_passphrase(struct keystore *keystore, const char *text)
 {
-    snprintf(vault->passphrase, sizeof vault->passphrase, "%s", text ? text : "");
-    vault->asked = true;
+    snprintf(keystore->passphrase, sizeof keystore->passphrase, "%s", text ? text : "");
+    keystore->asked = true;
 }
 
 /* Returns whether it asked a person. */
-static bool find_passphrase(struct vault *vault, const char *prompt)
+static bool find_passphrase(struct keystore *keystore, const char *prompt)
 {
-    if (vault->asked)
+    if (keystore->asked)
         return false;
     const char *given = getenv("MUSTER_PASSPHRASE");
     const bool asks = !given && prompt && isatty(STDIN_FILENO);
-    set_passphrase(vault, asks ? getpass(prompt) : given);
+    set_passphrase(keystore, asks ? getpass(prompt) : given);
     return asks;
 }
 
-struct problem vault_choose_passphrase(struct vault *vault)
+struct problem keystore_choose_passphrase(struct keystore *keystore)
 {
-    if (!find_passphrase(vault, "A passphrase for the new keys (none to store them plain): ") ||
-        !vault->passphrase[0])
+    if (!find_passphrase(keystore, "A passphrase for the new keys (none to store them plain): ") ||
+        !keystore->passphrase[0])
         return NO_PROBLEM;
     const char *again = getpass("The same again: ");
-    if (again && strcmp(again, vault->passphrase) == 0)
+    if (again && strcmp(again, keystore->passphrase) == 0)
         return NO_PROBLEM;
     return problem_of(PROBLEM_FORBIDDEN, "the two passphrases differ");
 }
 
-static struct problem derive(struct vault *vault, const uint8_t *salt)
+static struct problem derive(struct keystore *keystore, const uint8_t *salt)
 {
-    if (vault->derived && memcmp(vault->salt, salt, sizeof vault->salt) == 0)
+    if (keystore->derived && memcmp(keystore->salt, salt, sizeof keystore->salt) == 0)
         return NO_PROBLEM;
-    memcpy(vault->salt, salt, sizeof vault->salt);
+    memcpy(keystore->salt, salt, sizeof keystore->salt);
     /* Part of the files' format: three passes over 256 MiB. */
-    vault->derived = crypto_pwhash(vault->secret, sizeof vault->secret, vault->passphrase,
-                                   strlen(vault->passphrase), salt, 3, (size_t)256 << 20,
-                                   crypto_pwhash_ALG_ARGON2ID13) == 0;
-    return vault->derived ? NO_PROBLEM
-                          : problem_of(PROBLEM_UNAVAILABLE, "a passphrase needs 256 MiB of memory");
+    keystore->derived = crypto_pwhash(keystore->secret, sizeof keystore->secret,
+                                      keystore->passphrase, strlen(keystore->passphrase), salt, 3,
+                                      (size_t)256 << 20, crypto_pwhash_ALG_ARGON2ID13) == 0;
+    return keystore->derived
+               ? NO_PROBLEM
+               : problem_of(PROBLEM_UNAVAILABLE, "a passphrase needs 256 MiB of memory");
 }
 
 #define READ_HEX(document, file, member) \
@@ -84,20 +86,21 @@ static const char *read_key_file(json_t *document, void *context)
     return file->is_sealed || READ_HEX(document, file, seed) ? NULL : "is not a key file";
 }
 
-static struct problem unlock_file(struct vault *vault, const char *path, struct tuf_signer *signer)
+static struct problem unlock_file(struct keystore *keystore, const char *path,
+                                  struct tuf_signer *signer)
 {
     struct span bytes;
     struct key_file file;
-    TRY(file_read(vault->arena, path, LARGEST_KEY_FILE, &bytes));
+    TRY(file_read(keystore->arena, path, LARGEST_KEY_FILE, &bytes));
     TRY(document_read(bytes, path, read_key_file, &file));
     if (file.is_sealed) {
-        find_passphrase(vault, "The keys' passphrase: ");
-        if (!vault->passphrase[0])
+        find_passphrase(keystore, "The keys' passphrase: ");
+        if (!keystore->passphrase[0])
             return problem_of(PROBLEM_FORBIDDEN, "%s needs its passphrase: set MUSTER_PASSPHRASE",
                               path);
-        TRY(derive(vault, file.salt));
+        TRY(derive(keystore, file.salt));
         if (crypto_secretbox_open_easy(file.seed, file.sealed, sizeof file.sealed, file.nonce,
-                                       vault->secret) != 0)
+                                       keystore->secret) != 0)
             return problem_of(PROBLEM_FORBIDDEN, "the passphrase is wrong for %s", path);
     }
     *signer = tuf_signer_from(file.seed);
@@ -105,15 +108,15 @@ static struct problem unlock_file(struct vault *vault, const char *path, struct 
     return NO_PROBLEM;
 }
 
-struct problem vault_unlock(struct vault *vault, const struct tuf_metadata *root,
-                            enum tuf_role role, struct tuf_signer *signer)
+struct problem keystore_unlock(struct keystore *keystore, const struct tuf_metadata *root,
+                               enum tuf_role role, struct tuf_signer *signer)
 {
-    for (size_t place = 0; place < root->holders[role].count; place++) {
-        const char *path = path_of(vault, root, role, place);
+    for (size_t place = 0; place < root->role_keys[role].count; place++) {
+        const char *path = path_of(keystore, root, role, place);
         if (access(path, F_OK) != 0)
             continue;
-        TRY(unlock_file(vault, path, signer));
-        if (tuf_holds(&root->holders[role], &signer->key))
+        TRY(unlock_file(keystore, path, signer));
+        if (tuf_has_key(&root->role_keys[role], &signer->key))
             return NO_PROBLEM;
         return problem_of(PROBLEM_FORBIDDEN, "%s holds a wrong key: not one of root %" PRId64, path,
                           root->version);
@@ -121,64 +124,66 @@ struct problem vault_unlock(struct vault *vault, const struct tuf_metadata *root
     return problem_of(PROBLEM_FORBIDDEN,
                       "the %s key of root %" PRId64
                       " is not in this folder: %s is missing. Were the keys rotated elsewhere?",
-                      tuf_roles[role].name, root->version, path_of(vault, root, role, 0));
+                      tuf_roles[role].name, root->version, path_of(keystore, root, role, 0));
 }
 
-static struct problem store(struct vault *vault, const char *path, const struct tuf_signer *signer)
+static struct problem store(struct keystore *keystore, const char *path,
+                            const struct tuf_signer *signer)
 {
-    struct arena *arena = vault->arena;
-    find_passphrase(vault, NULL);
-    if (!vault->passphrase[0])
+    struct arena *arena = keystore->arena;
+    find_passphrase(keystore, NULL);
+    if (!keystore->passphrase[0])
         return file_replace(
             path, document_write(arena, json_pack("{ss}", HEX_MEMBER(arena, *signer, seed))), 0600);
     struct key_file file;
     randombytes_buf(&file.salt, sizeof file.salt);
     randombytes_buf(&file.nonce, sizeof file.nonce);
-    if (vault->derived)
-        memcpy(file.salt, vault->salt, sizeof file.salt);
-    TRY(derive(vault, file.salt));
+    if (keystore->derived)
+        memcpy(file.salt, keystore->salt, sizeof file.salt);
+    TRY(derive(keystore, file.salt));
     crypto_secretbox_easy(file.sealed, signer->seed, sizeof signer->seed, file.nonce,
-                          vault->secret);
+                          keystore->secret);
     json_t *document = json_pack("{ss ss ss}", HEX_MEMBER(arena, file, salt),
                                  HEX_MEMBER(arena, file, nonce), HEX_MEMBER(arena, file, sealed));
     return file_replace(path, document_write(arena, document), 0600);
 }
 
-struct problem vault_make_keys(struct vault *vault, struct tuf_metadata *root, enum tuf_role role,
-                               struct tuf_signer *signer)
+struct problem keystore_make_keys(struct keystore *keystore, struct tuf_metadata *root,
+                                  enum tuf_role role, struct tuf_signer *signer)
 {
-    struct tuf_holders *holders = &root->holders[role];
-    *holders = (struct tuf_holders){.count = role == TUF_ROOT ? 2 : 1, .threshold = 1};
-    for (size_t place = holders->count; place--;) {
+    struct tuf_role_keys *role_keys = &root->role_keys[role];
+    *role_keys = (struct tuf_role_keys){.count = role == TUF_ROOT ? 2 : 1, .threshold = 1};
+    for (size_t place = role_keys->count; place--;) {
         *signer = tuf_signer_new();
-        holders->keys[place] = signer->key;
-        TRY(store(vault, path_of(vault, root, role, place), signer));
+        role_keys->keys[place] = signer->key;
+        TRY(store(keystore, path_of(keystore, root, role, place), signer));
     }
     return NO_PROBLEM;
 }
 
-void vault_advise(const struct vault *vault, const struct tuf_metadata *root, bool new_root_keys)
+void keystore_advise(const struct keystore *keystore, const struct tuf_metadata *root,
+                     bool new_root_keys)
 {
     if (new_root_keys)
         printf("Move %s to another safe place: it stands in for a lost root key.\n",
-               path_of(vault, root, TUF_ROOT, 1));
-    if (!vault->passphrase[0])
+               path_of(keystore, root, TUF_ROOT, 1));
+    if (!keystore->passphrase[0])
         fprintf(stderr,
                 "warning: with no passphrase, the keys in %s are stored plain. To seal them, set "
                 "MUSTER_PASSPHRASE and run \"muster keys rotate\".\n",
-                vault->folder);
+                keystore->folder);
 }
 
-void vault_retire(const struct vault *vault, const struct tuf_metadata *earlier,
-                  const struct tuf_metadata *later)
+void keystore_retire(const struct keystore *keystore, const struct tuf_metadata *earlier,
+                     const struct tuf_metadata *later)
 {
     for (enum tuf_role role = TUF_ROOT; role <= TUF_TARGETS; role++)
-        for (size_t place = 0; place < earlier->holders[role].count; place++)
-            if (!tuf_holds(&later->holders[role], &earlier->holders[role].keys[place]))
-                unlink(path_of(vault, earlier, role, place));
+        for (size_t place = 0; place < earlier->role_keys[role].count; place++)
+            if (!tuf_has_key(&later->role_keys[role], &earlier->role_keys[role].keys[place]))
+                unlink(path_of(keystore, earlier, role, place));
 }
 
-void vault_close(struct vault *vault)
+void keystore_close(struct keystore *keystore)
 {
-    sodium_memzero(vault, sizeof *vault);
+    sodium_memzero(keystore, sizeof *keystore);
 }

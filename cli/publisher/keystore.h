@@ -4,7 +4,7 @@
 
 #include "formats/tuf/metadata.h"
 
-struct vault {
+struct keystore {
     struct arena *arena;
     const char *folder;
     bool asked;
@@ -15,23 +15,24 @@ struct vault {
 };
 
 /* Finds and unlocks one of the keys that `root` gives to the root or the targets role. */
-struct problem vault_unlock(struct vault *vault, const struct tuf_metadata *root,
-                            enum tuf_role role, struct tuf_signer *signer);
+struct problem keystore_unlock(struct keystore *keystore, const struct tuf_metadata *root,
+                               enum tuf_role role, struct tuf_signer *signer);
 
 /* For a new folder: asks twice for a passphrase, where there is a terminal to ask. */
-struct problem vault_choose_passphrase(struct vault *vault);
+struct problem keystore_choose_passphrase(struct keystore *keystore);
 
 /* Stores new keys for the root or the targets role, and names them in `root`. The root role gets
  * two, of which the second is the spare. `signer` is the first. */
-struct problem vault_make_keys(struct vault *vault, struct tuf_metadata *root, enum tuf_role role,
-                               struct tuf_signer *signer);
+struct problem keystore_make_keys(struct keystore *keystore, struct tuf_metadata *root,
+                                  enum tuf_role role, struct tuf_signer *signer);
 
 /* Says where the spare root key is, and warns of keys that are stored plain. */
-void vault_advise(const struct vault *vault, const struct tuf_metadata *root, bool new_root_keys);
+void keystore_advise(const struct keystore *keystore, const struct tuf_metadata *root,
+                     bool new_root_keys);
 
 /* Deletes the keys that `earlier` has and `later` has not. */
-void vault_retire(const struct vault *vault, const struct tuf_metadata *earlier,
-                  const struct tuf_metadata *later);
+void keystore_retire(const struct keystore *keystore, const struct tuf_metadata *earlier,
+                     const struct tuf_metadata *later);
 
 /* Wipes the passphrase from memory. */
-void vault_close(struct vault *vault);
+void keystore_close(struct keystore *keystore);

@@ -13,7 +13,7 @@
 #include "formats/json/document.h"
 
 /* One struct for all of these commands. */
-struct desk_options {
+struct publisher_options {
     const char *server;
     const char *keys;
     const char *folder;
@@ -28,21 +28,21 @@ struct desk_options {
     const char *others;
 };
 
-#define DESK_AT(member) offsetof(struct desk_options, member)
+#define PUBLISHER_AT(member) offsetof(struct publisher_options, member)
 #define SERVER_OPTION \
-    "--server", "URL", DESK_AT(server), OPTION_REQUIRED, \
+    "--server", "URL", PUBLISHER_AT(server), OPTION_REQUIRED, \
         "The server. Its token comes from MUSTER_TOKEN"
-#define KEYS_OPTION "--keys", "DIR", DESK_AT(keys), OPTION_REQUIRED, "The key folder"
+#define KEYS_OPTION "--keys", "DIR", PUBLISHER_AT(keys), OPTION_REQUIRED, "The key folder"
 
-struct desk {
-    const struct desk_options *options;
+struct publisher {
+    const struct publisher_options *options;
     struct arena arena;
     int64_t wall;
-    struct web *web;
-    struct vault vault;
+    struct http_client *client;
+    struct keystore keystore;
     int lock;
 
-    /* From desk_read(). */
+    /* From publisher_read(). */
     ARRAY_OF(struct tuf_metadata) roots;
     struct tuf_metadata root;        /* the latest */
     struct tuf_metadata own_targets; /* the folder's */
@@ -53,39 +53,40 @@ struct desk {
 };
 
 /* Runs `work` at a desk with the server open, and gives the exit status. */
-int desk_run(const void *options, struct problem (*work)(struct desk *desk));
+int publisher_run(const void *options, struct problem (*work)(struct publisher *publisher));
 
 /* Calls the server with a JSON body, which may be NULL and is freed. `read` may be NULL. */
-struct problem desk_call(struct desk *desk, const char *method, const char *path, json_t *body,
-                         const char *(*read)(json_t *reply, void *context), void *context);
+struct problem publisher_call(struct publisher *publisher, const char *method, const char *path,
+                              json_t *body, const char *(*read)(json_t *reply, void *context),
+                              void *context);
 
 /* Has the server make a key for the snapshot or the timestamp role of `root`. */
-struct problem desk_new_server_key(struct desk *desk, struct tuf_metadata *root,
-                                   enum tuf_role role);
+struct problem publisher_new_server_key(struct publisher *publisher, struct tuf_metadata *root,
+                                        enum tuf_role role);
 
 /* Keeps other commands out of the key folder. */
-struct problem desk_lock(struct desk *desk);
-const char *desk_path(struct desk *desk, const char *name);
+struct problem publisher_lock(struct publisher *publisher);
+const char *publisher_path(struct publisher *publisher, const char *name);
 
 /* Locks and reads the key folder, and checks the token. Takes the server's newer roots and targets
  * only where the folder's own root vouches for them, and they keep all of its own releases. */
-struct problem desk_read(struct desk *desk);
+struct problem publisher_read(struct publisher *publisher);
 
 /* The same, and refuses a server that is behind. Unlocks the targets key. */
-struct problem desk_read_to_publish(struct desk *desk, struct tuf_signer *signer);
+struct problem publisher_read_to_publish(struct publisher *publisher, struct tuf_signer *signer);
 
 /* Makes a signed root the latest. */
-void desk_add_root(struct desk *desk, const struct tuf_metadata *root);
+void publisher_add_root(struct publisher *publisher, const struct tuf_metadata *root);
 
 /* Gives `targets` the next version, and signs it. */
-void desk_sign_targets(struct desk *desk, const struct tuf_signer *signer);
+void publisher_sign_targets(struct publisher *publisher, const struct tuf_signer *signer);
 
 /* Hands the roots and the targets to the server, and then keeps them. A `percent` below 0 leaves
  * the rollout to the server. */
-struct problem desk_hand_over(struct desk *desk, int64_t percent, bool restoring);
+struct problem publisher_hand_over(struct publisher *publisher, int64_t percent, bool restoring);
 
 /* Writes the roots and the targets to the key folder. */
-struct problem desk_keep(struct desk *desk);
+struct problem publisher_keep(struct publisher *publisher);
 
 /* The same, once the server has them: also writes root.json. */
-struct problem desk_confirm(struct desk *desk);
+struct problem publisher_confirm(struct publisher *publisher);

@@ -10,7 +10,7 @@
 #include <stdio.h>
 
 struct publication {
-    struct desk *desk;
+    struct publisher *publisher;
     struct manifest manifest;
     struct span bytes; /* the manifest's */
     struct tuf_target target;
@@ -20,7 +20,7 @@ struct publication {
     ARRAY_OF(const struct manifest_item *) missing;
     int64_t missing_size;
     struct progress progress;
-    const char *under_way[WEB_PARALLEL];
+    const char *under_way[HTTP_CLIENT_PARALLEL];
 };
 
 struct problem release_read_percent(const char *text, int64_t *percent)
@@ -38,7 +38,7 @@ static struct problem read_notes(struct arena *arena, const char *path, const ch
 {
     struct span text = span_of("");
     if (path)
-        TRY(file_read(arena, path, 4 * MANIFEST_MOST_NOTES, &text));
+        TRY(file_read(arena, path, 4 * MANIFEST_MAX_NOTES, &text));
     text = span_trim(utf8_from_saved(arena, text));
     if (utf8_valid_length(text) < text.length || memchr(text.data, '\0', text.length))
         return problem_of(PROBLEM_MALFORMED, "the notes in %s are not text: save them as UTF-8",
@@ -55,43 +55,43 @@ static struct problem read_notes(struct arena *arena, const char *path, const ch
 
 static struct problem read_input(struct publication *publication)
 {
-    struct desk *desk = publication->desk;
-    const struct desk_options *options = desk->options;
+    struct publisher *publisher = publication->publisher;
+    const struct publisher_options *options = publisher->options;
     struct manifest *manifest = &publication->manifest;
     manifest->critical = options->critical;
     TRY(spelled_version_read("--version", options->version, &manifest->id.version));
     TRY(label_read("--platform", options->platform, &manifest->id.platform));
     TRY(label_read("--track", options->track, &publication->track));
     TRY(release_read_percent(options->percent, &publication->percent));
-    TRY(read_notes(&desk->arena, options->notes, &manifest->notes));
+    TRY(read_notes(&publisher->arena, options->notes, &manifest->notes));
     if (release_folder_holds(options->folder, options->keys))
         return problem_of(PROBLEM_INVALID_FIELD,
                           "the key folder %s is inside %s, so the keys would be published",
                           options->keys, options->folder);
-    return release_folder_scan(&desk->arena, options->folder, options->entry, manifest);
+    return release_folder_scan(&publisher->arena, options->folder, options->entry, manifest);
 }
 
 static struct problem make_manifest(struct publication *publication)
 {
-    struct desk *desk = publication->desk;
+    struct publisher *publisher = publication->publisher;
     struct manifest *manifest = &publication->manifest;
-    for (size_t i = 0; i < desk->targets.targets.count; i++) {
-        const struct spelled_version *first = &desk->targets.targets.items[i].id.version;
+    for (size_t i = 0; i < publisher->targets.targets.count; i++) {
+        const struct spelled_version *first = &publisher->targets.targets.items[i].id.version;
         if (spelled_version_compare(first, &manifest->id.version) == 0)
             manifest->id.version = *first;
     }
-    TRY(release_folder_hash(desk->options->folder, manifest));
+    TRY(release_folder_hash(publisher->options->folder, manifest));
     struct buffer bytes = {0};
     manifest_write(&bytes, manifest);
     publication->bytes =
-        (struct span){arena_copy(&desk->arena, bytes.data, bytes.length), bytes.length};
+        (struct span){arena_copy(&publisher->arena, bytes.data, bytes.length), bytes.length};
     buffer_free(&bytes);
-    if (publication->bytes.length > MANIFEST_MOST_BYTES)
+    if (publication->bytes.length > MANIFEST_MAX_BYTES)
         return problem_of(PROBLEM_TOO_LARGE, "%s has too many files for one release",
-                          desk->options->folder);
+                          publisher->options->folder);
     publication->target =
         (struct tuf_target){.id = manifest->id, .manifest = content_of_bytes(publication->bytes)};
-    *ARENA_PUSH(&desk->arena, publication->target.tracks) = publication->track;
+    *ARENA_PUSH(&publisher->arena, publication->target.tracks) = publication->track;
     return NO_PROBLEM;
 }
 
@@ -112,7 +112,7 @@ static const char *read_missing(json_t *reply, void *context)
                                                ? table_pointer(&items, digest_key(&digest))
                                                : NULL;
         if (item) {
-            *ARENA_PUSH(&publication->desk->arena, publication->missing) = item;
+            *ARENA_PUSH(&publication->publisher->arena, publication->missing) = item;
             publication->missing_size += item->content.size;
         }
     }
@@ -120,54 +120,55 @@ static const char *read_missing(json_t *reply, void *context)
     return NULL;
 }
 
-static const char *address_of(struct desk *desk, const char *kind, const struct content *content)
+static const char *address_of(struct publisher *publisher, const char *kind,
+                              const struct content *content)
 {
     char digest[DIGEST_TEXT_SIZE];
-    return arena_format(&desk->arena, "/api/v1/releases/%s/%s", kind,
+    return arena_format(&publisher->arena, "/api/v1/releases/%s/%s", kind,
                         digest_format(&content->digest, digest));
 }
 
-static struct problem begin_upload(void *context, size_t index, size_t lane,
+static struct problem begin_upload(void *context, size_t index, size_t slot,
                                    struct transfer *transfer)
 {
     struct publication *publication = context;
-    struct desk *desk = publication->desk;
+    struct publisher *publisher = publication->publisher;
     const struct manifest_item *item = publication->missing.items[index];
-    publication->under_way[lane] =
-        arena_format(&desk->arena, "%s/%s", desk->options->folder, item->path);
+    publication->under_way[slot] =
+        arena_format(&publisher->arena, "%s/%s", publisher->options->folder, item->path);
     *transfer = (struct transfer){.method = "PUT",
-                                  .path = address_of(desk, "files", &item->content),
+                                  .path = address_of(publisher, "files", &item->content),
                                   .what = item->path,
-                                  .upload = publication->under_way[lane],
-                                  .most = WEB_USUAL_REPLY,
+                                  .upload = publication->under_way[slot],
+                                  .max = HTTP_CLIENT_USUAL_REPLY,
                                   .progress = &publication->progress};
     return NO_PROBLEM;
 }
 
-static struct problem end_upload(void *context, size_t lane, struct problem problem)
+static struct problem end_upload(void *context, size_t slot, struct problem problem)
 {
     if (problem.code != PROBLEM_INVALID_FIELD)
         return problem;
     return problem_of(PROBLEM_UNAVAILABLE, "%s changed while it was being published",
-                      ((const struct publication *)context)->under_way[lane]);
+                      ((const struct publication *)context)->under_way[slot]);
 }
 
 static struct problem upload(struct publication *publication)
 {
-    struct desk *desk = publication->desk;
+    struct publisher *publisher = publication->publisher;
     const struct content *manifest = &publication->target.manifest;
     const struct transfer transfer = {.method = "PUT",
-                                      .path = address_of(desk, "files", manifest),
+                                      .path = address_of(publisher, "files", manifest),
                                       .what = "the manifest",
                                       .body = publication->bytes,
-                                      .most = WEB_USUAL_REPLY};
-    TRY(web_call(desk->web, transfer, &desk->arena, NULL));
-    TRY(desk_call(desk, NULL, address_of(desk, "missing", manifest), NULL, read_missing,
-                  publication));
+                                      .max = HTTP_CLIENT_USUAL_REPLY};
+    TRY(http_client_call(publisher->client, transfer, &publisher->arena, NULL));
+    TRY(publisher_call(publisher, NULL, address_of(publisher, "missing", manifest), NULL,
+                       read_missing, publication));
     publication->progress = progress_start("Uploading", publication->missing_size);
-    const struct problem problem =
-        web_run(desk->web, &(struct web_batch){publication, publication->missing.count,
-                                               begin_upload, end_upload});
+    const struct problem problem = http_client_run(
+        publisher->client, &(struct http_client_batch){publication, publication->missing.count,
+                                                       begin_upload, end_upload});
     progress_end(&publication->progress);
     return problem;
 }
@@ -177,12 +178,13 @@ static struct problem upload(struct publication *publication)
 static struct problem test_repeat(const struct publication *publication,
                                   const struct tuf_target *earlier, bool *done)
 {
-    struct desk *desk = publication->desk;
+    struct publisher *publisher = publication->publisher;
     const bool same = content_equal(&earlier->manifest, &publication->target.manifest);
     struct span bytes;
-    const struct problem shown = trust_fetch_manifest(desk->web, &desk->arena, earlier, &bytes);
-    *done = !shown.code && tuf_same(&desk->unconfirmed, &desk->targets) &&
-            !tuf_find_target(&desk->own_targets, &earlier->id);
+    const struct problem shown =
+        trust_fetch_manifest(publisher->client, &publisher->arena, earlier, &bytes);
+    *done = !shown.code && tuf_same(&publisher->unconfirmed, &publisher->targets) &&
+            !tuf_find_target(&publisher->own_targets, &earlier->id);
     if (same && (*done || shown.code == PROBLEM_NOT_FOUND))
         return NO_PROBLEM;
     return problem_of(
@@ -191,24 +193,25 @@ static struct problem test_repeat(const struct publication *publication,
         RELEASE_ID_ARGUMENTS(earlier->id));
 }
 
-struct problem release_publish(struct desk *desk)
+struct problem release_publish(struct publisher *publisher)
 {
-    struct publication publication = {.desk = desk, .track = {DEFAULT_TRACK}};
+    struct publication publication = {.publisher = publisher, .track = {DEFAULT_TRACK}};
     struct tuf_signer signer;
     TRY(read_input(&publication));
-    TRY(desk_read_to_publish(desk, &signer));
+    TRY(publisher_read_to_publish(publisher, &signer));
     TRY(make_manifest(&publication));
-    const struct tuf_target *earlier = tuf_find_target(&desk->targets, &publication.target.id);
+    const struct tuf_target *earlier = tuf_find_target(&publisher->targets, &publication.target.id);
     bool done = false;
     if (earlier)
         TRY(test_repeat(&publication, earlier, &done));
     else
-        *ARENA_PUSH(&desk->arena, desk->targets.targets) = publication.target;
+        *ARENA_PUSH(&publisher->arena, publisher->targets.targets) = publication.target;
     if (!done) {
         TRY(upload(&publication));
-        desk_sign_targets(desk, &signer);
+        publisher_sign_targets(publisher, &signer);
     }
-    TRY(done ? desk_confirm(desk) : desk_hand_over(desk, publication.percent, false));
+    TRY(done ? publisher_confirm(publisher)
+             : publisher_hand_over(publisher, publication.percent, false));
 
     char size[SIZE_TEXT_SIZE];
     char sent[SIZE_TEXT_SIZE];

@@ -8,7 +8,7 @@
 #include <stdio.h>
 
 struct listing {
-    struct desk *desk;
+    struct publisher *publisher;
     void (*take_page)(struct listing *listing, const json_t *page);
     void *context;
     const char *cursor; /* NULL before the first page, and empty after the last */
@@ -51,8 +51,8 @@ static void print_page(struct listing *listing, const json_t *page)
 {
     const json_t *releases = json_object_get(page, "releases");
     if (!listing->cursor) {
-        warn_of_expiry(page, "root_expires", listing->desk->wall);
-        warn_of_expiry(page, "targets_expires", listing->desk->wall);
+        warn_of_expiry(page, "root_expires", listing->publisher->wall);
+        warn_of_expiry(page, "targets_expires", listing->publisher->wall);
         printf("%-14s %-16s %-11s %10s %7s  %s\n", "VERSION", "PLATFORM", "PUBLISHED", "SIZE",
                "PEERS", "TRACKS");
     }
@@ -64,23 +64,23 @@ static const char *read_page(json_t *page, void *context)
 {
     struct listing *listing = context;
     listing->take_page(listing, page);
-    listing->cursor = arena_text(&listing->desk->arena, document_text(page, "next").data);
+    listing->cursor = arena_text(&listing->publisher->arena, document_text(page, "next").data);
     return NULL;
 }
 
 static struct problem read_list(struct listing listing)
 {
     do {
-        const char *path = arena_format(&listing.desk->arena, "/api/v1/releases?cursor=%s",
+        const char *path = arena_format(&listing.publisher->arena, "/api/v1/releases?cursor=%s",
                                         listing.cursor ? listing.cursor : "");
-        TRY(desk_call(listing.desk, NULL, path, NULL, read_page, &listing));
+        TRY(publisher_call(listing.publisher, NULL, path, NULL, read_page, &listing));
     } while (listing.cursor && listing.cursor[0]);
     return NO_PROBLEM;
 }
 
-static struct problem list(struct desk *desk)
+static struct problem list(struct publisher *publisher)
 {
-    return read_list((struct listing){desk, print_page});
+    return read_list((struct listing){publisher, print_page});
 }
 
 /* What the options select. What they leave out is empty. */
@@ -90,7 +90,8 @@ struct selected {
     int64_t percent;
 };
 
-static struct problem read_selection(const struct desk_options *options, struct selected *selected)
+static struct problem read_selection(const struct publisher_options *options,
+                                     struct selected *selected)
 {
     *selected = (struct selected){0};
     TRY(spelled_version_read("--version", options->version, &selected->id.version));
@@ -99,29 +100,30 @@ static struct problem read_selection(const struct desk_options *options, struct 
     return release_read_percent(options->percent, &selected->percent);
 }
 
-static struct problem choose(struct desk *desk, const char *path, struct selected *selected)
+static struct problem choose(struct publisher *publisher, const char *path,
+                             struct selected *selected)
 {
-    const struct desk_options *options = desk->options;
+    const struct publisher_options *options = publisher->options;
     TRY(read_selection(options, selected));
     json_t *body = json_pack("{ss ss* ss* so*}", "version", selected->id.version.text, "platform",
                              options->platform, "track", options->track, "percent",
                              options->percent ? json_integer(selected->percent) : NULL);
-    return desk_call(desk, "POST", path, body, NULL, NULL);
+    return publisher_call(publisher, "POST", path, body, NULL, NULL);
 }
 
-static struct problem roll_out(struct desk *desk)
+static struct problem roll_out(struct publisher *publisher)
 {
     struct selected selected;
-    TRY(choose(desk, "/api/v1/releases/rollout", &selected));
+    TRY(choose(publisher, "/api/v1/releases/rollout", &selected));
     printf("%s is now offered to %" PRId64 "%% of installs.\n", selected.id.version.text,
            selected.percent);
     return NO_PROBLEM;
 }
 
-static struct problem withdraw(struct desk *desk)
+static struct problem withdraw(struct publisher *publisher)
 {
     struct selected selected;
-    TRY(choose(desk, "/api/v1/releases/withdraw", &selected));
+    TRY(choose(publisher, "/api/v1/releases/withdraw", &selected));
     printf("Withdrew %s. Installs that have it keep it until a later version comes.\n",
            selected.id.version.text);
     return NO_PROBLEM;
@@ -135,7 +137,7 @@ struct promotion {
 static void note_withdrawn(struct listing *listing, const json_t *page)
 {
     struct promotion *promotion = listing->context;
-    struct arena *arena = &listing->desk->arena;
+    struct arena *arena = &listing->publisher->arena;
     const json_t *releases = json_object_get(page, "releases");
     for (size_t i = 0; i < json_array_size(releases); i++) {
         const json_t *release = json_array_get(releases, i);
@@ -156,94 +158,98 @@ static bool is_withdrawn(const struct promotion *promotion, const struct tuf_tar
     return false;
 }
 
-static struct problem promote(struct desk *desk)
+static struct problem promote(struct publisher *publisher)
 {
     struct promotion promotion = {0};
     struct selected *selected = &promotion.selected;
     struct tuf_signer signer;
-    TRY(read_selection(desk->options, selected));
-    TRY(desk_read_to_publish(desk, &signer));
-    TRY(read_list((struct listing){desk, note_withdrawn, &promotion}));
+    TRY(read_selection(publisher->options, selected));
+    TRY(publisher_read_to_publish(publisher, &signer));
+    TRY(read_list((struct listing){publisher, note_withdrawn, &promotion}));
     const char *platforms = NULL;
     bool found = false;
     bool was_there = false;
-    for (size_t i = 0; i < desk->targets.targets.count; i++) {
-        struct tuf_target *target = &desk->targets.targets.items[i];
+    for (size_t i = 0; i < publisher->targets.targets.count; i++) {
+        struct tuf_target *target = &publisher->targets.targets.items[i];
         if (spelled_version_compare(&target->id.version, &selected->id.version) != 0 ||
-            (desk->options->platform && !label_equal(&target->id.platform, &selected->id.platform)))
+            (publisher->options->platform &&
+             !label_equal(&target->id.platform, &selected->id.platform)))
             continue;
         found = true;
         if (is_withdrawn(&promotion, target))
             continue;
-        platforms = arena_format(&desk->arena, "%s %s", platforms ? platforms : "",
+        platforms = arena_format(&publisher->arena, "%s %s", platforms ? platforms : "",
                                  target->id.platform.text);
         if (tuf_on_track(target, &selected->track))
             was_there = true;
         else
-            *ARENA_PUSH(&desk->arena, target->tracks) = selected->track;
+            *ARENA_PUSH(&publisher->arena, target->tracks) = selected->track;
     }
     if (!platforms)
         return problem_of(PROBLEM_NOT_FOUND,
                           found ? "%s%s%s was withdrawn, which is final: publish a later version"
                                 : "there is no release %s%s%s",
-                          selected->id.version.text, desk->options->platform ? " for " : "",
+                          selected->id.version.text, publisher->options->platform ? " for " : "",
                           selected->id.platform.text);
-    desk_sign_targets(desk, &signer);
-    TRY(desk_hand_over(desk, selected->percent, false));
+    publisher_sign_targets(publisher, &signer);
+    TRY(publisher_hand_over(publisher, selected->percent, false));
     /* The server gives the share only to a track that is new. */
-    if (was_there && desk->options->percent)
-        TRY(choose(desk, "/api/v1/releases/rollout", selected));
+    if (was_there && publisher->options->percent)
+        TRY(choose(publisher, "/api/v1/releases/rollout", selected));
     printf("%s is now on %s, for%s.\n", selected->id.version.text, selected->track.text, platforms);
     return NO_PROBLEM;
 }
 
 static int run_publish(const void *options)
 {
-    return desk_run(options, release_publish);
+    return publisher_run(options, release_publish);
 }
 
 static int run_list(const void *options)
 {
-    return desk_run(options, list);
+    return publisher_run(options, list);
 }
 
 static int run_rollout(const void *options)
 {
-    return desk_run(options, roll_out);
+    return publisher_run(options, roll_out);
 }
 
 static int run_withdraw(const void *options)
 {
-    return desk_run(options, withdraw);
+    return publisher_run(options, withdraw);
 }
 
 static int run_promote(const void *options)
 {
-    return desk_run(options, promote);
+    return publisher_run(options, promote);
 }
 
-#define VERSION_OPTION "--version", "V", DESK_AT(version), OPTION_REQUIRED, "Such as 1.4.0"
-#define ONLY_PLATFORM "--platform", "P", DESK_AT(platform), 0, "Only this platform (default: all)"
+#define VERSION_OPTION "--version", "V", PUBLISHER_AT(version), OPTION_REQUIRED, "Such as 1.4.0"
+#define ONLY_PLATFORM \
+    "--platform", "P", PUBLISHER_AT(platform), 0, "Only this platform (default: all)"
 
 static const struct command publish_command = {
     .name = "publish",
     .summary = "Sign a folder as a release, and upload the files that the server lacks",
     .options =
         (const struct option_row[]){
-            {"FOLDER", NULL, DESK_AT(folder), OPTION_REQUIRED,
+            {"FOLDER", NULL, PUBLISHER_AT(folder), OPTION_REQUIRED,
              "The game, as it is to be installed"},
             {VERSION_OPTION},
-            {"--platform", "P", DESK_AT(platform), OPTION_REQUIRED, "Such as linux-x86_64"},
-            {"--entry", "PATH", DESK_AT(entry), OPTION_REQUIRED, "What to start, from FOLDER"},
+            {"--platform", "P", PUBLISHER_AT(platform), OPTION_REQUIRED, "Such as linux-x86_64"},
+            {"--entry", "PATH", PUBLISHER_AT(entry), OPTION_REQUIRED, "What to start, from FOLDER"},
             {KEYS_OPTION},
             {SERVER_OPTION},
-            {"--track", "T", DESK_AT(track), 0, "Who gets it (default: stable)"},
-            {"--notes", "FILE", DESK_AT(notes), 0, "What is new, as plain text"},
-            {"--rollout", "PERCENT", DESK_AT(percent), 0, "The share of installs (default: 100)"},
-            {"--critical", NULL, DESK_AT(critical), 0, "Tell games that they should restart soon"},
+            {"--track", "T", PUBLISHER_AT(track), 0, "Who gets it (default: stable)"},
+            {"--notes", "FILE", PUBLISHER_AT(notes), 0, "What is new, as plain text"},
+            {"--rollout", "PERCENT", PUBLISHER_AT(percent), 0,
+             "The share of installs (default: 100)"},
+            {"--critical", NULL, PUBLISHER_AT(critical), 0,
+             "Tell games that they should restart soon"},
             {0},
         },
-    .size = sizeof(struct desk_options),
+    .size = sizeof(struct publisher_options),
     .examples =
         "  muster release publish dist --version 1.5.0 --platform linux-x86_64 --entry game \\\n"
         "      --notes NEWS --rollout 10 --keys keys --server https://game.example\n",
@@ -255,8 +261,8 @@ static const struct command list_command = {
     .summary = "List the releases, newest first",
     .options =
         (const struct option_row[]){
-            {"--server", "URL", DESK_AT(server), OPTION_REQUIRED, "The server"}, {0}},
-    .size = sizeof(struct desk_options),
+            {"--server", "URL", PUBLISHER_AT(server), OPTION_REQUIRED, "The server"}, {0}},
+    .size = sizeof(struct publisher_options),
     .examples = "  muster release list --server https://game.example\n",
     .run = run_list,
 };
@@ -267,13 +273,13 @@ static const struct command rollout_command = {
     .options =
         (const struct option_row[]){
             {VERSION_OPTION},
-            {"--percent", "N", DESK_AT(percent), OPTION_REQUIRED, "From 0, a pause, to 100"},
+            {"--percent", "N", PUBLISHER_AT(percent), OPTION_REQUIRED, "From 0, a pause, to 100"},
             {SERVER_OPTION},
             {ONLY_PLATFORM},
-            {"--track", "T", DESK_AT(track), 0, "Only on this track (default: all)"},
+            {"--track", "T", PUBLISHER_AT(track), 0, "Only on this track (default: all)"},
             {0},
         },
-    .size = sizeof(struct desk_options),
+    .size = sizeof(struct publisher_options),
     .examples =
         "  muster release rollout --version 1.5.0 --percent 50 --server https://game.example\n",
     .run = run_rollout,
@@ -283,7 +289,7 @@ static const struct command withdraw_command = {
     .name = "withdraw",
     .summary = "Stop offering a version, for good",
     .options = (const struct option_row[]){{VERSION_OPTION}, {SERVER_OPTION}, {ONLY_PLATFORM}, {0}},
-    .size = sizeof(struct desk_options),
+    .size = sizeof(struct publisher_options),
     .examples = "  muster release withdraw --version 1.5.0 --server https://game.example\n",
     .run = run_withdraw,
 };
@@ -294,15 +300,15 @@ static const struct command promote_command = {
     .options =
         (const struct option_row[]){
             {VERSION_OPTION},
-            {"--track", "T", DESK_AT(track), OPTION_REQUIRED, "Such as stable"},
+            {"--track", "T", PUBLISHER_AT(track), OPTION_REQUIRED, "Such as stable"},
             {KEYS_OPTION},
             {SERVER_OPTION},
             {ONLY_PLATFORM},
-            {"--rollout", "PERCENT", DESK_AT(percent), 0,
+            {"--rollout", "PERCENT", PUBLISHER_AT(percent), 0,
              "Its share there (default: as it is now)"},
             {0},
         },
-    .size = sizeof(struct desk_options),
+    .size = sizeof(struct publisher_options),
     .examples = "  muster release promote --version 1.5.0 --track stable --rollout 10 \\\n"
                 "      --keys keys --server https://game.example\n",
     .run = run_promote,

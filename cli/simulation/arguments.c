@@ -5,14 +5,14 @@
 
 #include <inttypes.h>
 
-struct problem argument_number(const char *option, const char *text, int64_t least, int64_t most,
+struct problem argument_number(const char *option, const char *text, int64_t min, int64_t max,
                                int64_t *number)
 {
-    if (!text || (span_to_integer(span_of(text), number) && *number >= least && *number <= most))
+    if (!text || (span_to_integer(span_of(text), number) && *number >= min && *number <= max))
         return NO_PROBLEM;
     return problem_of(PROBLEM_INVALID_FIELD,
                       "%s must be a whole number from %" PRId64 " to %" PRId64 ", not \"%s\"",
-                      option, least, most, text);
+                      option, min, max, text);
 }
 
 struct problem argument_duration(const char *option, const char *text, int64_t *duration)

@@ -3,6 +3,6 @@
 
 #include "base/problem.h"
 
-struct problem argument_number(const char *option, const char *text, int64_t least, int64_t most,
+struct problem argument_number(const char *option, const char *text, int64_t min, int64_t max,
                                int64_t *number);
 struct problem argument_duration(const char *option, const char *text, int64_t *duration);

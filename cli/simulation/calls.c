@@ -7,8 +7,8 @@
 #include <stdlib.h>
 
 enum {
-    MOST_AT_ONCE = 64,
-    MOST_REPLY_BYTES = 1024 * 1024,
+    MAX_AT_ONCE = 64,
+    MAX_REPLY_BYTES = 1024 * 1024,
     TIMEOUT_SECONDS = 10,
 };
 
@@ -26,7 +26,7 @@ struct calls {
     CURLM *multi;
     struct curl_slist *headers;
     size_t busy;
-    struct slot slots[MOST_AT_ONCE];
+    struct slot slots[MAX_AT_ONCE];
 };
 
 static const char *part_of(CURLU *url, CURLUPart which, struct arena *arena)
@@ -86,7 +86,7 @@ static void release(struct calls *calls, struct slot *slot)
 
 void calls_close(struct calls *calls)
 {
-    for (size_t i = 0; i < MOST_AT_ONCE; i++)
+    for (size_t i = 0; i < MAX_AT_ONCE; i++)
         if (calls->slots[i].easy)
             release(calls, &calls->slots[i]);
     curl_multi_cleanup(calls->multi);
@@ -98,7 +98,7 @@ void calls_close(struct calls *calls)
 
 bool calls_have_room(const struct calls *calls)
 {
-    return calls->busy < MOST_AT_ONCE;
+    return calls->busy < MAX_AT_ONCE;
 }
 
 bool calls_are_idle(const struct calls *calls)
@@ -110,7 +110,7 @@ static size_t collect(const char *bytes, size_t size, size_t count, void *contex
 {
     struct buffer *reply = context;
     buffer_add(reply, bytes, size * count);
-    return reply->length <= MOST_REPLY_BYTES ? size * count : 0;
+    return reply->length <= MAX_REPLY_BYTES ? size * count : 0;
 }
 
 static void call_from(CURL *easy, const struct address *from)

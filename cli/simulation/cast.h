@@ -7,7 +7,7 @@
 #include "server/peers/peers.h"
 
 enum {
-    MOST_PLAYERS = 50000,
+    MAX_PLAYERS = 50000,
 };
 
 struct player {

@@ -3,7 +3,7 @@
 #include "base/os/file.h"
 
 enum {
-    MOST_BYTES = 64 * 1024 * 1024,
+    MAX_BYTES = 64 * 1024 * 1024,
     LATITUDE = 4,
     LONGITUDE = 5,
     COUNTRY = 8,
@@ -31,7 +31,7 @@ struct problem cities_read(struct arena *arena, struct cities *cities)
 {
     *cities = (struct cities){0};
     struct span rest;
-    const struct problem problem = file_read(arena, CITIES_PATH, MOST_BYTES, &rest);
+    const struct problem problem = file_read(arena, CITIES_PATH, MAX_BYTES, &rest);
     if (problem.code)
         return problem_of(PROBLEM_UNAVAILABLE, "%s. It comes with the package libtimezonemap-data",
                           problem.detail);

@@ -13,7 +13,7 @@
 #define FIRST_BACKOFF (2 * SECOND)
 #define LONGEST_BACKOFF (2 * MINUTE)
 
-enum errand {
+enum handoff {
     REGISTER,
     REPORT,
     LEAVE,
@@ -34,7 +34,7 @@ struct session {
     struct player *player;
     int64_t due[ERRANDS];
     int64_t backoff;
-    enum errand errand; /* the last that was started */
+    enum handoff handoff; /* the last that was started */
     bool busy;
     bool present;        /* the server has taken a call since the last leaving */
     bool unacknowledged; /* the last report is to be sent again */
@@ -56,9 +56,9 @@ struct live {
 
 static char *make_body(const struct live *live, struct session *session, int64_t wall)
 {
-    if (session->errand == LEAVE)
+    if (session->handoff == LEAVE)
         return body_of_leaving(&session->player->id);
-    if (session->errand == REGISTER) {
+    if (session->handoff == REGISTER) {
         const struct registration registration =
             cast_registration(live->cast, session->player, wall);
         return body_of_registration(&registration);
@@ -74,7 +74,8 @@ static char *make_body(const struct live *live, struct session *session, int64_t
 }
 
 /* What the session does next, or ERRANDS for nothing. */
-static enum errand next_errand(const struct live *live, const struct session *session, int64_t wall)
+static enum handoff next_handoff(const struct live *live, const struct session *session,
+                                 int64_t wall)
 {
     if (session->busy)
         return ERRANDS;
@@ -89,16 +90,16 @@ static int64_t start_due_calls(struct live *live, struct instant now)
     int64_t sleep = LONGEST_SLEEP;
     for (size_t i = 0; i < live->cast->count && calls_have_room(live->calls); i++) {
         struct session *session = &live->sessions[i];
-        const enum errand errand = next_errand(live, session, now.wall);
-        if (errand == ERRANDS)
+        const enum handoff handoff = next_handoff(live, session, now.wall);
+        if (handoff == ERRANDS)
             continue;
-        if (session->due[errand] > now.steady) {
-            sleep = MIN(sleep, session->due[errand] - now.steady);
+        if (session->due[handoff] > now.steady) {
+            sleep = MIN(sleep, session->due[handoff] - now.steady);
             continue;
         }
-        session->errand = errand;
+        session->handoff = handoff;
         session->busy = true;
-        calls_post(live->calls, errands[errand].path, make_body(live, session, now.wall),
+        calls_post(live->calls, errands[handoff].path, make_body(live, session, now.wall),
                    &session->player->address, session);
     }
     return sleep;
@@ -116,7 +117,7 @@ static void take_failure(struct live *live, struct session *session, const struc
     live->put_off += put_off;
     live->failed += !put_off;
     live->failure =
-        problem_of(PROBLEM_UNAVAILABLE, "%s: %s", errands[session->errand].path,
+        problem_of(PROBLEM_UNAVAILABLE, "%s: %s", errands[session->handoff].path,
                    answer->failure ? answer->failure : "the answer is not a Muster server's");
     /* A server that has taken nothing is the wrong one, and one that is gone cannot be left. */
     live->hopeless |= !put_off && (!live->taken[REGISTER] || (live->ending && !answer->status));
@@ -126,35 +127,35 @@ static void take_failure(struct live *live, struct session *session, const struc
     }
 
     /* A report that was refused for good makes way for a new one. */
-    if (session->errand == REPORT && answer->status / 100 == 4 && !put_off)
+    if (session->handoff == REPORT && answer->status / 100 == 4 && !put_off)
         session->unacknowledged = false;
     session->backoff = MIN(MAX(2 * session->backoff, FIRST_BACKOFF), LONGEST_BACKOFF);
     const int64_t until = steady + (put_off ? as_wait(answer->retry_after) : session->backoff);
-    for (enum errand errand = REGISTER; errand < LEAVE; errand++)
-        session->due[errand] = MAX(session->due[errand], until);
+    for (enum handoff handoff = REGISTER; handoff < LEAVE; handoff++)
+        session->due[handoff] = MAX(session->due[handoff], until);
 }
 
 static void take_answer(void *owner, const struct answer *answer)
 {
     struct live *live = owner;
     struct session *session = answer->context;
-    const enum errand errand = session->errand;
+    const enum handoff handoff = session->handoff;
     const int64_t steady = clock_now(&system_clock).steady;
     const json_t *next =
-        errand == LEAVE ? NULL : json_object_get(answer->body, errands[errand].next);
+        handoff == LEAVE ? NULL : json_object_get(answer->body, errands[handoff].next);
     session->busy = false;
     /* Leaving is tried once: the lease ends by itself. */
-    session->present &= errand != LEAVE;
-    if (answer->failure || (errand != LEAVE && !json_is_integer(next))) {
+    session->present &= handoff != LEAVE;
+    if (answer->failure || (handoff != LEAVE && !json_is_integer(next))) {
         take_failure(live, session, answer, steady);
         return;
     }
-    live->taken[errand]++;
+    live->taken[handoff]++;
     session->backoff = 0;
-    session->unacknowledged &= errand != REPORT;
-    session->present = errand != LEAVE;
+    session->unacknowledged &= handoff != REPORT;
+    session->present = handoff != LEAVE;
     if (next)
-        session->due[errand] = steady + as_wait(json_integer_value(next));
+        session->due[handoff] = steady + as_wait(json_integer_value(next));
 }
 
 static void play(struct live *live, const struct live_plan *plan, int signals)

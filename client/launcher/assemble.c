@@ -28,7 +28,7 @@ struct assembly {
     item_list queue;   /* to download */
     item_list repeats; /* the same content as one in the queue */
     item_list spoilt;  /* resumed from a start that proved wrong */
-    struct download downloads[WEB_PARALLEL];
+    struct download downloads[HTTP_CLIENT_PARALLEL];
     struct progress progress;
 };
 
@@ -51,12 +51,12 @@ static void note_source(struct assembly *assembly, const char *folder,
 
 static void find_sources(struct assembly *assembly)
 {
-    const struct shelved all = shelf_versions(assembly->install);
+    const struct version_list all = versions_list(assembly->install);
     for (size_t i = all.count; i--;) {
-        const char *folder = shelf_folder(assembly->install, &all.items[i]);
+        const char *folder = versions_folder(assembly->install, &all.items[i]);
         struct manifest manifest;
         if (strcmp(folder, assembly->folder) == 0 ||
-            shelf_manifest(assembly->install, &all.items[i], &manifest).code)
+            versions_manifest(assembly->install, &all.items[i], &manifest).code)
             continue;
         for (size_t each = 0; each < manifest.items.count; each++)
             if (manifest.items.items[each].kind == ITEM_FILE)
@@ -156,10 +156,10 @@ static struct problem copy_or_queue(struct assembly *assembly, struct table *que
     return NO_PROBLEM;
 }
 
-static struct problem end_download(void *context, size_t lane, struct problem problem)
+static struct problem end_download(void *context, size_t slot, struct problem problem)
 {
     struct assembly *assembly = context;
-    struct download *download = &assembly->downloads[lane];
+    struct download *download = &assembly->downloads[slot];
     if (problem.code) {
         hashed_file_close(&download->draft);
         if (problem.code == PROBLEM_TOO_LARGE)
@@ -177,11 +177,11 @@ static struct problem end_download(void *context, size_t lane, struct problem pr
     return NO_PROBLEM;
 }
 
-static struct problem begin_download(void *context, size_t index, size_t lane,
+static struct problem begin_download(void *context, size_t index, size_t slot,
                                      struct transfer *transfer)
 {
     struct assembly *assembly = context;
-    struct download *download = &assembly->downloads[lane];
+    struct download *download = &assembly->downloads[slot];
     const struct manifest_item *item = download->item = assembly->queue.items[index];
     const char *name = digest_text(assembly->arena, &item->content.digest);
     TRY(hashed_file_open(&download->draft,
@@ -189,12 +189,12 @@ static struct problem begin_download(void *context, size_t index, size_t lane,
     download->resumed = download->draft.size > 0;
     progress_add(&assembly->progress, download->draft.size);
     if (download->draft.size >= item->content.size)
-        return end_download(assembly, lane, NO_PROBLEM);
+        return end_download(assembly, slot, NO_PROBLEM);
     assembly->result->downloaded += item->content.size - download->draft.size;
     *transfer =
         (struct transfer){.path = arena_format(assembly->arena, "/updates/files/%s", name),
                           .what = arena_format(assembly->arena, "the file \"%s\"", item->path),
-                          .most = item->content.size,
+                          .max = item->content.size,
                           .have = download->draft.size,
                           .take = hashed_file_write,
                           .context = &download->draft,
@@ -204,7 +204,7 @@ static struct problem begin_download(void *context, size_t index, size_t lane,
 
 /* Each round leaves only the repeats of what it fetched, and the files that it must start afresh.
  */
-static struct problem fill_once(struct assembly *assembly, struct web *web)
+static struct problem fill_once(struct assembly *assembly, struct http_client *client)
 {
     struct table queued = {0};
     struct problem problem = NO_PROBLEM;
@@ -213,15 +213,15 @@ static struct problem fill_once(struct assembly *assembly, struct web *web)
         problem = copy_or_queue(assembly, &queued, assembly->wanted.items[i]);
     table_free(&queued);
     TRY(problem);
-    TRY(web_run(
-        web, &(struct web_batch){assembly, assembly->queue.count, begin_download, end_download}));
+    TRY(http_client_run(client, &(struct http_client_batch){assembly, assembly->queue.count,
+                                                            begin_download, end_download}));
     assembly->wanted = assembly->repeats;
     for (size_t i = 0; i < assembly->spoilt.count; i++)
         *ARENA_PUSH(assembly->arena, assembly->wanted) = assembly->spoilt.items[i];
     return NO_PROBLEM;
 }
 
-static struct problem assemble_all(struct assembly *assembly, struct web *web,
+static struct problem assemble_all(struct assembly *assembly, struct http_client *client,
                                    const struct manifest *manifest, bool shows_progress)
 {
     const char *downloads = install_path(assembly->install, ".launcher/downloads");
@@ -236,19 +236,20 @@ static struct problem assemble_all(struct assembly *assembly, struct web *web,
     if (shows_progress)
         assembly->progress = progress_start("Installing", size);
     while (assembly->wanted.count)
-        TRY(fill_once(assembly, web));
+        TRY(fill_once(assembly, client));
     TRY(file_sync_tree(assembly->folder));
     return file_remove(downloads);
 }
 
-struct problem assemble(struct install *install, struct web *web, const struct manifest *manifest,
-                        const char *folder, bool shows_progress, struct assembly_result *result)
+struct problem assemble(struct install *install, struct http_client *client,
+                        const struct manifest *manifest, const char *folder, bool shows_progress,
+                        struct assembly_result *result)
 {
     const mode_t mask = umask(0);
     umask(mask);
     *result = (struct assembly_result){0};
     struct assembly assembly = {install, &install->arena, folder, ~mask, result};
-    const struct problem problem = assemble_all(&assembly, web, manifest, shows_progress);
+    const struct problem problem = assemble_all(&assembly, client, manifest, shows_progress);
     progress_end(&assembly.progress);
     table_free(&assembly.sources);
     return problem;

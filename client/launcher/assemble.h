@@ -12,5 +12,6 @@ struct assembly_result {
 /* Keeps what is right, copies what a version on the shelf has, and downloads the rest, going on
  * from where an earlier try stopped. A file gets its name only once its hash is known to be right.
  * What the manifest does not list is left alone. */
-struct problem assemble(struct install *install, struct web *web, const struct manifest *manifest,
-                        const char *folder, bool shows_progress, struct assembly_result *result);
+struct problem assemble(struct install *install, struct http_client *client,
+                        const struct manifest *manifest, const char *folder, bool shows_progress,
+                        struct assembly_result *result);

@@ -33,7 +33,7 @@ static struct problem roll_back(struct install *install)
 {
     struct launch from;
     struct launch to;
-    TRY(shelf_roll_back(install, &from, &to));
+    TRY(versions_roll_back(install, &from, &to));
     printf("Rolled back to %s. Updates skip %s from now on.\n", to.version.text, from.version.text);
     return NO_PROBLEM;
 }

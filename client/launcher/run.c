@@ -56,7 +56,7 @@ static _Noreturn void become_game(struct watch *watch, const struct option_list 
     for (size_t i = 0; i < arguments->count; i++)
         words[i + 1] = arena_text(&install->arena, arguments->items[i]);
     tell_environment(install, &running->launch);
-    setenv("PWD", shelf_folder(install, &running->launch.version), 1);
+    setenv("PWD", versions_folder(install, &running->launch.version), 1);
     signal(SIGPIPE, SIG_DFL);
     signal(SIGXFSZ, SIG_DFL);
     sigprocmask(SIG_SETMASK, &watch->game_mask, NULL);
@@ -94,11 +94,11 @@ static void start_updater(struct watch *watch)
 static void judge(struct watch *watch, bool ran_well)
 {
     const struct spelled_version *version = &watch->running.launch.version;
-    const bool failed_before = shelf_mark(watch->install, version) == MARK_FAILED_ONCE;
+    const bool failed_before = versions_mark(watch->install, version) == MARK_FAILED_ONCE;
     struct launch back;
     watch->trial_ends = INT64_MAX;
     watch->ran_well = ran_well;
-    options_report(shelf_judge(watch->install, version, ran_well, &back));
+    options_report(versions_judge(watch->install, version, ran_well, &back));
     watch->is_stranded = failed_before && !ran_well && !back.version.text[0];
     if (back.version.text[0])
         fprintf(stderr,
@@ -156,7 +156,7 @@ static int stand_by(struct watch *watch)
 struct problem run_game(struct install *install, const struct option_list *arguments, int *status)
 {
     struct watch watch = {.install = install};
-    TRY(shelf_take(install, &watch.running));
+    TRY(versions_take(install, &watch.running));
     /* Wrong settings stop the updates, and never the game. */
     const bool checks = !options_report(install_read_settings(install)) && install->check_every;
 

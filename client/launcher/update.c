@@ -20,7 +20,7 @@ enum {
 struct update {
     struct install *install;
     bool background;
-    struct web *web;
+    struct http_client *client;
     struct trust trust;
     struct launch current;
 };
@@ -39,7 +39,8 @@ static struct problem prepare(struct update *update)
     struct install *install = update->install;
     TRY(install_read_settings(install));
     TRY(make_folders(install));
-    TRY(web_open(&(struct web_options){install->server, NULL, RETRIES}, &update->web));
+    TRY(http_client_open(&(struct http_client_options){install->server, NULL, RETRIES},
+                         &update->client));
     return trust_load(&install->arena, install_path(install, ".launcher/trusted"), &update->trust);
 }
 
@@ -50,14 +51,14 @@ static struct problem in_turn(struct problem (*work)(struct update *update), str
     struct problem problem = prepare(update);
     if (!problem.code)
         problem = work(update);
-    web_close(update->web);
+    http_client_close(update->client);
     close(lock);
     return problem;
 }
 
 static struct problem refresh(struct update *update)
 {
-    return trust_refresh(&update->trust, update->web, clock_now(&system_clock).wall);
+    return trust_refresh(&update->trust, update->client, clock_now(&system_clock).wall);
 }
 
 static struct problem find_signed(struct update *update, const struct spelled_version *version,
@@ -88,12 +89,12 @@ static struct problem install_release(struct update *update, const struct tuf_ta
     struct manifest manifest;
     const char *staging;
     struct assembly_result result;
-    TRY(trust_fetch_manifest(update->web, &install->arena, target, &bytes));
+    TRY(trust_fetch_manifest(update->client, &install->arena, target, &bytes));
     TRY(manifest_parse(&install->arena, bytes, &manifest));
     TRY(manifest_check_id(&manifest, &target->id));
     TRY(choose_staging(install, target, &staging));
-    TRY(assemble(install, update->web, &manifest, staging, !update->background, &result));
-    TRY(shelf_add(install, staging, &manifest, bytes));
+    TRY(assemble(install, update->client, &manifest, staging, !update->background, &result));
+    TRY(versions_add(install, staging, &manifest, bytes));
     char downloaded[SIZE_TEXT_SIZE];
     char size[SIZE_TEXT_SIZE];
     if (update->background)
@@ -118,9 +119,9 @@ static struct problem take_offer(struct update *update, const struct spelled_ver
     if (current->text[0] && spelled_version_compare(offered, current) <= 0)
         return problem_of(PROBLEM_FORBIDDEN, "the server offers %s, which is older or the same",
                           offered->text);
-    if (shelf_mark(install, &target->id.version) != MARK_REFUSED) {
+    if (versions_mark(install, &target->id.version) != MARK_REFUSED) {
         TRY(install_release(update, target));
-        options_report(shelf_prune(install));
+        options_report(versions_prune(install));
     } else if (!current->text[0]) {
         return problem_of(PROBLEM_NOT_FOUND,
                           "%s was rolled back here, and is skipped. \"muster-launcher verify\" "
@@ -137,16 +138,16 @@ static struct problem check_and_install(struct update *update)
 {
     struct install *install = update->install;
     struct check check = {{.platform = install->platform}, install->track, &install->id};
-    const bool installed = !shelf_current(install, &update->current).code;
+    const bool installed = !versions_current(install, &update->current).code;
     spelled_version_parse(span_of(installed ? update->current.version.text : NO_VERSION),
                           &check.have.version);
     if (installed && access(install_path(install, "launch.conf"), F_OK) != 0)
         TRY(install_write_launch(install, &update->current));
     if (installed)
-        options_report(shelf_prune(install)); /* what cannot be deleted stops no update */
+        options_report(versions_prune(install)); /* what cannot be deleted stops no update */
     /* In this order, whatever is offered has been signed by the time that the metadata is read. */
     struct check_answer answer;
-    TRY(check_ask(update->web, &check, &install->arena, &answer));
+    TRY(check_ask(update->client, &check, &install->arena, &answer));
     TRY(refresh(update));
     if (answer.update)
         return take_offer(update, &answer.version);
@@ -191,20 +192,20 @@ struct problem update_now(struct install *install, bool background)
 void update_tidy(struct install *install)
 {
     int lock;
-    if (shelf_versions(install).count <= 2 ||
+    if (versions_list(install).count <= 2 ||
         file_lock(install->folder, LOCK_EX | LOCK_NB, &lock).code)
         return;
-    options_report(shelf_prune(install));
+    options_report(versions_prune(install));
     close(lock);
 }
 
 static struct problem read_first(struct install *install, const struct first_install *first,
                                  struct tuf_metadata *root)
 {
-    struct web *web;
-    TRY(web_open(&(struct web_options){first->server}, &web));
-    install->server = arena_text(&install->arena, web_server(web));
-    web_close(web);
+    struct http_client *client;
+    TRY(http_client_open(&(struct http_client_options){first->server}, &client));
+    install->server = arena_text(&install->arena, http_client_server(client));
+    http_client_close(client);
     TRY(label_read("--platform", first->platform, &install->platform));
     TRY(label_read("--track", first->track, &install->track));
     TRY(trust_read(&install->arena, first->root, TUF_ROOT, root));
@@ -219,7 +220,7 @@ struct problem update_first(struct install *install, const char *folder,
     TRY(file_make_folder(folder, 0777));
     TRY(install_open(folder, install));
     struct launch current;
-    if (!shelf_current(install, &current).code)
+    if (!versions_current(install, &current).code)
         return problem_of(PROBLEM_ALREADY_EXISTS,
                           "version %s is already installed in %s: use \"muster-launcher update\"",
                           current.version.text, folder);
@@ -236,17 +237,17 @@ struct problem update_first(struct install *install, const char *folder,
 static struct problem signed_manifest(struct update *update, struct span *bytes)
 {
     struct install *install = update->install;
-    const char *path = shelf_manifest_path(install, &update->current.version);
+    const char *path = versions_manifest_path(install, &update->current.version);
     const struct tuf_target *target;
     if (!find_signed(update, &update->current.version, &target).code &&
-        !file_read(&install->arena, path, MANIFEST_MOST_BYTES, bytes).code) {
+        !file_read(&install->arena, path, MANIFEST_MAX_BYTES, bytes).code) {
         const struct content content = content_of_bytes(*bytes);
         if (content_equal(&content, &target->manifest))
             return NO_PROBLEM;
     }
     TRY(refresh(update));
     TRY(find_signed(update, &update->current.version, &target));
-    TRY(trust_fetch_manifest(update->web, &install->arena, target, bytes));
+    TRY(trust_fetch_manifest(update->client, &install->arena, target, bytes));
     return file_replace(path, *bytes, 0644);
 }
 
@@ -274,14 +275,14 @@ static struct problem repair(struct update *update)
     struct manifest manifest;
     struct assembly_result result;
     if (install_read_launch(install, &update->current).code)
-        TRY(shelf_current(install, &update->current));
+        TRY(versions_current(install, &update->current));
     TRY(signed_manifest(update, &bytes));
     TRY(manifest_parse(&install->arena, bytes, &manifest));
-    TRY(assemble(install, update->web, &manifest, shelf_folder(install, &update->current.version),
-                 true, &result));
+    TRY(assemble(install, update->client, &manifest,
+                 versions_folder(install, &update->current.version), true, &result));
     for (size_t i = 0; i < result.changed.count; i++)
         printf("Repaired %s\n", result.changed.items[i]);
-    name_extras(&install->arena, &manifest, shelf_folder(install, &update->current.version), "");
+    name_extras(&install->arena, &manifest, versions_folder(install, &update->current.version), "");
     printf("%s is whole.\n", update->current.version.text);
     return NO_PROBLEM;
 }

@@ -8,12 +8,12 @@
 
 static const char *const mark_names[] = {"untried", "failed once", "good", "refused"};
 
-const char *shelf_folder(struct install *install, const struct spelled_version *version)
+const char *versions_folder(struct install *install, const struct spelled_version *version)
 {
     return install_path(install, "versions/%s", version->text);
 }
 
-const char *shelf_manifest_path(struct install *install, const struct spelled_version *version)
+const char *versions_manifest_path(struct install *install, const struct spelled_version *version)
 {
     return install_path(install, ".launcher/manifests/%s", version->text);
 }
@@ -23,16 +23,16 @@ static const char *mark_path(struct install *install, const struct spelled_versi
     return install_path(install, ".launcher/marks/%s", version->text);
 }
 
-struct problem shelf_manifest(struct install *install, const struct spelled_version *version,
-                              struct manifest *manifest)
+struct problem versions_manifest(struct install *install, const struct spelled_version *version,
+                                 struct manifest *manifest)
 {
     struct span bytes;
-    TRY(file_read(&install->arena, shelf_manifest_path(install, version), MANIFEST_MOST_BYTES,
+    TRY(file_read(&install->arena, versions_manifest_path(install, version), MANIFEST_MAX_BYTES,
                   &bytes));
     return manifest_parse(&install->arena, bytes, manifest);
 }
 
-enum mark shelf_mark(struct install *install, const struct spelled_version *version)
+enum mark versions_mark(struct install *install, const struct spelled_version *version)
 {
     struct span text;
     if (file_read(&install->arena, mark_path(install, version), 64, &text).code)
@@ -55,15 +55,15 @@ static int order_newest_first(const void *a, const void *b)
 }
 
 /* A folder without a manifest is not the launcher's, and is left alone. */
-struct shelved shelf_versions(struct install *install)
+struct version_list versions_list(struct install *install)
 {
-    struct shelved all = {0};
+    struct version_list all = {0};
     struct file_names names;
     file_list(&install->arena, install_path(install, "versions"), &names);
     for (size_t i = 0; i < names.count; i++) {
         struct spelled_version version;
         if (spelled_version_parse(span_of(names.items[i]), &version) &&
-            access(shelf_manifest_path(install, &version), F_OK) == 0)
+            access(versions_manifest_path(install, &version), F_OK) == 0)
             *ARENA_PUSH(&install->arena, all) = version;
     }
     memory_sort(all.items, all.count, sizeof *all.items, order_newest_first);
@@ -74,10 +74,10 @@ struct shelved shelf_versions(struct install *install)
 static const struct spelled_version *newest_below(struct install *install,
                                                   const struct spelled_version *limit)
 {
-    const struct shelved all = shelf_versions(install);
+    const struct version_list all = versions_list(install);
     for (size_t i = 0; i < all.count; i++)
         if ((!limit || spelled_version_compare(&all.items[i], limit) < 0) &&
-            shelf_mark(install, &all.items[i]) != MARK_REFUSED)
+            versions_mark(install, &all.items[i]) != MARK_REFUSED)
             return &all.items[i];
     return NULL;
 }
@@ -86,15 +86,15 @@ static struct problem launch_of(struct install *install, const struct spelled_ve
                                 struct launch *launch)
 {
     struct manifest manifest;
-    TRY(shelf_manifest(install, version, &manifest));
+    TRY(versions_manifest(install, version, &manifest));
     *launch = (struct launch){*version, manifest.entry};
     return NO_PROBLEM;
 }
 
-struct problem shelf_current(struct install *install, struct launch *launch)
+struct problem versions_current(struct install *install, struct launch *launch)
 {
     if (!install_read_launch(install, launch).code &&
-        access(shelf_folder(install, &launch->version), F_OK) == 0)
+        access(versions_folder(install, &launch->version), F_OK) == 0)
         return NO_PROBLEM;
     *launch = (struct launch){0};
     const struct spelled_version *newest = newest_below(install, NULL);
@@ -150,7 +150,7 @@ static struct problem locked(struct problem (*work)(struct step *step), struct s
 static struct problem add(struct step *step)
 {
     struct install *install = step->install;
-    const char *folder = shelf_folder(install, &step->launch.version);
+    const char *folder = versions_folder(install, &step->launch.version);
     if (rename(step->built, folder) != 0)
         return file_problem("make the folder", folder);
     TRY(file_sync(install_path(install, "versions")));
@@ -159,10 +159,10 @@ static struct problem add(struct step *step)
     return NO_PROBLEM;
 }
 
-struct problem shelf_add(struct install *install, const char *built,
-                         const struct manifest *manifest, struct span manifest_bytes)
+struct problem versions_add(struct install *install, const char *built,
+                            const struct manifest *manifest, struct span manifest_bytes)
 {
-    TRY(file_replace(shelf_manifest_path(install, &manifest->id.version), manifest_bytes, 0644));
+    TRY(file_replace(versions_manifest_path(install, &manifest->id.version), manifest_bytes, 0644));
     return locked(add,
                   &(struct step){install, {manifest->id.version, manifest->entry}, .built = built});
 }
@@ -171,10 +171,10 @@ struct problem shelf_add(struct install *install, const char *built,
 static const struct spelled_version *last_good(struct install *install,
                                                const struct spelled_version *limit)
 {
-    const struct shelved all = shelf_versions(install);
+    const struct version_list all = versions_list(install);
     for (size_t i = 0; i < all.count; i++)
         if (spelled_version_compare(&all.items[i], limit) <= 0 &&
-            shelf_mark(install, &all.items[i]) == MARK_GOOD)
+            versions_mark(install, &all.items[i]) == MARK_GOOD)
             return &all.items[i];
     return NULL;
 }
@@ -187,22 +187,22 @@ static bool is_same(const struct spelled_version *version, const struct spelled_
 static struct problem move_to_trash(struct step *step)
 {
     struct install *install = step->install;
-    TRY(shelf_current(install, &step->launch));
+    TRY(versions_current(install, &step->launch));
     const struct spelled_version *current = &step->launch.version;
     const struct spelled_version *previous = newest_below(install, current);
     const struct spelled_version *good = last_good(install, current);
-    const struct shelved all = shelf_versions(install);
+    const struct version_list all = versions_list(install);
     point_link(install, current);
     for (const struct spelled_version *each = all.items; each && each < all.items + all.count;
          each++) {
-        const char *folder = shelf_folder(install, each);
+        const char *folder = versions_folder(install, each);
         if (is_same(each, current) || is_same(each, previous) || is_same(each, good) ||
             is_running(folder))
             continue;
         if (rename(folder, install_path(install, ".launcher/trash/%s", each->text)) != 0)
             return file_problem("remove", folder);
-        unlink(shelf_manifest_path(install, each));
-        if (shelf_mark(install, each) != MARK_REFUSED)
+        unlink(versions_manifest_path(install, each));
+        if (versions_mark(install, each) != MARK_REFUSED)
             unlink(mark_path(install, each));
     }
     return NO_PROBLEM;
@@ -223,7 +223,7 @@ static struct problem empty_trash(struct install *install)
     return problem;
 }
 
-struct problem shelf_prune(struct install *install)
+struct problem versions_prune(struct install *install)
 {
     /* Deleting takes long, so it is done outside the lock, and never to a folder on the shelf. */
     TRY(file_make_folder(install_path(install, ".launcher/trash"), 0777));
@@ -235,7 +235,7 @@ struct problem shelf_prune(struct install *install)
 static struct problem roll_back(struct step *step)
 {
     struct install *install = step->install;
-    TRY(shelf_current(install, &step->launch));
+    TRY(versions_current(install, &step->launch));
     const struct spelled_version *previous = newest_below(install, &step->launch.version);
     if (!previous)
         return problem_of(PROBLEM_NOT_FOUND, "there is no version before %s to go back to",
@@ -249,7 +249,7 @@ static struct problem roll_back(struct step *step)
     return NO_PROBLEM;
 }
 
-struct problem shelf_roll_back(struct install *install, struct launch *from, struct launch *to)
+struct problem versions_roll_back(struct install *install, struct launch *from, struct launch *to)
 {
     struct step step = {install, .to = to};
     const struct problem problem = locked(roll_back, &step);
@@ -261,8 +261,8 @@ static struct problem take(struct step *step)
 {
     struct install *install = step->install;
     struct running *running = step->running;
-    TRY(shelf_current(install, &running->launch));
-    const char *folder = shelf_folder(install, &running->launch.version);
+    TRY(versions_current(install, &running->launch));
+    const char *folder = versions_folder(install, &running->launch.version);
     running->program = point_link(install, &running->launch.version)
                            ? install_path(install, "current/%s", running->launch.entry)
                            : arena_format(&install->arena, "%s/%s", folder, running->launch.entry);
@@ -272,9 +272,9 @@ static struct problem take(struct step *step)
                         : NO_PROBLEM;
 }
 
-struct problem shelf_take(struct install *install, struct running *running)
+struct problem versions_take(struct install *install, struct running *running)
 {
-    TRY(shelf_current(install, &running->launch));
+    TRY(versions_current(install, &running->launch));
     return locked(take, &(struct step){install, .running = running});
 }
 
@@ -282,9 +282,9 @@ static struct problem judge(struct step *step)
 {
     struct install *install = step->install;
     const struct spelled_version *version = &step->launch.version;
-    const enum mark mark = shelf_mark(install, version);
+    const enum mark mark = versions_mark(install, version);
     struct launch current;
-    TRY(shelf_current(install, &current));
+    TRY(versions_current(install, &current));
     const bool is_current = is_same(&current.version, version);
     /* A version that is refused and still current was being left when its launcher was killed. */
     if (mark == MARK_GOOD || (mark == MARK_REFUSED && (step->ran_well || !is_current)))
@@ -294,8 +294,8 @@ static struct problem judge(struct step *step)
     return is_current && newest_below(install, version) ? roll_back(step) : NO_PROBLEM;
 }
 
-struct problem shelf_judge(struct install *install, const struct spelled_version *version,
-                           bool ran_well, struct launch *to)
+struct problem versions_judge(struct install *install, const struct spelled_version *version,
+                              bool ran_well, struct launch *to)
 {
     *to = (struct launch){0};
     return locked(judge, &(struct step){install, {*version}, to, .ran_well = ran_well});

@@ -15,33 +15,33 @@ enum mark {
     MARK_REFUSED, /* it was rolled back */
 };
 
-struct shelved {
+struct version_list {
     struct spelled_version *items; /* the newest first */
     size_t count;
 };
 
-struct shelved shelf_versions(struct install *install);
-enum mark shelf_mark(struct install *install, const struct spelled_version *version);
+struct version_list versions_list(struct install *install);
+enum mark versions_mark(struct install *install, const struct spelled_version *version);
 
-const char *shelf_folder(struct install *install, const struct spelled_version *version);
-const char *shelf_manifest_path(struct install *install, const struct spelled_version *version);
-struct problem shelf_manifest(struct install *install, const struct spelled_version *version,
-                              struct manifest *manifest);
+const char *versions_folder(struct install *install, const struct spelled_version *version);
+const char *versions_manifest_path(struct install *install, const struct spelled_version *version);
+struct problem versions_manifest(struct install *install, const struct spelled_version *version,
+                                 struct manifest *manifest);
 
 /* What launch.conf says, or where it or its version is lost, the newest version that was not rolled
  * back. PROBLEM_NOT_FOUND if nothing is installed. */
-struct problem shelf_current(struct install *install, struct launch *launch);
+struct problem versions_current(struct install *install, struct launch *launch);
 
 /* Moves a whole and synced folder onto the shelf, and makes it current. */
-struct problem shelf_add(struct install *install, const char *built,
-                         const struct manifest *manifest, struct span manifest_bytes);
+struct problem versions_add(struct install *install, const char *built,
+                            const struct manifest *manifest, struct span manifest_bytes);
 
 /* Deletes all versions but the current one, the one before it, the last that has run well, and
  * those that run. One caller at a time: see update.h. */
-struct problem shelf_prune(struct install *install);
+struct problem versions_prune(struct install *install);
 
 /* Leaves the current version for good, and goes back to the one before. */
-struct problem shelf_roll_back(struct install *install, struct launch *from, struct launch *to);
+struct problem versions_roll_back(struct install *install, struct launch *from, struct launch *to);
 
 struct running {
     struct launch launch;
@@ -50,9 +50,9 @@ struct running {
 };
 
 /* Keeps the current version from being deleted for as long as `lock` is open in any process. */
-struct problem shelf_take(struct install *install, struct running *running);
+struct problem versions_take(struct install *install, struct running *running);
 
 /* Notes how a run began. Rolls back, and fills `to`, after the second failure in a row of a version
  * that has never run well. */
-struct problem shelf_judge(struct install *install, const struct spelled_version *version,
-                           bool ran_well, struct launch *to);
+struct problem versions_judge(struct install *install, const struct spelled_version *version,
+                              bool ran_well, struct launch *to);

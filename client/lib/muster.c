@@ -67,7 +67,7 @@ static struct problem start(struct muster *muster, const struct muster_options *
 {
     const char *server = given_or(options->server, LAUNCH_SERVER);
     const struct muster_location *location = options->location;
-    TRY(web_open(&(struct web_options){server ? server : ""}, &muster->web));
+    TRY(http_client_open(&(struct http_client_options){server ? server : ""}, &muster->client));
     TRY(read_check(muster, options));
     if (location && !(fabs(location->latitude) <= 90 && fabs(location->longitude) <= 180))
         return problem_of(PROBLEM_INVALID_FIELD,
@@ -94,7 +94,7 @@ static void free_all(struct muster *muster)
     for (enum duty duty = 0; duty < DUTIES; duty++)
         arena_free(&muster->news[duty].arena);
     buffer_free(&muster->report);
-    web_close(muster->web);
+    http_client_close(muster->client);
     pthread_cond_destroy(&muster->changed);
     pthread_mutex_destroy(&muster->lock);
     arena_free(&muster->arena);
@@ -183,7 +183,7 @@ void muster_close(struct muster *muster)
 {
     if (!muster)
         return;
-    web_give_up_at(muster->web, clock_now(&system_clock).steady + LONGEST_FAREWELL);
+    http_client_give_up_at(muster->client, clock_now(&system_clock).steady + LONGEST_FAREWELL);
     pthread_mutex_lock(&muster->lock);
     muster->closing = true;
     pthread_cond_signal(&muster->changed);

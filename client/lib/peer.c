@@ -31,9 +31,9 @@ static struct problem post(struct worker *worker, const char *path, struct span 
                            const char *(*read)(json_t *reply, void *worker))
 {
     const struct transfer transfer = {
-        .method = "POST", .path = path, .body = body, .most = WEB_USUAL_REPLY};
+        .method = "POST", .path = path, .body = body, .max = HTTP_CLIENT_USUAL_REPLY};
     struct span reply;
-    TRY(web_call(worker->muster->web, transfer, &worker->news.arena, &reply));
+    TRY(http_client_call(worker->muster->client, transfer, &worker->news.arena, &reply));
     const struct problem problem = document_read(reply, "the server's reply", read, worker);
     /* Such as a hotel's sign-in page: the server has not seen the call. */
     return problem.code ? problem_of(PROBLEM_UNAVAILABLE, "%s", problem.detail) : NO_PROBLEM;
@@ -69,7 +69,7 @@ static const char *read_receipt(json_t *reply, void *worker)
 static struct problem check(struct worker *worker)
 {
     struct check_answer answer;
-    TRY(check_ask(worker->muster->web, &worker->muster->check, &worker->news.arena, &answer));
+    TRY(check_ask(worker->muster->client, &worker->muster->check, &worker->news.arena, &answer));
     set_interval(worker, DUTY_CHECK, answer.check_in);
     if (!answer.update || (strcmp(answer.version.text, worker->told.version.text) == 0 &&
                            answer.critical == worker->told.critical))
@@ -161,8 +161,8 @@ static void leave(struct worker *worker)
 {
     struct arena *arena = &worker->news.arena;
     const char *body = arena_format(arena, "{\"id\":\"%s\"}", worker->muster->id);
-    web_call(
-        worker->muster->web,
+    http_client_call(
+        worker->muster->client,
         (struct transfer){.method = "POST", .path = "/api/v1/peers/leave", .body = span_of(body)},
         arena, NULL);
     arena_free(arena);

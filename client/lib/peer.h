@@ -30,7 +30,7 @@ struct muster {
     /* Fixed once it is open. */
     struct arena arena;
     struct muster_options options; /* for its callbacks */
-    struct web *web;
+    struct http_client *client;
     const char *id;
     const char *identity;     /* the members that registrations and reports share */
     const char *registration; /* a body, or NULL */

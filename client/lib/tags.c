@@ -6,7 +6,7 @@
 
 struct muster_tag_reader {
     struct tag_reader inner;
-    struct muster_value values[TAG_MOST_VALUES];
+    struct muster_value values[TAG_MAX_VALUES];
 };
 
 static struct muster_value to_public(struct value value)
@@ -78,7 +78,7 @@ const char *muster_tag_reader_error(const struct muster_tag_reader *reader, uint
 
 const char *muster_tag_write(char *text, size_t size, const struct muster_tag *tag)
 {
-    struct value values[TAG_MOST_VALUES];
+    struct value values[TAG_MAX_VALUES];
     for (size_t i = 0; i < MIN(tag->count, COUNT_OF(values)); i++)
         values[i] = from_public(&tag->values[i]);
     struct buffer written = {0};

@@ -11,6 +11,6 @@
  * on top of what the server asked for. */
 static inline int64_t backoff_wait(struct random *random, int64_t failures, int64_t asked)
 {
-    const int64_t most = MIN(SECOND << MIN(failures, 16), LONGEST_BACKOFF);
-    return asked + most / 2 + (int64_t)random_below(random, (uint64_t)most / 2);
+    const int64_t max = MIN(SECOND << MIN(failures, 16), LONGEST_BACKOFF);
+    return asked + max / 2 + (int64_t)random_below(random, (uint64_t)max / 2);
 }

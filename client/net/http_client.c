@@ -9,11 +9,11 @@ enum {
     LONGEST_PAUSE_SECONDS = 10,
 };
 
-struct web {
+struct http_client {
     struct arena arena;
-    struct web_options options;
+    struct http_client_options options;
     CURLM *transfers;
-    struct lane lanes[WEB_PARALLEL];
+    struct transfer_slot slots[HTTP_CLIENT_PARALLEL];
     _Atomic int64_t give_up_at;
 };
 
@@ -35,106 +35,109 @@ static const char *tidy_address(struct arena *arena, const char *typed)
     return valid ? address : NULL;
 }
 
-struct problem web_open(const struct web_options *options, struct web **opened)
+struct problem http_client_open(const struct http_client_options *options,
+                                struct http_client **opened)
 {
     if (sodium_init() < 0 || curl_global_init(CURL_GLOBAL_DEFAULT) != CURLE_OK)
         return problem_of(PROBLEM_UNAVAILABLE, "libsodium or libcurl cannot start");
-    struct web *web = memory_alloc(1, sizeof *web);
-    web->options = (struct web_options){
-        tidy_address(&web->arena, options->server),
-        options->token ? arena_text(&web->arena, options->token) : NULL, options->retries};
-    web->give_up_at = INT64_MAX;
-    web->transfers = curl_multi_init();
-    for (size_t i = 0; i < WEB_PARALLEL; i++)
-        web->lanes[i] = (struct lane){.handle = curl_easy_init(), .options = &web->options};
-    if (web->options.server) {
-        *opened = web;
+    struct http_client *client = memory_alloc(1, sizeof *client);
+    client->options = (struct http_client_options){
+        tidy_address(&client->arena, options->server),
+        options->token ? arena_text(&client->arena, options->token) : NULL, options->retries};
+    client->give_up_at = INT64_MAX;
+    client->transfers = curl_multi_init();
+    for (size_t i = 0; i < HTTP_CLIENT_PARALLEL; i++)
+        client->slots[i] =
+            (struct transfer_slot){.handle = curl_easy_init(), .options = &client->options};
+    if (client->options.server) {
+        *opened = client;
         return NO_PROBLEM;
     }
-    web_close(web);
+    http_client_close(client);
     return problem_of(PROBLEM_INVALID_FIELD,
                       "the server must be an address such as https://game.example, not \"%.200s\"",
                       options->server);
 }
 
-void web_close(struct web *web)
+void http_client_close(struct http_client *client)
 {
-    if (!web)
+    if (!client)
         return;
-    for (size_t i = 0; i < WEB_PARALLEL; i++)
-        curl_easy_cleanup(web->lanes[i].handle);
-    curl_multi_cleanup(web->transfers);
+    for (size_t i = 0; i < HTTP_CLIENT_PARALLEL; i++)
+        curl_easy_cleanup(client->slots[i].handle);
+    curl_multi_cleanup(client->transfers);
     curl_global_cleanup();
-    arena_free(&web->arena);
-    free(web);
+    arena_free(&client->arena);
+    free(client);
 }
 
-const char *web_server(const struct web *web)
+const char *http_client_server(const struct http_client *client)
 {
-    return web->options.server;
+    return client->options.server;
 }
 
-void web_give_up_at(struct web *web, int64_t steady)
+void http_client_give_up_at(struct http_client *client, int64_t steady)
 {
-    web->give_up_at = steady;
-    curl_multi_wakeup(web->transfers);
+    client->give_up_at = steady;
+    curl_multi_wakeup(client->transfers);
 }
 
 struct run {
-    struct web *web;
-    const struct web_batch *batch;
+    struct http_client *client;
+    const struct http_client_batch *batch;
     size_t next;
     size_t busy;
     struct problem problem; /* the first */
 };
 
-static void end_transfer(struct run *run, struct lane *lane, struct problem problem)
+static void end_transfer(struct run *run, struct transfer_slot *slot, struct problem problem)
 {
     if (run->batch->end)
-        problem = run->batch->end(run->batch->context, (size_t)(lane - run->web->lanes), problem);
+        problem =
+            run->batch->end(run->batch->context, (size_t)(slot - run->client->slots), problem);
     if (!run->problem.code)
         run->problem = problem;
-    lane->busy = false;
+    slot->busy = false;
     run->busy--;
 }
 
-static void start_try(struct run *run, struct lane *lane)
+static void start_try(struct run *run, struct transfer_slot *slot)
 {
-    lane->retry_at = 0;
-    const struct problem problem = lane_prepare(lane);
+    slot->retry_at = 0;
+    const struct problem problem = transfer_slot_prepare(slot);
     if (problem.code)
-        end_transfer(run, lane, problem);
+        end_transfer(run, slot, problem);
     else
-        curl_multi_add_handle(run->web->transfers, lane->handle);
+        curl_multi_add_handle(run->client->transfers, slot->handle);
 }
 
-static void end_try(struct run *run, struct lane *lane, CURLcode result, int64_t steady)
+static void end_try(struct run *run, struct transfer_slot *slot, CURLcode result, int64_t steady)
 {
     bool again;
-    curl_multi_remove_handle(run->web->transfers, lane->handle);
-    const struct problem problem = lane_finish(lane, result, &again);
-    if (again && !run->problem.code && lane->tries++ < run->web->options.retries &&
+    curl_multi_remove_handle(run->client->transfers, slot->handle);
+    const struct problem problem = transfer_slot_finish(slot, result, &again);
+    if (again && !run->problem.code && slot->tries++ < run->client->options.retries &&
         problem.retry_after <= LONGEST_PAUSE_SECONDS)
-        lane->retry_at = steady + 1 + problem.retry_after * SECOND;
+        slot->retry_at = steady + 1 + problem.retry_after * SECOND;
     else
-        end_transfer(run, lane, problem);
+        end_transfer(run, slot, problem);
 }
 
-static void fill_lanes(struct run *run, int64_t steady)
+static void fill_slots(struct run *run, int64_t steady)
 {
-    for (size_t i = 0; i < WEB_PARALLEL; i++) {
-        struct lane *lane = &run->web->lanes[i];
-        if (lane->busy && lane->retry_at && lane->retry_at <= steady)
-            start_try(run, lane);
-        while (!lane->busy && run->next < run->batch->count && !run->problem.code) {
-            lane->transfer = (struct transfer){0};
-            run->problem = run->batch->begin(run->batch->context, run->next++, i, &lane->transfer);
-            if (run->problem.code || !lane->transfer.path)
+    for (size_t i = 0; i < HTTP_CLIENT_PARALLEL; i++) {
+        struct transfer_slot *slot = &run->client->slots[i];
+        if (slot->busy && slot->retry_at && slot->retry_at <= steady)
+            start_try(run, slot);
+        while (!slot->busy && run->next < run->batch->count && !run->problem.code) {
+            slot->transfer = (struct transfer){0};
+            run->problem = run->batch->begin(run->batch->context, run->next++, i, &slot->transfer);
+            if (run->problem.code || !slot->transfer.path)
                 continue;
-            lane->busy = true;
-            lane->tries = 0;
+            slot->busy = true;
+            slot->tries = 0;
             run->busy++;
-            start_try(run, lane);
+            start_try(run, slot);
         }
     }
 }
@@ -142,38 +145,38 @@ static void fill_lanes(struct run *run, int64_t steady)
 /* Returns whether a try has ended. */
 static bool advance(struct run *run, int64_t steady)
 {
-    struct web *web = run->web;
+    struct http_client *client = run->client;
     bool ended = false;
-    curl_multi_perform(web->transfers, &(int){0});
-    for (const CURLMsg *message; (message = curl_multi_info_read(web->transfers, &(int){0}));) {
-        struct lane *lane = web->lanes;
-        while (lane->handle != message->easy_handle)
-            lane++;
-        end_try(run, lane, message->data.result, steady);
+    curl_multi_perform(client->transfers, &(int){0});
+    for (const CURLMsg *message; (message = curl_multi_info_read(client->transfers, &(int){0}));) {
+        struct transfer_slot *slot = client->slots;
+        while (slot->handle != message->easy_handle)
+            slot++;
+        end_try(run, slot, message->data.result, steady);
         ended = true;
     }
     return ended;
 }
 
-struct problem web_run(struct web *web, const struct web_batch *batch)
+struct problem http_client_run(struct http_client *client, const struct http_client_batch *batch)
 {
-    struct run run = {.web = web, .batch = batch};
+    struct run run = {.client = client, .batch = batch};
     while (!run.problem.code && (run.busy || run.next < batch->count)) {
         const int64_t steady = clock_now(&system_clock).steady;
-        if (steady >= web->give_up_at) {
-            run.problem =
-                problem_of(PROBLEM_UNAVAILABLE, "%s did not answer in time", web->options.server);
+        if (steady >= client->give_up_at) {
+            run.problem = problem_of(PROBLEM_UNAVAILABLE, "%s did not answer in time",
+                                     client->options.server);
             break;
         }
-        fill_lanes(&run, steady);
+        fill_slots(&run, steady);
         if (run.busy && !advance(&run, steady))
-            curl_multi_poll(web->transfers, NULL, 0, WAIT_MILLISECONDS, NULL);
+            curl_multi_poll(client->transfers, NULL, 0, WAIT_MILLISECONDS, NULL);
     }
-    for (struct lane *lane = web->lanes; run.busy; lane++)
-        if (lane->busy && lane->retry_at)
-            end_transfer(&run, lane, run.problem);
-        else if (lane->busy)
-            end_try(&run, lane, CURLE_ABORTED_BY_CALLBACK, 0);
+    for (struct transfer_slot *slot = client->slots; run.busy; slot++)
+        if (slot->busy && slot->retry_at)
+            end_transfer(&run, slot, run.problem);
+        else if (slot->busy)
+            end_try(&run, slot, CURLE_ABORTED_BY_CALLBACK, 0);
     return run.problem;
 }
 
@@ -183,21 +186,22 @@ static struct problem gather(void *reply, struct span piece)
     return NO_PROBLEM;
 }
 
-static struct problem begin_only(void *only, size_t index, size_t lane, struct transfer *transfer)
+static struct problem begin_only(void *only, size_t index, size_t slot, struct transfer *transfer)
 {
     (void)index;
-    (void)lane;
+    (void)slot;
     *transfer = *(const struct transfer *)only;
     return NO_PROBLEM;
 }
 
-struct problem web_call(struct web *web, struct transfer transfer, struct arena *arena,
-                        struct span *reply)
+struct problem http_client_call(struct http_client *client, struct transfer transfer,
+                                struct arena *arena, struct span *reply)
 {
     struct buffer bytes = {0};
     transfer.take = gather;
     transfer.context = &bytes;
-    const struct problem problem = web_run(web, &(struct web_batch){&transfer, 1, begin_only});
+    const struct problem problem =
+        http_client_run(client, &(struct http_client_batch){&transfer, 1, begin_only});
     if (reply)
         *reply = (struct span){arena_copy(arena, bytes.data, bytes.length), bytes.length};
     buffer_free(&bytes);

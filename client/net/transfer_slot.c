@@ -15,7 +15,7 @@ enum {
     SLOWEST_BYTES_A_SECOND = 256,
     SLOW_SECONDS = 30,
     SLOW_SECONDS_WITH_TOKEN = 600,
-    MOST_REDIRECTS = 5,
+    MAX_REDIRECTS = 5,
     LONGEST_REFUSAL = 16 * 1024,
     LONGEST_WAIT_SECONDS = 24 * 60 * 60,
 };
@@ -25,54 +25,54 @@ static const char *what_of(const struct transfer *transfer)
     return transfer->what ? transfer->what : transfer->path;
 }
 
-static long status_of(const struct lane *lane)
+static long status_of(const struct transfer_slot *slot)
 {
     long status = 0;
-    curl_easy_getinfo(lane->handle, CURLINFO_RESPONSE_CODE, &status);
+    curl_easy_getinfo(slot->handle, CURLINFO_RESPONSE_CODE, &status);
     return status;
 }
 
 static size_t receive(char *bytes, size_t one, size_t length, void *context)
 {
     (void)one;
-    struct lane *lane = context;
-    struct transfer *transfer = &lane->transfer;
-    const long status = status_of(lane);
+    struct transfer_slot *slot = context;
+    struct transfer *transfer = &slot->transfer;
+    const long status = status_of(slot);
     if (status >= 300) {
-        buffer_add(&lane->refusal, bytes, length);
-        return lane->refusal.length > LONGEST_REFUSAL ? 0 : length;
+        buffer_add(&slot->refusal, bytes, length);
+        return slot->refusal.length > LONGEST_REFUSAL ? 0 : length;
     }
     /* A server may ignore Range, and start from the beginning. */
-    const int64_t at = lane->received + (status == 206 ? lane->had : 0);
+    const int64_t at = slot->received + (status == 206 ? slot->had : 0);
     const size_t known = (size_t)MIN(transfer->have - at, (int64_t)length);
     const struct span piece = {bytes + known, length - known};
-    lane->received += (int64_t)length;
-    if ((int64_t)piece.length > transfer->most - transfer->have)
-        lane->problem = problem_of(PROBLEM_TOO_LARGE,
+    slot->received += (int64_t)length;
+    if ((int64_t)piece.length > transfer->max - transfer->have)
+        slot->problem = problem_of(PROBLEM_TOO_LARGE,
                                    "%.300s is longer than the %" PRId64 " bytes that it may have",
-                                   what_of(transfer), transfer->most);
+                                   what_of(transfer), transfer->max);
     else if (transfer->take)
-        lane->problem = transfer->take(transfer->context, piece);
+        slot->problem = transfer->take(transfer->context, piece);
     transfer->have += (int64_t)piece.length;
     if (transfer->progress)
         progress_add(transfer->progress, (int64_t)piece.length);
-    return lane->problem.code ? 0 : length;
+    return slot->problem.code ? 0 : length;
 }
 
 static size_t send_file(char *room, size_t one, size_t size, void *context)
 {
     (void)one;
-    struct lane *lane = context;
-    const ssize_t length = pread(lane->file, room, size, lane->sent);
+    struct transfer_slot *slot = context;
+    const ssize_t length = pread(slot->file, room, size, slot->sent);
     if (length <= 0) {
-        lane->problem = length ? file_problem("read", lane->transfer.upload)
+        slot->problem = length ? file_problem("read", slot->transfer.upload)
                                : problem_of(PROBLEM_UNAVAILABLE, "%s shrank while it was sent",
-                                            lane->transfer.upload);
+                                            slot->transfer.upload);
         return CURL_READFUNC_ABORT;
     }
-    lane->sent += length;
-    if (lane->transfer.progress)
-        progress_add(lane->transfer.progress, length);
+    slot->sent += length;
+    if (slot->transfer.progress)
+        progress_add(slot->transfer.progress, length);
     return (size_t)length;
 }
 
@@ -80,78 +80,78 @@ static size_t send_file(char *room, size_t one, size_t size, void *context)
 static int rewind_file(void *context, curl_off_t offset, int origin)
 {
     (void)origin;
-    ((struct lane *)context)->sent = offset;
+    ((struct transfer_slot *)context)->sent = offset;
     return CURL_SEEKFUNC_OK;
 }
 
-static void add_header(struct lane *lane, const char *header)
+static void add_header(struct transfer_slot *slot, const char *header)
 {
-    lane->headers = curl_slist_append(lane->headers, header);
+    slot->headers = curl_slist_append(slot->headers, header);
 }
 
-static struct problem prepare_body(struct lane *lane)
+static struct problem prepare_body(struct transfer_slot *slot)
 {
-    const struct transfer *transfer = &lane->transfer;
-    CURL *handle = lane->handle;
+    const struct transfer *transfer = &slot->transfer;
+    CURL *handle = slot->handle;
     if (transfer->upload) {
-        lane->file = open(transfer->upload, O_RDONLY | O_CLOEXEC);
-        if (lane->file < 0)
+        slot->file = open(transfer->upload, O_RDONLY | O_CLOEXEC);
+        if (slot->file < 0)
             return file_problem("read", transfer->upload);
         curl_easy_setopt(handle, CURLOPT_UPLOAD, 1L);
         curl_easy_setopt(handle, CURLOPT_INFILESIZE_LARGE,
-                         (curl_off_t)lseek(lane->file, 0, SEEK_END));
+                         (curl_off_t)lseek(slot->file, 0, SEEK_END));
         curl_easy_setopt(handle, CURLOPT_READFUNCTION, send_file);
-        curl_easy_setopt(handle, CURLOPT_READDATA, lane);
+        curl_easy_setopt(handle, CURLOPT_READDATA, slot);
         curl_easy_setopt(handle, CURLOPT_SEEKFUNCTION, rewind_file);
-        curl_easy_setopt(handle, CURLOPT_SEEKDATA, lane);
+        curl_easy_setopt(handle, CURLOPT_SEEKDATA, slot);
     } else {
         curl_easy_setopt(handle, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)transfer->body.length);
         curl_easy_setopt(handle, CURLOPT_POSTFIELDS,
                          transfer->body.data ? transfer->body.data : "");
     }
     curl_easy_setopt(handle, CURLOPT_CUSTOMREQUEST, transfer->method);
-    add_header(lane, "Expect:"); /* which would cost a round trip for each file */
-    add_header(lane, strcmp(transfer->method, "PUT") == 0 ? "Content-Type: application/octet-stream"
+    add_header(slot, "Expect:"); /* which would cost a round trip for each file */
+    add_header(slot, strcmp(transfer->method, "PUT") == 0 ? "Content-Type: application/octet-stream"
                                                           : "Content-Type: application/json");
     return NO_PROBLEM;
 }
 
-struct problem lane_prepare(struct lane *lane)
+struct problem transfer_slot_prepare(struct transfer_slot *slot)
 {
-    const struct transfer *transfer = &lane->transfer;
-    const char *token = lane->options->token;
-    CURL *handle = lane->handle;
+    const struct transfer *transfer = &slot->transfer;
+    const char *token = slot->options->token;
+    CURL *handle = slot->handle;
     curl_easy_reset(handle);
-    lane->file = -1;
-    lane->sent = lane->received = 0;
-    lane->had = transfer->have;
-    lane->problem = NO_PROBLEM;
-    lane->error[0] = '\0';
+    slot->file = -1;
+    slot->sent = slot->received = 0;
+    slot->had = transfer->have;
+    slot->problem = NO_PROBLEM;
+    slot->error[0] = '\0';
     if (transfer->method)
-        TRY(prepare_body(lane));
+        TRY(prepare_body(slot));
 
     struct arena arena = {0};
     curl_easy_setopt(handle, CURLOPT_URL,
-                     arena_format(&arena, "%s%s", lane->options->server, transfer->path));
+                     arena_format(&arena, "%s%s", slot->options->server, transfer->path));
     if (transfer->have)
         curl_easy_setopt(handle, CURLOPT_RANGE,
                          arena_format(&arena, "%" PRId64 "-", transfer->have));
     if (token)
-        add_header(lane, arena_format(&arena, "Authorization: Bearer %s", token));
+        add_header(slot, arena_format(&arena, "Authorization: Bearer %s", token));
     arena_free(&arena);
-    curl_easy_setopt(handle, CURLOPT_HTTPHEADER, lane->headers);
+    curl_easy_setopt(handle, CURLOPT_HTTPHEADER, slot->headers);
     curl_easy_setopt(handle, CURLOPT_USERAGENT, "Muster/" MUSTER_VERSION);
     curl_easy_setopt(handle, CURLOPT_PROTOCOLS_STR, "http,https");
     curl_easy_setopt(handle, CURLOPT_FOLLOWLOCATION, (long)!transfer->method);
-    curl_easy_setopt(handle, CURLOPT_MAXREDIRS, (long)MOST_REDIRECTS);
+    curl_easy_setopt(handle, CURLOPT_MAXREDIRS, (long)MAX_REDIRECTS);
     curl_easy_setopt(handle, CURLOPT_NOSIGNAL, 1L);
     curl_easy_setopt(handle, CURLOPT_CONNECTTIMEOUT, (long)CONNECT_SECONDS);
     curl_easy_setopt(handle, CURLOPT_LOW_SPEED_LIMIT, (long)SLOWEST_BYTES_A_SECOND);
     curl_easy_setopt(handle, CURLOPT_LOW_SPEED_TIME,
                      (long)(token ? SLOW_SECONDS_WITH_TOKEN : SLOW_SECONDS));
-    curl_easy_setopt(handle, CURLOPT_ERRORBUFFER, lane->error);
+    curl_easy_setopt(handle, CURLOPT_ERRORBUFFER, slot->error);
     curl_easy_setopt(handle, CURLOPT_WRITEFUNCTION, receive);
-    curl_easy_setopt(handle, CURLOPT_WRITEDATA, lane);
+    curl_easy_setopt(handle, CURLOPT_WRITEDATA, slot);
     return NO_PROBLEM;
 }
 
@@ -164,42 +164,42 @@ static const char *read_refusal(json_t *document, void *problem)
     return NULL;
 }
 
-static struct problem refusal_of(const struct lane *lane, long status)
+static struct problem refusal_of(const struct transfer_slot *slot, long status)
 {
     /* What a proxy or a mirror says has no code. */
     const enum problem_code code = status == 404                    ? PROBLEM_NOT_FOUND
                                    : status == 429 || status >= 500 ? PROBLEM_UNAVAILABLE
                                                                     : PROBLEM_DENIED;
     struct problem problem = problem_of(code, "%s answered %.300s with the status %ld",
-                                        lane->options->server, lane->transfer.path, status);
-    document_read((struct span){lane->refusal.data, lane->refusal.length}, "", read_refusal,
+                                        slot->options->server, slot->transfer.path, status);
+    document_read((struct span){slot->refusal.data, slot->refusal.length}, "", read_refusal,
                   &problem);
     curl_off_t wait = 0;
-    curl_easy_getinfo(lane->handle, CURLINFO_RETRY_AFTER, &wait);
+    curl_easy_getinfo(slot->handle, CURLINFO_RETRY_AFTER, &wait);
     problem.retry_after = (int32_t)MIN(MAX(wait, 0), LONGEST_WAIT_SECONDS);
     return problem;
 }
 
-struct problem lane_finish(struct lane *lane, CURLcode result, bool *again)
+struct problem transfer_slot_finish(struct transfer_slot *slot, CURLcode result, bool *again)
 {
-    const long status = status_of(lane);
-    const struct transfer *transfer = &lane->transfer;
-    struct problem problem = lane->problem;
+    const long status = status_of(slot);
+    const struct transfer *transfer = &slot->transfer;
+    struct problem problem = slot->problem;
     *again = false;
     if (status >= 300) {
-        problem = refusal_of(lane, status);
+        problem = refusal_of(slot, status);
         *again = status == 429 || status == 503;
     } else if (result != CURLE_OK && !problem.code) {
         problem = problem_of(PROBLEM_UNAVAILABLE, "cannot %s %.300s %s %s: %s",
                              transfer->method ? "send" : "get", what_of(transfer),
-                             transfer->method ? "to" : "from", lane->options->server,
-                             lane->error[0] ? lane->error : curl_easy_strerror(result));
-        *again = transfer->method ? lane->sent > 0 : transfer->have > lane->had;
+                             transfer->method ? "to" : "from", slot->options->server,
+                             slot->error[0] ? slot->error : curl_easy_strerror(result));
+        *again = transfer->method ? slot->sent > 0 : transfer->have > slot->had;
     }
-    if (lane->file >= 0)
-        close(lane->file);
-    curl_slist_free_all(lane->headers);
-    lane->headers = NULL;
-    buffer_free(&lane->refusal);
+    if (slot->file >= 0)
+        close(slot->file);
+    curl_slist_free_all(slot->headers);
+    slot->headers = NULL;
+    buffer_free(&slot->refusal);
     return problem;
 }

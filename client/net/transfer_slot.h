@@ -5,9 +5,9 @@
 
 #include <curl/curl.h>
 
-struct lane {
+struct transfer_slot {
     CURL *handle;
-    const struct web_options *options;
+    const struct http_client_options *options;
     struct transfer transfer;
     int tries;
     int64_t retry_at; /* steady, or 0 */
@@ -25,7 +25,7 @@ struct lane {
 };
 
 /* Sets the handle up for a try at the transfer. */
-struct problem lane_prepare(struct lane *lane);
+struct problem transfer_slot_prepare(struct transfer_slot *slot);
 
 /* Ends a try that was prepared. `again` says whether another could go better. */
-struct problem lane_finish(struct lane *lane, CURLcode result, bool *again);
+struct problem transfer_slot_finish(struct transfer_slot *slot, CURLcode result, bool *again);

@@ -13,7 +13,7 @@ struct problem trust_read(struct arena *arena, const char *path, enum tuf_role r
                           struct tuf_metadata *metadata)
 {
     struct span bytes;
-    TRY(file_read(arena, path, tuf_roles[role].most_bytes, &bytes));
+    TRY(file_read(arena, path, tuf_roles[role].max_bytes, &bytes));
     const struct problem problem = tuf_parse(arena, role, bytes, metadata);
     return problem.code ? problem_of(problem.code, "%s: %s", path, problem.detail) : NO_PROBLEM;
 }
@@ -33,26 +33,26 @@ struct problem trust_load(struct arena *arena, const char *folder, struct trust 
     return NO_PROBLEM;
 }
 
-struct problem trust_fetch(struct web *web, struct arena *arena, enum tuf_role role,
+struct problem trust_fetch(struct http_client *client, struct arena *arena, enum tuf_role role,
                            int64_t version, struct tuf_metadata *metadata)
 {
     const char *number = version ? arena_format(arena, "%" PRId64 ".", version) : "";
     const char *name = arena_format(arena, "%s%s.json", number, tuf_roles[role].name);
     const struct transfer transfer = {.path = arena_format(arena, "/updates/metadata/%s", name),
                                       .what = name,
-                                      .most = (int64_t)tuf_roles[role].most_bytes};
+                                      .max = (int64_t)tuf_roles[role].max_bytes};
     struct span bytes;
-    TRY(web_call(web, transfer, arena, &bytes));
+    TRY(http_client_call(client, transfer, arena, &bytes));
     return tuf_parse(arena, role, bytes, metadata);
 }
 
-struct problem trust_next_root(struct web *web, struct arena *arena,
+struct problem trust_next_root(struct http_client *client, struct arena *arena,
                                const struct tuf_metadata *root, struct tuf_metadata *next)
 {
     *next = (struct tuf_metadata){0};
-    if (root->version >= TUF_MOST_ROOTS)
+    if (root->version >= TUF_MAX_ROOTS)
         return NO_PROBLEM;
-    const struct problem problem = trust_fetch(web, arena, TUF_ROOT, root->version + 1, next);
+    const struct problem problem = trust_fetch(client, arena, TUF_ROOT, root->version + 1, next);
     if (problem.code == PROBLEM_NOT_FOUND)
         return NO_PROBLEM;
     return problem.code ? problem : tuf_check_succession(root, next);
@@ -60,7 +60,7 @@ struct problem trust_next_root(struct web *web, struct arena *arena,
 
 static bool changes(const struct trust *trust, const struct tuf_metadata *next, enum tuf_role role)
 {
-    return !tuf_same_holders(&trust->roles[TUF_ROOT].holders[role], &next->holders[role]);
+    return !tuf_same_keys(&trust->roles[TUF_ROOT].role_keys[role], &next->role_keys[role]);
 }
 
 /* What a replaced key has signed is forgotten: a thief may have run its version up. */
@@ -76,11 +76,11 @@ static struct problem adopt_root(struct trust *trust, const struct tuf_metadata 
     return file_replace(path_of(trust, TUF_ROOT), next->bytes, 0644);
 }
 
-static struct problem refresh_root(struct trust *trust, struct web *web, int64_t wall)
+static struct problem refresh_root(struct trust *trust, struct http_client *client, int64_t wall)
 {
     for (;;) {
         struct tuf_metadata next;
-        TRY(trust_next_root(web, trust->arena, &trust->roles[TUF_ROOT], &next));
+        TRY(trust_next_root(client, trust->arena, &trust->roles[TUF_ROOT], &next));
         if (!next.version)
             return tuf_check_fresh(&trust->roles[TUF_ROOT], wall);
         TRY(adopt_root(trust, &next));
@@ -96,8 +96,9 @@ static bool vouches_for(const struct tuf_metadata *above, const struct tuf_metad
 }
 
 /* `above` vouches for it, and is NULL for the timestamp. */
-static struct problem refresh_role(const struct trust *trust, struct web *web, enum tuf_role role,
-                                   const struct tuf_metadata *above, struct tuf_metadata *fresh)
+static struct problem refresh_role(const struct trust *trust, struct http_client *client,
+                                   enum tuf_role role, const struct tuf_metadata *above,
+                                   struct tuf_metadata *fresh)
 {
     const struct tuf_metadata *kept = &trust->roles[role];
     const char *name = tuf_roles[role].name;
@@ -105,7 +106,7 @@ static struct problem refresh_role(const struct trust *trust, struct web *web, e
         *fresh = *kept;
         return NO_PROBLEM;
     }
-    TRY(trust_fetch(web, trust->arena, role, above ? above->next_version : 0, fresh));
+    TRY(trust_fetch(client, trust->arena, role, above ? above->next_version : 0, fresh));
     TRY(tuf_check_signatures(&trust->roles[TUF_ROOT], fresh));
     if (above && !vouches_for(above, fresh))
         return problem_of(PROBLEM_FORBIDDEN,
@@ -118,12 +119,12 @@ static struct problem refresh_role(const struct trust *trust, struct web *web, e
     return NO_PROBLEM;
 }
 
-struct problem trust_refresh(struct trust *trust, struct web *web, int64_t wall)
+struct problem trust_refresh(struct trust *trust, struct http_client *client, int64_t wall)
 {
-    TRY(refresh_root(trust, web, wall));
+    TRY(refresh_root(trust, client, wall));
     struct tuf_metadata fresh[TUF_ROLES];
     for (enum tuf_role role = TUF_TIMESTAMP; role > TUF_ROOT; role--) {
-        TRY(refresh_role(trust, web, role, role == TUF_TIMESTAMP ? NULL : &fresh[role + 1],
+        TRY(refresh_role(trust, client, role, role == TUF_TIMESTAMP ? NULL : &fresh[role + 1],
                          &fresh[role]));
         TRY(tuf_check_fresh(&fresh[role], wall));
     }
@@ -135,7 +136,7 @@ struct problem trust_refresh(struct trust *trust, struct web *web, int64_t wall)
     return NO_PROBLEM;
 }
 
-struct problem trust_fetch_manifest(struct web *web, struct arena *arena,
+struct problem trust_fetch_manifest(struct http_client *client, struct arena *arena,
                                     const struct tuf_target *target, struct span *bytes)
 {
     const char *prefix = arena_format(arena, "%s.", digest_text(arena, &target->manifest.digest));
@@ -143,8 +144,8 @@ struct problem trust_fetch_manifest(struct web *web, struct arena *arena,
         .path = arena_format(arena, "/updates/targets/%s",
                              release_id_target(arena, &target->id, prefix)),
         .what = "the manifest",
-        .most = MIN(target->manifest.size, MANIFEST_MOST_BYTES)};
-    TRY(web_call(web, transfer, arena, bytes));
+        .max = MIN(target->manifest.size, MANIFEST_MAX_BYTES)};
+    TRY(http_client_call(client, transfer, arena, bytes));
     const struct content content = content_of_bytes(*bytes);
     if (content_equal(&content, &target->manifest))
         return NO_PROBLEM;

@@ -28,7 +28,7 @@ static const char *read_answer(json_t *document, void *context)
     return NULL;
 }
 
-struct problem check_ask(struct web *web, const struct check *check, struct arena *arena,
+struct problem check_ask(struct http_client *client, const struct check *check, struct arena *arena,
                          struct check_answer *answer)
 {
     struct buffer path = {0};
@@ -40,10 +40,10 @@ struct problem check_ask(struct web *web, const struct check *check, struct aren
         buffer_format(&path, "&install=%s", uuid_format(check->install, install));
     const struct transfer transfer = {.path = arena_text(arena, buffer_text(&path)),
                                       .what = "the version check",
-                                      .most = WEB_USUAL_REPLY};
+                                      .max = HTTP_CLIENT_USUAL_REPLY};
     buffer_free(&path);
     struct span reply;
-    TRY(web_call(web, transfer, arena, &reply));
+    TRY(http_client_call(client, transfer, arena, &reply));
     return document_read(reply, "the answer to the version check", read_answer,
                          &(struct reading){arena, answer});
 }

@@ -23,5 +23,5 @@ struct check_answer {
     int64_t check_in; /* seconds, or -1 */
 };
 
-struct problem check_ask(struct web *web, const struct check *check, struct arena *arena,
+struct problem check_ask(struct http_client *client, const struct check *check, struct arena *arena,
                          struct check_answer *answer);

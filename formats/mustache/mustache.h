@@ -8,8 +8,7 @@
 #include "base/problem.h"
 #include "base/types/node.h"
 
-struct template
-{
+struct mustache_template {
     const char *name;
     const char *file; /* for messages */
     const struct piece *pieces;
@@ -17,23 +16,24 @@ struct template
 
 /* Templates that may include each other by name. A zeroed set is empty. Once it is filled, any
  * thread may render from it. */
-struct templates {
+struct mustache_set {
     struct arena arena;
-    ARRAY_OF(struct template) all;
+    ARRAY_OF(struct mustache_template) all;
 };
 
 /* Adds a template, or replaces that of the same name. A problem gives the file and the line. The
  * texts must outlive the set. */
-struct problem mustache_add(struct templates *templates, const char *name, const char *file,
+struct problem mustache_add(struct mustache_set *templates, const char *name, const char *file,
                             struct span source);
 
 /* Finds an include of a template that is not in the set, which would render as nothing. */
-struct problem mustache_check(const struct templates *templates);
+struct problem mustache_check(const struct mustache_set *templates);
 
-const struct template *mustache_find(const struct templates *templates, const char *name);
+const struct mustache_template *mustache_find(const struct mustache_set *templates,
+                                              const char *name);
 
 /* Fails only for an unknown name, and for templates that include each other without end. */
-struct problem mustache_render(const struct templates *templates, const char *name,
+struct problem mustache_render(const struct mustache_set *templates, const char *name,
                                const struct node *view, struct buffer *out);
 
-void mustache_free(struct templates *templates);
+void mustache_free(struct mustache_set *templates);

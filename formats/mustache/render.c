@@ -2,7 +2,7 @@
 #include "formats/mustache/piece.h"
 
 enum {
-    MOST_DEPTH = 100,
+    MAX_DEPTH = 100,
 };
 
 /* Three chains that live on the stack, each with its innermost link first. */
@@ -30,7 +30,7 @@ struct scope {
 };
 
 struct renderer {
-    const struct templates *templates;
+    const struct mustache_set *templates;
     struct buffer *out;
     bool line_is_new;
     bool endless;
@@ -140,7 +140,8 @@ static void render_section(struct renderer *renderer, const struct piece *sectio
 static void render_include(struct renderer *renderer, const struct piece *include,
                            struct scope scope)
 {
-    const struct template *included = mustache_find(renderer->templates, include->text.data);
+    const struct mustache_template *included =
+        mustache_find(renderer->templates, include->text.data);
     const struct indent indent = {scope.indent, dedented(&scope, include->indent)};
     const struct overrides overrides = {scope.overrides, include};
     if (included)
@@ -166,7 +167,7 @@ static void render_block(struct renderer *renderer, const struct piece *block, s
 
 static void render(struct renderer *renderer, const struct piece *piece, struct scope scope)
 {
-    renderer->endless |= ++scope.depth > MOST_DEPTH;
+    renderer->endless |= ++scope.depth > MAX_DEPTH;
     for (; piece && !renderer->endless; piece = piece->next) {
         if (piece->kind <= PIECE_RAW)
             begin_output(renderer, &scope);
@@ -201,10 +202,10 @@ static void render(struct renderer *renderer, const struct piece *piece, struct 
     }
 }
 
-struct problem mustache_render(const struct templates *templates, const char *name,
+struct problem mustache_render(const struct mustache_set *templates, const char *name,
                                const struct node *view, struct buffer *out)
 {
-    const struct template *template = mustache_find(templates, name);
+    const struct mustache_template *template = mustache_find(templates, name);
     if (!template)
         return problem_of(PROBLEM_NOT_FOUND, "there is no template %s", name);
     struct renderer renderer = {templates, out, true, false};

@@ -2,7 +2,7 @@
 #include "formats/mustache/piece.h"
 
 enum {
-    MOST_NESTING = 64,
+    MAX_NESTING = 64,
 };
 
 static bool has_inside(const struct piece *piece)
@@ -32,7 +32,7 @@ static struct problem nest(struct piece **rest, const struct piece *opener, stru
             continue;
         *end = piece;
         end = &piece->next;
-        if (has_inside(piece) && depth == MOST_NESTING)
+        if (has_inside(piece) && depth == MAX_NESTING)
             return problem_of(PROBLEM_MALFORMED, "%d: nested too deeply", piece->line);
         if (has_inside(piece))
             TRY(nest(rest, piece, &piece->inside, depth + 1));
@@ -46,7 +46,7 @@ static struct problem nest(struct piece **rest, const struct piece *opener, stru
                   : NO_PROBLEM;
 }
 
-static size_t index_of(const struct templates *templates, const char *name)
+static size_t index_of(const struct mustache_set *templates, const char *name)
 {
     size_t index = 0;
     while (index < templates->all.count && strcmp(templates->all.items[index].name, name) != 0)
@@ -54,13 +54,14 @@ static size_t index_of(const struct templates *templates, const char *name)
     return index;
 }
 
-const struct template *mustache_find(const struct templates *templates, const char *name)
+const struct mustache_template *mustache_find(const struct mustache_set *templates,
+                                              const char *name)
 {
     const size_t index = index_of(templates, name);
     return index < templates->all.count ? &templates->all.items[index] : NULL;
 }
 
-struct problem mustache_add(struct templates *templates, const char *name, const char *file,
+struct problem mustache_add(struct mustache_set *templates, const char *name, const char *file,
                             struct span source)
 {
     struct piece *flat;
@@ -74,11 +75,11 @@ struct problem mustache_add(struct templates *templates, const char *name, const
     const size_t index = index_of(templates, name);
     if (index == templates->all.count)
         (void)ARENA_PUSH(&templates->arena, templates->all);
-    templates->all.items[index] = (struct template){name, file, tree};
+    templates->all.items[index] = (struct mustache_template){name, file, tree};
     return NO_PROBLEM;
 }
 
-static struct problem check_pieces(const struct templates *templates, const char *file,
+static struct problem check_pieces(const struct mustache_set *templates, const char *file,
                                    const struct piece *piece)
 {
     for (; piece; piece = piece->next) {
@@ -95,15 +96,15 @@ static struct problem check_pieces(const struct templates *templates, const char
     return NO_PROBLEM;
 }
 
-struct problem mustache_check(const struct templates *templates)
+struct problem mustache_check(const struct mustache_set *templates)
 {
     for (size_t i = 0; i < templates->all.count; i++)
         TRY(check_pieces(templates, templates->all.items[i].file, templates->all.items[i].pieces));
     return NO_PROBLEM;
 }
 
-void mustache_free(struct templates *templates)
+void mustache_free(struct mustache_set *templates)
 {
     arena_free(&templates->arena);
-    *templates = (struct templates){0};
+    *templates = (struct mustache_set){0};
 }

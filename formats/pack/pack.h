@@ -14,7 +14,7 @@ static inline void pack_number(struct buffer *buffer, uint64_t number)
         pack_long_number(buffer, number);
         return;
     }
-    char *room = buffer_room(buffer, 2);
+    char *room = buffer_reserve(buffer, 2);
     const uint64_t goes_on = number >= 0x80;
     buffer->length += 1 + goes_on;
     room[0] = (char)(number | goes_on << 7);

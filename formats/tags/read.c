@@ -22,7 +22,7 @@ static struct span current_field(const struct tag_reader *reader)
 
 static void add_value(struct tag_reader *reader, struct value value)
 {
-    if (reader->tag.count == TAG_MOST_VALUES) {
+    if (reader->tag.count == TAG_MAX_VALUES) {
         fail(reader, reader->field_offset, "a tag has at most 256 values");
         return;
     }
@@ -138,7 +138,7 @@ const struct tag *tag_read(struct tag_reader *reader, struct span *piece)
         const bool was_inside = reader->state != TAG_OUTSIDE;
         if (!was_inside)
             read_outside(reader, byte);
-        else if (reader->offset - reader->tag.offset >= TAG_MOST_BYTES)
+        else if (reader->offset - reader->tag.offset >= TAG_MAX_BYTES)
             fail(reader, reader->offset, "a tag has at most 1 MiB");
         else if (reader->state == TAG_BEFORE_FIELD)
             read_before_field(reader, byte);

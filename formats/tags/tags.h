@@ -7,8 +7,8 @@
 #include "base/types/value.h"
 
 enum {
-    TAG_MOST_VALUES = 256,
-    TAG_MOST_BYTES = 1024 * 1024,
+    TAG_MAX_VALUES = 256,
+    TAG_MAX_BYTES = 1024 * 1024,
 };
 
 struct tag {
@@ -42,8 +42,8 @@ struct tag_reader {
     size_t field_start;
     size_t fields;
     size_t type_start;
-    size_t starts[TAG_MOST_VALUES];
-    struct value values[TAG_MOST_VALUES];
+    size_t starts[TAG_MAX_VALUES];
+    struct value values[TAG_MAX_VALUES];
     struct tag tag;
 };
 

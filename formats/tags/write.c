@@ -44,7 +44,7 @@ const char *tag_write(struct buffer *out, const struct tag *tag)
     const bool has_type = tag->type && tag->type[0];
     if (!is_keyword(tag->name) || (has_type && !is_keyword(tag->type)))
         return "a tag's name and type must be plain words";
-    if (tag->count > TAG_MOST_VALUES)
+    if (tag->count > TAG_MAX_VALUES)
         return "a tag has at most 256 values";
 
     const size_t start = out->length;
@@ -53,7 +53,7 @@ const char *tag_write(struct buffer *out, const struct tag *tag)
     for (size_t i = 0; i < tag->count && !fault; i++)
         fault = write_value(out, tag->values[i]);
     buffer_add_char(out, '}');
-    if (!fault && out->length - start > TAG_MOST_BYTES)
+    if (!fault && out->length - start > TAG_MAX_BYTES)
         fault = "a tag has at most 1 MiB";
     if (fault)
         out->length = start;

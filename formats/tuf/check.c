@@ -6,7 +6,7 @@
 #include <string.h>
 
 /* The sizes are what other TUF clients accept by default. */
-const struct tuf_role_facts tuf_roles[TUF_ROLES] = {
+const struct tuf_role_info tuf_roles[TUF_ROLES] = {
     [TUF_ROOT] = {"root", 3652 * DAY, 512000},
     [TUF_TARGETS] = {"targets", 730 * DAY, 5000000},
     [TUF_SNAPSHOT] = {"snapshot", 7 * DAY, 16384},
@@ -29,11 +29,11 @@ static bool has_signed(const struct tuf_key *key, const struct tuf_metadata *met
 struct problem tuf_check_signatures(const struct tuf_metadata *root,
                                     const struct tuf_metadata *metadata)
 {
-    const struct tuf_holders *holders = &root->holders[metadata->role];
+    const struct tuf_role_keys *role_keys = &root->role_keys[metadata->role];
     int64_t valid = 0;
-    for (size_t i = 0; i < holders->count; i++)
-        valid += has_signed(&holders->keys[i], metadata);
-    if (valid && valid >= holders->threshold)
+    for (size_t i = 0; i < role_keys->count; i++)
+        valid += has_signed(&role_keys->keys[i], metadata);
+    if (valid && valid >= role_keys->threshold)
         return NO_PROBLEM;
     const char *role = tuf_roles[metadata->role].name;
     return problem_of(PROBLEM_FORBIDDEN,
@@ -90,18 +90,18 @@ bool tuf_same(const struct tuf_metadata *a, const struct tuf_metadata *b)
            memcmp(a->canonical.data, b->canonical.data, a->canonical.length) == 0;
 }
 
-bool tuf_holds(const struct tuf_holders *holders, const struct tuf_key *key)
+bool tuf_has_key(const struct tuf_role_keys *role_keys, const struct tuf_key *key)
 {
-    for (size_t i = 0; i < holders->count; i++)
-        if (memcmp(holders->keys[i].bytes, key->bytes, sizeof key->bytes) == 0)
+    for (size_t i = 0; i < role_keys->count; i++)
+        if (memcmp(role_keys->keys[i].bytes, key->bytes, sizeof key->bytes) == 0)
             return true;
     return false;
 }
 
-bool tuf_same_holders(const struct tuf_holders *a, const struct tuf_holders *b)
+bool tuf_same_keys(const struct tuf_role_keys *a, const struct tuf_role_keys *b)
 {
     for (size_t i = 0; i < a->count; i++)
-        if (!tuf_holds(b, &a->keys[i]))
+        if (!tuf_has_key(b, &a->keys[i]))
             return false;
     return a->count == b->count;
 }

@@ -7,8 +7,8 @@
 #include "formats/tuf/release_id.h"
 
 enum {
-    MANIFEST_MOST_BYTES = 32 * 1024 * 1024,
-    MANIFEST_MOST_NOTES = 64 * 1024,
+    MANIFEST_MAX_BYTES = 32 * 1024 * 1024,
+    MANIFEST_MAX_NOTES = 64 * 1024,
 };
 
 enum item_kind {

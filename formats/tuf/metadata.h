@@ -15,19 +15,19 @@ enum tuf_role { /* stored: never renumber */
 };
 
 enum {
-    TUF_MOST_KEYS = 8, /* of one role */
-    TUF_MOST_SIGNATURES = 2 * TUF_MOST_KEYS,
-    TUF_MOST_ROOTS = 1024,
+    TUF_MAX_KEYS = 8, /* of one role */
+    TUF_MAX_SIGNATURES = 2 * TUF_MAX_KEYS,
+    TUF_MAX_ROOTS = 1024,
     TUF_SEED_SIZE = 32,
 };
 
-struct tuf_role_facts {
+struct tuf_role_info {
     const char *name;
     int64_t lifetime;
-    size_t most_bytes;
+    size_t max_bytes;
 };
 
-extern const struct tuf_role_facts tuf_roles[TUF_ROLES];
+extern const struct tuf_role_info tuf_roles[TUF_ROLES];
 
 struct tuf_key {
     uint8_t bytes[32];
@@ -40,8 +40,8 @@ struct tuf_signer {
 };
 
 /* Who may sign for a role, and how many of them must. */
-struct tuf_holders {
-    struct tuf_key keys[TUF_MOST_KEYS];
+struct tuf_role_keys {
+    struct tuf_key keys[TUF_MAX_KEYS];
     size_t count;
     int64_t threshold;
 };
@@ -62,9 +62,9 @@ struct tuf_metadata {
     int64_t version; /* 0 where there is no metadata */
     int64_t expires; /* wall time */
 
-    struct tuf_holders holders[TUF_ROLES]; /* a root's */
-    ARRAY_OF(struct tuf_target) targets;   /* the targets' */
-    int64_t next_version;                  /* a timestamp's snapshot, or a snapshot's targets */
+    struct tuf_role_keys role_keys[TUF_ROLES]; /* a root's */
+    ARRAY_OF(struct tuf_target) targets;       /* the targets' */
+    int64_t next_version;                      /* a timestamp's snapshot, or a snapshot's targets */
     struct content next;
 
     struct span bytes;     /* the whole file */
@@ -91,8 +91,8 @@ struct problem tuf_check_kept(const struct tuf_metadata *earlier, const struct t
 
 /* Whether both say the same, however they are laid out or signed. */
 bool tuf_same(const struct tuf_metadata *a, const struct tuf_metadata *b);
-bool tuf_holds(const struct tuf_holders *holders, const struct tuf_key *key);
-bool tuf_same_holders(const struct tuf_holders *a, const struct tuf_holders *b);
+bool tuf_has_key(const struct tuf_role_keys *role_keys, const struct tuf_key *key);
+bool tuf_same_keys(const struct tuf_role_keys *a, const struct tuf_role_keys *b);
 
 /* NULL if there is none. */
 struct tuf_target *tuf_find_target(const struct tuf_metadata *targets, const struct release_id *id);

@@ -32,18 +32,18 @@ static const char *read_root(const json_t *body, struct tuf_metadata *root)
     for (size_t role = 0; role < TUF_ROLES; role++) {
         const json_t *entry = json_object_get(json_object_get(body, "roles"), tuf_roles[role].name);
         const json_t *ids = json_object_get(entry, "keyids");
-        struct tuf_holders *holders = &root->holders[role];
+        struct tuf_role_keys *role_keys = &root->role_keys[role];
         for (size_t i = 0; i < json_array_size(ids); i++) {
             struct tuf_key key;
             if (!read_key(json_object_get(body, "keys"), json_string_value(json_array_get(ids, i)),
                           &key))
                 return "names a key that is not a described Ed25519 key";
-            if (i == TUF_MOST_KEYS || tuf_holds(holders, &key))
+            if (i == TUF_MAX_KEYS || tuf_has_key(role_keys, &key))
                 return "gives a role too many keys, or one twice";
-            holders->keys[holders->count++] = key;
+            role_keys->keys[role_keys->count++] = key;
         }
-        holders->threshold = document_count(entry, "threshold");
-        if (holders->threshold < 1 || (size_t)holders->threshold > holders->count)
+        role_keys->threshold = document_count(entry, "threshold");
+        if (role_keys->threshold < 1 || (size_t)role_keys->threshold > role_keys->count)
             return "has a role without keys, or with a threshold that cannot be met";
     }
     return NULL;
@@ -103,7 +103,7 @@ static const char *read_pointer(const json_t *body, struct tuf_metadata *metadat
 static const char *read_signatures(struct arena *arena, const json_t *list,
                                    struct tuf_metadata *metadata)
 {
-    if (!json_is_array(list) || json_array_size(list) > TUF_MOST_SIGNATURES)
+    if (!json_is_array(list) || json_array_size(list) > TUF_MAX_SIGNATURES)
         return "has no list of signatures, or too long a one";
     for (size_t i = 0; i < json_array_size(list); i++) {
         const json_t *entry = json_array_get(list, i);
@@ -156,9 +156,9 @@ struct problem tuf_parse(struct arena *arena, enum tuf_role role, struct span by
                          struct tuf_metadata *metadata)
 {
     const char *what = arena_format(arena, "the %s metadata", tuf_roles[role].name);
-    if (bytes.length > tuf_roles[role].most_bytes)
+    if (bytes.length > tuf_roles[role].max_bytes)
         return problem_of(PROBLEM_MALFORMED, "%s is larger than %zu bytes", what,
-                          tuf_roles[role].most_bytes);
+                          tuf_roles[role].max_bytes);
     struct tuf_metadata parsed = {.role = role};
     TRY(document_read(bytes, what, read_metadata, &(struct parsing){arena, &parsed}));
     parsed.bytes = (struct span){arena_copy(arena, bytes.data, bytes.length), bytes.length};

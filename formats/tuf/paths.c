@@ -97,9 +97,9 @@ struct problem manifest_check(struct manifest *manifest)
         return problem_of(PROBLEM_MALFORMED,
                           "the entry point \"%.400s\" is not an executable file of the release",
                           manifest->entry);
-    if (strlen(manifest->notes) > MANIFEST_MOST_NOTES)
+    if (strlen(manifest->notes) > MANIFEST_MAX_NOTES)
         return problem_of(PROBLEM_MALFORMED, "the notes are longer than %d bytes",
-                          MANIFEST_MOST_NOTES);
+                          MANIFEST_MAX_NOTES);
     return NO_PROBLEM;
 }
 

@@ -45,17 +45,17 @@ static json_t *describe_root(struct arena *arena, const struct tuf_metadata *roo
     json_t *keys = json_object();
     json_t *roles = json_object();
     for (size_t role = 0; role < TUF_ROLES; role++) {
-        const struct tuf_holders *holders = &root->holders[role];
+        const struct tuf_role_keys *role_keys = &root->role_keys[role];
         json_t *ids = json_array();
-        for (size_t i = 0; i < holders->count; i++) {
-            const struct digest id = tuf_key_id(&holders->keys[i]);
+        for (size_t i = 0; i < role_keys->count; i++) {
+            const struct digest id = tuf_key_id(&role_keys->keys[i]);
             const char *text = digest_text(arena, &id);
             json_array_append_new(ids, json_string(text));
-            json_object_set_new(keys, text, describe_key(&holders->keys[i]));
+            json_object_set_new(keys, text, describe_key(&role_keys->keys[i]));
         }
         json_object_set_new(
             roles, tuf_roles[role].name,
-            json_pack("{so sI}", "keyids", ids, "threshold", (json_int_t)holders->threshold));
+            json_pack("{so sI}", "keyids", ids, "threshold", (json_int_t)role_keys->threshold));
     }
     return json_pack("{sb so so}", "consistent_snapshot", 1, "keys", keys, "roles", roles);
 }
@@ -108,7 +108,7 @@ static json_t *signature_of(struct arena *arena, struct span canonical,
 void tuf_sign(struct arena *arena, struct tuf_metadata *metadata, int64_t wall,
               const struct tuf_signer *signers, size_t count)
 {
-    const struct tuf_role_facts *role = &tuf_roles[metadata->role];
+    const struct tuf_role_info *role = &tuf_roles[metadata->role];
     metadata->expires = clock_floor(wall + role->lifetime, SECOND);
     char expires[TIMESTAMP_SIZE];
     json_t *body = metadata->role == TUF_ROOT      ? describe_root(arena, metadata)

@@ -40,11 +40,11 @@ static const struct field condition_fields[] = {
 
 static void look_at_disk(struct call *call, struct condition *condition)
 {
-    const struct problem health = store_health(call->app->parts.store);
+    const struct problem health = store_health(call->app->services.store);
     condition->can_store = !health.code;
     if (health.code)
         *ARENA_PUSH(call->arena, condition->warnings) = arena_text(call->arena, health.detail);
-    const struct room room = room_measure(call->arena, call->app->database);
+    const struct disk_usage room = disk_usage_measure(call->arena, call->app->database);
     condition->database_bytes = room.database_bytes;
     if (room.free_bytes < 0)
         return;
@@ -56,9 +56,9 @@ static void look_at_disk(struct call *call, struct condition *condition)
 static void look_at_keys(struct call *call, struct condition *condition)
 {
     static const enum tuf_role offline[] = {TUF_ROOT, TUF_TARGETS};
-    const struct catalogue *catalogue = call_catalogue(call);
+    const struct repository *repository = call_repository(call);
     for (size_t i = 0; i < COUNT_OF(offline); i++) {
-        const struct signed_file *file = catalogue_signed_file(catalogue, offline[i], 0);
+        const struct signed_file *file = repository_signed_file(repository, offline[i], 0);
         if (!file)
             continue;
         condition->expiries[i] = &file->expires;
@@ -203,7 +203,7 @@ static struct problem list_audit(struct call *call, const void *input, void *out
     return NO_PROBLEM;
 }
 
-#define FOR_ADMINS .face = &api_face, .role = ROLE_ADMIN, .on_worker = true
+#define FOR_ADMINS .protocol = &api_protocol, .role = ROLE_ADMIN, .on_worker = true
 
 const struct operation admin_operations[] = {
     {

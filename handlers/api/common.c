@@ -1,17 +1,17 @@
 #include "handlers/api/common.h"
 
 enum {
-    MOST_ON_A_PAGE = 1000,
-    MOST_COUNTERS_SENT = 200,
+    MAX_ON_A_PAGE = 1000,
+    MAX_COUNTERS_SENT = 200,
 };
 
-const struct type type_limit = {INTEGER_FROM(1, MOST_ON_A_PAGE)};
+const struct type type_limit = {INTEGER_FROM(1, MAX_ON_A_PAGE)};
 
 const struct type type_cursor = {.size = sizeof(int64_t),
                                  .read = scalar_read_integer,
                                  .json_type = "string",
                                  .expected = "the `next` of an earlier page",
-                                 .most = INT64_MAX};
+                                 .max = INT64_MAX};
 
 const char *paging_cut(struct arena *arena, const struct paging *paging, void *array, size_t size)
 {
@@ -32,4 +32,4 @@ static const struct field paged_fields[] = {PAGING_FIELDS(struct paged), FIELDS_
 const struct type type_paging = {OBJECT_OF(struct paged, "query", paged_fields)};
 
 const struct type type_counters = {MAP_OF(struct counter, value, &type_count),
-                                   .most = MOST_COUNTERS_SENT};
+                                   .max = MAX_COUNTERS_SENT};

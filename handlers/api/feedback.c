@@ -5,8 +5,8 @@
 #include "handlers/api/protocol.h"
 
 #define TEXT(name, member, ...) FIELD_AS(name, struct feedback_row, member, &type_text, __VA_ARGS__)
-#define NUMBER(member, least, ...) \
-    FIELD(struct feedback_row, member, TYPE(INTEGER_FROM(least, INT32_MAX)), __VA_ARGS__)
+#define NUMBER(member, min, ...) \
+    FIELD(struct feedback_row, member, TYPE(INTEGER_FROM(min, INT32_MAX)), __VA_ARGS__)
 #define STAMP_FIELDS \
     FIELD(struct feedback_row, id, &type_count, REQUIRED), \
         FIELD(struct feedback_row, at, &type_time, REQUIRED)
@@ -24,11 +24,10 @@
         TEXT("area", comment, OPTIONAL, "The part of the game."), \
         TEXT("version", version, OPTIONAL, "The game's.")
 /* Likewise `least` is 0 in a request, and Terrarium may send any Int32. */
-#define USAGE_FIELDS(least) \
+#define USAGE_FIELDS(min) \
     SYSTEM_FIELDS, TEXT("channel", channel, OPTIONAL), \
-        NUMBER(minutes, least, REQUIRED, "Played since the last report."), \
-        NUMBER(creatures, least, OPTIONAL), \
-        NUMBER(peers, least, OPTIONAL, "That the game knew of.")
+        NUMBER(minutes, min, REQUIRED, "Played since the last report."), \
+        NUMBER(creatures, min, OPTIONAL), NUMBER(peers, min, OPTIONAL, "That the game knew of.")
 
 static const struct field new_crash_fields[] = {CRASH_FIELDS(REQUIRED), FIELDS_END};
 static const struct field new_bug_fields[] = {BUG_FIELDS(REQUIRED), FIELDS_END};
@@ -142,10 +141,10 @@ static struct problem list_crashes(struct call *call, const void *input, void *o
 }
 
 #define SENDING(address, root, fields) \
-    .method = "POST", .path = (address), .face = &api_face, .status = 204, \
+    .method = "POST", .path = (address), .protocol = &api_protocol, .status = 204, \
     .input = TYPE(OBJECT_OF(struct feedback_row, root, fields))
 #define READING(address) \
-    .method = "GET", .path = (address), .example = (address), .face = &api_face, \
+    .method = "GET", .path = (address), .example = (address), .protocol = &api_protocol, \
     .role = ROLE_ADMIN, .on_worker = true
 
 const struct operation feedback_operations[] = {

@@ -10,7 +10,7 @@
 #include <math.h>
 
 enum {
-    MOST_SPECIES_ASKED = 20,
+    MAX_SPECIES_ASKED = 20,
 };
 
 struct history_query {
@@ -36,7 +36,7 @@ struct history {
                  "5,000 points.")
 
 static const struct field population_query_fields[] = {
-    FIELD(struct history_query, species, TYPE(LIST_OF(&type_name), .most = MOST_SPECIES_ASKED),
+    FIELD(struct history_query, species, TYPE(LIST_OF(&type_name), .max = MAX_SPECIES_ASKED),
           OPTIONAL, "May repeat. Without it, the one series is the total."),
     RANGE_FIELDS,
     FIELDS_END,
@@ -79,9 +79,9 @@ static struct problem open_timeline(struct call *call, enum series_kind kind,
         return problem_in("country", PROBLEM_INVALID_FIELD,
                           "country filters only live figures: history is not kept by country");
     *timeline = (struct timeline){
-        .db = call->reader, .settings = call->app->parts.settings, .arena = call->arena};
+        .db = call->reader, .settings = call->app->services.settings, .arena = call->arena};
     TRY(history_open(timeline, kind, &query->slice, &query->range, call->caller->now.wall,
-                     MOST_POINTS));
+                     MAX_POINTS));
     history->step = timeline->buckets.width / SECOND;
     return NO_PROBLEM;
 }
@@ -105,7 +105,7 @@ static struct problem get_peers_history(struct call *call, const void *input UNU
     struct history *history = output;
     struct timeline timeline;
     TRY(open_timeline(call, SERIES_PEERS, &timeline, history));
-    const struct series_rows versions = history_subjects(&timeline, MOST_VERSIONS);
+    const struct series_rows versions = history_subjects(&timeline, MAX_VERSIONS);
     for (size_t i = 0; i < versions.count; i++)
         *ARENA_PUSH(call->arena, history->series) = history_read(&timeline, &versions.items[i]);
     return NO_PROBLEM;
@@ -146,7 +146,7 @@ static void write_rows(struct buffer *out, const struct history *history, bool o
 
 static void write_population_csv(struct buffer *out, const struct call *call, const void *output)
 {
-    const struct settings *settings = call->app->parts.settings;
+    const struct settings *settings = call->app->services.settings;
     buffer_add_text(out, "at,species,population,peers,min,max,rank");
     for (size_t i = 0; i < settings->census.counters.count; i++)
         buffer_format(out, ",%s", settings->census.counters.items[i]);
@@ -167,7 +167,7 @@ const struct operation history_operations[] = {
         .name = "population_history",
         .summary = "Get the history of species, or of the total",
         .example = "/api/v1/population/history?species=Mossback&step=3600",
-        .face = &api_face,
+        .protocol = &api_protocol,
         .on_worker = true,
         .input = TYPE(OBJECT_OF(struct history_query, "query", population_query_fields)),
         .output = &history_type,
@@ -180,7 +180,7 @@ const struct operation history_operations[] = {
         .name = "peers_history",
         .summary = "Get the history of registered peers, with a series for each exact version",
         .example = "/api/v1/peers/history?step=3600&format=csv",
-        .face = &api_face,
+        .protocol = &api_protocol,
         .on_worker = true,
         .input = TYPE(OBJECT_OF(struct history_query, "query", peers_query_fields)),
         .output = &history_type,

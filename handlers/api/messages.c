@@ -4,10 +4,10 @@
 #include "handlers/api/protocol.h"
 
 enum {
-    MOST_MESSAGE_BYTES = 4000,
+    MAX_MESSAGE_BYTES = 4000,
 };
 
-static const struct type message_type = {TEXT_UP_TO(MOST_MESSAGE_BYTES)};
+static const struct type message_type = {TEXT_UP_TO(MAX_MESSAGE_BYTES)};
 
 #define MESSAGE_FIELDS(flags) \
     FIELD(struct messages, welcome, &message_type, flags, "For a player who has just started."), \
@@ -20,7 +20,7 @@ static const struct type messages_type = {OBJECT_OF(struct messages, "messages",
 
 static struct problem get_messages(struct call *call, const void *input UNUSED, void *output)
 {
-    *(struct messages *)output = messages_read(&call->app->parts, call->reader, call->arena);
+    *(struct messages *)output = messages_read(&call->app->services, call->reader, call->arena);
     return NO_PROBLEM;
 }
 
@@ -31,7 +31,7 @@ static struct problem set_messages(struct call *call, const void *input, void *o
     if (!messages->welcome && !messages->of_the_day)
         return problem_in("welcome", PROBLEM_INVALID_FIELD,
                           "give welcome, message_of_the_day or both");
-    return messages_write(&call->app->parts, messages, call->arena);
+    return messages_write(&call->app->services, messages, call->arena);
 }
 
 const struct operation message_operations[] = {
@@ -40,7 +40,7 @@ const struct operation message_operations[] = {
         .path = "/api/v1/messages",
         .name = "messages",
         .summary = "Get the welcome message and the message of the day",
-        .face = &api_face,
+        .protocol = &api_protocol,
         .on_worker = true,
         .output = &messages_type,
         .run = get_messages,
@@ -51,7 +51,7 @@ const struct operation message_operations[] = {
         .name = "show_messages",
         .summary = "Show the messages that players get",
         .example = "/api/v1/admin/messages",
-        .face = &api_face,
+        .protocol = &api_protocol,
         .role = ROLE_ADMIN,
         .on_worker = true,
         .output = &messages_type,
@@ -63,7 +63,7 @@ const struct operation message_operations[] = {
         .name = "set_messages",
         .summary = "Set the welcome message, the message of the day or both",
         .example = "{\"message_of_the_day\": \"Plants are winning\"}",
-        .face = &api_face,
+        .protocol = &api_protocol,
         .role = ROLE_ADMIN,
         .on_worker = true,
         .input = TYPE(OBJECT_OF(struct messages, "messages", change_fields)),

@@ -46,7 +46,7 @@ static void single(struct sheet *sheet, const char *name, int64_t value, const c
 static void write_traffic(struct sheet *sheet, struct call *call)
 {
     static const char *const cut_names[HTTP_CUTS] = {"too_slow", "server_full", "address_full"};
-    const struct http_figures figures = http_figures(call->site->http, call->arena);
+    const struct http_stats figures = http_stats(call->site->http, call->arena);
     family(sheet, "muster_requests_total", "Replies, by operation and HTTP status.");
     for (size_t i = 0; i < figures.replies.count; i++) {
         const struct reply_count *each = &figures.replies.items[i];
@@ -82,23 +82,23 @@ static void write_game(struct sheet *sheet, struct call *call)
            "Species in the live totals.");
 
     family(sheet, "muster_rule_refusals_total", "What each rule in force has refused.");
-    const struct rulebook *book = rules_hold(app->parts.rules);
-    for (size_t i = 0; i < book->rules.count; i++) {
-        const struct rule *rule = &book->rules.items[i];
+    const struct rule_set *rule_set = rules_hold(app->services.rules);
+    for (size_t i = 0; i < rule_set->rules.count; i++) {
+        const struct rule *rule = &rule_set->rules.items[i];
         sample(sheet, *rule->refusals, "rule=\"%" PRId64 "\",kind=\"%s\"", rule->row.id,
                rule_kind_names[rule->kind]);
     }
-    rules_release(app->parts.rules);
+    rules_release(app->services.rules);
 }
 
 static void write_store(struct sheet *sheet, struct call *call)
 {
-    struct store *store = call->app->parts.store;
+    struct store *store = call->app->services.store;
     single(sheet, "muster_store_healthy", !store_health(store).code,
            "1 while the server can store.");
     single(sheet, "muster_store_queued_jobs", (int64_t)store_queued(store),
            "Writes that wait for the disk.");
-    const struct room room = room_measure(call->arena, call->app->database);
+    const struct disk_usage room = disk_usage_measure(call->arena, call->app->database);
     single(sheet, "muster_database_bytes", room.database_bytes,
            "The database with its write-ahead log.");
     if (room.free_bytes >= 0)
@@ -107,9 +107,9 @@ static void write_store(struct sheet *sheet, struct call *call)
 
 static void write_releases(struct sheet *sheet, struct call *call)
 {
-    const struct catalogue *catalogue = call_catalogue(call);
-    const struct signed_file *files[] = {catalogue_signed_file(catalogue, TUF_ROOT, 0),
-                                         catalogue_signed_file(catalogue, TUF_TARGETS, 0)};
+    const struct repository *repository = call_repository(call);
+    const struct signed_file *files[] = {repository_signed_file(repository, TUF_ROOT, 0),
+                                         repository_signed_file(repository, TUF_TARGETS, 0)};
     family(sheet, "muster_release_role_expiry_timestamp_seconds", "When an offline role expires.");
     for (size_t i = 0; i < COUNT_OF(files); i++)
         if (files[i])
@@ -161,7 +161,7 @@ const struct operation metrics_operations[] = {
         .path = "/metrics",
         .name = "metrics",
         .summary = "Get the server's figures, for Prometheus",
-        .face = &api_face,
+        .protocol = &api_protocol,
         .role = ROLE_ADMIN,
         .on_worker = true,
         .media_type = "text/plain; version=0.0.4; charset=utf-8",

@@ -73,10 +73,10 @@ static json_t *scalar_schema(const struct type *type)
             json_array_append_new(choices, json_string(*choice));
         json_object_set_new(schema, "enum", choices);
     } else if (!type->expected) {
-        if (type->least != INT64_MIN)
-            json_object_set_new(schema, "minimum", json_integer(type->least));
-        if (type->most != INT64_MAX)
-            json_object_set_new(schema, "maximum", json_integer(type->most));
+        if (type->min != INT64_MIN)
+            json_object_set_new(schema, "minimum", json_integer(type->min));
+        if (type->max != INT64_MAX)
+            json_object_set_new(schema, "maximum", json_integer(type->max));
     }
     return schema;
 }
@@ -93,8 +93,8 @@ static json_t *schema_of(const struct type *type, bool in_reply)
     json_object_set_new(item, "xml", json_pack("{ss}", "name", "item"));
     json_t *schema =
         json_pack("{ss so s{sb}}", "type", "array", "items", item, "xml", "wrapped", 1);
-    if (type->most)
-        json_object_set_new(schema, "maxItems", json_integer(type->most));
+    if (type->max)
+        json_object_set_new(schema, "maxItems", json_integer(type->max));
     return schema;
 }
 

@@ -21,7 +21,7 @@ static const struct field report_fields[] = {
     FIELD(struct report, tick, &type_count, REQUIRED, "The world's age. It must rise."),
     FIELD(struct report, species,
           TYPE(LIST_OF(TYPE(OBJECT_OF(struct reported_species, "species", reported_fields))),
-               .most = MOST_REPORTED_SPECIES),
+               .max = MAX_REPORTED_SPECIES),
           REQUIRED, "The whole world, each species once. It replaces the peer's last report."),
     FIELDS_END,
 };
@@ -109,7 +109,7 @@ const struct operation population_operations[] = {
         .example = "{\"peer\": \"6f1c0e0a-5b1d-4c57-9d0e-3a1f6b7c8d90\", \"version\": \"1.4.0\","
                    " \"tick\": 1200,\n  \"species\": [{\"name\": \"Mossback\", \"population\": 41,"
                    " \"counters\": {\"births\": 7}}]}",
-        .face = &api_face,
+        .protocol = &api_protocol,
         .input = TYPE(OBJECT_OF(struct report, "report", report_fields)),
         .output = TYPE(OBJECT_OF(struct receipt, "receipt", receipt_fields)),
         .run = report_population,
@@ -120,7 +120,7 @@ const struct operation population_operations[] = {
         .name = "population",
         .summary = "Get the live totals: the sum of each peer's latest fresh report",
         .example = "/api/v1/population?limit=10",
-        .face = &api_face,
+        .protocol = &api_protocol,
         .on_worker = true,
         .input = TYPE(OBJECT_OF(struct population_query, "query", query_fields)),
         .output = TYPE(OBJECT_OF(struct population_page, "population", page_fields)),

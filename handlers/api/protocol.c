@@ -52,16 +52,16 @@ static enum format reply_format(struct call *call)
                                    : NULL;
     const char *accept = request_header(call->request, "Accept");
     enum format best = FORMAT_UNKNOWN;
-    int most = 0;
+    int max = 0;
     for (enum format format = 0; format < end; format++) {
         const int preference = asked ? span_is(span_trim(asked->text), format_names[format])
                                      : media_preference(accept, format_names[format]);
-        if (preference > most) {
+        if (preference > max) {
             best = format;
-            most = preference;
+            max = preference;
         }
     }
-    if (most || asked)
+    if (max || asked)
         return best;
     return body_format(call) == FORMAT_XML ? FORMAT_XML : FORMAT_JSON;
 }
@@ -128,7 +128,7 @@ static void encode_reply(struct call *call)
     }
     if (!operation_takes_body(operation))
         request_reply_header(request, "Vary", "Accept");
-    buffer_room(&request->reply.body, USUAL_REPLY);
+    buffer_reserve(&request->reply.body, USUAL_REPLY);
     const enum format format = reply_format(call);
     if (format == FORMAT_CSV) {
         request_reply_header(request, "Content-Type", "text/csv; charset=utf-8");
@@ -182,4 +182,5 @@ static void refuse(struct call *call, const struct problem *problem)
     buffer_add_text(encoder.out, xml ? "</problem>\n" : "\n");
 }
 
-const struct face api_face = {.decode = decode_request, .encode = encode_reply, .refuse = refuse};
+const struct protocol api_protocol = {
+    .decode = decode_request, .encode = encode_reply, .refuse = refuse};

@@ -3,7 +3,7 @@
 
 #include "handlers/core/operation.h"
 
-extern const struct face api_face;
+extern const struct protocol api_protocol;
 
 /* For the API's documents. */
 extern const struct type api_problem_type;

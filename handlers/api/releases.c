@@ -43,16 +43,16 @@ const struct type type_spelled_version = {
 const struct type type_digest = {WORD_OF(struct digest, read_digest, write_digest),
                                  .expected = "64 hexadecimal digits in lower case"};
 
-static void drop(void *catalogue)
+static void drop(void *repository)
 {
-    catalogue_drop(catalogue);
+    repository_drop(repository);
 }
 
-const struct catalogue *call_catalogue(struct call *call)
+const struct repository *call_repository(struct call *call)
 {
-    struct catalogue *catalogue = releases_hold(call->app->releases);
-    request_defer(call->request, drop, catalogue);
-    return catalogue;
+    struct repository *repository = releases_hold(call->app->releases);
+    request_defer(call->request, drop, repository);
+    return repository;
 }
 
 const char *call_manifest_url(struct call *call, const struct release *release)

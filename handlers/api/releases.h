@@ -12,7 +12,7 @@ extern const struct type type_spelled_version; /* struct spelled_version */
 extern const struct type type_digest;          /* struct digest */
 
 /* The present catalogue, which lasts as long as the request. */
-const struct catalogue *call_catalogue(struct call *call);
+const struct repository *call_repository(struct call *call);
 
 /* The public address of a release's manifest. */
 const char *call_manifest_url(struct call *call, const struct release *release);

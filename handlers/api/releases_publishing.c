@@ -29,7 +29,7 @@ static void add_key(struct call *call, struct key_list *list, const struct tuf_k
 
 static struct problem list_keys(struct call *call, const void *input UNUSED, void *output)
 {
-    const struct online_keys *keys = &call_catalogue(call)->keys;
+    const struct online_keys *keys = &call_repository(call)->keys;
     for (size_t i = 0; i < keys->count; i++)
         add_key(call, output, &keys->items[i].signer.key);
     return NO_PROBLEM;
@@ -64,7 +64,7 @@ static struct problem take_piece(struct call *call, struct span piece)
     if (!call->body_state) {
         call->body_state = arena_alloc(call->arena, 1, sizeof(struct upload));
         request_defer(call->request, abandon, call->body_state);
-        TRY(upload_begin(releases_depot(call->app->releases), call->arena, call->body_state));
+        TRY(upload_begin(releases_blob_store(call->app->releases), call->arena, call->body_state));
     }
     return upload_add(call->body_state, piece);
 }
@@ -86,21 +86,22 @@ static const struct field missing_fields[] = {
 
 static struct problem list_missing(struct call *call, const void *input, void *output)
 {
-    const struct depot *depot = releases_depot(call->app->releases);
+    const struct blob_store *blob_store = releases_blob_store(call->app->releases);
     struct manifest manifest;
-    TRY(depot_read_manifest(depot, call->arena, &((const struct named_file *)input)->sha256,
-                            &manifest));
-    ((struct missing_files *)output)->missing = depot_missing(depot, call->arena, &manifest);
+    TRY(blob_store_read_manifest(blob_store, call->arena,
+                                 &((const struct named_file *)input)->sha256, &manifest));
+    ((struct missing_files *)output)->missing =
+        blob_store_missing(blob_store, call->arena, &manifest);
     return NO_PROBLEM;
 }
 
 static const struct field handover_fields[] = {
-    FIELD(struct handover, roots, TYPE(LIST_OF(&type_text), .most = TUF_MOST_ROOTS), OPTIONAL,
+    FIELD(struct signed_metadata, roots, TYPE(LIST_OF(&type_text), .max = TUF_MAX_ROOTS), OPTIONAL,
           "Root files, in order. Those that the server has are only compared."),
-    FIELD(struct handover, targets, &type_text, REQUIRED, "The targets file."),
-    FIELD(struct handover, percent, &type_percent, OPTIONAL | BY_POINTER,
+    FIELD(struct signed_metadata, targets, &type_text, REQUIRED, "The targets file."),
+    FIELD(struct signed_metadata, percent, &type_percent, OPTIONAL | BY_POINTER,
           "The rollout of what is new on a track. By default its widest so far, or 100."),
-    FIELD(struct handover, restoring, &type_boolean, OPTIONAL,
+    FIELD(struct signed_metadata, restoring, &type_boolean, OPTIONAL,
           "Releases whose files the server lacks stay hidden, and are not refused."),
     FIELDS_END,
 };
@@ -151,7 +152,7 @@ static struct problem withdraw(struct call *call, const void *input, void *outpu
                              &((struct outcome *)output)->releases);
 }
 
-#define FOR_PUBLISHERS .face = &api_face, .role = ROLE_PUBLISHER, .on_worker = true
+#define FOR_PUBLISHERS .protocol = &api_protocol, .role = ROLE_PUBLISHER, .on_worker = true
 
 const struct operation publishing_operations[] = {
     {
@@ -207,7 +208,7 @@ const struct operation publishing_operations[] = {
         .example = "{\"targets\": \"THE TEXT OF targets.json\"}",
         .status = 204,
         .body_limit = LARGEST_HANDOVER,
-        .input = TYPE(OBJECT_OF(struct handover, "metadata", handover_fields)),
+        .input = TYPE(OBJECT_OF(struct signed_metadata, "metadata", handover_fields)),
         .run = take_metadata,
     },
     {

@@ -64,8 +64,8 @@ static struct problem list_peers(struct call *call, const void *input, void *out
     const struct peer_search search = {query->slice, query->peer, query->address,
                                        query->paging.cursor, query->paging.limit};
     page->roll = peers_search(call->app->peers, &search, call->caller->now, call->arena);
-    if (page->roll.total - search.most > search.skip)
-        page->next = arena_format(call->arena, "%zu", (size_t)(search.skip + search.most));
+    if (page->roll.total - search.max > search.skip)
+        page->next = arena_format(call->arena, "%zu", (size_t)(search.skip + search.max));
     return NO_PROBLEM;
 }
 
@@ -148,7 +148,7 @@ const struct operation retraction_operations[] = {
         .name = "list_peers",
         .summary = "List and search the registered peers",
         .example = "/api/v1/admin/peers?address=203.0.113.0/24",
-        .face = &api_face,
+        .protocol = &api_protocol,
         .role = ROLE_ADMIN,
         .on_worker = true,
         .input = TYPE(OBJECT_OF(struct peer_query, "query", peer_query_fields)),
@@ -161,7 +161,7 @@ const struct operation retraction_operations[] = {
         .name = "list_suspects",
         .summary = "List the peers whose latest reports lie far above the rest",
         .example = "/api/v1/admin/suspects?limit=10",
-        .face = &api_face,
+        .protocol = &api_protocol,
         .role = ROLE_ADMIN,
         .on_worker = true,
         .input = &type_paging,
@@ -175,7 +175,7 @@ const struct operation retraction_operations[] = {
         .summary = "Remove an address's or a peer's kept reports from the totals and the history",
         .example = "{\"address\": \"203.0.113.9\", \"since\": \"2026-01-05T00:00:00Z\","
                    " \"preview\": true}",
-        .face = &api_face,
+        .protocol = &api_protocol,
         .role = ROLE_ADMIN,
         .on_worker = true,
         .input = TYPE(OBJECT_OF(struct retraction, "retraction", retraction_fields)),

@@ -9,9 +9,9 @@
 #include <inttypes.h>
 
 enum {
-    MOST_VALUE_BYTES = 16000,
-    MOST_SCOPE_BYTES = 420,
-    MOST_REASON_BYTES = 300,
+    MAX_VALUE_BYTES = 16000,
+    MAX_SCOPE_BYTES = 420,
+    MAX_REASON_BYTES = 300,
 };
 
 /* A rule keeps its value as a text, whatever it was sent as. */
@@ -22,7 +22,7 @@ struct rule_value {
 
 static bool add_value(struct decoder *decoder, const struct node *node, struct buffer *text)
 {
-    static const struct type text_type = {TEXT_UP_TO(MOST_VALUE_BYTES)};
+    static const struct type text_type = {TEXT_UP_TO(MAX_VALUE_BYTES)};
     const char *word;
     int64_t whole;
     if (node->kind == NODE_BOOLEAN)
@@ -50,7 +50,7 @@ static SCALAR_READER(read_value)
         buffer_add_text(&text, item->next ? ", " : "");
     }
     ((struct rule_value *)value)->text = arena_text(decoder->arena, buffer_text(&text));
-    valid &= text.length <= MOST_VALUE_BYTES;
+    valid &= text.length <= MAX_VALUE_BYTES;
     buffer_free(&text);
     return valid;
 }
@@ -99,9 +99,9 @@ struct wire_rule {
 static const struct field new_rule_fields[] = {
     FIELD(struct wire_rule, kind, &kind_type, REQUIRED),
     FIELD(struct wire_rule, value, &value_type, OPTIONAL, VALUE_ABOUT),
-    FIELD_AS("scope", struct wire_rule, row.scope, TYPE(TEXT_UP_TO(MOST_SCOPE_BYTES)), OPTIONAL,
+    FIELD_AS("scope", struct wire_rule, row.scope, TYPE(TEXT_UP_TO(MAX_SCOPE_BYTES)), OPTIONAL,
              SCOPE_ABOUT, "all"),
-    FIELD_AS("reason", struct wire_rule, row.reason, TYPE(TEXT_UP_TO(MOST_REASON_BYTES)), OPTIONAL,
+    FIELD_AS("reason", struct wire_rule, row.reason, TYPE(TEXT_UP_TO(MAX_REASON_BYTES)), OPTIONAL,
              "Whoever is refused reads it."),
     FIELD(struct wire_rule, expires, &type_time, BY_POINTER, "When it ends by itself."),
     FIELDS_END,
@@ -142,7 +142,7 @@ static struct problem add_rule(struct call *call, const void *input, void *outpu
         .reason = wanted->row.reason ? wanted->row.reason : "",
         .expires_at = wanted->expires ? MAX(*wanted->expires, 1) : 0,
     };
-    TRY(rules_add(call->app->parts.rules, &row));
+    TRY(rules_add(call->app->services.rules, &row));
     return present(call->arena, &row, output);
 }
 
@@ -172,15 +172,15 @@ static struct problem list_rules(struct call *call, const void *input, void *out
 {
     const struct rule_query *query = input;
     struct rule_page *page = output;
-    const struct rulebook *book = rules_hold(call->app->parts.rules);
-    for (size_t i = 0; i < book->rules.count; i++) {
-        const struct rule *rule = &book->rules.items[i];
+    const struct rule_set *rule_set = rules_hold(call->app->services.rules);
+    for (size_t i = 0; i < rule_set->rules.count; i++) {
+        const struct rule *rule = &rule_set->rules.items[i];
         struct rule_row row = rule->row;
         row.refusals = *rule->refusals;
         if (!query->kind || *query->kind == rule->kind)
             present(call->arena, &row, ARENA_PUSH(call->arena, page->rules));
     }
-    rules_release(call->app->parts.rules);
+    rules_release(call->app->services.rules);
     page->next = PAGING_CUT(call->arena, &query->paging, page->rules);
     return NO_PROBLEM;
 }
@@ -192,7 +192,7 @@ static const struct field id_fields[] = {
 
 static struct problem delete_rule(struct call *call, const void *input, void *output UNUSED)
 {
-    return rules_remove(call->app->parts.rules, ((const struct rule_row *)input)->id);
+    return rules_remove(call->app->services.rules, ((const struct rule_row *)input)->id);
 }
 
 const struct operation rule_operations[] = {
@@ -202,7 +202,7 @@ const struct operation rule_operations[] = {
         .name = "list_rules",
         .summary = "List the rules in force, with what each has refused",
         .example = "/api/v1/admin/rules?kind=deny_species",
-        .face = &api_face,
+        .protocol = &api_protocol,
         .role = ROLE_ADMIN,
         .on_worker = true,
         .input = TYPE(OBJECT_OF(struct rule_query, "query", query_fields)),
@@ -216,7 +216,7 @@ const struct operation rule_operations[] = {
         .summary = "Add a rule, which holds from the next request",
         .example = "{\"kind\": \"deny_address\", \"value\": \"203.0.113.0/24\","
                    " \"reason\": \"flooding\"}",
-        .face = &api_face,
+        .protocol = &api_protocol,
         .role = ROLE_ADMIN,
         .on_worker = true,
         .status = 201,
@@ -230,7 +230,7 @@ const struct operation rule_operations[] = {
         .name = "delete_rule",
         .summary = "End a rule",
         .example = "/api/v1/admin/rules/1",
-        .face = &api_face,
+        .protocol = &api_protocol,
         .role = ROLE_ADMIN,
         .on_worker = true,
         .status = 204,

@@ -15,7 +15,7 @@ static const struct field health_fields[] = {
 static struct problem check_health(struct call *call, const void *input UNUSED, void *output)
 {
     ((struct health *)output)->status = "ok";
-    return store_health(call->app->parts.store);
+    return store_health(call->app->services.store);
 }
 
 static struct problem get_openapi(struct call *call, const void *input UNUSED, void *output UNUSED)
@@ -30,7 +30,7 @@ const struct operation server_operations[] = {
         .path = "/healthz",
         .name = "health",
         .summary = "Answer 200 while the server can store, and otherwise 503",
-        .face = &api_face,
+        .protocol = &api_protocol,
         .output = TYPE(OBJECT_OF(struct health, "health", health_fields)),
         .is_unlimited = true,
         .run = check_health,
@@ -40,7 +40,7 @@ const struct operation server_operations[] = {
         .path = "/api/v1/openapi.json",
         .name = "openapi",
         .summary = "Get this API as an OpenAPI 3.1 document",
-        .face = &api_face,
+        .protocol = &api_protocol,
         .on_worker = true,
         .media_type = "application/json",
         .run = get_openapi,

@@ -74,7 +74,8 @@ static struct problem list_species(struct call *call, const void *input, void *o
     struct species_query query = *(const struct species_query *)input;
     struct species_page *page = output;
     query.filter.with_blacklisted = call->operation->role == ROLE_ADMIN;
-    page->species = bestiary_list(call->app->bestiary, call->reader, &query.filter, call->arena);
+    page->species =
+        species_catalog_list(call->app->catalog, call->reader, &query.filter, call->arena);
     page->next = PAGING_CUT(call->arena, &query.paging, page->species);
     return NO_PROBLEM;
 }
@@ -88,8 +89,8 @@ static const struct field introduction_fields[] = {
     FIELD_AS("email", struct introduction, row.email, &type_text, OPTIONAL, "Only admins see it."),
     FIELD_AS("version", struct introduction, row.version, &type_version, REQUIRED,
              "The game's. The code is for its line."),
-    FIELD_AS("code_name", struct introduction, row.code_name,
-             TYPE(TEXT_UP_TO(MOST_CODE_NAME_BYTES)), OPTIONAL, CODE_NAME_ABOUT),
+    FIELD_AS("code_name", struct introduction, row.code_name, TYPE(TEXT_UP_TO(MAX_CODE_NAME_BYTES)),
+             OPTIONAL, CODE_NAME_ABOUT),
     FIELD(struct introduction, code, &type_bytes, REQUIRED, "Stored, and never run."),
     FIELDS_END,
 };
@@ -97,10 +98,10 @@ static const struct field introduction_fields[] = {
 static struct problem introduce(struct call *call, const void *input, void *output)
 {
     const struct introduction *introduction = input;
-    TRY(bestiary_introduce(call->app->bestiary, introduction, call->caller, call->arena));
+    TRY(species_catalog_introduce(call->app->catalog, introduction, call->caller, call->arena));
     /* The reader has read nothing yet, so it sees the new row. */
     const struct species_filter filter = {introduction->row.name, .with_blacklisted = true};
-    return bestiary_find(call->app->bestiary, call->reader, &filter, call->arena, output);
+    return species_catalog_find(call->app->catalog, call->reader, &filter, call->arena, output);
 }
 
 static const struct field named_fields[] = {
@@ -111,13 +112,13 @@ static const struct type named_type = {OBJECT_OF(struct species_filter, "query",
 
 static struct problem get_species(struct call *call, const void *input, void *output)
 {
-    return bestiary_find(call->app->bestiary, call->reader, input, call->arena, output);
+    return species_catalog_find(call->app->catalog, call->reader, input, call->arena, output);
 }
 
 static struct problem get_code(struct call *call, const void *input, void *output UNUSED)
 {
     struct span code = {0};
-    TRY(bestiary_code(call->app->bestiary, call->reader, input, call->arena, &code));
+    TRY(species_catalog_code(call->app->catalog, call->reader, input, call->arena, &code));
     request_reply_header(call->request, "Content-Disposition", "attachment");
     buffer_add(&call->request->reply.body, code.data, code.length);
     return NO_PROBLEM;
@@ -134,13 +135,14 @@ static const struct field code_fields[] = {
 
 static struct problem reintroduce(struct call *call, const void *input, void *output)
 {
-    return bestiary_reintroduce(call->app->bestiary, call->reader, input, call->arena,
-                                &((struct release_of_code *)output)->code);
+    return species_catalog_reintroduce(call->app->catalog, call->reader, input, call->arena,
+                                       &((struct release_of_code *)output)->code);
 }
 
 static struct problem delete_species(struct call *call, const void *input, void *output UNUSED)
 {
-    return bestiary_delete(call->app->bestiary, &((const struct species_filter *)input)->name);
+    return species_catalog_delete(call->app->catalog,
+                                  &((const struct species_filter *)input)->name);
 }
 
 const struct operation species_operations[] = {
@@ -150,7 +152,7 @@ const struct operation species_operations[] = {
         .name = "list_species",
         .summary = "List the catalogue of shared species, by name",
         .example = "/api/v1/species?kind=Herbivore&extinct=true",
-        .face = &api_face,
+        .protocol = &api_protocol,
         .on_worker = true,
         .input = &query_type,
         .output = TYPE(OBJECT_OF(struct species_page, "catalogue", page_fields)),
@@ -163,7 +165,7 @@ const struct operation species_operations[] = {
         .summary = "Introduce a species, with its author, kind and code",
         .example = "{\"name\": \"Mossback\", \"kind\": \"Herbivore\", \"author\": \"mosskeeper\","
                    " \"version\": \"1.4.0\",\n  \"code\": \"Z3JhemUoKQ==\"}",
-        .face = &api_face,
+        .protocol = &api_protocol,
         .on_worker = true,
         .status = 201,
         .input = TYPE(OBJECT_OF(struct introduction, "species", introduction_fields)),
@@ -176,7 +178,7 @@ const struct operation species_operations[] = {
         .name = "get_species",
         .summary = "Get one species of the catalogue",
         .example = "/api/v1/species/Mossback",
-        .face = &api_face,
+        .protocol = &api_protocol,
         .on_worker = true,
         .input = &named_type,
         .output = &species_type,
@@ -188,7 +190,7 @@ const struct operation species_operations[] = {
         .name = "download_species",
         .summary = "Download a species' code",
         .example = "/api/v1/species/Mossback/code",
-        .face = &api_face,
+        .protocol = &api_protocol,
         .on_worker = true,
         .input = &named_type,
         .media_type = "application/octet-stream",
@@ -200,7 +202,7 @@ const struct operation species_operations[] = {
         .name = "reintroduce_species",
         .summary = "Bring back an extinct species: one caller gets its code, and the others 409",
         .example = "/api/v1/species/Mossback/reintroduce",
-        .face = &api_face,
+        .protocol = &api_protocol,
         .on_worker = true,
         .input = &named_type,
         .output = TYPE(OBJECT_OF(struct release_of_code, "reintroduction", code_fields)),
@@ -212,7 +214,7 @@ const struct operation species_operations[] = {
         .name = "review_species",
         .summary = "List the catalogue, with blacklisted species and e-mail addresses",
         .example = "/api/v1/admin/species?author=mosskeeper",
-        .face = &api_face,
+        .protocol = &api_protocol,
         .role = ROLE_ADMIN,
         .on_worker = true,
         .input = &query_type,
@@ -225,7 +227,7 @@ const struct operation species_operations[] = {
         .name = "delete_species",
         .summary = "Delete a species from the catalogue, which frees its name and its room",
         .example = "/api/v1/admin/species/Mossback",
-        .face = &api_face,
+        .protocol = &api_protocol,
         .role = ROLE_ADMIN,
         .on_worker = true,
         .status = 204,

@@ -52,7 +52,8 @@ static const struct operation no_update = {
 static struct problem check(struct call *call, const void *input, void *output)
 {
     struct update_answer *answer = output;
-    const struct release *release = catalogue_offer(call_catalogue(call), input, &answer->critical);
+    const struct release *release =
+        repository_offer(call_repository(call), input, &answer->critical);
     answer->check_in = CHECK_SECONDS;
     request_reply_header(call->request, "Cache-Control", "no-cache");
     if (!release) {
@@ -118,19 +119,19 @@ static const struct field page_fields[] = {
     FIELDS_END,
 };
 
-static const int64_t *expiry_of(const struct catalogue *catalogue, enum tuf_role role)
+static const int64_t *expiry_of(const struct repository *repository, enum tuf_role role)
 {
-    const struct signed_file *file = catalogue_signed_file(catalogue, role, 0);
+    const struct signed_file *file = repository_signed_file(repository, role, 0);
     return file ? &file->expires : NULL;
 }
 
 static struct problem list(struct call *call, const void *input, void *output)
 {
-    const struct catalogue *catalogue = call_catalogue(call);
+    const struct repository *repository = call_repository(call);
     const struct headcounts headcounts =
         peers_headcounts(call->app->peers, &(struct slice){0}, call->caller->now, call->arena);
     struct release_page *page = output;
-    struct release_list shown = catalogue->releases;
+    struct release_list shown = repository->releases;
     page->next = PAGING_CUT(call->arena, input, shown);
     for (size_t i = 0; i < shown.count; i++) {
         const struct release *release = &shown.items[i];
@@ -138,8 +139,8 @@ static struct problem list(struct call *call, const void *input, void *output)
                                               release_uptake(&headcounts, release)};
         *ARENA_PUSH(call->arena, page->releases) = listed;
     }
-    page->root_expires = expiry_of(catalogue, TUF_ROOT);
-    page->targets_expires = expiry_of(catalogue, TUF_TARGETS);
+    page->root_expires = expiry_of(repository, TUF_ROOT);
+    page->targets_expires = expiry_of(repository, TUF_TARGETS);
     return NO_PROBLEM;
 }
 
@@ -162,9 +163,9 @@ static struct problem get_metadata(struct call *call, const void *input UNUSED, 
     int64_t version = 0;
     if (span_take_digits(&name, &version) && (!version || !span_skip(&name, ".")))
         return nothing_here(call);
-    const struct catalogue *catalogue = call_catalogue(call);
+    const struct repository *repository = call_repository(call);
     for (enum tuf_role role = 0; role < TUF_ROLES; role++) {
-        const struct signed_file *file = catalogue_signed_file(catalogue, role, version);
+        const struct signed_file *file = repository_signed_file(repository, role, version);
         if (file && span_is(name, tuf_roles[role].name)) {
             buffer_add(&call->request->reply.body, file->bytes.data, file->bytes.length);
             return NO_PROBLEM;
@@ -177,7 +178,7 @@ static struct problem send_file(struct call *call, const struct digest *digest, 
 {
     int file;
     int64_t size;
-    TRY(depot_open_file(releases_depot(call->app->releases), digest, &file, &size));
+    TRY(blob_store_open_file(releases_blob_store(call->app->releases), digest, &file, &size));
     request_reply_header(call->request, "Cache-Control",
                          named_by_hash ? "public, max-age=31536000, immutable" : "no-cache");
     range_reply(call->request, file, size,
@@ -192,7 +193,7 @@ static struct problem get_manifest(struct call *call, const void *input UNUSED, 
     if (!spelled_version_parse(path_value(call, "version"), &id.version) ||
         !label_parse(path_value(call, "platform"), &id.platform))
         return nothing_here(call);
-    const struct release *release = catalogue_find(call_catalogue(call), &id);
+    const struct release *release = repository_find(call_repository(call), &id);
     if (!release)
         return nothing_here(call);
     const struct digest *digest = &release->manifest.digest;
@@ -217,7 +218,7 @@ const struct operation update_operations[] = {
         .name = "check_for_update",
         .summary = "Ask whether there is a newer release for this install",
         .example = "/api/v1/updates?version=1.4.0&platform=linux-x86_64",
-        .face = &api_face,
+        .protocol = &api_protocol,
         .input = TYPE(OBJECT_OF(struct update_question, "query", question_fields)),
         .output = TYPE(OBJECT_OF(struct update_answer, "update", update_fields)),
         .run = check,
@@ -228,7 +229,7 @@ const struct operation update_operations[] = {
         .name = "list_releases",
         .summary = "List the releases",
         .example = "/api/v1/releases",
-        .face = &api_face,
+        .protocol = &api_protocol,
         .on_worker = true,
         .input = &type_paging,
         .output = TYPE(OBJECT_OF(struct release_page, "releases", page_fields)),
@@ -238,7 +239,7 @@ const struct operation update_operations[] = {
         .method = "GET",
         .path = "/updates/metadata/{name}.json",
         .name = "get_metadata",
-        .face = &api_face,
+        .protocol = &api_protocol,
         .is_download = true,
         .media_type = "application/json",
         .run = get_metadata,
@@ -247,7 +248,7 @@ const struct operation update_operations[] = {
         .method = "GET",
         .path = "/updates/targets/releases/{version}/{platform}/{name}",
         .name = "get_manifest",
-        .face = &api_face,
+        .protocol = &api_protocol,
         .is_download = true,
         .media_type = "application/json",
         .run = get_manifest,
@@ -256,7 +257,7 @@ const struct operation update_operations[] = {
         .method = "GET",
         .path = "/updates/files/{sha256}",
         .name = "get_release_file",
-        .face = &api_face,
+        .protocol = &api_protocol,
         .is_download = true,
         .media_type = "application/octet-stream",
         .run = get_file,

@@ -72,7 +72,7 @@ void console_show_facts(struct view view, const struct node *reply)
 
 bool console_is_long_text(const struct field *field)
 {
-    return field->type->read == scalar_read_text && field->type->most >= LONG_TEXT;
+    return field->type->read == scalar_read_text && field->type->max >= LONG_TEXT;
 }
 
 void console_show_input(struct view inputs, const struct field *field, const struct node *values,

@@ -10,14 +10,14 @@ extern const struct operation console_form_operations[];
 extern const struct operation console_section_operations[];
 
 /* Needs a session, and for a POST also the form's key. Without a session it shows the sign-in. */
-extern const struct face console_face;
+extern const struct protocol console_protocol;
 /* For the sign-in itself. */
-extern const struct face console_open_face;
+extern const struct protocol console_open_protocol;
 
 #define CONSOLE(verb, route, operation_name) \
     .method = (verb), .path = (route), .name = (operation_name), .on_worker = true
 
-/* The call's `face_state`. */
+/* The call's `protocol_state`. */
 struct visit {
     struct session session;
     const struct node *form; /* what a POST has sent, empty values too */

@@ -69,7 +69,7 @@ static struct problem get_form(struct call *call, const void *input UNUSED, void
 
 static struct problem send_form(struct call *call, const void *input UNUSED, void *output UNUSED)
 {
-    const struct visit *visit = call->face_state;
+    const struct visit *visit = call->protocol_state;
     struct sheet sheet;
     if (!find_sheet(call, &sheet))
         return problem_of(PROBLEM_NOT_FOUND, "the console has no such form");
@@ -91,9 +91,9 @@ static struct problem send_form(struct call *call, const void *input UNUSED, voi
 }
 
 const struct operation console_form_operations[] = {
-    {CONSOLE("GET", "/admin/do/{form}", "console_form"), .face = &console_face, .input = &form_type,
-     .run = get_form},
-    {CONSOLE("POST", "/admin/do/{form}", "console_send"), .face = &console_face,
+    {CONSOLE("GET", "/admin/do/{form}", "console_form"), .protocol = &console_protocol,
+     .input = &form_type, .run = get_form},
+    {CONSOLE("POST", "/admin/do/{form}", "console_send"), .protocol = &console_protocol,
      .input = &form_type, .run = send_form},
     OPERATIONS_END,
 };

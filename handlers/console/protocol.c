@@ -6,7 +6,7 @@
 
 static const char *base_of(const struct call *call)
 {
-    return call->app->parts.settings->server.public_url.path;
+    return call->app->services.settings->server.public_url.path;
 }
 
 /* A browser sends a space as + and each line break as CRLF. */
@@ -56,7 +56,7 @@ struct problem console_redirect(struct call *call, const char *place)
 struct view console_start(struct call *call, const struct console_section *section,
                           const char *title)
 {
-    const struct visit *visit = call->face_state;
+    const struct visit *visit = call->protocol_state;
     const struct view view = page_start(call, "console", title);
     view_text(view, "form_key", visit->session.form_key);
     view_text(view, "signed_in_as", call->token->name[0] ? call->token->name : "admin");
@@ -91,7 +91,7 @@ static bool comes_from_elsewhere(const struct call *call)
 
 static struct problem read_request(struct call *call, struct visit *visit)
 {
-    call->face_state = visit;
+    call->protocol_state = visit;
     if (!operation_takes_body(call->operation))
         return NO_PROBLEM;
     if (comes_from_elsewhere(call))
@@ -164,7 +164,7 @@ static void refuse(struct call *call, const struct problem *problem)
     page_render(call, "console/sign_in", sign_in);
 }
 
-const struct face console_face = {
+const struct protocol console_protocol = {
     .decode = decode_signed_in, .encode = add_headers, .refuse = refuse};
-const struct face console_open_face = {
+const struct protocol console_open_protocol = {
     .decode = decode_open, .encode = add_headers, .refuse = refuse};

@@ -32,10 +32,10 @@ static const char *fill_link(struct arena *arena, const char *pattern, const str
 }
 
 static void show_links(struct view view, const char *name, const struct console_link *links,
-                       size_t most, const struct node *row)
+                       size_t max, const struct node *row)
 {
     const struct view list = view_list(view, name);
-    for (size_t i = 0; i < most && links[i].label; i++) {
+    for (size_t i = 0; i < max && links[i].label; i++) {
         const struct view item = view_item(list);
         view_text(item, "label", links[i].label);
         view_text(item, "link", fill_link(view.arena, links[i].link, row));
@@ -137,9 +137,9 @@ static struct problem get_section(struct call *call, const void *input, void *ou
 }
 
 const struct operation console_section_operations[] = {
-    {CONSOLE("GET", "/admin", "console"), .face = &console_face, .input = &section_type,
+    {CONSOLE("GET", "/admin", "console"), .protocol = &console_protocol, .input = &section_type,
      .run = get_section},
-    {CONSOLE("GET", "/admin/{section}", "console_section"), .face = &console_face,
+    {CONSOLE("GET", "/admin/{section}", "console_section"), .protocol = &console_protocol,
      .input = &section_type, .run = get_section},
     OPERATIONS_END,
 };

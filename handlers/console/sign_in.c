@@ -3,7 +3,7 @@
 
 static struct problem sign_in(struct call *call, const void *input UNUSED, void *output UNUSED)
 {
-    const struct visit *visit = call->face_state;
+    const struct visit *visit = call->protocol_state;
     const struct node *given = node_find(visit->form, "token");
     const struct token *token =
         given ? tokens_check(call->app->tokens, given->text, call->arena) : NULL;
@@ -19,8 +19,8 @@ static struct problem sign_in(struct call *call, const void *input UNUSED, void 
     address_format(&call->caller->address, address);
     struct audit_row row = {
         .token = &token->id, .address = address, .action = "sign_in", .detail = ""};
-    if (!audit_begin(call->app->parts.store, &row).code)
-        audit_end(call->app->parts.store, &row, NO_PROBLEM);
+    if (!audit_begin(call->app->services.store, &row).code)
+        audit_end(call->app->services.store, &row, NO_PROBLEM);
 
     const struct session session =
         sessions_start(call->app->sessions, token->id, call->caller->now);
@@ -30,15 +30,16 @@ static struct problem sign_in(struct call *call, const void *input UNUSED, void 
 
 static struct problem sign_out(struct call *call, const void *input UNUSED, void *output UNUSED)
 {
-    const struct visit *visit = call->face_state;
+    const struct visit *visit = call->protocol_state;
     sessions_end(call->app->sessions, &visit->session);
     console_set_cookie(call, NULL);
     return console_redirect(call, "");
 }
 
 const struct operation console_sign_in_operations[] = {
-    {CONSOLE("POST", "/admin", "console_sign_in"), .face = &console_open_face, .run = sign_in},
-    {CONSOLE("POST", "/admin/sign-out", "console_sign_out"), .face = &console_face,
+    {CONSOLE("POST", "/admin", "console_sign_in"), .protocol = &console_open_protocol,
+     .run = sign_in},
+    {CONSOLE("POST", "/admin/sign-out", "console_sign_out"), .protocol = &console_protocol,
      .run = sign_out},
     OPERATIONS_END,
 };

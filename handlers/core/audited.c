@@ -40,7 +40,7 @@ struct problem audited_run(struct call *call, const struct node *values)
     if (!is_audited(operation))
         return operation->run(call, call->input, call->output);
 
-    struct store *store = call->app->parts.store;
+    struct store *store = call->app->services.store;
     char address[ADDRESS_TEXT_SIZE];
     address_format(&call->caller->address, address);
     struct audit_row row = {.token = &call->token->id,

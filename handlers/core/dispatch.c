@@ -12,7 +12,7 @@ enum stage {
 };
 
 /* What is handed to another thread, with the way back to its call. */
-struct errand {
+struct handoff {
     struct completion completion;
     struct task task;
     struct call *call;
@@ -21,7 +21,7 @@ struct errand {
 struct dispatch {
     struct call call;
     enum stage stage;
-    struct errand *errand;
+    struct handoff *handoff;
 };
 
 bool operation_takes_body(const struct operation *operation)
@@ -72,7 +72,7 @@ static void answer_options(struct request *request)
 static void note_refusal(const struct call *call, const struct problem *problem)
 {
     call->site->refusals[problem->code]++;
-    log_write(call->app->parts.log, LOG_DEBUG, "%s %s: %s: %s", call->request->method,
+    log_write(call->app->services.log, LOG_DEBUG, "%s %s: %s: %s", call->request->method,
               call->request->path, problem_kind(problem->code)->name, problem->detail);
 }
 
@@ -94,7 +94,7 @@ static void refuse(void *context, struct request *request, const struct problem 
         request_reply_header(request, "Retry-After",
                              arena_format(call->arena, "%d", MAX(problem->retry_after, 1)));
     add_common_headers(call);
-    call->face->refuse(call, problem);
+    call->protocol->refuse(call, problem);
 }
 
 static void conclude(struct call *call, struct problem problem)
@@ -111,35 +111,35 @@ static void conclude(struct call *call, struct problem problem)
         return;
     }
     add_common_headers(call);
-    call->face->encode(call);
+    call->protocol->encode(call);
 }
 
-static struct errand *send_away(struct call *call, enum stage stage)
+static struct handoff *send_away(struct call *call, enum stage stage)
 {
     struct dispatch *dispatch = CONTAINER_OF(call, struct dispatch, call);
     dispatch->stage = stage;
-    if (!dispatch->errand)
-        dispatch->errand = arena_alloc(call->arena, 1, sizeof *dispatch->errand);
-    dispatch->errand->call = call;
+    if (!dispatch->handoff)
+        dispatch->handoff = arena_alloc(call->arena, 1, sizeof *dispatch->handoff);
+    dispatch->handoff->call = call;
     request_suspend(call->request);
-    return dispatch->errand;
+    return dispatch->handoff;
 }
 
 static void resume(struct completion *completion)
 {
-    request_resume(CONTAINER_OF(completion, struct errand, completion)->call->request);
+    request_resume(CONTAINER_OF(completion, struct handoff, completion)->call->request);
 }
 
 struct completion *call_await(struct call *call)
 {
-    struct errand *errand = send_away(call, STAGE_AWAITING);
-    errand->completion.done = resume;
-    return &errand->completion;
+    struct handoff *handoff = send_away(call, STAGE_AWAITING);
+    handoff->completion.done = resume;
+    return &handoff->completion;
 }
 
 static void run_on_worker(struct task *task, struct db *reader)
 {
-    struct call *call = CONTAINER_OF(task, struct errand, task)->call;
+    struct call *call = CONTAINER_OF(task, struct handoff, task)->call;
     db_begin(reader);
     call->reader = reader;
     struct problem problem = audited_run(call, NULL);
@@ -147,7 +147,7 @@ static void run_on_worker(struct task *task, struct db *reader)
     const struct problem failure = db_commit(reader);
     if (failure.code) {
         problem = problem_of(failure.code, "the server cannot read its data: %s", failure.detail);
-        log_write(call->app->parts.log, LOG_ERROR, "%s", problem.detail);
+        log_write(call->app->services.log, LOG_ERROR, "%s", problem.detail);
     }
     conclude(call, problem);
     request_resume(call->request);
@@ -156,7 +156,7 @@ static void run_on_worker(struct task *task, struct db *reader)
 static void start(struct dispatch *dispatch)
 {
     struct call *call = &dispatch->call;
-    struct problem problem = call->face->decode(call);
+    struct problem problem = call->protocol->decode(call);
     const struct operation *operation = call->operation;
     call->request->only_reads = operation->only_reads || is_read(call->request);
     if (operation->output)
@@ -165,12 +165,12 @@ static void start(struct dispatch *dispatch)
         call->request->reply.status = operation->status;
     if (problem.code) {
         conclude(call, problem);
-    } else if (call->face->recall && call->face->recall(call)) {
+    } else if (call->protocol->from_cache && call->protocol->from_cache(call)) {
         add_common_headers(call);
     } else if (operation->on_worker) {
-        struct errand *errand = send_away(call, STAGE_ON_WORKER);
-        errand->task.run = run_on_worker;
-        problem = workers_submit(call->app->workers, &errand->task);
+        struct handoff *handoff = send_away(call, STAGE_ON_WORKER);
+        handoff->task.run = run_on_worker;
+        problem = workers_submit(call->app->workers, &handoff->task);
         if (problem.code) {
             conclude(call, problem);
             request_resume(call->request);
@@ -189,7 +189,7 @@ static void answer(void *context, struct request *request)
     if (dispatch->stage == STAGE_NEW)
         start(dispatch);
     else if (dispatch->stage == STAGE_AWAITING)
-        conclude(&dispatch->call, dispatch->errand->completion.problem);
+        conclude(&dispatch->call, dispatch->handoff->completion.problem);
 }
 
 static void end_piece(struct request *request, struct problem problem)
@@ -203,7 +203,7 @@ static void end_piece(struct request *request, struct problem problem)
 static void take_piece_on_worker(struct task *task, struct db *reader)
 {
     (void)reader;
-    struct call *call = CONTAINER_OF(task, struct errand, task)->call;
+    struct call *call = CONTAINER_OF(task, struct handoff, task)->call;
     const struct buffer *body = &call->request->body;
     end_piece(call->request,
               call->operation->take_piece(call, (struct span){body->data, body->length}));
@@ -213,9 +213,9 @@ static void take_piece(void *context, struct request *request)
 {
     (void)context;
     struct call *call = request->state;
-    struct errand *errand = send_away(call, STAGE_NEW);
-    errand->task.run = take_piece_on_worker;
-    const struct problem problem = workers_submit(call->app->workers, &errand->task);
+    struct handoff *handoff = send_away(call, STAGE_NEW);
+    handoff->task.run = take_piece_on_worker;
+    const struct problem problem = workers_submit(call->app->workers, &handoff->task);
     if (problem.code)
         end_piece(request, problem);
 }
@@ -248,7 +248,7 @@ static struct problem authorize(const struct call *call)
 
 static struct problem apply_limits(const struct call *call, bool is_routed)
 {
-    const struct settings *settings = call->app->parts.settings;
+    const struct settings *settings = call->app->services.settings;
     if (call->token || (is_routed && call->operation->is_unlimited))
         return NO_PROBLEM;
     if (is_routed && call->operation->is_download)
@@ -273,15 +273,15 @@ static struct problem admit(void *context, struct request *request)
     identify(call);
     request->has_token = call->token != NULL;
     const bool admits_later =
-        !routing.code && call->face->admits_later && operation_takes_body(call->operation);
+        !routing.code && call->protocol->admits_later && operation_takes_body(call->operation);
     /* An admin who denies their own range can still end that rule. */
     if (call->role != ROLE_ADMIN && !admits_later)
-        TRY(rules_admit(&site->app->parts, call->caller));
+        TRY(rules_admit(&site->app->services, call->caller));
     TRY(apply_limits(call, !routing.code));
     TRY(routing);
     TRY(authorize(call));
     request->in_pieces = call->operation->take_piece != NULL;
-    const int64_t max_body = site->app->parts.settings->limits.max_body;
+    const int64_t max_body = site->app->services.settings->limits.max_body;
     request->body_limit = call->operation->body_limit ? call->operation->body_limit
                           : max_body                  ? (size_t)max_body
                                                       : SIZE_MAX;

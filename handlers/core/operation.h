@@ -18,24 +18,24 @@ struct call {
     const struct caller *caller;
     enum role role;            /* what the caller has shown */
     const struct token *token; /* NULL without a valid one */
-    const struct face *face;
+    const struct protocol *protocol;
     const struct operation *operation; /* NULL if none matches */
     const struct node *path;           /* the values of its {placeholders} */
     void *input;
     void *output;
     struct db *reader; /* on a worker: a connection inside a transaction */
-    const void *face_state;
+    const void *protocol_state;
     void *body_state; /* for `take_piece` */
 };
 
 /* How a family of operations reads requests and writes replies. */
-struct face {
+struct protocol {
     bool any_case;     /* in its paths */
     bool admits_later; /* for a request with a body, `decode` calls rules_admit() */
     /* Fills `input`, by way of call_decode(). */
     struct problem (*decode)(struct call *call);
     /* Optional. True if it has filled the reply from a cache. */
-    bool (*recall)(struct call *call);
+    bool (*from_cache)(struct call *call);
     /* Fills the reply from `output`. */
     void (*encode)(struct call *call);
     /* Fills the reply's body. Its status is set, and so is Retry-After. */
@@ -49,7 +49,7 @@ struct operation {
     const char *name;
     const char *summary; /* with none, it is left out of the API's documents */
     const char *example; /* a path, a body, or both with a space between */
-    const struct face *face;
+    const struct protocol *protocol;
     enum role role;
     bool on_worker;   /* for whatever reads the database, waits or takes long */
     bool is_download; /* limited by how many run at once, not by how many a minute */

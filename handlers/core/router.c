@@ -32,7 +32,7 @@ static bool matches(const struct operation *operation, const char *path, struct 
             if (!take_value(&pattern, &path, arena, values))
                 return false;
         } else if (*pattern == *path ||
-                   (operation->face->any_case && strncasecmp(pattern, path, 1) == 0)) {
+                   (operation->protocol->any_case && strncasecmp(pattern, path, 1) == 0)) {
             pattern++;
             path++;
         } else {
@@ -43,15 +43,15 @@ static bool matches(const struct operation *operation, const char *path, struct 
 }
 
 /* Returns whether any operation has the path. `allowed` gathers the methods that would do. */
-static bool search(struct call *call, const char *path, const struct face *only,
+static bool search(struct call *call, const char *path, const struct protocol *only,
                    const char **allowed)
 {
     const char *method = strcmp(call->request->method, "HEAD") == 0 ? "GET" : call->request->method;
     for (const struct route_group *group = route_groups; group->title; group++)
         for (const struct operation *row = group->operations; row->path; row++) {
-            if ((only && row->face != only) || !matches(row, path, NULL, NULL))
+            if ((only && row->protocol != only) || !matches(row, path, NULL, NULL))
                 continue;
-            call->face = row->face;
+            call->protocol = row->protocol;
             if (strcmp(row->method, method) == 0) {
                 call->operation = row;
                 if (strchr(row->path, '{')) {
@@ -81,19 +81,19 @@ static bool search_with_terrarium_root(struct call *call, const char *path, cons
 {
     if (search(call, path, NULL, allowed))
         return true;
-    const char *inner = below(path, call->app->parts.settings->terrarium.root);
+    const char *inner = below(path, call->app->services.settings->terrarium.root);
     inner = inner ? inner : path;
     /* The client adds "/service" to the address as its player typed it, which may end in a slash.
      */
     while (inner[0] == '/' && inner[1] == '/')
         inner++;
-    return inner != path && search(call, inner, &soap_face, allowed);
+    return inner != path && search(call, inner, &soap_protocol, allowed);
 }
 
 static struct problem find_nothing(struct call *call, const char *path)
 {
     if (!below(path, "/api") && media_preference(request_header(call->request, "Accept"), "html"))
-        call->face = &page_face;
+        call->protocol = &page_protocol;
     return problem_of(PROBLEM_NOT_FOUND, "there is nothing at %.200s", call->request->path);
 }
 
@@ -101,9 +101,9 @@ struct problem routes_find(struct call *call)
 {
     const char *path = call->request->path;
     const char *allowed = "";
-    call->face = &api_face;
+    call->protocol = &api_protocol;
     /* A proxy may strip the public address's path, or pass it on. */
-    const char *inner = below(path, call->app->parts.settings->server.public_url.path);
+    const char *inner = below(path, call->app->services.settings->server.public_url.path);
     if (!(inner && search_with_terrarium_root(call, inner, &allowed)) &&
         !search_with_terrarium_root(call, path, &allowed))
         return find_nothing(call, inner ? inner : path);

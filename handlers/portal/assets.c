@@ -11,7 +11,7 @@
 
 enum {
     LARGEST_FILE = 16 * 1024 * 1024,
-    MOST_DEPTH = 8,
+    MAX_DEPTH = 8,
 };
 
 const struct span *assets_find(const struct assets *assets, const char *path)
@@ -69,7 +69,7 @@ static struct problem add_path(struct assets *assets, const char *root, const ch
         TRY(file_read(&assets->arena, origin, LARGEST_FILE, &file.content));
         return add_file(assets, file, origin);
     }
-    if (!S_ISDIR(status.st_mode) || depth == MOST_DEPTH)
+    if (!S_ISDIR(status.st_mode) || depth == MAX_DEPTH)
         return NO_PROBLEM;
     DIR *folder = opendir(origin);
     if (!folder)

@@ -9,7 +9,7 @@ struct assets {
     struct arena arena;
     ARRAY_OF(struct embedded_file) files; /* with paths such as "static/portal.css" */
     /* Each file under templates/, named by the rest of its path less any ".html". */
-    struct templates templates;
+    struct mustache_set templates;
     char stamp[17]; /* changes with any static file */
 };
 

@@ -13,7 +13,7 @@
 #include <zlib.h>
 
 enum {
-    MOST_MADE_IN_A_SECOND = 20,
+    MAX_MADE_IN_A_SECOND = 20,
     GZIP_LEVEL = 2, /* 5 saves a tenth of the bytes, for nearly three times the time */
     GZIP_WINDOW = 15 + 16,
     TAG_DIGITS = 16,
@@ -32,17 +32,17 @@ struct entry {
 };
 
 struct cache {
-    size_t most_bytes;
+    size_t max_bytes;
     pthread_mutex_t lock; /* for what follows */
     struct table entries;
     struct list by_use;
     size_t bytes;
 };
 
-struct cache *cache_open(size_t most_bytes)
+struct cache *cache_open(size_t max_bytes)
 {
     struct cache *cache = memory_alloc(1, sizeof *cache);
-    cache->most_bytes = most_bytes ? most_bytes : SIZE_MAX;
+    cache->max_bytes = max_bytes ? max_bytes : SIZE_MAX;
     pthread_mutex_init(&cache->lock, NULL);
     return cache;
 }
@@ -84,13 +84,13 @@ static void send_entry(const struct entry *entry, struct request *request)
                gzip ? entry->gzip_length : entry->plain_length);
 }
 
-const char *cache_recall(struct cache *cache, struct cache_key key, struct request *request)
+const char *cache_serve(struct cache *cache, struct cache_key key, struct request *request)
 {
     const char *media_type = NULL;
     pthread_mutex_lock(&cache->lock);
     struct entry *entry = table_pointer(&cache->entries, key.hash);
     if (entry && ((key.revision && entry->key.revision == key.revision) ||
-                  (entry->made >= MOST_MADE_IN_A_SECOND &&
+                  (entry->made >= MAX_MADE_IN_A_SECOND &&
                    entry->second == request->caller.now.steady / SECOND))) {
         list_append(&cache->by_use, &entry->by_use);
         send_entry(entry, request);
@@ -135,8 +135,8 @@ static void drop(struct cache *cache, struct entry *entry)
     free(entry);
 }
 
-void cache_keep(struct cache *cache, struct cache_key key, const char *media_type,
-                struct request *request)
+void cache_store(struct cache *cache, struct cache_key key, const char *media_type,
+                 struct request *request)
 {
     struct entry *entry = make_entry(&request->reply.body);
     entry->key = key;
@@ -153,7 +153,7 @@ void cache_keep(struct cache *cache, struct cache_key key, const char *media_typ
     table_set_pointer(&cache->entries, key.hash, entry);
     list_append(&cache->by_use, &entry->by_use);
     cache->bytes += size_of(entry);
-    while (cache->bytes > cache->most_bytes)
+    while (cache->bytes > cache->max_bytes)
         drop(cache, CONTAINER_OF(cache->by_use.first, struct entry, by_use));
     pthread_mutex_unlock(&cache->lock);
 }

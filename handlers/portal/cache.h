@@ -12,7 +12,7 @@ struct cache_key {
 };
 
 /* A size of 0 is no limit. */
-struct cache *cache_open(size_t most_bytes);
+struct cache *cache_open(size_t max_bytes);
 void cache_close(struct cache *cache);
 
 /* Fills the reply's body, Content-Type, ETag and Content-Encoding, or turns a 200 into a 304, if it
@@ -20,9 +20,9 @@ void cache_close(struct cache *cache);
  *
  * A reply that has been made 20 times in a second is served as it is for the rest of that second,
  * so that a page whose data never rests cannot take a whole core. */
-const char *cache_recall(struct cache *cache, struct cache_key key, struct request *request);
+const char *cache_serve(struct cache *cache, struct cache_key key, struct request *request);
 
-/* Keeps the request's finished reply, and treats it as cache_recall() would. `media_type` must last
+/* Keeps the request's finished reply, and treats it as cache_serve() would. `media_type` must last
  * for ever. Not for a network thread. */
-void cache_keep(struct cache *cache, struct cache_key key, const char *media_type,
-                struct request *request);
+void cache_store(struct cache *cache, struct cache_key key, const char *media_type,
+                 struct request *request);

@@ -6,7 +6,7 @@
 
 enum {
     VERSIONS_ON_A_PAGE = 10,
-    MOST_IN_THE_FEED = 50,
+    MAX_IN_THE_FEED = 50,
 };
 
 struct downloads_query {
@@ -92,7 +92,7 @@ static struct problem get_downloads(struct call *call, const void *input, void *
         peers_headcounts(call->app->peers, &(struct slice){0}, call->caller->now, call->arena);
     size_t count;
     const struct release_list *groups =
-        group_by_version(call->arena, &call_catalogue(call)->releases, &count);
+        group_by_version(call->arena, &call_repository(call)->releases, &count);
     const struct view view = page_start(call, "downloads", "Downloads");
     const size_t first = page_add_pager(call, view, ((const struct downloads_query *)input)->page,
                                         count, VERSIONS_ON_A_PAGE);
@@ -111,7 +111,7 @@ static int latest_first(const void *a, const void *b)
 
 static struct problem get_feed(struct call *call, const void *input UNUSED, void *output UNUSED)
 {
-    const struct release_list *all = &call_catalogue(call)->releases;
+    const struct release_list *all = &call_repository(call)->releases;
     ARRAY_OF(const struct release *) offered = {0};
     int64_t updated = 1; /* a feed must have a date, even when it is empty */
     for (size_t i = 0; i < all->count; i++) {
@@ -123,7 +123,7 @@ static struct problem get_feed(struct call *call, const void *input UNUSED, void
     const struct view view = page_start(call, "downloads", "Releases");
     view_time(view, "updated", updated);
     const struct view entries = view_list(view, "entries");
-    for (size_t i = 0; i < MIN(offered.count, MOST_IN_THE_FEED); i++) {
+    for (size_t i = 0; i < MIN(offered.count, MAX_IN_THE_FEED); i++) {
         const struct view entry = view_item(entries);
         show_release(call, entry, offered.items[i]);
         view_text(entry, "notes", offered.items[i]->notes);

@@ -18,7 +18,7 @@
 
 struct view page_start(struct call *call, const char *section, const char *title)
 {
-    const struct settings *settings = call->app->parts.settings;
+    const struct settings *settings = call->app->services.settings;
     const struct view view = view_object((struct view){call->arena, NULL}, NULL);
     view_text(view, "title", title);
     view_text(view, "game", settings->game.name.shown);
@@ -27,7 +27,7 @@ struct view page_start(struct call *call, const char *section, const char *title
     view_text(view, "public_url", call->app->public_url);
     view_text(view, "stamp", call->site->portal->assets.stamp);
     view_text(view, "muster_version", MUSTER_VERSION);
-    view_flag(view, "uses_dbip", geo_uses_dbip(call->app->parts.geo));
+    view_flag(view, "uses_dbip", geo_uses_dbip(call->app->services.geo));
     view_flag(view, arena_format(call->arena, "in_%s", section), true);
     return view;
 }
@@ -37,7 +37,7 @@ struct problem page_render(struct call *call, const char *template, struct view 
     const struct problem problem = mustache_render(&call->site->portal->assets.templates, template,
                                                    view.node, &call->request->reply.body);
     if (problem.code)
-        log_write(call->app->parts.log, LOG_ERROR, "%s", problem.detail);
+        log_write(call->app->services.log, LOG_ERROR, "%s", problem.detail);
     return problem;
 }
 
@@ -123,7 +123,7 @@ void page_add_headers(struct request *request, const char *media_type)
 static uint64_t revision_of(const struct call *call)
 {
     const struct app *app = call->app;
-    const uint64_t stored = store_revision(app->parts.store);
+    const uint64_t stored = store_revision(app->services.store);
     const uint64_t peers = (uint64_t)peers_count(app->peers, &(struct slice){0}, call->caller->now);
     const uint64_t reporters = (uint64_t)census_reporters(app->census);
     return stored ? random_mix(random_mix(stored) + (peers << 32 | reporters)) : 0;
@@ -131,12 +131,12 @@ static uint64_t revision_of(const struct call *call)
 
 static struct problem decode_request(struct call *call)
 {
-    const struct secret *secret = &call->app->parts.secret;
+    const struct secret *secret = &call->app->services.secret;
     struct cache_key *key = arena_alloc(call->arena, 1, sizeof *key);
     key->hash = secret_hash_text(secret, call->request->path) +
                 random_mix(secret_hash_text(secret, page_query(call, "", NULL, NULL)));
     key->revision = revision_of(call);
-    call->face_state = key;
+    call->protocol_state = key;
     return call_decode(call, NULL);
 }
 
@@ -148,10 +148,10 @@ static void add_headers(struct request *request, const char *media_type)
                          strcmp(media_type, MEDIA_SVG) == 0 ? "public, max-age=60" : "no-cache");
 }
 
-static bool recall(struct call *call)
+static bool from_cache(struct call *call)
 {
-    const struct cache_key *key = call->face_state;
-    const char *media_type = cache_recall(call->site->portal->cache, *key, call->request);
+    const struct cache_key *key = call->protocol_state;
+    const char *media_type = cache_serve(call->site->portal->cache, *key, call->request);
     if (media_type)
         add_headers(call->request, media_type);
     return media_type != NULL;
@@ -159,11 +159,11 @@ static bool recall(struct call *call)
 
 static void encode_reply(struct call *call)
 {
-    const struct cache_key *key = call->face_state;
+    const struct cache_key *key = call->protocol_state;
     const char *media_type = call->operation->media_type ? call->operation->media_type : MEDIA_HTML;
     add_headers(call->request, media_type);
     if (call->request->reply.status == 200)
-        cache_keep(call->site->portal->cache, *key, media_type, call->request);
+        cache_store(call->site->portal->cache, *key, media_type, call->request);
     else
         request_reply_header(call->request, "Content-Type", media_type);
 }
@@ -190,5 +190,5 @@ static void refuse(struct call *call, const struct problem *problem)
     page_render(call, "error", page_start_error(call, problem));
 }
 
-const struct face page_face = {
-    .decode = decode_request, .recall = recall, .encode = encode_reply, .refuse = refuse};
+const struct protocol page_protocol = {
+    .decode = decode_request, .from_cache = from_cache, .encode = encode_reply, .refuse = refuse};

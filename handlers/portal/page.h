@@ -14,11 +14,11 @@
 #define MEDIA_HTML "text/html; charset=utf-8"
 #define MEDIA_SVG "image/svg+xml; charset=utf-8"
 
-extern const struct face page_face;
+extern const struct protocol page_protocol;
 
 /* The start of an operation's row. Its `media_type` is HTML unless it is set. */
 #define PAGE(route, operation_name) \
-    .method = "GET", .path = (route), .name = (operation_name), .face = &page_face, \
+    .method = "GET", .path = (route), .name = (operation_name), .protocol = &page_protocol, \
     .on_worker = true
 
 /* For an input with an `int64_t page`: see page_add_pager(). */

@@ -7,7 +7,7 @@
 #include "handlers/wire/decode.h"
 
 enum {
-    MOST_DEPTH = 4,
+    MAX_DEPTH = 4,
 };
 
 static const char *kind_of(struct arena *arena, const struct type *type, bool in_reply)
@@ -28,7 +28,7 @@ static void add_fields(struct view list, const struct type *type, const char *pr
 {
     for (; type->shape == SHAPE_LIST || type->shape == SHAPE_MAP; type = type->item)
         prefix = arena_format(list.arena, "%s[]", prefix);
-    if (type->shape != SHAPE_OBJECT || depth > MOST_DEPTH)
+    if (type->shape != SHAPE_OBJECT || depth > MAX_DEPTH)
         return;
     for (const struct field *field = type->fields; field->name; field++) {
         const char *name =

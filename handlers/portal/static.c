@@ -57,7 +57,7 @@ static struct problem decode_request(struct call *call)
 static struct cache_key key_of(const struct call *call)
 {
     const struct file_query *query = call->input;
-    return (struct cache_key){~secret_hash_text(&call->app->parts.secret, query->file), 1};
+    return (struct cache_key){~secret_hash_text(&call->app->services.secret, query->file), 1};
 }
 
 static void add_headers(struct call *call)
@@ -69,9 +69,9 @@ static void add_headers(struct call *call)
                          stamped ? "public, max-age=31536000, immutable" : "no-cache");
 }
 
-static bool recall(struct call *call)
+static bool from_cache(struct call *call)
 {
-    const bool found = cache_recall(call->site->portal->cache, key_of(call), call->request);
+    const bool found = cache_serve(call->site->portal->cache, key_of(call), call->request);
     if (found)
         add_headers(call);
     return found;
@@ -81,23 +81,23 @@ static void encode_reply(struct call *call)
 {
     const struct file_query *query = call->input;
     add_headers(call);
-    cache_keep(call->site->portal->cache, key_of(call), media_type_of(query->file), call->request);
+    cache_store(call->site->portal->cache, key_of(call), media_type_of(query->file), call->request);
 }
 
 static void refuse(struct call *call, const struct problem *problem)
 {
-    page_face.refuse(call, problem);
+    page_protocol.refuse(call, problem);
 }
 
-static const struct face file_face = {
-    .decode = decode_request, .recall = recall, .encode = encode_reply, .refuse = refuse};
+static const struct protocol file_protocol = {
+    .decode = decode_request, .from_cache = from_cache, .encode = encode_reply, .refuse = refuse};
 
 const struct operation static_operations[] = {
     {
         .method = "GET",
         .path = "/static/{file*}",
         .name = "static_file",
-        .face = &file_face,
+        .protocol = &file_protocol,
         .on_worker = true,
         .input = TYPE(OBJECT_OF(struct file_query, "query", file_fields)),
         .run = get_file,

@@ -9,27 +9,27 @@
 #define FIRST_MONDAY (4 * DAY)
 
 enum {
-    MOST_VALUE_STEPS = 6,
-    MOST_TIME_TICKS = 8,
+    MAX_VALUE_STEPS = 6,
+    MAX_TIME_TICKS = 8,
 };
 
 /* The least of 1, 2, 5, 10, 20 and so on that covers `most` in few enough steps. */
-static double round_step(double most)
+static double round_step(double max)
 {
     static const double digits[] = {1, 2, 5};
     double power = 1;
     for (size_t i = 0;; i++) {
         const double step = digits[i % 3] * power;
-        if (step * MOST_VALUE_STEPS >= most)
+        if (step * MAX_VALUE_STEPS >= max)
             return step;
         power *= i % 3 == 2 ? 10 : 1;
     }
 }
 
-struct axis axis_of_amounts(double most)
+struct axis axis_of_amounts(double max)
 {
-    const double step = round_step(most);
-    return (struct axis){0, MAX(ceil(most / step), 1) * step, step};
+    const double step = round_step(max);
+    return (struct axis){0, MAX(ceil(max / step), 1) * step, step};
 }
 
 struct axis axis_of_ranks(double worst)
@@ -46,10 +46,10 @@ double axis_place(const struct axis *axis, double value)
 void axis_add_value_ticks(struct view list, const struct axis *axis, const char *prefix,
                           const char *suffix)
 {
-    const double least = MIN(axis->bottom, axis->top);
+    const double min = MIN(axis->bottom, axis->top);
     const long steps = lround(MAX(axis->bottom, axis->top) / axis->step);
-    for (long i = least == axis->step; i <= steps; i++) {
-        const double value = MAX((double)i * axis->step, least);
+    for (long i = min == axis->step; i <= steps; i++) {
+        const double value = MAX((double)i * axis->step, min);
         const struct view tick = view_item(list);
         view_format(tick, "at", "%.2f", fabs(100 * axis_place(axis, value)));
         view_format(tick, "label", "%s%s%s", prefix, view_compact(list.arena, value), suffix);
@@ -79,7 +79,7 @@ bool axis_add_time_ticks(struct view list, int64_t from, int64_t to)
         DAY,         2 * DAY,     7 * DAY,     14 * DAY,   MONTH,       2 * MONTH,   3 * MONTH,
         6 * MONTH,   12 * MONTH,  24 * MONTH,  60 * MONTH, 240 * MONTH, 6000 * MONTH};
     size_t chosen = 0;
-    while (chosen + 1 < COUNT_OF(steps) && steps[chosen] * MOST_TIME_TICKS < to - from)
+    while (chosen + 1 < COUNT_OF(steps) && steps[chosen] * MAX_TIME_TICKS < to - from)
         chosen++;
     const int64_t step = steps[chosen];
 

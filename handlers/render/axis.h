@@ -11,7 +11,7 @@ struct axis {
 };
 
 /* From 0 to a round number at or above `most`. */
-struct axis axis_of_amounts(double most);
+struct axis axis_of_amounts(double max);
 /* With first place on top. */
 struct axis axis_of_ranks(double worst);
 

@@ -96,7 +96,7 @@ static const char *draw_downtime(struct canvas *canvas, const struct timeline *t
 /* The upper edge of each series. Gives the highest value, or NAN if there is none. */
 static double stack(const struct chart *chart, size_t count, const double **tops)
 {
-    double most = NAN;
+    double max = NAN;
     const double *below = NULL;
     for (size_t s = 0; s < chart->series.count; s++) {
         const struct chart_series *series = &chart->series.items[s];
@@ -108,9 +108,9 @@ static double stack(const struct chart *chart, size_t count, const double **tops
             tops[s] = below = sums;
         }
         for (size_t i = 0; i < count; i++)
-            most = fmax(most, tops[s][i]);
+            max = fmax(max, tops[s][i]);
     }
-    return most;
+    return max;
 }
 
 static bool has_band(const struct chart_series *series, size_t count)
@@ -215,17 +215,17 @@ void chart_show(struct view view, const struct chart *chart)
     view_text(shown, "data_link", chart->data_link);
 
     const double **tops = arena_alloc(view.arena, chart->series.count, sizeof *tops);
-    const double most = stack(chart, steps->count, tops);
-    view_flag(shown, "has_data", !isnan(most));
-    if (isnan(most))
+    const double max = stack(chart, steps->count, tops);
+    view_flag(shown, "has_data", !isnan(max));
+    if (isnan(max))
         return;
 
     const char *prefix = chart->scale == SCALE_RANK ? "#" : "";
     const char *suffix = chart->scale == SCALE_PERCENT ? "%" : "";
     struct canvas canvas = {view.arena, .count = steps->count};
-    canvas.axis = chart->scale == SCALE_RANK      ? axis_of_ranks(most)
+    canvas.axis = chart->scale == SCALE_RANK      ? axis_of_ranks(max)
                   : chart->scale == SCALE_PERCENT ? (struct axis){0, 100, 25}
-                                                  : axis_of_amounts(most);
+                                                  : axis_of_amounts(max);
     axis_add_value_ticks(view_list(shown, "value_ticks"), &canvas.axis, prefix, suffix);
     view_flag(shown, "has_times",
               axis_add_time_ticks(view_list(shown, "time_ticks"), steps->from,

@@ -62,10 +62,10 @@ static int largest_first(const void *first, const void *second)
 static void add_shapes(const struct countries *countries, struct view map,
                        const struct country_figures *figures)
 {
-    int64_t most = 0;
+    int64_t max = 0;
     for (size_t i = 0; i < figures->count; i++)
-        most = figures->items[i].code ? MAX(most, figures->items[i].amount) : most;
-    view_text(map, "most", most ? view_grouped(map.arena, most) : NULL);
+        max = figures->items[i].code ? MAX(max, figures->items[i].amount) : max;
+    view_text(map, "most", max ? view_grouped(map.arena, max) : NULL);
 
     const struct view shapes = view_list(map, "shapes");
     for (const struct country *country = countries->items;
@@ -79,7 +79,7 @@ static void add_shapes(const struct countries *countries, struct view map,
         view_text(shape, "amount", figure ? view_grouped(map.arena, figure->amount) : NULL);
         /* By the square root, or one large country would leave all the others pale. */
         view_integer(shape, "shade",
-                     figure ? (int64_t)ceil(SHADES * sqrt((double)figure->amount / (double)most))
+                     figure ? (int64_t)ceil(SHADES * sqrt((double)figure->amount / (double)max))
                             : 0);
     }
 }

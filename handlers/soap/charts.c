@@ -52,8 +52,8 @@ static const struct field list_tables[] = {
 static struct problem list_species(struct call *call, const void *input UNUSED, void *output)
 {
     struct chart *chart = output;
-    const struct species_list all =
-        bestiary_list(call->app->bestiary, call->reader, &(struct species_filter){0}, call->arena);
+    const struct species_list all = species_catalog_list(call->app->catalog, call->reader,
+                                                         &(struct species_filter){0}, call->arena);
     struct table lines = {0};
     for (size_t i = 0; i < all.count; i++) {
         const struct species *species = &all.items[i];
@@ -62,7 +62,7 @@ static struct problem list_species(struct call *call, const void *input UNUSED, 
         if (!row.type)
             continue;
         *ARENA_PUSH(call->arena, chart->species) = row;
-        const uint64_t line = secret_hash_text(&call->app->parts.secret, row.line);
+        const uint64_t line = secret_hash_text(&call->app->services.secret, row.line);
         if (!table_number(&lines, line))
             *ARENA_PUSH(call->arena, chart->lines) = row;
         table_set_number(&lines, line, 1);
@@ -74,13 +74,13 @@ static struct problem list_species(struct call *call, const void *input UNUSED, 
 struct top_request {
     struct version version;
     int64_t organism;
-    int64_t most;
+    int64_t max;
 };
 
 static const struct field top_fields[] = {
     FIELD(struct top_request, version, &type_version, REQUIRED),
     FIELD_AS("tat", struct top_request, organism, &organism_type, REQUIRED),
-    FIELD_AS("num", struct top_request, most, &soap_int, OPTIONAL),
+    FIELD_AS("num", struct top_request, max, &soap_int, OPTIONAL),
     FIELDS_END,
 };
 
@@ -103,9 +103,9 @@ static struct problem list_top(struct call *call, const void *input, void *outpu
     const struct species_filter filter = {.kind = organism_kind(call->arena, request->organism),
                                           .version = request->version};
     const struct species_list top =
-        bestiary_top(call->app->bestiary, call->reader, &filter, call->arena);
-    const size_t most = request->most > 0 ? (size_t)request->most : USUAL_TOP;
-    for (size_t i = 0; i < MIN(top.count, most); i++)
+        species_catalog_top(call->app->catalog, call->reader, &filter, call->arena);
+    const size_t max = request->max > 0 ? (size_t)request->max : USUAL_TOP;
+    for (size_t i = 0; i < MIN(top.count, max); i++)
         ARENA_PUSH(call->arena, chart->species)->species = top.items[i];
     return NO_PROBLEM;
 }
@@ -153,12 +153,14 @@ static struct problem grab_latest(struct call *call, const void *input, void *ou
 {
     struct latest *latest = output;
     struct species species = {0};
-    TRY(bestiary_observe(call->app->bestiary, call->reader,
-                         &((const struct species_filter *)input)->name, call->arena, &species));
+    TRY(species_catalog_observe(call->app->catalog, call->reader,
+                                &((const struct species_filter *)input)->name, call->arena,
+                                &species));
     struct latest_row *row = ARENA_PUSH(call->arena, latest->rows);
     *row = (struct latest_row){call->caller->now.wall, species.row.name, species.now.population};
     for (size_t i = 0; i < ORGANISM_COUNTERS; i++)
-        row->counts[i] = bestiary_counter(call->app->bestiary, &species, organism_counters[i]);
+        row->counts[i] =
+            species_catalog_counter(call->app->catalog, &species, organism_counters[i]);
     return NO_PROBLEM;
 }
 

@@ -44,7 +44,7 @@ const char *dataset_schema_type(const struct type *type)
     if (type->format && strcmp(type->format, "byte") == 0)
         return "base64Binary";
     if (strcmp(type->json_type, "integer") == 0)
-        return type->most == UINT8_MAX ? "unsignedByte" : "int";
+        return type->max == UINT8_MAX ? "unsignedByte" : "int";
     return strcmp(type->json_type, "boolean") == 0 ? "boolean" : "string";
 }
 

@@ -62,7 +62,7 @@ static const struct field registered_fields[] = {
 
 static struct problem register_peer(struct call *call, const void *input, void *output)
 {
-    const int64_t only_port = call->app->parts.settings->peers.port;
+    const int64_t only_port = call->app->services.settings->peers.port;
     struct registration registration = *(const struct registration *)input;
     registration.port = only_port ? (uint16_t)only_port : TERRARIUM_PORT;
     struct lease lease;
@@ -122,14 +122,15 @@ static const struct field verdict_fields[] = {
 
 static struct problem check_version(struct call *call, const void *input, void *output)
 {
-    const struct parts *parts = &call->app->parts;
-    const struct subject subject = {.address = &call->caller->address};
-    const struct rule *rule = rules_disabling(rules_hold(parts->rules), &subject, input);
+    const struct services *services = &call->app->services;
+    const struct rule_target target = {.address = &call->caller->address};
+    const struct rule *rule =
+        rules_find_denied_version(rules_hold(services->rules), &target, input);
     *(struct verdict *)output =
         (struct verdict){rule != NULL, rule ? arena_text(call->arena, rule->row.reason) : ""};
     if (rule)
         rule_count(rule);
-    rules_release(parts->rules);
+    rules_release(services->rules);
     return NO_PROBLEM;
 }
 

@@ -8,13 +8,14 @@
 
 static struct problem get_welcome(struct call *call, const void *input UNUSED, void *output)
 {
-    *(const char **)output = messages_read(&call->app->parts, call->reader, call->arena).welcome;
+    *(const char **)output = messages_read(&call->app->services, call->reader, call->arena).welcome;
     return NO_PROBLEM;
 }
 
 static struct problem get_of_the_day(struct call *call, const void *input UNUSED, void *output)
 {
-    *(const char **)output = messages_read(&call->app->parts, call->reader, call->arena).of_the_day;
+    *(const char **)output =
+        messages_read(&call->app->services, call->reader, call->arena).of_the_day;
     return NO_PROBLEM;
 }
 
@@ -24,9 +25,9 @@ static struct problem get_latest_version(struct call *call, const void *input UN
 {
     struct version *latest = output;
     *latest = (struct version){.parts = {1}};
-    struct catalogue *catalogue = releases_hold(call->app->releases);
-    for (size_t i = 0; i < catalogue->releases.count; i++) {
-        const struct release *release = &catalogue->releases.items[i];
+    struct repository *repository = releases_hold(call->app->releases);
+    for (size_t i = 0; i < repository->releases.count; i++) {
+        const struct release *release = &repository->releases.items[i];
         const struct offer *offer = release_offer(release, &(struct label){"stable"});
         if (offer && offer->percent == 100 && !release->withdrawn &&
             !release->id.version.parsed.prerelease[0]) {
@@ -34,7 +35,7 @@ static struct problem get_latest_version(struct call *call, const void *input UN
             break;
         }
     }
-    catalogue_drop(catalogue);
+    repository_drop(repository);
     latest->count = VERSION_PARTS;
     return NO_PROBLEM;
 }

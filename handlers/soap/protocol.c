@@ -20,12 +20,12 @@ static const struct dialect soap_12 = {"http://www.w3.org/2003/05/soap-envelope"
 
 static SCALAR_WRITER(write_bounded)
 {
-    buffer_add_integer(encoder->out, MIN(*(const int64_t *)value, type->most));
+    buffer_add_integer(encoder->out, MIN(*(const int64_t *)value, type->max));
 }
 
 #define BOUNDED(low, high) \
     .size = sizeof(int64_t), .read = scalar_read_integer, .write = write_bounded, \
-    .json_type = "integer", .least = (low), .most = (high)
+    .json_type = "integer", .min = (low), .max = (high)
 
 const struct type soap_int = {BOUNDED(INT32_MIN, INT32_MAX)};
 const struct type soap_byte = {BOUNDED(0, UINT8_MAX)};
@@ -43,8 +43,8 @@ const struct type soap_time = {
 /* That of the envelope, or until one is read, that of the request's type. */
 static const struct dialect *dialect_of(const struct call *call)
 {
-    if (call->face_state)
-        return call->face_state;
+    if (call->protocol_state)
+        return call->protocol_state;
     const struct span type = media_type(request_header(call->request, "Content-Type"));
     return span_is(type, "application/soap+xml") ? &soap_12 : &soap_11;
 }
@@ -69,7 +69,8 @@ struct problem soap_conclude_empty(struct call *call UNUSED, struct problem prob
 
 bool soap_is_operation_at(const struct operation *row, const char *path)
 {
-    return row->face == &soap_face && operation_takes_body(row) && strcmp(row->path, path) == 0;
+    return row->protocol == &soap_protocol && operation_takes_body(row) &&
+           strcmp(row->path, path) == 0;
 }
 
 /* The operation of that name at the call's path, or NULL. */
@@ -111,7 +112,7 @@ static struct problem decode_envelope(struct call *call)
     const struct dialect *dialect = strcmp(space, soap_12.space) == 0 ? &soap_12 : &soap_11;
     if (strcmp(envelope->name, "Envelope") != 0 || strcmp(space, dialect->space) != 0)
         return problem_of(PROBLEM_MALFORMED, "the root must be a SOAP 1.1 or 1.2 Envelope");
-    call->face_state = dialect;
+    call->protocol_state = dialect;
 
     const struct node *body = node_find(envelope, "Body");
     if (!body || !body->first)
@@ -119,7 +120,7 @@ static struct problem decode_envelope(struct call *call)
     TRY(choose_operation(call, body->first->name));
     TRY(call_decode(call, body->first));
     /* Only now, so that the operation can refuse a denied address with a result of its own. */
-    return call->role == ROLE_ADMIN ? NO_PROBLEM : rules_admit(&call->app->parts, call->caller);
+    return call->role == ROLE_ADMIN ? NO_PROBLEM : rules_admit(&call->app->services, call->caller);
 }
 
 static void open_envelope(struct call *call)
@@ -160,7 +161,7 @@ static bool put_off(struct call *call, const struct problem *problem)
     const bool is_limit =
         problem->code == PROBLEM_RATE_LIMITED || problem->code == PROBLEM_UNAVAILABLE;
     struct span action = action_of(call->request);
-    if (!is_limit || call->face_state || !call->operation ||
+    if (!is_limit || call->protocol_state || !call->operation ||
         !operation_takes_body(call->operation) || !span_skip(&action, SOAP_NAMESPACE))
         return false;
     const struct operation *operation = find_operation(call, action);
@@ -201,8 +202,8 @@ static void refuse(struct call *call, const struct problem *problem)
     close_envelope(call);
 }
 
-const struct face soap_face = {.any_case = true,
-                               .admits_later = true,
-                               .decode = decode_envelope,
-                               .encode = encode_response,
-                               .refuse = refuse};
+const struct protocol soap_protocol = {.any_case = true,
+                                       .admits_later = true,
+                                       .decode = decode_envelope,
+                                       .encode = encode_response,
+                                       .refuse = refuse};

@@ -8,11 +8,11 @@
 
 #define SOAP_NAMESPACE "http://tempuri.org/"
 
-extern const struct face soap_face;
+extern const struct protocol soap_protocol;
 
 /* The start of an operation's row. */
 #define SOAP_OPERATION(service, action) \
-    .method = "POST", .path = (service), .name = (action), .face = &soap_face
+    .method = "POST", .path = (service), .name = (action), .protocol = &soap_protocol
 
 /* An input or an output that is one value alone, with no struct around it. */
 #define SOAP_LONE(element, c_type, value_type, field_flags) \

@@ -108,7 +108,7 @@ static struct problem add_row(struct arena *arena, struct report *report,
     const char *fault = name_parse(arena, span_of(row->species), &name);
     if (fault)
         return problem_of(PROBLEM_INVALID_FIELD, "a SpeciesName %s", fault);
-    if (row->population < 0 || report->species.count > MOST_REPORTED_SPECIES)
+    if (row->population < 0 || report->species.count > MAX_REPORTED_SPECIES)
         return problem_of(PROBLEM_INVALID_FIELD, "a negative population, or too many species");
     struct reported_species *species = species_for(arena, report, &name);
     species->population += row->population;
@@ -161,7 +161,7 @@ static struct problem conclude_report(struct call *call, struct problem problem,
     outcome->result = !problem.code && outcome->receipt.blacklisted.count
                           ? REPORT_ORGANISM_BLACKLISTED
                           : result_of(problem.code);
-    if (call->app->parts.settings->terrarium.result_names)
+    if (call->app->services.settings->terrarium.result_names)
         outcome->name = &outcome->result;
     else
         outcome->number = &outcome->result;

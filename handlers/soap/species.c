@@ -29,7 +29,7 @@ static const struct field addition_fields[] = {
     ADDED("type", row.kind, &type_name),
     ADDED("author", row.author, &author_type),
     ADDED("email", row.email, &type_text),
-    ADDED("assemblyFullName", row.code_name, TYPE(TEXT_UP_TO(MOST_CODE_NAME_BYTES))),
+    ADDED("assemblyFullName", row.code_name, TYPE(TEXT_UP_TO(MAX_CODE_NAME_BYTES))),
     ADDED("assemblyCode", code, &type_bytes),
     FIELDS_END,
 };
@@ -58,7 +58,7 @@ static struct problem add(struct call *call, const void *input, void *output UNU
     if (!organism_of(&(struct species){introduction->row}))
         return problem_in("type", PROBLEM_INVALID_FIELD,
                           "type must be Plant, Herbivore or Carnivore");
-    return bestiary_introduce(call->app->bestiary, introduction, call->caller, call->arena);
+    return species_catalog_introduce(call->app->catalog, introduction, call->caller, call->arena);
 }
 
 static enum add_result add_result_of(const struct problem *problem)
@@ -162,7 +162,7 @@ static void list(struct call *call, const struct request_for_species *request, c
 {
     const struct species_filter filter = {.version = request->filter.version, .extinct = extinct};
     const struct species_list all =
-        bestiary_list(call->app->bestiary, call->reader, &filter, call->arena);
+        species_catalog_list(call->app->catalog, call->reader, &filter, call->arena);
     const bool whole = request->extent && span_is(span_trim(span_of(request->extent)), "All");
     const int64_t long_ago = call->caller->now.wall - LISTED_AFTER_EXTINCTION;
     for (size_t i = 0; i < all.count; i++) {
@@ -192,14 +192,15 @@ static struct problem list_extinct(struct call *call, const void *input, void *o
 static struct problem download(struct call *call, const void *input, void *output)
 {
     const struct request_for_species *request = input;
-    return bestiary_code(call->app->bestiary, call->reader, &request->filter, call->arena, output);
+    return species_catalog_code(call->app->catalog, call->reader, &request->filter, call->arena,
+                                output);
 }
 
 static struct problem reintroduce(struct call *call, const void *input, void *output)
 {
     const struct request_for_species *request = input;
-    return bestiary_reintroduce(call->app->bestiary, call->reader, &request->filter, call->arena,
-                                output);
+    return species_catalog_reintroduce(call->app->catalog, call->reader, &request->filter,
+                                       call->arena, output);
 }
 
 struct names_of_assemblies {
@@ -210,8 +211,8 @@ struct names_of_assemblies {
 static struct problem list_blacklisted(struct call *call, const void *input UNUSED, void *output)
 {
     const struct species_list all =
-        bestiary_list(call->app->bestiary, call->reader,
-                      &(struct species_filter){.with_blacklisted = true}, call->arena);
+        species_catalog_list(call->app->catalog, call->reader,
+                             &(struct species_filter){.with_blacklisted = true}, call->arena);
     struct names_of_assemblies *names = arena_alloc(call->arena, 1, sizeof *names);
     for (size_t i = 0; i < all.count; i++)
         if (all.items[i].blacklisted)

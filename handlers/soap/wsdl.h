@@ -6,7 +6,7 @@
 /* The whole row that answers GET, with or without ?WSDL. */
 #define SOAP_SERVICE(service, service_name) \
     { \
-        .method = "GET", .path = (service), .name = (service_name), .face = &soap_face, \
+        .method = "GET", .path = (service), .name = (service_name), .protocol = &soap_protocol, \
         .run = wsdl_describe \
     }
 

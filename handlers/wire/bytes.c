@@ -33,7 +33,7 @@ static SCALAR_WRITER(write_bytes)
     const char *quote = encoder->syntax == SYNTAX_JSON ? "\"" : "";
     const size_t size = sodium_base64_encoded_len(span->length, sodium_base64_VARIANT_ORIGINAL);
     buffer_add_text(encoder->out, quote);
-    sodium_bin2base64(buffer_room(encoder->out, size), size, (const uint8_t *)span->data,
+    sodium_bin2base64(buffer_reserve(encoder->out, size), size, (const uint8_t *)span->data,
                       span->length, sodium_base64_VARIANT_ORIGINAL);
     encoder->out->length += size - 1;
     buffer_add_text(encoder->out, quote);

@@ -5,7 +5,7 @@
 #include <inttypes.h>
 
 enum {
-    MOST_QUOTED = 60,
+    MAX_QUOTED = 60,
 };
 
 /* The way from the root to the current value, kept on the stack. */
@@ -46,19 +46,19 @@ const char *decode_expectation(struct arena *arena, const struct type *type)
         return list;
     }
     const char *kind = strcmp(type->json_type, "integer") == 0 ? "a whole number" : "a number";
-    if (type->least == INT64_MIN)
+    if (type->min == INT64_MIN)
         return kind;
-    if (type->most == INT64_MAX)
-        return arena_format(arena, "%s, %" PRId64 " or more", kind, type->least);
-    return arena_format(arena, "%s from %" PRId64 " to %" PRId64, kind, type->least, type->most);
+    if (type->max == INT64_MAX)
+        return arena_format(arena, "%s, %" PRId64 " or more", kind, type->min);
+    return arena_format(arena, "%s from %" PRId64 " to %" PRId64, kind, type->min, type->max);
 }
 
 static const char *describe(struct arena *arena, const struct node *node)
 {
     struct span text;
     if (scalar_text(node, &text))
-        return arena_format(arena, "\"%.*s%s\"", MOST_QUOTED, text.data,
-                            text.length > MOST_QUOTED ? "..." : "");
+        return arena_format(arena, "\"%.*s%s\"", MAX_QUOTED, text.data,
+                            text.length > MAX_QUOTED ? "..." : "");
     switch (node->kind) {
     case NODE_NULL:
         return "null";
@@ -190,10 +190,10 @@ static bool read_members(struct decoder *decoder, const struct type *type, const
     const bool in_xml = node->kind == NODE_ELEMENT;
     if (!is_container(node, is_map ? NODE_OBJECT : NODE_LIST))
         return false;
-    if (type->most && node->count > (size_t)type->most)
+    if (type->max && node->count > (size_t)type->max)
         return decoder_refuse(decoder,
                               arena_format(decoder->arena, "has %zu members, and may have %" PRId64,
-                                           node->count, type->most));
+                                           node->count, type->max));
 
     const size_t size = is_map ? type->entry_size : type->item->size;
     struct array array = {arena_alloc(decoder->arena, node->count, size), 0};

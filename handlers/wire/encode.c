@@ -94,7 +94,7 @@ static void write_json_object(struct encoder *encoder, const struct type *type, 
     char opener = '{';
     for (const struct field *field = type->fields; field->name; field++, opener = ',') {
         const size_t length = field->name_length;
-        char *room = buffer_room(out, length + 4);
+        char *room = buffer_reserve(out, length + 4);
         out->length += length + 4;
         room[0] = opener;
         room[1] = room[length + 2] = '"';

@@ -32,7 +32,7 @@ void encoder_text(struct encoder *encoder, const char *text); /* NULL is null */
 static inline void encoder_plain_text(struct encoder *encoder, struct span text)
 {
     const bool quoted = encoder->syntax == SYNTAX_JSON;
-    char *room = buffer_room(encoder->out, text.length + 2);
+    char *room = buffer_reserve(encoder->out, text.length + 2);
     room[0] = '"';
     memcpy(room + quoted, text.data, text.length);
     room[text.length + quoted] = '"';

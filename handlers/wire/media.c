@@ -1,7 +1,7 @@
 #include "handlers/wire/media.h"
 
 enum {
-    MOST_ENTRIES = 100,
+    MAX_ENTRIES = 100,
 };
 
 static struct span before_parameters(struct span entry)
@@ -50,11 +50,11 @@ int media_preference(const char *accept, const char *subtype)
     int best = 0;
     struct span rest = accept ? span_of(accept) : (struct span){0};
     struct span entry;
-    for (int left = MOST_ENTRIES - 1; left > 0 && span_split(&rest, ',', &entry); left--) {
+    for (int left = MAX_ENTRIES - 1; left > 0 && span_split(&rest, ',', &entry); left--) {
         const struct span type = before_parameters(entry);
         /* Browsers ask for XHTML, which is a page and not data. */
         if (media_is(type, subtype) && !span_is(type, "application/xhtml+xml") && quality_of(entry))
-            best = MAX(best, quality_of(entry) * MOST_ENTRIES + left);
+            best = MAX(best, quality_of(entry) * MAX_ENTRIES + left);
     }
     return best;
 }

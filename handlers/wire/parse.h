@@ -5,7 +5,7 @@
 #include "base/types/node.h"
 
 enum {
-    MOST_NESTING = 32,
+    MAX_NESTING = 32,
 };
 
 /* Both take UTF-8 or UTF-16, with or without a byte order mark. */

@@ -14,7 +14,7 @@ static struct node *convert(struct arena *arena, struct node *parent, const char
                             json_t *json, size_t depth)
 {
     struct node *node = node_add(arena, parent, name, kinds[json_typeof(json)]);
-    if (depth > MOST_NESTING)
+    if (depth > MAX_NESTING)
         return NULL;
     switch (node->kind) {
     case NODE_OBJECT:
@@ -61,6 +61,6 @@ struct problem parse_json(struct arena *arena, struct span bytes, struct node **
     *root = convert(arena, NULL, NULL, json, 1);
     json_decref(json);
     if (!*root)
-        return problem_of(PROBLEM_MALFORMED, "the body is nested more than %d deep", MOST_NESTING);
+        return problem_of(PROBLEM_MALFORMED, "the body is nested more than %d deep", MAX_NESTING);
     return NO_PROBLEM;
 }

@@ -8,14 +8,14 @@
 
 enum {
     /* libxml2 compares each attribute of an element with every other. */
-    MOST_ATTRIBUTES = 64,
+    MAX_ATTRIBUTES = 64,
 };
 
 struct reading {
     struct arena *arena;
     xmlParserCtxtPtr parser;
     struct node *root;
-    struct node *open[MOST_NESTING];
+    struct node *open[MAX_NESTING];
     size_t depth;
     struct buffer text; /* since the last tag */
     struct problem problem;
@@ -82,9 +82,9 @@ static void open_element(void *context, const xmlChar *name, const xmlChar *pref
     (void)spaces;
     (void)defaulted_count;
     struct reading *reading = context;
-    if (reading->depth == MOST_NESTING) {
+    if (reading->depth == MAX_NESTING) {
         stop(reading,
-             problem_of(PROBLEM_MALFORMED, "the body is nested more than %d deep", MOST_NESTING));
+             problem_of(PROBLEM_MALFORMED, "the body is nested more than %d deep", MAX_NESTING));
         return;
     }
     struct arena *arena = reading->arena;
@@ -124,7 +124,7 @@ static bool has_crowded_tag(struct span text)
     size_t attributes = 0;
     char quote = '\0';
     bool in_tag = false;
-    for (size_t i = 0; i < text.length && attributes <= MOST_ATTRIBUTES; i++) {
+    for (size_t i = 0; i < text.length && attributes <= MAX_ATTRIBUTES; i++) {
         const char byte = text.data[i];
         if (byte == '<') {
             in_tag = i + 1 < text.length && text.data[i + 1] != '!' && text.data[i + 1] != '?';
@@ -139,7 +139,7 @@ static bool has_crowded_tag(struct span text)
             in_tag = false;
         }
     }
-    return attributes > MOST_ATTRIBUTES;
+    return attributes > MAX_ATTRIBUTES;
 }
 
 /* Whether the declaration names a code page of single bytes. All else is UTF-8 by now, also where
@@ -195,7 +195,7 @@ struct problem parse_xml(struct arena *arena, struct span bytes, struct node **r
         return problem_of(PROBLEM_MALFORMED, "the body is not XML");
     if (has_crowded_tag(text))
         return problem_of(PROBLEM_MALFORMED, "an element has more than %d attributes",
-                          MOST_ATTRIBUTES);
+                          MAX_ATTRIBUTES);
 
     struct reading reading = {.arena = arena};
     read_document(&reading, text, code_page);

@@ -7,9 +7,9 @@
 #include <string.h>
 
 enum {
-    MOST_DIGITS = 18,
-    MOST_ENTRIES = 32, /* each name is compared with all before it */
-    MOST_FIELDS = 64,
+    MAX_DIGITS = 18,
+    MAX_ENTRIES = 32, /* each name is compared with all before it */
+    MAX_FIELDS = 64,
 };
 
 /* Works on a copy that ends in a word of zeros, and in which each text is terminated where it
@@ -84,7 +84,7 @@ static inline bool read_digits(struct reader *reader, int64_t *number)
     const ptrdiff_t digits = next - reader->next;
     reader->next = next;
     *number = (int64_t)sum;
-    return digits > 0 && digits <= MOST_DIGITS;
+    return digits > 0 && digits <= MAX_DIGITS;
 }
 
 static bool read_number(struct reader *reader, struct node *node)
@@ -145,7 +145,7 @@ static int take_field_name(struct reader *reader, const struct type *type)
     const size_t length = (size_t)(reader->next - name);
     if (*reader->next != '"' || !take(reader, '"') || !take(reader, ':'))
         return -1;
-    for (int i = 0; i < MOST_FIELDS && type->fields[i].name; i++)
+    for (int i = 0; i < MAX_FIELDS && type->fields[i].name; i++)
         if (type->fields[i].name_length == length &&
             memcmp(type->fields[i].name, name, length) == 0)
             return i;
@@ -182,7 +182,7 @@ static bool read_object(struct reader *reader, const struct type *type, char *ow
 static bool take_entry_name(struct reader *reader, const struct type *type, const struct array *map)
 {
     struct span name;
-    if (map->count == MOST_ENTRIES || !read_text(reader, &name) || !take(reader, ':'))
+    if (map->count == MAX_ENTRIES || !read_text(reader, &name) || !take(reader, ':'))
         return false;
     for (size_t i = 0; i < map->count; i++) {
         const char *earlier;
@@ -209,7 +209,7 @@ static bool read_members(struct reader *reader, const struct type *type, void *v
         if ((is_map && !take_entry_name(reader, type, &array)) ||
             !read_value(reader, type->item, array.items + array.count * size + type->value_offset))
             return false;
-        if (++array.count > (size_t)type->most && type->most)
+        if (++array.count > (size_t)type->max && type->max)
             return false;
     }
     memcpy(value, &array, sizeof array);

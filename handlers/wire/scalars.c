@@ -59,7 +59,7 @@ SCALAR_READER(scalar_read_integer)
                  ? !text_whole_number(node->number, integer)
                  : !scalar_word(node, &word) || !span_to_integer(word, integer))
         return false;
-    return *integer >= type->least && *integer <= type->most;
+    return *integer >= type->min && *integer <= type->max;
 }
 
 SCALAR_WRITER(scalar_write_integer)
@@ -77,7 +77,7 @@ SCALAR_READER(scalar_read_number)
         *number = node->kind == NODE_NUMBER ? node->number : (double)node->integer;
     else if (!scalar_word(node, &word) || !span_to_number(word, number))
         return false;
-    return *number >= (double)type->least && *number <= (double)type->most;
+    return *number >= (double)type->min && *number <= (double)type->max;
 }
 
 SCALAR_WRITER(scalar_write_number)
@@ -107,8 +107,8 @@ const struct type type_port = {.size = sizeof(uint16_t),
                                .read = read_port,
                                .write = write_port,
                                .json_type = "integer",
-                               .least = 1,
-                               .most = UINT16_MAX};
+                               .min = 1,
+                               .max = UINT16_MAX};
 
 SCALAR_READER(scalar_read_text)
 {
@@ -117,9 +117,9 @@ SCALAR_READER(scalar_read_text)
         return false;
     if (utf8_valid_length(text) != text.length || strlen(text.data) != text.length)
         return decoder_refuse(decoder, "is not valid UTF-8, or holds a zero byte");
-    if (type->most && text.length > (size_t)type->most)
+    if (type->max && text.length > (size_t)type->max)
         return decoder_refuse(
-            decoder, arena_format(decoder->arena, "is longer than %zu bytes", (size_t)type->most));
+            decoder, arena_format(decoder->arena, "is longer than %zu bytes", (size_t)type->max));
     *(const char **)value = text.data;
     return true;
 }
@@ -225,7 +225,7 @@ static SCALAR_READER(read_address)
 static SCALAR_WRITER(write_address)
 {
     const bool quoted = encoder->syntax == SYNTAX_JSON;
-    char *room = buffer_room(encoder->out, ADDRESS_TEXT_SIZE + 2);
+    char *room = buffer_reserve(encoder->out, ADDRESS_TEXT_SIZE + 2);
     room[0] = '"';
     const size_t end = quoted + address_format(value, room + quoted);
     room[end] = '"';

@@ -20,13 +20,13 @@ extern const struct type type_country; /* uint16_t */
  */
 #define INTEGER_FROM(low, high) \
     .size = sizeof(int64_t), .read = scalar_read_integer, .write = scalar_write_integer, \
-    .json_type = "integer", .least = (low), .most = (high)
+    .json_type = "integer", .min = (low), .max = (high)
 #define NUMBER_FROM(low, high) \
     .size = sizeof(double), .read = scalar_read_number, .write = scalar_write_number, \
-    .json_type = "number", .least = (low), .most = (high)
+    .json_type = "number", .min = (low), .max = (high)
 #define TEXT_UP_TO(bytes) \
     .size = sizeof(const char *), .read = scalar_read_text, .write = scalar_write_text, \
-    .json_type = "string", .expected = "text", .most = (bytes)
+    .json_type = "string", .expected = "text", .max = (bytes)
 #define ONE_OF(...) \
     .size = sizeof(int64_t), .read = scalar_read_choice, .write = scalar_write_choice, \
     .json_type = "string", .choices = (const char *const[]) \

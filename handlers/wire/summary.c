@@ -22,7 +22,7 @@ static void add_value(struct buffer *out, const struct node *node)
         buffer_add_text(out, node->truth ? "yes" : "no");
 }
 
-const char *summary_of(struct arena *arena, const struct node *node, size_t most)
+const char *summary_of(struct arena *arena, const struct node *node, size_t max)
 {
     struct buffer whole = {0};
     if (node)
@@ -30,7 +30,7 @@ const char *summary_of(struct arena *arena, const struct node *node, size_t most
     const char *text = buffer_text(&whole);
     const size_t valid = utf8_valid_length(span_of(text));
     size_t end = 0;
-    for (size_t characters = 0; end < valid && characters < most; characters++)
+    for (size_t characters = 0; end < valid && characters < max; characters++)
         end += utf8_next((struct span){text + end, valid - end}, &(uint32_t){0});
     const char *summary = arena_format(arena, "%.*s%s", (int)end, text, text[end] ? "…" : "");
     buffer_free(&whole);

@@ -29,8 +29,8 @@ struct type {
     const char *const *choices; /* ended by NULL */
 
     /* The bounds of a number. `most` also bounds a text's bytes and a list's or a map's count. */
-    int64_t least;
-    int64_t most;
+    int64_t min;
+    int64_t max;
 
     const char *name;           /* in XML: an object's root, or a list's members if not <item> */
     const struct field *fields; /* an object's, ended by FIELDS_END */

@@ -11,7 +11,7 @@
 #include <sys/socket.h>
 
 enum {
-    LEAST_BYTES_PER_SECOND = 1024,
+    MIN_BYTES_PER_SECOND = 1024,
     NO_BUCKET = -1,
 };
 
@@ -27,21 +27,21 @@ struct watched {
     bool dropped;
 };
 
-int64_t gate_connection_limit(const struct gate *gate)
+int64_t connection_limits_max(const struct connection_limits *limits)
 {
-    const struct settings *settings = gate->settings;
+    const struct settings *settings = limits->settings;
     const int64_t set = settings->limits.connections;
-    return set ? MIN(set, gate->most_by_files) : gate->most_by_files;
+    return set ? MIN(set, limits->max_by_files) : limits->max_by_files;
 }
 
-bool gate_hold(const struct gate *gate, _Atomic int64_t *pool, int64_t *held, size_t size,
-               bool forced)
+bool connection_limits_hold(const struct connection_limits *limits, _Atomic int64_t *pool,
+                            int64_t *held, size_t size, bool forced)
 {
     const int64_t wanted = size > FREE_BYTES ? (int64_t)size : 0;
     const int64_t more = wanted - *held;
     if (!more)
         return true;
-    const struct settings *settings = gate->settings;
+    const struct settings *settings = limits->settings;
     const int64_t limit = settings->limits.body_memory;
     const int64_t total = atomic_fetch_add(pool, more) + more;
     /* One alone may be larger than the limit, or it could never pass. */
@@ -54,18 +54,19 @@ bool gate_hold(const struct gate *gate, _Atomic int64_t *pool, int64_t *held, si
 }
 
 /* Returns whether the address is within its limit. */
-static bool enter_bucket(struct gate *gate, struct watched *connection,
+static bool enter_bucket(struct connection_limits *limits, struct watched *connection,
                          const struct address *address, int64_t limit)
 {
-    connection->bucket = (int)(random_mix(address_network(address) ^ gate->seed) % GATE_BUCKETS);
-    return ++gate->per_bucket[connection->bucket] <= limit;
+    connection->bucket =
+        (int)(random_mix(address_network(address) ^ limits->seed) % CONNECTION_LIMITS_BUCKETS);
+    return ++limits->per_bucket[connection->bucket] <= limit;
 }
 
 static void leave_bucket(struct watch *watch, struct watched *connection)
 {
     if (connection->bucket == NO_BUCKET)
         return;
-    watch->gate->per_bucket[connection->bucket]--;
+    watch->limits->per_bucket[connection->bucket]--;
     if (!connection->of_proxy)
         list_remove(&watch->by_bucket[connection->bucket], &connection->in_bucket);
     connection->bucket = NO_BUCKET;
@@ -90,14 +91,14 @@ static void drop(struct watch *watch, struct watched *connection)
     connection->dropped = true;
     watch_pace(watch, connection, PACE_RESTING);
     leave_bucket(watch, connection);
-    watch->gate->connections--;
+    watch->limits->connections--;
 }
 
 /* libmicrohttpd then sees the end of the stream, and closes the connection as it would any. */
 static void cut(struct watch *watch, struct watched *connection, enum http_cut reason)
 {
     drop(watch, connection);
-    watch->gate->cuts[reason]++;
+    watch->limits->cuts[reason]++;
     shutdown(connection->socket, SHUT_RDWR);
 }
 
@@ -107,7 +108,7 @@ static struct watched *oldest_in(const struct list *list)
 }
 
 /* The newcomer is waiting, so each of these two finds one. */
-static struct watched *least_needed(const struct watch *watch)
+static struct watched *min_needed(const struct watch *watch)
 {
     struct watched *waiting = oldest_in(&watch->waiting);
     struct watched *moving = oldest_in(&watch->moving);
@@ -116,7 +117,7 @@ static struct watched *least_needed(const struct watch *watch)
                : waiting;
 }
 
-static struct watched *least_needed_beside(const struct watch *watch, struct watched *newcomer)
+static struct watched *min_needed_beside(const struct watch *watch, struct watched *newcomer)
 {
     struct watched *found = newcomer;
     LIST_EACH (link, &watch->by_bucket[newcomer->bucket]) {
@@ -129,24 +130,24 @@ static struct watched *least_needed_beside(const struct watch *watch, struct wat
 
 struct watched *watch_add(struct watch *watch, int socket, const struct address *address)
 {
-    struct gate *gate = watch->gate;
-    const struct settings *settings = gate->settings;
+    struct connection_limits *limits = watch->limits;
+    const struct settings *settings = limits->settings;
     struct watched *connection = memory_resize(NULL, 1, sizeof *connection);
     *connection = (struct watched){
         .socket = socket, .bucket = NO_BUCKET, .of_proxy = forwarded_trusts(settings, address)};
     watch_pace(watch, connection, PACE_WAITING);
-    const bool full = ++gate->connections > gate_connection_limit(gate);
+    const bool full = ++limits->connections > connection_limits_max(limits);
 
     const int64_t limit = settings->limits.connections_per_address;
     bool within = true;
     if (limit && !connection->of_proxy) {
-        within = enter_bucket(gate, connection, address, limit);
+        within = enter_bucket(limits, connection, address, limit);
         list_append(&watch->by_bucket[connection->bucket], &connection->in_bucket);
     }
     if (!within)
-        cut(watch, least_needed_beside(watch, connection), CUT_ADDRESS_FULL);
+        cut(watch, min_needed_beside(watch, connection), CUT_ADDRESS_FULL);
     else if (full)
-        cut(watch, least_needed(watch), CUT_SERVER_FULL);
+        cut(watch, min_needed(watch), CUT_SERVER_FULL);
     return connection;
 }
 
@@ -159,10 +160,10 @@ void watch_remove(struct watch *watch, struct watched *connection)
 struct problem watch_lend(struct watch *watch, struct watched *connection,
                           const struct address *client)
 {
-    const struct settings *settings = watch->gate->settings;
+    const struct settings *settings = watch->limits->settings;
     const int64_t limit = settings->limits.connections_per_address;
     if (!limit || !connection->of_proxy || connection->dropped ||
-        enter_bucket(watch->gate, connection, client, limit))
+        enter_bucket(watch->limits, connection, client, limit))
         return NO_PROBLEM;
     leave_bucket(watch, connection);
     return problem_for(SECOND, PROBLEM_RATE_LIMITED,
@@ -184,13 +185,13 @@ static bool has_moved(struct watched *connection, int64_t duration)
     getsockopt(connection->socket, IPPROTO_TCP, TCP_INFO, &info, &(socklen_t){sizeof info});
     const uint64_t before = connection->moved;
     connection->moved = info.tcpi_bytes_acked + info.tcpi_bytes_received;
-    return connection->moved >= before + (uint64_t)(duration * LEAST_BYTES_PER_SECOND / SECOND);
+    return connection->moved >= before + (uint64_t)(duration * MIN_BYTES_PER_SECOND / SECOND);
 }
 
 void watch_sweep(struct watch *watch, int64_t now)
 {
     watch->now = now;
-    const struct settings *settings = watch->gate->settings;
+    const struct settings *settings = watch->limits->settings;
     const int64_t allowed = settings->limits.request_time;
     if (!allowed)
         return;

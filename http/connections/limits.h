@@ -11,30 +11,30 @@
 
 enum {
     /* Networks are counted in this many buckets, and cannot choose with whom they share one. */
-    GATE_BUCKETS = 1 << 14,
+    CONNECTION_LIMITS_BUCKETS = 1 << 14,
     /* A body or a reply up to this size does not count towards limits.body_memory. */
     FREE_BYTES = 16 * 1024,
 };
 
 /* What all network threads share. */
-struct gate {
+struct connection_limits {
     const struct settings *_Atomic settings;
-    int64_t most_by_files; /* the connections that the process's limit on open files allows */
+    int64_t max_by_files; /* the connections that the process's limit on open files allows */
     uint64_t seed;
     _Atomic int64_t connections;
     _Atomic int64_t cuts[HTTP_CUTS];
     _Atomic int64_t body_bytes;
     _Atomic int64_t reply_bytes;
-    _Atomic int32_t per_bucket[GATE_BUCKETS];
+    _Atomic int32_t per_bucket[CONNECTION_LIMITS_BUCKETS];
 };
 
 /* One network thread's connections. */
 struct watch {
-    struct gate *gate;
+    struct connection_limits *limits;
     int64_t now;         /* on the machine's steady clock, as of the last watch_sweep() */
     struct list waiting; /* both oldest first */
     struct list moving;
-    struct list by_bucket[GATE_BUCKETS];
+    struct list by_bucket[CONNECTION_LIMITS_BUCKETS];
 };
 
 enum pace {
@@ -45,12 +45,12 @@ enum pace {
 
 struct watched;
 
-int64_t gate_connection_limit(const struct gate *gate);
+int64_t connection_limits_max(const struct connection_limits *limits);
 
 /* Makes `held`, which is one exchange's part of `pool`, stand for `size` bytes. False if that takes
  * the pool over limits.body_memory: `held` then stays, unless the size is `forced`. */
-bool gate_hold(const struct gate *gate, _Atomic int64_t *pool, int64_t *held, size_t size,
-               bool forced);
+bool connection_limits_hold(const struct connection_limits *limits, _Atomic int64_t *pool,
+                            int64_t *held, size_t size, bool forced);
 
 /* A new connection. It or another may be shut down to keep the limits. */
 struct watched *watch_add(struct watch *watch, int socket, const struct address *address);

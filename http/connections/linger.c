@@ -15,7 +15,7 @@ enum {
 
 void linger_hold(struct lingering *linger, int socket)
 {
-    const int copy = linger->count < MOST_LINGERING ? fcntl(socket, F_DUPFD_CLOEXEC, 0) : -1;
+    const int copy = linger->count < MAX_LINGERING ? fcntl(socket, F_DUPFD_CLOEXEC, 0) : -1;
     if (copy < 0)
         return;
     linger->held[linger->count].socket = copy;

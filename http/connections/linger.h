@@ -7,14 +7,14 @@
 #include <stdint.h>
 
 enum {
-    MOST_LINGERING = 64,
+    MAX_LINGERING = 64,
 };
 
 struct lingering {
     struct {
         int socket;
         int64_t until;
-    } held[MOST_LINGERING];
+    } held[MAX_LINGERING];
     size_t count;
 };
 

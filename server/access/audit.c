@@ -13,7 +13,7 @@ static struct problem write_row(void *context, struct db *db, struct instant now
     struct audit_row *row = entry->row;
     row->at = now.wall;
     row->id = db_audit_add(db, row);
-    db_audit_drop_before(db, store_cautious_wall(entry->store, now, STORE_PATIENCE) - KEPT_FOR);
+    db_audit_drop_before(db, store_retention_wall(entry->store, now, CLOCK_JUMP_GRACE) - KEPT_FOR);
     return NO_PROBLEM;
 }
 

@@ -5,12 +5,12 @@
 #include <stdlib.h>
 
 enum {
-    MOST_SESSIONS = 64,
+    MAX_SESSIONS = 64,
 };
 
 struct sessions {
     pthread_mutex_t lock;
-    struct session all[MOST_SESSIONS]; /* a free one has `ends` 0 */
+    struct session all[MAX_SESSIONS]; /* a free one has `ends` 0 */
 };
 
 struct sessions *sessions_open(void)
@@ -42,7 +42,7 @@ struct session sessions_start(struct sessions *sessions, int64_t token, struct i
     make_secret(session.form_key);
     pthread_mutex_lock(&sessions->lock);
     struct session *oldest = sessions->all;
-    for (struct session *each = sessions->all; each < sessions->all + MOST_SESSIONS; each++)
+    for (struct session *each = sessions->all; each < sessions->all + MAX_SESSIONS; each++)
         oldest = each->ends < oldest->ends ? each : oldest;
     *oldest = session;
     pthread_mutex_unlock(&sessions->lock);
@@ -60,7 +60,7 @@ bool sessions_find(struct sessions *sessions, struct span secret, struct instant
 {
     bool found = false;
     pthread_mutex_lock(&sessions->lock);
-    for (size_t i = 0; i < MOST_SESSIONS && !found; i++) {
+    for (size_t i = 0; i < MAX_SESSIONS && !found; i++) {
         found =
             sessions->all[i].ends > now.steady && sessions_match(sessions->all[i].secret, secret);
         if (found)
@@ -73,7 +73,7 @@ bool sessions_find(struct sessions *sessions, struct span secret, struct instant
 void sessions_end(struct sessions *sessions, const struct session *session)
 {
     pthread_mutex_lock(&sessions->lock);
-    for (size_t i = 0; i < MOST_SESSIONS; i++)
+    for (size_t i = 0; i < MAX_SESSIONS; i++)
         if (sessions_match(sessions->all[i].secret, span_of(session->secret)))
             sessions->all[i] = (struct session){0};
     pthread_mutex_unlock(&sessions->lock);

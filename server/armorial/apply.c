@@ -20,114 +20,118 @@ static struct span put_packed(char *room, struct span packed)
                          packed.length};
 }
 
-static struct record record_of(const struct armorial *armorial, const struct object_row *row)
+static struct cached_object object_of(const struct armorial *armorial, const struct object_row *row)
 {
     const size_t size = strlen(row->id) + strlen(row->name.key) + strlen(row->name.shown) + 3 +
                         row->properties.length;
-    struct record record = {
+    struct cached_object object = {
         .storage = memory_resize(NULL, size, 1), .kind = row->kind, .hidden = row->hidden};
-    char *room = record.storage;
-    record.climber.name = put_text(&room, row->name.key);
-    record.climber.id = put_text(&room, row->id);
-    record.shown = put_text(&room, row->name.shown);
-    record.layer =
-        (struct layer){put_packed(room, row->properties), state_mould(armorial, row->template)};
-    if (record.layer.beneath)
-        record.layer.beneath->instances++;
-    return record;
+    char *room = object.storage;
+    object.sort_key.name = put_text(&room, row->name.key);
+    object.sort_key.id = put_text(&room, row->id);
+    object.shown = put_text(&room, row->name.shown);
+    object.layer =
+        (struct layer){put_packed(room, row->properties), state_template(armorial, row->template)};
+    if (object.layer.parent)
+        object.layer.parent->instances++;
+    return object;
 }
 
-static void release(struct record *record)
+static void release(struct cached_object *object)
 {
-    if (record->layer.beneath)
-        record->layer.beneath->instances--;
-    free(record->storage);
+    if (object->layer.parent)
+        object->layer.parent->instances--;
+    free(object->storage);
 }
 
-struct record *publish_new_record(struct armorial *armorial, const struct object_row *row)
+struct cached_object *state_add_object(struct armorial *armorial, const struct object_row *row)
 {
-    struct record *record = memory_alloc(1, sizeof *record);
-    *record = record_of(armorial, row);
-    table_set_pointer(&armorial->records, state_hash(armorial, row->id), record);
-    return record;
+    struct cached_object *object = memory_alloc(1, sizeof *object);
+    *object = object_of(armorial, row);
+    table_set_pointer(&armorial->objects, state_hash(armorial, row->id), object);
+    return object;
 }
 
-static void shelve(struct armorial *armorial, struct arena *arena, struct record *record, bool on)
+static void set_indexed(struct armorial *armorial, struct arena *arena,
+                        struct cached_object *object, bool on)
 {
     const struct properties none = {0};
-    const struct properties all = layer_resolve(arena, &record->layer);
-    rankings_move(armorial, record, on ? &none : &all, on ? &all : &none);
-    (on ? ladder_insert : ladder_remove)(&armorial->shelves[record->kind][record->hidden].by_name,
-                                         state_name_rung(&record->climber));
+    const struct properties all = layer_resolve(arena, &object->layer);
+    rankings_move(armorial, object, on ? &none : &all, on ? &all : &none);
+    (on ? rank_index_insert
+        : rank_index_remove)(&armorial->kind_indexes[object->kind][object->hidden].by_name,
+                             state_name_entry(&object->sort_key));
 }
 
 static void put_object(struct armorial *armorial, struct arena *arena, const struct object_row *row)
 {
-    struct record *record = state_record(armorial, row->id);
-    if (!record) {
-        shelve(armorial, arena, publish_new_record(armorial, row), true);
+    struct cached_object *object = state_object(armorial, row->id);
+    if (!object) {
+        set_indexed(armorial, arena, state_add_object(armorial, row), true);
         return;
     }
-    const struct record next = record_of(armorial, row);
+    const struct cached_object next = object_of(armorial, row);
     const bool stays =
-        next.hidden == record->hidden && strcmp(next.climber.name, record->climber.name) == 0;
+        next.hidden == object->hidden && strcmp(next.sort_key.name, object->sort_key.name) == 0;
     if (stays) {
-        const struct properties before = layer_resolve(arena, &record->layer);
+        const struct properties before = layer_resolve(arena, &object->layer);
         const struct properties after = layer_resolve(arena, &next.layer);
-        rankings_move(armorial, record, &before, &after);
+        rankings_move(armorial, object, &before, &after);
     } else {
-        shelve(armorial, arena, record, false);
+        set_indexed(armorial, arena, object, false);
     }
-    release(record);
-    *record = next;
+    release(object);
+    *object = next;
     if (!stays)
-        shelve(armorial, arena, record, true);
+        set_indexed(armorial, arena, object, true);
 }
 
 static void remove_object(struct armorial *armorial, struct arena *arena, const char *id)
 {
-    struct record *record = state_record(armorial, id);
-    shelve(armorial, arena, record, false);
-    table_set_pointer(&armorial->records, state_hash(armorial, id), NULL);
-    release(record);
-    free(record);
+    struct cached_object *object = state_object(armorial, id);
+    set_indexed(armorial, arena, object, false);
+    table_set_pointer(&armorial->objects, state_hash(armorial, id), NULL);
+    release(object);
+    free(object);
 }
 
-struct mould *publish_new_mould(struct armorial *armorial, const struct template_row *row)
+struct cached_template *state_add_template(struct armorial *armorial,
+                                           const struct template_row *row)
 {
-    struct mould *mould =
-        memory_alloc(1, sizeof *mould + strlen(row->name.key) + strlen(row->name.shown) + 2);
-    char *room = mould->names;
-    mould->climber = (struct climber){put_text(&room, row->name.key), ""};
-    mould->shown = put_text(&room, row->name.shown);
-    mould->storage = memory_alloc(row->properties.length + 1, 1);
-    mould->layer.packed = put_packed(mould->storage, row->properties);
-    ladder_insert(&armorial->moulds, state_name_rung(&mould->climber));
-    return mould;
+    struct cached_template *template =
+        memory_alloc(1, sizeof *template + strlen(row->name.key) + strlen(row->name.shown) + 2);
+    char *room = template->names;
+    template->sort_key = (struct rank_key){put_text(&room, row->name.key), ""};
+    template->shown = put_text(&room, row->name.shown);
+    template->storage = memory_alloc(row->properties.length + 1, 1);
+    template->layer.packed = put_packed(template->storage, row->properties);
+    rank_index_insert(&armorial->templates, state_name_entry(&template->sort_key));
+    return template;
 }
 
 static void put_template(struct armorial *armorial, const struct template_row *row)
 {
-    struct mould *parent = state_mould(armorial, row->parent);
-    struct mould *mould = state_mould(armorial, row->name.key);
-    if (!mould) {
-        publish_new_mould(armorial, row)->layer.beneath = parent;
+    struct cached_template *parent = state_template(armorial, row->parent);
+    struct cached_template *template = state_template(armorial, row->name.key);
+    if (!template) {
+        state_add_template(armorial, row)->layer.parent = parent;
         return;
     }
     char *storage = memory_alloc(row->properties.length + 1, 1);
     pthread_rwlock_unlock(&armorial->lock);
-    rankings_recast(armorial, mould, (struct layer){put_packed(storage, row->properties), parent});
+    rankings_update_template(armorial, template,
+                             (struct layer){put_packed(storage, row->properties), parent});
     pthread_rwlock_wrlock(&armorial->lock);
-    free(mould->storage);
-    mould->storage = storage;
+    free(template->storage);
+    template->storage = storage;
 }
 
 static void remove_template(struct armorial *armorial, const char *key)
 {
-    struct mould *mould = state_mould(armorial, key);
-    ladder_remove(&armorial->moulds, state_name_rung(&mould->climber));
-    free(mould->storage);
-    free(mould);
+    struct cached_template *template = state_template(armorial, key);
+    rank_index_remove(&armorial->templates, state_name_entry(&template->sort_key));
+    free(template->storage);
+    free(template);
 }
 
 static void publish(struct armorial *armorial, const struct change *change)
@@ -154,7 +158,7 @@ static void publish(struct armorial *armorial, const struct change *change)
     arena_free(&arena);
 }
 
-void publish_changes(struct armorial *armorial, const struct change *changes, size_t count)
+void armorial_apply(struct armorial *armorial, const struct change *changes, size_t count)
 {
     for (size_t start = 0; start < count; start += CHANGES_IN_ONE_HOLD) {
         pthread_rwlock_wrlock(&armorial->lock);

@@ -23,13 +23,13 @@ static void load_template(void *context, const struct template_row *row)
     struct loading *loading = context;
     if (!properties_are_intact(row->properties))
         db_fail_damaged(loading->db, "template");
-    publish_new_mould(loading->armorial, row);
+    state_add_template(loading->armorial, row);
 }
 
 static void link_template(void *context, const struct template_row *row)
 {
     const struct armorial *armorial = context;
-    state_mould(armorial, row->name.key)->layer.beneath = state_mould(armorial, row->parent);
+    state_template(armorial, row->name.key)->layer.parent = state_template(armorial, row->parent);
 }
 
 static void load_object(void *context, const struct object_row *row)
@@ -39,8 +39,9 @@ static void load_object(void *context, const struct object_row *row)
         db_fail_damaged(loading->db, "object");
         return;
     }
-    const struct rung rung = state_name_rung(&publish_new_record(loading->armorial, row)->climber);
-    buffer_add(&loading->names[row->kind][row->hidden], &rung, sizeof rung);
+    const struct rank_entry entry =
+        state_name_entry(&state_add_object(loading->armorial, row)->sort_key);
+    buffer_add(&loading->names[row->kind][row->hidden], &entry, sizeof entry);
 }
 
 static void load_former_name(void *context, const char *key, const char *id)
@@ -49,32 +50,33 @@ static void load_former_name(void *context, const char *key, const char *id)
     table_set_number(&armorial->former_names, state_hash(armorial, key), state_hash(armorial, id));
 }
 
-static void fill_shelf(struct armorial *armorial, struct shelf *shelf, struct buffer *names)
+static void fill_index(struct armorial *armorial, struct kind_index *index, struct buffer *names)
 {
-    struct rung *rungs = (struct rung *)(void *)names->data;
-    const size_t count = names->length / sizeof *rungs;
-    memory_sort(rungs, count, sizeof *rungs, ladder_order);
-    ladder_fill(&shelf->by_name, rungs, count);
+    struct rank_entry *entries = (struct rank_entry *)(void *)names->data;
+    const size_t count = names->length / sizeof *entries;
+    memory_sort(entries, count, sizeof *entries, rank_index_order);
+    rank_index_fill(&index->by_name, entries, count);
     buffer_free(names);
-    rankings_build(armorial, shelf);
+    rankings_build(armorial, index);
 }
 
 static struct problem load(struct armorial *armorial)
 {
-    struct loading loading = {armorial, store_begin(armorial->parts->store)};
+    struct loading loading = {armorial, store_begin(armorial->services->store)};
     db_templates_each(loading.db, load_template, &loading);
     db_templates_each(loading.db, link_template, armorial);
     db_objects_each(loading.db, load_object, &loading);
     db_former_names_each(loading.db, load_former_name, armorial);
     for (size_t kind = 0; kind < OBJECT_KINDS; kind++)
         for (size_t hidden = 0; hidden < 2; hidden++)
-            fill_shelf(armorial, &armorial->shelves[kind][hidden], &loading.names[kind][hidden]);
-    return store_commit(armorial->parts->store);
+            fill_index(armorial, &armorial->kind_indexes[kind][hidden],
+                       &loading.names[kind][hidden]);
+    return store_commit(armorial->services->store);
 }
 
 static struct problem read_private_names(struct armorial *armorial)
 {
-    const struct settings *settings = armorial->parts->settings;
+    const struct settings *settings = armorial->services->settings;
     for (size_t i = 0; i < settings->armorial.private.count; i++) {
         struct property property = {.value = {VALUE_BOOLEAN, .truth = true}};
         const char *fault = property_name_parse(
@@ -86,10 +88,10 @@ static struct problem read_private_names(struct armorial *armorial)
     return NO_PROBLEM;
 }
 
-struct problem armorial_open(const struct parts *parts, struct armorial **opened)
+struct problem armorial_open(const struct services *services, struct armorial **opened)
 {
     struct armorial *armorial = memory_alloc(1, sizeof *armorial);
-    armorial->parts = parts;
+    armorial->services = services;
     /* Otherwise a stream of readers would starve the store's thread, and with it every report. */
     pthread_rwlockattr_t attributes;
     pthread_rwlockattr_init(&attributes);
@@ -113,19 +115,19 @@ void armorial_close(struct armorial *armorial)
         return;
     for (size_t kind = 0; kind < OBJECT_KINDS; kind++)
         for (size_t hidden = 0; hidden < 2; hidden++) {
-            ladder_free(&armorial->shelves[kind][hidden].by_name);
-            rankings_free(&armorial->shelves[kind][hidden]);
+            rank_index_free(&armorial->kind_indexes[kind][hidden].by_name);
+            rankings_free(&armorial->kind_indexes[kind][hidden]);
         }
-    TABLE_EACH (slot, &armorial->records)
-        free(((struct record *)slot->pointer)->storage);
-    table_free_with_values(&armorial->records);
+    TABLE_EACH (slot, &armorial->objects)
+        free(((struct cached_object *)slot->pointer)->storage);
+    table_free_with_values(&armorial->objects);
     table_free(&armorial->former_names);
-    struct rung rung;
-    for (size_t i = 0; ladder_read(&armorial->moulds, i, 1, &rung); i++) {
-        free(mould_at(rung)->storage);
-        free(mould_at(rung));
+    struct rank_entry entry;
+    for (size_t i = 0; rank_index_read(&armorial->templates, i, 1, &entry); i++) {
+        free(template_at(entry)->storage);
+        free(template_at(entry));
     }
-    ladder_free(&armorial->moulds);
+    rank_index_free(&armorial->templates);
     pthread_rwlock_destroy(&armorial->lock);
     arena_free(&armorial->arena);
     free(armorial);

@@ -41,7 +41,7 @@ struct kind_words {
 
 const struct kind_words *armorial_words(enum object_kind kind);
 
-struct problem armorial_open(const struct parts *parts, struct armorial **armorial);
+struct problem armorial_open(const struct services *services, struct armorial **armorial);
 /* Once the store has stopped. */
 void armorial_close(struct armorial *armorial);
 
@@ -62,16 +62,16 @@ const struct object_template *armorial_get_template(struct armorial *armorial, s
                                                     enum audience audience,
                                                     const struct name *name);
 
-struct template_listing {
+struct template_page {
     ARRAY_OF(struct object_template) templates;
     size_t total;
 };
 
 /* In the order of their names. */
-struct template_listing armorial_list_templates(struct armorial *armorial, struct arena *arena,
-                                                enum audience audience, size_t skip, size_t limit);
+struct template_page armorial_list_templates(struct armorial *armorial, struct arena *arena,
+                                             enum audience audience, size_t skip, size_t limit);
 
-struct search {
+struct object_search {
     enum object_kind kind;
     enum audience audience;
     bool hidden;        /* the hidden objects instead of the others: for the game alone */
@@ -82,7 +82,7 @@ struct search {
     size_t limit;
 };
 
-struct listing {
+struct object_page {
     ARRAY_OF(struct object) objects;
     size_t total;
 };
@@ -90,11 +90,11 @@ struct listing {
 /* Refuses a property that none of the kind has as a number. With `sort` it may take long, so it is
  * not for a network thread. */
 struct problem armorial_search(struct armorial *armorial, struct arena *arena,
-                               const struct search *search, struct listing *listing);
+                               const struct object_search *search, struct object_page *listing);
 
 /* For the public. Those who spell their household alike come together, in the order of names. */
-struct listing armorial_members(struct armorial *armorial, struct arena *arena,
-                                const struct object *household, size_t skip, size_t limit);
+struct object_page armorial_members(struct armorial *armorial, struct arena *arena,
+                                    const struct object *household, size_t skip, size_t limit);
 
 /* For the public. */
 size_t armorial_count(struct armorial *armorial, enum object_kind kind);

@@ -56,10 +56,10 @@ static struct problem change_properties(struct arena *arena, const struct edit *
         *properties = (struct properties){0};
     for (size_t i = 0; i < edit->changes.count; i++)
         properties_set(arena, properties, edit->changes.items[i]);
-    if (properties->count > MOST_PROPERTIES)
+    if (properties->count > MAX_PROPERTIES)
         return problem_in("properties", PROBLEM_INVALID_FIELD,
                           "that makes %zu properties, and the most is %d", properties->count,
-                          MOST_PROPERTIES);
+                          MAX_PROPERTIES);
     return NO_PROBLEM;
 }
 
@@ -154,7 +154,7 @@ static struct problem take_name(struct batch *batch, struct draft *draft, const 
 {
     const struct object_row *row = &draft->row;
     if (batch->edits->caller)
-        TRY(rules_allow_name(batch->armorial->parts, batch->edits->caller, "name", &row->name));
+        TRY(rules_allow_name(batch->armorial->services, batch->edits->caller, "name", &row->name));
     if (db_objects_name_taken(batch->db, row))
         return problem_in("name", PROBLEM_NAME_TAKEN, "another %s has the name \"%s\"",
                           armorial_words(row->kind)->singular, row->name.shown);
@@ -226,7 +226,7 @@ static void finish_edits(void *context, bool committed)
 {
     struct batch *batch = context;
     if (committed)
-        publish_changes(batch->armorial, batch->changes.items, batch->changes.count);
+        armorial_apply(batch->armorial, batch->changes.items, batch->changes.count);
 }
 
 static void write_job(struct job *job, struct db *db, struct instant now)
@@ -248,7 +248,7 @@ void armorial_edit(struct armorial *armorial, struct arena *arena, struct edits 
     struct batch *batch = arena_alloc(arena, 1, sizeof *batch);
     *batch = (struct batch){
         {.write = write_job, .finish = finish_job}, armorial, arena, edits, completion};
-    const struct problem refusal = store_submit(armorial->parts->store, &batch->job);
+    const struct problem refusal = store_submit(armorial->services->store, &batch->job);
     if (refusal.code)
         completion_finish(completion, refusal);
 }
@@ -257,5 +257,5 @@ struct problem armorial_edit_now(struct armorial *armorial, struct arena *arena,
                                  struct edits *edits)
 {
     struct batch batch = {.armorial = armorial, .arena = arena, .edits = edits};
-    return store_run(armorial->parts->store, write_edits, finish_edits, &batch);
+    return store_run(armorial->services->store, write_edits, finish_edits, &batch);
 }

@@ -6,8 +6,8 @@
 #include "formats/pack/pack.h"
 
 enum {
-    MOST_PROPERTIES = 256, /* that one object or template sets */
-    MOST_PROPERTY_BYTES = 8192,
+    MAX_PROPERTIES = 256, /* that one object or template sets */
+    MAX_PROPERTY_BYTES = 8192,
 };
 
 struct property {

@@ -4,10 +4,10 @@
 
 #define SIGN_BIT (UINT64_C(1) << 63)
 
-struct ranking *rankings_find(const struct armorial *armorial, const struct shelf *shelf,
-                              const char *property)
+struct property_ranking *rankings_find(const struct armorial *armorial,
+                                       const struct kind_index *index, const char *property)
 {
-    return table_pointer(&shelf->rankings, state_hash(armorial, property));
+    return table_pointer(&index->rankings, state_hash(armorial, property));
 }
 
 static bool household_key(const struct armorial *armorial, struct value value, uint64_t *key)
@@ -36,25 +36,25 @@ bool rankings_key(const struct armorial *armorial, struct property property, uin
     return true;
 }
 
-static struct ranking *hold(const struct armorial *armorial, struct shelf *shelf,
-                            const char *property)
+static struct property_ranking *hold(const struct armorial *armorial, struct kind_index *index,
+                                     const char *property)
 {
-    struct ranking *ranking = rankings_find(armorial, shelf, property);
+    struct property_ranking *ranking = rankings_find(armorial, index, property);
     if (!ranking) {
         const size_t size = strlen(property) + 1;
         ranking = memory_alloc(1, sizeof *ranking + size);
         memcpy(ranking->property, property, size);
-        table_set_pointer(&shelf->rankings, state_hash(armorial, property), ranking);
+        table_set_pointer(&index->rankings, state_hash(armorial, property), ranking);
     }
     return ranking;
 }
 
-static void drop_if_empty(const struct armorial *armorial, struct shelf *shelf,
-                          struct ranking *ranking)
+static void drop_if_empty(const struct armorial *armorial, struct kind_index *index,
+                          struct property_ranking *ranking)
 {
-    if (ranking->ladder.count)
+    if (ranking->rank_index.count)
         return;
-    table_set_pointer(&shelf->rankings, state_hash(armorial, ranking->property), NULL);
+    table_set_pointer(&index->rankings, state_hash(armorial, ranking->property), NULL);
     free(ranking);
 }
 
@@ -66,81 +66,82 @@ static bool differs(const struct armorial *armorial, struct property property,
            rankings_key(armorial, property, key);
 }
 
-void rankings_move(struct armorial *armorial, struct record *record,
+void rankings_move(struct armorial *armorial, struct cached_object *object,
                    const struct properties *before, const struct properties *after)
 {
-    struct shelf *shelf = &armorial->shelves[record->kind][record->hidden];
-    struct rung rung = {0, &record->climber};
+    struct kind_index *index = &armorial->kind_indexes[object->kind][object->hidden];
+    struct rank_entry entry = {0, &object->sort_key};
     for (size_t i = 0; i < before->count; i++)
-        if (differs(armorial, before->items[i], after, &rung.key)) {
-            struct ranking *ranking = rankings_find(armorial, shelf, before->items[i].name);
-            ladder_remove(&ranking->ladder, rung);
-            drop_if_empty(armorial, shelf, ranking);
+        if (differs(armorial, before->items[i], after, &entry.key)) {
+            struct property_ranking *ranking =
+                rankings_find(armorial, index, before->items[i].name);
+            rank_index_remove(&ranking->rank_index, entry);
+            drop_if_empty(armorial, index, ranking);
         }
     for (size_t i = 0; i < after->count; i++)
-        if (differs(armorial, after->items[i], before, &rung.key))
-            ladder_insert(&hold(armorial, shelf, after->items[i].name)->ladder, rung);
+        if (differs(armorial, after->items[i], before, &entry.key))
+            rank_index_insert(&hold(armorial, index, after->items[i].name)->rank_index, entry);
 }
 
 /* A ranking in the making. */
 struct draft {
-    struct shelf *shelf;
+    struct kind_index *index;
     const char *property;
-    struct buffer rungs;
-    struct ladder ladder;
+    struct buffer entries;
+    struct rank_index rank_index;
 };
 
 static void finish_draft(struct draft *draft)
 {
-    ladder_fill(&draft->ladder, (struct rung *)(void *)draft->rungs.data,
-                draft->rungs.length / sizeof(struct rung));
-    buffer_free(&draft->rungs);
+    rank_index_fill(&draft->rank_index, (struct rank_entry *)(void *)draft->entries.data,
+                    draft->entries.length / sizeof(struct rank_entry));
+    buffer_free(&draft->entries);
 }
 
 /* Leaves the draft with the ladder that it replaces. */
 static void install_draft(struct armorial *armorial, struct draft *draft)
 {
-    struct ranking *ranking = hold(armorial, draft->shelf, draft->property);
-    const struct ladder earlier = ranking->ladder;
-    ranking->ladder = draft->ladder;
-    draft->ladder = earlier;
-    drop_if_empty(armorial, draft->shelf, ranking);
+    struct property_ranking *ranking = hold(armorial, draft->index, draft->property);
+    const struct rank_index earlier = ranking->rank_index;
+    ranking->rank_index = draft->rank_index;
+    draft->rank_index = earlier;
+    drop_if_empty(armorial, draft->index, ranking);
 }
 
-static struct rung *all_by_name(struct arena *arena, const struct shelf *shelf)
+static struct rank_entry *all_by_name(struct arena *arena, const struct kind_index *index)
 {
-    struct rung *rungs = arena_alloc(arena, shelf->by_name.count, sizeof *rungs);
-    ladder_read(&shelf->by_name, 0, shelf->by_name.count, rungs);
-    return rungs;
+    struct rank_entry *entries = arena_alloc(arena, index->by_name.count, sizeof *entries);
+    rank_index_read(&index->by_name, 0, index->by_name.count, entries);
+    return entries;
 }
 
-static void draft_record(const struct armorial *armorial, struct shelf *shelf, struct arena *arena,
-                         struct table *drafts, struct rung rung)
+static void draft_object(const struct armorial *armorial, struct kind_index *index,
+                         struct arena *arena, struct table *drafts, struct rank_entry entry)
 {
     struct arena scratch = {0};
-    const struct properties all = layer_resolve(&scratch, &record_at(rung)->layer);
+    const struct properties all = layer_resolve(&scratch, &object_at(entry)->layer);
     for (size_t i = 0; i < all.count; i++) {
-        if (!rankings_key(armorial, all.items[i], &rung.key))
+        if (!rankings_key(armorial, all.items[i], &entry.key))
             continue;
         const uint64_t hash = state_hash(armorial, all.items[i].name);
         struct draft *draft = table_pointer(drafts, hash);
         if (!draft) {
             draft = arena_alloc(arena, 1, sizeof *draft);
-            *draft = (struct draft){shelf, all.items[i].name};
+            *draft = (struct draft){index, all.items[i].name};
             table_set_pointer(drafts, hash, draft);
         }
-        buffer_add(&draft->rungs, &rung, sizeof rung);
+        buffer_add(&draft->entries, &entry, sizeof entry);
     }
     arena_free(&scratch);
 }
 
-void rankings_build(struct armorial *armorial, struct shelf *shelf)
+void rankings_build(struct armorial *armorial, struct kind_index *index)
 {
     struct arena arena = {0};
     struct table drafts = {0};
-    const struct rung *rungs = all_by_name(&arena, shelf);
-    for (size_t i = 0; i < shelf->by_name.count; i++)
-        draft_record(armorial, shelf, &arena, &drafts, rungs[i]);
+    const struct rank_entry *entries = all_by_name(&arena, index);
+    for (size_t i = 0; i < index->by_name.count; i++)
+        draft_object(armorial, index, &arena, &drafts, entries[i]);
     TABLE_EACH (slot, &drafts) {
         finish_draft(slot->pointer);
         install_draft(armorial, slot->pointer);
@@ -152,24 +153,24 @@ void rankings_build(struct armorial *armorial, struct shelf *shelf)
 /* A change to a mould, before it is made. */
 struct recast {
     struct armorial *armorial;
-    const struct mould *mould;
+    const struct cached_template *template;
     struct arena arena;
     struct properties changes; /* to ranked values, with VALUE_NONE for one that goes */
     ARRAY_OF(struct draft) drafts;
 };
 
-static bool descends(const struct mould *mould, const struct mould *ancestor)
+static bool descends(const struct cached_template *template, const struct cached_template *ancestor)
 {
-    while (mould && mould != ancestor)
-        mould = mould->layer.beneath;
-    return mould != NULL;
+    while (template && template != ancestor)
+        template = template->layer.parent;
+    return template != NULL;
 }
 
-static bool has_instances(const struct armorial *armorial, const struct mould *ancestor)
+static bool has_instances(const struct armorial *armorial, const struct cached_template *ancestor)
 {
-    struct rung rung;
-    for (size_t i = 0; ladder_read(&armorial->moulds, i, 1, &rung); i++)
-        if (mould_at(rung)->instances && descends(mould_at(rung), ancestor))
+    struct rank_entry entry;
+    for (size_t i = 0; rank_index_read(&armorial->templates, i, 1, &entry); i++)
+        if (template_at(entry)->instances && descends(template_at(entry), ancestor))
             return true;
     return false;
 }
@@ -189,66 +190,67 @@ static void note_changes(struct recast *recast, const struct properties *some,
 }
 
 /* What the record will have once the mould gives `change`. */
-static struct property foresee(const struct recast *recast, const struct record *record,
+static struct property foresee(const struct recast *recast, const struct cached_object *object,
                                struct property change)
 {
-    const struct layer *layer = &record->layer;
-    while (layer != &recast->mould->layer) {
+    const struct layer *layer = &object->layer;
+    while (layer != &recast->template->layer) {
         const struct value own = properties_get_packed(layer->packed, change.name);
-        if (own.kind || !layer->beneath)
+        if (own.kind || !layer->parent)
             return (struct property){change.name, own};
-        layer = &layer->beneath->layer;
+        layer = &layer->parent->layer;
     }
     return change;
 }
 
-static void draft_shelf(struct recast *recast, struct shelf *shelf)
+static void draft_index(struct recast *recast, struct kind_index *index)
 {
-    const struct rung *rungs = all_by_name(&recast->arena, shelf);
+    const struct rank_entry *entries = all_by_name(&recast->arena, index);
     bool affected = false;
-    for (size_t i = 0; i < shelf->by_name.count && !affected; i++)
-        affected = descends(record_at(rungs[i])->layer.beneath, recast->mould);
+    for (size_t i = 0; i < index->by_name.count && !affected; i++)
+        affected = descends(object_at(entries[i])->layer.parent, recast->template);
     for (size_t change = 0; affected && change < recast->changes.count; change++) {
         struct draft *draft = ARENA_PUSH(&recast->arena, recast->drafts);
-        *draft = (struct draft){shelf, recast->changes.items[change].name};
-        for (size_t i = 0; i < shelf->by_name.count; i++) {
-            struct rung rung = rungs[i];
+        *draft = (struct draft){index, recast->changes.items[change].name};
+        for (size_t i = 0; i < index->by_name.count; i++) {
+            struct rank_entry entry = entries[i];
             if (rankings_key(recast->armorial,
-                             foresee(recast, record_at(rung), recast->changes.items[change]),
-                             &rung.key))
-                buffer_add(&draft->rungs, &rung, sizeof rung);
+                             foresee(recast, object_at(entry), recast->changes.items[change]),
+                             &entry.key))
+                buffer_add(&draft->entries, &entry, sizeof entry);
         }
         finish_draft(draft);
     }
 }
 
-void rankings_recast(struct armorial *armorial, struct mould *mould, struct layer layer)
+void rankings_update_template(struct armorial *armorial, struct cached_template *template,
+                              struct layer layer)
 {
-    struct recast recast = {armorial, mould};
-    const struct properties before = layer_resolve(&recast.arena, &mould->layer);
+    struct recast recast = {armorial, template};
+    const struct properties before = layer_resolve(&recast.arena, &template->layer);
     const struct properties after = layer_resolve(&recast.arena, &layer);
     note_changes(&recast, &before, &after, &after);
     note_changes(&recast, &after, &before, &after);
-    if (recast.changes.count && has_instances(armorial, mould))
+    if (recast.changes.count && has_instances(armorial, template))
         for (size_t kind = 0; kind < OBJECT_KINDS; kind++) {
-            draft_shelf(&recast, &armorial->shelves[kind][false]);
-            draft_shelf(&recast, &armorial->shelves[kind][true]);
+            draft_index(&recast, &armorial->kind_indexes[kind][false]);
+            draft_index(&recast, &armorial->kind_indexes[kind][true]);
         }
 
     pthread_rwlock_wrlock(&armorial->lock);
-    mould->layer = layer;
+    template->layer = layer;
     for (size_t i = 0; i < recast.drafts.count; i++)
         install_draft(armorial, &recast.drafts.items[i]);
     pthread_rwlock_unlock(&armorial->lock);
 
     for (size_t i = 0; i < recast.drafts.count; i++)
-        ladder_free(&recast.drafts.items[i].ladder);
+        rank_index_free(&recast.drafts.items[i].rank_index);
     arena_free(&recast.arena);
 }
 
-void rankings_free(struct shelf *shelf)
+void rankings_free(struct kind_index *index)
 {
-    TABLE_EACH (slot, &shelf->rankings)
-        ladder_free(&((struct ranking *)slot->pointer)->ladder);
-    table_free_with_values(&shelf->rankings);
+    TABLE_EACH (slot, &index->rankings)
+        rank_index_free(&((struct property_ranking *)slot->pointer)->rank_index);
+    table_free_with_values(&index->rankings);
 }

@@ -4,7 +4,7 @@
 
 enum {
     /* Up to this many matches of a prefix are sorted on the spot. */
-    MOST_SORTED = 4096,
+    MAX_SORTED = 4096,
     STRIDE = 256,
 };
 
@@ -17,41 +17,43 @@ struct range {
 struct gathering {
     struct armorial *armorial;
     struct arena *arena;
-    const struct search *search;
-    const struct shelf *shelf;
+    const struct object_search *search;
+    const struct kind_index *index;
     size_t skip;
-    struct listing listing;
+    struct object_page listing;
 };
 
-typedef bool record_test(const struct gathering *gathering, const struct record *record);
+typedef bool object_test(const struct gathering *gathering, const struct cached_object *object);
 
 static bool is_full(const struct gathering *gathering)
 {
     return gathering->listing.objects.count == gathering->search->limit;
 }
 
-static void offer(struct gathering *gathering, const struct record *record)
+static void offer(struct gathering *gathering, const struct cached_object *object)
 {
     if (gathering->skip)
         gathering->skip--;
     else if (!is_full(gathering))
-        *ARENA_PUSH(gathering->arena, gathering->listing.objects) = view_of_record(
-            gathering->armorial, gathering->arena, gathering->search->audience, record);
+        *ARENA_PUSH(gathering->arena, gathering->listing.objects) = view_of_object(
+            gathering->armorial, gathering->arena, gathering->search->audience, object);
 }
 
 /* Found anew for each stride, because a ranking goes with its last member. */
-static const struct ladder *ladder_of(const struct gathering *gathering, const char *property)
+static const struct rank_index *rank_index_of(const struct gathering *gathering,
+                                              const char *property)
 {
-    static const struct ladder none;
+    static const struct rank_index none;
     if (!property)
-        return &gathering->shelf->by_name;
-    const struct ranking *ranking = rankings_find(gathering->armorial, gathering->shelf, property);
-    return ranking ? &ranking->ladder : &none;
+        return &gathering->index->by_name;
+    const struct property_ranking *ranking =
+        rankings_find(gathering->armorial, gathering->index, property);
+    return ranking ? &ranking->rank_index : &none;
 }
 
 /* Offers a range of a property's ranking, or of the names. A writer may pass between strides. */
 static void walk(struct gathering *gathering, const char *property, struct range range,
-                 bool backwards, record_test *test)
+                 bool backwards, object_test *test)
 {
     size_t done = test ? 0 : MIN(gathering->skip, range.end - range.start);
     gathering->skip -= done;
@@ -60,62 +62,64 @@ static void walk(struct gathering *gathering, const char *property, struct range
             pthread_rwlock_unlock(&gathering->armorial->lock);
             pthread_rwlock_rdlock(&gathering->armorial->lock);
         }
-        struct rung rungs[STRIDE];
+        struct rank_entry entries[STRIDE];
         const size_t stride = MIN(STRIDE, range.end - range.start - done);
-        const size_t count =
-            ladder_read(ladder_of(gathering, property),
-                        backwards ? range.end - done - stride : range.start + done, stride, rungs);
+        const size_t count = rank_index_read(
+            rank_index_of(gathering, property),
+            backwards ? range.end - done - stride : range.start + done, stride, entries);
         for (size_t i = 0; i < count && !is_full(gathering); i++) {
-            const struct record *record = record_at(rungs[backwards ? count - 1 - i : i]);
-            if (!test || test(gathering, record))
-                offer(gathering, record);
+            const struct cached_object *object = object_at(entries[backwards ? count - 1 - i : i]);
+            if (!test || test(gathering, object))
+                offer(gathering, object);
         }
         done += stride;
     }
 }
 
-static bool sort_key(const struct gathering *gathering, const struct record *record, uint64_t *key)
+static bool sort_key(const struct gathering *gathering, const struct cached_object *object,
+                     uint64_t *key)
 {
     const char *sort = gathering->search->sort;
     return rankings_key(gathering->armorial,
-                        (struct property){sort, layer_get(&record->layer, sort)}, key);
+                        (struct property){sort, layer_get(&object->layer, sort)}, key);
 }
 
-static bool is_unranked(const struct gathering *gathering, const struct record *record)
+static bool is_unranked(const struct gathering *gathering, const struct cached_object *object)
 {
     uint64_t key;
-    return !sort_key(gathering, record, &key);
+    return !sort_key(gathering, object, &key);
 }
 
-static bool has_prefix(const struct gathering *gathering, const struct record *record)
+static bool has_prefix(const struct gathering *gathering, const struct cached_object *object)
 {
     const char *prefix = gathering->search->prefix;
-    return strncmp(record->climber.name, prefix, strlen(prefix)) == 0;
+    return strncmp(object->sort_key.name, prefix, strlen(prefix)) == 0;
 }
 
 static void offer_sorted(struct gathering *gathering, struct range names)
 {
-    struct rung *rungs = arena_alloc(gathering->arena, names.end - names.start, sizeof *rungs);
+    struct rank_entry *entries =
+        arena_alloc(gathering->arena, names.end - names.start, sizeof *entries);
     const size_t count =
-        ladder_read(&gathering->shelf->by_name, names.start, names.end - names.start, rungs);
+        rank_index_read(&gathering->index->by_name, names.start, names.end - names.start, entries);
     size_t ranked = 0;
     for (size_t i = 0; i < count; i++)
-        if (sort_key(gathering, record_at(rungs[i]), &rungs[i].key))
-            rungs[ranked++] = rungs[i];
-    memory_sort(rungs, ranked, sizeof *rungs, ladder_order);
+        if (sort_key(gathering, object_at(entries[i]), &entries[i].key))
+            entries[ranked++] = entries[i];
+    memory_sort(entries, ranked, sizeof *entries, rank_index_order);
     for (size_t i = 0; i < ranked; i++)
-        offer(gathering, record_at(rungs[gathering->search->descending ? i : ranked - 1 - i]));
+        offer(gathering, object_at(entries[gathering->search->descending ? i : ranked - 1 - i]));
 }
 
 static struct range names_from(const struct gathering *gathering, const char *prefix)
 {
-    const struct ladder *names = &gathering->shelf->by_name;
+    const struct rank_index *names = &gathering->index->by_name;
     if (!prefix)
         return (struct range){0, names->count};
     /* No UTF-8 holds this byte. */
-    struct climber after = {arena_format(gathering->arena, "%s\xff", prefix), ""};
-    return (struct range){ladder_place(names, state_name_rung(&(struct climber){prefix, ""})),
-                          ladder_place(names, state_name_rung(&after))};
+    struct rank_key after = {arena_format(gathering->arena, "%s\xff", prefix), ""};
+    return (struct range){rank_index_place(names, state_name_entry(&(struct rank_key){prefix, ""})),
+                          rank_index_place(names, state_name_entry(&after))};
 }
 
 static bool is_sortable(const struct armorial *armorial, enum audience audience,
@@ -126,11 +130,11 @@ static bool is_sortable(const struct armorial *armorial, enum audience audience,
 
 static struct problem refuse_sort(const struct gathering *gathering)
 {
-    const struct search *search = gathering->search;
+    const struct object_search *search = gathering->search;
     struct nearest nearest = {.wanted = search->sort};
     nearest_offer(&nearest, "name");
-    TABLE_EACH (slot, &gathering->shelf->rankings) {
-        const struct ranking *ranking = slot->pointer;
+    TABLE_EACH (slot, &gathering->index->rankings) {
+        const struct property_ranking *ranking = slot->pointer;
         if (is_sortable(gathering->armorial, search->audience, ranking->property))
             nearest_offer(&nearest, ranking->property);
     }
@@ -141,37 +145,38 @@ static struct problem refuse_sort(const struct gathering *gathering)
 
 static struct problem gather(struct gathering *gathering)
 {
-    const struct search *search = gathering->search;
+    const struct object_search *search = gathering->search;
     const struct range names = names_from(gathering, search->prefix);
     gathering->listing.total = names.end - names.start;
-    if (!search->sort || !gathering->shelf->by_name.count) {
+    if (!search->sort || !gathering->index->by_name.count) {
         walk(gathering, NULL, names, search->descending, NULL);
         return NO_PROBLEM;
     }
-    const size_t ranked = ladder_of(gathering, search->sort)->count;
+    const size_t ranked = rank_index_of(gathering, search->sort)->count;
     if (!ranked || !is_sortable(gathering->armorial, search->audience, search->sort))
         return refuse_sort(gathering);
     if (search->skip >= gathering->listing.total)
         return NO_PROBLEM;
 
-    if (search->prefix && gathering->listing.total <= MOST_SORTED)
+    if (search->prefix && gathering->listing.total <= MAX_SORTED)
         offer_sorted(gathering, names);
     else
         walk(gathering, search->sort, (struct range){0, ranked}, !search->descending,
              search->prefix ? has_prefix : NULL);
-    if (ranked < gathering->shelf->by_name.count)
+    if (ranked < gathering->index->by_name.count)
         walk(gathering, NULL, names, false, is_unranked);
     return NO_PROBLEM;
 }
 
 struct problem armorial_search(struct armorial *armorial, struct arena *arena,
-                               const struct search *search, struct listing *listing)
+                               const struct object_search *search, struct object_page *listing)
 {
     if (search->hidden && search->audience != AUDIENCE_GAME)
         return problem_in("hidden", PROBLEM_UNAUTHORIZED,
                           "listing what is hidden needs a game token");
     struct gathering gathering = {armorial, arena, search,
-                                  &armorial->shelves[search->kind][search->hidden], search->skip};
+                                  &armorial->kind_indexes[search->kind][search->hidden],
+                                  search->skip};
     pthread_rwlock_rdlock(&armorial->lock);
     const struct problem problem = gather(&gathering);
     pthread_rwlock_unlock(&armorial->lock);
@@ -189,19 +194,20 @@ static uint64_t member_key(const struct armorial *armorial, const char *given)
 
 static void offer_members(struct gathering *gathering, uint64_t first_key, uint64_t last_key)
 {
-    const struct ladder *ladder = ladder_of(gathering, HOUSEHOLD_PROPERTY);
-    const struct range range = {ladder_place(ladder, (struct rung){first_key, NULL}),
-                                ladder_place(ladder, (struct rung){last_key + 1, NULL})};
+    const struct rank_index *rank_index = rank_index_of(gathering, HOUSEHOLD_PROPERTY);
+    const struct range range = {
+        rank_index_place(rank_index, (struct rank_entry){first_key, NULL}),
+        rank_index_place(rank_index, (struct rank_entry){last_key + 1, NULL})};
     gathering->listing.total += range.end - range.start;
     walk(gathering, HOUSEHOLD_PROPERTY, range, false, NULL);
 }
 
-struct listing armorial_members(struct armorial *armorial, struct arena *arena,
-                                const struct object *household, size_t skip, size_t limit)
+struct object_page armorial_members(struct armorial *armorial, struct arena *arena,
+                                    const struct object *household, size_t skip, size_t limit)
 {
-    const struct search search = {.limit = limit};
+    const struct object_search search = {.limit = limit};
     struct gathering gathering = {armorial, arena, &search,
-                                  &armorial->shelves[KIND_CHARACTER][false], skip};
+                                  &armorial->kind_indexes[KIND_CHARACTER][false], skip};
     if (state_shows(armorial, AUDIENCE_PUBLIC, HOUSEHOLD_PROPERTY)) {
         const uint64_t by_name = member_key(armorial, household->name.shown) & ~SPELLING_BITS;
         const uint64_t by_id = member_key(armorial, household->id);
@@ -217,7 +223,7 @@ struct listing armorial_members(struct armorial *armorial, struct arena *arena,
 size_t armorial_count(struct armorial *armorial, enum object_kind kind)
 {
     pthread_rwlock_rdlock(&armorial->lock);
-    const size_t count = armorial->shelves[kind][false].by_name.count;
+    const size_t count = armorial->kind_indexes[kind][false].by_name.count;
     pthread_rwlock_unlock(&armorial->lock);
     return count;
 }
@@ -227,9 +233,9 @@ struct properties armorial_rankings(struct armorial *armorial, struct arena *are
 {
     struct properties all = {0};
     pthread_rwlock_rdlock(&armorial->lock);
-    TABLE_EACH (slot, &armorial->shelves[kind][false].rankings) {
-        const struct ranking *ranking = slot->pointer;
-        const struct value count = {VALUE_INTEGER, .integer = (int64_t)ranking->ladder.count};
+    TABLE_EACH (slot, &armorial->kind_indexes[kind][false].rankings) {
+        const struct property_ranking *ranking = slot->pointer;
+        const struct value count = {VALUE_INTEGER, .integer = (int64_t)ranking->rank_index.count};
         if (is_sortable(armorial, AUDIENCE_PUBLIC, ranking->property))
             properties_set(arena, &all,
                            (struct property){arena_text(arena, ranking->property), count});
@@ -240,15 +246,15 @@ struct properties armorial_rankings(struct armorial *armorial, struct arena *are
 
 size_t armorial_rank(struct armorial *armorial, const struct object *object, const char *property)
 {
-    struct rung rung = {0};
+    struct rank_entry entry = {0};
     const struct property own = {property, properties_get(&object->properties, property)};
     if (!is_sortable(armorial, AUDIENCE_PUBLIC, property) ||
-        !rankings_key(armorial, own, &rung.key))
+        !rankings_key(armorial, own, &entry.key))
         return 0;
     pthread_rwlock_rdlock(&armorial->lock);
-    const struct ranking *ranking =
-        rankings_find(armorial, &armorial->shelves[object->kind][false], property);
-    const size_t rank = ranking ? ladder_place(&ranking->ladder, rung) + 1 : 0;
+    const struct property_ranking *ranking =
+        rankings_find(armorial, &armorial->kind_indexes[object->kind][false], property);
+    const size_t rank = ranking ? rank_index_place(&ranking->rank_index, entry) + 1 : 0;
     pthread_rwlock_unlock(&armorial->lock);
     return rank;
 }

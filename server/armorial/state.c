@@ -3,42 +3,44 @@
 #include <endian.h>
 
 /* The key is the name's first eight bytes, so that most comparisons end without the name. */
-struct rung state_name_rung(struct climber *climber)
+struct rank_entry state_name_entry(struct rank_key *sort_key)
 {
     uint64_t start = 0;
-    memcpy(&start, climber->name, strnlen(climber->name, sizeof start));
-    return (struct rung){be64toh(start), climber};
+    memcpy(&start, sort_key->name, strnlen(sort_key->name, sizeof start));
+    return (struct rank_entry){be64toh(start), sort_key};
 }
 
-static struct rung find_named(const struct ladder *ladder, const char *key)
+static struct rank_entry find_named(const struct rank_index *rank_index, const char *key)
 {
-    struct rung found;
-    const size_t place = ladder_place(ladder, state_name_rung(&(struct climber){key, ""}));
-    return ladder_read(ladder, place, 1, &found) && strcmp(found.climber->name, key) == 0
+    struct rank_entry found;
+    const size_t place =
+        rank_index_place(rank_index, state_name_entry(&(struct rank_key){key, ""}));
+    return rank_index_read(rank_index, place, 1, &found) && strcmp(found.sort_key->name, key) == 0
                ? found
-               : (struct rung){0};
+               : (struct rank_entry){0};
 }
 
-struct mould *state_mould(const struct armorial *armorial, const char *key)
+struct cached_template *state_template(const struct armorial *armorial, const char *key)
 {
-    const struct rung found = key ? find_named(&armorial->moulds, key) : (struct rung){0};
-    return found.climber ? mould_at(found) : NULL;
+    const struct rank_entry found =
+        key ? find_named(&armorial->templates, key) : (struct rank_entry){0};
+    return found.sort_key ? template_at(found) : NULL;
 }
 
-struct record *state_record(const struct armorial *armorial, const char *id)
+struct cached_object *state_object(const struct armorial *armorial, const char *id)
 {
-    return table_pointer(&armorial->records, state_hash(armorial, id));
+    return table_pointer(&armorial->objects, state_hash(armorial, id));
 }
 
-struct record *state_named(const struct shelf *shelf, const char *key)
+struct cached_object *state_named(const struct kind_index *index, const char *key)
 {
-    const struct rung found = find_named(&shelf->by_name, key);
-    return found.climber ? record_at(found) : NULL;
+    const struct rank_entry found = find_named(&index->by_name, key);
+    return found.sort_key ? object_at(found) : NULL;
 }
 
 static const struct layer *next_layer(const struct layer *layer)
 {
-    return layer->beneath ? &layer->beneath->layer : NULL;
+    return layer->parent ? &layer->parent->layer : NULL;
 }
 
 struct value layer_get(const struct layer *layer, const char *name)

@@ -11,12 +11,12 @@
 /* What an object or a template itself sets, over what its template does. */
 struct layer {
     struct span packed;
-    struct mould *beneath; /* or NULL */
+    struct cached_template *parent; /* or NULL */
 };
 
 /* A template. */
-struct mould {
-    struct climber climber; /* its key; no id */
+struct cached_template {
+    struct rank_key sort_key; /* its key; no id */
     const char *shown;
     struct layer layer;
     char *storage; /* of the packed properties */
@@ -25,8 +25,8 @@ struct mould {
 };
 
 /* An object. */
-struct record {
-    struct climber climber; /* its folded name and its id */
+struct cached_object {
+    struct rank_key sort_key; /* its folded name and its id */
     const char *shown;
     struct layer layer;
     char *storage; /* of all the above */
@@ -40,71 +40,72 @@ struct record {
 
 /* The objects that have a number property, largest first. The household property's ranking is
  * instead ordered by a hash of its value, which puts each household's members side by side. */
-struct ranking {
-    struct ladder ladder;
+struct property_ranking {
+    struct rank_index rank_index;
     char property[];
 };
 
 /* The visible or the hidden objects of one kind. */
-struct shelf {
-    struct ladder by_name;
+struct kind_index {
+    struct rank_index by_name;
     struct table rankings; /* by the hash of the property; none is empty */
 };
 
 struct armorial {
-    const struct parts *parts;
+    const struct services *services;
     struct arena arena;
     struct properties private; /* the names alone count */
 
     pthread_rwlock_t lock; /* for what follows */
-    struct ladder moulds;
-    struct table records;      /* by the hash of the id */
+    struct rank_index templates;
+    struct table objects;      /* by the hash of the id */
     struct table former_names; /* from the hash of a key to the hash of an id */
-    struct shelf shelves[OBJECT_KINDS][2];
+    struct kind_index kind_indexes[OBJECT_KINDS][2];
 };
 
 static inline uint64_t state_hash(const struct armorial *armorial, const char *text)
 {
-    return secret_hash_text(&armorial->parts->secret, text);
+    return secret_hash_text(&armorial->services->secret, text);
 }
 
-static inline struct record *record_at(struct rung rung)
+static inline struct cached_object *object_at(struct rank_entry entry)
 {
-    return CONTAINER_OF(rung.climber, struct record, climber);
+    return CONTAINER_OF(entry.sort_key, struct cached_object, sort_key);
 }
 
-static inline struct mould *mould_at(struct rung rung)
+static inline struct cached_template *template_at(struct rank_entry entry)
 {
-    return CONTAINER_OF(rung.climber, struct mould, climber);
+    return CONTAINER_OF(entry.sort_key, struct cached_template, sort_key);
 }
 
 /* state.c: looking things up. Each gives NULL where there is none. */
-struct rung state_name_rung(struct climber *climber);
-struct mould *state_mould(const struct armorial *armorial, const char *key);
-struct record *state_record(const struct armorial *armorial, const char *id);
-struct record *state_named(const struct shelf *shelf, const char *key);
+struct rank_entry state_name_entry(struct rank_key *sort_key);
+struct cached_template *state_template(const struct armorial *armorial, const char *key);
+struct cached_object *state_object(const struct armorial *armorial, const char *id);
+struct cached_object *state_named(const struct kind_index *index, const char *key);
 struct value layer_get(const struct layer *layer, const char *name);
 struct properties layer_resolve(struct arena *arena, const struct layer *layer);
 bool state_shows(const struct armorial *armorial, enum audience audience, const char *property);
 
 /* views.c */
-struct object view_of_record(const struct armorial *armorial, struct arena *arena,
-                             enum audience audience, const struct record *record);
+struct object view_of_object(const struct armorial *armorial, struct arena *arena,
+                             enum audience audience, const struct cached_object *object);
 
 /* rankings.c */
-struct ranking *rankings_find(const struct armorial *armorial, const struct shelf *shelf,
-                              const char *property);
+struct property_ranking *rankings_find(const struct armorial *armorial,
+                                       const struct kind_index *index, const char *property);
 /* False for a value that has no place in the property's ranking. */
 bool rankings_key(const struct armorial *armorial, struct property property, uint64_t *key);
 /* Moves a record from the places of one list of properties to those of the other. */
-void rankings_move(struct armorial *armorial, struct record *record,
+void rankings_move(struct armorial *armorial, struct cached_object *object,
                    const struct properties *before, const struct properties *after);
 /* At the start, from a shelf's names. */
-void rankings_build(struct armorial *armorial, struct shelf *shelf);
+void rankings_build(struct armorial *armorial, struct kind_index *index);
 /* Gives a mould its new layer, and its instances their new places. It takes the lock itself, and
  * only once the new rankings are ready. */
-void rankings_recast(struct armorial *armorial, struct mould *mould, struct layer layer);
-void rankings_free(struct shelf *shelf);
+void rankings_update_template(struct armorial *armorial, struct cached_template *template,
+                              struct layer layer);
+void rankings_free(struct kind_index *index);
 
 /* publish.c: a committed change enters the memory. */
 struct change {
@@ -119,7 +120,8 @@ struct change {
     struct template_row template;
 };
 
-void publish_changes(struct armorial *armorial, const struct change *changes, size_t count);
+void armorial_apply(struct armorial *armorial, const struct change *changes, size_t count);
 /* For the start: these put nothing on a shelf, and give a mould no parent. */
-struct record *publish_new_record(struct armorial *armorial, const struct object_row *row);
-struct mould *publish_new_mould(struct armorial *armorial, const struct template_row *row);
+struct cached_object *state_add_object(struct armorial *armorial, const struct object_row *row);
+struct cached_template *state_add_template(struct armorial *armorial,
+                                           const struct template_row *row);

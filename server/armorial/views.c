@@ -8,25 +8,26 @@ static void inherit_copy(struct arena *arena, struct properties *properties, str
 }
 
 /* The household that has the id, else the one that has the name, hidden or not. */
-static const struct record *household_of(const struct armorial *armorial, const struct name *given)
+static const struct cached_object *household_of(const struct armorial *armorial,
+                                                const struct name *given)
 {
-    const struct record *household = state_record(armorial, given->shown);
+    const struct cached_object *household = state_object(armorial, given->shown);
     if (household && household->kind == KIND_HOUSEHOLD)
         return household;
-    const struct shelf *shelves = armorial->shelves[KIND_HOUSEHOLD];
-    household = state_named(&shelves[false], given->key);
-    return household ? household : state_named(&shelves[true], given->key);
+    const struct kind_index *kind_indexes = armorial->kind_indexes[KIND_HOUSEHOLD];
+    household = state_named(&kind_indexes[false], given->key);
+    return household ? household : state_named(&kind_indexes[true], given->key);
 }
 
 static bool names_hidden_household(const struct armorial *armorial, struct arena *arena,
                                    struct property property)
 {
     struct name given;
-    if (!armorial->shelves[KIND_HOUSEHOLD][true].by_name.count ||
+    if (!armorial->kind_indexes[KIND_HOUSEHOLD][true].by_name.count ||
         strcmp(property.name, HOUSEHOLD_PROPERTY) != 0 ||
         !property_to_name(arena, property.value, &given))
         return false;
-    const struct record *household = household_of(armorial, &given);
+    const struct cached_object *household = household_of(armorial, &given);
     return household && household->hidden;
 }
 
@@ -49,32 +50,34 @@ static const char *view_layer(const struct armorial *armorial, struct arena *are
     struct properties all = {0};
     inherit_copy(arena, &all, layer->packed);
     *overrides = shown_to(armorial, arena, audience, &all);
-    for (const struct mould *mould = layer->beneath; mould; mould = mould->layer.beneath)
-        inherit_copy(arena, &all, mould->layer.packed);
-    *resolved = layer->beneath ? shown_to(armorial, arena, audience, &all) : *overrides;
-    return layer->beneath ? arena_text(arena, layer->beneath->shown) : NULL;
+    for (const struct cached_template *template = layer->parent; template;
+         template = template->layer.parent)
+        inherit_copy(arena, &all, template->layer.packed);
+    *resolved = layer->parent ? shown_to(armorial, arena, audience, &all) : *overrides;
+    return layer->parent ? arena_text(arena, layer->parent->shown) : NULL;
 }
 
-struct object view_of_record(const struct armorial *armorial, struct arena *arena,
-                             enum audience audience, const struct record *record)
+struct object view_of_object(const struct armorial *armorial, struct arena *arena,
+                             enum audience audience, const struct cached_object *cached)
 {
     struct object object = {
-        .kind = record->kind,
-        .id = arena_text(arena, record->climber.id),
-        .name = {arena_text(arena, record->shown), arena_text(arena, record->climber.name)},
-        .hidden = record->hidden};
-    object.template = view_layer(armorial, arena, audience, &record->layer, &object.properties,
+        .kind = cached->kind,
+        .id = arena_text(arena, cached->sort_key.id),
+        .name = {arena_text(arena, cached->shown), arena_text(arena, cached->sort_key.name)},
+        .hidden = cached->hidden};
+    object.template = view_layer(armorial, arena, audience, &cached->layer, &object.properties,
                                  &object.overrides);
     return object;
 }
 
 static const struct object *view_if_shown(const struct armorial *armorial, struct arena *arena,
-                                          enum audience audience, const struct record *record)
+                                          enum audience audience,
+                                          const struct cached_object *cached)
 {
-    if (!record || (record->hidden && audience == AUDIENCE_PUBLIC))
+    if (!cached || (cached->hidden && audience == AUDIENCE_PUBLIC))
         return NULL;
     struct object *object = arena_alloc(arena, 1, sizeof *object);
-    *object = view_of_record(armorial, arena, audience, record);
+    *object = view_of_object(armorial, arena, audience, cached);
     return object;
 }
 
@@ -83,7 +86,7 @@ const struct object *armorial_get(struct armorial *armorial, struct arena *arena
 {
     pthread_rwlock_rdlock(&armorial->lock);
     const struct object *object =
-        view_if_shown(armorial, arena, audience, state_record(armorial, id));
+        view_if_shown(armorial, arena, audience, state_object(armorial, id));
     pthread_rwlock_unlock(&armorial->lock);
     return object;
 }
@@ -92,11 +95,12 @@ const struct object *armorial_find(struct armorial *armorial, struct arena *aren
                                    enum object_kind kind, const struct name *name)
 {
     pthread_rwlock_rdlock(&armorial->lock);
-    const struct record *record = state_named(&armorial->shelves[kind][false], name->key);
-    if (!record && kind == KIND_CHARACTER)
-        record = table_pointer(&armorial->records, table_number(&armorial->former_names,
+    const struct cached_object *cached =
+        state_named(&armorial->kind_indexes[kind][false], name->key);
+    if (!cached && kind == KIND_CHARACTER)
+        cached = table_pointer(&armorial->objects, table_number(&armorial->former_names,
                                                                 state_hash(armorial, name->key)));
-    const struct object *object = view_if_shown(armorial, arena, AUDIENCE_PUBLIC, record);
+    const struct object *object = view_if_shown(armorial, arena, AUDIENCE_PUBLIC, cached);
     pthread_rwlock_unlock(&armorial->lock);
     return object;
 }
@@ -110,23 +114,24 @@ const char *armorial_household(struct armorial *armorial, struct arena *arena,
         return NULL;
 
     pthread_rwlock_rdlock(&armorial->lock);
-    const struct record *household = household_of(armorial, &name);
+    const struct cached_object *household = household_of(armorial, &name);
     if (household && household->hidden) {
         name.shown = NULL;
     } else if (household) {
         name.shown = arena_text(arena, household->shown);
-        *id = arena_text(arena, household->climber.id);
+        *id = arena_text(arena, household->sort_key.id);
     }
     pthread_rwlock_unlock(&armorial->lock);
     return name.shown;
 }
 
-static struct object_template view_of_mould(const struct armorial *armorial, struct arena *arena,
-                                            enum audience audience, const struct mould *mould)
+static struct object_template view_of_template(const struct armorial *armorial, struct arena *arena,
+                                               enum audience audience,
+                                               const struct cached_template *cached)
 {
     struct object_template template = {
-        .name = {arena_text(arena, mould->shown), arena_text(arena, mould->climber.name)}};
-    template.parent = view_layer(armorial, arena, audience, &mould->layer, &template.properties,
+        .name = {arena_text(arena, cached->shown), arena_text(arena, cached->sort_key.name)}};
+    template.parent = view_layer(armorial, arena, audience, &cached->layer, &template.properties,
                                  &template.overrides);
     return template;
 }
@@ -135,24 +140,24 @@ const struct object_template *armorial_get_template(struct armorial *armorial, s
                                                     enum audience audience, const struct name *name)
 {
     pthread_rwlock_rdlock(&armorial->lock);
-    const struct mould *mould = state_mould(armorial, name->key);
-    struct object_template *template = mould ? arena_alloc(arena, 1, sizeof *template) : NULL;
+    const struct cached_template *cached = state_template(armorial, name->key);
+    struct object_template *template = cached ? arena_alloc(arena, 1, sizeof *template) : NULL;
     if (template)
-        *template = view_of_mould(armorial, arena, audience, mould);
+        *template = view_of_template(armorial, arena, audience, cached);
     pthread_rwlock_unlock(&armorial->lock);
     return template;
 }
 
-struct template_listing armorial_list_templates(struct armorial *armorial, struct arena *arena,
-                                                enum audience audience, size_t skip, size_t limit)
+struct template_page armorial_list_templates(struct armorial *armorial, struct arena *arena,
+                                             enum audience audience, size_t skip, size_t limit)
 {
-    struct rung *rungs = arena_alloc(arena, limit, sizeof *rungs);
+    struct rank_entry *entries = arena_alloc(arena, limit, sizeof *entries);
     pthread_rwlock_rdlock(&armorial->lock);
-    struct template_listing listing = {.total = armorial->moulds.count};
-    const size_t count = ladder_read(&armorial->moulds, skip, limit, rungs);
+    struct template_page listing = {.total = armorial->templates.count};
+    const size_t count = rank_index_read(&armorial->templates, skip, limit, entries);
     for (size_t i = 0; i < count; i++)
         *ARENA_PUSH(arena, listing.templates) =
-            view_of_mould(armorial, arena, audience, mould_at(rungs[i]));
+            view_of_template(armorial, arena, audience, template_at(entries[i]));
     pthread_rwlock_unlock(&armorial->lock);
     return listing;
 }

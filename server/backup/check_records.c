@@ -40,15 +40,15 @@ static bool has_name(struct report_check *reports, const struct known_name *name
 static bool check_report(void *context, const struct report_row *row)
 {
     struct report_check *reports = context;
-    if (!row->world.data)
+    if (!row->body.data)
         return true;
     struct arena arena = {0};
-    struct world world;
+    struct stored_report stored;
     const bool whole =
-        world_unpack(row->world, NULL, NULL, &(struct counter_ids){0}, &arena, &world);
-    bool named = whole && has_name(reports, world.channel);
-    for (size_t i = 0; named && i < world.residents.count; i++)
-        named = has_name(reports, world.residents.items[i].species);
+        stored_report_unpack(row->body, NULL, NULL, &(struct counter_ids){0}, &arena, &stored);
+    bool named = whole && has_name(reports, stored.channel);
+    for (size_t i = 0; named && i < stored.species.count; i++)
+        named = has_name(reports, stored.species.items[i].species);
     if (!named)
         check_fault(reports->check, "the report at position %" PRId64 " %s", row->position,
                     whole ? "uses a name that is missing" : "is damaged");

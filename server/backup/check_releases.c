@@ -39,12 +39,12 @@ static void check_release(const struct check *check, const struct release *relea
                                     release->id.platform.text);
     /* A file that only waits does not count. */
     const char *files = files_of(check, &arena);
-    const struct depot depot = {.files = files, .incoming = files};
+    const struct blob_store blob_store = {.files = files, .incoming = files};
     struct manifest manifest;
     const struct problem problem =
-        depot_read_manifest(&depot, &arena, &release->manifest.digest, &manifest);
+        blob_store_read_manifest(&blob_store, &arena, &release->manifest.digest, &manifest);
     const struct digests missing =
-        problem.code ? (struct digests){0} : depot_missing(&depot, &arena, &manifest);
+        problem.code ? (struct digests){0} : blob_store_missing(&blob_store, &arena, &manifest);
     if (problem.code)
         check_fault(check, "%s: its manifest releases/files/%s is %s", name,
                     digest_text(&arena, &release->manifest.digest),
@@ -61,34 +61,34 @@ static void check_signed(const struct check *check, struct problem problem, enum
         check_fault(check, "the %s metadata: %s", tuf_roles[role].name, problem.detail);
 }
 
-static struct problem follow_roots(struct catalogue *catalogue, struct tuf_metadata *root)
+static struct problem follow_roots(struct repository *repository, struct tuf_metadata *root)
 {
-    for (size_t i = 0; i < catalogue->signed_files.count; i++) {
-        const struct signed_file *file = &catalogue->signed_files.items[i];
+    for (size_t i = 0; i < repository->signed_files.count; i++) {
+        const struct signed_file *file = &repository->signed_files.items[i];
         if (file->role != TUF_ROOT)
             continue;
         struct tuf_metadata next;
-        TRY(tuf_parse(&catalogue->arena, TUF_ROOT, file->bytes, &next));
+        TRY(tuf_parse(&repository->arena, TUF_ROOT, file->bytes, &next));
         TRY(tuf_check_succession(root, &next));
         *root = next;
     }
     return root->version ? NO_PROBLEM : problem_of(PROBLEM_NOT_FOUND, "it is missing");
 }
 
-static struct problem verify_role(struct catalogue *catalogue, const struct tuf_metadata *root,
+static struct problem verify_role(struct repository *repository, const struct tuf_metadata *root,
                                   enum tuf_role role)
 {
     struct tuf_metadata metadata;
-    TRY(catalogue_metadata(catalogue, &catalogue->arena, role, &metadata));
+    TRY(repository_metadata(repository, &repository->arena, role, &metadata));
     if (!metadata.version)
         return problem_of(PROBLEM_NOT_FOUND, "it is missing");
     TRY(tuf_check_signatures(root, &metadata));
     if (role == TUF_TARGETS)
         return NO_PROBLEM;
-    if (!catalogue_signer(catalogue, root, role))
+    if (!repository_signer(repository, root, role))
         return problem_of(PROBLEM_NOT_FOUND, "the server's key for it is missing");
-    const struct signed_file *below = catalogue_signed_file(
-        catalogue, role == TUF_TIMESTAMP ? TUF_SNAPSHOT : TUF_TARGETS, metadata.next_version);
+    const struct signed_file *below = repository_signed_file(
+        repository, role == TUF_TIMESTAMP ? TUF_SNAPSHOT : TUF_TARGETS, metadata.next_version);
     const struct content content = below ? content_of_bytes(below->bytes) : (struct content){0};
     if (!content_equal(&content, &metadata.next))
         return problem_of(PROBLEM_NOT_FOUND,
@@ -97,23 +97,23 @@ static struct problem verify_role(struct catalogue *catalogue, const struct tuf_
     return NO_PROBLEM;
 }
 
-static void check_metadata(const struct check *check, struct catalogue *catalogue)
+static void check_metadata(const struct check *check, struct repository *repository)
 {
     struct tuf_metadata root = {0};
-    const struct problem problem = follow_roots(catalogue, &root);
+    const struct problem problem = follow_roots(repository, &root);
     check_signed(check, problem, TUF_ROOT);
     for (enum tuf_role role = TUF_TARGETS; role < TUF_ROLES && !problem.code; role++)
-        check_signed(check, verify_role(catalogue, &root, role), role);
+        check_signed(check, verify_role(repository, &root, role), role);
 }
 
 void check_releases(const struct check *check)
 {
-    struct catalogue *catalogue = catalogue_load(check->db);
+    struct repository *repository = repository_load(check->db);
     if (check_read(check, "releases") &&
-        (catalogue->signed_files.count || catalogue->releases.count)) {
-        check_metadata(check, catalogue);
-        for (size_t i = 0; i < catalogue->releases.count; i++)
-            check_release(check, &catalogue->releases.items[i]);
+        (repository->signed_files.count || repository->releases.count)) {
+        check_metadata(check, repository);
+        for (size_t i = 0; i < repository->releases.count; i++)
+            check_release(check, &repository->releases.items[i]);
     }
-    catalogue_drop(catalogue);
+    repository_drop(repository);
 }

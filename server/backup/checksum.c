@@ -9,26 +9,27 @@
 #include <string.h>
 #include <unistd.h>
 
-#define SEAL_START "\nSHA-256 "
+#define CHECKSUM_START "\nSHA-256 "
 
 enum {
-    SEAL_SIZE = sizeof SEAL_START - 1 + DIGEST_TEXT_SIZE,
+    CHECKSUM_SIZE = sizeof CHECKSUM_START - 1 + DIGEST_TEXT_SIZE,
     APPLICATION_ID_AT = 68, /* in SQLite's header */
 };
 
-struct seal {
-    char text[SEAL_SIZE + 1];
+struct checksum {
+    char text[CHECKSUM_SIZE + 1];
 };
 
-static struct seal seal_of(const struct digest *digest)
+static struct checksum checksum_of(const struct digest *digest)
 {
-    struct seal seal;
+    struct checksum checksum;
     char hex[DIGEST_TEXT_SIZE];
-    snprintf(seal.text, sizeof seal.text, SEAL_START "%s\n", digest_format(digest, hex));
-    return seal;
+    snprintf(checksum.text, sizeof checksum.text, CHECKSUM_START "%s\n",
+             digest_format(digest, hex));
+    return checksum;
 }
 
-bool seal_is_backup(const char *path)
+bool checksum_is_backup(const char *path)
 {
     const int file = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
     if (file < 0)
@@ -39,14 +40,14 @@ bool seal_is_backup(const char *path)
     return whole && be32toh(id) == DB_BACKUP;
 }
 
-struct problem seal_add(const char *path, struct content *content)
+struct problem checksum_add(const char *path, struct content *content)
 {
     TRY(content_of_file(path, content));
     const int file = open(path, O_WRONLY | O_APPEND | O_CLOEXEC);
     if (file < 0)
         return file_problem("write", path);
-    const struct seal seal = seal_of(&content->digest);
-    const struct problem problem = file_write(file, path, span_of(seal.text));
+    const struct checksum checksum = checksum_of(&content->digest);
+    const struct problem problem = file_write(file, path, span_of(checksum.text));
     close(file);
     return problem;
 }
@@ -70,17 +71,17 @@ static struct problem take_piece(void *context, struct span piece)
 static struct problem read_sealed(int file, const char *path, struct reading *reading,
                                   struct content *content)
 {
-    struct seal found = {0};
-    content->size = reading->left = lseek(file, 0, SEEK_END) - SEAL_SIZE;
-    if (pread(file, found.text, SEAL_SIZE, content->size) != SEAL_SIZE ||
-        strncmp(found.text, SEAL_START, strlen(SEAL_START)) != 0)
+    struct checksum found = {0};
+    content->size = reading->left = lseek(file, 0, SEEK_END) - CHECKSUM_SIZE;
+    if (pread(file, found.text, CHECKSUM_SIZE, content->size) != CHECKSUM_SIZE ||
+        strncmp(found.text, CHECKSUM_START, strlen(CHECKSUM_START)) != 0)
         return problem_of(PROBLEM_UNAVAILABLE,
                           "%s is cut short or damaged: it does not end with its checksum", path);
     lseek(file, 0, SEEK_SET);
     crypto_hash_sha256_init(&reading->state);
     TRY(file_stream(file, path, take_piece, reading));
     crypto_hash_sha256_final(&reading->state, content->digest.bytes);
-    const struct seal due = seal_of(&content->digest);
+    const struct checksum due = checksum_of(&content->digest);
     if (strcmp(found.text, due.text) != 0)
         return problem_of(PROBLEM_UNAVAILABLE, "%s is damaged: it does not match its checksum",
                           path);
@@ -94,19 +95,20 @@ static struct problem read_backup(const char *path, struct reading *reading,
     if (file < 0)
         return file_problem("read", path);
     const struct problem problem =
-        seal_is_backup(path) ? read_sealed(file, path, reading, content)
-                             : problem_of(PROBLEM_UNAVAILABLE,
-                                          "%s is not a file that \"muster backup\" wrote", path);
+        checksum_is_backup(path)
+            ? read_sealed(file, path, reading, content)
+            : problem_of(PROBLEM_UNAVAILABLE, "%s is not a file that \"muster backup\" wrote",
+                         path);
     close(file);
     return problem;
 }
 
-struct problem seal_verify(const char *path, struct content *content)
+struct problem checksum_verify(const char *path, struct content *content)
 {
     return read_backup(path, &(struct reading){.copy = -1}, content);
 }
 
-struct problem seal_strip(const char *path, const struct content *content, const char *copy)
+struct problem checksum_strip(const char *path, const struct content *content, const char *copy)
 {
     struct reading reading = {.copy_path = copy,
                               .copy = open(copy, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600)};

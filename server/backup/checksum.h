@@ -5,12 +5,12 @@
 #include "base/crypto/digest.h"
 
 /* Whether the file starts as a backup does, whole or not. */
-bool seal_is_backup(const char *path);
+bool checksum_is_backup(const char *path);
 
-struct problem seal_add(const char *path, struct content *content);
+struct problem checksum_add(const char *path, struct content *content);
 
 /* Refuses all but a whole and unchanged backup. */
-struct problem seal_verify(const char *path, struct content *content);
+struct problem checksum_verify(const char *path, struct content *content);
 
 /* Copies all but the seal to a new file, and refuses if that is no longer `content`. */
-struct problem seal_strip(const char *path, const struct content *content, const char *copy);
+struct problem checksum_strip(const char *path, const struct content *content, const char *copy);

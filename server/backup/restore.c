@@ -34,9 +34,9 @@ static const char *join(struct restoring *restoring, const char *folder, const c
 
 static struct problem verify(const struct restoring *restoring)
 {
-    TRY(seal_verify(restoring->backup, &restoring->summary->content));
+    TRY(checksum_verify(restoring->backup, &restoring->summary->content));
     struct db *db;
-    TRY(db_open_still(restoring->backup, &db));
+    TRY(db_open_immutable(restoring->backup, &db));
     int64_t format;
     const struct problem problem = db_format(db, DB_BACKUP, &format);
     db_close(db);
@@ -180,9 +180,9 @@ static struct problem fill(struct restoring *restoring)
     const char *copy = arena_format(&restoring->arena, "%s.partial", database);
     TRY(file_remove(restoring->stage));
     TRY(file_make_folder(restoring->stage, 0700));
-    TRY(seal_strip(restoring->backup, &restoring->summary->content, copy));
+    TRY(checksum_strip(restoring->backup, &restoring->summary->content, copy));
     struct db *draft;
-    TRY(db_open_draft(copy, &draft));
+    TRY(db_open_scratch(copy, &draft));
     const struct problem problem = unpack(restoring, draft, database);
     close_file(restoring);
     db_close(draft);
@@ -197,8 +197,8 @@ static struct problem restore(struct restoring *restoring)
     TRY(require_empty(restoring));
     TRY(verify(restoring));
     const bool existed = access(restoring->folder, F_OK) == 0;
-    struct folder_loan loan;
-    TRY(folder_borrow_to_restore(restoring->folder, &loan));
+    struct folder_lock loan;
+    TRY(folder_lock_for_restore(restoring->folder, &loan));
     struct problem problem = require_empty(restoring);
     if (!problem.code)
         problem = fill(restoring);
@@ -210,7 +210,7 @@ static struct problem restore(struct restoring *restoring)
         unlink(join(restoring, restoring->folder, FOLDER_LOCK));
     if (undone && !existed)
         rmdir(restoring->folder);
-    folder_give_back(&loan);
+    folder_unlock(&loan);
     return problem;
 }
 

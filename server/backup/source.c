@@ -28,7 +28,7 @@ static struct problem open_database(struct arena *arena, const char *folder, str
     TRY(file_lock(folder, LOCK_SH, &source->turn));
     /* An ordinary reader makes files of its own, which a full or read-only disk does not allow. */
     if (is_at_rest(arena, folder, path))
-        return db_open_still(path, &source->db);
+        return db_open_immutable(path, &source->db);
     close(source->turn);
     source->turn = -1;
     return db_open_reader(path, &source->db);

@@ -79,7 +79,7 @@ static struct problem add_folder(struct writing *writing, const char *prefix)
             TRY(add_folder(writing, arena_format(arena, "%s/", name)));
         /* A release may hold any file. Elsewhere, backups must not pile up inside each other. */
         else if (S_ISREG(status.st_mode) &&
-                 (strcmp(prefix, "releases/files/") == 0 || !seal_is_backup(path)))
+                 (strcmp(prefix, "releases/files/") == 0 || !checksum_is_backup(path)))
             TRY(add_file(writing, path, name, status.st_size == 0));
     }
     return NO_PROBLEM;
@@ -122,11 +122,11 @@ static struct problem check_and_fill(struct writing *writing)
 static struct problem write_draft(struct writing *writing, const char *path)
 {
     TRY(copy_database(writing));
-    TRY(db_open_draft(writing->draft, &writing->db));
+    TRY(db_open_scratch(writing->draft, &writing->db));
     const struct problem problem = check_and_fill(writing);
     db_close(writing->db);
     TRY(problem);
-    TRY(seal_add(writing->draft, &writing->summary->content));
+    TRY(checksum_add(writing->draft, &writing->summary->content));
     TRY(file_sync(writing->draft));
     return rename(writing->draft, path) == 0 ? NO_PROBLEM : file_problem("write", path);
 }
@@ -153,15 +153,15 @@ static struct problem write_whole(struct writing *writing, const char *path)
 {
     struct stat status;
     if (stat(path, &status) == 0 &&
-        !(S_ISREG(status.st_mode) && (!status.st_size || seal_is_backup(path))))
+        !(S_ISREG(status.st_mode) && (!status.st_size || checksum_is_backup(path))))
         return problem_of(PROBLEM_ALREADY_EXISTS,
                           "%s exists and is not a backup: name another file", path);
     int file = -1;
     TRY(claim_draft(writing->draft, path, &file));
-    struct trickle trickle;
-    trickle_start(&trickle, file);
+    struct writeback writeback;
+    writeback_start(&writeback, file);
     const struct problem problem = write_draft(writing, path);
-    trickle_stop(&trickle);
+    writeback_stop(&writeback);
     if (problem.code) {
         unlink(writing->draft);
         unlink(arena_format(&writing->arena, "%s-journal", writing->draft));

@@ -11,25 +11,25 @@ enum {
 
 static void *keep_sending(void *context)
 {
-    const struct trickle *trickle = context;
-    while (!trickle->stopping) {
+    const struct writeback *writeback = context;
+    while (!writeback->stopping) {
         /* It does not wait for the result, so an error is left for the final fsync() to find. */
-        sync_file_range(trickle->file, 0, 0, SYNC_FILE_RANGE_WRITE);
+        sync_file_range(writeback->file, 0, 0, SYNC_FILE_RANGE_WRITE);
         nanosleep(&(struct timespec){0, PAUSE_NANOSECONDS}, NULL);
     }
     return NULL;
 }
 
-void trickle_start(struct trickle *trickle, int file)
+void writeback_start(struct writeback *writeback, int file)
 {
-    trickle->file = file;
-    atomic_init(&trickle->stopping, false);
-    if (pthread_create(&trickle->thread, NULL, keep_sending, trickle) != 0)
+    writeback->file = file;
+    atomic_init(&writeback->stopping, false);
+    if (pthread_create(&writeback->thread, NULL, keep_sending, writeback) != 0)
         abort();
 }
 
-void trickle_stop(struct trickle *trickle)
+void writeback_stop(struct writeback *writeback)
 {
-    trickle->stopping = true;
-    pthread_join(trickle->thread, NULL);
+    writeback->stopping = true;
+    pthread_join(writeback->thread, NULL);
 }

@@ -5,11 +5,11 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
-struct trickle {
+struct writeback {
     int file;
     atomic_bool stopping;
     pthread_t thread;
 };
 
-void trickle_start(struct trickle *trickle, int file);
-void trickle_stop(struct trickle *trickle);
+void writeback_start(struct writeback *writeback, int file);
+void writeback_stop(struct writeback *writeback);

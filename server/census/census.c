@@ -6,11 +6,11 @@
 
 #include <stdlib.h>
 
-struct standing census_standing(const struct report_row *row, const struct world *world,
-                                int64_t seen)
+struct reporter_state census_state(const struct report_row *row, const struct stored_report *stored,
+                                   int64_t seen)
 {
-    return (struct standing){
-        .last = {row->at, world->tick, world->digest, row->position},
+    return (struct reporter_state){
+        .last = {row->at, stored->tick, stored->digest, row->position},
         .seen = seen,
         .network = address_network(&row->address),
         .holds_slot = true,
@@ -20,7 +20,7 @@ struct standing census_standing(const struct report_row *row, const struct world
 
 static void expire(struct census *census, int64_t steady)
 {
-    const struct settings *settings = census->parts->settings;
+    const struct settings *settings = census->services->settings;
     pthread_mutex_lock(&census->lock);
     reporters_expire(&census->reporters, steady - 1 - census_fresh_for(settings),
                      steady - settings->census.min_gap);
@@ -29,7 +29,7 @@ static void expire(struct census *census, int64_t steady)
 
 static void intern_counters(struct census *census, struct db *db)
 {
-    const struct settings *settings = census->parts->settings;
+    const struct settings *settings = census->services->settings;
     census->counters.count = settings->census.counters.count;
     for (size_t i = 0; i < census->counters.count; i++) {
         const char *name = settings->census.counters.items[i];
@@ -40,16 +40,15 @@ static void intern_counters(struct census *census, struct db *db)
 
 static void note_sample(const struct census *census, struct db *db, struct instant now)
 {
-    const struct settings *settings = census->parts->settings;
+    const struct settings *settings = census->services->settings;
     struct link *oldest = census->reporters.counted.first;
     const struct sample_row row = {
         .at = census->period,
         .step = settings->census.interval,
         .taken_at = now.wall,
         .fresh_since = census->period + settings->census.interval - census_fresh_for(settings),
-        .fresh_from = oldest
-                          ? CONTAINER_OF(oldest, struct reporter, counted)->standing.last.position
-                          : census->end,
+        .fresh_from = oldest ? CONTAINER_OF(oldest, struct reporter, counted)->state.last.position
+                             : census->end,
         .counted_from = census->marks.unsampled_from,
         .reports_end = census->end,
         .edition = db_rules_edition(db),
@@ -60,11 +59,11 @@ static void note_sample(const struct census *census, struct db *db, struct insta
 /* A sample stands for the period that it ends, so that its counters fall on the right day. */
 static bool take_sample(struct census *census, struct instant now, bool with_peers)
 {
-    const struct parts *parts = census->parts;
-    expire(census, clock_steady_at(now, census->period + parts->settings->census.interval));
+    const struct services *services = census->services;
+    expire(census, clock_steady_at(now, census->period + services->settings->census.interval));
 
-    struct db *db = store_begin(parts->store);
-    struct sample sample = {.parts = parts, .counters = &census->counters};
+    struct db *db = store_begin(services->store);
+    struct sample sample = {.services = services, .counters = &census->counters};
     sample_add_totals(&sample, &census->totals);
     if (with_peers) {
         const struct headcounts peers =
@@ -80,7 +79,7 @@ static bool take_sample(struct census *census, struct instant now, bool with_pee
     names_release_unmarked(&census->names, db, census->end);
     const struct census_marks marks = {census->marks.replay_from, census->end};
     db_reports_set_marks(db, &marks);
-    const bool committed = !store_commit(parts->store).code;
+    const bool committed = !store_commit(services->store).code;
     if (committed) {
         census->marks = marks;
         pthread_mutex_lock(&census->lock);
@@ -93,7 +92,7 @@ static bool take_sample(struct census *census, struct instant now, bool with_pee
 
 static void catch_up(struct census *census, struct instant now, bool with_peers)
 {
-    const int64_t period = clock_floor(now.wall, census->parts->settings->census.interval);
+    const int64_t period = clock_floor(now.wall, census->services->settings->census.interval);
     if (period < census->period) {
         census->period = period; /* the clock was set back */
     } else if (period > census->period && now.steady >= census->due.sample) {
@@ -109,33 +108,36 @@ static struct problem recount_and_announce(struct census *census, struct instant
 {
     TRY(census_recount(census, now));
     /* Caches go by the store's revision, and no row has changed with the totals. */
-    db_reports_touch(store_begin(census->parts->store));
-    store_commit(census->parts->store);
+    db_reports_touch(store_begin(census->services->store));
+    store_commit(census->services->store);
     return NO_PROBLEM;
 }
 
 /* Acts on a change of the rules or a retraction: first on the totals, then on one sample at a time.
  * Returns whether more is due at once. */
-static bool mend(struct census *census, struct instant now)
+static bool recompute(struct census *census, struct instant now)
 {
-    census->recount_wanted |= sieve_fingerprint(rules_hold(census->parts->rules)) != census->sieve;
-    rules_release(census->parts->rules);
-    if (now.steady < census->due.mend || !(census->recount_wanted || census->samples_outdated))
+    census->recount_wanted |=
+        exclusions_fingerprint(rules_hold(census->services->rules)) != census->exclusions;
+    rules_release(census->services->rules);
+    if (now.steady < census->due.recompute || !(census->recount_wanted || census->samples_outdated))
         return false;
-    if ((census->recount_wanted ? recount_and_announce(census, now) : census_retake(census)).code) {
-        census->due.mend = now.steady + SECOND;
+    if ((census->recount_wanted ? recount_and_announce(census, now)
+                                : census_recompute_sample(census))
+            .code) {
+        census->due.recompute = now.steady + SECOND;
         return false;
     }
     return census->samples_outdated;
 }
 
-static bool tend(void *context, struct instant now, bool last)
+static bool tick(void *context, struct instant now, bool last)
 {
     struct census *census = context;
-    const bool mending = !last && mend(census, now);
+    const bool recomputing = !last && recompute(census, now);
     catch_up(census, now, true);
     /* The reports that outdated samples need must not go meanwhile. */
-    return mending || (!last && census_retain(census, now));
+    return recomputing || (!last && census_retain(census, now));
 }
 
 /* The open sample is that of the newest report, unless that is in a sample already. */
@@ -144,36 +146,37 @@ static void find_end(struct census *census, struct db *db, struct instant now)
     struct report_row newest;
     const bool unsampled =
         db_reports_newest(db, &newest) && newest.position >= census->marks.unsampled_from;
-    census->end = unsampled ? newest.position + REPORT_ROW_BYTES + (int64_t)newest.world.length
+    census->end = unsampled ? newest.position + REPORT_ROW_BYTES + (int64_t)newest.body.length
                             : census->marks.unsampled_from;
     census->period =
-        clock_floor(unsampled ? newest.at : now.wall, census->parts->settings->census.interval);
+        clock_floor(unsampled ? newest.at : now.wall, census->services->settings->census.interval);
 }
 
-struct problem census_open(const struct parts *parts, struct peers *peers, struct census **opened)
+struct problem census_open(const struct services *services, struct peers *peers,
+                           struct census **opened)
 {
     struct census *census = memory_alloc(1, sizeof *census);
-    census->parts = parts;
+    census->services = services;
     census->peers = peers;
-    census->totals.counter_count = parts->settings->census.counters.count;
+    census->totals.counter_count = services->settings->census.counters.count;
     pthread_mutex_init(&census->lock, NULL);
     *opened = census;
 
-    const struct instant now = clock_now(parts->clock);
-    struct db *db = store_begin(parts->store);
-    names_load(&census->names, &parts->secret, db);
+    const struct instant now = clock_now(services->clock);
+    struct db *db = store_begin(services->store);
+    names_load(&census->names, &services->secret, db);
     intern_counters(census, db);
     census->marks = db_reports_marks(db);
     find_end(census, db, now);
     census->samples_outdated = db_samples_count_outdated(db) > 0;
-    TRY(store_commit(parts->store));
+    TRY(store_commit(services->store));
     names_settle(&census->names, true);
     TRY(census_recount(census, now));
 
     /* Reports that came just before the server stopped still get their sample. Who was registered
      * at that time is no longer known. */
     catch_up(census, now, false);
-    store_add_chore(parts->store, tend, census);
+    store_add_periodic_task(services->store, tick, census);
     return NO_PROBLEM;
 }
 

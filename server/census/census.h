@@ -30,7 +30,8 @@ struct population {
 };
 
 /* Rebuilds the totals from the stored reports. Samples include the peers' headcounts. */
-struct problem census_open(const struct parts *parts, struct peers *peers, struct census **census);
+struct problem census_open(const struct services *services, struct peers *peers,
+                           struct census **census);
 /* After the store has stopped. */
 void census_close(struct census *census);
 

@@ -9,67 +9,68 @@ enum {
     SMALLEST = 4,
 };
 
-static size_t home_of(const struct stocks *stocks, int64_t species)
+static size_t home_of(const struct country_counts *counts, int64_t species)
 {
-    return (size_t)random_mix((uint64_t)species ^ stocks->seed) & (stocks->capacity - 1);
+    return (size_t)random_mix((uint64_t)species ^ counts->seed) & (counts->capacity - 1);
 }
 
 /* The species' place, or the empty one where it would go. */
-static struct stock *place_of(const struct stocks *stocks, int64_t species)
+static struct country_count *place_of(const struct country_counts *counts, int64_t species)
 {
-    size_t index = home_of(stocks, species);
-    while (stocks->places[index].species != species && stocks->places[index].tally)
-        index = (index + 1) & (stocks->capacity - 1);
-    return &stocks->places[index];
+    size_t index = home_of(counts, species);
+    while (counts->places[index].species != species && counts->places[index].tally)
+        index = (index + 1) & (counts->capacity - 1);
+    return &counts->places[index];
 }
 
 /* Keeps the stocks that have peers, and leaves room for `extra` more. */
-static void rebuild(struct stocks *stocks, size_t extra)
+static void rebuild(struct country_counts *counts, size_t extra)
 {
-    struct stocks kept = {stocks->seed};
-    for (size_t i = 0; i < stocks->capacity; i++)
-        kept.count += stocks->places[i].peers > 0;
+    struct country_counts kept = {counts->seed};
+    for (size_t i = 0; i < counts->capacity; i++)
+        kept.count += counts->places[i].peers > 0;
     if (kept.count + extra) {
         for (kept.capacity = SMALLEST; kept.capacity < 2 * (kept.count + extra);)
             kept.capacity *= 2;
         kept.places = memory_alloc(kept.capacity, sizeof *kept.places);
-        for (size_t i = 0; i < stocks->capacity; i++)
-            if (stocks->places[i].peers)
-                *place_of(&kept, stocks->places[i].species) = stocks->places[i];
+        for (size_t i = 0; i < counts->capacity; i++)
+            if (counts->places[i].peers)
+                *place_of(&kept, counts->places[i].species) = counts->places[i];
     }
-    free(stocks->places);
-    *stocks = kept;
+    free(counts->places);
+    *counts = kept;
 }
 
-struct stock *stocks_find(const struct stocks *stocks, int64_t species)
+struct country_count *country_counts_find(const struct country_counts *counts, int64_t species)
 {
-    struct stock *place = stocks->capacity ? place_of(stocks, species) : NULL;
+    struct country_count *place = counts->capacity ? place_of(counts, species) : NULL;
     return place && place->tally ? place : NULL;
 }
 
-void stocks_prefetch(const struct stocks *stocks, int64_t species)
+void country_counts_prefetch(const struct country_counts *counts, int64_t species)
 {
-    if (stocks->capacity)
-        memory_prefetch(&stocks->places[home_of(stocks, species)]);
+    if (counts->capacity)
+        memory_prefetch(&counts->places[home_of(counts, species)]);
 }
 
-struct stock *stocks_add(struct stocks *stocks, int64_t species, struct tally *tally)
+struct country_count *country_counts_add(struct country_counts *counts, int64_t species,
+                                         struct tally *tally)
 {
-    if (2 * stocks->count >= stocks->capacity)
-        rebuild(stocks, 1 + stocks->count / 2);
-    struct stock *place = place_of(stocks, species);
-    *place = (struct stock){species, tally};
-    stocks->count++;
+    if (2 * counts->count >= counts->capacity)
+        rebuild(counts, 1 + counts->count / 2);
+    struct country_count *place = place_of(counts, species);
+    *place = (struct country_count){species, tally};
+    counts->count++;
     return place;
 }
 
-void stocks_drop_empty(struct stocks *stocks)
+void country_counts_drop_empty(struct country_counts *counts)
 {
-    rebuild(stocks, 0);
+    rebuild(counts, 0);
 }
 
-void stocks_free(struct stocks *stocks)
+void country_counts_free(struct country_counts *counts)
 {
-    free(stocks->places);
-    *stocks = (struct stocks){stocks->seed};
+    free(counts->places);
+    *counts = (struct country_counts){counts->seed};
 }

@@ -6,28 +6,29 @@
 #include <stddef.h>
 #include <stdint.h>
 
-struct stock {
+struct country_count {
     int64_t species;     /* the id of its name */
     struct tally *tally; /* of the species in all countries. NULL in an empty place */
     uint64_t population;
     uint64_t peers;
 };
 
-struct stocks {
+struct country_counts {
     uint64_t seed; /* a secret, so that callers cannot choose species that collide */
-    struct stock *places;
+    struct country_count *places;
     size_t capacity; /* a power of two, or 0 */
     size_t count;
 };
 
 /* NULL if the species has none. */
-struct stock *stocks_find(const struct stocks *stocks, int64_t species);
-void stocks_prefetch(const struct stocks *stocks, int64_t species);
+struct country_count *country_counts_find(const struct country_counts *counts, int64_t species);
+void country_counts_prefetch(const struct country_counts *counts, int64_t species);
 
 /* For a species that has none. Other stocks may move. */
-struct stock *stocks_add(struct stocks *stocks, int64_t species, struct tally *tally);
+struct country_count *country_counts_add(struct country_counts *counts, int64_t species,
+                                         struct tally *tally);
 
 /* Drops those without peers. With none left, it holds no memory. */
-void stocks_drop_empty(struct stocks *stocks);
+void country_counts_drop_empty(struct country_counts *counts);
 
-void stocks_free(struct stocks *stocks);
+void country_counts_free(struct country_counts *counts);

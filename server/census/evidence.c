@@ -7,7 +7,7 @@ void evidence_add_names(struct attempt *attempt, const struct settings *settings
                         struct arena *arena)
 {
     const struct report *report = attempt->report;
-    const char *channel = attempt->subject.channel;
+    const char *channel = attempt->target.channel;
     if (strcmp(channel, settings->peers.default_channel.key) != 0 &&
         !db_names_find(db, NAME_CHANNEL, channel).id)
         *ARENA_PUSH(arena, attempt->names) = (struct new_name){"channel", report->channel};
@@ -17,18 +17,18 @@ void evidence_add_names(struct attempt *attempt, const struct settings *settings
                 arena_format(arena, "species[%zu].name", i), report->species.items[i].name};
 }
 
-void evidence_add_last_world(struct attempt *attempt, const struct counter_ids *counters,
-                             int64_t position, struct db *db, struct arena *arena)
+void evidence_add_last_report(struct attempt *attempt, const struct counter_ids *counters,
+                              int64_t position, struct db *db, struct arena *arena)
 {
     struct report_row row;
-    struct world last;
-    if (!db_reports_first(db, position, &row) || row.position != position || !row.world.data ||
-        !world_unpack(row.world, NULL, NULL, counters, arena, &last))
+    struct stored_report last;
+    if (!db_reports_first(db, position, &row) || row.position != position || !row.body.data ||
+        !stored_report_unpack(row.body, NULL, NULL, counters, arena, &last))
         return;
     struct table by_id = {0};
-    for (size_t i = 0; i < last.residents.count; i++)
-        table_set_number(&by_id, (uint64_t)last.residents.items[i].species->id,
-                         last.residents.items[i].population);
+    for (size_t i = 0; i < last.species.count; i++)
+        table_set_number(&by_id, (uint64_t)last.species.items[i].species->id,
+                         last.species.items[i].population);
 
     const struct report *report = attempt->report;
     int64_t *populations = arena_alloc(arena, report->species.count, sizeof *populations);

@@ -11,5 +11,5 @@ void evidence_add_names(struct attempt *attempt, const struct settings *settings
                         struct arena *arena);
 
 /* The populations in the peer's last report, if that is still at its position. */
-void evidence_add_last_world(struct attempt *attempt, const struct counter_ids *counters,
-                             int64_t position, struct db *db, struct arena *arena);
+void evidence_add_last_report(struct attempt *attempt, const struct counter_ids *counters,
+                              int64_t position, struct db *db, struct arena *arena);

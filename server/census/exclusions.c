@@ -1,55 +1,58 @@
 #include "server/census/exclusions.h"
 
-static bool is_idle(const struct rulebook *book)
+static bool is_idle(const struct rule_set *rule_set)
 {
-    return !book_has(book, RULE_DENY_SPECIES) && !book_has(book, RULE_QUARANTINE);
+    return !rule_set_has(rule_set, RULE_DENY_SPECIES) && !rule_set_has(rule_set, RULE_QUARANTINE);
 }
 
-uint64_t sieve_fingerprint(const struct rulebook *book)
+uint64_t exclusions_fingerprint(const struct rule_set *rule_set)
 {
-    return book->kinds[RULE_DENY_SPECIES].fingerprint + book->kinds[RULE_QUARANTINE].fingerprint;
+    return rule_set->kinds[RULE_DENY_SPECIES].fingerprint +
+           rule_set->kinds[RULE_QUARANTINE].fingerprint;
 }
 
 /* The rule that leaves out the subject's species, or NULL. */
-static const struct rule *leaving_out(const struct rulebook *book, const struct subject *subject)
+static const struct rule *leaving_out(const struct rule_set *rule_set,
+                                      const struct rule_target *target)
 {
-    const struct rule *denial = book_find(book, RULE_DENY_SPECIES, subject);
-    return denial ? denial : book_find_on(book, RULE_QUARANTINE, subject);
+    const struct rule *denial = rule_set_find(rule_set, RULE_DENY_SPECIES, target);
+    return denial ? denial : rule_set_find_on(rule_set, RULE_QUARANTINE, target);
 }
 
-struct share *sieve_count(const struct rulebook *book, const struct report_row *row,
-                          struct world *world, struct totals *totals, bool with_counters)
+struct contribution *exclusions_count(const struct rule_set *rule_set, const struct report_row *row,
+                                      struct stored_report *stored, struct totals *totals,
+                                      bool with_counters)
 {
-    if (is_idle(book))
-        return totals_add(totals, world, row->country, with_counters);
-    struct subject subject = {&row->address, &row->peer, world->channel->name.key, NULL};
-    const bool quarantined = book_find_on(book, RULE_QUARANTINE, &subject);
+    if (is_idle(rule_set))
+        return totals_add(totals, stored, row->country, with_counters);
+    struct rule_target target = {&row->address, &row->peer, stored->channel->name.key, NULL};
+    const bool quarantined = rule_set_find_on(rule_set, RULE_QUARANTINE, &target);
     size_t kept = 0;
-    for (size_t i = 0; i < world->residents.count; i++) {
-        subject.species = world->residents.items[i].species->name.key;
-        if (!leaving_out(book, &subject))
-            world->residents.items[kept++] = world->residents.items[i];
+    for (size_t i = 0; i < stored->species.count; i++) {
+        target.species = stored->species.items[i].species->name.key;
+        if (!leaving_out(rule_set, &target))
+            stored->species.items[kept++] = stored->species.items[i];
     }
-    if (kept < world->residents.count)
-        world->packed = (struct span){0};
-    world->residents.count = kept;
+    if (kept < stored->species.count)
+        stored->packed = (struct span){0};
+    stored->species.count = kept;
     return quarantined && !kept ? totals_add_nothing()
-                                : totals_add(totals, world, row->country, with_counters);
+                                : totals_add(totals, stored, row->country, with_counters);
 }
 
-void sieve_announce(const struct rulebook *book, const struct attempt *attempt, struct arena *arena,
-                    struct receipt *receipt)
+void exclusions_announce(const struct rule_set *rule_set, const struct attempt *attempt,
+                         struct arena *arena, struct receipt *receipt)
 {
-    if (is_idle(book))
+    if (is_idle(rule_set))
         return;
-    struct subject subject = attempt->subject;
-    const struct rule *whole = book_find_on(book, RULE_QUARANTINE, &subject);
+    struct rule_target target = attempt->target;
+    const struct rule *whole = rule_set_find_on(rule_set, RULE_QUARANTINE, &target);
     if (whole && !receipt->duplicate)
         rule_count(whole);
     for (size_t i = 0; i < attempt->report->species.count; i++) {
         const struct name *name = &attempt->report->species.items[i].name;
-        subject.species = name->key;
-        const struct rule *rule = leaving_out(book, &subject);
+        target.species = name->key;
+        const struct rule *rule = leaving_out(rule_set, &target);
         if (rule && rule->kind == RULE_DENY_SPECIES)
             *ARENA_PUSH(arena, receipt->blacklisted) = name->shown;
         if (rule && rule != whole && !receipt->duplicate)

@@ -8,13 +8,14 @@
 #include "server/rules/rule_set.h"
 
 /* Differs between two editions that would leave out different things. */
-uint64_t sieve_fingerprint(const struct rulebook *book);
+uint64_t exclusions_fingerprint(const struct rule_set *rule_set);
 
 /* Takes out of the world what the rules leave out, and adds the rest like totals_add(). */
-struct share *sieve_count(const struct rulebook *book, const struct report_row *row,
-                          struct world *world, struct totals *totals, bool with_counters);
+struct contribution *exclusions_count(const struct rule_set *rule_set, const struct report_row *row,
+                                      struct stored_report *stored, struct totals *totals,
+                                      bool with_counters);
 
 /* For a report that has passed the chain: names its blacklisted species in the receipt, and counts
  * the refusals. */
-void sieve_announce(const struct rulebook *book, const struct attempt *attempt, struct arena *arena,
-                    struct receipt *receipt);
+void exclusions_announce(const struct rule_set *rule_set, const struct attempt *attempt,
+                         struct arena *arena, struct receipt *receipt);

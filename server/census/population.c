@@ -25,22 +25,23 @@ static void gather(struct gathering *gathering, const struct known_name *species
     gathering->population.total += (int64_t)population;
 }
 
-static void gather_realm(struct gathering *gathering, const struct realm *realm)
+static void gather_partition(struct gathering *gathering, const struct partition *partition)
 {
-    gathering->population.peers += (int64_t)realm->peers;
-    TABLE_EACH (slot, &realm->tallies) {
+    gathering->population.peers += (int64_t)partition->peers;
+    TABLE_EACH (slot, &partition->tallies) {
         const struct tally *tally = slot->pointer;
         gather(gathering, tally->species, tally->population, tally->peers);
     }
 }
 
-static void gather_region(struct gathering *gathering, const struct region *region)
+static void gather_region(struct gathering *gathering, const struct country_totals *in_country)
 {
-    gathering->population.peers += (int64_t)region->peers;
-    for (size_t i = 0; i < region->stocks.capacity; i++) {
-        const struct stock *stock = &region->stocks.places[i];
-        if (stock->tally)
-            gather(gathering, stock->tally->species, stock->population, stock->peers);
+    gathering->population.peers += (int64_t)in_country->peers;
+    for (size_t i = 0; i < in_country->counts.capacity; i++) {
+        const struct country_count *country_count = &in_country->counts.places[i];
+        if (country_count->tally)
+            gather(gathering, country_count->tally->species, country_count->population,
+                   country_count->peers);
     }
 }
 
@@ -61,19 +62,21 @@ struct population census_population(struct census *census, const struct slice *s
                                     struct arena *arena)
 {
     char text[VERSION_TEXT_SIZE];
-    const char *line = world_line_key(census->parts->settings, &slice->version, text);
-    struct gathering gathering = {arena, .population.as_of = clock_now(census->parts->clock).wall};
+    const char *line = stored_report_line_key(census->services->settings, &slice->version, text);
+    struct gathering gathering = {arena,
+                                  .population.as_of = clock_now(census->services->clock).wall};
 
     pthread_mutex_lock(&census->lock);
-    TABLE_EACH (slot, &census->totals.realms) {
-        const struct realm *realm = slot->pointer;
-        if (!fits(realm->channel, slice->channel.key) || !fits(realm->line, line))
+    TABLE_EACH (slot, &census->totals.partitions) {
+        const struct partition *partition = slot->pointer;
+        if (!fits(partition->channel, slice->channel.key) || !fits(partition->line, line))
             continue;
-        const struct region *region = table_pointer(&realm->regions, slice->country);
+        const struct country_totals *in_country =
+            table_pointer(&partition->countries, slice->country);
         if (!slice->country)
-            gather_realm(&gathering, realm);
-        else if (region)
-            gather_region(&gathering, region);
+            gather_partition(&gathering, partition);
+        else if (in_country)
+            gather_region(&gathering, in_country);
     }
     pthread_mutex_unlock(&census->lock);
 
@@ -86,42 +89,46 @@ struct population census_population(struct census *census, const struct slice *s
 }
 
 /* The id of a species in the realm, or 0. */
-static uint64_t id_in(const struct realm *realm, const struct name *species)
+static uint64_t id_in(const struct partition *partition, const struct name *species)
 {
-    TABLE_EACH (slot, &realm->tallies)
+    TABLE_EACH (slot, &partition->tallies)
         if (fits(((const struct tally *)slot->pointer)->species, species->key))
             return slot->key;
     return 0;
 }
 
-static void add_footholds(struct spread *spread, const struct realm *realm, uint16_t country,
-                          const struct name *species, struct arena *arena)
+static void add_entries(struct distribution *spread, const struct partition *partition,
+                        uint16_t country, const struct name *species, struct arena *arena)
 {
-    const uint64_t id = species ? id_in(realm, species) : 0;
-    struct foothold foothold = {arena_text(arena, realm->channel->name.shown),
-                                realm->line ? arena_text(arena, realm->line->name.shown) : NULL};
-    TABLE_EACH (slot, &realm->regions) {
-        const struct region *region = slot->pointer;
-        const struct stock *stock = stocks_find(&region->stocks, (int64_t)id);
-        foothold.country = (uint16_t)slot->key;
-        foothold.peers = (int64_t)(stock ? stock->peers : species ? 0 : region->peers);
-        foothold.population = stock ? (int64_t)stock->population : 0;
-        if (foothold.peers && (!country || country == foothold.country))
-            *ARENA_PUSH(arena, *spread) = foothold;
+    const uint64_t id = species ? id_in(partition, species) : 0;
+    struct distribution_entry entry = {
+        arena_text(arena, partition->channel->name.shown),
+        partition->line ? arena_text(arena, partition->line->name.shown) : NULL};
+    TABLE_EACH (slot, &partition->countries) {
+        const struct country_totals *in_country = slot->pointer;
+        const struct country_count *country_count =
+            country_counts_find(&in_country->counts, (int64_t)id);
+        entry.country = (uint16_t)slot->key;
+        entry.peers = (int64_t)(country_count ? country_count->peers
+                                : species     ? 0
+                                              : in_country->peers);
+        entry.population = country_count ? (int64_t)country_count->population : 0;
+        if (entry.peers && (!country || country == entry.country))
+            *ARENA_PUSH(arena, *spread) = entry;
     }
 }
 
-struct spread census_spread(struct census *census, const struct slice *slice,
-                            const struct name *species, struct arena *arena)
+struct distribution census_distribution(struct census *census, const struct slice *slice,
+                                        const struct name *species, struct arena *arena)
 {
     char text[VERSION_TEXT_SIZE];
-    const char *line = world_line_key(census->parts->settings, &slice->version, text);
-    struct spread spread = {0};
+    const char *line = stored_report_line_key(census->services->settings, &slice->version, text);
+    struct distribution spread = {0};
     pthread_mutex_lock(&census->lock);
-    TABLE_EACH (slot, &census->totals.realms) {
-        const struct realm *realm = slot->pointer;
-        if (fits(realm->channel, slice->channel.key) && fits(realm->line, line))
-            add_footholds(&spread, realm, slice->country, species, arena);
+    TABLE_EACH (slot, &census->totals.partitions) {
+        const struct partition *partition = slot->pointer;
+        if (fits(partition->channel, slice->channel.key) && fits(partition->line, line))
+            add_entries(&spread, partition, slice->country, species, arena);
     }
     pthread_mutex_unlock(&census->lock);
     return spread;
@@ -131,8 +138,8 @@ int64_t census_reporters(struct census *census)
 {
     uint64_t count = 0;
     pthread_mutex_lock(&census->lock);
-    TABLE_EACH (slot, &census->totals.realms)
-        count += ((const struct realm *)slot->pointer)->peers;
+    TABLE_EACH (slot, &census->totals.partitions)
+        count += ((const struct partition *)slot->pointer)->peers;
     pthread_mutex_unlock(&census->lock);
     return (int64_t)count;
 }

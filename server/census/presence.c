@@ -1,33 +1,33 @@
 /* Reading chosen species from the live totals. */
 #include "server/census/state.h"
 
-static void add_realm(const struct realm *realm, const struct table *wanted)
+static void add_partition(const struct partition *partition, const struct table *wanted)
 {
-    TABLE_EACH (slot, &realm->tallies) {
+    TABLE_EACH (slot, &partition->tallies) {
         const struct tally *tally = slot->pointer;
         struct presence *presence = table_pointer(wanted, slot->key);
         if (!presence)
             continue;
         presence->population += (int64_t)tally->population;
         presence->peers += (int64_t)tally->peers;
-        for (size_t i = 0; i < realm->counter_count; i++)
-            presence->counters[i] += (int64_t)tally->counters[realm->counter_count + i];
+        for (size_t i = 0; i < partition->counter_count; i++)
+            presence->counters[i] += (int64_t)tally->counters[partition->counter_count + i];
     }
 }
 
 void census_presence(struct census *census, const struct table *wanted)
 {
     pthread_mutex_lock(&census->lock);
-    TABLE_EACH (slot, &census->totals.realms)
-        add_realm(slot->pointer, wanted);
+    TABLE_EACH (slot, &census->totals.partitions)
+        add_partition(slot->pointer, wanted);
     pthread_mutex_unlock(&census->lock);
 }
 
 bool census_is_blacklisted(const struct census *census, const struct name *species)
 {
-    struct rules *rules = census->parts->rules;
-    const bool denied =
-        book_find(rules_hold(rules), RULE_DENY_SPECIES, &(struct subject){.species = species->key});
+    struct rules *rules = census->services->rules;
+    const bool denied = rule_set_find(rules_hold(rules), RULE_DENY_SPECIES,
+                                      &(struct rule_target){.species = species->key});
     rules_release(rules);
     return denied;
 }

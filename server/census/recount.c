@@ -8,19 +8,20 @@ struct recount {
     struct census *census;
     struct db *db;
     struct instant now;
-    const struct rulebook *book;
+    const struct rule_set *rule_set;
     struct reporters reporters;
     struct totals totals;
 };
 
-bool census_read_world(struct census *census, struct db *db, const struct report_row *row,
-                       struct arena *arena, struct world *world)
+bool census_read_stored_report(struct census *census, struct db *db, const struct report_row *row,
+                               struct arena *arena, struct stored_report *stored)
 {
-    if (!world_unpack(row->world, &census->names, db, &census->counters, arena, world)) {
+    if (!stored_report_unpack(row->body, &census->names, db, &census->counters, arena, stored)) {
         db_fail_damaged(db, "report");
         return false;
     }
-    world->line = world_line(&census->names, db, census->parts->settings, &world->version);
+    stored->line =
+        stored_report_line(&census->names, db, census->services->settings, &stored->version);
     return true;
 }
 
@@ -28,8 +29,8 @@ bool census_read_world(struct census *census, struct db *db, const struct report
 static int64_t seen_at(const struct recount *recount, const struct report_row *row)
 {
     const struct reporter *known = reporters_find(&recount->census->reporters, row->peer);
-    return known && known->standing.last.position == row->position
-               ? known->standing.seen
+    return known && known->state.last.position == row->position
+               ? known->state.seen
                : clock_steady_at(recount->now, row->at);
 }
 
@@ -39,23 +40,24 @@ static void replay_report(struct recount *recount, const struct report_row *row,
     struct reporters *reporters = &recount->reporters;
     reporters_prefetch(reporters, row->peer, address_network(&row->address));
     table_prefetch(&recount->census->reporters.by_handle, row->peer);
-    struct world world;
-    if (!census_read_world(recount->census, recount->db, row, arena, &world))
+    struct stored_report stored;
+    if (!census_read_stored_report(recount->census, recount->db, row, arena, &stored))
         return;
-    struct share *share = sieve_count(recount->book, row, &world, &recount->totals,
-                                      row->position >= recount->census->marks.unsampled_from);
+    struct contribution *contribution =
+        exclusions_count(recount->rule_set, row, &stored, &recount->totals,
+                         row->position >= recount->census->marks.unsampled_from);
     struct reporter *reporter = reporters_find(reporters, row->peer);
     if (!reporter)
         reporter = reporters_add(reporters, row->peer);
-    const struct standing standing = census_standing(row, &world, seen_at(recount, row));
-    reporters_set_standing(reporters, reporter, &standing);
-    reporters_set_share(reporters, reporter, share);
+    const struct reporter_state state = census_state(row, &stored, seen_at(recount, row));
+    reporters_set_state(reporters, reporter, &state);
+    reporters_set_contribution(reporters, reporter, contribution);
 }
 
 static void replay_row(void *context, const struct report_row *row)
 {
     struct recount *recount = context;
-    if (row->world.data) {
+    if (row->body.data) {
         struct arena arena = {0};
         replay_report(recount, row, &arena);
         arena_free(&arena);
@@ -63,8 +65,8 @@ static void replay_row(void *context, const struct report_row *row)
     }
     struct reporter *reporter = reporters_find(&recount->reporters, row->peer);
     if (reporter) {
-        reporter->standing.present = false;
-        reporters_set_share(&recount->reporters, reporter, NULL);
+        reporter->state.present = false;
+        reporters_set_contribution(&recount->reporters, reporter, NULL);
     }
 }
 
@@ -78,14 +80,15 @@ static void swap_in(struct recount *recount)
     census->reporters = fresh.reporters;
     census->totals = fresh.totals;
     pthread_mutex_unlock(&census->lock);
-    census->sieve = sieve_fingerprint(recount->book);
+    census->exclusions = exclusions_fingerprint(recount->rule_set);
     census->recount_wanted = false;
 }
 
 struct problem census_recount(struct census *census, struct instant now)
 {
-    const struct parts *parts = census->parts;
-    struct recount recount = {census, store_begin(parts->store), now, rules_hold(parts->rules),
+    const struct services *services = census->services;
+    struct recount recount = {census, store_begin(services->store), now,
+                              rules_hold(services->rules),
                               .totals.counter_count = census->counters.count};
     struct latest latest =
         latest_choose(recount.db, &(struct latest_range){census->marks.replay_from, INT64_MAX,
@@ -94,10 +97,10 @@ struct problem census_recount(struct census *census, struct instant now)
     table_reserve(&recount.reporters.per_network, latest.count);
     latest_each(&latest, recount.db, replay_row, &recount);
     latest_free(&latest);
-    const struct problem problem = store_commit(parts->store);
+    const struct problem problem = store_commit(services->store);
     if (!problem.code)
         swap_in(&recount);
-    rules_release(parts->rules);
+    rules_release(services->rules);
     reporters_free(&recount.reporters);
     totals_free(&recount.totals);
     names_settle(&census->names, !problem.code);

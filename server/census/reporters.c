@@ -19,7 +19,7 @@ void reporters_prefetch(const struct reporters *reporters, uint64_t handle, uint
 struct reporter *reporters_add(struct reporters *reporters, uint64_t handle)
 {
     reporters->pool.item_size = sizeof(struct reporter);
-    struct reporter *reporter = pool_take(&reporters->pool);
+    struct reporter *reporter = pool_alloc(&reporters->pool);
     reporter->handle = handle;
     table_set_pointer(&reporters->by_handle, handle, reporter);
     return reporter;
@@ -29,38 +29,37 @@ void reporters_delete(struct reporters *reporters, struct reporter *reporter)
 {
     list_remove(&reporters->retiring, &reporter->retiring);
     table_set_pointer(&reporters->by_handle, reporter->handle, NULL);
-    pool_give_back(&reporters->pool, reporter);
+    pool_release(&reporters->pool, reporter);
 }
 
-void reporters_set_standing(struct reporters *reporters, struct reporter *reporter,
-                            const struct standing *standing)
+void reporters_set_state(struct reporters *reporters, struct reporter *reporter,
+                         const struct reporter_state *state)
 {
-    const struct standing *old = &reporter->standing;
-    const bool keeps_slot =
-        old->holds_slot && standing->holds_slot && old->network == standing->network;
-    if (standing->holds_slot && !keeps_slot)
-        table_add(&reporters->per_network, standing->network, 1);
+    const struct reporter_state *old = &reporter->state;
+    const bool keeps_slot = old->holds_slot && state->holds_slot && old->network == state->network;
+    if (state->holds_slot && !keeps_slot)
+        table_add(&reporters->per_network, state->network, 1);
     if (old->holds_slot && !keeps_slot)
         table_add(&reporters->per_network, old->network, -1);
-    reporter->standing = *standing;
+    reporter->state = *state;
 }
 
 static void retire_if_idle(struct reporters *reporters, struct reporter *reporter)
 {
-    if (reporter->standing.present || list_holds(&reporters->recent, &reporter->recent))
+    if (reporter->state.present || list_holds(&reporters->recent, &reporter->recent))
         return;
-    struct standing standing = reporter->standing;
-    standing.holds_slot = false;
-    reporters_set_standing(reporters, reporter, &standing);
+    struct reporter_state state = reporter->state;
+    state.holds_slot = false;
+    reporters_set_state(reporters, reporter, &state);
     list_append(&reporters->retiring, &reporter->retiring);
 }
 
-void reporters_set_share(struct reporters *reporters, struct reporter *reporter,
-                         struct share *share)
+void reporters_set_contribution(struct reporters *reporters, struct reporter *reporter,
+                                struct contribution *contribution)
 {
-    totals_remove(reporter->share);
-    reporter->share = share;
-    if (share) {
+    totals_remove(reporter->contribution);
+    reporter->contribution = contribution;
+    if (contribution) {
         list_append(&reporters->counted, &reporter->counted);
         list_append(&reporters->recent, &reporter->recent);
         list_remove(&reporters->retiring, &reporter->retiring);
@@ -73,11 +72,11 @@ void reporters_set_share(struct reporters *reporters, struct reporter *reporter,
 void reporters_expire(struct reporters *reporters, int64_t stale, int64_t rested)
 {
     struct reporter *oldest;
-    while ((oldest = FIRST_IN(reporters, counted)) && oldest->standing.seen <= stale) {
-        oldest->standing.present = false;
-        reporters_set_share(reporters, oldest, NULL);
+    while ((oldest = FIRST_IN(reporters, counted)) && oldest->state.seen <= stale) {
+        oldest->state.present = false;
+        reporters_set_contribution(reporters, oldest, NULL);
     }
-    while ((oldest = FIRST_IN(reporters, recent)) && oldest->standing.seen <= rested) {
+    while ((oldest = FIRST_IN(reporters, recent)) && oldest->state.seen <= rested) {
         list_remove(&reporters->recent, &oldest->recent);
         retire_if_idle(reporters, oldest);
     }
@@ -86,7 +85,7 @@ void reporters_expire(struct reporters *reporters, int64_t stale, int64_t rested
 void reporters_free(struct reporters *reporters)
 {
     LIST_EACH (link, &reporters->counted)
-        free(CONTAINER_OF(link, struct reporter, counted)->share);
+        free(CONTAINER_OF(link, struct reporter, counted)->contribution);
     pool_free(&reporters->pool);
     table_free(&reporters->by_handle);
     table_free(&reporters->per_network);
@@ -96,6 +95,6 @@ int64_t reporters_oldest_position(const struct reporters *reporters, int64_t oth
 {
     const struct reporter *counted = FIRST_IN(reporters, counted);
     const struct reporter *recent = FIRST_IN(reporters, recent);
-    return MIN(counted ? counted->standing.last.position : otherwise,
-               recent ? recent->standing.last.position : otherwise);
+    return MIN(counted ? counted->state.last.position : otherwise,
+               recent ? recent->state.last.position : otherwise);
 }

@@ -9,7 +9,7 @@
 
 /* What the rules look at. It changes as soon as a report is written, so that the next in the same
  * transaction sees it, and is put back if that transaction fails. */
-struct standing {
+struct reporter_state {
     struct last_report last;
     int64_t seen; /* when `last` came, on the steady clock */
     uint64_t network;
@@ -21,8 +21,8 @@ struct standing {
 
 struct reporter {
     uint64_t handle;
-    struct standing standing;
-    struct share *share;
+    struct reporter_state state;
+    struct contribution *contribution;
     struct link counted;
     struct link recent;
     struct link retiring;
@@ -42,14 +42,14 @@ struct reporter *reporters_find(const struct reporters *reporters, uint64_t hand
 void reporters_prefetch(const struct reporters *reporters, uint64_t handle, uint64_t network);
 struct reporter *reporters_add(struct reporters *reporters, uint64_t handle);
 void reporters_delete(struct reporters *reporters, struct reporter *reporter);
-void reporters_set_standing(struct reporters *reporters, struct reporter *reporter,
-                            const struct standing *standing);
+void reporters_set_state(struct reporters *reporters, struct reporter *reporter,
+                         const struct reporter_state *state);
 
 /* The rest change the totals. */
 
 /* Makes the share the reporter's, in place of its last. NULL is for one that leaves. */
-void reporters_set_share(struct reporters *reporters, struct reporter *reporter,
-                         struct share *share);
+void reporters_set_contribution(struct reporters *reporters, struct reporter *reporter,
+                                struct contribution *contribution);
 
 /* Ends the reports seen up to `stale`, and the gaps of those seen up to `rested`. */
 void reporters_expire(struct reporters *reporters, int64_t stale, int64_t rested);

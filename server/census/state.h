@@ -9,7 +9,7 @@
 
 #define FORGET_AFTER (30 * DAY)
 /* How long a sample can be taken again: while the other samples of its hour are surely kept. */
-#define RETAKEN_FOR (13 * DAY)
+#define RECOMPUTABLE_FOR (13 * DAY)
 
 enum {
     /* What a stored report costs beside its world. */
@@ -17,7 +17,7 @@ enum {
 };
 
 struct census {
-    const struct parts *parts;
+    const struct services *services;
     struct peers *peers;
     struct names names;
     struct counter_ids counters;
@@ -27,11 +27,11 @@ struct census {
     int64_t end;               /* the position of the next report */
     struct census_marks marks; /* as they are on disk */
     int64_t period;            /* the start of the time that the next sample is for */
-    uint64_t sieve;            /* the fingerprint of the rules that the totals were counted under */
+    uint64_t exclusions;       /* the fingerprint of the rules that the totals were counted under */
     bool recount_wanted;
     bool samples_outdated;
     struct {
-        int64_t mend;
+        int64_t recompute;
         int64_t sample;
         int64_t retire;
         int64_t sweep;
@@ -43,8 +43,8 @@ struct census {
 };
 
 /* The standing of a peer whose last report is this one. */
-struct standing census_standing(const struct report_row *row, const struct world *world,
-                                int64_t seen);
+struct reporter_state census_state(const struct report_row *row, const struct stored_report *stored,
+                                   int64_t seen);
 
 /* Drops what is past its time, a little at once. Returns whether more is due. */
 bool census_retain(struct census *census, struct instant now);
@@ -57,12 +57,12 @@ static inline int64_t census_fresh_for(const struct settings *settings)
 }
 
 /* A stored report with its line. Fails the transaction, and returns false, if it is damaged. */
-bool census_read_world(struct census *census, struct db *db, const struct report_row *row,
-                       struct arena *arena, struct world *world);
+bool census_read_stored_report(struct census *census, struct db *db, const struct report_row *row,
+                               struct arena *arena, struct stored_report *stored);
 
 /* Builds the reporters and the totals afresh from the stored reports. On a problem, the old ones
  * stay. */
 struct problem census_recount(struct census *census, struct instant now);
 
 /* Takes the oldest outdated sample again, if there is one. */
-struct problem census_retake(struct census *census);
+struct problem census_recompute_sample(struct census *census);

@@ -2,127 +2,135 @@
 
 #include <stdlib.h>
 
-struct share {
-    struct region *region; /* NULL if it adds nothing */
+struct contribution {
+    struct country_totals *in_country; /* NULL if it adds nothing */
     uint32_t length;
-    uint8_t residents[]; /* packed */
+    uint8_t species[]; /* packed */
 };
 
-static struct region *region_for(struct totals *totals, const struct world *world, uint16_t country)
+static struct country_totals *region_for(struct totals *totals, const struct stored_report *stored,
+                                         uint16_t country)
 {
     const uint64_t key =
-        (uint64_t)world->channel->id << 32 | (uint64_t)(world->line ? world->line->id : 0);
-    struct realm *realm = table_pointer(&totals->realms, key);
-    if (!realm) {
-        realm = memory_alloc(1, sizeof *realm);
-        *realm = (struct realm){world->channel, world->line, totals->counter_count};
-        table_set_pointer(&totals->realms, key, realm);
+        (uint64_t)stored->channel->id << 32 | (uint64_t)(stored->line ? stored->line->id : 0);
+    struct partition *partition = table_pointer(&totals->partitions, key);
+    if (!partition) {
+        partition = memory_alloc(1, sizeof *partition);
+        *partition = (struct partition){stored->channel, stored->line, totals->counter_count};
+        table_set_pointer(&totals->partitions, key, partition);
     }
-    struct region *region = table_pointer(&realm->regions, country);
-    if (!region) {
-        region = memory_alloc(1, sizeof *region);
-        *region = (struct region){realm, .stocks.seed = world->channel->hash};
-        table_set_pointer(&realm->regions, country, region);
+    struct country_totals *in_country = table_pointer(&partition->countries, country);
+    if (!in_country) {
+        in_country = memory_alloc(1, sizeof *in_country);
+        *in_country = (struct country_totals){partition, .counts.seed = stored->channel->hash};
+        table_set_pointer(&partition->countries, country, in_country);
     }
-    return region;
+    return in_country;
 }
 
-static struct tally *tally_for(struct realm *realm, struct known_name *species)
+static struct tally *tally_for(struct partition *partition, struct known_name *species)
 {
-    struct tally *tally = table_pointer(&realm->tallies, (uint64_t)species->id);
+    struct tally *tally = table_pointer(&partition->tallies, (uint64_t)species->id);
     if (!tally) {
-        tally = memory_alloc(1, sizeof *tally + 2 * realm->counter_count * sizeof(uint64_t));
+        tally = memory_alloc(1, sizeof *tally + 2 * partition->counter_count * sizeof(uint64_t));
         tally->species = species;
-        table_set_pointer(&realm->tallies, (uint64_t)species->id, tally);
+        table_set_pointer(&partition->tallies, (uint64_t)species->id, tally);
     }
     return tally;
 }
 
 /* `sign` is 1 or -1. */
-static void adjust(struct stock *stock, uint64_t population, int sign)
+static void adjust(struct country_count *country_count, uint64_t population, int sign)
 {
     const uint64_t change = (uint64_t)(sign * (int64_t)population);
-    stock->population += change;
-    stock->peers += (uint64_t)sign;
-    stock->tally->population += change;
-    stock->tally->peers += (uint64_t)sign;
+    country_count->population += change;
+    country_count->peers += (uint64_t)sign;
+    country_count->tally->population += change;
+    country_count->tally->peers += (uint64_t)sign;
 }
 
-static void add_resident(struct region *region, const struct resident *resident, bool with_counters)
+static void add_species(struct country_totals *in_country,
+                        const struct species_count *species_count, bool with_counters)
 {
-    const int64_t species = resident->species->id;
-    struct stock *stock = stocks_find(&region->stocks, species);
-    if (!stock)
-        stock = stocks_add(&region->stocks, species, tally_for(region->realm, resident->species));
-    uint64_t *sampled = stock->tally->counters;
-    uint64_t *latest = sampled + region->realm->counter_count;
-    for (uint32_t used = with_counters ? resident->used : 0; used; used &= used - 1)
-        sampled[counters_first(used)] += resident->counters[counters_first(used)];
-    if (!resident->population)
+    const int64_t species = species_count->species->id;
+    struct country_count *country_count = country_counts_find(&in_country->counts, species);
+    if (!country_count)
+        country_count = country_counts_add(
+            &in_country->counts, species, tally_for(in_country->partition, species_count->species));
+    uint64_t *sampled = country_count->tally->counters;
+    uint64_t *latest = sampled + in_country->partition->counter_count;
+    for (uint32_t used = with_counters ? species_count->used : 0; used; used &= used - 1)
+        sampled[counters_first(used)] += species_count->counters[counters_first(used)];
+    if (!species_count->population)
         return;
-    adjust(stock, resident->population, 1);
-    for (uint32_t used = resident->used; used; used &= used - 1)
-        latest[counters_first(used)] += resident->counters[counters_first(used)];
+    adjust(country_count, species_count->population, 1);
+    for (uint32_t used = species_count->used; used; used &= used - 1)
+        latest[counters_first(used)] += species_count->counters[counters_first(used)];
 }
 
-static struct share *share_of(struct totals *totals, struct region *region,
-                              const struct world *world)
+static struct contribution *contribution_of(struct totals *totals,
+                                            struct country_totals *in_country,
+                                            const struct stored_report *stored)
 {
-    struct span packed = world->packed;
+    struct span packed = stored->packed;
     if (!packed.data) {
         totals->scratch.length = 0;
-        world_pack_residents(&totals->scratch, world);
+        stored_report_pack_species(&totals->scratch, stored);
         packed = (struct span){buffer_text(&totals->scratch), totals->scratch.length};
     }
-    struct share *share = memory_resize(NULL, 1, sizeof *share + packed.length);
-    share->region = region;
-    share->length = (uint32_t)packed.length;
-    memcpy(share->residents, packed.data, packed.length);
-    return share;
+    struct contribution *contribution =
+        memory_resize(NULL, 1, sizeof *contribution + packed.length);
+    contribution->in_country = in_country;
+    contribution->length = (uint32_t)packed.length;
+    memcpy(contribution->species, packed.data, packed.length);
+    return contribution;
 }
 
-struct share *totals_add(struct totals *totals, const struct world *world, uint16_t country,
-                         bool with_counters)
+struct contribution *totals_add(struct totals *totals, const struct stored_report *stored,
+                                uint16_t country, bool with_counters)
 {
-    struct region *region = region_for(totals, world, country);
-    region->peers++;
-    region->realm->peers++;
-    for (size_t i = 0; i < world->residents.count; i++)
-        stocks_prefetch(&region->stocks, world->residents.items[i].species->id);
-    struct share *share = share_of(totals, region, world);
-    for (size_t i = 0; i < world->residents.count; i++)
-        add_resident(region, &world->residents.items[i], with_counters);
-    return share;
+    struct country_totals *in_country = region_for(totals, stored, country);
+    in_country->peers++;
+    in_country->partition->peers++;
+    for (size_t i = 0; i < stored->species.count; i++)
+        country_counts_prefetch(&in_country->counts, stored->species.items[i].species->id);
+    struct contribution *contribution = contribution_of(totals, in_country, stored);
+    for (size_t i = 0; i < stored->species.count; i++)
+        add_species(in_country, &stored->species.items[i], with_counters);
+    return contribution;
 }
 
-struct share *totals_add_nothing(void)
+struct contribution *totals_add_nothing(void)
 {
-    return memory_alloc(1, sizeof(struct share));
+    return memory_alloc(1, sizeof(struct contribution));
 }
 
-static inline void remove_resident(struct region *region, struct unpacker *from)
+static inline void remove_species(struct country_totals *in_country, struct unpacker *from)
 {
-    struct stock *stock = stocks_find(&region->stocks, (int64_t)unpack_number(from));
+    struct country_count *country_count =
+        country_counts_find(&in_country->counts, (int64_t)unpack_number(from));
     const uint64_t population = unpack_number(from);
     if (population)
-        adjust(stock, population, -1);
+        adjust(country_count, population, -1);
     for (uint32_t used = (uint32_t)unpack_number(from); used; used &= used - 1) {
         const uint64_t value = unpack_number(from);
         if (population)
-            stock->tally->counters[region->realm->counter_count + counters_first(used)] -= value;
+            country_count->tally
+                ->counters[in_country->partition->counter_count + counters_first(used)] -= value;
     }
 }
 
-void totals_remove(struct share *share)
+void totals_remove(struct contribution *contribution)
 {
-    struct region *region = share ? share->region : NULL;
-    if (region) {
-        region->peers--;
-        region->realm->peers--;
-        for (struct unpacker from = {share->residents, share->length, false}; from.left;)
-            remove_resident(region, &from);
+    struct country_totals *in_country = contribution ? contribution->in_country : NULL;
+    if (in_country) {
+        in_country->peers--;
+        in_country->partition->peers--;
+        for (struct unpacker from = {contribution->species, contribution->length, false};
+             from.left;)
+            remove_species(in_country, &from);
     }
-    free(share);
+    free(contribution);
 }
 
 /* Frees each value for which `renew` returns false. */
@@ -149,33 +157,33 @@ static bool renew_tally(void *value, size_t counters)
 static bool renew_region(void *value, size_t counters)
 {
     (void)counters;
-    struct region *region = value;
-    stocks_drop_empty(&region->stocks);
-    return region->peers > 0;
+    struct country_totals *in_country = value;
+    country_counts_drop_empty(&in_country->counts);
+    return in_country->peers > 0;
 }
 
-static bool renew_realm(void *value, size_t counters)
+static bool renew_partition(void *value, size_t counters)
 {
-    struct realm *realm = value;
-    renew_each(&realm->regions, renew_region, 0);
-    renew_each(&realm->tallies, renew_tally, counters);
-    return realm->peers > 0;
+    struct partition *partition = value;
+    renew_each(&partition->countries, renew_region, 0);
+    renew_each(&partition->tallies, renew_tally, counters);
+    return partition->peers > 0;
 }
 
 void totals_start_period(struct totals *totals)
 {
-    renew_each(&totals->realms, renew_realm, totals->counter_count);
+    renew_each(&totals->partitions, renew_partition, totals->counter_count);
 }
 
 void totals_free(struct totals *totals)
 {
-    TABLE_EACH (slot, &totals->realms) {
-        struct realm *realm = slot->pointer;
-        TABLE_EACH (country, &realm->regions)
-            stocks_free(&((struct region *)country->pointer)->stocks);
-        table_free_with_values(&realm->regions);
-        table_free_with_values(&realm->tallies);
+    TABLE_EACH (slot, &totals->partitions) {
+        struct partition *partition = slot->pointer;
+        TABLE_EACH (country, &partition->countries)
+            country_counts_free(&((struct country_totals *)country->pointer)->counts);
+        table_free_with_values(&partition->countries);
+        table_free_with_values(&partition->tallies);
     }
-    table_free_with_values(&totals->realms);
+    table_free_with_values(&totals->partitions);
     buffer_free(&totals->scratch);
 }

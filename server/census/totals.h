@@ -13,36 +13,36 @@ struct tally {
     uint64_t counters[]; /* those since the last sample, and then those of the shares in it now */
 };
 
-struct realm {
+struct partition {
     struct known_name *channel;
     struct known_name *line; /* or NULL */
     size_t counter_count;
     uint64_t peers;
-    struct table tallies; /* by the id of the species */
-    struct table regions; /* by country */
+    struct table tallies;   /* by the id of the species */
+    struct table countries; /* by country */
 };
 
-struct region {
-    struct realm *realm;
+struct country_totals {
+    struct partition *partition;
     uint64_t peers;
-    struct stocks stocks;
+    struct country_counts counts;
 };
 
 struct totals {
     size_t counter_count;
-    struct table realms;
+    struct table partitions;
     struct buffer scratch;
 };
 
 /* What one world adds, to be handed back when it goes. */
-struct share;
+struct contribution;
 
-struct share *totals_add(struct totals *totals, const struct world *world, uint16_t country,
-                         bool with_counters);
+struct contribution *totals_add(struct totals *totals, const struct stored_report *stored,
+                                uint16_t country, bool with_counters);
 /* For a world that is left out. */
-struct share *totals_add_nothing(void);
+struct contribution *totals_add_nothing(void);
 /* Frees the share, which may be NULL. Its counters stay in those since the last sample. */
-void totals_remove(struct share *share);
+void totals_remove(struct contribution *contribution);
 
 /* After a sample: zeroes the counters, and drops whatever no peer reports any more. */
 void totals_start_period(struct totals *totals);

@@ -12,7 +12,7 @@
 
 enum {
     PAUSE_MILLISECONDS = 50,
-    MOST_TRIES = 60 * 1000 / PAUSE_MILLISECONDS,
+    MAX_TRIES = 60 * 1000 / PAUSE_MILLISECONDS,
 };
 
 static struct problem run_here(const char *folder, const struct buffer *request, struct buffer *out)
@@ -54,12 +54,12 @@ static struct problem ask_server(int server, const struct buffer *request, struc
 static struct problem deliver(const char *folder, const struct buffer *request, struct buffer *out)
 {
     /* A server that is starting or stopping has the folder, and does not listen. */
-    for (int tries = 0; tries < MOST_TRIES; tries++) {
-        struct folder_loan loan;
-        struct problem problem = folder_borrow(folder, &loan);
+    for (int tries = 0; tries < MAX_TRIES; tries++) {
+        struct folder_lock loan;
+        struct problem problem = folder_lock_for_command(folder, &loan);
         if (!problem.code) {
             problem = run_here(folder, request, out);
-            folder_give_back(&loan);
+            folder_unlock(&loan);
             return problem;
         }
         if (problem.code != PROBLEM_ALREADY_EXISTS)

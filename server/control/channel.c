@@ -81,7 +81,7 @@ bool channel_send(int socket, const struct buffer *message)
 bool channel_receive(int socket, struct buffer *message)
 {
     while (message->length <= LONGEST_MESSAGE) {
-        const ssize_t length = recv(socket, buffer_room(message, READ_SIZE), READ_SIZE, 0);
+        const ssize_t length = recv(socket, buffer_reserve(message, READ_SIZE), READ_SIZE, 0);
         if (length == 0)
             return message->length > 0;
         if (length < 0 && errno != EINTR)

@@ -8,13 +8,13 @@
 #include <inttypes.h>
 
 enum {
-    MOST_ARGUMENTS = 4,
+    MAX_ARGUMENTS = 4,
 };
 
 struct order {
     const struct control_scope *scope;
     struct arena arena;
-    const char *arguments[MOST_ARGUMENTS];
+    const char *arguments[MAX_ARGUMENTS];
     struct buffer *out;
 };
 
@@ -99,7 +99,7 @@ struct problem commands_run(const struct control_scope *scope, struct span reque
     const char *name = unpack_text(&from);
     struct order order = {.scope = scope, .out = out};
     size_t count = 0;
-    while (from.left && !from.damaged && count < MOST_ARGUMENTS)
+    while (from.left && !from.damaged && count < MAX_ARGUMENTS)
         order.arguments[count++] = unpack_text(&from);
 
     for (size_t i = 0; i < COUNT_OF(commands) && !from.damaged && !from.left; i++)

@@ -24,9 +24,9 @@ struct control {
 
 static void answer(const struct control *control, int caller)
 {
-    const struct timeval patience = {.tv_sec = SILENT_SECONDS};
-    setsockopt(caller, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience);
-    setsockopt(caller, SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof patience);
+    const struct timeval grace = {.tv_sec = SILENT_SECONDS};
+    setsockopt(caller, SOL_SOCKET, SO_RCVTIMEO, &grace, sizeof grace);
+    setsockopt(caller, SOL_SOCKET, SO_SNDTIMEO, &grace, sizeof grace);
     struct buffer request = {0};
     struct buffer output = {0};
     struct buffer reply = {0};

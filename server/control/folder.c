@@ -11,7 +11,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static struct problem lock_folder(const char *folder, struct folder_loan *loan)
+static struct problem lock_folder(const char *folder, struct folder_lock *loan)
 {
     /* It holds players' addresses and the server's secret. */
     TRY(file_make_folder(folder, 0700));
@@ -30,13 +30,13 @@ static struct problem lock_folder(const char *folder, struct folder_loan *loan)
     return file_problem("lock the data folder", folder);
 }
 
-static bool holds(const struct folder_loan *loan, const char *name)
+static bool holds(const struct folder_lock *loan, const char *name)
 {
     return faccessat(loan->turn, name, F_OK, 0) == 0;
 }
 
 /* SQLite would start afresh in either case, as if there had never been any data. */
-static struct problem refuse_remains(const char *folder, const struct folder_loan *loan)
+static struct problem refuse_remains(const char *folder, const struct folder_lock *loan)
 {
     struct stat status;
     const bool missing = fstatat(loan->turn, FOLDER_DATABASE, &status, 0) != 0;
@@ -52,28 +52,28 @@ static struct problem refuse_remains(const char *folder, const struct folder_loa
     return NO_PROBLEM;
 }
 
-static struct problem borrow(const char *folder, bool as_it_is, struct folder_loan *loan)
+static struct problem borrow(const char *folder, bool as_it_is, struct folder_lock *loan)
 {
-    *loan = (struct folder_loan){-1, -1};
+    *loan = (struct folder_lock){-1, -1};
     struct problem problem = lock_folder(folder, loan);
     if (!problem.code && !as_it_is)
         problem = refuse_remains(folder, loan);
     if (problem.code)
-        folder_give_back(loan);
+        folder_unlock(loan);
     return problem;
 }
 
-struct problem folder_borrow(const char *folder, struct folder_loan *loan)
+struct problem folder_lock_for_command(const char *folder, struct folder_lock *loan)
 {
     return borrow(folder, false, loan);
 }
 
-struct problem folder_borrow_to_restore(const char *folder, struct folder_loan *loan)
+struct problem folder_lock_for_restore(const char *folder, struct folder_lock *loan)
 {
     return borrow(folder, true, loan);
 }
 
-void folder_give_back(const struct folder_loan *loan)
+void folder_unlock(const struct folder_lock *loan)
 {
     if (loan->lock >= 0)
         close(loan->lock);
@@ -81,10 +81,10 @@ void folder_give_back(const struct folder_loan *loan)
         close(loan->turn);
 }
 
-struct problem folder_take(const char *folder, int *lock)
+struct problem folder_lock_for_server(const char *folder, int *lock)
 {
-    struct folder_loan loan;
-    TRY(folder_borrow(folder, &loan));
+    struct folder_lock loan;
+    TRY(folder_lock_for_command(folder, &loan));
     close(loan.turn);
     *lock = loan.lock;
     return NO_PROBLEM;

@@ -17,20 +17,20 @@ enum {
 };
 
 struct feedback {
-    const struct parts *parts;
+    const struct services *services;
     /* The store's thread alone. */
     struct quota sent[FEEDBACK_USAGE + 1];
     int64_t sweep_due;
 };
 
-static bool tend(void *context, struct instant now, bool last)
+static bool tick(void *context, struct instant now, bool last)
 {
     struct feedback *feedback = context;
-    const int64_t keep = feedback->parts->settings->feedback.keep;
+    const int64_t keep = feedback->services->settings->feedback.keep;
     if (!keep || last || now.steady < feedback->sweep_due)
         return false;
-    struct store *store = feedback->parts->store;
-    const int64_t wall = store_cautious_wall(store, now, STORE_PATIENCE);
+    struct store *store = feedback->services->store;
+    const int64_t wall = store_retention_wall(store, now, CLOCK_JUMP_GRACE);
     const int64_t dropped =
         db_feedback_drop_before(store_begin(store), wall - keep, DROPPED_AT_ONCE);
     const bool more = !store_commit(store).code && dropped == DROPPED_AT_ONCE;
@@ -38,11 +38,11 @@ static bool tend(void *context, struct instant now, bool last)
     return more;
 }
 
-struct feedback *feedback_open(const struct parts *parts)
+struct feedback *feedback_open(const struct services *services)
 {
     struct feedback *feedback = memory_alloc(1, sizeof *feedback);
-    feedback->parts = parts;
-    store_add_chore(parts->store, tend, feedback);
+    feedback->services = services;
+    store_add_periodic_task(services->store, tick, feedback);
     return feedback;
 }
 
@@ -89,14 +89,14 @@ static void find_cause(struct feedback_row *row, const struct secret *secret, st
 }
 
 /* Returns the bytes that are left. */
-static int64_t cut(const char **text, size_t most, struct arena *arena)
+static int64_t cut(const char **text, size_t max, struct arena *arena)
 {
     const size_t length = *text ? strlen(*text) : 0;
-    if (length > most)
-        *text = arena_copy(arena, *text, utf8_valid_length((struct span){*text, most}));
+    if (length > max)
+        *text = arena_copy(arena, *text, utf8_valid_length((struct span){*text, max}));
     if (!length)
         *text = NULL;
-    return (int64_t)MIN(length, most);
+    return (int64_t)MIN(length, max);
 }
 
 struct submission {
@@ -112,7 +112,7 @@ struct submission {
 static void write_submission(struct job *job, struct db *db, struct instant now)
 {
     struct submission *submission = CONTAINER_OF(job, struct submission, job);
-    const struct settings *settings = submission->feedback->parts->settings;
+    const struct settings *settings = submission->feedback->services->settings;
     struct quota *sent = &submission->feedback->sent[submission->kind];
     const int64_t wait =
         quota_wait(sent, submission->network, settings->feedback.max_per_hour, now.steady);
@@ -152,14 +152,14 @@ void feedback_submit(struct feedback *feedback, enum feedback_kind kind,
     submission->bytes += cut(&kept->text, LONG_BYTES, arena);
     submission->bytes += cut(&kept->comment, COMMENT_BYTES, arena);
     if (kind == FEEDBACK_CRASH)
-        find_cause(kept, &feedback->parts->secret, arena);
+        find_cause(kept, &feedback->services->secret, arena);
     const char **const short_texts[] = {&kept->version, &kept->platform, &kept->runtime,
                                         &kept->channel, &kept->contact,  &kept->title};
     for (size_t i = 0; i < COUNT_OF(short_texts); i++)
         submission->bytes += cut(short_texts[i], SHORT_BYTES, arena);
 
     completion->problem = NO_PROBLEM;
-    const struct problem problem = store_submit(feedback->parts->store, &submission->job);
+    const struct problem problem = store_submit(feedback->services->store, &submission->job);
     if (problem.code)
         completion_finish(completion, problem);
 }

@@ -9,7 +9,7 @@
 
 struct feedback;
 
-struct feedback *feedback_open(const struct parts *parts);
+struct feedback *feedback_open(const struct services *services);
 /* After the store has stopped. */
 void feedback_close(struct feedback *feedback);
 

@@ -9,8 +9,8 @@ static size_t steps_between(int64_t from, int64_t to, int64_t step)
     return to > from ? (size_t)((to - 1 - clock_floor(from, step)) / step + 1) : 0;
 }
 
-static void choose_buckets(struct timeline *timeline, int64_t from, int64_t to, int64_t least,
-                           int64_t wall, size_t most_points)
+static void choose_buckets(struct timeline *timeline, int64_t from, int64_t to, int64_t min,
+                           int64_t wall, size_t max_points)
 {
     const int64_t interval = timeline->settings->census.interval;
     struct buckets *best = &timeline->buckets;
@@ -19,9 +19,9 @@ static void choose_buckets(struct timeline *timeline, int64_t from, int64_t to, 
         const int64_t kept = points_kept_for(tier);
         if (kept && (from < wall - kept || resolution < interval))
             continue;
-        const int64_t wanted = MAX(MAX(least, interval), (to - from) / (int64_t)most_points);
+        const int64_t wanted = MAX(MAX(min, interval), (to - from) / (int64_t)max_points);
         int64_t width = clock_floor(wanted + resolution - 1, resolution);
-        while (steps_between(from, to, width) > most_points)
+        while (steps_between(from, to, width) > max_points)
             width += resolution;
         /* For one width, the coarser tier has less to read. */
         if (!best->width || width <= best->width)
@@ -47,7 +47,7 @@ static int64_t sampled_until_of(const struct series_row *all, int64_t interval, 
 
 struct problem history_open(struct timeline *timeline, enum series_kind kind,
                             const struct slice *slice, const struct history_range *range,
-                            int64_t wall, size_t most_points)
+                            int64_t wall, size_t max_points)
 {
     const struct settings *settings = timeline->settings;
     struct db *db = timeline->db;
@@ -61,13 +61,13 @@ struct problem history_open(struct timeline *timeline, enum series_kind kind,
     /* One date for both means that day, and any other time for both, the step that holds it. */
     const int64_t end = to > from ? to : from + (from % DAY ? 1 : DAY);
     timeline->buckets = (struct buckets){0};
-    choose_buckets(timeline, from, MIN(end, sampled_until), range->step * SECOND, wall,
-                   most_points);
+    choose_buckets(timeline, from, MIN(end, sampled_until), range->step * SECOND, wall, max_points);
 
     char line[VERSION_TEXT_SIZE];
     timeline->slice = (struct series_key){.kind = kind};
     timeline->slice.channel = id_of(db, NAME_CHANNEL, slice->channel.key);
-    timeline->slice.line = id_of(db, NAME_LINE, world_line_key(settings, &slice->version, line));
+    timeline->slice.line =
+        id_of(db, NAME_LINE, stored_report_line_key(settings, &slice->version, line));
     timeline->counters.count = kind == SERIES_POPULATION ? settings->census.counters.count : 0;
     for (size_t i = 0; i < timeline->counters.count; i++)
         timeline->counters.ids[i] = id_of(db, NAME_COUNTER, settings->census.counters.items[i]);
@@ -94,11 +94,11 @@ struct series_row history_find(const struct timeline *timeline, const struct nam
     return row;
 }
 
-struct series_rows history_subjects(const struct timeline *timeline, int64_t most)
+struct series_rows history_subjects(const struct timeline *timeline, int64_t max)
 {
     const struct buckets *buckets = &timeline->buckets;
     return db_series_of_slice(timeline->db, timeline->arena, &timeline->slice, buckets->from,
-                              buckets->from + buckets->width * (int64_t)buckets->count, most);
+                              buckets->from + buckets->width * (int64_t)buckets->count, max);
 }
 
 static void fill_point(const struct timeline *timeline, const struct figures *figures,

@@ -6,8 +6,8 @@
 #include "server/rules/report.h"
 
 enum {
-    MOST_POINTS = 5000,
-    MOST_VERSIONS = 50,
+    MAX_POINTS = 5000,
+    MAX_VERSIONS = 50,
 };
 
 /* The figures are NAN in a gap: a time when the server was down, or had no room for the series. */
@@ -43,16 +43,16 @@ struct timeline {
     struct figures *uptime; /* the grand total, which is in every sample */
 };
 
-/* The slice's country plays no part. The step is the finest that gives at most `most_points`. */
+/* The slice's country plays no part. The step is the finest that gives at most `max_points`. */
 struct problem history_open(struct timeline *timeline, enum series_kind kind,
                             const struct slice *slice, const struct history_range *range,
-                            int64_t wall, size_t most_points);
+                            int64_t wall, size_t max_points);
 
 /* The stored series of a species, or of the total for NULL. Its id is 0 if it was never sampled. */
 struct series_row history_find(const struct timeline *timeline, const struct name *species);
 
 /* The species or exact versions that the range has, those with the most peers first. */
-struct series_rows history_subjects(const struct timeline *timeline, int64_t most);
+struct series_rows history_subjects(const struct timeline *timeline, int64_t max);
 
 /* A series that was never sampled is 0 wherever there is no gap. */
 struct series history_read(const struct timeline *timeline, const struct series_row *row);

@@ -175,13 +175,13 @@ void points_delete(struct db *db, const struct series_row *series)
             db_blocks_delete(db, &key);
 }
 
-bool points_drop_old(struct db *db, int64_t wall, int64_t most)
+bool points_drop_old(struct db *db, int64_t wall, int64_t max)
 {
     for (enum tier tier = 0; points_kept_for(tier); tier++)
         for (struct block_key key = {.tier = tier};
              (key.step = db_blocks_next_step(db, tier, key.step));) {
             key.start = clock_floor(wall - points_kept_for(tier), key.step * POINTS_PER_BLOCK);
-            most -= db_blocks_drop_before(db, &key, most);
+            max -= db_blocks_drop_before(db, &key, max);
         }
-    return most == 0;
+    return max == 0;
 }

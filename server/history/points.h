@@ -30,7 +30,7 @@ struct figures {
     uint64_t max;
     uint64_t rank;    /* in its slice, at the last sample; 0 for a total or with nothing alive */
     uint64_t crowded; /* in a grand total: the samples that left series out */
-    uint64_t counters[MOST_COUNTERS];
+    uint64_t counters[MAX_COUNTERS];
 };
 
 void points_merge(struct figures *into, const struct figures *later, size_t counter_count);
@@ -65,4 +65,4 @@ void points_read(struct db *db, const struct counter_ids *counters, const struct
 void points_delete(struct db *db, const struct series_row *series);
 
 /* Deletes up to `most` blocks that are past their tier's time. Returns whether more are left. */
-bool points_drop_old(struct db *db, int64_t wall, int64_t most);
+bool points_drop_old(struct db *db, int64_t wall, int64_t max);

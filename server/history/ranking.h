@@ -6,10 +6,10 @@
 
 enum {
     /* Of species that are no longer alive, those that had the most peers are listed. */
-    MOST_RANKED = 20000,
+    MAX_RANKED = 20000,
 };
 
-struct contender {
+struct ranked_species {
     struct name name;
     /* Live, and within the slice's country. Equal populations share a rank, and none has 0. */
     int64_t population;
@@ -24,8 +24,8 @@ struct contender {
     struct series_row series; /* its id is 0 before the first sample */
 };
 
-struct ranking {
-    ARRAY_OF(struct contender) species; /* the living by size, then the last seen first */
+struct species_ranking {
+    ARRAY_OF(struct ranked_species) species; /* the living by size, then the last seen first */
     int64_t living;
     int64_t total;
     int64_t total_everywhere;
@@ -33,19 +33,20 @@ struct ranking {
 };
 
 /* `timeline` is that of the slice's population. Its range plays no part. */
-struct ranking ranking_read(struct census *census, const struct timeline *timeline,
-                            const struct slice *slice);
+struct species_ranking ranking_read(struct census *census, const struct timeline *timeline,
+                                    const struct slice *slice);
 
 /* NULL if it is not there. */
-const struct contender *ranking_find(const struct ranking *ranking, const struct name *name);
+const struct ranked_species *ranking_find(const struct species_ranking *ranking,
+                                          const struct name *name);
 
 /* A population at the two ends of a range. */
-struct change {
+struct population_change {
     bool known;
     int64_t before;
     int64_t after;
 };
 
 /* From the timeline's first step with data, to `live` or, if that is negative, to its last. */
-struct change ranking_change(const struct timeline *timeline, const struct series_row *series,
-                             int64_t live);
+struct population_change ranking_change(const struct timeline *timeline,
+                                        const struct series_row *series, int64_t live);

@@ -28,7 +28,7 @@ static int64_t use(struct known_name *name)
 
 static void add_to_series(struct sample *sample, struct series_key key, const struct amount *amount)
 {
-    const uint64_t hash = secret_hash(&sample->parts->secret, &key, sizeof key);
+    const uint64_t hash = secret_hash(&sample->services->secret, &key, sizeof key);
     struct entry *entry = table_pointer(&sample->entries, hash);
     if (!entry) {
         entry = arena_alloc(&sample->arena, 1, sizeof *entry);
@@ -52,13 +52,13 @@ static void add_to_slices(struct sample *sample, struct series_key key, const st
     add_to_series(sample, key, amount);
 }
 
-static void add_realm(struct sample *sample, const struct realm *realm)
+static void add_partition(struct sample *sample, const struct partition *partition)
 {
-    struct series_key key = {SERIES_POPULATION, use(realm->channel), use(realm->line), 0};
-    uint64_t counters[MOST_COUNTERS] = {0};
-    struct amount total = {0, realm->peers, counters};
-    bool inhabited = realm->peers > 0;
-    TABLE_EACH (slot, &realm->tallies) {
+    struct series_key key = {SERIES_POPULATION, use(partition->channel), use(partition->line), 0};
+    uint64_t counters[MAX_COUNTERS] = {0};
+    struct amount total = {0, partition->peers, counters};
+    bool inhabited = partition->peers > 0;
+    TABLE_EACH (slot, &partition->tallies) {
         const struct tally *tally = slot->pointer;
         bool eventful = tally->peers > 0;
         total.population += tally->population;
@@ -81,8 +81,8 @@ void sample_add_totals(struct sample *sample, const struct totals *totals)
 {
     /* The grand total is there even when it is 0: that is what tells a zero from a gap. */
     add_to_series(sample, (struct series_key){.kind = SERIES_POPULATION}, &(struct amount){0});
-    TABLE_EACH (slot, &totals->realms)
-        add_realm(sample, slot->pointer);
+    TABLE_EACH (slot, &totals->partitions)
+        add_partition(sample, slot->pointer);
 }
 
 void sample_add_peers(struct sample *sample, const struct headcounts *peers, struct names *names,
@@ -98,7 +98,7 @@ void sample_add_peers(struct sample *sample, const struct headcounts *peers, str
         const struct amount amount = {(uint64_t)count->peers, (uint64_t)count->peers, NULL};
         struct series_key key = {.kind = SERIES_PEERS};
         key.channel = use(names_intern(names, db, NAME_CHANNEL, &count->channel));
-        key.line = use(world_line(names, db, sample->parts->settings, &count->version));
+        key.line = use(stored_report_line(names, db, sample->services->settings, &count->version));
         add_to_slices(sample, key, &amount);
         key.subject = use(names_intern(names, db, NAME_VERSION, &version));
         add_to_slices(sample, key, &amount);
@@ -154,22 +154,22 @@ static bool is_grand_total(const struct entry *entry)
 
 /* Species have census.max_series to themselves, and all other series as much again. So have the
  * slices of each, or one species' slices would take the room of the next species. */
-static void leave_out_surplus(struct entry *entries, size_t count, int64_t most,
+static void leave_out_surplus(struct entry *entries, size_t count, int64_t max,
                               bool crowded[SERIES_KINDS])
 {
     memory_sort(entries, count, sizeof *entries, by_peers);
     int64_t taken[2][2] = {0};
-    for (struct entry *entry = entries; most && entry < entries + count; entry++) {
+    for (struct entry *entry = entries; max && entry < entries + count; entry++) {
         const bool species = entry->key.kind == SERIES_POPULATION && entry->key.subject;
         const bool sliced = entry->key.channel || entry->key.line;
-        entry->left_out = !is_grand_total(entry) && ++taken[species][sliced] > most;
+        entry->left_out = !is_grand_total(entry) && ++taken[species][sliced] > max;
         crowded[entry->key.kind] |= entry->left_out;
     }
 }
 
 struct readings sample_finish(struct sample *sample)
 {
-    const struct settings *settings = sample->parts->settings;
+    const struct settings *settings = sample->services->settings;
     struct entry *entries = arena_alloc(&sample->arena, sample->entries.count, sizeof *entries);
     size_t count = 0;
     TABLE_EACH (slot, &sample->entries)
@@ -195,7 +195,7 @@ struct readings sample_finish(struct sample *sample)
         readings.items[readings.count++] = (struct reading){entry->key, figures};
     }
     if (crowded[SERIES_POPULATION] || crowded[SERIES_PEERS])
-        log_write(sample->parts->log, LOG_WARNING,
+        log_write(sample->services->log, LOG_WARNING,
                   "a sample had %zu series: those with the fewest peers get no history"
                   " (census.max_series)",
                   count);
@@ -209,7 +209,7 @@ void sample_write(struct sample *sample, struct db *db, int64_t at)
         const struct figures *figures = &readings.items[i].figures;
         const int64_t series = db_series_sampled(
             db, &readings.items[i].key, at, (int64_t)figures->population, (int64_t)figures->peers);
-        points_add(db, sample->parts->settings, sample->counters, series, at, figures);
+        points_add(db, sample->services->settings, sample->counters, series, at, figures);
     }
 }
 

@@ -7,7 +7,7 @@
 #include "server/peers/peers.h"
 
 struct sample {
-    const struct parts *parts;
+    const struct services *services;
     const struct counter_ids *counters;
     struct arena arena;
     struct table entries;

@@ -1,17 +1,18 @@
 #include "server/messages/messages.h"
 
-struct messages messages_read(const struct parts *parts, struct db *db, struct arena *arena)
+struct messages messages_read(const struct services *services, struct db *db, struct arena *arena)
 {
     struct messages messages = db_messages_get(db, arena);
     if (!messages.welcome)
-        messages.welcome = arena_format(arena, "Welcome to %s!", parts->settings->game.name.shown);
+        messages.welcome =
+            arena_format(arena, "Welcome to %s!", services->settings->game.name.shown);
     if (!messages.of_the_day)
         messages.of_the_day = "";
     return messages;
 }
 
 struct change {
-    const struct parts *parts;
+    const struct services *services;
     struct messages *messages;
     struct arena *arena;
 };
@@ -21,12 +22,13 @@ static struct problem write_change(void *context, struct db *db, struct instant 
     (void)now;
     const struct change *change = context;
     db_messages_set(db, change->messages);
-    *change->messages = messages_read(change->parts, db, change->arena);
+    *change->messages = messages_read(change->services, db, change->arena);
     return NO_PROBLEM;
 }
 
-struct problem messages_write(const struct parts *parts, struct messages *messages,
+struct problem messages_write(const struct services *services, struct messages *messages,
                               struct arena *arena)
 {
-    return store_run(parts->store, write_change, NULL, &(struct change){parts, messages, arena});
+    return store_run(services->store, write_change, NULL,
+                     &(struct change){services, messages, arena});
 }

@@ -5,8 +5,8 @@
 #include "server/services.h"
 
 /* Neither is NULL. */
-struct messages messages_read(const struct parts *parts, struct db *db, struct arena *arena);
+struct messages messages_read(const struct services *services, struct db *db, struct arena *arena);
 
 /* Sets those that are not NULL, and then fills in the others as messages_read() would. */
-struct problem messages_write(const struct parts *parts, struct messages *messages,
+struct problem messages_write(const struct services *services, struct messages *messages,
                               struct arena *arena);

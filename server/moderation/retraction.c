@@ -6,7 +6,7 @@
 #include "server/census/state.h"
 
 enum {
-    MOST_NAMED = 100,
+    MAX_NAMED = 100,
 };
 
 struct search {
@@ -27,18 +27,19 @@ struct search {
 static void note_species(struct search *search, struct span packed)
 {
     struct arena arena = {0};
-    struct world world;
-    const bool whole = world_unpack(packed, NULL, NULL, &search->census->counters, &arena, &world);
-    for (size_t i = 0; whole && i < world.residents.count; i++) {
-        const struct resident *resident = &world.residents.items[i];
-        const uint64_t id = (uint64_t)resident->species->id;
+    struct stored_report stored;
+    const bool whole =
+        stored_report_unpack(packed, NULL, NULL, &search->census->counters, &arena, &stored);
+    for (size_t i = 0; whole && i < stored.species.count; i++) {
+        const struct species_count *species_count = &stored.species.items[i];
+        const uint64_t id = (uint64_t)species_count->species->id;
         struct retracted_species *species = table_pointer(&search->species, id);
         if (!species) {
             species = arena_alloc(search->arena, 1, sizeof *species);
             table_set_pointer(&search->species, id, species);
         }
         species->reports++;
-        species->peak = MAX(species->peak, (int64_t)resident->population);
+        species->peak = MAX(species->peak, (int64_t)species_count->population);
     }
     arena_free(&arena);
 }
@@ -50,7 +51,7 @@ static bool look_at(void *context, const struct report_row *row)
     search->resume_from = row->position + 1;
     if (!search->oldest_at)
         search->oldest_at = row->at;
-    if (!row->world.data || (wanted->since && row->at < *wanted->since) ||
+    if (!row->body.data || (wanted->since && row->at < *wanted->since) ||
         (wanted->peer && row->peer != *wanted->peer) ||
         (wanted->range && !address_in_range(&row->address, wanted->range)))
         return true;
@@ -62,7 +63,7 @@ static bool look_at(void *context, const struct report_row *row)
     search->run.last_at = MAX(search->run.last_at, row->at);
     *ARENA_PUSH(search->arena, search->positions) = row->position;
     table_set_number(&search->peers, row->peer, 1);
-    note_species(search, row->world);
+    note_species(search, row->body);
     return true;
 }
 
@@ -80,7 +81,7 @@ static struct problem write_retraction(void *context, struct db *db, struct inst
     /* A report that one of these had replaced may be fresh enough to count again. */
     struct census_marks marks = db_reports_marks(db);
     const int64_t fresh_from =
-        db_samples_position_before(db, now.wall - census_fresh_for(census->parts->settings));
+        db_samples_position_before(db, now.wall - census_fresh_for(census->services->settings));
     search->replay_from = marks.replay_from = MIN(marks.replay_from, fresh_from);
     db_reports_set_marks(db, &marks);
     return NO_PROBLEM;
@@ -94,16 +95,16 @@ static void finish_retraction(void *context, bool committed)
         return;
     census->marks.replay_from = MIN(census->marks.replay_from, search->replay_from);
     census->recount_wanted = census->samples_outdated = true;
-    census->due.mend = 0;
+    census->due.recompute = 0;
 }
 
 static int64_t effective_since(const struct search *search, struct db *db)
 {
-    const struct parts *parts = search->census->parts;
-    const int64_t wall = clock_now(parts->clock).wall;
+    const struct services *services = search->census->services;
+    const int64_t wall = clock_now(services->clock).wall;
     const int64_t oldest = search->oldest_at ? search->oldest_at : wall;
     const int64_t whole = db_samples_oldest_whole(db);
-    const int64_t mended = whole ? whole : clock_floor(wall, parts->settings->census.interval);
+    const int64_t mended = whole ? whole : clock_floor(wall, services->settings->census.interval);
     const int64_t since = search->retraction->since ? *search->retraction->since : 0;
     return MAX(since, MAX(oldest, mended));
 }
@@ -125,7 +126,7 @@ static void name_species(const struct search *search, struct db *db, struct retr
     }
     memory_sort(retracted->species.items, retracted->species.count,
                 sizeof *retracted->species.items, highest_first);
-    retracted->species.count = MIN(retracted->species.count, MOST_NAMED);
+    retracted->species.count = MIN(retracted->species.count, MAX_NAMED);
 }
 
 static struct problem carry_out(struct search *search, struct db *reader)
@@ -134,9 +135,9 @@ static struct problem carry_out(struct search *search, struct db *reader)
     const struct problem failure = db_commit(reader);
     db_begin(reader);
     TRY(failure);
-    struct store *store = search->census->parts->store;
+    struct store *store = search->census->services->store;
     TRY(store_run(store, write_retraction, finish_retraction, search));
-    store_settle(store);
+    store_wait_idle(store);
     return NO_PROBLEM;
 }
 

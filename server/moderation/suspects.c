@@ -11,10 +11,10 @@
 enum {
     FEWEST_PEERS = 3,
     /* A suspect lies this many deviations above the median, and has this many times as much. */
-    LEAST_SCORE = 8,
-    LEAST_FACTOR = 3,
+    MIN_SCORE = 8,
+    MIN_FACTOR = 3,
     /* Where all agree, a deviation is still this many creatures. */
-    LEAST_DEVIATION = 5,
+    MIN_DEVIATION = 5,
 };
 
 /* What the peers of a channel have of one species, or of all. */
@@ -76,7 +76,7 @@ static void find_usual(struct measure *measure)
 {
     measure->median = median_distance_from(measure, 0);
     const int64_t deviation = median_distance_from(measure, measure->median);
-    measure->deviation = MAX(deviation, MAX(measure->median / 10, LEAST_DEVIATION));
+    measure->deviation = MAX(deviation, MAX(measure->median / 10, MIN_DEVIATION));
     table_free(&measure->peers_by_value);
 }
 
@@ -84,8 +84,8 @@ static void judge_value(struct survey *survey, uint64_t key, int64_t value)
 {
     const struct measure *measure = table_pointer(&survey->measures, key);
     const double score = (double)(value - measure->median) / (double)measure->deviation;
-    if (measure->peers < FEWEST_PEERS || score < LEAST_SCORE ||
-        value < LEAST_FACTOR * measure->median || score <= survey->peer.score)
+    if (measure->peers < FEWEST_PEERS || score < MIN_SCORE ||
+        value < MIN_FACTOR * measure->median || score <= survey->peer.score)
         return;
     survey->farthest = measure;
     survey->peer.population = value;
@@ -108,16 +108,16 @@ static void add_suspect(struct survey *survey)
     suspect->peers = survey->farthest->peers;
 }
 
-static void take_world(struct survey *survey, const struct world *world)
+static void take_report(struct survey *survey, const struct stored_report *stored)
 {
-    const uint64_t channel = (uint64_t)world->channel->id << 32;
+    const uint64_t channel = (uint64_t)stored->channel->id << 32;
     int64_t total = 0;
-    for (size_t i = 0; i < world->residents.count; i++) {
-        const struct resident *resident = &world->residents.items[i];
-        total += (int64_t)resident->population;
-        if (resident->population)
-            survey->take(survey, channel | (uint64_t)resident->species->id,
-                         (int64_t)resident->population);
+    for (size_t i = 0; i < stored->species.count; i++) {
+        const struct species_count *species_count = &stored->species.items[i];
+        total += (int64_t)species_count->population;
+        if (species_count->population)
+            survey->take(survey, channel | (uint64_t)species_count->species->id,
+                         (int64_t)species_count->population);
     }
     if (total)
         survey->take(survey, channel, total);
@@ -126,14 +126,14 @@ static void take_world(struct survey *survey, const struct world *world)
 static void take_row(void *context, const struct report_row *row)
 {
     struct survey *survey = context;
-    if (!row->world.data || row->at < survey->fresh_since)
+    if (!row->body.data || row->at < survey->fresh_since)
         return;
     survey->peer = (struct suspect){row->peer, row->address, .reported_at = row->at};
     survey->farthest = NULL;
     struct arena arena = {0};
-    struct world world;
-    if (world_unpack(row->world, NULL, NULL, &survey->census->counters, &arena, &world))
-        take_world(survey, &world);
+    struct stored_report stored;
+    if (stored_report_unpack(row->body, NULL, NULL, &survey->census->counters, &arena, &stored))
+        take_report(survey, &stored);
     arena_free(&arena);
     if (survey->farthest)
         add_suspect(survey);
@@ -148,9 +148,9 @@ static int farthest_first(const void *first, const void *second)
 
 struct suspects census_suspects(const struct census *census, struct db *reader, struct arena *arena)
 {
-    const struct parts *parts = census->parts;
+    const struct services *services = census->services;
     struct survey survey = {census, reader, arena,
-                            clock_now(parts->clock).wall - census_fresh_for(parts->settings),
+                            clock_now(services->clock).wall - census_fresh_for(services->settings),
                             .take = count_value};
     const int64_t from = db_reports_marks(reader).replay_from;
     struct latest latest = latest_choose(

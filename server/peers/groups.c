@@ -34,35 +34,35 @@ static struct group *group_of(struct groups *groups, const struct name *channel,
     return group;
 }
 
-struct cohort *groups_hold(struct groups *groups, const struct name *channel,
-                           const struct version *version)
+struct version_group *groups_hold(struct groups *groups, const struct name *channel,
+                                  const struct version *version)
 {
     const uint64_t key = key_of(groups, channel, version);
-    struct cohort *cohort = table_pointer(&groups->cohorts, key);
-    if (!cohort) {
-        cohort = memory_alloc(1, sizeof *cohort);
-        cohort->key = key;
-        cohort->version = *version;
-        version_format(version, cohort->version_text);
-        cohort->group = group_of(groups, channel, version);
-        cohort->group->cohorts++;
-        table_set_pointer(&groups->cohorts, key, cohort);
+    struct version_group *version_group = table_pointer(&groups->version_groups, key);
+    if (!version_group) {
+        version_group = memory_alloc(1, sizeof *version_group);
+        version_group->key = key;
+        version_group->version = *version;
+        version_format(version, version_group->version_text);
+        version_group->group = group_of(groups, channel, version);
+        version_group->group->version_groups++;
+        table_set_pointer(&groups->version_groups, key, version_group);
     }
-    cohort->holds++;
-    return cohort;
+    version_group->holds++;
+    return version_group;
 }
 
-void groups_release(struct groups *groups, struct cohort *cohort)
+void groups_release(struct groups *groups, struct version_group *version_group)
 {
-    if (--cohort->holds)
+    if (--version_group->holds)
         return;
-    if (--cohort->group->cohorts == 0) {
-        table_set_pointer(&groups->groups, cohort->group->key, NULL);
-        free(cohort->group);
+    if (--version_group->group->version_groups == 0) {
+        table_set_pointer(&groups->groups, version_group->group->key, NULL);
+        free(version_group->group);
     }
-    table_set_pointer(&groups->cohorts, cohort->key, NULL);
-    table_free(&cohort->countries);
-    free(cohort);
+    table_set_pointer(&groups->version_groups, version_group->key, NULL);
+    table_free(&version_group->countries);
+    free(version_group);
 }
 
 bool groups_match(const struct groups *groups, const struct group *group,
@@ -82,9 +82,9 @@ void groups_free(struct groups *groups)
             ring_free(&group->families[i].far);
         }
     }
-    TABLE_EACH (slot, &groups->cohorts)
-        table_free(&((struct cohort *)slot->pointer)->countries);
+    TABLE_EACH (slot, &groups->version_groups)
+        table_free(&((struct version_group *)slot->pointer)->countries);
     table_free_with_values(&groups->groups);
-    table_free_with_values(&groups->cohorts);
+    table_free_with_values(&groups->version_groups);
     pool_free(&groups->leaves);
 }

@@ -18,12 +18,12 @@ struct group {
     uint64_t key;
     struct name channel; /* as its first member spelled it */
     struct version line;
-    size_t cohorts;
+    size_t version_groups;
     int64_t peers;
     struct family families[2]; /* IPv6, then IPv4 */
 };
 
-struct cohort {
+struct version_group {
     uint64_t key;
     struct group *group;
     struct version version;
@@ -37,13 +37,13 @@ struct groups {
     size_t version_parts;
     struct pool leaves; /* of the rings */
     struct table groups;
-    struct table cohorts;
+    struct table version_groups;
 };
 
 /* Finds or makes the cohort. Each hold is ended by one release. */
-struct cohort *groups_hold(struct groups *groups, const struct name *channel,
-                           const struct version *version);
-void groups_release(struct groups *groups, struct cohort *cohort);
+struct version_group *groups_hold(struct groups *groups, const struct name *channel,
+                                  const struct version *version);
+void groups_release(struct groups *groups, struct version_group *version_group);
 
 /* Whether the group is of that channel and of that version's line. One that is not given fits. */
 bool groups_match(const struct groups *groups, const struct group *group,

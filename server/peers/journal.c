@@ -20,7 +20,7 @@ static size_t address_size(uint64_t kind)
     return kind == CHANGE_IPV4 ? 4 : 16;
 }
 
-void journal_add_listing(struct buffer *changes, const struct peer *peer, int64_t wall)
+void journal_add_entry(struct buffer *changes, const struct peer *peer, int64_t wall)
 {
     const enum change_kind kind = address_is_ipv4(&peer->address) ? CHANGE_IPV4 : CHANGE_IPV6;
     pack_number(changes, kind);
@@ -30,8 +30,8 @@ void journal_add_listing(struct buffer *changes, const struct peer *peer, int64_
     pack_number(changes, peer->port);
     pack_number(changes, peer->cell);
     pack_number(changes, peer->country);
-    pack_text(changes, peer->cohort->group->channel.shown);
-    pack_text(changes, peer->cohort->version_text);
+    pack_text(changes, peer->version_group->group->channel.shown);
+    pack_text(changes, peer->version_group->version_text);
 }
 
 void journal_add_leaving(struct buffer *changes, uint64_t handle)
@@ -42,7 +42,7 @@ void journal_add_leaving(struct buffer *changes, uint64_t handle)
 
 struct change {
     bool is_leaving;
-    struct listing listing;
+    struct registry_entry entry;
     struct name channel;
     struct version version;
 };
@@ -69,33 +69,33 @@ static bool read_change(struct replay *replay, struct change *change)
 {
     struct unpacker *from = &replay->from;
     const uint64_t kind = unpack_number(from);
-    struct listing *listing = &change->listing;
-    *listing = (struct listing){.handle = unpack_hash(from),
-                                .address = {{[10] = 0xff, [11] = 0xff}},
-                                .channel = &change->channel,
-                                .version = &change->version};
+    struct registry_entry *entry = &change->entry;
+    *entry = (struct registry_entry){.handle = unpack_hash(from),
+                                     .address = {{[10] = 0xff, [11] = 0xff}},
+                                     .channel = &change->channel,
+                                     .version = &change->version};
     change->is_leaving = kind == CHANGE_LEAVING;
     if (change->is_leaving)
         return !from->damaged;
     const int64_t wall = (int64_t)(unpack_number(from) & INT64_MAX);
-    listing->expires = clock_steady_at(replay->now, wall) + replay->lease;
-    unpack_bytes(from, listing->address.bytes + 16 - address_size(kind), address_size(kind));
-    listing->port = (uint16_t)unpack_number(from);
-    listing->place.cell = (uint32_t)unpack_number(from);
-    listing->place.country = (uint16_t)unpack_number(from);
+    entry->expires = clock_steady_at(replay->now, wall) + replay->lease;
+    unpack_bytes(from, entry->address.bytes + 16 - address_size(kind), address_size(kind));
+    entry->port = (uint16_t)unpack_number(from);
+    entry->place.cell = (uint32_t)unpack_number(from);
+    entry->place.country = (uint16_t)unpack_number(from);
     return kind <= CHANGE_IPV6 && read_channel(replay, &change->channel) &&
            version_parse(span_of(unpack_text(from)), &change->version);
 }
 
 static void apply(struct registry *registry, const struct change *change)
 {
-    const struct listing *listing = &change->listing;
+    const struct registry_entry *entry = &change->entry;
     if (change->is_leaving)
-        registry_remove(registry, listing->handle);
+        registry_remove(registry, entry->handle);
     else
         registry_put(registry,
-                     registry_find(registry, listing->handle, address_is_ipv4(&listing->address)),
-                     listing);
+                     registry_find(registry, entry->handle, address_is_ipv4(&entry->address)),
+                     entry);
 }
 
 bool journal_replay(struct registry *registry, struct span changes, int64_t lease,
@@ -109,7 +109,7 @@ bool journal_replay(struct registry *registry, struct span changes, int64_t leas
         size_t count = 0;
         while (count < READ_AHEAD && replay.from.left &&
                (whole = read_change(&replay, &read[count])))
-            registry_prefetch(registry, &read[count++].listing);
+            registry_prefetch(registry, &read[count++].entry);
         for (size_t i = 0; i < count; i++)
             apply(registry, &read[i]);
     }

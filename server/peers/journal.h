@@ -6,7 +6,7 @@
 #include "base/clock.h"
 #include "server/peers/registry.h"
 
-void journal_add_listing(struct buffer *changes, const struct peer *peer, int64_t wall);
+void journal_add_entry(struct buffer *changes, const struct peer *peer, int64_t wall);
 void journal_add_leaving(struct buffer *changes, uint64_t handle);
 
 /* Each listing lasts for `lease` from when it was made. Returns false for a damaged batch. */

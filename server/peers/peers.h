@@ -61,7 +61,7 @@ static inline int64_t peers_renew_every(const struct settings *settings)
 }
 
 /* Takes up the leases that are still running. */
-struct problem peers_open(const struct parts *parts, struct peers **peers);
+struct problem peers_open(const struct services *services, struct peers **peers);
 /* After the store has stopped. */
 void peers_close(struct peers *peers);
 
@@ -89,7 +89,7 @@ struct peer_search {
     const uint64_t *handle;
     const struct address_range *range;
     int64_t skip;
-    int64_t most;
+    int64_t max;
 };
 
 struct listed_peer {

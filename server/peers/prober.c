@@ -14,8 +14,8 @@
 #define TRUSTED_FOR HOUR
 
 enum {
-    MOST_OPEN = 128,
-    MOST_PER_MINUTE = 10, /* for one network */
+    MAX_OPEN = 128,
+    MAX_PER_MINUTE = 10, /* for one network */
     POLL_MILLISECONDS = 250,
 };
 
@@ -37,14 +37,14 @@ struct probe {
 };
 
 struct prober {
-    const struct parts *parts;
+    const struct services *services;
     prober_verdict *verdict;
     void *context;
     pthread_t thread;
-    struct pollfd sockets[MOST_OPEN + 1]; /* one for each probe, then the one that wakes */
+    struct pollfd sockets[MAX_OPEN + 1]; /* one for each probe, then the one that wakes */
 
     pthread_mutex_t lock; /* for what follows */
-    struct probe probes[MOST_OPEN];
+    struct probe probes[MAX_OPEN];
     struct quota started; /* by network */
     struct quota reached; /* an endpoint is in its window for as long as it is trusted */
     bool stopping;
@@ -108,31 +108,31 @@ static void *probe_until_stopped(void *context)
     pthread_mutex_lock(&prober->lock);
     while (!prober->stopping) {
         bool busy = false;
-        for (size_t i = 0; i < MOST_OPEN; i++) {
-            advance(prober, i, clock_now(prober->parts->clock).steady);
+        for (size_t i = 0; i < MAX_OPEN; i++) {
+            advance(prober, i, clock_now(prober->services->clock).steady);
             busy |= prober->probes[i].state != PROBE_FREE;
         }
         pthread_mutex_unlock(&prober->lock);
-        poll(prober->sockets, MOST_OPEN + 1, busy ? POLL_MILLISECONDS : -1);
-        eventfd_read(prober->sockets[MOST_OPEN].fd, &(eventfd_t){0});
+        poll(prober->sockets, MAX_OPEN + 1, busy ? POLL_MILLISECONDS : -1);
+        eventfd_read(prober->sockets[MAX_OPEN].fd, &(eventfd_t){0});
         pthread_mutex_lock(&prober->lock);
     }
     pthread_mutex_unlock(&prober->lock);
     return NULL;
 }
 
-struct problem prober_open(const struct parts *parts, prober_verdict *verdict, void *context,
+struct problem prober_open(const struct services *services, prober_verdict *verdict, void *context,
                            struct prober **opened)
 {
     const int waker = eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC);
     if (waker < 0)
         return problem_of(PROBLEM_UNAVAILABLE, "cannot start the prober: %s", strerror(errno));
     struct prober *prober = *opened = memory_alloc(1, sizeof *prober);
-    prober->parts = parts;
+    prober->services = services;
     prober->verdict = verdict;
     prober->context = context;
-    for (size_t i = 0; i <= MOST_OPEN; i++)
-        prober->sockets[i] = (struct pollfd){i < MOST_OPEN ? -1 : waker, POLLIN, 0};
+    for (size_t i = 0; i <= MAX_OPEN; i++)
+        prober->sockets[i] = (struct pollfd){i < MAX_OPEN ? -1 : waker, POLLIN, 0};
     pthread_mutex_init(&prober->lock, NULL);
     if (pthread_create(&prober->thread, NULL, probe_until_stopped, prober) != 0)
         abort();
@@ -147,12 +147,12 @@ void prober_close(struct prober *prober)
     pthread_mutex_lock(&prober->lock);
     prober->stopping = true;
     pthread_mutex_unlock(&prober->lock);
-    eventfd_write(prober->sockets[MOST_OPEN].fd, 1);
+    eventfd_write(prober->sockets[MAX_OPEN].fd, 1);
     pthread_join(prober->thread, NULL);
-    for (size_t i = 0; i <= MOST_OPEN; i++)
+    for (size_t i = 0; i <= MAX_OPEN; i++)
         if (prober->sockets[i].fd >= 0)
             close(prober->sockets[i].fd);
-    for (size_t i = 0; i < MOST_OPEN; i++)
+    for (size_t i = 0; i < MAX_OPEN; i++)
         arena_free(&prober->probes[i].arena);
     quota_free(&prober->started);
     quota_free(&prober->reached);
@@ -164,7 +164,7 @@ void prober_close(struct prober *prober)
 static struct probe *free_probe(struct prober *prober, uint64_t endpoint)
 {
     struct probe *found = NULL;
-    for (struct probe *probe = prober->probes; probe < prober->probes + MOST_OPEN; probe++)
+    for (struct probe *probe = prober->probes; probe < prober->probes + MAX_OPEN; probe++)
         if (probe->state == PROBE_FREE)
             found = probe;
         else if (probe->endpoint == endpoint)
@@ -177,7 +177,7 @@ static void start(struct prober *prober, const struct registration *registration
 {
     const uint64_t network = address_network(&caller->address);
     struct probe *probe = free_probe(prober, endpoint);
-    if (!probe || quota_wait(&prober->started, network, MOST_PER_MINUTE, caller->now.steady))
+    if (!probe || quota_wait(&prober->started, network, MAX_PER_MINUTE, caller->now.steady))
         return;
     quota_use(&prober->started, network, MINUTE, caller->now.steady);
     *probe = (struct probe){PROBE_WANTED, .registration = *registration, .address = caller->address,
@@ -190,14 +190,14 @@ static void start(struct prober *prober, const struct registration *registration
         probe->location = *registration->location;
         probe->registration.location = &probe->location;
     }
-    eventfd_write(prober->sockets[MOST_OPEN].fd, 1);
+    eventfd_write(prober->sockets[MAX_OPEN].fd, 1);
 }
 
 bool prober_check(struct prober *prober, const struct registration *registration,
                   const struct caller *caller)
 {
     const uint64_t endpoint =
-        secret_hash(&prober->parts->secret, &caller->address, sizeof caller->address) +
+        secret_hash(&prober->services->secret, &caller->address, sizeof caller->address) +
         registration->port;
     pthread_mutex_lock(&prober->lock);
     const bool reached = quota_wait(&prober->reached, endpoint, 1, caller->now.steady) > 0;
@@ -210,7 +210,7 @@ bool prober_check(struct prober *prober, const struct registration *registration
 void prober_cancel(struct prober *prober, const struct uuid *id)
 {
     pthread_mutex_lock(&prober->lock);
-    for (struct probe *probe = prober->probes; probe < prober->probes + MOST_OPEN; probe++)
+    for (struct probe *probe = prober->probes; probe < prober->probes + MAX_OPEN; probe++)
         if (memcmp(&probe->registration.id, id, sizeof *id) == 0)
             probe->cancelled = true;
     pthread_mutex_unlock(&prober->lock);

@@ -11,7 +11,7 @@ struct prober;
 typedef void prober_verdict(void *context, const struct registration *registration,
                             const struct address *address, bool reached);
 
-struct problem prober_open(const struct parts *parts, prober_verdict *verdict, void *context,
+struct problem prober_open(const struct services *services, prober_verdict *verdict, void *context,
                            struct prober **prober);
 void prober_close(struct prober *prober);
 

@@ -3,43 +3,44 @@
 
 #include <string.h>
 
-static struct name channel_of(const struct cohort *cohort, struct arena *arena)
+static struct name channel_of(const struct version_group *version_group, struct arena *arena)
 {
-    const struct name *channel = &cohort->group->channel;
+    const struct name *channel = &version_group->group->channel;
     return (struct name){arena_text(arena, channel->shown), arena_text(arena, channel->key)};
 }
 
 bool peers_identify(struct peers *peers, const struct uuid *id, struct instant now,
                     struct arena *arena, struct name *channel, struct version *version)
 {
-    const uint64_t handle = secret_handle(&peers->parts->secret, id);
+    const uint64_t handle = secret_handle(&peers->services->secret, id);
     peers_lock(peers, now);
     const struct peer *peer = registry_find(&peers->registry, handle, true);
     if (!peer)
         peer = registry_find(&peers->registry, handle, false);
     if (peer) {
-        *channel = channel_of(peer->cohort, arena);
-        *version = peer->cohort->version;
+        *channel = channel_of(peer->version_group, arena);
+        *version = peer->version_group->version;
     }
     pthread_mutex_unlock(&peers->lock);
     return peer != NULL;
 }
 
-static bool in_slice(const struct peers *peers, const struct cohort *cohort,
+static bool in_slice(const struct peers *peers, const struct version_group *version_group,
                      const struct slice *slice)
 {
-    return groups_match(&peers->registry.groups, cohort->group, &slice->channel, &slice->version);
+    return groups_match(&peers->registry.groups, version_group->group, &slice->channel,
+                        &slice->version);
 }
 
 int64_t peers_count(struct peers *peers, const struct slice *slice, struct instant now)
 {
     uint64_t count = 0;
     peers_lock(peers, now);
-    TABLE_EACH (slot, &peers->registry.groups.cohorts) {
-        const struct cohort *cohort = slot->pointer;
-        if (!in_slice(peers, cohort, slice))
+    TABLE_EACH (slot, &peers->registry.groups.version_groups) {
+        const struct version_group *version_group = slot->pointer;
+        if (!in_slice(peers, version_group, slice))
             continue;
-        TABLE_EACH (country, &cohort->countries)
+        TABLE_EACH (country, &version_group->countries)
             count += !slice->country || country->key == slice->country ? country->number : 0;
     }
     pthread_mutex_unlock(&peers->lock);
@@ -51,21 +52,22 @@ struct headcounts peers_headcounts(struct peers *peers, const struct slice *slic
 {
     struct headcounts counts = {0};
     peers_lock(peers, now);
-    TABLE_EACH (slot, &peers->registry.groups.cohorts) {
-        const struct cohort *cohort = slot->pointer;
-        if (!in_slice(peers, cohort, slice))
+    TABLE_EACH (slot, &peers->registry.groups.version_groups) {
+        const struct version_group *version_group = slot->pointer;
+        if (!in_slice(peers, version_group, slice))
             continue;
-        const struct name channel = channel_of(cohort, arena);
-        TABLE_EACH (country, &cohort->countries)
+        const struct name channel = channel_of(version_group, arena);
+        TABLE_EACH (country, &version_group->countries)
             if (!slice->country || country->key == slice->country)
-                *ARENA_PUSH(arena, counts) = (struct headcount){
-                    channel, cohort->version, (uint16_t)country->key, (int64_t)country->number};
+                *ARENA_PUSH(arena, counts) =
+                    (struct headcount){channel, version_group->version, (uint16_t)country->key,
+                                       (int64_t)country->number};
     }
     pthread_mutex_unlock(&peers->lock);
     return counts;
 }
 
-struct roll_call {
+struct search_state {
     const struct peers *peers;
     const struct peer_search *search;
     struct instant now;
@@ -73,23 +75,23 @@ struct roll_call {
     struct peer_matches roll;
 };
 
-static void call_peer(void *context, const struct peer *peer)
+static void match_peer(void *context, const struct peer *peer)
 {
-    struct roll_call *call = context;
+    struct search_state *call = context;
     const struct peer_search *search = call->search;
     if ((search->handle && *search->handle != peer->handle) ||
         (search->range && !address_in_range(&peer->address, search->range)) ||
         (search->slice.country && search->slice.country != peer->country) ||
-        !in_slice(call->peers, peer->cohort, &search->slice))
+        !in_slice(call->peers, peer->version_group, &search->slice))
         return;
-    if (call->roll.total++ < search->skip || (int64_t)call->roll.peers.count == search->most)
+    if (call->roll.total++ < search->skip || (int64_t)call->roll.peers.count == search->max)
         return;
     *ARENA_PUSH(call->arena, call->roll.peers) = (struct listed_peer){
         .handle = peer->handle,
         .address = peer->address,
         .port = peer->port,
-        .channel = channel_of(peer->cohort, call->arena),
-        .version = peer->cohort->version,
+        .channel = channel_of(peer->version_group, call->arena),
+        .version = peer->version_group->version,
         .country = peer->country,
         .expires = call->now.wall + peer->expires - call->now.steady,
     };
@@ -98,9 +100,9 @@ static void call_peer(void *context, const struct peer *peer)
 struct peer_matches peers_search(struct peers *peers, const struct peer_search *search,
                                  struct instant now, struct arena *arena)
 {
-    struct roll_call call = {peers, search, now, arena};
+    struct search_state call = {peers, search, now, arena};
     peers_lock(peers, now);
-    peers_each(peers, call_peer, &call);
+    peers_each(peers, match_peer, &call);
     pthread_mutex_unlock(&peers->lock);
     return call.roll;
 }

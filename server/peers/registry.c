@@ -42,9 +42,9 @@ struct peer *registry_find(const struct registry *registry, uint64_t handle, boo
     return table_pointer(&registry->by_handle[ipv4], handle);
 }
 
-void registry_prefetch(const struct registry *registry, const struct listing *listing)
+void registry_prefetch(const struct registry *registry, const struct registry_entry *entry)
 {
-    table_prefetch(&registry->by_handle[address_is_ipv4(&listing->address)], listing->handle);
+    table_prefetch(&registry->by_handle[address_is_ipv4(&entry->address)], entry->handle);
 }
 
 static struct peer *sibling_of(const struct registry *registry, const struct peer *peer)
@@ -56,19 +56,19 @@ static void set_counted(struct peer *peer, bool counted)
 {
     const int change = counted - (int)peer->counted;
     peer->counted = counted;
-    peer->cohort->group->peers += change;
-    table_add(&peer->cohort->countries, peer->country, change);
+    peer->version_group->group->peers += change;
+    table_add(&peer->version_group->countries, peer->country, change);
 }
 
 static struct family *family_of(const struct peer *peer)
 {
-    return &peer->cohort->group->families[address_is_ipv4(&peer->address)];
+    return &peer->version_group->group->families[address_is_ipv4(&peer->address)];
 }
 
 /* Takes over one hold on the cohort. */
-static void join(struct registry *registry, struct peer *peer, struct cohort *cohort)
+static void join(struct registry *registry, struct peer *peer, struct version_group *version_group)
 {
-    peer->cohort = cohort;
+    peer->version_group = version_group;
     if (registry->has_rings) {
         const uint64_t endpoint = endpoint_of(registry, &peer->address, peer->port);
         ring_insert(&family_of(peer)->near, near_key(peer, endpoint), &peer->near);
@@ -87,7 +87,7 @@ static void part(struct registry *registry, struct peer *peer)
     struct peer *sibling = sibling_of(registry, peer);
     if (sibling)
         set_counted(sibling, true);
-    groups_release(&registry->groups, peer->cohort);
+    groups_release(&registry->groups, peer->version_group);
 }
 
 static void set_indexed(struct registry *registry, struct peer *peer, bool indexed)
@@ -106,52 +106,52 @@ static void discard(struct registry *registry, struct peer *peer)
     part(registry, peer);
     set_indexed(registry, peer, false);
     list_remove(&registry->by_expiry, &peer->by_expiry);
-    pool_give_back(&registry->peers, peer);
+    pool_release(&registry->peers, peer);
 }
 
 static struct peer *add(struct registry *registry, struct peer *current,
-                        const struct listing *listing)
+                        const struct registry_entry *entry)
 {
-    const uint64_t endpoint = endpoint_of(registry, &listing->address, listing->port);
+    const uint64_t endpoint = endpoint_of(registry, &entry->address, entry->port);
     table_prefetch(&registry->by_endpoint, endpoint);
-    table_prefetch(&registry->per_network, address_network(&listing->address));
-    struct cohort *cohort = groups_hold(&registry->groups, listing->channel, listing->version);
-    struct peer *peer = pool_take(&registry->peers);
-    peer->address = listing->address;
-    peer->port = listing->port;
-    peer->country = listing->place.country;
-    peer->cell = listing->place.cell & ((1U << PLACE_CELL_BITS) - 1);
-    peer->handle = listing->handle;
+    table_prefetch(&registry->per_network, address_network(&entry->address));
+    struct version_group *version_group =
+        groups_hold(&registry->groups, entry->channel, entry->version);
+    struct peer *peer = pool_alloc(&registry->peers);
+    peer->address = entry->address;
+    peer->port = entry->port;
+    peer->country = entry->place.country;
+    peer->cell = entry->place.cell & ((1U << PLACE_CELL_BITS) - 1);
+    peer->handle = entry->handle;
     discard(registry, current);
     discard(registry, table_pointer(&registry->by_endpoint, endpoint));
 
     /* One id is one running game, so its other endpoint follows it to a new channel or version. */
     struct peer *sibling = sibling_of(registry, peer);
-    if (sibling && sibling->cohort != cohort) {
+    if (sibling && sibling->version_group != version_group) {
         part(registry, sibling);
-        join(registry, sibling, groups_hold(&registry->groups, listing->channel, listing->version));
+        join(registry, sibling, groups_hold(&registry->groups, entry->channel, entry->version));
     }
     set_indexed(registry, peer, true);
-    join(registry, peer, cohort);
+    join(registry, peer, version_group);
     return peer;
 }
 
 bool registry_is_move(const struct registry *registry, const struct peer *current,
-                      const struct listing *listing)
+                      const struct registry_entry *entry)
 {
-    return !current || current->port != listing->port || current->cell != listing->place.cell ||
-           !address_equal(&current->address, &listing->address) ||
-           !groups_match(&registry->groups, current->cohort->group, listing->channel,
-                         listing->version);
+    return !current || current->port != entry->port || current->cell != entry->place.cell ||
+           !address_equal(&current->address, &entry->address) ||
+           !groups_match(&registry->groups, current->version_group->group, entry->channel,
+                         entry->version);
 }
 
-int64_t registry_crowd(const struct registry *registry, const struct peer *current,
-                       const struct listing *listing)
+int64_t registry_peers_on_network(const struct registry *registry, const struct peer *current,
+                                  const struct registry_entry *entry)
 {
-    const uint64_t network = address_network(&listing->address);
+    const uint64_t network = address_network(&entry->address);
     if ((current && address_network(&current->address) == network) ||
-        table_pointer(&registry->by_endpoint,
-                      endpoint_of(registry, &listing->address, listing->port)))
+        table_pointer(&registry->by_endpoint, endpoint_of(registry, &entry->address, entry->port)))
         return -1;
     return (int64_t)table_number(&registry->per_network, network);
 }
@@ -162,30 +162,30 @@ static struct peer *peer_at(struct link *link)
 }
 
 struct peer *registry_put(struct registry *registry, struct peer *current,
-                          const struct listing *listing)
+                          const struct registry_entry *entry)
 {
-    const bool unchanged = !registry_is_move(registry, current, listing) &&
-                           current->country == listing->place.country &&
-                           version_compare(&current->cohort->version, listing->version) == 0;
-    struct peer *peer = unchanged ? current : add(registry, current, listing);
-    peer->located = listing->located;
+    const bool unchanged = !registry_is_move(registry, current, entry) &&
+                           current->country == entry->place.country &&
+                           version_compare(&current->version_group->version, entry->version) == 0;
+    struct peer *peer = unchanged ? current : add(registry, current, entry);
+    peer->located = entry->located;
     /* Two threads may arrive in another order than they read the clock. The list stays sorted. */
     const struct peer *newest = peer_at(registry->by_expiry.last);
-    peer->expires = newest ? MAX(listing->expires, newest->expires) : listing->expires;
+    peer->expires = newest ? MAX(entry->expires, newest->expires) : entry->expires;
     list_append(&registry->by_expiry, &peer->by_expiry);
     return peer;
 }
 
 void registry_make_rings(struct registry *registry)
 {
-    struct seating *all = memory_alloc(2 * registry->by_endpoint.count, sizeof *all);
+    struct ring_insertion *all = memory_alloc(2 * registry->by_endpoint.count, sizeof *all);
     size_t count = 0;
     LIST_EACH (link, &registry->by_expiry) {
         struct peer *peer = peer_at(link);
         const uint64_t endpoint = endpoint_of(registry, &peer->address, peer->port);
         all[count++] =
-            (struct seating){near_key(peer, endpoint), &family_of(peer)->near, &peer->near};
-        all[count++] = (struct seating){endpoint, &family_of(peer)->far, &peer->far};
+            (struct ring_insertion){near_key(peer, endpoint), &family_of(peer)->near, &peer->near};
+        all[count++] = (struct ring_insertion){endpoint, &family_of(peer)->far, &peer->far};
     }
     ring_insert_all(all, count);
     free(all);
@@ -202,11 +202,11 @@ bool registry_remove(struct registry *registry, uint64_t handle)
     return found;
 }
 
-bool registry_expire(struct registry *registry, int64_t steady, size_t most)
+bool registry_expire(struct registry *registry, int64_t steady, size_t max)
 {
     for (struct peer *oldest;
-         (oldest = peer_at(registry->by_expiry.first)) && oldest->expires <= steady; most--) {
-        if (!most)
+         (oldest = peer_at(registry->by_expiry.first)) && oldest->expires <= steady; max--) {
+        if (!max)
             return true;
         discard(registry, oldest);
     }
@@ -223,23 +223,23 @@ void registry_free(struct registry *registry)
     pool_free(&registry->peers);
 }
 
-size_t registry_contacts(const struct peer *peer, const struct peer *contacts[MOST_CONTACTS])
+size_t registry_contacts(const struct peer *peer, const struct peer *contacts[MAX_CONTACTS])
 {
     const struct ring *near = &family_of(peer)->near;
     const struct ring *far = &family_of(peer)->far;
-    const bool everybody = near->count <= MOST_CONTACTS + 1;
+    const bool everybody = near->count <= MAX_CONTACTS + 1;
 
-    struct seat *seats[MOST_CONTACTS];
+    struct ring_node *nodes[MAX_CONTACTS];
     size_t count =
-        ring_neighbours(near, &peer->near, everybody ? MOST_CONTACTS / 2 : NEAR_REACH, seats);
+        ring_neighbours(near, &peer->near, everybody ? MAX_CONTACTS / 2 : NEAR_REACH, nodes);
     for (size_t i = 0; i < count; i++) {
-        contacts[i] = CONTAINER_OF(seats[i], struct peer, near);
+        contacts[i] = CONTAINER_OF(nodes[i], struct peer, near);
         /* The caller reads them all next, and in a large ring each is a cache miss. */
         memory_prefetch(contacts[i]);
     }
-    const size_t far_count = everybody ? 0 : ring_neighbours(far, &peer->far, FAR_REACH, seats);
+    const size_t far_count = everybody ? 0 : ring_neighbours(far, &peer->far, FAR_REACH, nodes);
     for (size_t i = 0; i < far_count; i++) {
-        const struct peer *contact = CONTAINER_OF(seats[i], struct peer, far);
+        const struct peer *contact = CONTAINER_OF(nodes[i], struct peer, far);
         bool repeated = false;
         for (size_t j = 0; j < count; j++)
             repeated |= contacts[j] == contact;

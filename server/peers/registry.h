@@ -13,7 +13,7 @@
 #include "server/peers/groups.h"
 
 enum {
-    MOST_CONTACTS = 30,
+    MAX_CONTACTS = 30,
 };
 
 /* One endpoint. An id that has both families has two, which share their cohort. */
@@ -26,9 +26,9 @@ struct peer {
     unsigned located : 1; /* the cell came from the address, so a renewal need not look it up */
     unsigned counted : 1; /* set in exactly one of an id's endpoints */
     uint64_t handle;
-    struct cohort *cohort;
-    struct seat near;
-    struct seat far;
+    struct version_group *version_group;
+    struct ring_node near;
+    struct ring_node far;
     struct link by_expiry;
 };
 
@@ -43,7 +43,7 @@ struct registry {
 };
 
 /* What a registration asks for. */
-struct listing {
+struct registry_entry {
     uint64_t handle;
     struct address address;
     uint16_t port;
@@ -63,24 +63,24 @@ void registry_free(struct registry *registry);
 struct peer *registry_find(const struct registry *registry, uint64_t handle, bool ipv4);
 
 /* Starts to fetch what registry_find() will read for the listing. */
-void registry_prefetch(const struct registry *registry, const struct listing *listing);
+void registry_prefetch(const struct registry *registry, const struct registry_entry *entry);
 
 /* In these, `current` is what registry_find() gives for the listing's handle and family. */
 
 /* Whether the listing would have other neighbours than `current` has. */
 bool registry_is_move(const struct registry *registry, const struct peer *current,
-                      const struct listing *listing);
+                      const struct registry_entry *entry);
 /* How many peers the listing's network has, or -1 if the listing takes the place of one. */
-int64_t registry_crowd(const struct registry *registry, const struct peer *current,
-                       const struct listing *listing);
+int64_t registry_peers_on_network(const struct registry *registry, const struct peer *current,
+                                  const struct registry_entry *entry);
 /* Adds, renews or moves. Another id on the same endpoint is removed. */
 struct peer *registry_put(struct registry *registry, struct peer *current,
-                          const struct listing *listing);
+                          const struct registry_entry *entry);
 
 /* Returns whether the id was there. */
 bool registry_remove(struct registry *registry, uint64_t handle);
 
 /* Removes up to `most` peers whose lease is over. Returns whether more are left. */
-bool registry_expire(struct registry *registry, int64_t steady, size_t most);
+bool registry_expire(struct registry *registry, int64_t steady, size_t max);
 
-size_t registry_contacts(const struct peer *peer, const struct peer *contacts[MOST_CONTACTS]);
+size_t registry_contacts(const struct peer *peer, const struct peer *contacts[MAX_CONTACTS]);

@@ -19,12 +19,12 @@ struct ring_leaf {
     size_t count;
     struct ring_leaf *previous;
     struct ring_leaf *next;
-    struct seat *seats[LEAF_SIZE];
+    struct ring_node *nodes[LEAF_SIZE];
     uint64_t keys[LEAF_SIZE];
 };
 
 struct ring_branch {
-    uint64_t least; /* not above any key of its leaf, and not below any of the leaf before */
+    uint64_t min; /* not above any key of its leaf, and not below any of the leaf before */
     struct ring_leaf *leaf;
 };
 
@@ -43,7 +43,7 @@ static size_t branch_for(const struct ring *ring, uint64_t key)
 {
     size_t at = 0;
     for (size_t left = ring->branch_count; left > 1; left -= left / 2)
-        at += left / 2 * (ring->branches[at + left / 2].least <= key);
+        at += left / 2 * (ring->branches[at + left / 2].min <= key);
     return at;
 }
 
@@ -55,26 +55,26 @@ static size_t index_for(const struct ring_leaf *leaf, uint64_t key)
     return at;
 }
 
-static size_t index_of(const struct seat *seat)
+static size_t index_of(const struct ring_node *node)
 {
     size_t index = 0;
-    while (seat->leaf->seats[index] != seat)
+    while (node->leaf->nodes[index] != node)
         index++;
     return index;
 }
 
-static void move_seats(struct ring_leaf *to, size_t to_index, struct ring_leaf *from,
+static void move_nodes(struct ring_leaf *to, size_t to_index, struct ring_leaf *from,
                        size_t from_index, size_t count)
 {
     for (size_t i = 0; to != from && i < count; i++)
-        from->seats[from_index + i]->leaf = to;
-    memmove(to->seats + to_index, from->seats + from_index, count * sizeof(struct seat *));
+        from->nodes[from_index + i]->leaf = to;
+    memmove(to->nodes + to_index, from->nodes + from_index, count * sizeof(struct ring_node *));
     memmove(to->keys + to_index, from->keys + from_index, count * sizeof *to->keys);
 }
 
-static struct ring_leaf *add_branch(struct ring *ring, size_t at, uint64_t least)
+static struct ring_leaf *add_branch(struct ring *ring, size_t at, uint64_t min)
 {
-    struct ring_leaf *leaf = pool_take(ring->leaves);
+    struct ring_leaf *leaf = pool_alloc(ring->leaves);
     leaf->previous = at ? ring->branches[at - 1].leaf : leaf;
     leaf->next = at ? leaf->previous->next : leaf;
     leaf->previous->next = leaf->next->previous = leaf;
@@ -82,7 +82,7 @@ static struct ring_leaf *add_branch(struct ring *ring, size_t at, uint64_t least
     ring->branches = memory_resize(ring->branches, ring->branch_count + 1, sizeof *ring->branches);
     struct ring_branch *branch = &ring->branches[at];
     memmove(branch + 1, branch, (ring->branch_count++ - at) * sizeof *branch);
-    *branch = (struct ring_branch){least, leaf};
+    *branch = (struct ring_branch){min, leaf};
     return leaf;
 }
 
@@ -96,9 +96,9 @@ static void drop_leaf(struct ring *ring, struct ring_leaf *leaf, uint64_t key)
             (--ring->branch_count - at) * sizeof *ring->branches);
     leaf->previous->next = leaf->next;
     leaf->next->previous = leaf->previous;
-    pool_give_back(ring->leaves, leaf);
+    pool_release(ring->leaves, leaf);
     if (ring->branch_count) {
-        ring->branches[0].least = 0;
+        ring->branches[0].min = 0;
     } else {
         free(ring->branches);
         ring->branches = NULL;
@@ -110,7 +110,7 @@ static void split(struct ring *ring, size_t at)
     struct ring_leaf *lower = ring->branches[at].leaf;
     struct ring_leaf *upper = add_branch(ring, at + 1, lower->keys[LEAF_SIZE / 2]);
     lower->count = upper->count = LEAF_SIZE / 2;
-    move_seats(upper, 0, lower, lower->count, upper->count);
+    move_nodes(upper, 0, lower, lower->count, upper->count);
 }
 
 static void merge_if_sparse(struct ring *ring, struct ring_leaf *lower)
@@ -118,59 +118,59 @@ static void merge_if_sparse(struct ring *ring, struct ring_leaf *lower)
     struct ring_leaf *upper = lower->next;
     if (upper == ring->branches[0].leaf || lower->count + upper->count > LEAF_SIZE / 2)
         return;
-    move_seats(lower, lower->count, upper, 0, upper->count);
+    move_nodes(lower, lower->count, upper, 0, upper->count);
     lower->count += upper->count;
     drop_leaf(ring, upper, upper->keys[0]);
 }
 
-void ring_insert(struct ring *ring, uint64_t key, struct seat *seat)
+void ring_insert(struct ring *ring, uint64_t key, struct ring_node *node)
 {
     if (!ring->branch_count)
         add_branch(ring, 0, 0);
     const size_t at = branch_for(ring, key);
-    struct ring_leaf *leaf = seat->leaf = ring->branches[at].leaf;
+    struct ring_leaf *leaf = node->leaf = ring->branches[at].leaf;
     memory_prefetch_all(leaf, sizeof *leaf);
     const size_t index = index_for(leaf, key);
-    move_seats(leaf, index + 1, leaf, index, leaf->count++ - index);
-    leaf->seats[index] = seat;
+    move_nodes(leaf, index + 1, leaf, index, leaf->count++ - index);
+    leaf->nodes[index] = node;
     leaf->keys[index] = key;
     ring->count++;
     if (leaf->count == LEAF_SIZE)
         split(ring, at);
 }
 
-static size_t bucket_of(const struct seating *seating)
+static size_t bucket_of(const struct ring_insertion *insertion)
 {
-    return (size_t)(seating->key >> (64 - BUCKET_BITS));
+    return (size_t)(insertion->key >> (64 - BUCKET_BITS));
 }
 
 /* One pass of a counting sort, by the keys' high bits. */
-void ring_insert_all(const struct seating *seatings, size_t count)
+void ring_insert_all(const struct ring_insertion *insertions, size_t count)
 {
     size_t *starts = memory_alloc((1 << BUCKET_BITS) + 1, sizeof *starts);
     for (size_t i = 0; i < count; i++)
-        starts[bucket_of(&seatings[i]) + 1]++;
+        starts[bucket_of(&insertions[i]) + 1]++;
     for (size_t bucket = 0; bucket < 1 << BUCKET_BITS; bucket++)
         starts[bucket + 1] += starts[bucket];
-    struct seating *ordered = memory_alloc_scattered(count, sizeof *ordered);
+    struct ring_insertion *ordered = memory_alloc_scattered(count, sizeof *ordered);
     for (size_t i = 0; i < count; i++)
-        ordered[starts[bucket_of(&seatings[i])]++] = seatings[i];
+        ordered[starts[bucket_of(&insertions[i])]++] = insertions[i];
     free(starts);
 
     for (size_t i = 0; i < count; i++) {
-        memory_prefetch(ordered[MIN(i + LOOK_AHEAD, count - 1)].seat);
-        ring_insert(ordered[i].ring, ordered[i].key, ordered[i].seat);
+        memory_prefetch(ordered[MIN(i + LOOK_AHEAD, count - 1)].node);
+        ring_insert(ordered[i].ring, ordered[i].key, ordered[i].node);
     }
     free(ordered);
 }
 
-void ring_remove(struct ring *ring, struct seat *seat)
+void ring_remove(struct ring *ring, struct ring_node *node)
 {
-    struct ring_leaf *leaf = seat->leaf;
-    const size_t index = index_of(seat);
+    struct ring_leaf *leaf = node->leaf;
+    const size_t index = index_of(node);
     const uint64_t key = leaf->keys[index];
-    move_seats(leaf, index, leaf, index + 1, --leaf->count - index);
-    seat->leaf = NULL;
+    move_nodes(leaf, index, leaf, index + 1, --leaf->count - index);
+    node->leaf = NULL;
     ring->count--;
     if (leaf->count)
         merge_if_sparse(ring, leaf);
@@ -178,30 +178,30 @@ void ring_remove(struct ring *ring, struct seat *seat)
         drop_leaf(ring, leaf, key);
 }
 
-void ring_prefetch(const struct seat *seat)
+void ring_prefetch(const struct ring_node *node)
 {
-    memory_prefetch_all(seat->leaf, offsetof(struct ring_leaf, keys));
+    memory_prefetch_all(node->leaf, offsetof(struct ring_leaf, keys));
 }
 
-static struct seat *step_up(struct cursor *at)
+static struct ring_node *step_up(struct cursor *at)
 {
     if (++at->index == at->leaf->count)
         *at = (struct cursor){at->leaf->next, 0};
-    return at->leaf->seats[at->index];
+    return at->leaf->nodes[at->index];
 }
 
-static struct seat *step_down(struct cursor *at)
+static struct ring_node *step_down(struct cursor *at)
 {
     if (at->index == 0)
         *at = (struct cursor){at->leaf->previous, at->leaf->previous->count};
-    return at->leaf->seats[--at->index];
+    return at->leaf->nodes[--at->index];
 }
 
-size_t ring_neighbours(const struct ring *ring, const struct seat *seat, size_t reach,
-                       struct seat **neighbours)
+size_t ring_neighbours(const struct ring *ring, const struct ring_node *node, size_t reach,
+                       struct ring_node **neighbours)
 {
     const size_t count = MIN(2 * reach, ring->count - 1);
-    struct cursor up = {seat->leaf, index_of(seat)};
+    struct cursor up = {node->leaf, index_of(node)};
     struct cursor down = up;
     for (size_t i = 0; i < count; i++)
         neighbours[i] = i % 2 ? step_down(&down) : step_up(&up);

@@ -9,7 +9,7 @@
 #include <pthread.h>
 
 struct peers {
-    const struct parts *parts;
+    const struct services *services;
     struct prober *prober;
 
     /* The store's thread alone. */

@@ -5,9 +5,9 @@
 
 struct intake {
     struct arena arena;
-    const struct handover *handover;
-    const struct depot *depot;
-    struct catalogue *catalogue;
+    const struct signed_metadata *received;
+    const struct blob_store *blob_store;
+    struct repository *repository;
     struct tuf_metadata root; /* the latest so far */
     ARRAY_OF(struct tuf_metadata) new_roots;
     bool new_targets_key;
@@ -21,7 +21,7 @@ static struct problem test_root(struct intake *intake, const char *text)
     struct tuf_metadata root;
     TRY(tuf_parse(&intake->arena, TUF_ROOT, span_of(text), &root));
     const struct signed_file *file =
-        catalogue_signed_file(intake->catalogue, TUF_ROOT, root.version);
+        repository_signed_file(intake->repository, TUF_ROOT, root.version);
     if (file) {
         struct tuf_metadata stored;
         TRY(tuf_parse(&intake->arena, TUF_ROOT, file->bytes, &stored));
@@ -31,12 +31,12 @@ static struct problem test_root(struct intake *intake, const char *text)
                           "the server has another root %" PRId64 ": these are not its keys",
                           root.version);
     }
-    if ((!intake->root.version && root.version != 1) || root.version > TUF_MOST_ROOTS)
+    if ((!intake->root.version && root.version != 1) || root.version > TUF_MAX_ROOTS)
         return problem_in("roots", PROBLEM_INVALID_FIELD, "roots are numbered from 1 to %d",
-                          TUF_MOST_ROOTS);
+                          TUF_MAX_ROOTS);
     TRY(tuf_check_succession(&intake->root, &root));
     intake->new_targets_key |=
-        !tuf_same_holders(&intake->root.holders[TUF_TARGETS], &root.holders[TUF_TARGETS]);
+        !tuf_same_keys(&intake->root.role_keys[TUF_TARGETS], &root.role_keys[TUF_TARGETS]);
     *ARENA_PUSH(&intake->arena, intake->new_roots) = root;
     intake->root = root;
     return NO_PROBLEM;
@@ -44,13 +44,13 @@ static struct problem test_root(struct intake *intake, const char *text)
 
 static struct problem test_roots(struct intake *intake, int64_t wall)
 {
-    TRY(catalogue_metadata(intake->catalogue, &intake->arena, TUF_ROOT, &intake->root));
-    for (size_t i = 0; i < intake->handover->roots.count; i++)
-        TRY(test_root(intake, intake->handover->roots.items[i]));
+    TRY(repository_metadata(intake->repository, &intake->arena, TUF_ROOT, &intake->root));
+    for (size_t i = 0; i < intake->received->roots.count; i++)
+        TRY(test_root(intake, intake->received->roots.items[i]));
     if (!intake->root.version)
         return problem_of(PROBLEM_NOT_FOUND, "the server has no root: run \"muster keys init\"");
     for (enum tuf_role role = TUF_SNAPSHOT; role <= TUF_TIMESTAMP; role++)
-        if (!catalogue_signer(intake->catalogue, &intake->root, role))
+        if (!repository_signer(intake->repository, &intake->root, role))
             return problem_in("roots", PROBLEM_INVALID_FIELD,
                               "the server does not have the %s key of root %" PRId64,
                               tuf_roles[role].name, intake->root.version);
@@ -61,8 +61,8 @@ static struct problem test_targets(struct intake *intake, int64_t wall)
 {
     struct tuf_metadata *targets = &intake->targets;
     struct tuf_metadata *old = &intake->old_targets;
-    TRY(catalogue_metadata(intake->catalogue, &intake->arena, TUF_TARGETS, old));
-    TRY(tuf_parse(&intake->arena, TUF_TARGETS, span_of(intake->handover->targets), targets));
+    TRY(repository_metadata(intake->repository, &intake->arena, TUF_TARGETS, old));
+    TRY(tuf_parse(&intake->arena, TUF_TARGETS, span_of(intake->received->targets), targets));
     TRY(tuf_check_signatures(&intake->root, targets));
     TRY(tuf_check_fresh(targets, wall));
     if (targets->version <= old->version && (!tuf_same(old, targets) || intake->new_targets_key))
@@ -84,14 +84,14 @@ static struct problem take_in(struct intake *intake, struct arena *scratch,
                               const struct tuf_target *target)
 {
     struct manifest manifest;
-    TRY(depot_read_manifest(intake->depot, scratch, &target->manifest.digest, &manifest));
+    TRY(blob_store_read_manifest(intake->blob_store, scratch, &target->manifest.digest, &manifest));
     TRY(manifest_check_id(&manifest, &target->id));
-    const struct digests missing = depot_missing(intake->depot, scratch, &manifest);
+    const struct digests missing = blob_store_missing(intake->blob_store, scratch, &manifest);
     if (missing.count)
         return problem_of(PROBLEM_NOT_FOUND, "%s for %s lacks %zu of its files, such as %s",
                           RELEASE_ID_ARGUMENTS(target->id), missing.count,
                           digest_text(scratch, &missing.items[0]));
-    TRY(depot_keep(intake->depot, &target->manifest.digest, &manifest));
+    TRY(blob_store_keep(intake->blob_store, &target->manifest.digest, &manifest));
     const struct release release = {.id = target->id,
                                     .manifest = target->manifest,
                                     .size = manifest_size(&manifest),
@@ -111,13 +111,13 @@ static struct problem take_in_releases(struct intake *intake)
 {
     for (size_t i = 0; i < intake->targets.targets.count; i++) {
         const struct tuf_target *target = &intake->targets.targets.items[i];
-        if (is_signed_as(catalogue_find(intake->catalogue, &target->id), target))
+        if (is_signed_as(repository_find(intake->repository, &target->id), target))
             continue;
         struct arena scratch = {0};
         const struct problem problem = take_in(intake, &scratch, target);
         arena_free(&scratch);
         const bool may_be_lost =
-            intake->handover->restoring || tuf_find_target(&intake->old_targets, &target->id);
+            intake->received->restoring || tuf_find_target(&intake->old_targets, &target->id);
         if (problem.code && !(problem.code == PROBLEM_NOT_FOUND && may_be_lost))
             return problem;
     }
@@ -130,8 +130,8 @@ static void write_offers(const struct intake *intake, struct db *db, const struc
     int64_t percent = release->offers.count ? 0 : 100;
     for (size_t i = 0; i < release->offers.count; i++)
         percent = MAX(percent, release->offers.items[i].percent);
-    if (intake->handover->percent)
-        percent = *intake->handover->percent;
+    if (intake->received->percent)
+        percent = *intake->received->percent;
     for (size_t i = 0; i < target->tracks.count; i++)
         if (!release_offer(release, &target->tracks.items[i]))
             db_releases_set_offer(db, release->row,
@@ -141,19 +141,19 @@ static void write_offers(const struct intake *intake, struct db *db, const struc
             db_releases_remove_offer(db, release->row, &release->offers.items[i].track);
 }
 
-static void write_roots(const struct intake *intake, const struct catalogue *before, struct db *db)
+static void write_roots(const struct intake *intake, const struct repository *before, struct db *db)
 {
     for (size_t i = 0; i < intake->new_roots.count; i++)
         db_signed_files_add(db, &intake->new_roots.items[i]);
     for (size_t i = 0; i < before->keys.count && intake->new_roots.count; i++) {
         const struct online_key *key = &before->keys.items[i];
-        if (&key->signer != catalogue_signer(before, &intake->root, TUF_SNAPSHOT) &&
-            &key->signer != catalogue_signer(before, &intake->root, TUF_TIMESTAMP))
+        if (&key->signer != repository_signer(before, &intake->root, TUF_SNAPSHOT) &&
+            &key->signer != repository_signer(before, &intake->root, TUF_TIMESTAMP))
             db_online_keys_remove(db, key->row);
     }
 }
 
-static struct problem write_all(void *context, const struct catalogue *before, struct db *db,
+static struct problem write_all(void *context, const struct repository *before, struct db *db,
                                 struct instant now)
 {
     const struct intake *intake = context;
@@ -179,27 +179,28 @@ static struct problem write_all(void *context, const struct catalogue *before, s
 
 static struct problem accept_all(struct releases *releases, struct intake *intake)
 {
-    const int64_t wall = clock_now(releases->parts->clock).wall;
+    const int64_t wall = clock_now(releases->services->clock).wall;
     TRY(test_roots(intake, wall));
     TRY(test_targets(intake, wall));
     TRY(take_in_releases(intake));
     TRY(releases_change(releases, write_all, intake));
     if (intake->new_roots.count)
-        log_write(releases->parts->log, LOG_INFO, "took root %" PRId64, intake->root.version);
+        log_write(releases->services->log, LOG_INFO, "took root %" PRId64, intake->root.version);
     for (size_t i = 0; i < intake->new_releases.count; i++)
-        log_write(releases->parts->log, LOG_INFO, "published %s for %s",
+        log_write(releases->services->log, LOG_INFO, "published %s for %s",
                   RELEASE_ID_ARGUMENTS(intake->new_releases.items[i].id));
     return NO_PROBLEM;
 }
 
-struct problem releases_accept(struct releases *releases, const struct handover *handover)
+struct problem releases_accept(struct releases *releases, const struct signed_metadata *received)
 {
     pthread_mutex_lock(&releases->accepting);
-    struct intake intake = {
-        .handover = handover, .depot = &releases->depot, .catalogue = releases_hold(releases)};
+    struct intake intake = {.received = received,
+                            .blob_store = &releases->blob_store,
+                            .repository = releases_hold(releases)};
     const struct problem problem = accept_all(releases, &intake);
     pthread_mutex_unlock(&releases->accepting);
-    catalogue_drop(intake.catalogue);
+    repository_drop(intake.repository);
     arena_free(&intake.arena);
     return problem;
 }

@@ -23,26 +23,28 @@ static struct path path_of(const char *folder, const struct digest *digest)
     return path;
 }
 
-struct problem depot_open(struct arena *arena, const char *data_folder, struct depot *depot)
+struct problem blob_store_open(struct arena *arena, const char *data_folder,
+                               struct blob_store *blob_store)
 {
     const char *top = arena_format(arena, "%s/releases", data_folder);
-    *depot = (struct depot){arena_format(arena, "%s/files", top),
-                            arena_format(arena, "%s/incoming", top),
-                            arena_format(arena, "%s/drafts", top)};
+    *blob_store = (struct blob_store){arena_format(arena, "%s/files", top),
+                                      arena_format(arena, "%s/incoming", top),
+                                      arena_format(arena, "%s/drafts", top)};
     /* Neither was synced, so a power cut may have torn what is in them. */
-    TRY(file_remove(depot->incoming));
-    TRY(file_remove(depot->drafts));
-    TRY(file_make_folder(depot->incoming, 0700));
-    TRY(file_make_folder(depot->drafts, 0700));
-    return file_make_folder(depot->files, 0700);
+    TRY(file_remove(blob_store->incoming));
+    TRY(file_remove(blob_store->drafts));
+    TRY(file_make_folder(blob_store->incoming, 0700));
+    TRY(file_make_folder(blob_store->drafts, 0700));
+    return file_make_folder(blob_store->files, 0700);
 }
 
-struct problem upload_begin(const struct depot *depot, struct arena *arena, struct upload *upload)
+struct problem upload_begin(const struct blob_store *blob_store, struct arena *arena,
+                            struct upload *upload)
 {
     struct digest name;
     randombytes_buf(name.bytes, sizeof name.bytes);
-    upload->depot = depot;
-    const struct path path = path_of(depot->drafts, &name);
+    upload->blob_store = blob_store;
+    const struct path path = path_of(blob_store->drafts, &name);
     TRY(hashed_file_open(&upload->draft, arena_text(arena, path.text)));
     upload->open = true;
     return NO_PROBLEM;
@@ -57,7 +59,7 @@ struct problem upload_finish(struct upload *upload, const struct digest *digest)
 {
     const struct content content = hashed_file_close(&upload->draft);
     upload->open = false;
-    const struct path path = path_of(upload->depot->incoming, digest);
+    const struct path path = path_of(upload->blob_store->incoming, digest);
     char text[DIGEST_TEXT_SIZE];
     struct problem problem = NO_PROBLEM;
     if (!digest_equal(&content.digest, digest))
@@ -79,15 +81,15 @@ void upload_abandon(struct upload *upload)
     upload->open = false;
 }
 
-struct problem depot_read_manifest(const struct depot *depot, struct arena *arena,
-                                   const struct digest *digest, struct manifest *manifest)
+struct problem blob_store_read_manifest(const struct blob_store *blob_store, struct arena *arena,
+                                        const struct digest *digest, struct manifest *manifest)
 {
     struct span bytes;
-    struct path path = path_of(depot->incoming, digest);
-    struct problem problem = file_read(arena, path.text, MANIFEST_MOST_BYTES, &bytes);
+    struct path path = path_of(blob_store->incoming, digest);
+    struct problem problem = file_read(arena, path.text, MANIFEST_MAX_BYTES, &bytes);
     if (problem.code == PROBLEM_NOT_FOUND) {
-        path = path_of(depot->files, digest);
-        problem = file_read(arena, path.text, MANIFEST_MOST_BYTES, &bytes);
+        path = path_of(blob_store->files, digest);
+        problem = file_read(arena, path.text, MANIFEST_MAX_BYTES, &bytes);
     }
     if (problem.code == PROBLEM_NOT_FOUND)
         return problem_of(PROBLEM_NOT_FOUND, "the manifest %s has not been uploaded",
@@ -104,16 +106,17 @@ static bool holds(const char *folder, const struct content *content)
     return stat(path.text, &status) == 0 && status.st_size == content->size;
 }
 
-struct digests depot_missing(const struct depot *depot, struct arena *arena,
-                             const struct manifest *manifest)
+struct digests blob_store_missing(const struct blob_store *blob_store, struct arena *arena,
+                                  const struct manifest *manifest)
 {
     struct digests missing = {0};
     struct table listed = {0};
     for (size_t i = 0; i < manifest->items.count; i++) {
         struct content *content = &manifest->items.items[i].content;
         const struct digest *earlier = table_pointer(&listed, digest_key(&content->digest));
-        if (manifest->items.items[i].kind != ITEM_FILE || holds(depot->incoming, content) ||
-            holds(depot->files, content) || (earlier && digest_equal(earlier, &content->digest)))
+        if (manifest->items.items[i].kind != ITEM_FILE || holds(blob_store->incoming, content) ||
+            holds(blob_store->files, content) ||
+            (earlier && digest_equal(earlier, &content->digest)))
             continue;
         table_set_pointer(&listed, digest_key(&content->digest), &content->digest);
         *ARENA_PUSH(arena, missing) = content->digest;
@@ -122,30 +125,30 @@ struct digests depot_missing(const struct depot *depot, struct arena *arena,
     return missing;
 }
 
-static struct problem keep_one(const struct depot *depot, const struct digest *digest)
+static struct problem keep_one(const struct blob_store *blob_store, const struct digest *digest)
 {
-    const struct path from = path_of(depot->incoming, digest);
-    const struct path to = path_of(depot->files, digest);
+    const struct path from = path_of(blob_store->incoming, digest);
+    const struct path to = path_of(blob_store->files, digest);
     if (rename(from.text, to.text) == 0 || (errno == ENOENT && access(to.text, F_OK) == 0))
         return NO_PROBLEM;
     return file_problem("write", to.text);
 }
 
-struct problem depot_keep(const struct depot *depot, const struct digest *digest,
-                          const struct manifest *manifest)
+struct problem blob_store_keep(const struct blob_store *blob_store, const struct digest *digest,
+                               const struct manifest *manifest)
 {
-    TRY(file_sync_tree(depot->incoming));
+    TRY(file_sync_tree(blob_store->incoming));
     for (size_t i = 0; i < manifest->items.count; i++)
         if (manifest->items.items[i].kind == ITEM_FILE)
-            TRY(keep_one(depot, &manifest->items.items[i].content.digest));
-    TRY(keep_one(depot, digest));
-    return file_sync(depot->files);
+            TRY(keep_one(blob_store, &manifest->items.items[i].content.digest));
+    TRY(keep_one(blob_store, digest));
+    return file_sync(blob_store->files);
 }
 
-struct problem depot_open_file(const struct depot *depot, const struct digest *digest, int *file,
-                               int64_t *size)
+struct problem blob_store_open_file(const struct blob_store *blob_store,
+                                    const struct digest *digest, int *file, int64_t *size)
 {
-    const struct path path = path_of(depot->files, digest);
+    const struct path path = path_of(blob_store->files, digest);
     *file = open(path.text, O_RDONLY | O_CLOEXEC);
     char name[DIGEST_TEXT_SIZE];
     if (*file < 0)

@@ -5,37 +5,37 @@
 #include <stdlib.h>
 
 enum {
-    MOST_KEYS = 32,
+    MAX_KEYS = 32,
 };
 
-struct catalogue *releases_hold(struct releases *releases)
+struct repository *releases_hold(struct releases *releases)
 {
     pthread_mutex_lock(&releases->lock);
-    struct catalogue *catalogue = releases->catalogue;
-    catalogue->holders++;
+    struct repository *repository = releases->repository;
+    repository->role_keys++;
     pthread_mutex_unlock(&releases->lock);
-    return catalogue;
+    return repository;
 }
 
-const struct depot *releases_depot(const struct releases *releases)
+const struct blob_store *releases_blob_store(const struct releases *releases)
 {
-    return &releases->depot;
+    return &releases->blob_store;
 }
 
 struct change {
     struct releases *releases;
     releases_writer *write;
     void *context;
-    struct catalogue *after;
+    struct repository *after;
 };
 
 static struct problem write_change(void *context, struct db *db, struct instant now)
 {
     struct change *change = context;
-    struct catalogue *before = catalogue_load(db);
+    struct repository *before = repository_load(db);
     const struct problem problem = change->write(change->context, before, db, now);
-    catalogue_drop(before);
-    change->after = problem.code ? NULL : catalogue_load(db);
+    repository_drop(before);
+    change->after = problem.code ? NULL : repository_load(db);
     return problem;
 }
 
@@ -43,31 +43,31 @@ static void finish_change(void *context, bool committed)
 {
     const struct change *change = context;
     struct releases *releases = change->releases;
-    struct catalogue *unwanted = committed ? releases->catalogue : change->after;
+    struct repository *unwanted = committed ? releases->repository : change->after;
     pthread_mutex_lock(&releases->lock);
     if (committed)
-        releases->catalogue = change->after;
+        releases->repository = change->after;
     pthread_mutex_unlock(&releases->lock);
-    catalogue_drop(unwanted);
+    repository_drop(unwanted);
 }
 
 struct problem releases_change(struct releases *releases, releases_writer *write, void *context)
 {
     struct change change = {releases, write, context};
-    return store_run(releases->parts->store, write_change, finish_change, &change);
+    return store_run(releases->services->store, write_change, finish_change, &change);
 }
 
 void releases_sign_online(struct db *db, int64_t wall)
 {
-    struct catalogue *catalogue = catalogue_load(db);
-    struct arena *arena = &catalogue->arena;
-    const struct signed_file *targets = catalogue_signed_file(catalogue, TUF_TARGETS, 0);
+    struct repository *repository = repository_load(db);
+    struct arena *arena = &repository->arena;
+    const struct signed_file *targets = repository_signed_file(repository, TUF_TARGETS, 0);
     struct tuf_metadata root;
-    bool whole = !catalogue_metadata(catalogue, arena, TUF_ROOT, &root).code && targets;
+    bool whole = !repository_metadata(repository, arena, TUF_ROOT, &root).code && targets;
     struct signed_file below = whole ? *targets : (struct signed_file){0};
     for (enum tuf_role role = TUF_SNAPSHOT; whole && role <= TUF_TIMESTAMP; role++) {
-        const struct tuf_signer *signer = catalogue_signer(catalogue, &root, role);
-        const struct signed_file *last = catalogue_signed_file(catalogue, role, 0);
+        const struct tuf_signer *signer = repository_signer(repository, &root, role);
+        const struct signed_file *last = repository_signed_file(repository, role, 0);
         /* Versions follow the clock, so that they do not fall when a backup is restored. */
         struct tuf_metadata metadata = {.role = role,
                                         .version = MAX(wall, last ? last->version + 1 : 1),
@@ -80,16 +80,16 @@ void releases_sign_online(struct db *db, int64_t wall)
     }
     if (!whole)
         db_fail_damaged(db, "repository of releases");
-    catalogue_drop(catalogue);
+    repository_drop(repository);
 }
 
 static void warn_of_expiry(const struct releases *releases, int64_t wall)
 {
     for (enum tuf_role role = TUF_ROOT; role <= TUF_TARGETS; role++) {
-        const struct signed_file *file = catalogue_signed_file(releases->catalogue, role, 0);
+        const struct signed_file *file = repository_signed_file(releases->repository, role, 0);
         char when[TIMESTAMP_SIZE];
         if (file && file->expires - wall < EXPIRY_WARNING)
-            log_write(releases->parts->log, LOG_WARNING,
+            log_write(releases->services->log, LOG_WARNING,
                       "updates stop when the %s metadata expires, at %s: run \"muster keys renew\"",
                       tuf_roles[role].name, timestamp_format(file->expires, when));
     }
@@ -99,51 +99,51 @@ static void warn_of_expiry(const struct releases *releases, int64_t wall)
 static bool keep_fresh(void *context, struct instant now, bool last)
 {
     struct releases *releases = context;
-    const struct signed_file *file = catalogue_signed_file(releases->catalogue, TUF_TIMESTAMP, 0);
-    if (last || !file || now.steady < releases->chore_due ||
+    const struct signed_file *file = repository_signed_file(releases->repository, TUF_TIMESTAMP, 0);
+    if (last || !file || now.steady < releases->periodic_task_due ||
         llabs(file->expires - tuf_roles[TUF_TIMESTAMP].lifetime - now.wall) < DAY)
         return false;
-    struct db *db = store_begin(releases->parts->store);
+    struct db *db = store_begin(releases->services->store);
     releases_sign_online(db, now.wall);
-    struct change change = {.releases = releases, .after = catalogue_load(db)};
-    const bool committed = !store_commit(releases->parts->store).code;
+    struct change change = {.releases = releases, .after = repository_load(db)};
+    const bool committed = !store_commit(releases->services->store).code;
     finish_change(&change, committed);
     if (committed)
         warn_of_expiry(releases, now.wall);
     else
-        releases->chore_due = now.steady + MINUTE;
+        releases->periodic_task_due = now.steady + MINUTE;
     return false;
 }
 
-struct problem releases_open(const struct parts *parts, struct releases **opened)
+struct problem releases_open(const struct services *services, struct releases **opened)
 {
     struct releases *releases = *opened = memory_alloc(1, sizeof *releases);
-    releases->parts = parts;
+    releases->services = services;
     pthread_mutex_init(&releases->accepting, NULL);
     pthread_mutex_init(&releases->lock, NULL);
-    TRY(depot_open(&releases->arena, parts->settings->server.data, &releases->depot));
-    releases->catalogue = catalogue_load(store_begin(parts->store));
-    store_add_chore(parts->store, keep_fresh, releases);
-    return store_commit(parts->store);
+    TRY(blob_store_open(&releases->arena, services->settings->server.data, &releases->blob_store));
+    releases->repository = repository_load(store_begin(services->store));
+    store_add_periodic_task(services->store, keep_fresh, releases);
+    return store_commit(services->store);
 }
 
 void releases_close(struct releases *releases)
 {
     if (!releases)
         return;
-    catalogue_drop(releases->catalogue);
+    repository_drop(releases->repository);
     pthread_mutex_destroy(&releases->accepting);
     pthread_mutex_destroy(&releases->lock);
     arena_free(&releases->arena);
     free(releases);
 }
 
-static struct problem write_key(void *context, const struct catalogue *before, struct db *db,
+static struct problem write_key(void *context, const struct repository *before, struct db *db,
                                 struct instant now)
 {
     (void)now;
     /* A new root leaves only its own keys, at most two, and so those are the oldest. */
-    if (before->keys.count >= MOST_KEYS)
+    if (before->keys.count >= MAX_KEYS)
         db_online_keys_remove(db, before->keys.items[2].row);
     db_online_keys_add(db, context);
     return NO_PROBLEM;
@@ -184,7 +184,7 @@ static void set_percent(struct db *db, const struct release *release, const stru
     }
 }
 
-static struct problem write_choice(void *context, const struct catalogue *before, struct db *db,
+static struct problem write_choice(void *context, const struct repository *before, struct db *db,
                                    struct instant now)
 {
     (void)now;

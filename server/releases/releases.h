@@ -11,20 +11,20 @@
 
 struct releases;
 
-struct problem releases_open(const struct parts *parts, struct releases **releases);
+struct problem releases_open(const struct services *services, struct releases **releases);
 /* After the store has stopped. */
 void releases_close(struct releases *releases);
 
-/* The present catalogue, until catalogue_drop(). */
-struct catalogue *releases_hold(struct releases *releases);
+/* The present catalogue, until repository_drop(). */
+struct repository *releases_hold(struct releases *releases);
 
-const struct depot *releases_depot(const struct releases *releases);
+const struct blob_store *releases_blob_store(const struct releases *releases);
 
 /* Makes a key that the next root may name for the snapshot or the timestamp. */
 struct problem releases_new_key(struct releases *releases, struct tuf_key *key);
 
 /* What the admin has signed. */
-struct handover {
+struct signed_metadata {
     ARRAY_OF(const char *) roots; /* in order. Those that the server has are only compared */
     const char *targets;
     const int64_t *percent; /* for what is new on a track. NULL for its widest so far, or 100 */
@@ -32,7 +32,7 @@ struct handover {
 };
 
 /* Takes all of it or nothing. The same handover again changes nothing. */
-struct problem releases_accept(struct releases *releases, const struct handover *handover);
+struct problem releases_accept(struct releases *releases, const struct signed_metadata *received);
 
 /* The releases of one version. An empty platform or track selects all. */
 struct selection {

@@ -12,42 +12,43 @@ static int order_releases(const void *a, const void *b)
     return order ? order : strcmp(first->platform.text, second->platform.text);
 }
 
-struct catalogue *catalogue_load(struct db *db)
+struct repository *repository_load(struct db *db)
 {
-    struct catalogue *catalogue = memory_alloc(1, sizeof *catalogue);
-    catalogue->holders = 1;
-    catalogue->releases = db_releases_all(db, &catalogue->arena);
-    catalogue->signed_files = db_signed_files(db, &catalogue->arena);
-    catalogue->keys = db_online_keys(db, &catalogue->arena);
-    memory_sort(catalogue->releases.items, catalogue->releases.count, sizeof(struct release),
+    struct repository *repository = memory_alloc(1, sizeof *repository);
+    repository->role_keys = 1;
+    repository->releases = db_releases_all(db, &repository->arena);
+    repository->signed_files = db_signed_files(db, &repository->arena);
+    repository->keys = db_online_keys(db, &repository->arena);
+    memory_sort(repository->releases.items, repository->releases.count, sizeof(struct release),
                 order_releases);
-    return catalogue;
+    return repository;
 }
 
-void catalogue_drop(struct catalogue *catalogue)
+void repository_drop(struct repository *repository)
 {
-    if (!catalogue || --catalogue->holders)
+    if (!repository || --repository->role_keys)
         return;
-    arena_free(&catalogue->arena);
-    free(catalogue);
+    arena_free(&repository->arena);
+    free(repository);
 }
 
-const struct signed_file *catalogue_signed_file(const struct catalogue *catalogue,
-                                                enum tuf_role role, int64_t version)
+const struct signed_file *repository_signed_file(const struct repository *repository,
+                                                 enum tuf_role role, int64_t version)
 {
-    for (size_t i = catalogue->signed_files.count; i--;) {
-        const struct signed_file *file = &catalogue->signed_files.items[i];
+    for (size_t i = repository->signed_files.count; i--;) {
+        const struct signed_file *file = &repository->signed_files.items[i];
         if (file->role == role && (!version || file->version == version))
             return file;
     }
     return NULL;
 }
 
-const struct release *catalogue_find(const struct catalogue *catalogue, const struct release_id *id)
+const struct release *repository_find(const struct repository *repository,
+                                      const struct release_id *id)
 {
-    for (size_t i = 0; i < catalogue->releases.count; i++)
-        if (release_id_equal(&catalogue->releases.items[i].id, id))
-            return &catalogue->releases.items[i];
+    for (size_t i = 0; i < repository->releases.count; i++)
+        if (release_id_equal(&repository->releases.items[i].id, id))
+            return &repository->releases.items[i];
     return NULL;
 }
 
@@ -59,20 +60,20 @@ const struct offer *release_offer(const struct release *release, const struct la
     return NULL;
 }
 
-struct problem catalogue_metadata(const struct catalogue *catalogue, struct arena *arena,
-                                  enum tuf_role role, struct tuf_metadata *metadata)
+struct problem repository_metadata(const struct repository *repository, struct arena *arena,
+                                   enum tuf_role role, struct tuf_metadata *metadata)
 {
-    const struct signed_file *file = catalogue_signed_file(catalogue, role, 0);
+    const struct signed_file *file = repository_signed_file(repository, role, 0);
     *metadata = (struct tuf_metadata){.role = role};
     return file ? tuf_parse(arena, role, file->bytes, metadata) : NO_PROBLEM;
 }
 
-const struct tuf_signer *catalogue_signer(const struct catalogue *catalogue,
-                                          const struct tuf_metadata *root, enum tuf_role role)
+const struct tuf_signer *repository_signer(const struct repository *repository,
+                                           const struct tuf_metadata *root, enum tuf_role role)
 {
-    for (size_t i = 0; i < catalogue->keys.count && root->holders[role].threshold == 1; i++)
-        if (tuf_holds(&root->holders[role], &catalogue->keys.items[i].signer.key))
-            return &catalogue->keys.items[i].signer;
+    for (size_t i = 0; i < repository->keys.count && root->role_keys[role].threshold == 1; i++)
+        if (tuf_has_key(&root->role_keys[role], &repository->keys.items[i].signer.key))
+            return &repository->keys.items[i].signer;
     return NULL;
 }
 
@@ -86,13 +87,13 @@ static int64_t place_in_rollout(const struct uuid *install, const struct version
     return (int64_t)(secret_hash_text(&key, version_key(version, text)) % 100);
 }
 
-const struct release *catalogue_offer(const struct catalogue *catalogue,
-                                      const struct update_question *question, bool *critical)
+const struct release *repository_offer(const struct repository *repository,
+                                       const struct update_question *question, bool *critical)
 {
     const struct release *chosen = NULL;
     *critical = false;
-    for (size_t i = 0; i < catalogue->releases.count; i++) {
-        const struct release *release = &catalogue->releases.items[i];
+    for (size_t i = 0; i < repository->releases.count; i++) {
+        const struct release *release = &repository->releases.items[i];
         const struct version *version = &release->id.version.parsed;
         if (version_compare(version, &question->version) <= 0)
             break;

@@ -7,33 +7,33 @@
 /* How long before the admin's own metadata expires that it is worth a warning. */
 #define EXPIRY_WARNING (90 * DAY)
 
-struct catalogue {
+struct repository {
     struct arena arena;
-    atomic_size_t holders;
+    atomic_size_t role_keys;
     struct release_list releases; /* the newest version first, then by platform */
     struct signed_files signed_files;
     struct online_keys keys;
 };
 
 /* The caller holds it. */
-struct catalogue *catalogue_load(struct db *db);
+struct repository *repository_load(struct db *db);
 /* Lets go of it. The last holder frees it. */
-void catalogue_drop(struct catalogue *catalogue);
+void repository_drop(struct repository *repository);
 
 /* With version 0, the latest. Each gives NULL if there is none. */
-const struct signed_file *catalogue_signed_file(const struct catalogue *catalogue,
-                                                enum tuf_role role, int64_t version);
-const struct release *catalogue_find(const struct catalogue *catalogue,
-                                     const struct release_id *id);
+const struct signed_file *repository_signed_file(const struct repository *repository,
+                                                 enum tuf_role role, int64_t version);
+const struct release *repository_find(const struct repository *repository,
+                                      const struct release_id *id);
 const struct offer *release_offer(const struct release *release, const struct label *track);
 
 /* The latest of a role, parsed. Its version is 0 if there is none. */
-struct problem catalogue_metadata(const struct catalogue *catalogue, struct arena *arena,
-                                  enum tuf_role role, struct tuf_metadata *metadata);
+struct problem repository_metadata(const struct repository *repository, struct arena *arena,
+                                   enum tuf_role role, struct tuf_metadata *metadata);
 
 /* The server's key for a role of that root, or NULL. */
-const struct tuf_signer *catalogue_signer(const struct catalogue *catalogue,
-                                          const struct tuf_metadata *root, enum tuf_role role);
+const struct tuf_signer *repository_signer(const struct repository *repository,
+                                           const struct tuf_metadata *root, enum tuf_role role);
 
 struct update_question {
     struct version version;
@@ -44,5 +44,5 @@ struct update_question {
 
 /* The newest release for that install that is newer than what it has, or NULL. The update is
  * `critical` if that release is, or any that it skips. */
-const struct release *catalogue_offer(const struct catalogue *catalogue,
-                                      const struct update_question *question, bool *critical);
+const struct release *repository_offer(const struct repository *repository,
+                                       const struct update_question *question, bool *critical);

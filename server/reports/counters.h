@@ -6,7 +6,7 @@
 #include "server/settings/settings.h"
 
 struct counter_ids {
-    int64_t ids[MOST_COUNTERS];
+    int64_t ids[MAX_COUNTERS];
     size_t count;
 };
 
@@ -19,7 +19,7 @@ int counters_place(const struct counter_ids *ids, uint64_t id);
 /* The lowest place in a set that has a bit for each. */
 static inline size_t counters_first(uint32_t set)
 {
-    _Static_assert(MOST_COUNTERS <= 32, "each counter needs a bit");
+    _Static_assert(MAX_COUNTERS <= 32, "each counter needs a bit");
     return (size_t)__builtin_ctz(set);
 }
 

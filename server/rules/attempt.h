@@ -13,7 +13,7 @@ enum action {
 };
 
 /* What a rule's scope is held against. A member is NULL where it is unknown. */
-struct subject {
+struct rule_target {
     const struct address *address;
     const uint64_t *peer; /* its handle */
     const char *channel;  /* the names' keys */
@@ -28,12 +28,12 @@ struct new_name {
 
 struct attempt {
     enum action action;
-    struct subject subject;
+    struct rule_target target;
     int64_t steady;
     const struct version *version; /* or NULL */
     ARRAY_OF(struct new_name) names;
     /* The peers at the caller's network that it would be one more than, or -1 if it adds none. */
-    int64_t crowd;
+    int64_t peers_on_network;
 
     /* To register */
     uint16_t port;

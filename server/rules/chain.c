@@ -61,18 +61,18 @@ static struct problem min_gap(const struct settings *settings, const struct atte
 }
 
 /* Each new place shows new contacts, so without this one caller could collect every address. */
-static struct problem max_moves(const struct rulebook *book, const struct settings *settings,
+static struct problem max_moves(const struct rule_set *rule_set, const struct settings *settings,
                                 const struct attempt *attempt)
 {
     if (!attempt->moves)
         return NO_PROBLEM;
-    const struct rule *rule = book_find(book, RULE_MAX_PEERS, &attempt->subject);
+    const struct rule *rule = rule_set_find(rule_set, RULE_MAX_PEERS, &attempt->target);
     const int64_t peers = settings->peers.max_per_address;
     /* A rule that allows more peers allows more places. */
-    const int64_t most = !rule ? peers : peers && rule->limit ? MAX(peers, rule->limit) : 0;
-    const int64_t limit = 2 * MIN(most, QUOTA_MOST);
-    const int64_t wait = quota_wait(attempt->moves, address_network(attempt->subject.address),
-                                    limit, attempt->steady);
+    const int64_t max = !rule ? peers : peers && rule->limit ? MAX(peers, rule->limit) : 0;
+    const int64_t limit = 2 * MIN(max, QUOTA_MAX);
+    const int64_t wait = quota_wait(attempt->moves, address_network(attempt->target.address), limit,
+                                    attempt->steady);
     if (!wait)
         return NO_PROBLEM;
     return problem_for(wait, PROBLEM_RATE_LIMITED,
@@ -81,28 +81,28 @@ static struct problem max_moves(const struct rulebook *book, const struct settin
                        limit);
 }
 
-static struct problem test_kinds(const struct rulebook *book, const struct settings *settings,
+static struct problem test_kinds(const struct rule_set *rule_set, const struct settings *settings,
                                  const struct attempt *attempt)
 {
     for (enum rule_kind kind = 0; kind < RULE_KINDS; kind++) {
         const struct rule_behaviour *behaviour = rule_behaviours[kind];
         if (behaviour->actions & attempt->action &&
-            (behaviour->has_setting || book_has(book, kind)))
-            TRY(behaviour->test(book, settings, attempt));
+            (behaviour->has_setting || rule_set_has(rule_set, kind)))
+            TRY(behaviour->test(rule_set, settings, attempt));
     }
     return NO_PROBLEM;
 }
 
 /* What waiting cannot mend comes first. */
-struct problem rules_test(const struct rulebook *book, const struct settings *settings,
+struct problem rules_test(const struct rule_set *rule_set, const struct settings *settings,
                           const struct attempt *attempt)
 {
     if (attempt->action == ACTION_REGISTER) {
         TRY(only_port(settings, attempt));
-        TRY(test_kinds(book, settings, attempt));
-        return max_moves(book, settings, attempt);
+        TRY(test_kinds(rule_set, settings, attempt));
+        return max_moves(rule_set, settings, attempt);
     }
-    TRY(test_kinds(book, settings, attempt));
+    TRY(test_kinds(rule_set, settings, attempt));
     if (attempt->action != ACTION_REPORT)
         return NO_PROBLEM;
     TRY(max_world(settings, attempt));
@@ -111,23 +111,24 @@ struct problem rules_test(const struct rulebook *book, const struct settings *se
     return min_gap(settings, attempt);
 }
 
-static struct problem test_current(const struct parts *parts, const struct attempt *attempt)
+static struct problem test_current(const struct services *services, const struct attempt *attempt)
 {
-    const struct problem problem = test_kinds(rules_hold(parts->rules), parts->settings, attempt);
-    rules_release(parts->rules);
+    const struct problem problem =
+        test_kinds(rules_hold(services->rules), services->settings, attempt);
+    rules_release(services->rules);
     return problem;
 }
 
-struct problem rules_admit(const struct parts *parts, const struct caller *caller)
+struct problem rules_admit(const struct services *services, const struct caller *caller)
 {
-    return test_current(parts, &(struct attempt){ACTION_CALL, {.address = &caller->address}});
+    return test_current(services, &(struct attempt){ACTION_CALL, {.address = &caller->address}});
 }
 
-struct problem rules_allow_name(const struct parts *parts, const struct caller *caller,
+struct problem rules_allow_name(const struct services *services, const struct caller *caller,
                                 const char *field, const struct name *name)
 {
     struct new_name given = {field, *name};
     return test_current(
-        parts,
+        services,
         &(struct attempt){ACTION_CREATE, {.address = &caller->address}, .names = {&given, 1}});
 }

@@ -6,7 +6,7 @@
 #include "base/types/version.h"
 
 enum {
-    MOST_REPORTED_SPECIES = 1000,
+    MAX_REPORTED_SPECIES = 1000,
 };
 
 struct counter {

@@ -45,7 +45,7 @@ bool rule_parse_target(struct rule *rule, struct arena *arena, enum scope part, 
     if (!(rule->parts >> part & 1))
         return parse_part(rule, arena, part, value);
     struct rule named = {0};
-    const struct subject own = {&rule->range.first, &rule->peer, rule->channel, rule->species};
+    const struct rule_target own = {&rule->range.first, &rule->peer, rule->channel, rule->species};
     return !value.length || (parse_part(&named, arena, part, value) &&
                              named.range.bits == rule->range.bits && rule_covers(&named, &own));
 }
@@ -98,12 +98,12 @@ static bool fits_name(const char *wanted, const char *key)
     return !wanted || (key && strcmp(wanted, key) == 0);
 }
 
-bool rule_covers(const struct rule *rule, const struct subject *subject)
+bool rule_covers(const struct rule *rule, const struct rule_target *target)
 {
-    return (!(rule->parts >> SCOPE_PEER & 1) || (subject->peer && *subject->peer == rule->peer)) &&
+    return (!(rule->parts >> SCOPE_PEER & 1) || (target->peer && *target->peer == rule->peer)) &&
            (!(rule->parts >> SCOPE_ADDRESS & 1) ||
-            (subject->address && address_in_range(subject->address, &rule->range))) &&
-           fits_name(rule->species, subject->species) && fits_name(rule->channel, subject->channel);
+            (target->address && address_in_range(target->address, &rule->range))) &&
+           fits_name(rule->species, target->species) && fits_name(rule->channel, target->channel);
 }
 
 bool rule_parse_limit(struct rule *rule, struct arena *arena, struct span value)

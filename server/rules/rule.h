@@ -55,11 +55,11 @@ struct rule {
     const struct rule *next; /* in the rulebook's index */
 };
 
-struct rulebook;
+struct rule_set;
 
 /* The head of a kind's test. Most have no use for the settings. */
 #define RULE_TEST(function) \
-    struct problem function(const struct rulebook *book, \
+    struct problem function(const struct rule_set *rule_set, \
                             const struct settings *settings __attribute__((unused)), \
                             const struct attempt *attempt)
 
@@ -84,7 +84,7 @@ extern const struct rule_behaviour *const rule_behaviours[];
 /* Reads a row's texts into a rule in the arena. A problem names the field. */
 struct problem rule_parse(struct arena *arena, const struct rule_row *row, struct rule *rule);
 
-bool rule_covers(const struct rule *rule, const struct subject *subject);
+bool rule_covers(const struct rule *rule, const struct rule_target *target);
 
 /* For the kinds. */
 

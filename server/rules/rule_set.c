@@ -7,61 +7,62 @@
 #include <stdlib.h>
 #include <string.h>
 
-static uint64_t hash_range(const struct rulebook *book, const struct address *address, uint8_t bits)
+static uint64_t hash_range(const struct rule_set *rule_set, const struct address *address,
+                           uint8_t bits)
 {
     uint8_t prefix[sizeof address->bytes + 1] = {bits};
     memcpy(prefix + 1, address->bytes, bits / 8U);
     if (bits % 8U)
         prefix[1 + bits / 8U] = (uint8_t)(address->bytes[bits / 8U] >> (8 - bits % 8U));
-    return secret_hash(&book->secret, prefix, sizeof prefix);
+    return secret_hash(&rule_set->secret, prefix, sizeof prefix);
 }
 
 /* False if the subject lacks the part. `bits` is for an address. */
-static bool key_of(const struct rulebook *book, enum rule_kind kind, enum scope part,
-                   const struct subject *subject, uint8_t bits, uint64_t *key)
+static bool key_of(const struct rule_set *rule_set, enum rule_kind kind, enum scope part,
+                   const struct rule_target *target, uint8_t bits, uint64_t *key)
 {
     *key = random_mix((uint64_t)kind << 8 | part);
-    if (part == SCOPE_PEER && subject->peer)
-        *key ^= *subject->peer;
-    else if (part == SCOPE_ADDRESS && subject->address)
-        *key ^= hash_range(book, subject->address, bits);
-    else if (part == SCOPE_SPECIES && subject->species)
-        *key ^= secret_hash_text(&book->secret, subject->species);
-    else if (part == SCOPE_CHANNEL && subject->channel)
-        *key ^= secret_hash_text(&book->secret, subject->channel);
+    if (part == SCOPE_PEER && target->peer)
+        *key ^= *target->peer;
+    else if (part == SCOPE_ADDRESS && target->address)
+        *key ^= hash_range(rule_set, target->address, bits);
+    else if (part == SCOPE_SPECIES && target->species)
+        *key ^= secret_hash_text(&rule_set->secret, target->species);
+    else if (part == SCOPE_CHANNEL && target->channel)
+        *key ^= secret_hash_text(&rule_set->secret, target->channel);
     else
         return part == SCOPE_ALL;
     return true;
 }
 
-static void note_range(struct rulebook *book, const struct rule *rule)
+static void note_range(struct rule_set *rule_set, const struct rule *rule)
 {
-    for (size_t i = 0; i < book->kinds[rule->kind].range_bits.count; i++)
-        if (book->kinds[rule->kind].range_bits.items[i] == rule->range.bits)
+    for (size_t i = 0; i < rule_set->kinds[rule->kind].range_bits.count; i++)
+        if (rule_set->kinds[rule->kind].range_bits.items[i] == rule->range.bits)
             return;
-    *ARENA_PUSH(&book->arena, book->kinds[rule->kind].range_bits) = rule->range.bits;
+    *ARENA_PUSH(&rule_set->arena, rule_set->kinds[rule->kind].range_bits) = rule->range.bits;
 }
 
 /* In front of those filed before it. */
-static void file(struct rulebook *book, struct rule *rule)
+static void file(struct rule_set *rule_set, struct rule *rule)
 {
     const enum scope part = (enum scope)__builtin_ctz(rule->parts);
-    const struct subject own = {&rule->range.first, &rule->peer, rule->channel, rule->species};
+    const struct rule_target own = {&rule->range.first, &rule->peer, rule->channel, rule->species};
     uint64_t key;
-    key_of(book, rule->kind, part, &own, rule->range.bits, &key);
-    rule->next = table_pointer(&book->index, key);
-    table_set_pointer(&book->index, key, rule);
+    key_of(rule_set, rule->kind, part, &own, rule->range.bits, &key);
+    rule->next = table_pointer(&rule_set->index, key);
+    table_set_pointer(&rule_set->index, key, rule);
 
-    book->kinds[rule->kind].filed_under |= 1U << part;
-    book->kinds[rule->kind].fingerprint += random_mix((uint64_t)rule->row.id);
+    rule_set->kinds[rule->kind].filed_under |= 1U << part;
+    rule_set->kinds[rule->kind].fingerprint += random_mix((uint64_t)rule->row.id);
     if (part == SCOPE_ADDRESS)
-        note_range(book, rule);
+        note_range(rule_set, rule);
     if (rule->row.expires_at)
-        book->first_expiry = MIN(book->first_expiry, rule->row.expires_at);
+        rule_set->first_expiry = MIN(rule_set->first_expiry, rule->row.expires_at);
 }
 
 struct loading {
-    struct rulebook *book;
+    struct rule_set *rule_set;
     struct db *db;
 };
 
@@ -69,10 +70,10 @@ static void load_row(void *context, const struct rule_row *row)
 {
     const struct loading *loading = context;
     struct rule rule;
-    if (rule_parse(&loading->book->arena, row, &rule).code)
+    if (rule_parse(&loading->rule_set->arena, row, &rule).code)
         db_fail_damaged(loading->db, "rule");
     else
-        *ARENA_PUSH(&loading->book->arena, loading->book->rules) = rule;
+        *ARENA_PUSH(&loading->rule_set->arena, loading->rule_set->rules) = rule;
 }
 
 static int longest_first(const void *a, const void *b)
@@ -80,47 +81,47 @@ static int longest_first(const void *a, const void *b)
     return ORDER(*(const uint8_t *)b, *(const uint8_t *)a);
 }
 
-struct rulebook *book_load(struct db *db, const struct secret *secret, int64_t edition)
+struct rule_set *rule_set_load(struct db *db, const struct secret *secret, int64_t edition)
 {
-    struct rulebook *book = memory_alloc(1, sizeof *book);
-    *book = (struct rulebook){.edition = edition, .first_expiry = INT64_MAX, .secret = *secret};
-    db_rules_each(db, edition, load_row, &(struct loading){book, db});
+    struct rule_set *rule_set = memory_alloc(1, sizeof *rule_set);
+    *rule_set = (struct rule_set){.edition = edition, .first_expiry = INT64_MAX, .secret = *secret};
+    db_rules_each(db, edition, load_row, &(struct loading){rule_set, db});
     /* A rule on all four parts of a version is narrower than one on three. */
     for (int parts = 0; parts <= VERSION_PARTS; parts++)
-        for (size_t i = 0; i < book->rules.count; i++)
-            if (book->rules.items[i].version.count == parts)
-                file(book, &book->rules.items[i]);
+        for (size_t i = 0; i < rule_set->rules.count; i++)
+            if (rule_set->rules.items[i].version.count == parts)
+                file(rule_set, &rule_set->rules.items[i]);
     for (enum rule_kind kind = 0; kind < RULE_KINDS; kind++)
-        memory_sort(book->kinds[kind].range_bits.items, book->kinds[kind].range_bits.count, 1,
-                    longest_first);
-    return book;
+        memory_sort(rule_set->kinds[kind].range_bits.items, rule_set->kinds[kind].range_bits.count,
+                    1, longest_first);
+    return rule_set;
 }
 
-void book_free(struct rulebook *book)
+void rule_set_free(struct rule_set *rule_set)
 {
-    if (!book)
+    if (!rule_set)
         return;
-    table_free(&book->index);
-    arena_free(&book->arena);
-    free(book);
+    table_free(&rule_set->index);
+    arena_free(&rule_set->arena);
+    free(rule_set);
 }
 
-const struct rule *book_search(const struct rulebook *book, enum rule_kind kind,
-                               const struct subject *subject,
-                               bool (*applies)(const struct rule *rule, const void *thing),
-                               const void *thing)
+const struct rule *rule_set_search(const struct rule_set *rule_set, enum rule_kind kind,
+                                   const struct rule_target *target,
+                                   bool (*applies)(const struct rule *rule, const void *thing),
+                                   const void *thing)
 {
-    for (unsigned parts = book->kinds[kind].filed_under; parts; parts &= parts - 1) {
+    for (unsigned parts = rule_set->kinds[kind].filed_under; parts; parts &= parts - 1) {
         const enum scope part = (enum scope)__builtin_ctz(parts);
         const bool ranged = part == SCOPE_ADDRESS;
-        for (size_t i = 0; i < (ranged ? book->kinds[kind].range_bits.count : 1); i++) {
+        for (size_t i = 0; i < (ranged ? rule_set->kinds[kind].range_bits.count : 1); i++) {
             uint64_t key;
-            if (!key_of(book, kind, part, subject,
-                        ranged ? book->kinds[kind].range_bits.items[i] : 0, &key))
+            if (!key_of(rule_set, kind, part, target,
+                        ranged ? rule_set->kinds[kind].range_bits.items[i] : 0, &key))
                 break;
-            for (const struct rule *rule = table_pointer(&book->index, key); rule;
+            for (const struct rule *rule = table_pointer(&rule_set->index, key); rule;
                  rule = rule->next)
-                if (rule->kind == kind && rule_covers(rule, subject) &&
+                if (rule->kind == kind && rule_covers(rule, target) &&
                     (!applies || applies(rule, thing)))
                     return rule;
         }
@@ -128,15 +129,15 @@ const struct rule *book_search(const struct rulebook *book, enum rule_kind kind,
     return NULL;
 }
 
-const struct rule *book_find(const struct rulebook *book, enum rule_kind kind,
-                             const struct subject *subject)
+const struct rule *rule_set_find(const struct rule_set *rule_set, enum rule_kind kind,
+                                 const struct rule_target *target)
 {
-    return book_search(book, kind, subject, NULL, NULL);
+    return rule_set_search(rule_set, kind, target, NULL, NULL);
 }
 
-const struct rule *book_find_on(const struct rulebook *book, enum rule_kind kind,
-                                const struct subject *subject)
+const struct rule *rule_set_find_on(const struct rule_set *rule_set, enum rule_kind kind,
+                                    const struct rule_target *target)
 {
-    const struct rule *rule = book_find(book, kind, subject);
+    const struct rule *rule = rule_set_find(rule_set, kind, target);
     return rule && rule->on ? rule : NULL;
 }

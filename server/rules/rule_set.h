@@ -6,7 +6,7 @@
 #include "base/table.h"
 #include "server/rules/rule.h"
 
-struct rulebook {
+struct rule_set {
     int64_t edition;
     ARRAY_OF(struct rule) rules; /* oldest first */
     int64_t first_expiry;        /* or INT64_MAX */
@@ -20,24 +20,24 @@ struct rulebook {
     struct arena arena;
 };
 
-struct rulebook *book_load(struct db *db, const struct secret *secret, int64_t edition);
-void book_free(struct rulebook *book);
+struct rule_set *rule_set_load(struct db *db, const struct secret *secret, int64_t edition);
+void rule_set_free(struct rule_set *rule_set);
 
-static inline bool book_has(const struct rulebook *book, enum rule_kind kind)
+static inline bool rule_set_has(const struct rule_set *rule_set, enum rule_kind kind)
 {
-    return book->kinds[kind].filed_under != 0;
+    return rule_set->kinds[kind].filed_under != 0;
 }
 
 /* The narrowest rule of the kind that covers the subject, or NULL. Of equals, the newest. */
-const struct rule *book_find(const struct rulebook *book, enum rule_kind kind,
-                             const struct subject *subject);
+const struct rule *rule_set_find(const struct rule_set *rule_set, enum rule_kind kind,
+                                 const struct rule_target *target);
 
 /* The same among those whose value `applies` to something. */
-const struct rule *book_search(const struct rulebook *book, enum rule_kind kind,
-                               const struct subject *subject,
-                               bool (*applies)(const struct rule *rule, const void *thing),
-                               const void *thing);
+const struct rule *rule_set_search(const struct rule_set *rule_set, enum rule_kind kind,
+                                   const struct rule_target *target,
+                                   bool (*applies)(const struct rule *rule, const void *thing),
+                                   const void *thing);
 
 /* For a kind that is a switch: the narrowest rule, unless it is an exception. */
-const struct rule *book_find_on(const struct rulebook *book, enum rule_kind kind,
-                                const struct subject *subject);
+const struct rule *rule_set_find_on(const struct rule_set *rule_set, enum rule_kind kind,
+                                    const struct rule_target *target);

@@ -9,17 +9,17 @@
 #define ENDED_KEPT_FOR (14 * DAY)
 
 struct rules {
-    const struct parts *parts;
+    const struct services *services;
     pthread_rwlock_t lock; /* only the store's thread replaces the book */
-    struct rulebook *book;
+    struct rule_set *rule_set;
     int64_t save_due;
     int64_t expiry_due;
 };
 
-const struct rulebook *rules_hold(struct rules *rules)
+const struct rule_set *rules_hold(struct rules *rules)
 {
     pthread_rwlock_rdlock(&rules->lock);
-    return rules->book;
+    return rules->rule_set;
 }
 
 void rules_release(struct rules *rules)
@@ -27,62 +27,62 @@ void rules_release(struct rules *rules)
     pthread_rwlock_unlock(&rules->lock);
 }
 
-static struct rulebook *load_latest(const struct rules *rules, struct db *db)
+static struct rule_set *load_latest(const struct rules *rules, struct db *db)
 {
-    return book_load(db, &rules->parts->secret, db_rules_edition(db));
+    return rule_set_load(db, &rules->services->secret, db_rules_edition(db));
 }
 
 /* Takes over the book, and puts it in force if what made it was committed. */
-static void install(struct rules *rules, struct rulebook *book, bool committed)
+static void install(struct rules *rules, struct rule_set *rule_set, bool committed)
 {
     if (!committed) {
-        book_free(book);
+        rule_set_free(rule_set);
         return;
     }
-    struct rulebook *old = rules->book;
+    struct rule_set *old = rules->rule_set;
     pthread_rwlock_wrlock(&rules->lock);
-    for (size_t from = 0, to = 0; from < old->rules.count && to < book->rules.count;) {
+    for (size_t from = 0, to = 0; from < old->rules.count && to < rule_set->rules.count;) {
         const struct rule *before = &old->rules.items[from];
-        const struct rule *after = &book->rules.items[to];
+        const struct rule *after = &rule_set->rules.items[to];
         if (before->row.id == after->row.id)
             *after->refusals = *before->refusals;
         from += before->row.id <= after->row.id;
         to += after->row.id <= before->row.id;
     }
-    rules->book = book;
+    rules->rule_set = rule_set;
     pthread_rwlock_unlock(&rules->lock);
-    book_free(old);
+    rule_set_free(old);
 }
 
 static void end_expired(struct rules *rules, struct instant now)
 {
-    if (now.wall < rules->book->first_expiry || now.steady < rules->expiry_due)
+    if (now.wall < rules->rule_set->first_expiry || now.steady < rules->expiry_due)
         return;
-    struct db *db = store_begin(rules->parts->store);
+    struct db *db = store_begin(rules->services->store);
     db_rules_end_expired(db, now.wall);
-    struct rulebook *book = load_latest(rules, db);
-    const bool committed = !store_commit(rules->parts->store).code;
-    install(rules, book, committed);
+    struct rule_set *rule_set = load_latest(rules, db);
+    const bool committed = !store_commit(rules->services->store).code;
+    install(rules, rule_set, committed);
     rules->expiry_due = committed ? 0 : now.steady + SECOND;
 }
 
 static void save_refusals(struct rules *rules)
 {
     struct db *db = NULL;
-    for (size_t i = 0; i < rules->book->rules.count; i++) {
-        struct rule *rule = &rules->book->rules.items[i];
+    for (size_t i = 0; i < rules->rule_set->rules.count; i++) {
+        struct rule *rule = &rules->rule_set->rules.items[i];
         if (rule->saved_refusals == *rule->refusals)
             continue;
-        db = db ? db : store_begin(rules->parts->store);
+        db = db ? db : store_begin(rules->services->store);
         rule->saved_refusals = *rule->refusals;
         db_rules_set_refusals(db, rule->row.id, rule->saved_refusals);
     }
-    if (db && store_commit(rules->parts->store).code)
-        for (size_t i = 0; i < rules->book->rules.count; i++)
-            rules->book->rules.items[i].saved_refusals = -1;
+    if (db && store_commit(rules->services->store).code)
+        for (size_t i = 0; i < rules->rule_set->rules.count; i++)
+            rules->rule_set->rules.items[i].saved_refusals = -1;
 }
 
-static bool tend(void *context, struct instant now, bool last)
+static bool tick(void *context, struct instant now, bool last)
 {
     struct rules *rules = context;
     end_expired(rules, now);
@@ -93,10 +93,10 @@ static bool tend(void *context, struct instant now, bool last)
     return false;
 }
 
-struct problem rules_open(const struct parts *parts, struct rules **opened)
+struct problem rules_open(const struct services *services, struct rules **opened)
 {
     struct rules *rules = *opened = memory_alloc(1, sizeof *rules);
-    rules->parts = parts;
+    rules->services = services;
     /* Otherwise a flood of requests could keep out the very rule that would end it. */
     pthread_rwlockattr_t writer_first;
     pthread_rwlockattr_init(&writer_first);
@@ -104,10 +104,10 @@ struct problem rules_open(const struct parts *parts, struct rules **opened)
     pthread_rwlock_init(&rules->lock, &writer_first);
     pthread_rwlockattr_destroy(&writer_first);
 
-    rules->book = load_latest(rules, store_begin(parts->store));
-    TRY(store_commit(parts->store));
-    end_expired(rules, clock_now(parts->clock));
-    store_add_chore(parts->store, tend, rules);
+    rules->rule_set = load_latest(rules, store_begin(services->store));
+    TRY(store_commit(services->store));
+    end_expired(rules, clock_now(services->clock));
+    store_add_periodic_task(services->store, tick, rules);
     return NO_PROBLEM;
 }
 
@@ -115,7 +115,7 @@ void rules_close(struct rules *rules)
 {
     if (!rules)
         return;
-    book_free(rules->book);
+    rule_set_free(rules->rule_set);
     pthread_rwlock_destroy(&rules->lock);
     free(rules);
 }
@@ -123,22 +123,23 @@ void rules_close(struct rules *rules)
 struct change {
     struct rules *rules;
     struct rule_row *row;
-    struct rulebook *book;
+    struct rule_set *rule_set;
 };
 
 static struct problem write_addition(void *context, struct db *db, struct instant now)
 {
     struct change *change = context;
-    if (change->rules->book->rules.count >= MOST_RULES)
+    if (change->rules->rule_set->rules.count >= MAX_RULES)
         return problem_of(PROBLEM_RULE_FAILED, "there are %d rules, the limit: delete some first",
-                          MOST_RULES);
+                          MAX_RULES);
     if (change->row->expires_at && change->row->expires_at <= now.wall)
         return problem_in("expires", PROBLEM_INVALID_FIELD, "expires must be in the future");
     change->row->created_at = now.wall;
     change->row->id = db_rules_add(db, change->row);
-    const int64_t wall = store_cautious_wall(change->rules->parts->store, now, STORE_PATIENCE);
+    const int64_t wall =
+        store_retention_wall(change->rules->services->store, now, CLOCK_JUMP_GRACE);
     db_rules_drop_ended_before(db, wall - ENDED_KEPT_FOR);
-    change->book = load_latest(change->rules, db);
+    change->rule_set = load_latest(change->rules, db);
     return NO_PROBLEM;
 }
 
@@ -147,14 +148,14 @@ static struct problem write_removal(void *context, struct db *db, struct instant
     struct change *change = context;
     if (!db_rules_end(db, change->row->id, now.wall))
         return problem_of(PROBLEM_NOT_FOUND, "there is no rule %" PRId64, change->row->id);
-    change->book = load_latest(change->rules, db);
+    change->rule_set = load_latest(change->rules, db);
     return NO_PROBLEM;
 }
 
 static void finish_change(void *context, bool committed)
 {
     const struct change *change = context;
-    install(change->rules, change->book, committed);
+    install(change->rules, change->rule_set, committed);
 }
 
 static struct problem write_nothing(void *context, struct db *db, struct instant now)
@@ -169,8 +170,8 @@ static struct problem write_nothing(void *context, struct db *db, struct instant
 static struct problem make_change(struct rules *rules, struct rule_row *row,
                                   struct problem (*write)(void *, struct db *, struct instant))
 {
-    TRY(store_run(rules->parts->store, write, finish_change, &(struct change){rules, row}));
-    store_run(rules->parts->store, write_nothing, NULL, NULL);
+    TRY(store_run(rules->services->store, write, finish_change, &(struct change){rules, row}));
+    store_run(rules->services->store, write_nothing, NULL, NULL);
     return NO_PROBLEM;
 }
 

@@ -9,7 +9,7 @@
 #include "base/types/place.h"
 
 enum {
-    MOST_COUNTERS = 32,
+    MAX_COUNTERS = 32,
 };
 
 struct listen_address {

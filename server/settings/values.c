@@ -24,22 +24,21 @@ PARSER(parse_count)
 {
     int64_t *number = value;
     *number = 0;
-    return is_off(text) || (span_to_integer(text, number) && *number >= 0 && *number <= kind->most);
+    return is_off(text) || (span_to_integer(text, number) && *number >= 0 && *number <= kind->max);
 }
 
 const struct setting_kind setting_count = {.expected =
                                                "a whole number such as 600, or 0 for no limit",
                                            .parse = parse_count,
-                                           .most = INT64_MAX / 1000};
+                                           .max = INT64_MAX / 1000};
 const struct setting_kind setting_threads = {
-    .expected = "a whole number from 0 to 256", .parse = parse_count, .most = 256};
+    .expected = "a whole number from 0 to 256", .parse = parse_count, .max = 256};
 const struct setting_kind setting_version_parts = {
-    .expected = "a whole number from 0 to 4", .parse = parse_count, .most = VERSION_PARTS};
-const struct setting_kind setting_species_count = {.expected = "a whole number from 0 to 1000",
-                                                   .parse = parse_count,
-                                                   .most = MOST_REPORTED_SPECIES};
+    .expected = "a whole number from 0 to 4", .parse = parse_count, .max = VERSION_PARTS};
+const struct setting_kind setting_species_count = {
+    .expected = "a whole number from 0 to 1000", .parse = parse_count, .max = MAX_REPORTED_SPECIES};
 const struct setting_kind setting_port = {
-    .expected = "a port from 1 to 65535, or any", .parse = parse_count, .most = UINT16_MAX};
+    .expected = "a port from 1 to 65535, or any", .parse = parse_count, .max = UINT16_MAX};
 
 PARSER(parse_size)
 {
@@ -53,7 +52,7 @@ PARSER(parse_duration)
 {
     int64_t *duration = value;
     return units_parse_duration(is_off(text) ? span_of("0") : text, duration) &&
-           *duration >= kind->least && (!kind->least || *duration % kind->least == 0);
+           *duration >= kind->min && (!kind->min || *duration % kind->min == 0);
 }
 
 const struct setting_kind setting_duration = {
@@ -62,7 +61,7 @@ const struct setting_kind setting_duration = {
 const struct setting_kind setting_period = {
     .expected = "a duration of whole seconds such as 90s, 15m or 48h, and at least 1s",
     .parse = parse_duration,
-    .least = SECOND};
+    .min = SECOND};
 
 PARSER(parse_choice)
 {
@@ -89,11 +88,11 @@ const struct setting_kind setting_boolean = {.expected = "yes or no", .parse = p
 PARSER(parse_text)
 {
     *(const char **)value = text.length ? text.data : NULL;
-    return (int64_t)text.length >= kind->least;
+    return (int64_t)text.length >= kind->min;
 }
 
 const struct setting_kind setting_text = {.expected = "text", .parse = parse_text};
-const struct setting_kind setting_folder = {.expected = "a path", .parse = parse_text, .least = 1};
+const struct setting_kind setting_folder = {.expected = "a path", .parse = parse_text, .min = 1};
 
 PARSER(parse_name)
 {
@@ -216,7 +215,7 @@ PARSER(parse_list)
 PARSER(parse_counters)
 {
     ARRAY_OF(const char *) names;
-    if (!parse_list(kind, arena, text, &names) || names.count > MOST_COUNTERS)
+    if (!parse_list(kind, arena, text, &names) || names.count > MAX_COUNTERS)
         return false;
     for (size_t i = 0; i < names.count; i++)
         for (size_t j = 0; j < i; j++)

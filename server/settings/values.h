@@ -8,8 +8,8 @@ struct setting_kind {
     /* `text` is trimmed, terminated, and lives as long as the arena. */
     bool (*parse)(const struct setting_kind *kind, struct arena *arena, struct span text,
                   void *value);
-    int64_t least;
-    int64_t most;
+    int64_t min;
+    int64_t max;
     const char *const *choices; /* ended by NULL. The value is an index */
     /* A list, written with commas, has the kind and the size of its items. */
     const struct setting_kind *item;

@@ -12,38 +12,38 @@ static int64_t grace_of(const struct settings *settings)
     return 3 * settings->census.interval;
 }
 
-struct problem bestiary_open(const struct parts *parts, struct census *census,
-                             struct bestiary **opened)
+struct problem species_catalog_open(const struct services *services, struct census *census,
+                                    struct species_catalog **opened)
 {
-    struct bestiary *bestiary = *opened = memory_alloc(1, sizeof *bestiary);
+    struct species_catalog *catalog = *opened = memory_alloc(1, sizeof *catalog);
     struct arena arena = {0};
     const struct series_key total = {.kind = SERIES_POPULATION};
-    const int64_t last_at = db_series_find(store_begin(parts->store), &arena, &total).last_at;
+    const int64_t last_at = db_series_find(store_begin(services->store), &arena, &total).last_at;
     arena_free(&arena);
-    const struct instant now = clock_now(parts->clock);
-    const bool was_down = last_at && now.wall - last_at > 2 * parts->settings->census.interval;
-    *bestiary = (struct bestiary){parts, census, last_at,
-                                  was_down ? now.steady + grace_of(parts->settings) : 0};
-    return store_commit(parts->store);
+    const struct instant now = clock_now(services->clock);
+    const bool was_down = last_at && now.wall - last_at > 2 * services->settings->census.interval;
+    *catalog = (struct species_catalog){services, census, last_at,
+                                        was_down ? now.steady + grace_of(services->settings) : 0};
+    return store_commit(services->store);
 }
 
-void bestiary_close(struct bestiary *bestiary)
+void species_catalog_close(struct species_catalog *catalog)
 {
-    free(bestiary);
+    free(catalog);
 }
 
 /* A species that has just been let loose has a grace, which ends once a sample has shown it. */
-static void judge(const struct bestiary *bestiary, struct species *species, struct instant now,
-                  struct arena *arena)
+static void judge(const struct species_catalog *catalog, struct species *species,
+                  struct instant now, struct arena *arena)
 {
-    const struct settings *settings = bestiary->parts->settings;
+    const struct settings *settings = catalog->services->settings;
     const struct species_row *row = &species->row;
     const int64_t released_at = MAX(row->added_at, row->reintroduced_at);
     const int64_t sampled_at = row->alive_at + settings->census.interval;
     const bool sampled = row->alive_at && sampled_at > released_at;
     const int64_t died_at = sampled ? MIN(sampled_at, now.wall) : released_at + grace_of(settings);
     const bool spared =
-        now.steady < bestiary->spared_until && row->alive_at >= bestiary->last_sample_at;
+        now.steady < catalog->spared_until && row->alive_at >= catalog->last_sample_at;
     species->extinct = !species->now.population && now.wall >= died_at && !spared;
 
     int64_t *times = arena_alloc(arena, 2, sizeof *times);
@@ -66,49 +66,49 @@ static bool fits(const struct species_row *row, const struct species_filter *fil
            (!filter->version.count || version_compare(&line, &wanted) == 0);
 }
 
-static struct species_list select_rows(const struct bestiary *bestiary,
+static struct species_list select_rows(const struct species_catalog *catalog,
                                        const struct species_rows *rows,
                                        const struct species_filter *filter, struct arena *arena)
 {
     struct species_list list = {arena_alloc(arena, rows->count, sizeof *list.items), 0};
     for (size_t i = 0; i < rows->count; i++) {
         const struct species_row *row = &rows->items[i];
-        const bool blacklisted = census_is_blacklisted(bestiary->census, &row->name);
-        if (fits(row, filter, (size_t)bestiary->parts->settings->peers.version_parts) &&
+        const bool blacklisted = census_is_blacklisted(catalog->census, &row->name);
+        if (fits(row, filter, (size_t)catalog->services->settings->peers.version_parts) &&
             (!blacklisted || filter->with_blacklisted))
             list.items[list.count++] = (struct species){*row, .blacklisted = blacklisted};
     }
     return list;
 }
 
-static void add_presence(const struct bestiary *bestiary, struct species_list list,
+static void add_presence(const struct species_catalog *catalog, struct species_list list,
                          struct arena *arena)
 {
-    const struct parts *parts = bestiary->parts;
+    const struct services *services = catalog->services;
     struct table wanted = {0};
     for (size_t i = 0; i < list.count; i++) {
         struct species *species = &list.items[i];
         species->now.counters =
-            arena_alloc(arena, parts->settings->census.counters.count, sizeof(int64_t));
+            arena_alloc(arena, services->settings->census.counters.count, sizeof(int64_t));
         if (species->row.name_id)
             table_set_pointer(&wanted, (uint64_t)species->row.name_id, &species->now);
     }
-    census_presence(bestiary->census, &wanted);
+    census_presence(catalog->census, &wanted);
     table_free(&wanted);
 }
 
-struct species_list bestiary_list(const struct bestiary *bestiary, struct db *db,
-                                  const struct species_filter *filter, struct arena *arena)
+struct species_list species_catalog_list(const struct species_catalog *catalog, struct db *db,
+                                         const struct species_filter *filter, struct arena *arena)
 {
-    const struct parts *parts = bestiary->parts;
+    const struct services *services = catalog->services;
     const struct species_rows rows = db_species_list(db, arena, filter->name.key);
-    struct species_list list = select_rows(bestiary, &rows, filter, arena);
-    add_presence(bestiary, list, arena);
+    struct species_list list = select_rows(catalog, &rows, filter, arena);
+    add_presence(catalog, list, arena);
 
-    const struct instant now = clock_now(parts->clock);
+    const struct instant now = clock_now(services->clock);
     size_t kept = 0;
     for (size_t i = 0; i < list.count; i++) {
-        judge(bestiary, &list.items[i], now, arena);
+        judge(catalog, &list.items[i], now, arena);
         if (!filter->extinct || *filter->extinct == list.items[i].extinct)
             list.items[kept++] = list.items[i];
     }
@@ -116,10 +116,10 @@ struct species_list bestiary_list(const struct bestiary *bestiary, struct db *db
     return list;
 }
 
-int64_t bestiary_counter(const struct bestiary *bestiary, const struct species *species,
-                         const char *counter)
+int64_t species_catalog_counter(const struct species_catalog *catalog,
+                                const struct species *species, const char *counter)
 {
-    const int place = counters_index(bestiary->parts->settings, counter);
+    const int place = counters_index(catalog->services->settings, counter);
     return place < 0 ? 0 : species->now.counters[place];
 }
 
@@ -131,25 +131,25 @@ static int largest_first(const void *first, const void *second)
                                                   : strcmp(a->row.name.key, b->row.name.key);
 }
 
-struct species_list bestiary_top(const struct bestiary *bestiary, struct db *db,
-                                 const struct species_filter *filter, struct arena *arena)
+struct species_list species_catalog_top(const struct species_catalog *catalog, struct db *db,
+                                        const struct species_filter *filter, struct arena *arena)
 {
-    struct species_list list = bestiary_list(bestiary, db, filter, arena);
+    struct species_list list = species_catalog_list(catalog, db, filter, arena);
     size_t kept = 0;
     for (size_t i = 0; i < list.count; i++)
         if (list.items[i].now.population &&
-            !bestiary_counter(bestiary, &list.items[i], "security_violations"))
+            !species_catalog_counter(catalog, &list.items[i], "security_violations"))
             list.items[kept++] = list.items[i];
     list.count = kept;
     memory_sort(list.items, list.count, sizeof *list.items, largest_first);
     return list;
 }
 
-struct problem bestiary_find(const struct bestiary *bestiary, struct db *db,
-                             const struct species_filter *filter, struct arena *arena,
-                             struct species *species)
+struct problem species_catalog_find(const struct species_catalog *catalog, struct db *db,
+                                    const struct species_filter *filter, struct arena *arena,
+                                    struct species *species)
 {
-    const struct species_list list = bestiary_list(bestiary, db, filter, arena);
+    const struct species_list list = species_catalog_list(catalog, db, filter, arena);
     if (!list.count)
         return problem_of(PROBLEM_NOT_FOUND, "the catalogue has no species \"%s\"%s",
                           filter->name.shown, filter->version.count ? " for this version" : "");
@@ -157,27 +157,27 @@ struct problem bestiary_find(const struct bestiary *bestiary, struct db *db,
     return NO_PROBLEM;
 }
 
-struct problem bestiary_code(const struct bestiary *bestiary, struct db *db,
-                             const struct species_filter *filter, struct arena *arena,
-                             struct span *code)
+struct problem species_catalog_code(const struct species_catalog *catalog, struct db *db,
+                                    const struct species_filter *filter, struct arena *arena,
+                                    struct span *code)
 {
     struct species species = {0};
-    TRY(bestiary_find(bestiary, db, filter, arena, &species));
+    TRY(species_catalog_find(catalog, db, filter, arena, &species));
     *code = db_species_code(db, arena, species.row.id);
     return NO_PROBLEM;
 }
 
-struct problem bestiary_observe(const struct bestiary *bestiary, struct db *db,
-                                const struct name *name, struct arena *arena,
-                                struct species *species)
+struct problem species_catalog_observe(const struct species_catalog *catalog, struct db *db,
+                                       const struct name *name, struct arena *arena,
+                                       struct species *species)
 {
     const struct problem problem =
-        bestiary_find(bestiary, db, &(struct species_filter){*name}, arena, species);
+        species_catalog_find(catalog, db, &(struct species_filter){*name}, arena, species);
     const struct name_row known = db_names_find(db, NAME_SPECIES, name->key);
     if (!problem.code || !known.id)
         return problem;
     *species = (struct species){
         {.name = {arena_text(arena, known.name.shown), name->key}, .name_id = known.id}};
-    add_presence(bestiary, (struct species_list){species, 1}, arena);
+    add_presence(catalog, (struct species_list){species, 1}, arena);
     return species->now.population ? NO_PROBLEM : problem;
 }

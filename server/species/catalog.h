@@ -9,10 +9,10 @@
 #include "server/census/census.h"
 
 enum {
-    MOST_CODE_NAME_BYTES = 1000,
+    MAX_CODE_NAME_BYTES = 1000,
 };
 
-struct bestiary;
+struct species_catalog;
 
 struct species {
     struct species_row row;
@@ -38,42 +38,42 @@ struct species_filter {
     bool with_blacklisted;
 };
 
-struct problem bestiary_open(const struct parts *parts, struct census *census,
-                             struct bestiary **bestiary);
-void bestiary_close(struct bestiary *bestiary);
+struct problem species_catalog_open(const struct services *services, struct census *census,
+                                    struct species_catalog **catalog);
+void species_catalog_close(struct species_catalog *catalog);
 
 /* In the order of their names. */
-struct species_list bestiary_list(const struct bestiary *bestiary, struct db *db,
-                                  const struct species_filter *filter, struct arena *arena);
+struct species_list species_catalog_list(const struct species_catalog *catalog, struct db *db,
+                                         const struct species_filter *filter, struct arena *arena);
 
 /* The living that fit the filter and report no security violations, largest first. */
-struct species_list bestiary_top(const struct bestiary *bestiary, struct db *db,
-                                 const struct species_filter *filter, struct arena *arena);
+struct species_list species_catalog_top(const struct species_catalog *catalog, struct db *db,
+                                        const struct species_filter *filter, struct arena *arena);
 
 /* The one that the filter names, or PROBLEM_NOT_FOUND. */
-struct problem bestiary_find(const struct bestiary *bestiary, struct db *db,
-                             const struct species_filter *filter, struct arena *arena,
-                             struct species *species);
+struct problem species_catalog_find(const struct species_catalog *catalog, struct db *db,
+                                    const struct species_filter *filter, struct arena *arena,
+                                    struct species *species);
 
-struct problem bestiary_code(const struct bestiary *bestiary, struct db *db,
-                             const struct species_filter *filter, struct arena *arena,
-                             struct span *code);
+struct problem species_catalog_code(const struct species_catalog *catalog, struct db *db,
+                                    const struct species_filter *filter, struct arena *arena,
+                                    struct span *code);
 
-/* Like bestiary_find(), but a living species that nobody has introduced is found too, with only its
- * name and its presence. */
-struct problem bestiary_observe(const struct bestiary *bestiary, struct db *db,
-                                const struct name *name, struct arena *arena,
-                                struct species *species);
+/* Like species_catalog_find(), but a living species that nobody has introduced is found too, with
+ * only its name and its presence. */
+struct problem species_catalog_observe(const struct species_catalog *catalog, struct db *db,
+                                       const struct name *name, struct arena *arena,
+                                       struct species *species);
 
 /* One of a species' counters, or 0 for one that is not in census.counters. */
-int64_t bestiary_counter(const struct bestiary *bestiary, const struct species *species,
-                         const char *counter);
+int64_t species_catalog_counter(const struct species_catalog *catalog,
+                                const struct species *species, const char *counter);
 
 /* Gives the code of an extinct species to one caller, after which it counts as alive. For one that
  * lives, the problem is PROBLEM_ALREADY_EXISTS. */
-struct problem bestiary_reintroduce(const struct bestiary *bestiary, struct db *db,
-                                    const struct species_filter *filter, struct arena *arena,
-                                    struct span *code);
+struct problem species_catalog_reintroduce(const struct species_catalog *catalog, struct db *db,
+                                           const struct species_filter *filter, struct arena *arena,
+                                           struct span *code);
 
 struct introduction {
     struct species_row row; /* its names, e-mail address and version */
@@ -82,9 +82,10 @@ struct introduction {
 
 /* A refusal by species.min_gap is PROBLEM_TOO_SOON, and by species.max_per_day
  * PROBLEM_RATE_LIMITED. A denied word is PROBLEM_RULE_FAILED in its field. */
-struct problem bestiary_introduce(const struct bestiary *bestiary,
-                                  const struct introduction *introduction,
-                                  const struct caller *caller, struct arena *arena);
+struct problem species_catalog_introduce(const struct species_catalog *catalog,
+                                         const struct introduction *introduction,
+                                         const struct caller *caller, struct arena *arena);
 
 /* Frees its name and its room. The census is not touched. */
-struct problem bestiary_delete(const struct bestiary *bestiary, const struct name *name);
+struct problem species_catalog_delete(const struct species_catalog *catalog,
+                                      const struct name *name);

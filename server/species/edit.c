@@ -11,7 +11,7 @@ enum {
 };
 
 struct change {
-    const struct parts *parts;
+    const struct services *services;
     struct species_row row;
     struct span code;
     uint64_t origin;
@@ -27,7 +27,7 @@ static int64_t wait_for(const struct change *change, struct db *db, int64_t nth,
 
 static struct problem test_rate(const struct change *change, struct db *db)
 {
-    const struct settings *settings = change->parts->settings;
+    const struct settings *settings = change->services->settings;
     const int64_t for_day = wait_for(change, db, settings->species.max_per_day, DAY);
     if (for_day)
         return problem_for(for_day, PROBLEM_RATE_LIMITED,
@@ -70,24 +70,24 @@ static int64_t bytes_of(const struct change *change)
 static struct problem write_introduction(void *context, struct db *db, struct instant now)
 {
     struct change *change = context;
-    const struct parts *parts = change->parts;
+    const struct services *services = change->services;
     change->row.added_at = now.wall;
     if (db_species_exists(db, change->row.name.key))
         return problem_in("name", PROBLEM_NAME_TAKEN, "there is a species \"%s\" already",
                           change->row.name.shown);
     const struct problem refusal =
-        rules_test(rules_hold(parts->rules), parts->settings, change->attempt);
-    rules_release(parts->rules);
+        rules_test(rules_hold(services->rules), services->settings, change->attempt);
+    rules_release(services->rules);
     TRY(refusal);
     TRY(test_rate(change, db));
-    TRY(test_room(parts->settings, db, bytes_of(change)));
+    TRY(test_room(services->settings, db, bytes_of(change)));
     db_species_add(db, &change->row, change->code, change->origin, bytes_of(change));
     return NO_PROBLEM;
 }
 
-struct problem bestiary_introduce(const struct bestiary *bestiary,
-                                  const struct introduction *introduction,
-                                  const struct caller *caller, struct arena *arena)
+struct problem species_catalog_introduce(const struct species_catalog *catalog,
+                                         const struct introduction *introduction,
+                                         const struct caller *caller, struct arena *arena)
 {
     const struct species_row *row = &introduction->row;
     if (!introduction->code.length)
@@ -100,15 +100,15 @@ struct problem bestiary_introduce(const struct bestiary *bestiary,
                                     .version = &row->version,
                                     .names = {names, COUNT_OF(names) - !has_email}};
 
-    const struct parts *parts = bestiary->parts;
+    const struct services *services = catalog->services;
     const uint64_t network = address_network(&caller->address);
-    struct change change = {parts, *row, introduction->code,
-                            secret_hash(&parts->secret, &network, sizeof network), &attempt};
+    struct change change = {services, *row, introduction->code,
+                            secret_hash(&services->secret, &network, sizeof network), &attempt};
     change.row.email = names[3].name.shown;
     if (row->email && span_trim(span_of(row->email)).length && !has_email)
         return problem_in("email", PROBLEM_INVALID_FIELD,
                           "email must be one line of up to 100 characters");
-    return store_run(parts->store, write_introduction, NULL, &change);
+    return store_run(services->store, write_introduction, NULL, &change);
 }
 
 static struct problem not_extinct(const struct species_row *row)
@@ -121,16 +121,16 @@ static struct problem write_reintroduction(void *row, struct db *db, struct inst
     return db_species_reintroduce(db, row, now.wall) ? NO_PROBLEM : not_extinct(row);
 }
 
-struct problem bestiary_reintroduce(const struct bestiary *bestiary, struct db *db,
-                                    const struct species_filter *filter, struct arena *arena,
-                                    struct span *code)
+struct problem species_catalog_reintroduce(const struct species_catalog *catalog, struct db *db,
+                                           const struct species_filter *filter, struct arena *arena,
+                                           struct span *code)
 {
     struct species species = {0};
-    TRY(bestiary_find(bestiary, db, filter, arena, &species));
+    TRY(species_catalog_find(catalog, db, filter, arena, &species));
     if (!species.extinct)
         return not_extinct(&species.row);
     const struct span stored = db_species_code(db, arena, species.row.id);
-    TRY(store_run(bestiary->parts->store, write_reintroduction, NULL, &species.row));
+    TRY(store_run(catalog->services->store, write_reintroduction, NULL, &species.row));
     *code = stored;
     return NO_PROBLEM;
 }
@@ -144,8 +144,9 @@ static struct problem write_deletion(void *context, struct db *db, struct instan
                : problem_of(PROBLEM_NOT_FOUND, "the catalogue has no species \"%s\"", name->shown);
 }
 
-struct problem bestiary_delete(const struct bestiary *bestiary, const struct name *name)
+struct problem species_catalog_delete(const struct species_catalog *catalog,
+                                      const struct name *name)
 {
     struct name doomed = *name;
-    return store_run(bestiary->parts->store, write_deletion, NULL, &doomed);
+    return store_run(catalog->services->store, write_deletion, NULL, &doomed);
 }

@@ -3,8 +3,8 @@
 
 #include "server/species/catalog.h"
 
-struct bestiary {
-    const struct parts *parts;
+struct species_catalog {
+    const struct services *services;
     struct census *census;
     /* After the server was down, the species of its last sample live until the peers have had the
      * time to report again. */

@@ -21,11 +21,11 @@ static int64_t jump_since(struct instant seen, struct instant now)
 
 static int64_t lead_after(const struct clock_row *row, int64_t jump)
 {
-    const int64_t lead = (row->doubted_for < STORE_PATIENCE ? row->lead : 0) + jump;
+    const int64_t lead = (row->doubted_for < CLOCK_JUMP_GRACE ? row->lead : 0) + jump;
     return lead < SMALLEST_JUMP ? 0 : lead;
 }
 
-static void note_jump(struct timekeeper *keeper, const char *what, int64_t jump, int64_t wall)
+static void note_jump(struct clock_guard *keeper, const char *what, int64_t jump, int64_t wall)
 {
     keeper->row.lead = lead_after(&keeper->row, jump);
     keeper->row.doubted_for = jump > 0 ? 0 : keeper->row.doubted_for;
@@ -37,7 +37,7 @@ static void note_jump(struct timekeeper *keeper, const char *what, int64_t jump,
         log_write(keeper->log, LOG_WARNING,
                   "%s from %s to %s. If the new time is wrong, correct it: for %" PRId64
                   " days, nothing is deleted because of it",
-                  what, from, to, STORE_PATIENCE / DAY);
+                  what, from, to, CLOCK_JUMP_GRACE / DAY);
     else
         log_write(keeper->log, LOG_WARNING, "the clock jumped back from %s to %s", from, to);
 }
@@ -54,7 +54,7 @@ static void read_boot(const struct clock *clock, struct clock_row *row)
     arena_free(&arena);
 }
 
-static void judge_stop(struct timekeeper *keeper, const struct clock_row *before,
+static void judge_stop(struct clock_guard *keeper, const struct clock_row *before,
                        struct instant now)
 {
     const bool same_boot = before->boot[0] && strcmp(before->boot, keeper->row.boot) == 0 &&
@@ -66,14 +66,14 @@ static void judge_stop(struct timekeeper *keeper, const struct clock_row *before
         note_jump(keeper, "the server was down, or the clock jumped forward,", gap, now.wall);
 }
 
-struct problem timekeeper_start(struct timekeeper *keeper, struct db *db, const struct log *log)
+struct problem clock_guard_start(struct clock_guard *keeper, struct db *db, const struct log *log)
 {
     const struct instant now = clock_now(log->clock);
     struct clock_row before = {0};
     db_begin(db);
     const bool ran_before = db_clock_find(db, &before);
     TRY(db_commit(db));
-    *keeper = (struct timekeeper){.log = log, .row = before, .unsettled_since = -1};
+    *keeper = (struct clock_guard){.log = log, .row = before, .unsettled_since = -1};
     keeper->row.seen = now;
     read_boot(log->clock, &keeper->row);
     if (ran_before)
@@ -82,7 +82,7 @@ struct problem timekeeper_start(struct timekeeper *keeper, struct db *db, const 
 }
 
 /* The two clocks are not read at one instant, so a jump counts once it has lasted for a second. */
-static bool is_unsettled(struct timekeeper *keeper, int64_t jump, struct instant now)
+static bool is_unsettled(struct clock_guard *keeper, int64_t jump, struct instant now)
 {
     if (!jump)
         keeper->unsettled_since = -1;
@@ -91,7 +91,7 @@ static bool is_unsettled(struct timekeeper *keeper, int64_t jump, struct instant
     return jump && now.steady - keeper->unsettled_since < SECOND;
 }
 
-void timekeeper_tend(struct timekeeper *keeper, struct db *db, struct instant now, bool last)
+void clock_guard_tick(struct clock_guard *keeper, struct db *db, struct instant now, bool last)
 {
     const int64_t jump = jump_since(keeper->row.seen, now);
     if (is_unsettled(keeper, jump, now) && !last)
@@ -109,9 +109,9 @@ void timekeeper_tend(struct timekeeper *keeper, struct db *db, struct instant no
     keeper->save_due = now.steady + (db_commit(db).code ? MINUTE : HOUR);
 }
 
-int64_t timekeeper_wall(const struct timekeeper *keeper, struct instant now, int64_t patience)
+int64_t clock_guard_wall(const struct clock_guard *keeper, struct instant now, int64_t grace)
 {
     const int64_t jump = jump_since(keeper->row.seen, now);
     return now.wall -
-           (jump > 0 || keeper->row.doubted_for < patience ? lead_after(&keeper->row, jump) : 0);
+           (jump > 0 || keeper->row.doubted_for < grace ? lead_after(&keeper->row, jump) : 0);
 }

@@ -5,7 +5,7 @@
 #include "base/log.h"
 #include "db/clock.h"
 
-struct timekeeper {
+struct clock_guard {
     const struct log *log;
     struct clock_row row;
     int64_t unsettled_since; /* steady: when a jump was first seen; or -1 */
@@ -13,8 +13,8 @@ struct timekeeper {
 };
 
 /* Both make their own transactions. */
-struct problem timekeeper_start(struct timekeeper *keeper, struct db *db, const struct log *log);
-void timekeeper_tend(struct timekeeper *keeper, struct db *db, struct instant now, bool last);
+struct problem clock_guard_start(struct clock_guard *keeper, struct db *db, const struct log *log);
+void clock_guard_tick(struct clock_guard *keeper, struct db *db, struct instant now, bool last);
 
-/* See store_cautious_wall(). */
-int64_t timekeeper_wall(const struct timekeeper *keeper, struct instant now, int64_t patience);
+/* See store_retention_wall(). */
+int64_t clock_guard_wall(const struct clock_guard *keeper, struct instant now, int64_t grace);

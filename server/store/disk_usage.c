@@ -9,10 +9,10 @@ static int64_t size_of(const char *path)
     return stat(path, &file) == 0 ? file.st_size : 0;
 }
 
-struct room room_measure(struct arena *arena, const char *database)
+struct disk_usage disk_usage_measure(struct arena *arena, const char *database)
 {
     struct statvfs disk;
-    return (struct room){
+    return (struct disk_usage){
         size_of(database) + size_of(arena_format(arena, "%s-wal", database)),
         statvfs(database, &disk) == 0 ? (int64_t)(disk.f_bavail * disk.f_frsize) : -1,
     };

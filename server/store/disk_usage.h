@@ -5,9 +5,9 @@
 
 #include <stdint.h>
 
-struct room {
+struct disk_usage {
     int64_t database_bytes; /* with its write-ahead log */
     int64_t free_bytes;     /* or -1 if the system does not say */
 };
 
-struct room room_measure(struct arena *arena, const char *database);
+struct disk_usage disk_usage_measure(struct arena *arena, const char *database);

@@ -3,11 +3,11 @@
 #include <time.h>
 
 enum {
-    MOST_QUEUED = 8192,
+    MAX_QUEUED = 8192,
     WORTH_A_COMMIT = 32, /* jobs */
     IDLE_MILLISECONDS = 100,
     GATHERING_MILLISECONDS = 20,
-    MOST_UNWAITED = 1023, /* commits */
+    MAX_UNWAITED = 1023, /* commits */
 };
 
 void queue_init(struct queue *queue)
@@ -42,13 +42,13 @@ enum queue_answer queue_add(struct queue *queue, struct job *job)
 {
     job->link = (struct link){0};
     pthread_mutex_lock(&queue->lock);
-    const enum queue_answer answer = !queue->open                  ? QUEUE_CLOSED
-                                     : queue->length < MOST_QUEUED ? QUEUE_TAKEN
-                                                                   : QUEUE_FULL;
+    const enum queue_answer answer = !queue->open                 ? QUEUE_CLOSED
+                                     : queue->length < MAX_QUEUED ? QUEUE_TAKEN
+                                                                  : QUEUE_FULL;
     if (answer == QUEUE_TAKEN) {
         list_append(&queue->jobs, &job->link);
         queue->length++;
-        queue->hurried |= !job->patient;
+        queue->hurried |= !job->batchable;
     }
     const bool is_news = queue->length == 1 || is_worth_a_commit(queue);
     pthread_mutex_unlock(&queue->lock);
@@ -92,7 +92,7 @@ static void gather(struct queue *queue)
     const size_t halfway = queue->length;
     wait_for(queue, WORTH_A_COMMIT, GATHERING_MILLISECONDS / 2);
     const bool in_vain = queue->length == halfway && !is_worth_a_commit(queue);
-    queue->to_go_unwaited = in_vain ? MIN(2 * queue->to_go_unwaited + 1, MOST_UNWAITED) : 0;
+    queue->to_go_unwaited = in_vain ? MIN(2 * queue->to_go_unwaited + 1, MAX_UNWAITED) : 0;
     queue->unwaited = 0;
 }
 

@@ -12,8 +12,8 @@ enum {
     RETRY_SECONDS = 5,
 };
 
-struct chore {
-    store_chore *run;
+struct periodic_task {
+    periodic_task_function *run;
     void *context;
 };
 
@@ -21,11 +21,11 @@ struct store {
     struct db *db;
     const struct log *log;
     struct arena arena;
-    ARRAY_OF(struct chore) chores;
+    ARRAY_OF(struct periodic_task) periodic_tasks;
     pthread_t thread;
     bool behind; /* a chore has more to do */
     int64_t probe_due;
-    struct timekeeper timekeeper; /* in use if it has a log */
+    struct clock_guard clock_guard; /* in use if it has a log */
     _Atomic uint64_t commits;
     atomic_bool finishing;
     struct queue queue;
@@ -102,7 +102,7 @@ struct problem store_open(const char *path, const struct log *log, struct store 
     store->log = log;
     pthread_mutex_init(&store->lock, NULL);
     queue_init(&store->queue);
-    store_add_chore(store, probe_if_failing, store);
+    store_add_periodic_task(store, probe_if_failing, store);
     *opened = store;
     return NO_PROBLEM;
 }
@@ -110,24 +110,26 @@ struct problem store_open(const char *path, const struct log *log, struct store 
 static bool keep_time(void *context, struct instant now, bool last)
 {
     struct store *store = context;
-    timekeeper_tend(&store->timekeeper, store->db, now, last);
+    clock_guard_tick(&store->clock_guard, store->db, now, last);
     return false;
 }
 
 struct problem store_watch_clock(struct store *store)
 {
-    store_add_chore(store, keep_time, store);
-    return timekeeper_start(&store->timekeeper, store->db, store->log);
+    store_add_periodic_task(store, keep_time, store);
+    return clock_guard_start(&store->clock_guard, store->db, store->log);
 }
 
-int64_t store_cautious_wall(const struct store *store, struct instant now, int64_t patience)
+int64_t store_retention_wall(const struct store *store, struct instant now, int64_t grace)
 {
-    return store->timekeeper.log ? timekeeper_wall(&store->timekeeper, now, patience) : 0;
+    return store->clock_guard.log ? clock_guard_wall(&store->clock_guard, now, grace) : 0;
 }
 
-void store_add_chore(struct store *store, store_chore *chore, void *context)
+void store_add_periodic_task(struct store *store, periodic_task_function *periodic_task,
+                             void *context)
 {
-    *ARENA_PUSH(&store->arena, store->chores) = (struct chore){chore, context};
+    *ARENA_PUSH(&store->arena, store->periodic_tasks) =
+        (struct periodic_task){periodic_task, context};
 }
 
 static void commit_batch(struct store *store, const struct list *batch, struct instant now)
@@ -147,11 +149,12 @@ static void commit_batch(struct store *store, const struct list *batch, struct i
     store->finishing = false;
 }
 
-static void do_chores(struct store *store, struct instant now, bool last)
+static void do_periodic_tasks(struct store *store, struct instant now, bool last)
 {
     store->behind = false;
-    for (size_t i = 0; i < store->chores.count; i++)
-        store->behind |= store->chores.items[i].run(store->chores.items[i].context, now, last);
+    for (size_t i = 0; i < store->periodic_tasks.count; i++)
+        store->behind |=
+            store->periodic_tasks.items[i].run(store->periodic_tasks.items[i].context, now, last);
 }
 
 static void *write_until_stopped(void *context)
@@ -161,11 +164,11 @@ static void *write_until_stopped(void *context)
         struct list batch;
         running = queue_take(&store->queue, !store->behind, &batch);
         const struct instant now = clock_now(store->log->clock);
-        do_chores(store, now, false);
+        do_periodic_tasks(store, now, false);
         if (batch.first)
             commit_batch(store, &batch, now);
     }
-    do_chores(store, clock_now(store->log->clock), true);
+    do_periodic_tasks(store, clock_now(store->log->clock), true);
     return NULL;
 }
 
@@ -253,7 +256,7 @@ static struct problem refuse_while_behind(void *context, struct db *db, struct i
     return store->behind ? problem_of(PROBLEM_TOO_SOON, "chores are left") : NO_PROBLEM;
 }
 
-void store_settle(struct store *store)
+void store_wait_idle(struct store *store)
 {
     while (store_run(store, refuse_while_behind, NULL, store).code == PROBLEM_TOO_SOON)
         continue;

@@ -17,17 +17,18 @@ struct job {
     /* After the commit, in order, with NULL. After a rollback, in reverse order, so that each job
      * can undo what it changed in memory. The job may be freed here. */
     void (*finish)(struct job *job, const struct problem *failure);
-    bool patient; /* it may wait some milliseconds for others to share its commit */
+    bool batchable; /* it may wait some milliseconds for others to share its commit */
 };
 
 /* Runs before each batch of jobs, and ten times a second when there is none. It makes its own
  * transactions, and keeps each short. It returns true if more is due at once. `last` is set once,
  * when the store stops. */
-typedef bool store_chore(void *context, struct instant now, bool last);
+typedef bool periodic_task_function(void *context, struct instant now, bool last);
 
 /* Until store_start(), the calling thread stands for the store's thread. */
 struct problem store_open(const char *path, const struct log *log, struct store **store);
-void store_add_chore(struct store *store, store_chore *chore, void *context);
+void store_add_periodic_task(struct store *store, periodic_task_function *periodic_task,
+                             void *context);
 void store_start(struct store *store);
 /* Finishes the queued jobs. Later ones are refused. */
 void store_stop(struct store *store);
@@ -44,7 +45,7 @@ struct problem store_run(struct store *store,
                          void (*finish)(void *context, bool committed), void *context);
 
 /* Waits until the chores have caught up with the clock. For callers that move it themselves. */
-void store_settle(struct store *store);
+void store_wait_idle(struct store *store);
 
 /* A transaction of a chore, or of a subject that is being opened. */
 struct db *store_begin(struct store *store);
@@ -54,12 +55,12 @@ struct problem store_commit(struct store *store);
  */
 struct problem store_watch_clock(struct store *store);
 
-#define STORE_PATIENCE (3 * DAY)
+#define CLOCK_JUMP_GRACE (3 * DAY)
 
 /* For the store's thread: the wall time by which to delete what is old. It leaves out a jump
- * forward until the server has run for `patience` since, STORE_PATIENCE at most. Where the clock is
- * not watched it is 0, so that nothing is old. */
-int64_t store_cautious_wall(const struct store *store, struct instant now, int64_t patience);
+ * forward until the server has run for `patience` since, CLOCK_JUMP_GRACE at most. Where the clock
+ * is not watched it is 0, so that nothing is old. */
+int64_t store_retention_wall(const struct store *store, struct instant now, int64_t grace);
 
 /* Any thread. A number that changes with every commit that changes a row. It is 0 while such a
  * commit's jobs are being finished, when memory may not yet agree with the disk. */

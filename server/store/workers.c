@@ -7,7 +7,7 @@
 #include <stdlib.h>
 
 enum {
-    MOST_QUEUED = 512,
+    MAX_QUEUED = 512,
 };
 
 struct worker {
@@ -77,7 +77,7 @@ struct problem workers_submit(struct workers *pool, struct task *task)
 {
     task->link = (struct link){0};
     pthread_mutex_lock(&pool->lock);
-    const bool taken = pool->queue_length < MOST_QUEUED;
+    const bool taken = pool->queue_length < MAX_QUEUED;
     if (taken) {
         list_append(&pool->queue, &task->link);
         pool->queue_length++;

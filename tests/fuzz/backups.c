@@ -85,7 +85,7 @@ void fuzz(struct arena *arena, struct span input)
     write_draft(arena, path, pieces);
     overwrite(path, input);
     EXPECT(!restores(arena, parent, folder, path));
-    EXPECT(!seal_add(path, &(struct content){0}).code);
+    EXPECT(!checksum_add(path, &(struct content){0}).code);
     if (restores(arena, parent, folder, path) && !input.length)
         for (struct span rest = pieces, line; (line = fuzz_take(&rest, '\n')).length;)
             check_file(arena, folder, take_path(arena, &line), pieces);

@@ -26,7 +26,7 @@ static void check_outcome(struct call *call, struct problem problem)
         fuzz_check_input(call);
         return;
     }
-    const struct span reply = fuzz_refusal(call, &api_face, &problem);
+    const struct span reply = fuzz_refusal(call, &api_protocol, &problem);
     struct node *tree;
     EXPECT(!(reply.data[0] == '<' ? parse_xml : parse_json)(call->arena, reply, &tree).code);
     EXPECT(node_find(tree, "detail"));
@@ -59,8 +59,8 @@ static void check(struct call *call)
         check_plain_json(call);
     if (!call->operation)
         check_every_operation(call);
-    else if (call->face == &api_face)
-        check_outcome(call, api_face.decode(call));
+    else if (call->protocol == &api_protocol)
+        check_outcome(call, api_protocol.decode(call));
     else
         check_outcome(call, call_decode(call, NULL));
 }

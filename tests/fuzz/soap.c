@@ -6,17 +6,18 @@
 
 static void check(struct call *call)
 {
-    if (!call->operation || call->face != &soap_face || !operation_takes_body(call->operation))
+    if (!call->operation || call->protocol != &soap_protocol ||
+        !operation_takes_body(call->operation))
         return;
     const char *service = call->operation->path;
-    const struct problem problem = soap_face.decode(call);
+    const struct problem problem = soap_protocol.decode(call);
     EXPECT(soap_is_operation_at(call->operation, service));
     if (!problem.code) {
         fuzz_check_input(call);
         return;
     }
     struct node *envelope;
-    EXPECT(!parse_xml(call->arena, fuzz_refusal(call, &soap_face, &problem), &envelope).code);
+    EXPECT(!parse_xml(call->arena, fuzz_refusal(call, &soap_protocol, &problem), &envelope).code);
     EXPECT(node_find(node_find(envelope, "Body"), "Fault"));
 }
 

@@ -19,7 +19,7 @@ static const struct node *make_view(struct arena *arena)
     return view;
 }
 
-static bool add_all(struct arena *arena, struct templates *templates, struct span input)
+static bool add_all(struct arena *arena, struct mustache_set *templates, struct span input)
 {
     static const char *const names[] = {"a", "b", "c"};
     for (size_t i = 0; i < COUNT_OF(names); i++) {
@@ -48,7 +48,7 @@ static void check_output(struct span input, struct span output)
 
 void fuzz(struct arena *arena, struct span input)
 {
-    struct templates templates = {0};
+    struct mustache_set templates = {0};
     if (add_all(arena, &templates, input)) {
         const struct problem missing = mustache_check(&templates);
         EXPECT(!missing.code || fuzz_holds(input, ">") || fuzz_holds(input, "<"));

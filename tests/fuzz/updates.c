@@ -15,7 +15,7 @@ static void check_metadata(struct arena *arena, const struct tuf_metadata *read)
 {
     const struct tuf_signer signer = tuf_signer_from((uint8_t[TUF_SEED_SIZE]){1});
     struct tuf_metadata root = {.role = TUF_ROOT, .version = 1};
-    root.holders[read->role] = (struct tuf_holders){{signer.key}, 1, 1};
+    root.role_keys[read->role] = (struct tuf_role_keys){{signer.key}, 1, 1};
     EXPECT(tuf_check_signatures(&root, read).code == PROBLEM_FORBIDDEN);
 
     struct tuf_metadata written = *read;
@@ -26,7 +26,7 @@ static void check_metadata(struct arena *arena, const struct tuf_metadata *read)
     EXPECT(!tuf_check_signatures(&root, &again).code);
     EXPECT(again.version == read->version && again.next_version == read->next_version);
     for (size_t role = 0; role < TUF_ROLES; role++)
-        EXPECT(tuf_same_holders(&again.holders[role], &read->holders[role]));
+        EXPECT(tuf_same_keys(&again.role_keys[role], &read->role_keys[role]));
     check_same_targets(read, &again);
 }
 

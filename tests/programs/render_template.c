@@ -7,7 +7,7 @@
 
 #include <stdio.h>
 
-static struct problem render(struct templates *templates, const struct node *test,
+static struct problem render(struct mustache_set *templates, const struct node *test,
                              struct buffer *out)
 {
     TRY(mustache_add(templates, "the test", "test", node_find(test, "template")->text));
@@ -29,7 +29,7 @@ int main(int count, char **arguments)
 
     struct buffer json = {0};
     NODE_EACH (test, tests) {
-        struct templates templates = {0};
+        struct mustache_set templates = {0};
         struct buffer out = {0};
         const struct problem problem = render(&templates, test, &out);
         buffer_add_text(&json, test == tests->first ? "\"" : ",\"");

@@ -10,11 +10,11 @@
 
 static void advance(struct manual_clock *clock, const struct app *app, int64_t duration)
 {
-    const int64_t interval = app->parts.settings->census.interval;
+    const int64_t interval = app->services.settings->census.interval;
     while (duration > 0) {
         const int64_t step = MIN(duration, interval - clock->wall % interval);
         manual_clock_advance(clock, step);
-        store_settle(app->parts.store);
+        store_wait_idle(app->services.store);
         duration -= step;
     }
 }
@@ -33,7 +33,7 @@ static void obey(struct manual_clock *clock, const struct app *app)
             manual_clock_advance(clock, amount);
         else
             clock->wall += amount;
-        store_settle(app->parts.store);
+        store_wait_idle(app->services.store);
         puts("ok");
         fflush(stdout);
     }

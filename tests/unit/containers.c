@@ -46,16 +46,16 @@ TEST(pool_hands_out_zeroed_items_that_do_not_overlap_and_uses_spare_ones_again)
     struct pool pool = {.item_size = 10 * sizeof(uint64_t)};
     static uint64_t *items[ITEMS];
     for (size_t i = 0; i < ITEMS; i++) {
-        items[i] = pool_take(&pool);
+        items[i] = pool_alloc(&pool);
         assert_int_equal(items[i][0] | items[i][9], 0);
         items[i][0] = items[i][9] = i;
     }
     for (size_t i = 0; i < ITEMS; i++)
         assert_true(items[i][0] == i && items[i][9] == i);
-    pool_give_back(&pool, items[5]);
-    pool_give_back(&pool, items[7]);
-    assert_ptr_equal(pool_take(&pool), items[7]);
-    assert_ptr_equal(pool_take(&pool), items[5]);
+    pool_release(&pool, items[5]);
+    pool_release(&pool, items[7]);
+    assert_ptr_equal(pool_alloc(&pool), items[7]);
+    assert_ptr_equal(pool_alloc(&pool), items[5]);
     assert_int_equal(items[7][0] | items[7][9], 0);
     pool_free(&pool);
 }

@@ -9,7 +9,7 @@ enum {
     PEERS = 1000,
     ROWS = 50 * 1000 * 1000,
     UNSAMPLED = 5 * PEERS,
-    MOST_KILOBYTES = 800 * 1024, /* less than the heads alone would take */
+    MAX_KILOBYTES = 800 * 1024, /* less than the heads alone would take */
 };
 
 /* One peer reports and leaves at the start, and the others then report in turn. */
@@ -40,7 +40,7 @@ TEST(weeks_of_replaced_reports_are_not_held_in_memory)
 
     struct rusage usage;
     getrusage(RUSAGE_SELF, &usage);
-    assert_in_range(usage.ru_maxrss, 0, MOST_KILOBYTES);
+    assert_in_range(usage.ru_maxrss, 0, MAX_KILOBYTES);
 }
 
 RUN_TESTS(cmocka_unit_test(weeks_of_replaced_reports_are_not_held_in_memory))

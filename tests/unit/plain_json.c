@@ -33,7 +33,7 @@ struct whole {
 static const struct field part_fields[] = {
     FIELD(struct part, t, &type_text, REQUIRED),
     FIELD(struct part, x, &type_number, OPTIONAL | BY_POINTER),
-    FIELD(struct part, m, TYPE(MAP_OF(struct entry, value, &type_count), .most = 3), OPTIONAL),
+    FIELD(struct part, m, TYPE(MAP_OF(struct entry, value, &type_count), .max = 3), OPTIONAL),
     FIELDS_END,
 };
 

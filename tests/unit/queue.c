@@ -17,7 +17,7 @@ TEST(lone_caller_is_kept_waiting_ever_more_seldom_and_a_hurried_one_never)
 {
     struct queue queue;
     queue_init(&queue);
-    struct job jobs[2] = {{.patient = true}};
+    struct job jobs[2] = {{.batchable = true}};
     assert_int_equal(queue_add(&queue, jobs), QUEUE_CLOSED);
     queue_set_open(&queue, true);
     for (size_t i = 0; i < 10; i++)
@@ -41,7 +41,7 @@ TEST(full_queue_refuses_until_it_is_taken_and_waits_for_nobody)
     queue_set_open(&queue, true);
     size_t added = 0;
     for (; added < COUNT_OF(jobs); added++) {
-        jobs[added].patient = true;
+        jobs[added].batchable = true;
         if (queue_add(&queue, &jobs[added]) == QUEUE_FULL)
             break;
     }

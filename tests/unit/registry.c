@@ -20,7 +20,7 @@ struct model {
     int64_t now;
     struct {
         size_t channel;
-        struct listing families[2]; /* listed while `expires` is after now */
+        struct registry_entry families[2]; /* listed while `expires` is after now */
     } ids[IDS];
 };
 
@@ -33,35 +33,35 @@ static void register_one(struct model *model, size_t id, int64_t lease)
 {
     struct random *random = &model->random;
     const bool ipv4 = random_below(random, 4) != 0;
-    struct listing listing = model->ids[id].families[ipv4];
-    if (!listing.port || random_below(random, 3) == 0) {
+    struct registry_entry entry = model->ids[id].families[ipv4];
+    if (!entry.port || random_below(random, 3) == 0) {
         const uint8_t mapped = ipv4 ? 0xff : 0;
         const uint8_t host = (uint8_t)random_next(random);
-        listing.address = (struct address){{[10] = mapped, mapped, 10, 0, host % 8, host}};
-        listing.port = (uint16_t)(1 + random_below(random, 4));
-        listing.place.cell = (uint32_t)random_below(random, 12); /* with PLACE_NOWHERE among them */
+        entry.address = (struct address){{[10] = mapped, mapped, 10, 0, host % 8, host}};
+        entry.port = (uint16_t)(1 + random_below(random, 4));
+        entry.place.cell = (uint32_t)random_below(random, 12); /* with PLACE_NOWHERE among them */
         model->ids[id].channel = random_below(random, 5) == 0;
     }
     const struct version version = {{1, 4, (int64_t)random_below(random, 2)}, 3};
-    listing.handle = id;
-    listing.channel = &channels[model->ids[id].channel];
-    listing.version = &version;
-    listing.expires = model->now + lease;
-    registry_put(&model->registry, registry_find(&model->registry, id, ipv4), &listing);
+    entry.handle = id;
+    entry.channel = &channels[model->ids[id].channel];
+    entry.version = &version;
+    entry.expires = model->now + lease;
+    registry_put(&model->registry, registry_find(&model->registry, id, ipv4), &entry);
 
     for (size_t other = 0; other < IDS; other++) {
-        struct listing *old = &model->ids[other].families[ipv4];
-        if (old->port == listing.port && address_equal(&old->address, &listing.address))
+        struct registry_entry *old = &model->ids[other].families[ipv4];
+        if (old->port == entry.port && address_equal(&old->address, &entry.address))
             old->expires = 0;
     }
-    listing.version = NULL;
-    model->ids[id].families[ipv4] = listing;
+    entry.version = NULL;
+    model->ids[id].families[ipv4] = entry;
 }
 
 struct graph {
     size_t members;
     size_t counts[IDS];
-    size_t lists[IDS][MOST_CONTACTS];
+    size_t lists[IDS][MAX_CONTACTS];
 };
 
 static void read_graph(struct model *model, size_t channel, bool ipv4, struct graph *graph)
@@ -72,7 +72,7 @@ static void read_graph(struct model *model, size_t channel, bool ipv4, struct gr
         if (!peer || model->ids[id].channel != channel)
             continue;
         graph->members++;
-        const struct peer *contacts[MOST_CONTACTS];
+        const struct peer *contacts[MAX_CONTACTS];
         graph->counts[id] = registry_contacts(peer, contacts);
         for (size_t i = 0; i < graph->counts[id]; i++) {
             const size_t other = graph->lists[id][i] = contacts[i]->handle;
@@ -102,7 +102,7 @@ static void assert_symmetric_and_connected(const struct graph *graph)
     size_t reached = 1;
     for (size_t next = 0; next < reached; next++) {
         const size_t id = queue[next];
-        if (graph->members <= MOST_CONTACTS + 1)
+        if (graph->members <= MAX_CONTACTS + 1)
             assert_int_equal(graph->counts[id], graph->members - 1);
         else
             assert_in_range(graph->counts[id], 20, 30);
@@ -125,7 +125,7 @@ static void assert_counts(const struct model *model)
     for (size_t id = 0; id < IDS; id++) {
         const struct peer *peer = registry_find(&model->registry, id, true);
         if (peer)
-            assert_int_equal(peer->cohort->group->peers, counts[model->ids[id].channel]);
+            assert_int_equal(peer->version_group->group->peers, counts[model->ids[id].channel]);
     }
 }
 

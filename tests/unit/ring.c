@@ -11,7 +11,7 @@ enum {
     REACH = 15,
 };
 
-static struct seat seats[MEMBERS];
+static struct ring_node nodes[MEMBERS];
 
 static uint64_t key_of(size_t member)
 {
@@ -21,24 +21,24 @@ static uint64_t key_of(size_t member)
 static void assert_neighbours(const struct ring *ring, const bool *inside, size_t member,
                               size_t reach)
 {
-    struct seat *found[2 * REACH];
-    const size_t count = ring_neighbours(ring, &seats[member], reach, found);
+    struct ring_node *found[2 * REACH];
+    const size_t count = ring_neighbours(ring, &nodes[member], reach, found);
     assert_int_equal(count, ring->count - 1 < 2 * reach ? ring->count - 1 : 2 * reach);
     size_t sides[2] = {member, member};
     for (size_t i = 0; i < count; i++) {
         do
             sides[i % 2] = (sides[i % 2] + (i % 2 ? MEMBERS - 1 : 1)) % MEMBERS;
         while (!inside[sides[i % 2]]);
-        assert_ptr_equal(found[i], &seats[sides[i % 2]]);
+        assert_ptr_equal(found[i], &nodes[sides[i % 2]]);
     }
 }
 
 static void set_inside(struct ring *ring, bool *inside, size_t member, bool wanted)
 {
     if (wanted && !inside[member])
-        ring_insert(ring, key_of(member), &seats[member]);
+        ring_insert(ring, key_of(member), &nodes[member]);
     else if (!wanted && inside[member])
-        ring_remove(ring, &seats[member]);
+        ring_remove(ring, &nodes[member]);
     inside[member] = wanted;
 }
 
@@ -90,7 +90,7 @@ TEST(equal_keys_sit_in_the_order_of_their_coming_and_may_go_in_any)
     struct ring ring = {&leaves};
     bool inside[MEMBERS];
     for (size_t member = 0; member < MEMBERS; member++) {
-        ring_insert(&ring, member / (MEMBERS / 3), &seats[member]);
+        ring_insert(&ring, member / (MEMBERS / 3), &nodes[member]);
         inside[member] = true;
     }
     for (size_t step = 0; step < MEMBERS; step++) {

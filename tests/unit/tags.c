@@ -7,8 +7,8 @@
 #include <stdlib.h>
 
 enum {
-    MOST_TAGS = 4,
-    MOST_VALUES = 5,
+    MAX_TAGS = 4,
+    MAX_VALUES = 5,
     GAME_TEXT_SIZE = 100,
 };
 
@@ -80,14 +80,14 @@ TEST(whatever_was_written_reads_back_split_at_any_byte)
     for (int round = getenv("SOAK") ? 100000 : 1000; round > 0; round--) {
         struct arena arena = {0};
         struct buffer out = {0};
-        struct tag tags[MOST_TAGS] = {0};
+        struct tag tags[MAX_TAGS] = {0};
         size_t count = 0;
-        for (size_t tries = 0; tries < MOST_TAGS; tries++) {
-            struct value *values = arena_alloc(&arena, MOST_VALUES, sizeof *values);
-            for (size_t i = 0; i < MOST_VALUES; i++)
+        for (size_t tries = 0; tries < MAX_TAGS; tries++) {
+            struct value *values = arena_alloc(&arena, MAX_VALUES, sizeof *values);
+            for (size_t i = 0; i < MAX_VALUES; i++)
                 values[i] = random_value(&arena, &random);
             tags[count] = (struct tag){"OBJ", random_below(&random, 4) ? "PROP" : "", values,
-                                       random_below(&random, MOST_VALUES + 1), out.length};
+                                       random_below(&random, MAX_VALUES + 1), out.length};
             if (tag_write(&out, &tags[count])) {
                 assert_int_equal(out.length, tags[count].offset);
                 refused++;
@@ -189,7 +189,7 @@ TEST(endless_tag_is_refused_before_it_fills_the_memory)
     for (size_t i = 0; i < COUNT_OF(starts); i++) {
         struct tag_reader reader = {0};
         struct span piece = span_of(starts[i]);
-        for (size_t fed = 0; fed < TAG_MOST_BYTES; fed += 8, piece = span_of("|1|1|1|1"))
+        for (size_t fed = 0; fed < TAG_MAX_BYTES; fed += 8, piece = span_of("|1|1|1|1"))
             assert_null(tag_read(&reader, &piece));
         assert_null(tag_read(&reader, &piece));
         assert_non_null(strstr(reader.fault.reason, "at most"));

@@ -26,7 +26,8 @@ static struct tuf_metadata root_of(const struct tuf_signer signers[2], int64_t t
 {
     struct tuf_metadata root = {.role = TUF_ROOT, .version = 1};
     for (size_t role = 0; role < TUF_ROLES; role++)
-        root.holders[role] = (struct tuf_holders){{signers[0].key, signers[1].key}, 2, threshold};
+        root.role_keys[role] =
+            (struct tuf_role_keys){{signers[0].key, signers[1].key}, 2, threshold};
     return root;
 }
 
@@ -47,7 +48,7 @@ TEST(one_key_that_signs_twice_does_not_meet_a_threshold_of_two)
     assert_true(holds_up(&arena, root.bytes));
     tuf_sign(&arena, &root, NOW, (struct tuf_signer[]){signers[0], signers[0]}, 2);
     assert_false(holds_up(&arena, root.bytes));
-    root.holders[TUF_ROOT].keys[1] = signers[0].key;
+    root.role_keys[TUF_ROOT].keys[1] = signers[0].key;
     tuf_sign(&arena, &root, NOW, signers, 1);
     assert_false(holds_up(&arena, root.bytes));
     arena_free(&arena);
@@ -130,7 +131,7 @@ TEST(paths_stay_inside_the_folder_and_apart_on_every_file_system)
 TEST(backoff_doubles_up_to_its_limit_and_spreads_peers_out)
 {
     struct random random = {1};
-    for (int64_t failures = 1, most = 2 * SECOND; failures < 80; failures++) {
+    for (int64_t failures = 1, max = 2 * SECOND; failures < 80; failures++) {
         int64_t shortest = INT64_MAX;
         int64_t longest = 0;
         for (int peer = 0; peer < 200; peer++) {
@@ -138,9 +139,9 @@ TEST(backoff_doubles_up_to_its_limit_and_spreads_peers_out)
             shortest = MIN(shortest, wait);
             longest = MAX(longest, wait);
         }
-        assert_in_range(shortest, most / 2, most * 6 / 10);
-        assert_in_range(longest, most * 9 / 10, most);
-        most = MIN(2 * most, 5 * MINUTE);
+        assert_in_range(shortest, max / 2, max * 6 / 10);
+        assert_in_range(longest, max * 9 / 10, max);
+        max = MIN(2 * max, 5 * MINUTE);
     }
 }
 

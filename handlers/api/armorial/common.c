@@ -78,7 +78,7 @@ static const struct type type_value = {.size = sizeof(struct value),
 
 /* A patch may take away all that there are, and give as many again. */
 const struct type type_properties = {MAP_OF(struct property, value, &type_value),
-                                     .most = 2 * MOST_PROPERTIES};
+                                     .max = 2 * MAX_PROPERTIES};
 
 enum audience armorial_audience(const struct call *call)
 {
@@ -92,9 +92,9 @@ struct problem armorial_check_property(struct arena *arena, struct property *pro
     if (fault)
         return problem_in("properties", PROBLEM_INVALID_FIELD, "the property name \"%.60s\" %s",
                           sent, fault);
-    if (property->value.kind == VALUE_TEXT && strlen(property->value.text) > MOST_PROPERTY_BYTES)
+    if (property->value.kind == VALUE_TEXT && strlen(property->value.text) > MAX_PROPERTY_BYTES)
         return problem_in(arena_format(arena, "properties.%s", sent), PROBLEM_INVALID_FIELD,
-                          "the property \"%s\" is longer than %d bytes", sent, MOST_PROPERTY_BYTES);
+                          "the property \"%s\" is longer than %d bytes", sent, MAX_PROPERTY_BYTES);
     return NO_PROBLEM;
 }
 
@@ -148,7 +148,8 @@ struct problem armorial_submit(struct call *call, struct edit edit, const char *
     return NO_PROBLEM;
 }
 
-struct problem armorial_parse_sort(struct arena *arena, const char *sort, struct search *search)
+struct problem armorial_parse_sort(struct arena *arena, const char *sort,
+                                   struct object_search *search)
 {
     struct span text = span_trim(span_of(sort ? sort : "name"));
     search->descending = span_skip(&text, "-");

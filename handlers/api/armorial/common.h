@@ -23,7 +23,8 @@ struct problem armorial_check_property(struct arena *arena, struct property *pro
 struct problem armorial_submit(struct call *call, struct edit edit, const char *template_field);
 
 /* "level" or "-level", and "name" or "-name", as a search's order. */
-struct problem armorial_parse_sort(struct arena *arena, const char *sort, struct search *search);
+struct problem armorial_parse_sort(struct arena *arena, const char *sort,
+                                   struct object_search *search);
 
 /* Whether the caller would rather have tags than JSON or XML. */
 bool tags_are_wanted(const struct call *call);

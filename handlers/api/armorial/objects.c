@@ -85,8 +85,8 @@ static const struct field list_query_fields[] = {
     FIELDS_END,
 };
 
-struct object_page {
-    struct listing listing;
+struct objects_reply {
+    struct object_page listing;
     int64_t total;
     const char *next;
 };
@@ -94,13 +94,13 @@ struct object_page {
 static struct problem list_objects(struct call *call, const void *input, void *output)
 {
     const struct list_query *query = input;
-    struct object_page *page = output;
-    struct search search = {.kind = kind_of(call),
-                            .audience = armorial_audience(call),
-                            .hidden = query->hidden,
-                            .prefix = query->q.key,
-                            .skip = (size_t)query->paging.cursor,
-                            .limit = (size_t)query->paging.limit};
+    struct objects_reply *page = output;
+    struct object_search search = {.kind = kind_of(call),
+                                   .audience = armorial_audience(call),
+                                   .hidden = query->hidden,
+                                   .prefix = query->q.key,
+                                   .skip = (size_t)query->paging.cursor,
+                                   .limit = (size_t)query->paging.limit};
     TRY(armorial_parse_sort(call->arena, query->sort, &search));
     TRY(armorial_search(call->app->armorial, call->arena, &search, &page->listing));
     page->total = (int64_t)page->listing.total;
@@ -111,13 +111,13 @@ static struct problem list_objects(struct call *call, const void *input, void *o
 
 static struct problem decode_as_api(struct call *call)
 {
-    return api_face.decode(call);
+    return api_protocol.decode(call);
 }
 
 static void encode_tags_or_api(struct call *call)
 {
     if (!call->request->reply.body.length) {
-        api_face.encode(call);
+        api_protocol.encode(call);
         return;
     }
     request_reply_header(call->request, "Vary", "Accept");
@@ -126,21 +126,21 @@ static void encode_tags_or_api(struct call *call)
 
 static void refuse_as_api(struct call *call, const struct problem *problem)
 {
-    api_face.refuse(call, problem);
+    api_protocol.refuse(call, problem);
 }
 
 /* The REST face, for an operation that may have written tags instead. */
-static const struct face tags_face = {
+static const struct protocol tags_protocol = {
     .decode = decode_as_api, .encode = encode_tags_or_api, .refuse = refuse_as_api};
 
 #define OBJECT_TYPE(one) TYPE(OBJECT_OF(struct object, one, object_fields))
 #define EDIT_TYPE(one, fields) TYPE(OBJECT_OF(struct edit, one, fields))
 #define PAGE_FIELDS(one, many) \
     ((const struct field[]){ \
-        FIELD_AS(many, struct object_page, listing.objects, TYPE(LIST_OF(OBJECT_TYPE(one))), \
+        FIELD_AS(many, struct objects_reply, listing.objects, TYPE(LIST_OF(OBJECT_TYPE(one))), \
                  REQUIRED), \
-        FIELD(struct object_page, total, &type_count, REQUIRED, "On all pages."), \
-        NEXT_FIELD(struct object_page), \
+        FIELD(struct objects_reply, total, &type_count, REQUIRED, "On all pages."), \
+        NEXT_FIELD(struct objects_reply), \
         FIELDS_END, \
     })
 
@@ -153,7 +153,7 @@ static const struct face tags_face = {
         .summary = "Make or replace " a " " one, \
         .example = API_ROOT many "/" id \
                    " {\"name\": \"" shown "\", \"properties\": {\"level\": 12}}", \
-        .face = &api_face, \
+        .protocol = &api_protocol, \
         .role = ROLE_GAME, \
         .input = EDIT_TYPE(one, put_fields), \
         .output = OBJECT_TYPE(one), \
@@ -167,7 +167,7 @@ static const struct face tags_face = {
         .summary = "Change " a " " one " by a merge patch", \
         .example = API_ROOT many "/" id \
                    " {\"properties\": {\"level\": 13, \"zone\": null}}", \
-        .face = &api_face, \
+        .protocol = &api_protocol, \
         .role = ROLE_GAME, \
         .input = EDIT_TYPE(one, patch_fields), \
         .output = OBJECT_TYPE(one), \
@@ -180,7 +180,7 @@ static const struct face tags_face = {
         .name = "get_" one, \
         .summary = "Get " a " " one ", also as tags with Accept: " TAGS_MEDIA_TYPE, \
         .example = API_ROOT many "/" id, \
-        .face = &tags_face, \
+        .protocol = &tags_protocol, \
         .input = EDIT_TYPE("query", id_fields), \
         .output = OBJECT_TYPE(one), \
         .run = get_object, \
@@ -191,10 +191,10 @@ static const struct face tags_face = {
         .name = "list_" many, \
         .summary = "Search and rank " many, \
         .example = API_ROOT many "?sort=name&limit=10", \
-        .face = &api_face, \
+        .protocol = &api_protocol, \
         .on_worker = true, \
         .input = TYPE(OBJECT_OF(struct list_query, "query", list_query_fields)), \
-        .output = TYPE(OBJECT_OF(struct object_page, "page", PAGE_FIELDS(one, many))), \
+        .output = TYPE(OBJECT_OF(struct objects_reply, "page", PAGE_FIELDS(one, many))), \
         .run = list_objects, \
     }, \
     { \
@@ -203,7 +203,7 @@ static const struct face tags_face = {
         .name = "delete_" one, \
         .summary = "Delete " a " " one, \
         .example = API_ROOT many "/" id, \
-        .face = &api_face, \
+        .protocol = &api_protocol, \
         .role = ROLE_GAME, \
         .status = 204, \
         .input = EDIT_TYPE("query", id_fields), \

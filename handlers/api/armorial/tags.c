@@ -199,7 +199,7 @@ const struct operation tag_operations[] = {
         .summary = "Apply a batch of Perenthia's tags, all or none",
         .example = "{OBJ|PLAYER|3756|\"Aldarian\"|\"A ranger of the north\"}"
                    "{OBJ|PROP|3756|\"X\"|45}",
-        .face = &api_face,
+        .protocol = &api_protocol,
         .role = ROLE_GAME,
         .body_type = "text/plain",
         .output = TYPE(OBJECT_OF(struct tally, "tags", tally_fields)),

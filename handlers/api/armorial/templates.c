@@ -54,24 +54,24 @@ struct list_query {
     struct paging paging;
 };
 
-struct template_page {
-    struct template_listing listing;
+struct templates_reply {
+    struct template_page listing;
     const char *next;
 };
 
 static const struct field list_query_fields[] = {PAGING_FIELDS(struct list_query), FIELDS_END};
 
 static const struct field page_fields[] = {
-    FIELD_AS("templates", struct template_page, listing.templates, TYPE(LIST_OF(&template_type)),
+    FIELD_AS("templates", struct templates_reply, listing.templates, TYPE(LIST_OF(&template_type)),
              REQUIRED),
-    NEXT_FIELD(struct template_page),
+    NEXT_FIELD(struct templates_reply),
     FIELDS_END,
 };
 
 static struct problem list_templates(struct call *call, const void *input, void *output)
 {
     const struct paging *paging = &((const struct list_query *)input)->paging;
-    struct template_page *page = output;
+    struct templates_reply *page = output;
     page->listing =
         armorial_list_templates(call->app->armorial, call->arena, armorial_audience(call),
                                 (size_t)paging->cursor, (size_t)paging->limit);
@@ -89,7 +89,7 @@ const struct operation template_operations[] = {
         .summary = "Make or replace a template",
         .example =
             "/api/v1/templates/ranger {\"properties\": {\"race\": \"Norvic\", \"health_max\": 30}}",
-        .face = &api_face,
+        .protocol = &api_protocol,
         .role = ROLE_GAME,
         .input = &edit_type,
         .output = &template_type,
@@ -102,7 +102,7 @@ const struct operation template_operations[] = {
         .name = "patch_template",
         .summary = "Change a template by a merge patch",
         .example = "/api/v1/templates/ranger {\"properties\": {\"health_max\": 35}}",
-        .face = &api_face,
+        .protocol = &api_protocol,
         .role = ROLE_GAME,
         .input = &edit_type,
         .output = &template_type,
@@ -115,7 +115,7 @@ const struct operation template_operations[] = {
         .name = "get_template",
         .summary = "Get a template",
         .example = "/api/v1/templates/ranger",
-        .face = &api_face,
+        .protocol = &api_protocol,
         .input = &name_type,
         .output = &template_type,
         .run = get_template,
@@ -126,10 +126,10 @@ const struct operation template_operations[] = {
         .name = "list_templates",
         .summary = "List the templates",
         .example = "/api/v1/templates",
-        .face = &api_face,
+        .protocol = &api_protocol,
         .on_worker = true,
         .input = TYPE(OBJECT_OF(struct list_query, "query", list_query_fields)),
-        .output = TYPE(OBJECT_OF(struct template_page, "page", page_fields)),
+        .output = TYPE(OBJECT_OF(struct templates_reply, "page", page_fields)),
         .run = list_templates,
     },
     {
@@ -138,7 +138,7 @@ const struct operation template_operations[] = {
         .name = "delete_template",
         .summary = "Delete a template that nothing uses",
         .example = "/api/v1/templates/ranger",
-        .face = &api_face,
+        .protocol = &api_protocol,
         .role = ROLE_GAME,
         .status = 204,
         .input = &name_type,

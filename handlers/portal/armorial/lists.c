@@ -7,8 +7,8 @@
 #define USUAL_RANKING "level"
 
 enum {
-    MOST_COLUMNS = 3,
-    MOST_RANKINGS_OFFERED = 40,
+    MAX_COLUMNS = 3,
+    MAX_RANKINGS_OFFERED = 40,
     /* The featured character is one of the best so many. */
     FEATURED_AMONG = 50,
 };
@@ -28,7 +28,7 @@ static const struct field query_fields[] = {
 
 struct roll {
     struct call *call;
-    struct search search;
+    struct object_search search;
     struct properties rankings;
     ARRAY_OF(const char *) columns;
 };
@@ -78,7 +78,7 @@ static void choose_columns(struct roll *roll)
         *ARENA_PUSH(arena, roll->columns) = USUAL_RANKING;
     if (roll->search.sort && !is_sorted_by(roll, USUAL_RANKING))
         *ARENA_PUSH(arena, roll->columns) = roll->search.sort;
-    for (size_t i = 0; i < roll->rankings.count && roll->columns.count < MOST_COLUMNS; i++) {
+    for (size_t i = 0; i < roll->rankings.count && roll->columns.count < MAX_COLUMNS; i++) {
         const char *property = roll->rankings.items[i].name;
         if (is_telling(property) && !is_sorted_by(roll, property) &&
             strcmp(property, USUAL_RANKING) != 0)
@@ -111,7 +111,7 @@ static void add_orders(const struct roll *roll, struct view view)
         view_flag(column, "is_extra", i && !is_sorted_by(roll, roll->columns.items[i]));
     }
     const struct view rankings = view_list(view, "rankings");
-    for (size_t i = 0; i < MIN(roll->rankings.count, MOST_RANKINGS_OFFERED); i++)
+    for (size_t i = 0; i < MIN(roll->rankings.count, MAX_RANKINGS_OFFERED); i++)
         add_order(roll, view_item(rankings), roll->rankings.items[i].name);
     view_flag(view, "has_rankings", roll->rankings.count);
 }
@@ -142,11 +142,11 @@ static void add_featured(const struct roll *roll, struct view view)
     const size_t among = ranked.kind ? MIN((size_t)ranked.integer, FEATURED_AMONG)
                                      : armorial_count(call->app->armorial, KIND_CHARACTER);
     const uint64_t day = (uint64_t)(call->caller->now.wall / DAY);
-    const struct search search = {.sort = ranked.kind ? USUAL_RANKING : NULL,
-                                  .descending = true,
-                                  .skip = random_mix(day) % MAX(among, 1),
-                                  .limit = 1};
-    struct listing found;
+    const struct object_search search = {.sort = ranked.kind ? USUAL_RANKING : NULL,
+                                         .descending = true,
+                                         .skip = random_mix(day) % MAX(among, 1),
+                                         .limit = 1};
+    struct object_page found;
     if (armorial_search(call->app->armorial, call->arena, &search, &found).code ||
         !found.objects.count)
         return;
@@ -160,7 +160,7 @@ static void add_featured(const struct roll *roll, struct view view)
 
 /* Counts first, because a page past the end is the last. */
 static struct problem find_page(struct roll *roll, struct view view, int64_t page,
-                                struct listing *listing)
+                                struct object_page *listing)
 {
     struct call *call = roll->call;
     TRY(armorial_search(call->app->armorial, call->arena, &roll->search, listing));
@@ -183,7 +183,7 @@ static struct problem show_roll(struct call *call, const void *input, void *outp
                             &roll.search));
     const struct view view =
         armorial_start_page(call, kind ? summary_label(call->arena, words->plural) : "Armorial");
-    struct listing listing;
+    struct object_page listing;
     TRY(find_page(&roll, view, query->page, &listing));
 
     choose_columns(&roll);

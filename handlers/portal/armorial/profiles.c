@@ -8,7 +8,7 @@
 #include "handlers/wire/summary.h"
 
 enum {
-    MOST_SUGGESTIONS = 6,
+    MAX_SUGGESTIONS = 6,
     SUGGESTED_BY_CHARACTERS = 3,
 };
 
@@ -119,7 +119,7 @@ static void add_members(struct call *call, struct view parent, const struct obje
     const struct view view = view_object(parent, "members");
     const size_t total = armorial_members(armorial, call->arena, household, 0, 0).total;
     const size_t skip = page_add_pager(call, view, page, total, ROWS_ON_A_PAGE);
-    const struct listing members =
+    const struct object_page members =
         armorial_members(armorial, call->arena, household, skip, ROWS_ON_A_PAGE);
     view_amount(view, "count", (int64_t)total, "member", "members");
     view_flag(view, "has_rows", members.objects.count);
@@ -161,9 +161,9 @@ static struct problem show_missing(struct call *call, enum object_kind kind,
     size_t length = 0;
     for (int i = 0; i < SUGGESTED_BY_CHARACTERS && name->key[length]; i++)
         length += utf8_next(span_of(name->key + length), &(uint32_t){0});
-    const struct search search = {kind, .prefix = arena_copy(call->arena, name->key, length),
-                                  .limit = MOST_SUGGESTIONS};
-    struct listing near;
+    const struct object_search search = {kind, .prefix = arena_copy(call->arena, name->key, length),
+                                         .limit = MAX_SUGGESTIONS};
+    struct object_page near;
     TRY(armorial_search(call->app->armorial, call->arena, &search, &near));
 
     const struct view view = page_start_error(call, &problem);

@@ -14,7 +14,7 @@
 
 enum {
     PAINTER_NICENESS = 10,
-    MOST_PAINTERS = 4,
+    MAX_PAINTERS = 4,
 };
 
 const struct type type_bar_size = {ONE_OF("small", "large")};
@@ -89,16 +89,16 @@ static void warm_up(struct task *task, struct db *reader UNUSED)
 {
     const struct theme *theme = CONTAINER_OF(task, struct bars, warm_up)->usual;
     struct arena arena = {0};
-    struct brush *brush = brush_open(true);
+    struct painter *painter = painter_open(true);
     const struct card card = card_of(&arena, theme, BAR_SMALL, NULL, NULL);
-    layout_bar(&arena, brush, theme, BAR_SMALL, &card);
-    brush_close(brush);
+    layout_bar(&arena, painter, theme, BAR_SMALL, &card);
+    painter_close(painter);
     arena_free(&arena);
 }
 
 struct problem bars_open(struct app *app, const struct assets *assets, struct bars **opened)
 {
-    const struct settings *settings = app->parts.settings;
+    const struct settings *settings = app->services.settings;
     struct bars *bars = *opened = memory_alloc(1, sizeof *bars);
     bars->cache = cache_open((size_t)settings->armorial.cache_size);
     TRY(read_themes(bars, assets));
@@ -108,7 +108,7 @@ struct problem bars_open(struct app *app, const struct assets *assets, struct ba
         return problem_of(problem.code, "armorial.%s", problem.detail);
 
     const long half_of_the_cores = sysconf(_SC_NPROCESSORS_ONLN) / 2;
-    TRY(workers_open(app->database, (size_t)MAX(MIN(half_of_the_cores, MOST_PAINTERS), 1),
+    TRY(workers_open(app->database, (size_t)MAX(MIN(half_of_the_cores, MAX_PAINTERS), 1),
                      PAINTER_NICENESS, &bars->painters));
     bars->warm_up.run = warm_up;
     return armorial_count(app->armorial, KIND_CHARACTER)

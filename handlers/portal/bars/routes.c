@@ -51,7 +51,7 @@ static struct cache_key key_of(const struct order *order)
     pack_text(&all, order->theme->name);
     pack_number(&all, order->size);
     card_pack(&all, &order->card);
-    const uint64_t hash = secret_hash(&order->call->app->parts.secret, all.data, all.length);
+    const uint64_t hash = secret_hash(&order->call->app->services.secret, all.data, all.length);
     buffer_free(&all);
     return (struct cache_key){hash, .revision = 1};
 }
@@ -71,7 +71,7 @@ static struct problem decode_request(struct call *call)
         character ? armorial_household(call->app->armorial, call->arena, character, &household_id)
                   : NULL;
     order->card = card_of(call->arena, order->theme, order->size, character, household);
-    order->card.game = call->app->parts.settings->game.name.shown;
+    order->card.game = call->app->services.settings->game.name.shown;
     order->key = key_of(order);
     if (!character)
         call->request->reply.status = 404;
@@ -87,22 +87,22 @@ static void add_headers(struct call *call)
         page_add_headers(call->request, MEDIA_SVG); /* a picture's policy lets any site frame it */
 }
 
-static bool recall(struct call *call)
+static bool from_cache(struct call *call)
 {
     const struct order *order = call->output;
-    const bool found = cache_recall(call->site->bars->cache, order->key, call->request);
+    const bool found = cache_serve(call->site->bars->cache, order->key, call->request);
     if (found)
         add_headers(call);
     return found;
 }
 
-static struct problem draw(const struct order *order, struct brush *brush)
+static struct problem draw(const struct order *order, struct painter *painter)
 {
     struct call *call = order->call;
     const struct card *card = &order->card;
-    const struct scene scene = layout_bar(call->arena, brush, order->theme, order->size, card);
+    const struct scene scene = layout_bar(call->arena, painter, order->theme, order->size, card);
     if (is_png(call))
-        return brush_paint_png(brush, &scene, &call->request->reply.body)
+        return painter_paint_png(painter, &scene, &call->request->reply.body)
                    ? NO_PROBLEM
                    : problem_of(PROBLEM_UNAVAILABLE, "the bar cannot be drawn");
     const struct view view = page_start(call, "armorial", card->name);
@@ -120,12 +120,12 @@ static void paint(struct task *task, struct db *reader UNUSED)
     struct cache *cache = call->site->bars->cache;
     struct problem problem = NO_PROBLEM;
     /* An order further up the queue may have been for the same bar. */
-    if (!cache_recall(cache, order->key, call->request)) {
-        struct brush *brush = brush_open(is_png(call));
-        problem = draw(order, brush);
-        brush_close(brush);
+    if (!cache_serve(cache, order->key, call->request)) {
+        struct painter *painter = painter_open(is_png(call));
+        problem = draw(order, painter);
+        painter_close(painter);
         if (!problem.code)
-            cache_keep(cache, order->key, call->operation->media_type, call->request);
+            cache_store(cache, order->key, call->operation->media_type, call->request);
     }
     completion_finish(order->completion, problem);
 }
@@ -143,16 +143,16 @@ static struct problem order_bar(struct call *call, const void *input UNUSED, voi
 
 static void refuse(struct call *call, const struct problem *problem)
 {
-    api_face.refuse(call, problem);
+    api_protocol.refuse(call, problem);
 }
 
-static const struct face bar_face = {
-    .decode = decode_request, .recall = recall, .encode = add_headers, .refuse = refuse};
-static const struct face perenthia_face = {.any_case = true,
-                                           .decode = decode_request,
-                                           .recall = recall,
-                                           .encode = add_headers,
-                                           .refuse = refuse};
+static const struct protocol bar_protocol = {
+    .decode = decode_request, .from_cache = from_cache, .encode = add_headers, .refuse = refuse};
+static const struct protocol perenthia_protocol = {.any_case = true,
+                                                   .decode = decode_request,
+                                                   .from_cache = from_cache,
+                                                   .encode = add_headers,
+                                                   .refuse = refuse};
 
 #define NAME_FIELD \
     FIELD(struct bar_query, name, &type_wanted_name, REQUIRED | IN_PATH, \
@@ -178,11 +178,13 @@ static const struct field handler_fields[] = {
     .method = "GET", .path = (route), .name = (operation_name), .media_type = (media), \
     .input = TYPE(OBJECT_OF(struct bar_query, "query", fields)), .run = order_bar
 #define BARS_AS(ending, media, what) \
-    {BAR("/armorial/bars/{name}." ending, "bar_" ending, media, name_fields), .face = &bar_face, \
-     .summary = "A player bar as " what, .example = "/armorial/bars/Aldarian." ending}, \
+    {BAR("/armorial/bars/{name}." ending, "bar_" ending, media, name_fields), \
+     .protocol = &bar_protocol, .summary = "A player bar as " what, \
+     .example = "/armorial/bars/Aldarian." ending}, \
     { \
         BAR("/armorial/bars/id/{id}." ending, "bar_by_id_" ending, media, id_fields), \
-            .face = &bar_face, .summary = "A player bar as " what ", whatever its name becomes", \
+            .protocol = &bar_protocol, \
+            .summary = "A player bar as " what ", whatever its name becomes", \
             .example = "/armorial/bars/id/3756." ending "?size=large" \
     }
 
@@ -191,10 +193,10 @@ const struct operation bar_operations[] = {
     BARS_AS("svg", MEDIA_SVG, "SVG"),
     BARS_AS("html", MEDIA_HTML, "a page to frame"),
     {BAR("/Armorial/Armorial.ashx", "perenthia_bar", MEDIA_HTML, handler_fields),
-     .face = &perenthia_face},
+     .protocol = &perenthia_protocol},
     {BAR("/Armorial/Character/{name}", "perenthia_small_bar", MEDIA_PNG, name_fields),
-     .face = &perenthia_face},
+     .protocol = &perenthia_protocol},
     {BAR("/Armorial/Character/{name}/xl", "perenthia_large_bar", MEDIA_PNG, large_fields),
-     .face = &perenthia_face},
+     .protocol = &perenthia_protocol},
     OPERATIONS_END,
 };

@@ -6,7 +6,7 @@
 enum {
     PAGE_SIZE = 50,
     CHAMPIONS = 5,
-    MOST_KINDS = 6,
+    MAX_KINDS = 6,
 };
 
 static void show_credit(struct view view, const struct species_row *row)
@@ -58,16 +58,16 @@ static void show_kind(struct view kinds, const struct species_list *top, const c
 void authors_show_champions(struct call *call, struct view view)
 {
     static const char *const food_chain[] = {"plant", "herbivore", "carnivore"};
-    const struct species_list top =
-        bestiary_top(call->app->bestiary, call->reader, &(struct species_filter){0}, call->arena);
+    const struct species_list top = species_catalog_top(call->app->catalog, call->reader,
+                                                        &(struct species_filter){0}, call->arena);
     const struct view kinds = view_list(view, "kinds");
-    const char *seen[MOST_KINDS + COUNT_OF(food_chain)];
+    const char *seen[MAX_KINDS + COUNT_OF(food_chain)];
     size_t count = 0;
     for (; count < COUNT_OF(food_chain); count++) {
         seen[count] = food_chain[count];
         show_kind(kinds, &top, seen[count], arena_format(call->arena, "Top %ss", seen[count]));
     }
-    for (size_t i = 0; i < top.count && kinds.node->count < MOST_KINDS; i++) {
+    for (size_t i = 0; i < top.count && kinds.node->count < MAX_KINDS; i++) {
         const struct name *kind = &top.items[i].row.kind;
         size_t place = 0;
         while (place < count && strcmp(seen[place], kind->key) != 0)
@@ -117,7 +117,7 @@ static int by_author(const void *first, const void *second)
     return strcmp(a->row.author.key, b->row.author.key);
 }
 
-static int most_creatures_first(const void *first, const void *second)
+static int max_creatures_first(const void *first, const void *second)
 {
     const struct author *a = first;
     const struct author *b = second;
@@ -141,7 +141,7 @@ static struct problem get_authors(struct call *call, const void *input, void *ou
 {
     const struct author_query *query = input;
     const struct species_list all =
-        bestiary_list(call->app->bestiary, call->reader, &query->filter, call->arena);
+        species_catalog_list(call->app->catalog, call->reader, &query->filter, call->arena);
     memory_sort(all.items, all.count, sizeof *all.items, by_author);
     struct author *authors = arena_alloc(call->arena, all.count, sizeof *authors);
     size_t count = 0;
@@ -149,7 +149,7 @@ static struct problem get_authors(struct call *call, const void *input, void *ou
         count += !i || by_author(&all.items[i - 1], &all.items[i]) != 0;
         add_to_author(&authors[count - 1], &all.items[i]);
     }
-    memory_sort(authors, count, sizeof *authors, most_creatures_first);
+    memory_sort(authors, count, sizeof *authors, max_creatures_first);
 
     const struct view view = page_start(call, "authors", "Authors");
     authors_show_champions(call, view);
@@ -173,7 +173,7 @@ static struct problem get_author(struct call *call, const void *input, void *out
 {
     const struct author_query *query = input;
     const struct species_list own =
-        bestiary_list(call->app->bestiary, call->reader, &query->filter, call->arena);
+        species_catalog_list(call->app->catalog, call->reader, &query->filter, call->arena);
     if (!own.count)
         return problem_of(PROBLEM_NOT_FOUND, "nobody called “%s” has introduced a species.",
                           query->filter.author.shown);

@@ -6,7 +6,7 @@
 
 enum {
     SHOWN_UNASKED = 3,
-    MOST_OFFERED = 200,
+    MAX_OFFERED = 200,
 };
 
 struct compare_query {
@@ -16,18 +16,17 @@ struct compare_query {
 
 static const struct field compare_fields[] = {
     FILTER_FIELDS(struct compare_query),
-    FIELD(struct compare_query, species, TYPE(LIST_OF(&type_name), .most = CHART_COLOURS),
-          OPTIONAL),
+    FIELD(struct compare_query, species, TYPE(LIST_OF(&type_name), .max = CHART_COLOURS), OPTIONAL),
     FIELDS_END,
 };
 
 struct lineup {
-    struct contender species[CHART_COLOURS];
+    struct ranked_species species[CHART_COLOURS];
     struct name names[CHART_COLOURS];
     size_t count;
 };
 
-static bool has(const struct lineup *lineup, const struct contender *one)
+static bool has(const struct lineup *lineup, const struct ranked_species *one)
 {
     for (size_t i = 0; i < lineup->count; i++)
         if (strcmp(lineup->names[i].key, one->name.key) == 0)
@@ -35,7 +34,7 @@ static bool has(const struct lineup *lineup, const struct contender *one)
     return false;
 }
 
-static void add(struct lineup *lineup, const struct contender *one)
+static void add(struct lineup *lineup, const struct ranked_species *one)
 {
     if (has(lineup, one))
         return;
@@ -55,21 +54,21 @@ static const char *query_without(struct call *call, const struct lineup *lineup,
     return view_take(call->arena, &query);
 }
 
-static void show_lineup(const struct contest *contest, struct view view,
+static void show_lineup(const struct species_view *species_view, struct view view,
                         const struct lineup *lineup)
 {
-    struct call *call = contest->call;
-    struct chart chart = {
-        "population_chart", "Population", &contest->timeline, SCALE_AMOUNT,
-        filter_data_link(call, contest->filter, &contest->timeline, lineup->names, lineup->count)};
+    struct call *call = species_view->call;
+    struct chart chart = {"population_chart", "Population", &species_view->timeline, SCALE_AMOUNT,
+                          filter_data_link(call, species_view->filter, &species_view->timeline,
+                                           lineup->names, lineup->count)};
     const struct view rows = view_list(view, "rows");
     for (size_t i = 0; i < lineup->count; i++) {
-        const struct contender *one = &lineup->species[i];
-        const struct series series = history_read(&contest->timeline, &one->series);
+        const struct ranked_species *one = &lineup->species[i];
+        const struct series series = history_read(&species_view->timeline, &one->series);
         chart_add_population(&chart, one->name.shown, &series);
         const struct view row = view_item(rows);
-        contenders_show(contest, row, one);
-        contenders_show_change(row, contenders_change(contest, one));
+        species_view_show(species_view, row, one);
+        species_view_show_change(row, species_view_change(species_view, one));
         view_format(row, "style", "s%zu", i);
         view_text(row, "without", query_without(call, lineup, i));
     }
@@ -79,31 +78,32 @@ static void show_lineup(const struct contest *contest, struct view view,
     view_flag(view, "can_remove", lineup->count > 1);
 
     const struct view offers = view_list(view, "offers");
-    for (size_t i = 0; i < MIN(contest->ranking.species.count, MOST_OFFERED); i++)
-        if (!has(lineup, &contest->ranking.species.items[i]))
-            view_text(offers, NULL, contest->ranking.species.items[i].name.shown);
+    for (size_t i = 0; i < MIN(species_view->ranking.species.count, MAX_OFFERED); i++)
+        if (!has(lineup, &species_view->ranking.species.items[i]))
+            view_text(offers, NULL, species_view->ranking.species.items[i].name.shown);
 }
 
 static struct problem get_comparison(struct call *call, const void *input, void *output UNUSED)
 {
     const struct compare_query *query = input;
-    struct contest contest;
-    TRY(contenders_read(call, &query->filter, &contest));
+    struct species_view species_view;
+    TRY(species_view_read(call, &query->filter, &species_view));
     struct lineup lineup = {0};
     for (size_t i = 0; i < query->species.count; i++) {
-        const struct contender *one = contenders_find(&contest, &query->species.items[i]);
+        const struct ranked_species *one =
+            species_view_find(&species_view, &query->species.items[i]);
         if (!one)
             return NO_PROBLEM;
         add(&lineup, one);
     }
-    for (int64_t i = 0; !query->species.count && i < MIN(contest.ranking.living, SHOWN_UNASKED);
-         i++)
-        add(&lineup, &contest.ranking.species.items[i]);
+    for (int64_t i = 0;
+         !query->species.count && i < MIN(species_view.ranking.living, SHOWN_UNASKED); i++)
+        add(&lineup, &species_view.ranking.species.items[i]);
 
     const struct view view = page_start(call, "compare", "Compare species");
     filter_show(call, view, &query->filter);
     page_add_hidden(call, view, "species");
-    show_lineup(&contest, view, &lineup);
+    show_lineup(&species_view, view, &lineup);
     return page_render(call, "compare", view);
 }
 

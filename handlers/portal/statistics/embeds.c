@@ -24,9 +24,9 @@ static const struct field chart_fields[] = {
     FIELDS_END,
 };
 
-static const char *shortened(struct arena *arena, const char *text, size_t most)
+static const char *shortened(struct arena *arena, const char *text, size_t max)
 {
-    return summary_of(arena, &(struct node){NODE_TEXT, .text = span_of(text)}, most);
+    return summary_of(arena, &(struct node){NODE_TEXT, .text = span_of(text)}, max);
 }
 
 static struct problem get_chart(struct call *call, const void *input, void *output UNUSED)
@@ -35,8 +35,8 @@ static struct problem get_chart(struct call *call, const void *input, void *outp
     struct timeline timeline;
     TRY(filter_timeline(call, &query->filter, SERIES_POPULATION, &timeline));
     const struct series_row row = history_find(&timeline, &query->name);
-    const struct spread spread =
-        census_spread(call->app->census, &query->filter.slice, &query->name, call->arena);
+    const struct distribution spread =
+        census_distribution(call->app->census, &query->filter.slice, &query->name, call->arena);
     int64_t population = 0;
     for (size_t i = 0; i < spread.count; i++)
         population += spread.items[i].population;
@@ -48,7 +48,7 @@ static struct problem get_chart(struct call *call, const void *input, void *outp
 
     const struct view view = page_start(call, "embed", row.subject.shown);
     view_text(view, "short_title", shortened(call->arena, row.subject.shown, LONGEST_TITLE));
-    const char *notice = call->app->parts.settings->portal.notice;
+    const char *notice = call->app->services.settings->portal.notice;
     view_text(view, "short_notice", notice ? shortened(call->arena, notice, LONGEST_NOTICE) : NULL);
     view_flag(view, "known", known);
     view_count(view, "population", population);

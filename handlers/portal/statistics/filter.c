@@ -14,7 +14,7 @@
 
 enum {
     CHART_POINTS = 400,
-    MOST_CHOICES = 250,
+    MAX_CHOICES = 250,
 };
 
 /* In the order of type_range. */
@@ -82,7 +82,7 @@ struct problem filter_timeline(struct call *call, const struct filter *filter,
         from = MIN(MAX(from, all.id ? all.first_at : end), end);
     }
     *timeline = (struct timeline){
-        .db = call->reader, .settings = call->app->parts.settings, .arena = call->arena};
+        .db = call->reader, .settings = call->app->services.settings, .arena = call->arena};
     const struct history_range range = {&from, filter->to, step_for(end - from)};
     return history_open(timeline, kind, &filter->slice, &range, now, CHART_POINTS);
 }
@@ -118,7 +118,7 @@ static void offer(struct arena *arena, struct choices *choices, const char *valu
     for (size_t i = 0; value && i < choices->count; i++)
         if (strcasecmp(choices->items[i].value, value) == 0)
             return;
-    if (value && choices->count < MOST_CHOICES)
+    if (value && choices->count < MAX_CHOICES)
         *ARENA_PUSH(arena, *choices) =
             (struct choice){arena_text(arena, label ? label : value), arena_text(arena, value)};
 }
@@ -146,7 +146,7 @@ static void offer_country(struct call *call, struct menus *menus, uint16_t count
 
 static void offer_slice(struct call *call, struct menus *menus, const struct slice *slice)
 {
-    const size_t parts = (size_t)call->app->parts.settings->peers.version_parts;
+    const size_t parts = (size_t)call->app->services.settings->peers.version_parts;
     const struct version line = version_line(&slice->version, parts);
     char text[VERSION_TEXT_SIZE];
     offer(call->arena, &menus->channels, slice->channel.shown, NULL);
@@ -160,12 +160,13 @@ static void fill_menus(struct call *call, struct menus *menus)
     struct arena *arena = call->arena;
     for (int lines = 0; lines < 2; lines++) {
         const struct series_rows rows =
-            db_series_of_slices(call->reader, arena, lines, MOST_CHOICES);
+            db_series_of_slices(call->reader, arena, lines, MAX_CHOICES);
         for (size_t i = 0; i < rows.count; i++)
             offer(arena, lines ? &menus->lines : &menus->channels, rows.items[i].subject.shown,
                   NULL);
     }
-    const struct spread spread = census_spread(call->app->census, &(struct slice){0}, NULL, arena);
+    const struct distribution spread =
+        census_distribution(call->app->census, &(struct slice){0}, NULL, arena);
     for (size_t i = 0; i < spread.count; i++) {
         offer(arena, &menus->channels, spread.items[i].channel, NULL);
         offer(arena, &menus->lines, spread.items[i].line, NULL);

@@ -8,7 +8,7 @@
 #include <math.h>
 
 enum {
-    MOST_VERSIONS_LISTED = 20,
+    MAX_VERSIONS_LISTED = 20,
 };
 
 static int oldest_first(const void *first, const void *second)
@@ -22,7 +22,7 @@ static int oldest_first(const void *first, const void *second)
 
 static void show_shares(struct view view, struct chart chart, const struct series *total)
 {
-    const struct series_rows versions = history_subjects(chart.timeline, MOST_VERSIONS);
+    const struct series_rows versions = history_subjects(chart.timeline, MAX_VERSIONS);
     /* Of many, the newest matter: the chart is there to show how a release is taken up. */
     memory_sort(versions.items, versions.count, sizeof *versions.items, oldest_first);
     const size_t first = versions.count > CHART_COLOURS ? versions.count - (CHART_COLOURS - 1) : 0;
@@ -76,7 +76,7 @@ static void show_live(struct call *call, struct view view, const struct slice *s
         int64_t peers = 0;
         for (; end < all.count && by_version(&all.items[i], &all.items[end]) == 0; end++)
             peers += all.items[end].peers;
-        if (++versions > MOST_VERSIONS_LISTED)
+        if (++versions > MAX_VERSIONS_LISTED)
             continue;
         char text[VERSION_TEXT_SIZE];
         const struct view row = view_item(rows);
@@ -100,7 +100,7 @@ static struct problem get_network(struct call *call, const void *input, void *ou
     const struct series_row row = history_find(&timeline, NULL);
     const struct series total = history_read(&timeline, &row);
     const char *link = filter_data_link(call, filter, &timeline, NULL, 0);
-    contenders_show_peers_record(call, view, &timeline, &filter->slice);
+    species_view_show_peers_record(call, view, &timeline, &filter->slice);
     struct chart peers = {"peers_chart", "Peers online", &timeline, SCALE_AMOUNT, link};
     chart_add_population(&peers, "Registered peers", &total);
     chart_show(view, &peers);

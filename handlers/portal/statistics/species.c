@@ -98,12 +98,13 @@ static void show_events(struct view view, struct chart chart, const struct serie
     chart_show(view, &chart);
 }
 
-static void show_history(const struct contest *contest, struct view view,
-                         const struct contender *one)
+static void show_history(const struct species_view *species_view, struct view view,
+                         const struct ranked_species *one)
 {
-    const struct timeline *timeline = &contest->timeline;
+    const struct timeline *timeline = &species_view->timeline;
     const struct series series = history_read(timeline, &one->series);
-    const char *link = filter_data_link(contest->call, contest->filter, timeline, &one->name, 1);
+    const char *link =
+        filter_data_link(species_view->call, species_view->filter, timeline, &one->name, 1);
 
     struct chart population = {"population_chart", "Population", timeline, SCALE_AMOUNT, link};
     chart_add_population(&population, one->name.shown, &series);
@@ -124,38 +125,39 @@ static void show_history(const struct contest *contest, struct view view,
                 &series);
 }
 
-static void show_spread(const struct contest *contest, struct view view,
-                        const struct contender *one)
+static void show_spread(const struct species_view *species_view, struct view view,
+                        const struct ranked_species *one)
 {
-    const struct call *call = contest->call;
-    const struct spread spread =
-        census_spread(call->app->census, &contest->filter->slice, &one->name, view.arena);
+    const struct call *call = species_view->call;
+    const struct distribution spread = census_distribution(
+        call->app->census, &species_view->filter->slice, &one->name, view.arena);
     struct country_figures figures = {0};
-    for (const struct foothold *each = spread.items; each < spread.items + spread.count; each++)
+    for (const struct distribution_entry *each = spread.items; each < spread.items + spread.count;
+         each++)
         countries_add(view.arena, &figures,
                       (struct country_figure){each->country, each->population, each->peers});
     countries_show(&call->site->portal->countries, view, &figures, "Creatures");
     view_amount(view, "on_peers", one->peers, "peer", "peers");
-    view_count(view, "reporting", contest->ranking.peers);
-    view_count(view, "living", contest->ranking.living);
+    view_count(view, "reporting", species_view->ranking.peers);
+    view_count(view, "living", species_view->ranking.living);
 }
 
 static struct problem get_species(struct call *call, const void *input, void *output UNUSED)
 {
     const struct species_query *query = input;
-    struct contest contest;
-    TRY(contenders_read(call, &query->filter, &contest));
-    const struct contender *one = contenders_find(&contest, &query->name);
+    struct species_view species_view;
+    TRY(species_view_read(call, &query->filter, &species_view));
+    const struct ranked_species *one = species_view_find(&species_view, &query->name);
     if (!one)
         return NO_PROBLEM;
 
     const struct view view = page_start(call, "species", one->name.shown);
     filter_show(call, view, &query->filter);
-    contenders_show(&contest, view, one);
-    contenders_show_change(view, contenders_change(&contest, one));
+    species_view_show(&species_view, view, one);
+    species_view_show_change(view, species_view_change(&species_view, one));
     authors_show_credit(call, view, &one->name);
-    show_history(&contest, view, one);
-    show_spread(&contest, view, one);
+    show_history(&species_view, view, one);
+    show_spread(&species_view, view, one);
     view_text(view, "compare_query", page_query(call, "species", "species", one->name.shown));
     return page_render(call, "species", view);
 }

@@ -48,7 +48,7 @@ static const struct field list_fields[] = {
 };
 
 struct row {
-    const struct contender *species;
+    const struct ranked_species *species;
     int64_t value;
     const char *key; /* when sorting by name */
     int sign;
@@ -62,10 +62,11 @@ static int in_order(const void *first, const void *second)
     return order ? order * a->sign : ORDER(a->species, b->species);
 }
 
-static int64_t value_of(const struct contest *contest, const struct contender *one, int64_t sort)
+static int64_t value_of(const struct species_view *species_view, const struct ranked_species *one,
+                        int64_t sort)
 {
     if (sort == SORT_CHANGE) {
-        const struct change change = contenders_change(contest, one);
+        const struct population_change change = species_view_change(species_view, one);
         return change.after - change.before;
     }
     const int64_t values[SORTS] = {[SORT_POPULATION] = one->population,
@@ -76,7 +77,7 @@ static int64_t value_of(const struct contest *contest, const struct contender *o
     return values[sort];
 }
 
-static bool has_status(const struct contender *one, int64_t status)
+static bool has_status(const struct ranked_species *one, int64_t status)
 {
     return status == STATUS_ALL ||
            (status == STATUS_LIVING ? one->population > 0 : !one->everywhere);
@@ -113,8 +114,8 @@ static void show_statuses(struct call *call, struct view view, int64_t chosen,
 static struct problem get_list(struct call *call, const void *input, void *output UNUSED)
 {
     const struct list_query *query = input;
-    struct contest contest;
-    TRY(contenders_read(call, &query->filter, &contest));
+    struct species_view species_view;
+    TRY(species_view_read(call, &query->filter, &species_view));
     /* Whoever searches wants to know what became of a species, even if it died out. */
     const int64_t status = query->status  ? *query->status
                            : query->q.key ? STATUS_ALL
@@ -123,15 +124,15 @@ static struct problem get_list(struct call *call, const void *input, void *outpu
 
     ARRAY_OF(struct row) rows = {0};
     int64_t counts[STATUS_ALL + 1] = {0};
-    for (size_t i = 0; i < contest.ranking.species.count; i++) {
-        const struct contender *one = &contest.ranking.species.items[i];
+    for (size_t i = 0; i < species_view.ranking.species.count; i++) {
+        const struct ranked_species *one = &species_view.ranking.species.items[i];
         if (query->q.key && !strstr(one->name.key, query->q.key))
             continue;
         for (int64_t each = 0; each <= STATUS_ALL; each++)
             counts[each] += has_status(one, each);
         if (has_status(one, status))
             *ARENA_PUSH(call->arena, rows) =
-                (struct row){one, value_of(&contest, one, query->sort),
+                (struct row){one, value_of(&species_view, one, query->sort),
                              query->sort == SORT_NAME ? one->name.key : NULL, ascending ? 1 : -1};
     }
     memory_sort(rows.items, rows.count, sizeof *rows.items, in_order);
@@ -148,7 +149,7 @@ static struct problem get_list(struct call *call, const void *input, void *outpu
     const struct view list = view_list(view, "rows");
     for (size_t i = first; i < MIN(rows.count, first + PAGE_SIZE); i++) {
         const struct view item = view_item(list);
-        contenders_show_trend(&contest, item, rows.items[i].species);
+        species_view_show_trend(&species_view, item, rows.items[i].species);
         authors_show_credit(call, item, &rows.items[i].species->name);
     }
     return page_render(call, "species_list", view);

@@ -7,25 +7,28 @@
 #include <stdlib.h>
 
 enum {
-    MOST_SUGGESTIONS = 6,
+    MAX_SUGGESTIONS = 6,
 };
 
-struct problem contenders_read(struct call *call, const struct filter *filter,
-                               struct contest *contest)
+struct problem species_view_read(struct call *call, const struct filter *filter,
+                                 struct species_view *species_view)
 {
-    *contest = (struct contest){.call = call, .filter = filter};
-    TRY(filter_timeline(call, filter, SERIES_POPULATION, &contest->timeline));
-    contest->ranking = ranking_read(call->app->census, &contest->timeline, &filter->slice);
+    *species_view = (struct species_view){.call = call, .filter = filter};
+    TRY(filter_timeline(call, filter, SERIES_POPULATION, &species_view->timeline));
+    species_view->ranking =
+        ranking_read(call->app->census, &species_view->timeline, &filter->slice);
     return NO_PROBLEM;
 }
 
-struct change contenders_change(const struct contest *contest, const struct contender *one)
+struct population_change species_view_change(const struct species_view *species_view,
+                                             const struct ranked_species *one)
 {
-    return ranking_change(&contest->timeline, &one->series,
-                          filter_is_live(contest->call, contest->filter) ? one->everywhere : -1);
+    return ranking_change(&species_view->timeline, &one->series,
+                          filter_is_live(species_view->call, species_view->filter) ? one->everywhere
+                                                                                   : -1);
 }
 
-void contenders_show_change(struct view view, struct change change)
+void species_view_show_change(struct view view, struct population_change change)
 {
     if (!change.known) {
         view_text(view, "change", NULL);
@@ -45,7 +48,8 @@ void contenders_show_change(struct view view, struct change change)
         view_count(shown, "percent", llround(percent));
 }
 
-void contenders_show(const struct contest *contest, struct view view, const struct contender *one)
+void species_view_show(const struct species_view *species_view, struct view view,
+                       const struct ranked_species *one)
 {
     view_text(view, "name", one->name.shown);
     view_slug(view, "slug", one->name.shown);
@@ -54,46 +58,46 @@ void contenders_show(const struct contest *contest, struct view view, const stru
     view_count(view, "population", one->population);
     view_count(view, "peers", one->peers);
     view_format(view, "share", "%.1f",
-                100 * (double)one->population / (double)MAX(contest->ranking.total, 1));
+                100 * (double)one->population / (double)MAX(species_view->ranking.total, 1));
     view_count(view, "peak", one->peak);
     view_time(view, "peak_at", one->peak_at);
     view_time(view, "first_seen", one->first_seen);
     view_time(view, "last_seen", one->last_seen);
 }
 
-void contenders_show_trend(const struct contest *contest, struct view view,
-                           const struct contender *one)
+void species_view_show_trend(const struct species_view *species_view, struct view view,
+                             const struct ranked_species *one)
 {
-    struct timeline timeline = contest->timeline;
+    struct timeline timeline = species_view->timeline;
     timeline.counters.count = 0;
     const struct series series = history_read(&timeline, &one->series);
-    contenders_show(contest, view, one);
+    species_view_show(species_view, view, one);
     view_text(view, "trend", chart_trend(view.arena, &series));
-    contenders_show_change(view, contenders_change(contest, one));
+    species_view_show_change(view, species_view_change(species_view, one));
 }
 
-void contenders_show_record(struct view view, const char *name, const struct series_row *series,
-                            int64_t live, int64_t now)
+void species_view_show_record(struct view view, const char *name, const struct series_row *series,
+                              int64_t live, int64_t now)
 {
     const struct view record = view_object(view, name);
     view_count(record, "peak", MAX(series->peak, live));
     view_time(record, "peak_at", live > series->peak ? now : series->peak ? series->peak_at : 0);
 }
 
-void contenders_show_peers_record(struct call *call, struct view view,
-                                  const struct timeline *timeline, const struct slice *slice)
+void species_view_show_peers_record(struct call *call, struct view view,
+                                    const struct timeline *timeline, const struct slice *slice)
 {
     struct series_key key = timeline->slice;
     key.kind = SERIES_PEERS;
     const struct series_row registered = db_series_find(call->reader, call->arena, &key);
     const struct slice everywhere = {slice->channel, slice->version, 0};
-    contenders_show_record(view, "peers_record", &registered,
-                           peers_count(call->app->peers, &everywhere, call->caller->now),
-                           call->caller->now.wall);
+    species_view_show_record(view, "peers_record", &registered,
+                             peers_count(call->app->peers, &everywhere, call->caller->now),
+                             call->caller->now.wall);
 }
 
 struct suggestion {
-    const struct contender *species;
+    const struct ranked_species *species;
     size_t distance;
 };
 
@@ -105,7 +109,7 @@ static int nearest_first(const void *first, const void *second)
                                       : ORDER(a->species, b->species);
 }
 
-static void suggest(struct call *call, const struct ranking *all, const struct name *name)
+static void suggest(struct call *call, const struct species_ranking *all, const struct name *name)
 {
     ARRAY_OF(struct suggestion) near = {0};
     for (size_t i = 0; i < all->species.count; i++) {
@@ -123,7 +127,7 @@ static void suggest(struct call *call, const struct ranking *all, const struct n
     view_text(view, "query", filter_query(call));
     view_flag(view, "has_suggestions", near.count);
     const struct view list = view_list(view, "suggestions");
-    for (size_t i = 0; i < MIN(near.count, MOST_SUGGESTIONS); i++) {
+    for (size_t i = 0; i < MIN(near.count, MAX_SUGGESTIONS); i++) {
         const struct view item = view_item(list);
         view_text(item, "name", near.items[i].species->name.shown);
         view_slug(item, "slug", near.items[i].species->name.shown);
@@ -131,25 +135,26 @@ static void suggest(struct call *call, const struct ranking *all, const struct n
     page_render(call, "species_unknown", view);
 }
 
-const struct contender *contenders_find(struct contest *contest, const struct name *name)
+const struct ranked_species *species_view_find(struct species_view *species_view,
+                                               const struct name *name)
 {
-    const struct contender *found = ranking_find(&contest->ranking, name);
+    const struct ranked_species *found = ranking_find(&species_view->ranking, name);
     if (found)
         return found;
-    struct timeline unfiltered = contest->timeline;
+    struct timeline unfiltered = species_view->timeline;
     unfiltered.slice = (struct series_key){.kind = SERIES_POPULATION};
-    const struct ranking all =
-        ranking_read(contest->call->app->census, &unfiltered, &(struct slice){0});
+    const struct species_ranking all =
+        ranking_read(species_view->call->app->census, &unfiltered, &(struct slice){0});
     found = ranking_find(&all, name);
-    struct call *call = contest->call;
+    struct call *call = species_view->call;
     struct species unreported = {0};
-    if (!found && bestiary_find(call->app->bestiary, call->reader, &(struct species_filter){*name},
-                                call->arena, &unreported)
+    if (!found && species_catalog_find(call->app->catalog, call->reader,
+                                       &(struct species_filter){*name}, call->arena, &unreported)
                       .code) {
         suggest(call, &all, name);
         return NULL;
     }
-    struct contender *absent = arena_alloc(contest->call->arena, 1, sizeof *absent);
+    struct ranked_species *absent = arena_alloc(species_view->call->arena, 1, sizeof *absent);
     absent->name = found ? found->name : unreported.row.name;
     return absent;
 }

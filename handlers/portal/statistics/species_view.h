@@ -5,35 +5,38 @@
 #include "server/history/ranking.h"
 
 /* The history and the species of one filter. */
-struct contest {
+struct species_view {
     struct call *call;
     const struct filter *filter;
     struct timeline timeline;
-    struct ranking ranking;
+    struct species_ranking ranking;
 };
 
-struct problem contenders_read(struct call *call, const struct filter *filter,
-                               struct contest *contest);
+struct problem species_view_read(struct call *call, const struct filter *filter,
+                                 struct species_view *species_view);
 
 /* Over the filter's range. */
-struct change contenders_change(const struct contest *contest, const struct contender *one);
+struct population_change species_view_change(const struct species_view *species_view,
+                                             const struct ranked_species *one);
 
 /* Adds `change` for {{>parts/change}}. */
-void contenders_show_change(struct view view, struct change change);
+void species_view_show_change(struct view view, struct population_change change);
 
 /* Adds a species' name, link and figures to an object. */
-void contenders_show(const struct contest *contest, struct view view, const struct contender *one);
+void species_view_show(const struct species_view *species_view, struct view view,
+                       const struct ranked_species *one);
 /* Also its `trend` and `change`, which take reading its history. */
-void contenders_show_trend(const struct contest *contest, struct view view,
-                           const struct contender *one);
+void species_view_show_trend(const struct species_view *species_view, struct view view,
+                             const struct ranked_species *one);
 
 /* Adds an object with `peak` and `peak_at`: the highest sample, or the live figure if higher. */
-void contenders_show_record(struct view view, const char *name, const struct series_row *series,
-                            int64_t live, int64_t now);
+void species_view_show_record(struct view view, const char *name, const struct series_row *series,
+                              int64_t live, int64_t now);
 /* That of the registered peers, as `peers_record`. */
-void contenders_show_peers_record(struct call *call, struct view view,
-                                  const struct timeline *timeline, const struct slice *slice);
+void species_view_show_peers_record(struct call *call, struct view view,
+                                    const struct timeline *timeline, const struct slice *slice);
 
 /* A species that the server knows under any filter: outside this one it has no figures. For an
  * unknown name, gives NULL and fills the reply with a 404 page that suggests near names. */
-const struct contender *contenders_find(struct contest *contest, const struct name *name);
+const struct ranked_species *species_view_find(struct species_view *species_view,
+                                               const struct name *name);

@@ -8,7 +8,7 @@
 
 enum {
     /* More than fits on any bar. */
-    MOST_CHARACTERS = 120,
+    MAX_CHARACTERS = 120,
     DECIMALS = 2,
 };
 
@@ -23,7 +23,7 @@ static const char *one_line(struct arena *arena, const char *text)
     struct span rest = span_trim(span_of(text));
     char *line = arena_alloc(arena, rest.length + 1, 1);
     size_t length = 0;
-    for (size_t count = 0; rest.length && count < MOST_CHARACTERS; count++) {
+    for (size_t count = 0; rest.length && count < MAX_CHARACTERS; count++) {
         uint32_t character = 0;
         const size_t step = MAX(utf8_next(rest, &character), 1);
         const bool breaks =
@@ -102,14 +102,14 @@ static void add_gauge(const struct wording *wording, const struct theme *theme, 
     if (!amount && !of)
         return;
     double number = 0;
-    double most;
+    double full;
     value_to_number(value, &number);
-    if (!value_to_number(max, &most) || most <= 0)
-        most = MAX(number, 1);
+    if (!value_to_number(max, &full) || full <= 0)
+        full = MAX(number, 1);
     *ARENA_PUSH(wording->arena, card->gauges) = (struct gauge){
         rule->label,
         of ? arena_format(wording->arena, "%s / %s", amount ? amount : "–", of) : amount,
-        MAX(MIN(number / most, 1), 0), index};
+        MAX(MIN(number / full, 1), 0), index};
 }
 
 const char *card_bearer(const struct object *object, const char *household)

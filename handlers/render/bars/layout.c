@@ -40,7 +40,7 @@ static const struct measures all_measures[BAR_SIZES] = {
 
 struct easel {
     struct arena *arena;
-    struct brush *brush;
+    struct painter *painter;
     const struct theme *theme;
     const struct measures *measures;
     const struct card *card;
@@ -70,7 +70,7 @@ static void add_pill(struct easel *easel, double x, double y, double width, doub
 static struct run measure(struct easel *easel, const char *text, struct font font, uint32_t colour)
 {
     struct run run = {text, font, colour};
-    brush_measure(easel->brush, &run);
+    painter_measure(easel->painter, &run);
     return run;
 }
 
@@ -87,31 +87,31 @@ static void place(struct easel *easel, struct run run, double x, double top, str
         *ARENA_PUSH(easel->arena, easel->scene.runs) = run;
 }
 
-static double width_of(const struct run *runs, size_t count, double most)
+static double width_of(const struct run *runs, size_t count, double max)
 {
     double width = 0;
     for (size_t i = 0; i < count; i++)
-        width += MIN(runs[i].width, most);
+        width += MIN(runs[i].width, max);
     return width;
 }
 
 /* Shrinks runs of one size, down to a share of their size, and then cuts the longest. */
 static void fit(struct easel *easel, struct run *runs, size_t count, double room, double smallest)
 {
-    const double least = floor(runs[0].font.size * smallest / SIZE_STEP) * SIZE_STEP;
+    const double min = floor(runs[0].font.size * smallest / SIZE_STEP) * SIZE_STEP;
     for (double width;
-         runs[0].font.size > least && (width = width_of(runs, count, INFINITY)) > room;) {
+         runs[0].font.size > min && (width = width_of(runs, count, INFINITY)) > room;) {
         const double size = floor(runs[0].font.size * room / width / SIZE_STEP) * SIZE_STEP;
         for (size_t i = 0; i < count; i++) {
-            runs[i].font.size = MAX(size, least);
-            brush_measure(easel->brush, &runs[i]);
+            runs[i].font.size = MAX(size, min);
+            painter_measure(easel->painter, &runs[i]);
         }
     }
-    double most = room;
-    while (most > 1 && width_of(runs, count, most) > room)
-        most--;
+    double max = room;
+    while (max > 1 && width_of(runs, count, max) > room)
+        max--;
     for (size_t i = 0; i < count; i++)
-        brush_cut(easel->brush, easel->arena, &runs[i], most);
+        painter_cut(easel->painter, easel->arena, &runs[i], max);
 }
 
 static void add_ground(struct easel *easel, enum bar_size size)
@@ -265,7 +265,7 @@ struct scene layout_frame(enum bar_size size)
     return (struct scene){all_measures[size].width, all_measures[size].height};
 }
 
-struct scene layout_bar(struct arena *arena, struct brush *brush, const struct theme *theme,
+struct scene layout_bar(struct arena *arena, struct painter *painter, const struct theme *theme,
                         enum bar_size size, const struct card *card)
 {
     const struct measures *measures = &all_measures[size];
@@ -275,7 +275,7 @@ struct scene layout_bar(struct arena *arena, struct brush *brush, const struct t
         measures->line.height * (double)card->lines.count +
         (gauges ? measures->gauge_gap + measures->note.height + measures->gauge_height : 0);
     struct easel easel = {arena,
-                          brush,
+                          painter,
                           theme,
                           measures,
                           card,

@@ -8,5 +8,5 @@
 /* An empty scene of that size. */
 struct scene layout_frame(enum bar_size size);
 
-struct scene layout_bar(struct arena *arena, struct brush *brush, const struct theme *theme,
+struct scene layout_bar(struct arena *arena, struct painter *painter, const struct theme *theme,
                         enum bar_size size, const struct card *card);

@@ -6,7 +6,7 @@
 
 #define ELLIPSIS "…"
 
-struct brush {
+struct painter {
     PangoContext *context;
     PangoLayout *layout;
     PangoFontDescription *description;
@@ -22,67 +22,67 @@ const char *__lsan_default_suppressions(void)
 }
 #endif
 
-struct brush *brush_open(bool for_pixels)
+struct painter *painter_open(bool for_pixels)
 {
-    struct brush *brush = memory_alloc(1, sizeof *brush);
-    brush->context = pango_font_map_create_context(pango_cairo_font_map_get_default());
+    struct painter *painter = memory_alloc(1, sizeof *painter);
+    painter->context = pango_font_map_create_context(pango_cairo_font_map_get_default());
     cairo_font_options_t *options = cairo_font_options_create();
     cairo_font_options_set_antialias(options, CAIRO_ANTIALIAS_GRAY);
     cairo_font_options_set_hint_style(options, CAIRO_HINT_STYLE_SLIGHT);
     cairo_font_options_set_hint_metrics(options, for_pixels ? CAIRO_HINT_METRICS_ON
                                                             : CAIRO_HINT_METRICS_OFF);
-    pango_cairo_context_set_font_options(brush->context, options);
+    pango_cairo_context_set_font_options(painter->context, options);
     cairo_font_options_destroy(options);
-    pango_context_set_round_glyph_positions(brush->context, for_pixels);
-    pango_context_set_language(brush->context, pango_language_from_string("en"));
-    brush->layout = pango_layout_new(brush->context);
-    pango_layout_set_single_paragraph_mode(brush->layout, TRUE);
-    brush->description = pango_font_description_new();
-    return brush;
+    pango_context_set_round_glyph_positions(painter->context, for_pixels);
+    pango_context_set_language(painter->context, pango_language_from_string("en"));
+    painter->layout = pango_layout_new(painter->context);
+    pango_layout_set_single_paragraph_mode(painter->layout, TRUE);
+    painter->description = pango_font_description_new();
+    return painter;
 }
 
-void brush_close(struct brush *brush)
+void painter_close(struct painter *painter)
 {
-    pango_font_description_free(brush->description);
-    g_object_unref(brush->layout);
-    g_object_unref(brush->context);
-    free(brush);
+    pango_font_description_free(painter->description);
+    g_object_unref(painter->layout);
+    g_object_unref(painter->context);
+    free(painter);
 }
 
-static void lay_out(struct brush *brush, const struct run *run)
+static void lay_out(struct painter *painter, const struct run *run)
 {
-    pango_font_description_set_family(brush->description, run->font.family);
-    pango_font_description_set_weight(brush->description,
+    pango_font_description_set_family(painter->description, run->font.family);
+    pango_font_description_set_weight(painter->description,
                                       run->font.bold ? PANGO_WEIGHT_BOLD : PANGO_WEIGHT_NORMAL);
-    pango_font_description_set_absolute_size(brush->description, run->font.size * PANGO_SCALE);
-    pango_layout_set_font_description(brush->layout, brush->description);
-    pango_layout_set_text(brush->layout, run->text, -1);
+    pango_font_description_set_absolute_size(painter->description, run->font.size * PANGO_SCALE);
+    pango_layout_set_font_description(painter->layout, painter->description);
+    pango_layout_set_text(painter->layout, run->text, -1);
 }
 
-void brush_measure(struct brush *brush, struct run *run)
+void painter_measure(struct painter *painter, struct run *run)
 {
-    lay_out(brush, run);
+    lay_out(painter, run);
     int width;
-    pango_layout_get_size(brush->layout, &width, NULL);
+    pango_layout_get_size(painter->layout, &width, NULL);
     run->width = pango_units_to_double(width);
-    run->right_to_left = pango_layout_get_direction(brush->layout, 0) == PANGO_DIRECTION_RTL;
+    run->right_to_left = pango_layout_get_direction(painter->layout, 0) == PANGO_DIRECTION_RTL;
 }
 
-static void measure_start(struct brush *brush, struct arena *arena, struct run *run,
+static void measure_start(struct painter *painter, struct arena *arena, struct run *run,
                           struct span start)
 {
     run->text = arena_format(arena, "%.*s" ELLIPSIS, SPAN_ARGUMENTS(span_trim(start)));
-    brush_measure(brush, run);
+    painter_measure(painter, run);
 }
 
-void brush_cut(struct brush *brush, struct arena *arena, struct run *run, double room)
+void painter_cut(struct painter *painter, struct arena *arena, struct run *run, double room)
 {
     if (run->width <= room)
         return;
-    lay_out(brush, run);
+    lay_out(painter, run);
     const char *whole = run->text;
     int count;
-    const PangoLogAttr *places = pango_layout_get_log_attrs_readonly(brush->layout, &count);
+    const PangoLogAttr *places = pango_layout_get_log_attrs_readonly(painter->layout, &count);
     size_t *lengths = arena_alloc(arena, (size_t)count, sizeof *lengths);
     size_t too_long = 1;
     for (int i = 1; i < count - 1; i++)
@@ -92,10 +92,10 @@ void brush_cut(struct brush *brush, struct arena *arena, struct run *run, double
     size_t fitting = 0;
     while (too_long - fitting > 1) {
         const size_t middle = (fitting + too_long) / 2;
-        measure_start(brush, arena, run, (struct span){whole, lengths[middle]});
+        measure_start(painter, arena, run, (struct span){whole, lengths[middle]});
         *(run->width <= room ? &fitting : &too_long) = middle;
     }
-    measure_start(brush, arena, run, (struct span){whole, lengths[fitting]});
+    measure_start(painter, arena, run, (struct span){whole, lengths[fitting]});
 }
 
 static double channel(uint32_t colour, int index)
@@ -163,7 +163,7 @@ static cairo_status_t append(void *out, const unsigned char *bytes, unsigned len
     return CAIRO_STATUS_SUCCESS;
 }
 
-bool brush_paint_png(struct brush *brush, const struct scene *scene, struct buffer *out)
+bool painter_paint_png(struct painter *painter, const struct scene *scene, struct buffer *out)
 {
     cairo_surface_t *surface =
         cairo_image_surface_create(CAIRO_FORMAT_ARGB32, scene->width, scene->height);
@@ -172,10 +172,10 @@ bool brush_paint_png(struct brush *brush, const struct scene *scene, struct buff
         paint_shape(canvas, &scene->shapes.items[i]);
     for (size_t i = 0; i < scene->runs.count; i++) {
         const struct run *run = &scene->runs.items[i];
-        lay_out(brush, run);
+        lay_out(painter, run);
         cairo_set_source_rgba(canvas, CHANNELS(run->colour));
         cairo_move_to(canvas, run->x, run->baseline);
-        pango_cairo_show_layout_line(canvas, pango_layout_get_line_readonly(brush->layout, 0));
+        pango_cairo_show_layout_line(canvas, pango_layout_get_line_readonly(painter->layout, 0));
     }
     const bool painted =
         cairo_status(canvas) == CAIRO_STATUS_SUCCESS &&

@@ -5,19 +5,19 @@
 #include "base/buffer.h"
 #include "handlers/render/bars/scene.h"
 
-struct brush;
+struct painter;
 
 /* For pixels, each letter has a whole width, since cairo draws none between two. Otherwise widths
  * are exact, as in a browser. */
-struct brush *brush_open(bool for_pixels);
-void brush_close(struct brush *brush);
+struct painter *painter_open(bool for_pixels);
+void painter_close(struct painter *painter);
 
 /* Sets the run's width and direction. */
-void brush_measure(struct brush *brush, struct run *run);
+void painter_measure(struct painter *painter, struct run *run);
 
 /* Where a measured run is wider than `room`, cuts it between two characters as a reader sees them,
  * and ends it with an ellipsis. */
-void brush_cut(struct brush *brush, struct arena *arena, struct run *run, double room);
+void painter_cut(struct painter *painter, struct arena *arena, struct run *run, double room);
 
 /* False if cairo fails. */
-bool brush_paint_png(struct brush *brush, const struct scene *scene, struct buffer *out);
+bool painter_paint_png(struct painter *painter, const struct scene *scene, struct buffer *out);

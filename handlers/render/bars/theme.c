@@ -6,8 +6,8 @@
 #include "server/armorial/properties.h"
 
 enum {
-    MOST_LINES = 3,
-    MOST_GAUGES = 3,
+    MAX_LINES = 3,
+    MAX_GAUGES = 3,
 };
 
 static bool parse_colour(struct span text, uint32_t *colour)
@@ -92,7 +92,7 @@ static const struct type type_property = {
     READ_BY(read_property, const char *, "a property's name")};
 static const struct type type_pattern = {
     READ_BY(read_pattern, struct pattern, "a text with properties in braces: Level {level}")};
-static const struct type type_lines = {LIST_OF(&type_pattern), .most = MOST_LINES};
+static const struct type type_lines = {LIST_OF(&type_pattern), .max = MAX_LINES};
 
 static const struct field ornament_fields[] = {
     FIELD(struct ornament, path, &type_path, REQUIRED),
@@ -132,7 +132,7 @@ static const struct field theme_fields[] = {
     FIELD_AS("small_lines", struct theme, lines[BAR_SMALL], &type_lines, REQUIRED),
     FIELD_AS("large_lines", struct theme, lines[BAR_LARGE], &type_lines, REQUIRED),
     KEY(gauges, TYPE(LIST_OF(TYPE(OBJECT_OF(struct gauge_rule, "gauge", gauge_fields))),
-                     .most = MOST_GAUGES)),
+                     .max = MAX_GAUGES)),
     FIELD(struct theme, status, &type_property, OPTIONAL),
     KEY(online_text, &type_text),
     KEY(offline_text, &type_text),

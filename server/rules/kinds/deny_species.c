@@ -9,7 +9,7 @@ static bool parse(struct rule *rule, struct arena *arena, struct span value)
 
 static RULE_TEST(test)
 {
-    const struct rule *rule = book_find(book, RULE_DENY_SPECIES, &attempt->subject);
+    const struct rule *rule = rule_set_find(rule_set, RULE_DENY_SPECIES, &attempt->target);
     return rule
                ? rule_refuse(rule, NULL,
                              problem_in("name", PROBLEM_RULE_FAILED, "this species is blacklisted"))

@@ -17,17 +17,19 @@ static bool applies(const struct rule *rule, const void *thing)
     return memcmp(rule->version.parts, version->parts, rule->version.count * sizeof(int64_t)) == 0;
 }
 
-const struct rule *rules_disabling(const struct rulebook *book, const struct subject *subject,
-                                   const struct version *version)
+const struct rule *rules_find_denied_version(const struct rule_set *rule_set,
+                                             const struct rule_target *target,
+                                             const struct version *version)
 {
     return version && version->count
-               ? book_search(book, RULE_DENY_VERSION, subject, applies, version)
+               ? rule_set_search(rule_set, RULE_DENY_VERSION, target, applies, version)
                : NULL;
 }
 
 static RULE_TEST(test)
 {
-    const struct rule *rule = rules_disabling(book, &attempt->subject, attempt->version);
+    const struct rule *rule =
+        rules_find_denied_version(rule_set, &attempt->target, attempt->version);
     if (!rule)
         return NO_PROBLEM;
     char text[VERSION_TEXT_SIZE];

@@ -31,7 +31,7 @@ static RULE_TEST(test)
     for (size_t i = 0; i < attempt->names.count; i++) {
         const struct new_name *given = &attempt->names.items[i];
         const struct rule *rule =
-            book_search(book, RULE_DENY_WORDS, &attempt->subject, applies, given->name.key);
+            rule_set_search(rule_set, RULE_DENY_WORDS, &attempt->target, applies, given->name.key);
         if (rule)
             return rule_refuse(rule, NULL,
                                problem_in(given->field, PROBLEM_RULE_FAILED,

@@ -6,11 +6,11 @@
 
 static RULE_TEST(test)
 {
-    struct subject subject = attempt->subject;
+    struct rule_target target = attempt->target;
     for (size_t i = 0; attempt->last_populations && i < attempt->report->species.count; i++) {
         const struct reported_species *species = &attempt->report->species.items[i];
-        subject.species = species->name.key;
-        const struct rule *rule = book_find(book, RULE_MAX_GROWTH, &subject);
+        target.species = species->name.key;
+        const struct rule *rule = rule_set_find(rule_set, RULE_MAX_GROWTH, &target);
         const int64_t rise = species->population - attempt->last_populations[i];
         if (!rule || !rule->limit || rise <= rule->limit)
             continue;

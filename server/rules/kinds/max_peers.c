@@ -6,11 +6,11 @@
 
 static RULE_TEST(test)
 {
-    if (attempt->crowd < 0)
+    if (attempt->peers_on_network < 0)
         return NO_PROBLEM;
-    const struct rule *rule = book_find(book, RULE_MAX_PEERS, &attempt->subject);
+    const struct rule *rule = rule_set_find(rule_set, RULE_MAX_PEERS, &attempt->target);
     const int64_t limit = rule ? rule->limit : settings->peers.max_per_address;
-    if (!limit || attempt->crowd < limit)
+    if (!limit || attempt->peers_on_network < limit)
         return NO_PROBLEM;
     const bool reports = attempt->action == ACTION_REPORT;
     return rule_refuse(

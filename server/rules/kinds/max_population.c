@@ -29,23 +29,23 @@ static int64_t ceiled(int64_t limit)
 
 static RULE_TEST(test)
 {
-    struct subject subject = attempt->subject;
+    struct rule_target target = attempt->target;
     for (size_t i = 0; i < attempt->report->species.count; i++) {
         const struct reported_species *species = &attempt->report->species.items[i];
-        subject.species = species->name.key;
-        const struct rule *rule = book_find(book, RULE_MAX_POPULATION, &subject);
+        target.species = species->name.key;
+        const struct rule *rule = rule_set_find(rule_set, RULE_MAX_POPULATION, &target);
         const int64_t usual = ceiled(settings->census.max_population);
         const int64_t limit = rule ? ceiled(rule->limit) : usual;
-        const int64_t most_events = MAX(limit, usual) * COUNTER_FACTOR;
+        const int64_t max_events = MAX(limit, usual) * COUNTER_FACTOR;
         if (species->population > limit)
             return rule_refuse(rule, "census.max_population",
                                over_limit(i, species, NULL, species->population, limit));
         for (size_t j = 0; j < species->counters.count; j++) {
             const struct counter *counter = &species->counters.items[j];
-            if (counter->value > most_events && counters_index(settings, counter->name) >= 0)
+            if (counter->value > max_events && counters_index(settings, counter->name) >= 0)
                 return rule_refuse(
                     limit > usual ? rule : NULL, "100 times census.max_population",
-                    over_limit(i, species, counter->name, counter->value, most_events));
+                    over_limit(i, species, counter->name, counter->value, max_events));
         }
     }
     return NO_PROBLEM;

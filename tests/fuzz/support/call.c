@@ -30,10 +30,10 @@ struct node *typed_query(struct request *request)
     return &CONTAINER_OF(request, struct typed_request, request)->query;
 }
 
-struct problem admit_all(const struct parts *parts,
+struct problem admit_all(const struct services *services,
                          const struct caller *caller) __asm__("__wrap_rules_admit");
 
-struct problem admit_all(const struct parts *parts UNUSED, const struct caller *caller UNUSED)
+struct problem admit_all(const struct services *services UNUSED, const struct caller *caller UNUSED)
 {
     return NO_PROBLEM;
 }
@@ -69,7 +69,7 @@ void fuzz_call(struct span input, void (*check)(struct call *call))
     read_request(&typed, input);
     const struct settings settings = {.server.public_url.path = "/moss",
                                       .terrarium.root = "/Terrarium"};
-    struct app app = {.parts.settings = &settings};
+    struct app app = {.services.settings = &settings};
     struct call call = {
         .app = &app, .request = request, .arena = &request->arena, .caller = &request->caller};
     parse_xml_init();
@@ -80,10 +80,11 @@ void fuzz_call(struct span input, void (*check)(struct call *call))
     arena_free(&request->arena);
 }
 
-struct span fuzz_refusal(struct call *call, const struct face *face, const struct problem *problem)
+struct span fuzz_refusal(struct call *call, const struct protocol *protocol,
+                         const struct problem *problem)
 {
     EXPECT(problem->detail[0] && problem_kind(problem->code)->status / 100 == 4);
-    face->refuse(call, problem);
+    protocol->refuse(call, problem);
     return fuzz_keep(call->arena, &call->request->reply.body);
 }
 
@@ -136,7 +137,7 @@ void fuzz_check_input(struct call *call)
     const struct type *type = call->operation->input;
     if (!type || !is_symmetric(type))
         return;
-    const bool is_soap = call->operation->face == &soap_face;
+    const bool is_soap = call->operation->protocol == &soap_protocol;
     check_round_trip(call->arena, is_soap ? SYNTAX_SOAP : SYNTAX_XML, type, call->input);
     if (!is_soap)
         check_round_trip(call->arena, SYNTAX_JSON, type, call->input);

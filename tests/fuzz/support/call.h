@@ -10,7 +10,8 @@
 void fuzz_call(struct span input, void (*check)(struct call *call));
 
 /* Has the face word a problem, and gives the reply's body. */
-struct span fuzz_refusal(struct call *call, const struct face *face, const struct problem *problem);
+struct span fuzz_refusal(struct call *call, const struct protocol *protocol,
+                         const struct problem *problem);
 
 /* Whether the value is written like the call's decoded input, if its type can be written. */
 bool fuzz_is_input(struct call *call, const void *value);
