@@ -1,7 +1,8 @@
 # make         build the programs into build/
 # make run     build and serve, with data in data/. ARGS="..." goes to `muster serve`
 # make demo    serve two weeks of simulated history and live simulated peers
-# make test    the tests, under ASan and UBSan. ONLY=word runs the files with that in their path
+# make test    the tests, under ASan and UBSan. ONLY=word runs the files with that in their path,
+#              and AT="2028-02-29 03:00" runs them with the wall clock at that time in UTC
 # make soak    the long checks, at full size, and then `make races`
 # make races   a mixed load under ThreadSanitizer
 # make lint    formatting, static analysis and the direction of includes
@@ -41,7 +42,7 @@ test soak:
 	@scripts/install-packages build test
 	@$(MAKE) geo node_modules/.package-lock.json
 	@$(BUILD) FLAVOUR=checked programs tests
-	@$(if $(filter soak,$@),$(BUILD) programs tests && SOAK=1) node tests/run.js $(ONLY)
+	@$(if $(filter soak,$@),$(BUILD) programs tests && SOAK=1) TEST_AT="$(AT)" node tests/run.js $(ONLY)
 	@$(if $(filter soak,$@$(ONLY)),$(MAKE) races)
 
 races:

@@ -1,10 +1,23 @@
 // Runs every test file, as many at once as there are cores, and ends on one line of totals.
-// Arguments keep only the files whose path holds one of them.
+// Arguments keep only the files whose path holds one of them. With TEST_AT, such as
+// "2028-02-29 03:00" or "03:00" in UTC, each file starts with the wall clock at that time.
 import { spawn } from "node:child_process";
 import { readdirSync, statSync } from "node:fs";
 import { availableParallelism } from "node:os";
+import { clockAt } from "./support/clock.js";
 
 const TIME_LIMIT = (process.env.SOAK ? 3600 : 240) * 1000;
+
+function parseTime(text) {
+    const [, date = new Date().toISOString().slice(0, 10), time] = text.match(/^(?:(\d{4}-\d\d-\d\d) )?(\d\d:\d\d(?::\d\d)?)$/) ?? [];
+    const parsed = new Date(`${date}T${time}Z`);
+    // Date reads 29 February of a common year as 1 March.
+    if (parsed.toJSON()?.startsWith(date)) return parsed.getTime();
+    console.error(`The time must be like "2028-02-29 03:00" or "03:00", not "${text}"`);
+    process.exit(2);
+}
+
+const startTime = process.env.TEST_AT ? parseTime(process.env.TEST_AT) : null;
 
 const walk = (path) =>
     statSync(path).isDirectory() ? readdirSync(path).flatMap((name) => walk(`${path}/${name}`)) : [path];
@@ -16,8 +29,9 @@ function commandFor(file) {
 }
 
 function run([program, ...args]) {
+    const clock = startTime === null ? {} : clockAt(startTime);
     const child = spawn(program, args, {
-        env: { ...process.env, CMOCKA_MESSAGE_OUTPUT: "TAP", UBSAN_OPTIONS: "print_stacktrace=1" },
+        env: { ...process.env, ...clock, CMOCKA_MESSAGE_OUTPUT: "TAP", UBSAN_OPTIONS: "print_stacktrace=1" },
         stdio: ["ignore", "pipe", "pipe"],
         timeout: TIME_LIMIT,
     });
@@ -48,6 +62,7 @@ async function runFile(file) {
     else for (const [, note] of output.matchAll(/^\s*# (figure: .*)$/gm)) console.log(`      ${note}`);
 }
 
+if (startTime !== null) console.log(`Each file starts at ${new Date(startTime).toISOString()}`);
 const wanted = process.argv.slice(2);
 const files = walk("tests")
     .filter((file) => commandFor(file) && (!wanted.length || wanted.some((word) => file.includes(word))))

@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { createHash } from "node:crypto";
 import { lstatSync, mkdirSync, readdirSync, readFileSync, readlinkSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
+import { clockAt } from "../support/clock.js";
 import { ok } from "../support/http.js";
 import { built, scratch } from "../support/places.js";
 import { runProgram, startServer } from "../support/server.js";
@@ -52,29 +53,32 @@ const flags = (options) =>
     Object.entries(options).flatMap(([name, value]) => (value === true ? [`--${name}`] : [`--${name}`, String(value)]));
 
 export class Player {
-    constructor({ folder = `${scratch()}/my game`, release } = {}) {
+    constructor({ folder = `${scratch()}/my game`, release, program = built("muster-launcher", { release }), env } = {}) {
         this.folder = folder;
-        this.program = built("muster-launcher", { release });
+        this.program = program;
+        this.env = env;
     }
 
     words = (command, options = {}) => [command, "--dir", this.folder, ...flags(options)];
-    launcher = (command, options) => runProgram(this.program, this.words(command, options));
+    launcher = (command, options) => runProgram(this.program, this.words(command, options), { env: this.env });
     install = (server, root, options) => this.launcher("install", { server, root, platform: PLATFORM, ...options });
     update = () => this.launcher("update");
-    run = (...args) => runProgram(this.program, [...this.words("run"), "--", ...args]);
+    run = (...args) => runProgram(this.program, [...this.words("run"), "--", ...args], { env: this.env });
     plays = async () => (await succeeds(this.run())).trim();
     versions = () => readdirSync(`${this.folder}/versions`).sort();
     /** A later line of the settings beats an earlier one. */
     set = (line) => writeFileSync(`${this.folder}/launcher.conf`, `${line}\n`, { flag: "a" });
 }
 
-class Studio {
-    keys = `${scratch()}/keys`;
-    root = `${this.keys}/root.json`;
+export class Studio {
+    /** `clock` is from clockAt(), and holds for its commands and its players' launchers. */
+    constructor({ server, token, program = built("muster"), keys = `${scratch()}/keys`, clock }) {
+        Object.assign(this, { server, token, program, keys, clock, root: `${keys}/root.json` });
+    }
 
     words = (words, options) => [...words, ...flags({ server: this.server.url, ...options })];
     admin = (words, { env, ...options } = {}) =>
-        runProgram(this.program, this.words(words, options), { env: { MUSTER_TOKEN: this.token, ...env } });
+        runProgram(this.program, this.words(words, options), { env: { MUSTER_TOKEN: this.token, ...this.clock, ...env } });
     keysCommand = (command, options) => this.admin(["keys", command], { keys: this.keys, ...options });
     release = (command, options) => this.admin(["release", command], options);
 
@@ -87,19 +91,21 @@ class Studio {
     check = (version, query = "") => ok(this.server.get(`/api/v1/updates?version=${version}&platform=${PLATFORM}&${query}`));
     list = async () => (await ok(this.server.get("/api/v1/releases"))).releases;
 
-    async player({ server = this.server.url, folder, ...options } = {}) {
-        const player = new Player({ folder });
+    async player({ server = this.server.url, folder, program, ...options } = {}) {
+        const player = new Player({ folder, program, env: this.clock });
         await succeeds(player.install(server, this.root, options));
         return player;
     }
 }
 
-/** Takes startServer's options, and `init: false` for a server without keys. */
-export async function startStudio(t, { init = true, ...options } = {}) {
-    const studio = new Studio();
-    studio.program = built("muster", options);
-    studio.server = await startServer(t, { at: Date.now(), ...options });
-    studio.token = await createToken(studio.server, "publisher");
+/**
+ * Takes startServer's options, and `init: false` for a server without keys. Signatures expire, so
+ * the server, the commands and the launchers start at one time: `at`, or else the present.
+ */
+export async function startStudio(t, { init = true, at, ...options } = {}) {
+    const server = await startServer(t, { at: at ?? Date.now(), ...options });
+    const token = await createToken(server, "publisher");
+    const studio = new Studio({ server, token, program: built("muster", options), clock: at && clockAt(at) });
     if (init) await succeeds(studio.keysCommand("init"));
     return studio;
 }

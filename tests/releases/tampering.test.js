@@ -4,7 +4,7 @@ import { execFileSync } from "node:child_process";
 import { randomBytes } from "node:crypto";
 import { existsSync, readFileSync } from "node:fs";
 import { test } from "node:test";
-import { DAY } from "../support/server.js";
+import { DAY, START } from "../support/server.js";
 import { contentOf, seedOf, signed, startMirror, targetsWith } from "./mirror.js";
 import { PLATFORM, describe, fails, sha256, startStudio, succeeds } from "./studio.js";
 
@@ -12,7 +12,7 @@ const DATA = randomBytes(300_000);
 
 /** A player on 1.0, behind a mirror. `refuses` also checks that nothing of the install has changed. */
 async function startScene(t) {
-    const studio = await startStudio(t);
+    const studio = await startStudio(t, { at: START });
     await studio.publish("0.9");
     const fetch = async (name) => (await studio.server.get(`/updates/metadata/${name}.json`)).text;
     const old = { timestamp: await fetch("timestamp"), snapshot: await fetch("snapshot"), targets: await fetch("targets") };
@@ -84,7 +84,7 @@ test("launcher_refuses_an_offer_of_another_platform_or_track_or_an_older_version
 test("server_with_stolen_keys_installs_nothing_and_no_signature_lets_a_path_out", async (t) => {
     const { studio, player, old, refuses } = await startScene(t);
     const [snapshotSeed, timestampSeed] = execFileSync("sqlite3", ["-readonly", `${studio.server.data}/muster.db`, "SELECT hex(seed) FROM online_keys ORDER BY id"], { encoding: "utf8" }).split("\n");
-    let version = Date.now() + DAY;
+    let version = START + DAY;
     const vouch = (role, name, text, seed) =>
         signed({ ...JSON.parse(old[role]).signed, version: version++, meta: { [name]: { ...contentOf(text), version: JSON.parse(text).signed.version } } }, seed);
     const serving = (targets, manifest) => {
@@ -116,8 +116,7 @@ test("server_with_stolen_keys_installs_nothing_and_no_signature_lets_a_path_out"
 test("clock_a_year_ahead_of_the_metadata_is_named_with_both_dates_and_the_game_starts", async (t) => {
     const { studio, player, refuses } = await startScene(t);
     await studio.server.jump(-365 * DAY);
-    const year = (time) => new Date(time).getUTCFullYear();
-    await refuses(() => {}, new RegExp(`timestamp metadata expired on ${year(studio.server.now + 7 * DAY)}-.* clock says ${year(Date.now())}-`));
+    await refuses(() => {}, /timestamp metadata expired on 2025-01-12.* clock says 2026-01-05/);
     assert.equal(await player.plays(), "1.0");
 });
 

@@ -5,13 +5,14 @@ import { existsSync, mkdirSync, readdirSync, symlinkSync, writeFileSync } from "
 import http from "node:http";
 import test from "node:test";
 import { setTimeout as pause } from "node:timers/promises";
+import { clockAt } from "../support/clock.js";
 import { call, ok } from "../support/http.js";
 import { built, scratch } from "../support/places.js";
 import { DAY, HOUR, muster, startServer } from "../support/server.js";
 
 /** A command that runs until `stop()`, which gives its exit status. */
-function start(t, args) {
-    const child = spawn(built("muster"), args);
+function start(t, args, env) {
+    const child = spawn(built("muster"), args, { env: { ...process.env, ...env } });
     const ended = once(child, "close");
     const running = { output: "", stop: async (signal = "SIGTERM") => (child.kill(signal), (await ended)[0]) };
     for (const stream of [child.stdout, child.stderr]) stream.on("data", (text) => (running.output += text));
@@ -101,8 +102,11 @@ test("wrong_value_exits_2_and_names_its_option", async (t) => {
     assert.equal((await muster(["simulate", "--server", `file://${scratch()}`])).status, 2);
 });
 
+/** The hour and the date decide which of the demo's players are online, so it starts at a fixed time. */
+const DEMO_START = Date.parse("2026-01-05T13:10:00Z");
+
 async function startDemo(t, data, ...options) {
-    const demo = start(t, ["demo", "--data", data, "--listen", "127.0.0.1:0", ...options]);
+    const demo = start(t, ["demo", "--data", data, "--listen", "127.0.0.1:0", ...options], clockAt(DEMO_START));
     await demo.until(() => /listening on \S+\n/.test(demo.output));
     const url = demo.output.match(/listening on (\S+)/)[1];
     return { ...demo, get: (path) => ok(call(url, "GET", `/api/v1/${path}`)) };
@@ -111,7 +115,7 @@ async function startDemo(t, data, ...options) {
 test("demo_has_a_past_with_an_outage_newcomers_extinctions_and_releases", async (t) => {
     const hourly = ["census.interval=1h", "census.stale_after=2h"].flatMap((setting) => ["--set", setting]);
     const demo = await startDemo(t, `${scratch()}/demo`, "--peers", "30", "--history", "5d", ...hourly);
-    const [from, to] = [5 * DAY - HOUR, 2 * HOUR].map((ago) => new Date(Date.now() - ago).toISOString());
+    const [from, to] = [5 * DAY - HOUR, 2 * HOUR].map((ago) => new Date(DEMO_START - ago).toISOString());
     const history = async (path) => (await demo.get(`${path}&step=3600&from=${from}&to=${to}`)).series;
     const [fern, newcomer, extinct] = (
         await history("population/history?species=Fern&species=Copperleaf&species=Frostwort")
