@@ -33,7 +33,7 @@ class Server {
         const sets = Object.entries({ ...DEFAULTS, ...settings })
             .filter(([, value]) => value !== undefined)
             .flatMap(([name, value]) => ["--set", `${name}=${value}`]);
-        const program = built(realTime ? "muster" : "tests/programs/timed_server", { release });
+        const program = this.options.program ?? built(realTime ? "muster" : "tests/programs/timed_server", { release });
         this.child = spawn(
             program,
             [...(realTime ? ["serve"] : []), "--data", this.data, "--listen", listen, ...sets, ...args],
@@ -123,8 +123,8 @@ class Server {
 
 /**
  * Starts a server that stops with the test. Options: `settings` (undefined drops one of DEFAULTS),
- * `data`, `at`, `listen`, `args`, `env`, `release` for the release build, and `realTime` for the
- * real `muster serve` on the machine's clock.
+ * `data`, `at`, `listen`, `args`, `env`, `release` for the release build, `program` for another
+ * commit's build, and `realTime` for the real `muster serve` on the machine's clock.
  */
 export async function startServer(t, options = {}) {
     const server = new Server(options);
