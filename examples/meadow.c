@@ -1,6 +1,8 @@
-/* Meadow: a world of ferns and nothing else, with all that a game needs from libmuster.
+/* Meadow: a minimal game, with ferns as its only species, that uses each callback of libmuster.
  *
- *     meadow [PORT [SERVER VERSION]]      under muster-launcher, the last two are known */
+ *     meadow [PORT [SERVER VERSION]]
+ *
+ * Under muster-launcher, SERVER and VERSION default to the launcher's. */
 #include <muster.h>
 
 #include <poll.h>
@@ -15,12 +17,12 @@ struct meadow {
 
 static volatile sig_atomic_t stopping;
 
-static void stop(int number)
+static void on_signal(int number)
 {
     stopping = number;
 }
 
-static void meet(void *user, const struct muster_lease *lease)
+static void on_lease(void *user, const struct muster_lease *lease)
 {
     (void)user;
     printf("%lld playing\n", (long long)lease->peers);
@@ -29,7 +31,7 @@ static void meet(void *user, const struct muster_lease *lease)
                lease->contacts[i].port);
 }
 
-static void count(void *user, struct muster_report *report)
+static void on_report(void *user, struct muster_report *report)
 {
     struct meadow *meadow = (struct meadow *)user;
     muster_report_species(report, "Fern", meadow->ferns);
@@ -37,31 +39,31 @@ static void count(void *user, struct muster_report *report)
     meadow->births = 0;
 }
 
-static void announce(void *user, const struct muster_update *update)
+static void on_update(void *user, const struct muster_update *update)
 {
     (void)user;
     printf("version %s is out%s: %s\n", update->version, update->critical ? " (critical)" : "",
            update->notes);
 }
 
-static void complain(void *user, const struct muster_error *error)
+static void on_error(void *user, const struct muster_error *error)
 {
     (void)user;
     printf("cannot %s, next try in %.0f s: %s\n", error->doing, error->retry_in, error->detail);
 }
 
-int main(int words, char **word)
+int main(int argc, char **argv)
 {
     static struct meadow meadow = {10, 0};
-    static struct muster_options options; /* zeroed, in C and in C++ */
-    options.port = (uint16_t)(words > 1 ? strtol(word[1], NULL, 10) : 50000);
-    options.server = words > 2 ? word[2] : NULL;
-    options.version = words > 3 ? word[3] : NULL;
+    static struct muster_options options; /* static, so that it is zeroed in both C and C++ */
+    options.port = (uint16_t)(argc > 1 ? strtol(argv[1], NULL, 10) : 50000);
+    options.server = argc > 2 ? argv[2] : NULL;
+    options.version = argc > 3 ? argv[3] : NULL;
     options.user = &meadow;
-    options.on_lease = meet;
-    options.on_report = count;
-    options.on_update = announce;
-    options.on_error = complain;
+    options.on_lease = on_lease;
+    options.on_report = on_report;
+    options.on_update = on_update;
+    options.on_error = on_error;
 
     char error[MUSTER_ERROR_SIZE];
     struct muster *muster = muster_open(&options, error);
@@ -69,8 +71,8 @@ int main(int words, char **word)
         fprintf(stderr, "meadow: %s\n", error);
         return 1;
     }
-    signal(SIGINT, stop);
-    signal(SIGTERM, stop);
+    signal(SIGINT, on_signal);
+    signal(SIGTERM, on_signal);
     puts("Welcome to Meadow");
 
     for (long frame = 1; !stopping; frame++) {

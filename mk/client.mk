@@ -18,9 +18,10 @@ LIBRARY := $(OUT)/libmuster.a $(OUT)/libmuster.so $(OUT)/include/muster.h $(OUT)
 .PHONY: install-library
 programs: $(OUT)/muster-launcher $(LIBRARY)
 
+# inih is linked statically, so that players need no shared library beyond CLIENT_PACKAGES.
 $(OUT)/muster-launcher: $(call objects,client/launcher/main.c) $(EVERYTHING)
 	@echo "  LD  $@"
-	@$(LINK) $^ $(CLIENT_LIBS) -o $@
+	@$(LINK) $^ $(CLIENT_LIBS) -l:libinih.a -o $@
 
 # Plain machine code, so that a game's own compiler and linker can use it.
 $(OUT)/objects/library/%.o: %.c mk/build.mk

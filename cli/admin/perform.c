@@ -73,7 +73,7 @@ static struct transfer compose(struct message *message, const struct admin_task 
         .method = message->operation->method,
         .path = arena_format(&message->arena, "%s%s", message->path, buffer_text(&message->query)),
         .body = {message->body.data, message->body.length},
-        .max = LARGEST_REPLY,
+        .max_reply = LARGEST_REPLY,
     };
 }
 

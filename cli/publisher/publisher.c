@@ -38,7 +38,7 @@ struct problem publisher_call(struct publisher *publisher, const char *method, c
                                       .path = path,
                                       .body =
                                           body ? document_write(&arena, body) : (struct span){0},
-                                      .max = LARGEST_REPLY};
+                                      .max_reply = LARGEST_REPLY};
     struct span reply;
     struct problem problem = http_client_call(publisher->client, transfer, &arena, &reply);
     if (!problem.code && read)
@@ -113,17 +113,17 @@ static struct problem read_folder(struct publisher *publisher)
     for (const char *path;
          access(path = root_path(publisher, publisher->roots.count + 1), F_OK) == 0;) {
         struct tuf_metadata root;
-        TRY(trust_read(&publisher->arena, path, TUF_ROOT, &root));
+        TRY(trust_read_file(&publisher->arena, path, TUF_ROOT, &root));
         TRY(tuf_check_succession(&publisher->root, &root));
         publisher_add_root(publisher, &root);
     }
     const struct problem problem =
-        trust_read(&publisher->arena, publisher_path(publisher, "unconfirmed.json"), TUF_TARGETS,
-                   &publisher->unconfirmed);
+        trust_read_file(&publisher->arena, publisher_path(publisher, "unconfirmed.json"),
+                        TUF_TARGETS, &publisher->unconfirmed);
     if (problem.code != PROBLEM_NOT_FOUND)
         TRY(problem);
-    return trust_read(&publisher->arena, publisher_path(publisher, "targets.json"), TUF_TARGETS,
-                      &publisher->own_targets);
+    return trust_read_file(&publisher->arena, publisher_path(publisher, "targets.json"),
+                           TUF_TARGETS, &publisher->own_targets);
 }
 
 static struct problem read_server_roots(struct publisher *publisher)
@@ -135,7 +135,8 @@ static struct problem read_server_roots(struct publisher *publisher)
         TRY(problem);
     while (publisher->root.version < latest.version) {
         struct tuf_metadata next;
-        if (trust_next_root(publisher->client, &publisher->arena, &publisher->root, &next).code ||
+        if (trust_fetch_next_root(publisher->client, &publisher->arena, &publisher->root, &next)
+                .code ||
             !next.version)
             break;
         publisher_add_root(publisher, &next);

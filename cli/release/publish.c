@@ -138,9 +138,9 @@ static struct problem begin_upload(void *context, size_t index, size_t slot,
         arena_format(&publisher->arena, "%s/%s", publisher->options->folder, item->path);
     *transfer = (struct transfer){.method = "PUT",
                                   .path = address_of(publisher, "files", &item->content),
-                                  .what = item->path,
-                                  .upload = publication->under_way[slot],
-                                  .max = HTTP_CLIENT_USUAL_REPLY,
+                                  .description = item->path,
+                                  .upload_path = publication->under_way[slot],
+                                  .max_reply = HTTP_CLIENT_SMALL_REPLY_BYTES,
                                   .progress = &publication->progress};
     return NO_PROBLEM;
 }
@@ -159,9 +159,9 @@ static struct problem upload(struct publication *publication)
     const struct content *manifest = &publication->target.manifest;
     const struct transfer transfer = {.method = "PUT",
                                       .path = address_of(publisher, "files", manifest),
-                                      .what = "the manifest",
+                                      .description = "the manifest",
                                       .body = publication->bytes,
-                                      .max = HTTP_CLIENT_USUAL_REPLY};
+                                      .max_reply = HTTP_CLIENT_SMALL_REPLY_BYTES};
     TRY(http_client_call(publisher->client, transfer, &publisher->arena, NULL));
     TRY(publisher_call(publisher, NULL, address_of(publisher, "missing", manifest), NULL,
                        read_missing, publication));

@@ -1,4 +1,4 @@
-/* Making a folder match a manifest, for a new version and for a repair alike. */
+/* Makes a folder match a manifest. Both a new version and a repair use this. */
 #pragma once
 
 #include "client/launcher/versions.h"
@@ -9,9 +9,10 @@ struct assembly_result {
     int64_t downloaded;             /* bytes */
 };
 
-/* Keeps what is right, copies what a version on the shelf has, and downloads the rest, going on
- * from where an earlier try stopped. A file gets its name only once its hash is known to be right.
- * What the manifest does not list is left alone. */
-struct problem assemble(struct install *install, struct http_client *client,
-                        const struct manifest *manifest, const char *folder, bool shows_progress,
-                        struct assembly_result *result);
+/* Keeps the files that are correct, copies those that another installed version has, and downloads
+ * the rest, resuming any partial download. A file gets its final name only after its hash has been
+ * checked. Files that the manifest does not list are left alone. On success the folder has been
+ * synced to disk. The caller must hold the install's lock. */
+struct problem assemble_folder(struct install *install, struct http_client *client,
+                               const struct manifest *manifest, const char *folder,
+                               bool shows_progress, struct assembly_result *result);

@@ -1,3 +1,4 @@
+/* An install's paths, and its two configuration files. */
 #include "client/launcher/install.h"
 
 #include "base/buffer.h"
@@ -6,12 +7,14 @@
 #include "base/text/units.h"
 #include "base/text/utf8.h"
 
+#include <ini.h>
 #include <limits.h>
 #include <stdarg.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 enum {
-    LARGEST_CONF = 64 * 1024,
+    MAX_CONF_BYTES = 64 * 1024,
 };
 
 struct problem install_open(const char *folder, struct install *install)
@@ -42,37 +45,74 @@ const char *install_path(struct install *install, const char *format, ...)
     return arena_format(&install->arena, "%s/%s", install->folder, tail);
 }
 
-/* Gives each KEY = VALUE line to `take`, which returns whether it is valid. */
-static struct problem read_conf(struct install *install, const char *name,
-                                bool (*take)(void *context, struct span key, struct span value),
-                                void *context)
+struct conf_parser {
+    struct install *install;
+    struct launch_target *launch;
+    struct span unread;
+    char line_end;
+    struct span line; /* the last that was read, for the error message */
+    size_t line_number;
+};
+
+/* These files have no [sections] and no zero bytes. A line that starts with either is an error, but
+ * inih would accept it and silently drop any setting on it. */
+static bool is_skipped_by_inih(struct span line)
 {
-    const char *path = install_path(install, "%s", name);
-    struct span rest;
-    TRY(file_read(&install->arena, path, LARGEST_CONF, &rest));
-    rest = utf8_from_saved(&install->arena, rest);
-    const char ending = memchr(rest.data, '\n', rest.length) ? '\n' : '\r';
-    size_t number = 1;
-    for (struct span line, key; span_split(&rest, ending, &line); number++) {
-        struct span value = line = span_trim(line);
-        if (!line.length || line.data[0] == '#' || line.data[0] == ';')
-            continue;
-        span_split(&value, '=', &key);
-        value = value.data ? span_trim(value) : span_of("");
-        if (!take(context, span_trim(key),
-                  span_of(arena_copy(&install->arena, value.data, value.length))))
-            return problem_of(PROBLEM_MALFORMED, "%s, line %zu: cannot understand \"%.*s\"", path,
-                              number, (int)MIN(line.length, 200), line.data);
-    }
-    return NO_PROBLEM;
+    return line.length && (line.data[0] == '[' || line.data[0] == '\0');
 }
 
-static bool take_setting(void *context, struct span key, struct span value)
+/* inih's reader: hands over the next line, without its indentation, which inih would take for a
+ * continuation of the line above. */
+static char *read_line(char *buffer, int size, void *context)
 {
-    struct install *install = context;
-    value = span_trim((struct span){value.data, strcspn(value.data, "#;")}); /* less a comment */
+    struct conf_parser *parser = context;
+    if (!span_split(&parser->unread, parser->line_end, &parser->line))
+        return NULL;
+    parser->line = span_trim(parser->line);
+    parser->line_number++;
+    snprintf(buffer, (size_t)size, "%.*s", SPAN_ARGUMENTS(parser->line));
+    return is_skipped_by_inih(parser->line) ? NULL : buffer;
+}
+
+/* Parses the install's file `name`. `handler` gets `parser` and each key with its value, which is
+ * NULL if the line has no "=", and returns whether they are valid. */
+static struct problem parse_conf(struct conf_parser *parser, const char *name, ini_handler handler)
+{
+    struct install *install = parser->install;
+    const char *path = install_path(install, "%s", name);
+    struct span saved;
+    TRY(file_read(&install->arena, path, MAX_CONF_BYTES, &saved));
+    parser->unread = utf8_from_saved(&install->arena, saved);
+    parser->line_end = memchr(parser->unread.data, '\n', parser->unread.length) ? '\n' : '\r';
+
+    /* Debian's inih takes its options as globals. An entry point may be longer than the default
+     * limit of 200 bytes a line, and may contain " ;". */
+    ini_max_line = (int)parser->unread.length + 3;
+    ini_allow_inline_comments = false;
+    ini_allow_no_value = true;
+    ini_stop_on_first_error = true;
+    if (ini_parse_stream(read_line, parser, handler, parser) == 0 &&
+        !is_skipped_by_inih(parser->line))
+        return NO_PROBLEM;
+    return problem_of(PROBLEM_MALFORMED, "%s, line %zu: cannot understand \"%.*s\"", path,
+                      parser->line_number, (int)MIN(parser->line.length, 200), parser->line.data);
+}
+
+/* A setting's value ends at a comment, and may be in double quotes. */
+static struct span unquoted_value(const char *text)
+{
+    struct span value = span_trim((struct span){text, strcspn(text, "#;")});
     if (value.length >= 2 && value.data[value.length - 1] == '"' && span_skip(&value, "\""))
         value.length--;
+    return value;
+}
+
+static int handle_setting(void *context, const char *section, const char *name, const char *text)
+{
+    (void)section;
+    struct install *install = ((struct conf_parser *)context)->install;
+    const struct span key = span_of(name);
+    const struct span value = unquoted_value(text ? text : "");
     if (span_is(key, "server"))
         install->server = arena_copy(&install->arena, value.data, value.length);
     return span_is(key, "server") ||
@@ -86,7 +126,7 @@ static bool take_setting(void *context, struct span key, struct span value)
 
 struct problem install_read_settings(struct install *install)
 {
-    TRY(read_conf(install, "launcher.conf", take_setting, install));
+    TRY(parse_conf(&(struct conf_parser){install}, "launcher.conf", handle_setting));
     return install->server
                ? NO_PROBLEM
                : problem_of(PROBLEM_MALFORMED, "%s/launcher.conf names no server", install->folder);
@@ -101,25 +141,30 @@ struct problem install_write_settings(struct install *install)
     return file_replace(install_path(install, "launcher.conf"), span_of(text), 0644);
 }
 
-static bool take_launch(void *context, struct span key, struct span value)
+/* Values in launch.conf are literal, because a file's name may contain #, ; or quotes. */
+static int handle_launch(void *context, const char *section, const char *name, const char *text)
 {
-    struct launch *launch = context;
+    (void)section;
+    const struct conf_parser *parser = context;
+    struct launch_target *launch = parser->launch;
+    const struct span key = span_of(name);
+    const struct span value = span_of(text ? text : "");
     if (span_is(key, "entry"))
-        launch->entry = value.data;
+        launch->entry = arena_text(&parser->install->arena, value.data);
     return span_is(key, "entry") ||
            (span_is(key, "version") && spelled_version_parse(value, &launch->version));
 }
 
-struct problem install_read_launch(struct install *install, struct launch *launch)
+struct problem install_read_launch(struct install *install, struct launch_target *launch)
 {
-    *launch = (struct launch){0};
-    TRY(read_conf(install, "launch.conf", take_launch, launch));
+    *launch = (struct launch_target){0};
+    TRY(parse_conf(&(struct conf_parser){install, launch}, "launch.conf", handle_launch));
     if (launch->version.text[0] && launch->entry)
         return NO_PROBLEM;
     return problem_of(PROBLEM_MALFORMED, "%s/launch.conf is incomplete", install->folder);
 }
 
-struct problem install_write_launch(struct install *install, const struct launch *launch)
+struct problem install_write_launch(struct install *install, const struct launch_target *launch)
 {
     const char *text = arena_format(&install->arena, "version = %s\nentry = %s\n",
                                     launch->version.text, launch->entry);

@@ -1,10 +1,29 @@
-/* An installed game's folder.
+/* muster-launcher installs, starts and updates a game. This header describes the folder that it
+ * works on, an "install":
  *
- *     launch.conf      the current version and its entry point, only ever replaced whole
+ *     launch.conf      the current version and its entry point; only ever replaced atomically
  *     launcher.conf    the settings
- *     versions/V/      whole versions: each is built elsewhere, and renamed into place
- *     current          a link to one of them, through which the game starts
- *     .launcher/       trusted/, manifests/, marks/, and work in hand */
+ *     versions/V/      complete versions: each is built in staging/, and renamed into place
+ *     current          a symbolic link to one of them, through which the game starts
+ *     .launcher/
+ *         trusted/     verified TUF metadata
+ *         manifests/   the manifest of each version
+ *         marks/       how each version has run: see enum version_mark
+ *         staging/, downloads/, trash/     unfinished work
+ *
+ * run.h starts the game, update.h fetches releases, assemble.h builds a version's folder, and
+ * versions.h switches between versions.
+ *
+ * The launcher has one thread, but any number of launcher processes may work on an install, and
+ * each may be killed at any point. They use flock() on three folders, in this order:
+ *
+ *   1. The install itself, exclusively, for a whole update, repair or prune (update.c).
+ *   2. .launcher/, exclusively, for each short change to versions/, launch.conf, current or a
+ *      mark (versions.c).
+ *   3. versions/V/, shared, while a game runs from it. Other launchers test this lock, and never
+ *      wait for it.
+ *
+ * Everything that the launcher's functions return is allocated in the install's arena. */
 #pragma once
 
 #include "base/types/uuid.h"
@@ -14,29 +33,35 @@ struct install {
     struct arena arena;
     const char *folder; /* absolute */
 
-    /* The settings. Durations are milliseconds. */
+    /* The settings from launcher.conf. Durations are in milliseconds. */
     const char *server;
     struct label platform;
     struct label track;
     struct uuid id;
-    int64_t first_check;
-    int64_t check_every; /* 0 for never */
-    int64_t trial;       /* a game that lasts this long has run well */
+    int64_t first_check; /* from the game's start to the first update check */
+    int64_t check_every; /* the time between update checks; 0 turns them off */
+    int64_t trial;       /* a version that runs this long is marked good */
 };
 
-struct launch {
+/* What launch.conf holds. */
+struct launch_target {
     struct spelled_version version; /* empty where nothing is installed yet */
-    const char *entry;
+    const char *entry;              /* the program, relative to the version's folder */
 };
 
-/* Finds the folder of a zeroed install, and gives the settings their defaults. */
+/* Resolves `folder`, which must exist, and sets the default settings. `install` must start zeroed,
+ * and needs install_close() even after a failure. */
 struct problem install_open(const char *folder, struct install *install);
 void install_close(struct install *install);
 
+/* Returns the absolute path for a formatted path inside the install. */
 PRINTF_LIKE(2) const char *install_path(struct install *install, const char *format, ...);
 
+/* These read and write launcher.conf. A later line overrides an earlier one, and an error names its
+ * line. Writing saves only the server, the platform, the track and the id. */
 struct problem install_read_settings(struct install *install);
 struct problem install_write_settings(struct install *install);
 
-struct problem install_read_launch(struct install *install, struct launch *launch);
-struct problem install_write_launch(struct install *install, const struct launch *launch);
+/* These read launch.conf, and replace it atomically. */
+struct problem install_read_launch(struct install *install, struct launch_target *launch);
+struct problem install_write_launch(struct install *install, const struct launch_target *launch);

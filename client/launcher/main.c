@@ -1,3 +1,4 @@
+/* muster-launcher's command line. install.h has the design. */
 #include "client/launcher/run.h"
 #include "client/launcher/update.h"
 #include "client/launcher/versions.h"
@@ -6,11 +7,11 @@
 
 struct launcher_options {
     const char *folder;
-    struct first_install first;
+    struct first_install_options first;
     struct option_list arguments;
 };
 
-static int finish(struct install *install, struct problem problem)
+static int close_and_report(struct install *install, struct problem problem)
 {
     install_close(install);
     return options_report(problem);
@@ -21,7 +22,7 @@ static int with_install(const struct launcher_options *options,
 {
     struct install install = {0};
     const struct problem problem = install_open(options->folder, &install);
-    return finish(&install, problem.code ? problem : work(&install));
+    return close_and_report(&install, problem.code ? problem : work(&install));
 }
 
 static struct problem update(struct install *install)
@@ -31,18 +32,19 @@ static struct problem update(struct install *install)
 
 static struct problem roll_back(struct install *install)
 {
-    struct launch from;
-    struct launch to;
+    struct launch_target from;
+    struct launch_target to;
     TRY(versions_roll_back(install, &from, &to));
     printf("Rolled back to %s. Updates skip %s from now on.\n", to.version.text, from.version.text);
     return NO_PROBLEM;
 }
 
-static int run_install(const void *given)
+static int run_install(const void *parsed)
 {
-    const struct launcher_options *options = given;
+    const struct launcher_options *options = parsed;
     struct install install = {0};
-    return finish(&install, update_first(&install, options->folder, &options->first));
+    return close_and_report(&install,
+                            update_first_install(&install, options->folder, &options->first));
 }
 
 static int run_update(const void *options)
@@ -60,22 +62,22 @@ static int run_rollback(const void *options)
     return with_install(options, roll_back);
 }
 
-static int run_run(const void *given)
+static int run_run(const void *parsed)
 {
-    const struct launcher_options *options = given;
+    const struct launcher_options *options = parsed;
     struct install install = {0};
     int status = 0;
     struct problem problem = install_open(options->folder, &install);
     if (!problem.code)
         problem = run_game(&install, &options->arguments, &status);
-    const int failure = finish(&install, problem);
-    return failure ? failure : run_end_like(status);
+    const int failure = close_and_report(&install, problem);
+    return failure ? failure : run_exit_like_game(status);
 }
 
 #define AT(member) offsetof(struct launcher_options, member)
 #define FOLDER_OPTION "--dir", "APP", AT(folder), OPTION_REQUIRED, "Where the game is installed"
 
-static const struct option_row folder_only[] = {{FOLDER_OPTION}, {0}};
+static const struct option_row folder_option_rows[] = {{FOLDER_OPTION}, {0}};
 
 static const struct command install_command = {
     .name = "install",
@@ -111,10 +113,11 @@ static const struct command run_command = {
     .run = run_run,
 };
 
-#define PLAIN_COMMAND(word, about, function) \
+/* A command whose only option is --dir. */
+#define FOLDER_COMMAND(word, description, function) \
     &(const struct command) \
     { \
-        .name = word, .summary = (about), .options = folder_only, \
+        .name = word, .summary = (description), .options = folder_option_rows, \
         .size = sizeof(struct launcher_options), \
         .examples = "  muster-launcher " word " --dir ~/meadow\n", .run = (function) \
     }
@@ -126,14 +129,14 @@ static const struct command launcher = {
         (const struct command *const[]){
             &install_command,
             &run_command,
-            PLAIN_COMMAND("update", "Fetch the newest release now", run_update),
-            PLAIN_COMMAND("verify", "Check every file, and repair those that differ", run_verify),
-            PLAIN_COMMAND("rollback", "Go back to the version before", run_rollback),
+            FOLDER_COMMAND("update", "Fetch the newest release now", run_update),
+            FOLDER_COMMAND("verify", "Check every file, and repair those that differ", run_verify),
+            FOLDER_COMMAND("rollback", "Go back to the version before", run_rollback),
             NULL,
         },
 };
 
-int main(int count, char **arguments)
+int main(int argc, char **argv)
 {
-    return options_run(&launcher, count, arguments);
+    return options_run(&launcher, argc, argv);
 }

@@ -14,15 +14,15 @@
 
 enum {
     RETRIES = 3,
-    ROOM_TO_PLAY = 16 * 1024 * 1024,
+    MIN_FREE_BYTES = 16 * 1024 * 1024,
 };
 
-struct update {
+struct launcher_update {
     struct install *install;
     bool background;
     struct http_client *client;
     struct trust trust;
-    struct launch current;
+    struct launch_target current;
 };
 
 static struct problem make_folders(struct install *install)
@@ -34,7 +34,7 @@ static struct problem make_folders(struct install *install)
     return NO_PROBLEM;
 }
 
-static struct problem prepare(struct update *update)
+static struct problem prepare(struct launcher_update *update)
 {
     struct install *install = update->install;
     TRY(install_read_settings(install));
@@ -44,7 +44,8 @@ static struct problem prepare(struct update *update)
     return trust_load(&install->arena, install_path(install, ".launcher/trusted"), &update->trust);
 }
 
-static struct problem in_turn(struct problem (*work)(struct update *update), struct update *update)
+static struct problem with_update_lock(struct problem (*work)(struct launcher_update *update),
+                                       struct launcher_update *update)
 {
     int lock;
     TRY(file_lock(update->install->folder, LOCK_EX | (update->background ? LOCK_NB : 0), &lock));
@@ -56,13 +57,14 @@ static struct problem in_turn(struct problem (*work)(struct update *update), str
     return problem;
 }
 
-static struct problem refresh(struct update *update)
+static struct problem refresh_metadata(struct launcher_update *update)
 {
     return trust_refresh(&update->trust, update->client, clock_now(&system_clock).wall);
 }
 
-static struct problem find_signed(struct update *update, const struct spelled_version *version,
-                                  const struct tuf_target **target)
+static struct problem find_signed_release(struct launcher_update *update,
+                                          const struct spelled_version *version,
+                                          const struct tuf_target **target)
 {
     const struct release_id id = {*version, update->install->platform};
     *target = tuf_find_target(&update->trust.roles[TUF_TARGETS], &id);
@@ -72,7 +74,8 @@ static struct problem find_signed(struct update *update, const struct spelled_ve
                                 RELEASE_ID_ARGUMENTS(id));
 }
 
-/* One release is built at a time, in a folder named by its manifest. */
+/* A release is built in a folder named after its manifest's hash, so an interrupted update can
+ * resume. What is left of any other release is deleted. */
 static struct problem choose_staging(struct install *install, const struct tuf_target *target,
                                      const char **staging)
 {
@@ -82,7 +85,8 @@ static struct problem choose_staging(struct install *install, const struct tuf_t
                                        : file_remove(install_path(install, ".launcher/staging"));
 }
 
-static struct problem install_release(struct update *update, const struct tuf_target *target)
+static struct problem install_release(struct launcher_update *update,
+                                      const struct tuf_target *target)
 {
     struct install *install = update->install;
     struct span bytes;
@@ -93,7 +97,7 @@ static struct problem install_release(struct update *update, const struct tuf_ta
     TRY(manifest_parse(&install->arena, bytes, &manifest));
     TRY(manifest_check_id(&manifest, &target->id));
     TRY(choose_staging(install, target, &staging));
-    TRY(assemble(install, update->client, &manifest, staging, !update->background, &result));
+    TRY(assemble_folder(install, update->client, &manifest, staging, !update->background, &result));
     TRY(versions_add(install, staging, &manifest, bytes));
     char downloaded[SIZE_TEXT_SIZE];
     char size[SIZE_TEXT_SIZE];
@@ -107,19 +111,20 @@ static struct problem install_release(struct update *update, const struct tuf_ta
     return NO_PROBLEM;
 }
 
-static struct problem take_offer(struct update *update, const struct spelled_version *offered)
+static struct problem install_offered(struct launcher_update *update,
+                                      const struct spelled_version *offered)
 {
     struct install *install = update->install;
     const struct spelled_version *current = &update->current.version;
     const struct tuf_target *target;
-    TRY(find_signed(update, offered, &target));
+    TRY(find_signed_release(update, offered, &target));
     if (!tuf_on_track(target, &install->track))
         return problem_of(PROBLEM_FORBIDDEN, "version %s is not signed for the track %s",
                           offered->text, install->track.text);
     if (current->text[0] && spelled_version_compare(offered, current) <= 0)
         return problem_of(PROBLEM_FORBIDDEN, "the server offers %s, which is older or the same",
                           offered->text);
-    if (versions_mark(install, &target->id.version) != MARK_REFUSED) {
+    if (versions_read_mark(install, &target->id.version) != MARK_ROLLED_BACK) {
         TRY(install_release(update, target));
         options_report(versions_prune(install));
     } else if (!current->text[0]) {
@@ -134,23 +139,24 @@ static struct problem take_offer(struct update *update, const struct spelled_ver
     return NO_PROBLEM;
 }
 
-static struct problem check_and_install(struct update *update)
+static struct problem check_and_install(struct launcher_update *update)
 {
     struct install *install = update->install;
-    struct check check = {{.platform = install->platform}, install->track, &install->id};
+    struct version_check check = {{.platform = install->platform}, install->track, &install->id};
     const bool installed = !versions_current(install, &update->current).code;
     spelled_version_parse(span_of(installed ? update->current.version.text : NO_VERSION),
-                          &check.have.version);
+                          &check.installed.version);
     if (installed && access(install_path(install, "launch.conf"), F_OK) != 0)
         TRY(install_write_launch(install, &update->current));
     if (installed)
-        options_report(versions_prune(install)); /* what cannot be deleted stops no update */
-    /* In this order, whatever is offered has been signed by the time that the metadata is read. */
-    struct check_answer answer;
-    TRY(check_ask(update->client, &check, &install->arena, &answer));
-    TRY(refresh(update));
+        options_report(versions_prune(install)); /* a failure does not stop the update */
+    /* The check comes before the metadata is fetched. Otherwise a release published between the two
+     * would be offered without being in the metadata. */
+    struct version_check_answer answer;
+    TRY(version_check_send(update->client, &check, &install->arena, &answer));
+    TRY(refresh_metadata(update));
     if (answer.update)
-        return take_offer(update, &answer.version);
+        return install_offered(update, &answer.version);
     if (!installed)
         return problem_of(PROBLEM_NOT_FOUND,
                           "%s offers no release for the platform %s on the track %s",
@@ -163,14 +169,15 @@ static struct problem check_and_install(struct update *update)
 static bool is_disk_full(const struct install *install)
 {
     struct statvfs disk;
-    return statvfs(install->folder, &disk) == 0 && disk.f_bavail * disk.f_frsize < ROOM_TO_PLAY;
+    return statvfs(install->folder, &disk) == 0 && disk.f_bavail * disk.f_frsize < MIN_FREE_BYTES;
 }
 
-static struct problem update_and_explain(struct update *update)
+static struct problem update_and_clean_up(struct launcher_update *update)
 {
     struct install *install = update->install;
     const struct problem problem = check_and_install(update);
-    /* Half an update is worth keeping, but not at the price of the player's saved games. */
+    /* A partial update is kept so that it can resume, unless the disk is full: the player needs the
+     * space for saved games. */
     const bool full = problem.code == PROBLEM_UNAVAILABLE && is_disk_full(install);
     if (!problem.code || full) {
         file_remove(install_path(install, ".launcher/staging"));
@@ -178,18 +185,18 @@ static struct problem update_and_explain(struct update *update)
     }
     if (!problem.code)
         return problem;
-    const char *kept = update->current.version.text;
+    const char *current = update->current.version.text;
     return problem_of(problem.code == PROBLEM_UNAVAILABLE ? problem.code : PROBLEM_FORBIDDEN,
                       "%s%.480s. %s%s", full ? "the disk is full: " : "", problem.detail,
-                      kept[0] ? "Keeping version " : "Nothing was installed", kept);
+                      current[0] ? "Keeping version " : "Nothing was installed", current);
 }
 
 struct problem update_now(struct install *install, bool background)
 {
-    return in_turn(update_and_explain, &(struct update){install, background});
+    return with_update_lock(update_and_clean_up, &(struct launcher_update){install, background});
 }
 
-void update_tidy(struct install *install)
+void update_prune(struct install *install)
 {
     int lock;
     if (versions_list(install).count <= 2 ||
@@ -199,8 +206,9 @@ void update_tidy(struct install *install)
     close(lock);
 }
 
-static struct problem read_first(struct install *install, const struct first_install *first,
-                                 struct tuf_metadata *root)
+static struct problem read_first_install_options(struct install *install,
+                                                 const struct first_install_options *first,
+                                                 struct tuf_metadata *root)
 {
     struct http_client *client;
     TRY(http_client_open(&(struct http_client_options){first->server}, &client));
@@ -208,24 +216,26 @@ static struct problem read_first(struct install *install, const struct first_ins
     http_client_close(client);
     TRY(label_read("--platform", first->platform, &install->platform));
     TRY(label_read("--track", first->track, &install->track));
-    TRY(trust_read(&install->arena, first->root, TUF_ROOT, root));
+    TRY(trust_read_file(&install->arena, first->root, TUF_ROOT, root));
     return tuf_check_signatures(root, root);
 }
 
-struct problem update_first(struct install *install, const char *folder,
-                            const struct first_install *first)
+struct problem update_first_install(struct install *install, const char *folder,
+                                    const struct first_install_options *first)
 {
     struct tuf_metadata root;
-    TRY(read_first(install, first, &root)); /* so that a wrong call makes no folder */
+    /* Check the options first, so that a mistake leaves no folder behind. */
+    TRY(read_first_install_options(install, first, &root));
     TRY(file_make_folder(folder, 0777));
     TRY(install_open(folder, install));
-    struct launch current;
+    struct launch_target current;
     if (!versions_current(install, &current).code)
         return problem_of(PROBLEM_ALREADY_EXISTS,
                           "version %s is already installed in %s: use \"muster-launcher update\"",
                           current.version.text, folder);
-    TRY(read_first(install, first, &root));
-    install->id = identity_new();
+    /* Read them again, because install_open() has set the defaults. */
+    TRY(read_first_install_options(install, first, &root));
+    install->id = identity_random_uuid();
     TRY(file_remove(install_path(install, ".launcher/trusted")));
     TRY(make_folders(install));
     TRY(file_replace(install_path(install, ".launcher/trusted/root.json"), root.bytes, 0644));
@@ -233,27 +243,29 @@ struct problem update_first(struct install *install, const char *folder,
     return update_now(install, false);
 }
 
-/* The kept manifest, if the kept metadata vouches for it. Otherwise it is fetched again. */
-static struct problem signed_manifest(struct update *update, struct span *bytes)
+/* Reads the current version's saved manifest if it matches the saved metadata, and otherwise
+ * fetches it again. */
+static struct problem load_verified_manifest(struct launcher_update *update, struct span *bytes)
 {
     struct install *install = update->install;
     const char *path = versions_manifest_path(install, &update->current.version);
     const struct tuf_target *target;
-    if (!find_signed(update, &update->current.version, &target).code &&
+    if (!find_signed_release(update, &update->current.version, &target).code &&
         !file_read(&install->arena, path, MANIFEST_MAX_BYTES, bytes).code) {
         const struct content content = content_of_bytes(*bytes);
         if (content_equal(&content, &target->manifest))
             return NO_PROBLEM;
     }
-    TRY(refresh(update));
-    TRY(find_signed(update, &update->current.version, &target));
+    TRY(refresh_metadata(update));
+    TRY(find_signed_release(update, &update->current.version, &target));
     TRY(trust_fetch_manifest(update->client, &install->arena, target, bytes));
     return file_replace(path, *bytes, 0644);
 }
 
-/* They may be saved games, so they stay. `prefix` is empty, or a folder with its slash. */
-static void name_extras(struct arena *arena, const struct manifest *manifest, const char *top,
-                        const char *prefix)
+/* Reports the files that the manifest does not list. They may be saved games, so they are not
+ * deleted. `prefix` is empty, or a subfolder with a trailing slash. */
+static void report_extra_files(struct arena *arena, const struct manifest *manifest,
+                               const char *top, const char *prefix)
 {
     struct file_names names;
     file_list(arena, arena_format(arena, "%s/%s", top, prefix), &names);
@@ -264,11 +276,11 @@ static void name_extras(struct arena *arena, const struct manifest *manifest, co
             options_report(problem_of(PROBLEM_FORBIDDEN,
                                       "%s is not part of the release, and was left alone", path));
         else if (item->kind == ITEM_FOLDER)
-            name_extras(arena, manifest, top, arena_format(arena, "%s/", path));
+            report_extra_files(arena, manifest, top, arena_format(arena, "%s/", path));
     }
 }
 
-static struct problem repair(struct update *update)
+static struct problem repair(struct launcher_update *update)
 {
     struct install *install = update->install;
     struct span bytes;
@@ -276,18 +288,19 @@ static struct problem repair(struct update *update)
     struct assembly_result result;
     if (install_read_launch(install, &update->current).code)
         TRY(versions_current(install, &update->current));
-    TRY(signed_manifest(update, &bytes));
+    TRY(load_verified_manifest(update, &bytes));
     TRY(manifest_parse(&install->arena, bytes, &manifest));
-    TRY(assemble(install, update->client, &manifest,
-                 versions_folder(install, &update->current.version), true, &result));
+    TRY(assemble_folder(install, update->client, &manifest,
+                        versions_folder(install, &update->current.version), true, &result));
     for (size_t i = 0; i < result.changed.count; i++)
         printf("Repaired %s\n", result.changed.items[i]);
-    name_extras(&install->arena, &manifest, versions_folder(install, &update->current.version), "");
+    report_extra_files(&install->arena, &manifest,
+                       versions_folder(install, &update->current.version), "");
     printf("%s is whole.\n", update->current.version.text);
     return NO_PROBLEM;
 }
 
 struct problem update_verify(struct install *install)
 {
-    return in_turn(repair, &(struct update){install});
+    return with_update_lock(repair, &(struct launcher_update){install});
 }

@@ -1,25 +1,30 @@
-/* What changes an install. One of these runs on a folder at a time, and the others wait. Each
- * prints what it did, and leaves the current version whole if it fails or is killed. */
+/* Installs, updates and repairs a game. Each function holds the install's lock (see install.h), so
+ * one runs at a time and the others wait. Each prints what it did, and leaves the current version
+ * intact if it fails or is killed. */
 #pragma once
 
 #include "client/launcher/install.h"
 
-struct first_install {
+struct first_install_options {
     const char *server;
     const char *root;     /* the path of the root.json that ships with the game */
-    const char *platform; /* or NULL */
-    const char *track;    /* or NULL */
+    const char *platform; /* NULL for this machine's */
+    const char *track;    /* NULL for the default */
 };
 
-/* Opens `install` itself, making the folder if need be. */
-struct problem update_first(struct install *install, const char *folder,
-                            const struct first_install *first);
+/* Creates `folder` if needed, opens the zeroed `install` on it, and installs the newest release.
+ * Fails if the folder already has a game. */
+struct problem update_first_install(struct install *install, const char *folder,
+                                    const struct first_install_options *first);
 
-/* In the `background` it does not wait for its turn, and reports only a new version. */
+/* Installs the release that the server offers, if there is one. With `background`, it prints only
+ * that a new version is ready, and returns PROBLEM_ALREADY_EXISTS instead of waiting for the
+ * lock. */
 struct problem update_now(struct install *install, bool background);
 
-/* Deletes the versions that are no longer needed, unless it would have to wait for its turn. */
-void update_tidy(struct install *install);
+/* Deletes the versions that are no longer needed. Does nothing if another launcher has the lock. */
+void update_prune(struct install *install);
 
-/* Repairs the current version. It needs the server only for what is damaged. */
+/* Checks every file of the current version, and repairs those that differ. It contacts the server
+ * only if something is damaged. */
 struct problem update_verify(struct install *install);

@@ -1,18 +1,17 @@
-/* The versions that an install holds, and which of them is current. Each call is a short step under
- * one lock, so that any number of launchers may work on a folder, and be killed at any point.
- *
- * A running game holds a shared lock on its version's folder. */
+/* The versions that an install holds, and which of them is current. Each function that changes them
+ * takes the lock on .launcher/ for a short time (see install.h), and leaves the install usable if
+ * it is killed at any point. */
 #pragma once
 
 #include "client/launcher/install.h"
 #include "formats/tuf/manifest.h"
 
-/* What is known of how a version runs. */
-enum mark {
+/* How a version has run so far. It is saved in .launcher/marks/VERSION. */
+enum version_mark {
     MARK_UNTRIED,
     MARK_FAILED_ONCE,
-    MARK_GOOD,
-    MARK_REFUSED, /* it was rolled back */
+    MARK_GOOD,        /* it outlasted the trial period, or exited with status 0 */
+    MARK_ROLLED_BACK, /* updates skip it from now on */
 };
 
 struct version_list {
@@ -20,39 +19,51 @@ struct version_list {
     size_t count;
 };
 
+/* Lists the folders in versions/ that have a saved manifest. Any other is not the launcher's, and
+ * is left alone. */
 struct version_list versions_list(struct install *install);
-enum mark versions_mark(struct install *install, const struct spelled_version *version);
+
+/* A mark that is missing or unreadable counts as MARK_UNTRIED. */
+enum version_mark versions_read_mark(struct install *install,
+                                     const struct spelled_version *version);
 
 const char *versions_folder(struct install *install, const struct spelled_version *version);
 const char *versions_manifest_path(struct install *install, const struct spelled_version *version);
-struct problem versions_manifest(struct install *install, const struct spelled_version *version,
-                                 struct manifest *manifest);
+struct problem versions_read_manifest(struct install *install,
+                                      const struct spelled_version *version,
+                                      struct manifest *manifest);
 
-/* What launch.conf says, or where it or its version is lost, the newest version that was not rolled
- * back. PROBLEM_NOT_FOUND if nothing is installed. */
-struct problem versions_current(struct install *install, struct launch *launch);
+/* Finds the version that launch.conf names. If that file or that version is missing, it finds the
+ * newest version that was not rolled back. Returns PROBLEM_NOT_FOUND if nothing is installed. */
+struct problem versions_current(struct install *install, struct launch_target *launch);
 
-/* Moves a whole and synced folder onto the shelf, and makes it current. */
-struct problem versions_add(struct install *install, const char *built,
+/* Moves `staging`, which must be complete and synced to disk, into versions/, and makes it
+ * current. */
+struct problem versions_add(struct install *install, const char *staging,
                             const struct manifest *manifest, struct span manifest_bytes);
 
-/* Deletes all versions but the current one, the one before it, the last that has run well, and
- * those that run. One caller at a time: see update.h. */
+/* Deletes all versions except the current one, the one before it, the newest that is marked good,
+ * and those that are running. The caller must hold the install's lock. */
 struct problem versions_prune(struct install *install);
 
-/* Leaves the current version for good, and goes back to the one before. */
-struct problem versions_roll_back(struct install *install, struct launch *from, struct launch *to);
+/* Marks the current version as rolled back, and makes the one before it current. */
+struct problem versions_roll_back(struct install *install, struct launch_target *from,
+                                  struct launch_target *to);
 
-struct running {
-    struct launch launch;
-    int lock;
-    const char *program; /* through the link, unless another version is running through it */
+struct pinned_version {
+    struct launch_target launch;
+    int lock; /* a descriptor of the version's folder, with a shared lock */
+    /* The path to execute. It goes through the link `current`, unless another version is still
+     * running through that. */
+    const char *program;
 };
 
-/* Keeps the current version from being deleted for as long as `lock` is open in any process. */
-struct problem versions_take(struct install *install, struct running *running);
+/* Finds the current version, and keeps it from being deleted for as long as any process has `lock`
+ * open. The caller closes `lock`. */
+struct problem versions_pin_current(struct install *install, struct pinned_version *pinned);
 
-/* Notes how a run began. Rolls back, and fills `to`, after the second failure in a row of a version
- * that has never run well. */
-struct problem versions_judge(struct install *install, const struct spelled_version *version,
-                              bool ran_well, struct launch *to);
+/* Records whether a run of `version` got through its trial period. The second failure in a row of a
+ * version that has never run well rolls it back, and then `to` is the new current version.
+ * Otherwise `to` is zeroed. */
+struct problem versions_record_run(struct install *install, const struct spelled_version *version,
+                                   bool ran_well, struct launch_target *to);

@@ -1,8 +1,9 @@
-/* libmuster: a game's side of a Muster server, for C99 and C++.
+/* libmuster: the client library that connects a game to a Muster server, for C99 and C++.
  *
- * A thread of the library's own keeps the peer registered, sends its reports and checks for
- * updates. The game hears of it only inside muster_poll(), on the thread that calls it. Use one
- * `struct muster` from one thread at a time. Texts are UTF-8. Running out of memory aborts. */
+ * The library starts one thread, which keeps the peer registered, sends its reports and checks for
+ * updates. The game's callbacks run only inside muster_poll(), on the thread that calls it. Use a
+ * `struct muster` from one thread at a time. All strings are UTF-8. The library aborts if it runs
+ * out of memory. */
 #pragma once
 
 #include <stdbool.h>
@@ -26,9 +27,9 @@ struct muster_contact {
 };
 
 struct muster_lease {
-    const char *address; /* this peer's, as the server sees it */
-    const char *handle;  /* its public name */
-    int64_t peers;       /* of its channel and version line, itself included */
+    const char *address; /* this peer's address, as the server sees it */
+    const char *handle;  /* this peer's public name */
+    int64_t peers;       /* how many share its channel and version line, itself included */
     const struct muster_contact *contacts;
     size_t contact_count;
 };
@@ -42,9 +43,9 @@ struct muster_update {
 
 struct muster_error {
     const char *doing;  /* "register", "report" or "check" */
-    const char *code;   /* the server's, such as "version_disabled". No answer is "unavailable" */
-    const char *detail; /* for people */
-    double retry_in;    /* seconds */
+    const char *code;   /* such as "version_disabled", or "unavailable" if no answer came */
+    const char *detail; /* a message for people to read */
+    double retry_in;    /* seconds until the next attempt */
 };
 
 struct muster_location {
@@ -52,52 +53,62 @@ struct muster_location {
     double longitude;
 };
 
-/* Start from a zeroed struct. All of it is copied. Under muster-launcher, the server, the version,
- * the platform, the track and the install default to the launcher's. */
+/* Start from a zeroed struct. muster_open() copies what it needs, strings included. When
+ * muster-launcher started the game, `server`, `version`, `platform`, `track` and `install` default
+ * to the launcher's values. */
 struct muster_options {
     const char *server;  /* such as "https://game.example" */
-    const char *version; /* the game's */
+    const char *version; /* the game's version */
     uint16_t port;       /* where the peer listens. With 0 it does not register */
-    const char *channel; /* by default the server's */
-    const char *id;      /* a secret UUID that stands for this world. By default a new one */
-    const struct muster_location *location; /* for where the server cannot place the address */
+    const char *channel; /* by default the server's default channel */
+    const char *id;      /* a secret UUID that identifies this peer. By default a new one */
+    const struct muster_location *location; /* used if the server cannot locate the address */
 
     const char *platform; /* by default this machine's, such as "linux-x86_64" */
     const char *track;    /* by default "stable" */
-    const char *install;  /* a lasting UUID. Without it, staged rollouts come only once finished */
+    /* A UUID that stays the same for this install. Without one, the game is offered a staged
+     * rollout only when that reaches 100%. */
+    const char *install;
 
-    /* Each may be NULL. What a callback is given lasts for that call. */
+    /* Each callback may be NULL, and gets `user` as its first argument. The other arguments are
+     * valid only during the call. */
     void *user;
-    /* After each registration and renewal. The contacts replace the earlier ones. */
+    /* Called after each registration and renewal. The contacts replace the earlier ones. */
     void (*on_lease)(void *user, const struct muster_lease *lease);
-    /* When a report is due: add the whole world to it. Without this, none is sent. */
+    /* Called when a report is due, to add every species of the game's world to it. Without this
+     * callback, no reports are sent. */
     void (*on_report)(void *user, struct muster_report *report);
-    /* Once for each newer version, and again if it becomes critical. Without this, no checks. */
+    /* Called once for each newer version, and again if it becomes critical. Without this callback,
+     * the library does not check for updates. */
     void (*on_update)(void *user, const struct muster_update *update);
-    /* The library tries again by itself. */
+    /* Called when a request has failed. The library tries again by itself. */
     void (*on_error)(void *user, const struct muster_error *error);
 };
 
-/* Returns at once, without a word from the server. Gives NULL for a wrong option, and names it in
- * `error` unless that is NULL. */
+/* Starts the library's thread, and returns without waiting for the server. If an option is invalid,
+ * returns NULL and writes the reason to `error`, unless that is NULL. */
 struct muster *muster_open(const struct muster_options *options, char error[MUSTER_ERROR_SIZE]);
 
-/* Call it often, such as once a frame. It never waits for the network. */
+/* Runs the callbacks that are pending. Call it often, such as once a frame. It never waits for the
+ * network. */
 void muster_poll(struct muster *muster);
 
-/* Not from a callback. Takes the peer off the server's lists, waiting up to a second for that. */
+/* Takes the peer off the server's lists, waiting up to a second for that, and frees `muster`, which
+ * may be NULL. Do not call it from a callback. */
 void muster_close(struct muster *muster);
 
-/* Inside on_report. Each species once. */
+/* Adds a species to the report. Call it inside on_report, once for each species. */
 void muster_report_species(struct muster_report *report, const char *name, int64_t population);
-/* For the species that was added last: events since the last on_report, such as "births". */
+/* Adds a counter, such as "births", to the species that was added last. `events` is the number
+ * since the previous on_report. */
 void muster_report_counter(struct muster_report *report, const char *name, int64_t events);
 
-/* Perenthia's tags, such as {OBJ|PROP|3756|"X"|45}: a name, a type and values. */
+/* The rest of this header reads and writes the tags of Perenthia's protocol. A tag, such as
+ * {OBJ|PROP|3756|"X"|45}, has a name, a type and values. */
 
 enum muster_value_kind {
     MUSTER_BOOLEAN = 1,
-    MUSTER_INTEGER, /* also what a whole number such as 45.0 is read as */
+    MUSTER_INTEGER, /* a whole number such as 45.0 is also read as this */
     MUSTER_NUMBER,
     MUSTER_STRING,
 };
@@ -110,8 +121,8 @@ struct muster_value {
 };
 
 struct muster_tag {
-    const char *name; /* read in capitals */
-    const char *type; /* likewise; empty where a value follows the name */
+    const char *name; /* the reader converts it to capitals */
+    const char *type; /* in capitals too; empty if a value follows the name */
     const struct muster_value *values;
     size_t count;
 };
@@ -122,20 +133,24 @@ struct muster_tag_reader;
 struct muster_tag_reader *muster_tag_reader_new(void);
 void muster_tag_reader_free(struct muster_tag_reader *reader);
 
-/* Takes the stream's next piece, of any size, and calls `on_tag` for each tag that it completes.
- * The tag lasts for that call. False on an error, after which nothing more is read. */
+/* Parses the stream's next piece, of any size, and calls `on_tag` for each tag that it completes.
+ * The tag is valid only during that call. Returns false on an error, after which the reader parses
+ * nothing more. */
 bool muster_tag_reader_feed(struct muster_tag_reader *reader, const void *bytes, size_t length,
                             void (*on_tag)(void *context, const struct muster_tag *tag),
                             void *context);
 
-/* At the stream's end. False on an error, which an unfinished tag is. */
+/* Call this at the end of the stream. Returns false if there was an error, or if the last tag is
+ * unfinished. */
 bool muster_tag_reader_finish(struct muster_tag_reader *reader);
 
-/* What is wrong, or NULL. `offset`, unless NULL, gets the bad tag's byte offset in the stream. */
+/* Returns the error message, or NULL if there was no error. `offset`, unless NULL, gets the bad
+ * tag's byte offset in the stream. */
 const char *muster_tag_reader_error(const struct muster_tag_reader *reader, uint64_t *offset);
 
-/* Appends the tag to the terminated text in `text`, which has room for `size` bytes, and returns
- * NULL. If the format cannot carry it, or it does not fit, changes nothing and returns why. */
+/* Appends the tag to the string in `text`, a buffer of `size` bytes, and returns NULL. If the
+ * format cannot represent the tag, or it does not fit, changes nothing and returns an error
+ * message. */
 const char *muster_tag_write(char *text, size_t size, const struct muster_tag *tag);
 
 #ifdef __cplusplus

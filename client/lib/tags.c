@@ -1,4 +1,4 @@
-/* libmuster's face on formats/tags/tags.h. */
+/* libmuster's public tag functions, which wrap formats/tags/tags.h. */
 #include "formats/tags/tags.h"
 #include "client/lib/muster.h"
 
@@ -82,11 +82,11 @@ const char *muster_tag_write(char *text, size_t size, const struct muster_tag *t
     for (size_t i = 0; i < MIN(tag->count, COUNT_OF(values)); i++)
         values[i] = from_public(&tag->values[i]);
     struct buffer written = {0};
-    const char *fault =
+    const char *error =
         tag_write(&written, &(struct tag){tag->name, tag->type, values, tag->count});
     const size_t used = strnlen(text, size);
-    if (!fault && !span_copy((struct span){written.data, written.length}, text + used, size - used))
-        fault = "the tag does not fit";
+    if (!error && !span_copy((struct span){written.data, written.length}, text + used, size - used))
+        error = "the tag does not fit";
     buffer_free(&written);
-    return fault;
+    return error;
 }

@@ -1,4 +1,4 @@
-/* When to try again, so that peers which failed together do not come back together. */
+/* Exponential backoff with jitter, so that peers which failed together do not retry together. */
 #pragma once
 
 #include "base/clock.h"
@@ -7,10 +7,11 @@
 
 #define LONGEST_BACKOFF (5 * MINUTE)
 
-/* Milliseconds to wait after the nth failure in a row: from a half to all of 2, 4, 8... seconds,
- * on top of what the server asked for. */
-static inline int64_t backoff_wait(struct random *random, int64_t failures, int64_t asked)
+/* Returns the milliseconds to wait after `failures` failures in a row: a random time between a half
+ * and all of 2, 4, 8... seconds, added to the `retry_after` milliseconds that the server asked
+ * for. */
+static inline int64_t backoff_wait(struct random *random, int64_t failures, int64_t retry_after)
 {
     const int64_t max = MIN(SECOND << MIN(failures, 16), LONGEST_BACKOFF);
-    return asked + max / 2 + (int64_t)random_below(random, (uint64_t)max / 2);
+    return retry_after + max / 2 + (int64_t)random_below(random, (uint64_t)max / 2);
 }

@@ -1,24 +1,27 @@
+/* Schedules transfers over the slots, and retries them. transfer_slot.c makes each request. */
 #include "base/clock.h"
 #include "client/net/transfer_slot.h"
 
+#include <assert.h>
 #include <sodium.h>
 #include <stdlib.h>
 
 enum {
-    WAIT_MILLISECONDS = 50,
-    LONGEST_PAUSE_SECONDS = 10,
+    POLL_MILLISECONDS = 50,
+    MAX_RETRY_AFTER_SECONDS = 10,
 };
 
 struct http_client {
     struct arena arena;
     struct http_client_options options;
-    CURLM *transfers;
+    CURLM *multi;
     struct transfer_slot slots[HTTP_CLIENT_PARALLEL];
-    _Atomic int64_t give_up_at;
+    _Atomic int64_t deadline;
 };
 
-/* Takes host:port for http://host:port, and drops slashes at the end. NULL if it is no address. */
-static const char *tidy_address(struct arena *arena, const char *typed)
+/* Adds http:// where the scheme is missing, and drops trailing slashes. Returns NULL if the text is
+ * not a server's address. */
+static const char *normalize_url(struct arena *arena, const char *typed)
 {
     struct span rest = span_trim(span_of(typed));
     const bool secure = span_skip(&rest, "https://");
@@ -42,10 +45,10 @@ struct problem http_client_open(const struct http_client_options *options,
         return problem_of(PROBLEM_UNAVAILABLE, "libsodium or libcurl cannot start");
     struct http_client *client = memory_alloc(1, sizeof *client);
     client->options = (struct http_client_options){
-        tidy_address(&client->arena, options->server),
+        normalize_url(&client->arena, options->server),
         options->token ? arena_text(&client->arena, options->token) : NULL, options->retries};
-    client->give_up_at = INT64_MAX;
-    client->transfers = curl_multi_init();
+    client->deadline = INT64_MAX;
+    client->multi = curl_multi_init();
     for (size_t i = 0; i < HTTP_CLIENT_PARALLEL; i++)
         client->slots[i] =
             (struct transfer_slot){.handle = curl_easy_init(), .options = &client->options};
@@ -65,7 +68,7 @@ void http_client_close(struct http_client *client)
         return;
     for (size_t i = 0; i < HTTP_CLIENT_PARALLEL; i++)
         curl_easy_cleanup(client->slots[i].handle);
-    curl_multi_cleanup(client->transfers);
+    curl_multi_cleanup(client->multi);
     curl_global_cleanup();
     arena_free(&client->arena);
     free(client);
@@ -76,21 +79,21 @@ const char *http_client_server(const struct http_client *client)
     return client->options.server;
 }
 
-void http_client_give_up_at(struct http_client *client, int64_t steady)
+void http_client_set_deadline(struct http_client *client, int64_t steady)
 {
-    client->give_up_at = steady;
-    curl_multi_wakeup(client->transfers);
+    client->deadline = steady;
+    curl_multi_wakeup(client->multi);
 }
 
-struct run {
+struct batch_run {
     struct http_client *client;
     const struct http_client_batch *batch;
     size_t next;
     size_t busy;
-    struct problem problem; /* the first */
+    struct problem problem; /* the first problem, which ends the run */
 };
 
-static void end_transfer(struct run *run, struct transfer_slot *slot, struct problem problem)
+static void end_transfer(struct batch_run *run, struct transfer_slot *slot, struct problem problem)
 {
     if (run->batch->end)
         problem =
@@ -98,61 +101,64 @@ static void end_transfer(struct run *run, struct transfer_slot *slot, struct pro
     if (!run->problem.code)
         run->problem = problem;
     slot->busy = false;
+    assert(run->busy > 0);
     run->busy--;
 }
 
-static void start_try(struct run *run, struct transfer_slot *slot)
+static void start_attempt(struct batch_run *run, struct transfer_slot *slot)
 {
     slot->retry_at = 0;
     const struct problem problem = transfer_slot_prepare(slot);
     if (problem.code)
         end_transfer(run, slot, problem);
     else
-        curl_multi_add_handle(run->client->transfers, slot->handle);
+        curl_multi_add_handle(run->client->multi, slot->handle);
 }
 
-static void end_try(struct run *run, struct transfer_slot *slot, CURLcode result, int64_t steady)
+static void end_attempt(struct batch_run *run, struct transfer_slot *slot, CURLcode result,
+                        int64_t steady)
 {
-    bool again;
-    curl_multi_remove_handle(run->client->transfers, slot->handle);
-    const struct problem problem = transfer_slot_finish(slot, result, &again);
-    if (again && !run->problem.code && slot->tries++ < run->client->options.retries &&
-        problem.retry_after <= LONGEST_PAUSE_SECONDS)
+    bool can_retry;
+    curl_multi_remove_handle(run->client->multi, slot->handle);
+    const struct problem problem = transfer_slot_finish(slot, result, &can_retry);
+    if (can_retry && !run->problem.code && slot->retries_used++ < run->client->options.retries &&
+        problem.retry_after <= MAX_RETRY_AFTER_SECONDS)
         slot->retry_at = steady + 1 + problem.retry_after * SECOND;
     else
         end_transfer(run, slot, problem);
 }
 
-static void fill_slots(struct run *run, int64_t steady)
+/* Starts the retries that are due, and gives the next transfers to the free slots. */
+static void fill_slots(struct batch_run *run, int64_t steady)
 {
     for (size_t i = 0; i < HTTP_CLIENT_PARALLEL; i++) {
         struct transfer_slot *slot = &run->client->slots[i];
         if (slot->busy && slot->retry_at && slot->retry_at <= steady)
-            start_try(run, slot);
+            start_attempt(run, slot);
         while (!slot->busy && run->next < run->batch->count && !run->problem.code) {
             slot->transfer = (struct transfer){0};
             run->problem = run->batch->begin(run->batch->context, run->next++, i, &slot->transfer);
             if (run->problem.code || !slot->transfer.path)
                 continue;
             slot->busy = true;
-            slot->tries = 0;
+            slot->retries_used = 0;
             run->busy++;
-            start_try(run, slot);
+            start_attempt(run, slot);
         }
     }
 }
 
-/* Returns whether a try has ended. */
-static bool advance(struct run *run, int64_t steady)
+/* Lets libcurl do its pending work. Returns whether an attempt has ended. */
+static bool drive_transfers(struct batch_run *run, int64_t steady)
 {
     struct http_client *client = run->client;
     bool ended = false;
-    curl_multi_perform(client->transfers, &(int){0});
-    for (const CURLMsg *message; (message = curl_multi_info_read(client->transfers, &(int){0}));) {
+    curl_multi_perform(client->multi, &(int){0});
+    for (const CURLMsg *message; (message = curl_multi_info_read(client->multi, &(int){0}));) {
         struct transfer_slot *slot = client->slots;
         while (slot->handle != message->easy_handle)
             slot++;
-        end_try(run, slot, message->data.result, steady);
+        end_attempt(run, slot, message->data.result, steady);
         ended = true;
     }
     return ended;
@@ -160,37 +166,39 @@ static bool advance(struct run *run, int64_t steady)
 
 struct problem http_client_run(struct http_client *client, const struct http_client_batch *batch)
 {
-    struct run run = {.client = client, .batch = batch};
+    struct batch_run run = {.client = client, .batch = batch};
     while (!run.problem.code && (run.busy || run.next < batch->count)) {
         const int64_t steady = clock_now(&system_clock).steady;
-        if (steady >= client->give_up_at) {
+        if (steady >= client->deadline) {
             run.problem = problem_of(PROBLEM_UNAVAILABLE, "%s did not answer in time",
                                      client->options.server);
             break;
         }
         fill_slots(&run, steady);
-        if (run.busy && !advance(&run, steady))
-            curl_multi_poll(client->transfers, NULL, 0, WAIT_MILLISECONDS, NULL);
+        if (run.busy && !drive_transfers(&run, steady))
+            curl_multi_poll(client->multi, NULL, 0, POLL_MILLISECONDS, NULL);
     }
+    /* After a problem, abort the transfers that are still running or waiting for a retry. */
     for (struct transfer_slot *slot = client->slots; run.busy; slot++)
         if (slot->busy && slot->retry_at)
             end_transfer(&run, slot, run.problem);
         else if (slot->busy)
-            end_try(&run, slot, CURLE_ABORTED_BY_CALLBACK, 0);
+            end_attempt(&run, slot, CURLE_ABORTED_BY_CALLBACK, 0);
     return run.problem;
 }
 
-static struct problem gather(void *reply, struct span piece)
+static struct problem append_to_buffer(void *reply, struct span piece)
 {
     buffer_add(reply, piece.data, piece.length);
     return NO_PROBLEM;
 }
 
-static struct problem begin_only(void *only, size_t index, size_t slot, struct transfer *transfer)
+static struct problem begin_single(void *single, size_t index, size_t slot,
+                                   struct transfer *transfer)
 {
     (void)index;
     (void)slot;
-    *transfer = *(const struct transfer *)only;
+    *transfer = *(const struct transfer *)single;
     return NO_PROBLEM;
 }
 
@@ -198,10 +206,10 @@ struct problem http_client_call(struct http_client *client, struct transfer tran
                                 struct arena *arena, struct span *reply)
 {
     struct buffer bytes = {0};
-    transfer.take = gather;
+    transfer.on_data = append_to_buffer;
     transfer.context = &bytes;
     const struct problem problem =
-        http_client_run(client, &(struct http_client_batch){&transfer, 1, begin_only});
+        http_client_run(client, &(struct http_client_batch){&transfer, 1, begin_single});
     if (reply)
         *reply = (struct span){arena_copy(arena, bytes.data, bytes.length), bytes.length};
     buffer_free(&bytes);

@@ -2,7 +2,7 @@
 
 #include <sodium.h>
 
-struct uuid identity_new(void)
+struct uuid identity_random_uuid(void)
 {
     struct uuid id;
     randombytes_buf(id.bytes, sizeof id.bytes);

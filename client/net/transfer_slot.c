@@ -1,3 +1,4 @@
+/* Sets up libcurl for one attempt at a transfer, and turns the outcome into a problem. */
 #include "client/net/transfer_slot.h"
 
 #include "base/os/file.h"
@@ -10,19 +11,19 @@
 
 enum {
     CONNECT_SECONDS = 15,
-    /* A transfer that stays below this speed for so long is given up. A server may be silent for
-     * much longer while it stores a release. */
-    SLOWEST_BYTES_A_SECOND = 256,
-    SLOW_SECONDS = 30,
-    SLOW_SECONDS_WITH_TOKEN = 600,
+    /* A transfer fails once it has stayed below this speed for this many seconds. Calls with a
+     * token get longer, because the server sends nothing while it stores a release. */
+    LOW_SPEED_BYTES_PER_SECOND = 256,
+    LOW_SPEED_SECONDS = 30,
+    LOW_SPEED_SECONDS_WITH_TOKEN = 600,
     MAX_REDIRECTS = 5,
-    LONGEST_REFUSAL = 16 * 1024,
-    LONGEST_WAIT_SECONDS = 24 * 60 * 60,
+    MAX_ERROR_BODY_BYTES = 16 * 1024,
+    MAX_RETRY_AFTER_SECONDS = 24 * 60 * 60,
 };
 
-static const char *what_of(const struct transfer *transfer)
+static const char *description_of(const struct transfer *transfer)
 {
-    return transfer->what ? transfer->what : transfer->path;
+    return transfer->description ? transfer->description : transfer->path;
 }
 
 static long status_of(const struct transfer_slot *slot)
@@ -32,42 +33,42 @@ static long status_of(const struct transfer_slot *slot)
     return status;
 }
 
-static size_t receive(char *bytes, size_t one, size_t length, void *context)
+static size_t receive(char *bytes, size_t item_size, size_t length, void *context)
 {
-    (void)one;
+    (void)item_size;
     struct transfer_slot *slot = context;
     struct transfer *transfer = &slot->transfer;
     const long status = status_of(slot);
     if (status >= 300) {
-        buffer_add(&slot->refusal, bytes, length);
-        return slot->refusal.length > LONGEST_REFUSAL ? 0 : length;
+        buffer_add(&slot->error_body, bytes, length);
+        return slot->error_body.length > MAX_ERROR_BODY_BYTES ? 0 : length;
     }
-    /* A server may ignore Range, and start from the beginning. */
-    const int64_t at = slot->received + (status == 206 ? slot->had : 0);
-    const size_t known = (size_t)MIN(transfer->have - at, (int64_t)length);
-    const struct span piece = {bytes + known, length - known};
-    slot->received += (int64_t)length;
-    if ((int64_t)piece.length > transfer->max - transfer->have)
+    /* A server may ignore Range and send the whole body, so skip the bytes that the caller has. */
+    const int64_t offset = slot->body_bytes + (status == 206 ? slot->resumed_from : 0);
+    const size_t skipped = (size_t)MIN(transfer->received - offset, (int64_t)length);
+    const struct span piece = {bytes + skipped, length - skipped};
+    slot->body_bytes += (int64_t)length;
+    if ((int64_t)piece.length > transfer->max_reply - transfer->received)
         slot->problem = problem_of(PROBLEM_TOO_LARGE,
                                    "%.300s is longer than the %" PRId64 " bytes that it may have",
-                                   what_of(transfer), transfer->max);
-    else if (transfer->take)
-        slot->problem = transfer->take(transfer->context, piece);
-    transfer->have += (int64_t)piece.length;
+                                   description_of(transfer), transfer->max_reply);
+    else if (transfer->on_data)
+        slot->problem = transfer->on_data(transfer->context, piece);
+    transfer->received += (int64_t)piece.length;
     if (transfer->progress)
         progress_add(transfer->progress, (int64_t)piece.length);
     return slot->problem.code ? 0 : length;
 }
 
-static size_t send_file(char *room, size_t one, size_t size, void *context)
+static size_t send_file(char *buffer, size_t item_size, size_t size, void *context)
 {
-    (void)one;
+    (void)item_size;
     struct transfer_slot *slot = context;
-    const ssize_t length = pread(slot->file, room, size, slot->sent);
+    const ssize_t length = pread(slot->file, buffer, size, slot->sent);
     if (length <= 0) {
-        slot->problem = length ? file_problem("read", slot->transfer.upload)
+        slot->problem = length ? file_problem("read", slot->transfer.upload_path)
                                : problem_of(PROBLEM_UNAVAILABLE, "%s shrank while it was sent",
-                                            slot->transfer.upload);
+                                            slot->transfer.upload_path);
         return CURL_READFUNC_ABORT;
     }
     slot->sent += length;
@@ -76,7 +77,7 @@ static size_t send_file(char *room, size_t one, size_t size, void *context)
     return (size_t)length;
 }
 
-/* For when a kept connection turns out to be closed. */
+/* libcurl calls this to send the file again when a reused connection turns out to be closed. */
 static int rewind_file(void *context, curl_off_t offset, int origin)
 {
     (void)origin;
@@ -93,10 +94,10 @@ static struct problem prepare_body(struct transfer_slot *slot)
 {
     const struct transfer *transfer = &slot->transfer;
     CURL *handle = slot->handle;
-    if (transfer->upload) {
-        slot->file = open(transfer->upload, O_RDONLY | O_CLOEXEC);
+    if (transfer->upload_path) {
+        slot->file = open(transfer->upload_path, O_RDONLY | O_CLOEXEC);
         if (slot->file < 0)
-            return file_problem("read", transfer->upload);
+            return file_problem("read", transfer->upload_path);
         curl_easy_setopt(handle, CURLOPT_UPLOAD, 1L);
         curl_easy_setopt(handle, CURLOPT_INFILESIZE_LARGE,
                          (curl_off_t)lseek(slot->file, 0, SEEK_END));
@@ -110,7 +111,8 @@ static struct problem prepare_body(struct transfer_slot *slot)
                          transfer->body.data ? transfer->body.data : "");
     }
     curl_easy_setopt(handle, CURLOPT_CUSTOMREQUEST, transfer->method);
-    add_header(slot, "Expect:"); /* which would cost a round trip for each file */
+    /* Turn off "Expect: 100-continue", which would cost a round trip for each file. */
+    add_header(slot, "Expect:");
     add_header(slot, strcmp(transfer->method, "PUT") == 0 ? "Content-Type: application/octet-stream"
                                                           : "Content-Type: application/json");
     return NO_PROBLEM;
@@ -123,8 +125,8 @@ struct problem transfer_slot_prepare(struct transfer_slot *slot)
     CURL *handle = slot->handle;
     curl_easy_reset(handle);
     slot->file = -1;
-    slot->sent = slot->received = 0;
-    slot->had = transfer->have;
+    slot->sent = slot->body_bytes = 0;
+    slot->resumed_from = transfer->received;
     slot->problem = NO_PROBLEM;
     slot->error[0] = '\0';
     if (transfer->method)
@@ -133,9 +135,9 @@ struct problem transfer_slot_prepare(struct transfer_slot *slot)
     struct arena arena = {0};
     curl_easy_setopt(handle, CURLOPT_URL,
                      arena_format(&arena, "%s%s", slot->options->server, transfer->path));
-    if (transfer->have)
+    if (transfer->received)
         curl_easy_setopt(handle, CURLOPT_RANGE,
-                         arena_format(&arena, "%" PRId64 "-", transfer->have));
+                         arena_format(&arena, "%" PRId64 "-", transfer->received));
     if (token)
         add_header(slot, arena_format(&arena, "Authorization: Bearer %s", token));
     arena_free(&arena);
@@ -146,16 +148,16 @@ struct problem transfer_slot_prepare(struct transfer_slot *slot)
     curl_easy_setopt(handle, CURLOPT_MAXREDIRS, (long)MAX_REDIRECTS);
     curl_easy_setopt(handle, CURLOPT_NOSIGNAL, 1L);
     curl_easy_setopt(handle, CURLOPT_CONNECTTIMEOUT, (long)CONNECT_SECONDS);
-    curl_easy_setopt(handle, CURLOPT_LOW_SPEED_LIMIT, (long)SLOWEST_BYTES_A_SECOND);
+    curl_easy_setopt(handle, CURLOPT_LOW_SPEED_LIMIT, (long)LOW_SPEED_BYTES_PER_SECOND);
     curl_easy_setopt(handle, CURLOPT_LOW_SPEED_TIME,
-                     (long)(token ? SLOW_SECONDS_WITH_TOKEN : SLOW_SECONDS));
+                     (long)(token ? LOW_SPEED_SECONDS_WITH_TOKEN : LOW_SPEED_SECONDS));
     curl_easy_setopt(handle, CURLOPT_ERRORBUFFER, slot->error);
     curl_easy_setopt(handle, CURLOPT_WRITEFUNCTION, receive);
     curl_easy_setopt(handle, CURLOPT_WRITEDATA, slot);
     return NO_PROBLEM;
 }
 
-static const char *read_refusal(json_t *document, void *problem)
+static const char *read_error_body(json_t *document, void *problem)
 {
     for (enum problem_code code = PROBLEM_NONE + 1; code < PROBLEM_CODES; code++)
         if (span_is(document_text(document, "code"), problem_kind(code)->name))
@@ -164,42 +166,43 @@ static const char *read_refusal(json_t *document, void *problem)
     return NULL;
 }
 
-static struct problem refusal_of(const struct transfer_slot *slot, long status)
+static struct problem problem_from_reply(const struct transfer_slot *slot, long status)
 {
-    /* What a proxy or a mirror says has no code. */
+    /* An error from a proxy or a mirror has no Muster problem code, so the status gives the
+     * default. */
     const enum problem_code code = status == 404                    ? PROBLEM_NOT_FOUND
                                    : status == 429 || status >= 500 ? PROBLEM_UNAVAILABLE
                                                                     : PROBLEM_DENIED;
     struct problem problem = problem_of(code, "%s answered %.300s with the status %ld",
                                         slot->options->server, slot->transfer.path, status);
-    document_read((struct span){slot->refusal.data, slot->refusal.length}, "", read_refusal,
-                  &problem);
+    document_read((struct span){slot->error_body.data, slot->error_body.length}, "",
+                  read_error_body, &problem);
     curl_off_t wait = 0;
     curl_easy_getinfo(slot->handle, CURLINFO_RETRY_AFTER, &wait);
-    problem.retry_after = (int32_t)MIN(MAX(wait, 0), LONGEST_WAIT_SECONDS);
+    problem.retry_after = (int32_t)MIN(MAX(wait, 0), MAX_RETRY_AFTER_SECONDS);
     return problem;
 }
 
-struct problem transfer_slot_finish(struct transfer_slot *slot, CURLcode result, bool *again)
+struct problem transfer_slot_finish(struct transfer_slot *slot, CURLcode result, bool *can_retry)
 {
     const long status = status_of(slot);
     const struct transfer *transfer = &slot->transfer;
     struct problem problem = slot->problem;
-    *again = false;
+    *can_retry = false;
     if (status >= 300) {
-        problem = refusal_of(slot, status);
-        *again = status == 429 || status == 503;
+        problem = problem_from_reply(slot, status);
+        *can_retry = status == 429 || status == 503;
     } else if (result != CURLE_OK && !problem.code) {
         problem = problem_of(PROBLEM_UNAVAILABLE, "cannot %s %.300s %s %s: %s",
-                             transfer->method ? "send" : "get", what_of(transfer),
+                             transfer->method ? "send" : "get", description_of(transfer),
                              transfer->method ? "to" : "from", slot->options->server,
                              slot->error[0] ? slot->error : curl_easy_strerror(result));
-        *again = transfer->method ? slot->sent > 0 : transfer->have > slot->had;
+        *can_retry = transfer->method ? slot->sent > 0 : transfer->received > slot->resumed_from;
     }
     if (slot->file >= 0)
         close(slot->file);
     curl_slist_free_all(slot->headers);
     slot->headers = NULL;
-    buffer_free(&slot->refusal);
+    buffer_free(&slot->error_body);
     return problem;
 }

@@ -1,4 +1,4 @@
-/* One transfer as libcurl carries it out. For web.c alone. */
+/* One transfer of the HTTP client, with its libcurl easy handle. Only http_client.c uses this. */
 #pragma once
 
 #include "client/net/http_client.h"
@@ -9,23 +9,24 @@ struct transfer_slot {
     CURL *handle;
     const struct http_client_options *options;
     struct transfer transfer;
-    int tries;
-    int64_t retry_at; /* steady, or 0 */
+    int retries_used;
+    int64_t retry_at; /* when the next attempt is due, on the steady clock, or 0 */
     bool busy;
 
-    /* Of the present try. */
+    /* The members below describe the current attempt. */
     struct curl_slist *headers;
-    int file;
+    int file; /* the file being uploaded, or -1 */
     int64_t sent;
-    int64_t received;
-    int64_t had;
-    struct buffer refusal;
-    struct problem problem;
+    int64_t body_bytes;   /* of the response, including any that the caller already had */
+    int64_t resumed_from; /* transfer.received when the attempt began */
+    struct buffer error_body;
+    struct problem problem; /* why a callback aborted the attempt */
     char error[CURL_ERROR_SIZE];
 };
 
-/* Sets the handle up for a try at the transfer. */
+/* Configures the handle for an attempt at the transfer. */
 struct problem transfer_slot_prepare(struct transfer_slot *slot);
 
-/* Ends a try that was prepared. `again` says whether another could go better. */
-struct problem transfer_slot_finish(struct transfer_slot *slot, CURLcode result, bool *again);
+/* Frees what a prepared attempt holds, and returns its result. Sets `can_retry` if another attempt
+ * could succeed. */
+struct problem transfer_slot_finish(struct transfer_slot *slot, CURLcode result, bool *can_retry);

@@ -9,8 +9,8 @@ static const char *path_of(const struct trust *trust, enum tuf_role role)
     return arena_format(trust->arena, "%s/%s.json", trust->folder, tuf_roles[role].name);
 }
 
-struct problem trust_read(struct arena *arena, const char *path, enum tuf_role role,
-                          struct tuf_metadata *metadata)
+struct problem trust_read_file(struct arena *arena, const char *path, enum tuf_role role,
+                               struct tuf_metadata *metadata)
 {
     struct span bytes;
     TRY(file_read(arena, path, tuf_roles[role].max_bytes, &bytes));
@@ -22,13 +22,13 @@ struct problem trust_load(struct arena *arena, const char *folder, struct trust 
 {
     *trust = (struct trust){arena, folder};
     struct tuf_metadata *root = &trust->roles[TUF_ROOT];
-    TRY(trust_read(arena, path_of(trust, TUF_ROOT), TUF_ROOT, root));
+    TRY(trust_read_file(arena, path_of(trust, TUF_ROOT), TUF_ROOT, root));
     TRY(tuf_check_signatures(root, root));
     for (enum tuf_role role = TUF_TARGETS; role < TUF_ROLES; role++) {
-        struct tuf_metadata kept;
-        if (!trust_read(arena, path_of(trust, role), role, &kept).code &&
-            !tuf_check_signatures(root, &kept).code)
-            trust->roles[role] = kept;
+        struct tuf_metadata saved;
+        if (!trust_read_file(arena, path_of(trust, role), role, &saved).code &&
+            !tuf_check_signatures(root, &saved).code)
+            trust->roles[role] = saved;
     }
     return NO_PROBLEM;
 }
@@ -39,15 +39,15 @@ struct problem trust_fetch(struct http_client *client, struct arena *arena, enum
     const char *number = version ? arena_format(arena, "%" PRId64 ".", version) : "";
     const char *name = arena_format(arena, "%s%s.json", number, tuf_roles[role].name);
     const struct transfer transfer = {.path = arena_format(arena, "/updates/metadata/%s", name),
-                                      .what = name,
-                                      .max = (int64_t)tuf_roles[role].max_bytes};
+                                      .description = name,
+                                      .max_reply = (int64_t)tuf_roles[role].max_bytes};
     struct span bytes;
     TRY(http_client_call(client, transfer, arena, &bytes));
     return tuf_parse(arena, role, bytes, metadata);
 }
 
-struct problem trust_next_root(struct http_client *client, struct arena *arena,
-                               const struct tuf_metadata *root, struct tuf_metadata *next)
+struct problem trust_fetch_next_root(struct http_client *client, struct arena *arena,
+                                     const struct tuf_metadata *root, struct tuf_metadata *next)
 {
     *next = (struct tuf_metadata){0};
     if (root->version >= TUF_MAX_ROOTS)
@@ -58,17 +58,20 @@ struct problem trust_next_root(struct http_client *client, struct arena *arena,
     return problem.code ? problem : tuf_check_succession(root, next);
 }
 
-static bool changes(const struct trust *trust, const struct tuf_metadata *next, enum tuf_role role)
+static bool changes_keys(const struct trust *trust, const struct tuf_metadata *next,
+                         enum tuf_role role)
 {
     return !tuf_same_keys(&trust->roles[TUF_ROOT].role_keys[role], &next->role_keys[role]);
 }
 
-/* What a replaced key has signed is forgotten: a thief may have run its version up. */
+/* Makes `next` the trusted root. Metadata that a replaced key signed is deleted: whoever stole that
+ * key may have signed a very high version, which would block all honest ones. */
 static struct problem adopt_root(struct trust *trust, const struct tuf_metadata *next)
 {
-    const bool online = changes(trust, next, TUF_SNAPSHOT) || changes(trust, next, TUF_TIMESTAMP);
+    const bool server_keys_changed =
+        changes_keys(trust, next, TUF_SNAPSHOT) || changes_keys(trust, next, TUF_TIMESTAMP);
     for (enum tuf_role role = TUF_TARGETS; role < TUF_ROLES; role++)
-        if (role == TUF_TARGETS ? changes(trust, next, role) : online) {
+        if (role == TUF_TARGETS ? changes_keys(trust, next, role) : server_keys_changed) {
             TRY(file_remove(path_of(trust, role)));
             trust->roles[role] = (struct tuf_metadata){0};
         }
@@ -80,40 +83,42 @@ static struct problem refresh_root(struct trust *trust, struct http_client *clie
 {
     for (;;) {
         struct tuf_metadata next;
-        TRY(trust_next_root(client, trust->arena, &trust->roles[TUF_ROOT], &next));
+        TRY(trust_fetch_next_root(client, trust->arena, &trust->roles[TUF_ROOT], &next));
         if (!next.version)
             return tuf_check_fresh(&trust->roles[TUF_ROOT], wall);
         TRY(adopt_root(trust, &next));
     }
 }
 
-static bool vouches_for(const struct tuf_metadata *above, const struct tuf_metadata *metadata)
+/* Returns whether `parent` holds the version, size and hash of `metadata`. */
+static bool names_exactly(const struct tuf_metadata *parent, const struct tuf_metadata *metadata)
 {
-    if (metadata->version != above->next_version)
+    if (metadata->version != parent->next_version)
         return false;
     const struct content content = content_of_bytes(metadata->bytes);
-    return content_equal(&content, &above->next);
+    return content_equal(&content, &parent->next);
 }
 
-/* `above` vouches for it, and is NULL for the timestamp. */
+/* Gets the role's current metadata, which `parent` must name. The timestamp has no parent, so
+ * `parent` is NULL for it. */
 static struct problem refresh_role(const struct trust *trust, struct http_client *client,
-                                   enum tuf_role role, const struct tuf_metadata *above,
-                                   struct tuf_metadata *fresh)
+                                   enum tuf_role role, const struct tuf_metadata *parent,
+                                   struct tuf_metadata *latest)
 {
-    const struct tuf_metadata *kept = &trust->roles[role];
+    const struct tuf_metadata *saved = &trust->roles[role];
     const char *name = tuf_roles[role].name;
-    if (above && vouches_for(above, kept)) {
-        *fresh = *kept;
+    if (parent && names_exactly(parent, saved)) {
+        *latest = *saved;
         return NO_PROBLEM;
     }
-    TRY(trust_fetch(client, trust->arena, role, above ? above->next_version : 0, fresh));
-    TRY(tuf_check_signatures(&trust->roles[TUF_ROOT], fresh));
-    if (above && !vouches_for(above, fresh))
+    TRY(trust_fetch(client, trust->arena, role, parent ? parent->next_version : 0, latest));
+    TRY(tuf_check_signatures(&trust->roles[TUF_ROOT], latest));
+    if (parent && !names_exactly(parent, latest))
         return problem_of(PROBLEM_FORBIDDEN,
                           "the metadata is mixed: the %s has another version or hash than the one "
                           "that the %s names",
-                          name, tuf_roles[above->role].name);
-    if (fresh->version < kept->version || fresh->next_version < kept->next_version)
+                          name, tuf_roles[parent->role].name);
+    if (latest->version < saved->version || latest->next_version < saved->next_version)
         return problem_of(PROBLEM_FORBIDDEN,
                           "the %s metadata is older than what this install has already seen", name);
     return NO_PROBLEM;
@@ -122,16 +127,16 @@ static struct problem refresh_role(const struct trust *trust, struct http_client
 struct problem trust_refresh(struct trust *trust, struct http_client *client, int64_t wall)
 {
     TRY(refresh_root(trust, client, wall));
-    struct tuf_metadata fresh[TUF_ROLES];
+    struct tuf_metadata latest[TUF_ROLES];
     for (enum tuf_role role = TUF_TIMESTAMP; role > TUF_ROOT; role--) {
-        TRY(refresh_role(trust, client, role, role == TUF_TIMESTAMP ? NULL : &fresh[role + 1],
-                         &fresh[role]));
-        TRY(tuf_check_fresh(&fresh[role], wall));
+        TRY(refresh_role(trust, client, role, role == TUF_TIMESTAMP ? NULL : &latest[role + 1],
+                         &latest[role]));
+        TRY(tuf_check_fresh(&latest[role], wall));
     }
     for (enum tuf_role role = TUF_TIMESTAMP; role > TUF_ROOT; role--) {
-        if (!tuf_same(&fresh[role], &trust->roles[role]))
-            TRY(file_replace(path_of(trust, role), fresh[role].bytes, 0644));
-        trust->roles[role] = fresh[role];
+        if (!tuf_same(&latest[role], &trust->roles[role]))
+            TRY(file_replace(path_of(trust, role), latest[role].bytes, 0644));
+        trust->roles[role] = latest[role];
     }
     return NO_PROBLEM;
 }
@@ -143,8 +148,8 @@ struct problem trust_fetch_manifest(struct http_client *client, struct arena *ar
     const struct transfer transfer = {
         .path = arena_format(arena, "/updates/targets/%s",
                              release_id_target(arena, &target->id, prefix)),
-        .what = "the manifest",
-        .max = MIN(target->manifest.size, MANIFEST_MAX_BYTES)};
+        .description = "the manifest",
+        .max_reply = MIN(target->manifest.size, MANIFEST_MAX_BYTES)};
     TRY(http_client_call(client, transfer, arena, bytes));
     const struct content content = content_of_bytes(*bytes);
     if (content_equal(&content, &target->manifest))

@@ -1,4 +1,13 @@
-/* The client's side of TUF: from one trusted root to the list of releases that is current. */
+/* The client's side of TUF (The Update Framework): it gets from one trusted root to the current,
+ * verified list of releases.
+ *
+ * Four roles sign metadata. The root names the keys of all four, and each new root must be signed
+ * by the one before. The timestamp names the snapshot by version and hash, the snapshot names the
+ * targets in the same way, and the targets hold the hash of each release's manifest. Verified
+ * metadata is saved in a folder, so that a server cannot later replay an older version.
+ *
+ * Results are allocated in the arena that is passed in. Nothing here locks: the caller makes sure
+ * that one process at a time uses the folder. */
 #pragma once
 
 #include "client/net/http_client.h"
@@ -11,26 +20,29 @@ struct trust {
     struct tuf_metadata roles[TUF_ROLES];
 };
 
-/* Reads the folder, in which only the root must be sound. Expiry plays no part here. */
+/* Loads the saved metadata. The root must be valid, and any other file that is missing or invalid
+ * is ignored. Expiry is not checked. */
 struct problem trust_load(struct arena *arena, const char *folder, struct trust *trust);
 
-/* Brings it up to date. Refuses metadata that is forged, older than what it has, mixed or expired
- * at `wall`, and then keeps what it had, new roots aside. */
+/* Fetches, verifies and saves the server's current metadata. It refuses metadata that is badly
+ * signed, older than the saved version, inconsistent between roles, or expired at the time `wall`.
+ * After a refusal `trust` keeps its earlier metadata, except that new roots which were verified
+ * stay adopted. */
 struct problem trust_refresh(struct trust *trust, struct http_client *client, int64_t wall);
 
-/* The verified root that follows `root`. Its version is 0 where the server has none. */
-struct problem trust_next_root(struct http_client *client, struct arena *arena,
-                               const struct tuf_metadata *root, struct tuf_metadata *next);
+/* Fetches and verifies the root that follows `root`. If the server has none, next->version is 0. */
+struct problem trust_fetch_next_root(struct http_client *client, struct arena *arena,
+                                     const struct tuf_metadata *root, struct tuf_metadata *next);
 
-/* Fetches /updates/metadata/VERSION.ROLE.json, or with version 0 the latest. Checks only its form.
- */
+/* Fetches and parses /updates/metadata/VERSION.ROLE.json, or the latest if `version` is 0. It does
+ * not check signatures. */
 struct problem trust_fetch(struct http_client *client, struct arena *arena, enum tuf_role role,
                            int64_t version, struct tuf_metadata *metadata);
 
-/* Reads a file of metadata. Checks only its form. */
-struct problem trust_read(struct arena *arena, const char *path, enum tuf_role role,
-                          struct tuf_metadata *metadata);
+/* Reads and parses a metadata file. It does not check signatures. */
+struct problem trust_read_file(struct arena *arena, const char *path, enum tuf_role role,
+                               struct tuf_metadata *metadata);
 
-/* Fetches the bytes that a target vouches for. */
+/* Fetches a release's manifest, and checks it against the size and hash in `target`. */
 struct problem trust_fetch_manifest(struct http_client *client, struct arena *arena,
                                     const struct tuf_target *target, struct span *bytes);

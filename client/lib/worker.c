@@ -1,0 +1,203 @@
+/* libmuster's worker thread, which makes all calls to the server. */
+#include "client/lib/worker.h"
+
+#include "client/net/backoff.h"
+#include "formats/json/document.h"
+
+#include <assert.h>
+#include <sodium.h>
+
+#define NEVER INT64_MAX
+#define DEFAULT_INTERVAL (6 * MINUTE)
+/* CLOCK_MONOTONIC stops while the machine is suspended, so the worker wakes this often to see what
+ * is due. */
+#define MAX_SLEEP (10 * SECOND)
+
+struct peer_worker {
+    struct muster *muster;
+    struct random random;
+    int64_t due[PEER_TASKS];       /* on the steady clock */
+    int64_t failures[PEER_TASKS];  /* in a row */
+    int64_t intervals[PEER_TASKS]; /* as the server last gave them */
+    /* The report is sent again until the server accepts it. The server counts a repeat only
+     * once. */
+    struct buffer report;
+    /* The last update that was passed to the game. Only `version` and `critical` stay valid. */
+    struct version_check_answer announced;
+    struct peer_result result; /* of the task that is running */
+};
+
+static void set_interval(struct peer_worker *worker, enum peer_task task, int64_t seconds)
+{
+    if (seconds >= 0)
+        worker->intervals[task] = MAX(MIN(seconds, DAY / SECOND), 1) * SECOND;
+}
+
+static struct problem post(struct peer_worker *worker, const char *path, struct span body,
+                           const char *(*read)(json_t *reply, void *worker))
+{
+    const struct transfer transfer = {
+        .method = "POST", .path = path, .body = body, .max_reply = HTTP_CLIENT_SMALL_REPLY_BYTES};
+    struct span reply;
+    TRY(http_client_call(worker->muster->client, transfer, &worker->result.arena, &reply));
+    const struct problem problem = document_read(reply, "the server's reply", read, worker);
+    /* A reply that is not Muster's, such as a hotel's sign-in page, means that the call never
+     * reached the server. */
+    return problem.code ? problem_of(PROBLEM_UNAVAILABLE, "%s", problem.detail) : NO_PROBLEM;
+}
+
+static const char *read_lease(json_t *reply, void *context)
+{
+    struct peer_worker *worker = context;
+    struct arena *arena = &worker->result.arena;
+    const json_t *list = json_object_get(reply, "contacts");
+    if (!json_is_array(list))
+        return "has no contacts";
+    struct muster_contact *contacts = arena_alloc(arena, json_array_size(list), sizeof *contacts);
+    for (size_t i = 0; i < json_array_size(list); i++)
+        contacts[i] = (struct muster_contact){
+            arena_text(arena, document_text(json_array_get(list, i), "address").data),
+            (uint16_t)document_count(json_array_get(list, i), "port")};
+    struct muster_lease *lease = arena_alloc(arena, 1, sizeof *lease);
+    *lease = (struct muster_lease){arena_text(arena, document_text(reply, "address").data),
+                                   arena_text(arena, document_text(reply, "handle").data),
+                                   document_count(reply, "count"), contacts, json_array_size(list)};
+    worker->result.lease = lease;
+    set_interval(worker, PEER_REGISTER, document_count(reply, "renew_in"));
+    return NULL;
+}
+
+static const char *read_receipt(json_t *reply, void *worker)
+{
+    set_interval(worker, PEER_REPORT, document_count(reply, "next_in"));
+    return json_is_true(json_object_get(reply, "accepted")) ? NULL : "does not accept the report";
+}
+
+static struct problem check_for_update(struct peer_worker *worker)
+{
+    struct version_check_answer answer;
+    TRY(version_check_send(worker->muster->client, &worker->muster->check, &worker->result.arena,
+                           &answer));
+    set_interval(worker, PEER_CHECK, answer.check_in);
+    if (!answer.update || (strcmp(answer.version.text, worker->announced.version.text) == 0 &&
+                           answer.critical == worker->announced.critical))
+        return NO_PROBLEM;
+    worker->announced = answer;
+    struct muster_update *update = arena_alloc(&worker->result.arena, 1, sizeof *update);
+    *update = (struct muster_update){arena_text(&worker->result.arena, answer.version.text),
+                                     answer.notes, answer.url, answer.critical};
+    worker->result.update = update;
+    return NO_PROBLEM;
+}
+
+static struct problem send_request(struct peer_worker *worker, enum peer_task task)
+{
+    if (task == PEER_REGISTER)
+        return post(worker, "/api/v1/peers", span_of(worker->muster->registration_body),
+                    read_lease);
+    if (task == PEER_CHECK)
+        return check_for_update(worker);
+    return post(worker, "/api/v1/reports",
+                (struct span){worker->report.data, worker->report.length}, read_receipt);
+}
+
+/* Records how the task ended, and returns the milliseconds until it is due again. */
+static int64_t next_delay(struct peer_worker *worker, enum peer_task task,
+                          const struct problem *problem)
+{
+    const unsigned status = problem_kind(problem->code)->status;
+    /* Failures are retried with backoff, except for a report that was refused for its content: it
+     * would be refused again, so it is dropped. */
+    if (problem->code && (task != PEER_REPORT || status == 429 || status == 503))
+        return backoff_wait(&worker->random, ++worker->failures[task],
+                            problem->retry_after * SECOND);
+    worker->failures[task] = 0;
+    if (task == PEER_REPORT)
+        buffer_free(&worker->report);
+    return worker->intervals[task];
+}
+
+/* The caller holds the lock. This releases it during the network call. */
+static void run_task(struct peer_worker *worker, enum peer_task task)
+{
+    struct muster *muster = worker->muster;
+    pthread_mutex_unlock(&muster->lock);
+    const struct problem problem = send_request(worker, task);
+    const int64_t wait = next_delay(worker, task, &problem);
+    worker->due[task] = clock_now(&system_clock).steady + wait;
+    pthread_mutex_lock(&muster->lock);
+    if (problem.code)
+        muster->failures[task] = (struct peer_failure){problem, wait};
+    const bool has_result = worker->result.lease || worker->result.update;
+    arena_free(has_result ? &muster->results[task].arena : &worker->result.arena);
+    if (has_result)
+        muster->results[task] = worker->result;
+    worker->result = (struct peer_result){0};
+}
+
+/* Releases the lock, and waits for `changed` or for up to `wait` milliseconds. */
+static void sleep_unlocked(struct muster *muster, int64_t wait)
+{
+    struct timespec until;
+    clock_gettime(CLOCK_MONOTONIC, &until);
+    const int64_t nanoseconds = until.tv_nsec + MIN(wait, MAX_SLEEP) * 1000000;
+    until = (struct timespec){until.tv_sec + nanoseconds / 1000000000, nanoseconds % 1000000000};
+    pthread_cond_clockwait(&muster->changed, &muster->lock, CLOCK_MONOTONIC, &until);
+}
+
+/* Runs the task that is due first, or sleeps until it is due. The caller holds the lock. */
+static void run_next_task(struct peer_worker *worker)
+{
+    struct muster *muster = worker->muster;
+    if (muster->report.length) {
+        assert(!worker->report.length); /* the worker asks only when it has no report to send */
+        worker->report = muster->report;
+        muster->report = (struct buffer){0};
+        worker->due[PEER_REPORT] = 0;
+    }
+    enum peer_task next = 0;
+    for (enum peer_task task = 1; task < PEER_TASKS; task++)
+        if (worker->due[task] < worker->due[next])
+            next = task;
+    const int64_t wait = worker->due[next] - clock_now(&system_clock).steady;
+    if (wait > 0) {
+        sleep_unlocked(muster, wait);
+    } else if (next == PEER_REPORT && !worker->report.length) {
+        muster->wants_report = true;
+        worker->due[PEER_REPORT] = NEVER;
+    } else {
+        run_task(worker, next);
+    }
+}
+
+/* Errors are ignored, because the lease expires anyway. */
+static void send_leave(struct peer_worker *worker)
+{
+    struct arena *arena = &worker->result.arena;
+    const char *body = arena_format(arena, "{\"id\":\"%s\"}", worker->muster->id);
+    http_client_call(
+        worker->muster->client,
+        (struct transfer){.method = "POST", .path = "/api/v1/peers/leave", .body = span_of(body)},
+        arena, NULL);
+    arena_free(arena);
+}
+
+void *worker_run(void *context)
+{
+    struct muster *muster = context;
+    struct peer_worker worker = {
+        .muster = muster,
+        .due = {muster->registration_body ? 0 : NEVER, muster->options.on_report ? 0 : NEVER,
+                muster->options.on_update ? 0 : NEVER},
+        .intervals = {DEFAULT_INTERVAL, DEFAULT_INTERVAL, DEFAULT_INTERVAL},
+    };
+    randombytes_buf(&worker.random, sizeof worker.random);
+    pthread_mutex_lock(&muster->lock);
+    while (!muster->closing)
+        run_next_task(&worker);
+    pthread_mutex_unlock(&muster->lock);
+    if (muster->registration_body || muster->options.on_report)
+        send_leave(&worker);
+    buffer_free(&worker.report);
+    return NULL;
+}
