@@ -1,4 +1,4 @@
-/* muster backup, muster restore and muster check. */
+/* `muster backup`, `muster restore` and `muster check`, which work on a data folder. */
 #include "server/backup/backup.h"
 
 #include "base/os/priority.h"
@@ -10,7 +10,7 @@
 #include <sodium.h>
 
 enum {
-    NICER_THAN_SERVER = 10,
+    BACKUP_NICENESS = 10,
 };
 
 struct backup_options {
@@ -36,30 +36,31 @@ static struct problem prepare(const struct backup_options *options, struct setti
                              : NO_PROBLEM;
 }
 
-static struct problem back_up(const void *given, struct settings *settings)
+static struct problem back_up(const void *parsed, struct settings *settings)
 {
-    const struct backup_options *options = given;
+    const struct backup_options *options = parsed;
     const char *folder;
     TRY(prepare(options, settings, &folder));
     struct faults faults = {stderr};
     struct backup_summary summary;
-    priority_lower(NICER_THAN_SERVER);
+    priority_lower(BACKUP_NICENESS);
     TRY(backup_write(folder, options->file, options->unchecked ? NULL : &faults, &summary));
     printf("backed up the database and %" PRId64 " file%s of %s to %s\n", summary.files,
            plural(summary.files), folder, options->file);
 
     char digest[DIGEST_TEXT_SIZE];
-    const struct problem unnoted = control_tell(
+    const struct problem audit_problem = control_tell(
         folder,
         (const char *const[]){"note backup", digest_format(&summary.content.digest, digest), NULL});
-    if (unnoted.code)
-        fprintf(stderr, "the backup is whole, but not in the audit log: %s\n", unnoted.detail);
+    if (audit_problem.code)
+        fprintf(stderr, "the backup is whole, but not in the audit log: %s\n",
+                audit_problem.detail);
     return NO_PROBLEM;
 }
 
-static struct problem restore(const void *given, struct settings *settings)
+static struct problem restore(const void *parsed, struct settings *settings)
 {
-    const struct backup_options *options = given;
+    const struct backup_options *options = parsed;
     const char *folder;
     TRY(prepare(options, settings, &folder));
     struct backup_summary summary;

@@ -20,7 +20,7 @@ static const struct command muster = {
         },
 };
 
-int main(int count, char **arguments)
+int main(int argc, char **argv)
 {
-    return options_run(&muster, count, arguments);
+    return options_run(&muster, argc, argv);
 }

@@ -1,4 +1,4 @@
-/* The table of settings, as a sample file and as its man page. */
+/* `muster settings`: prints the table of settings as a sample file or as a man page. */
 #include "base/terminal/man_page.h"
 #include "cli/commands.h"
 #include "server/settings/table.h"
@@ -30,7 +30,7 @@ static struct span section_of(const struct setting *setting)
     return (struct span){setting->name, strcspn(setting->name, ".")};
 }
 
-static bool opens_section(const struct setting *setting)
+static bool starts_section(const struct setting *setting)
 {
     return setting == setting_table ||
            strncmp(setting->name, setting[-1].name, section_of(setting).length + 1) != 0;
@@ -59,7 +59,7 @@ static void write_sample(struct buffer *out)
         write_comment(out, introduction[i]);
     }
     for (const struct setting *setting = setting_table; setting->name; setting++) {
-        if (opens_section(setting))
+        if (starts_section(setting))
             buffer_format(out, "\n[%.*s]\n", SPAN_ARGUMENTS(section_of(setting)));
         buffer_add_char(out, '\n');
         write_comment(out, setting->about);
@@ -68,7 +68,7 @@ static void write_sample(struct buffer *out)
     }
 }
 
-static void write_manual(struct buffer *out)
+static void write_man_page(struct buffer *out)
 {
     man_page_open(out, "muster.conf", 5, "The settings of a Muster server");
     man_page_line(out, ".SH", "DESCRIPTION");
@@ -79,18 +79,18 @@ static void write_manual(struct buffer *out)
     man_page_line(out, "", "Each key stands below its [section], and is shown with its default.");
     man_page_line(out, ".SH", "SETTINGS");
     for (const struct setting *setting = setting_table; setting->name; setting++) {
-        if (opens_section(setting))
+        if (starts_section(setting))
             man_page_line(out, ".SS", "[%.*s]", SPAN_ARGUMENTS(section_of(setting)));
         man_page_line(out, ".TP\n.B", "%s = %s", key_of(setting), setting->fallback);
         man_page_line(out, "", "%s It takes %s.", setting->about, setting->kind->expected);
     }
 }
 
-static int run(const void *given)
+static int run(const void *parsed)
 {
-    const struct settings_options *options = given;
+    const struct settings_options *options = parsed;
     struct buffer out = {0};
-    (options->man ? write_manual : write_sample)(&out);
+    (options->man ? write_man_page : write_sample)(&out);
     fputs(buffer_text(&out), stdout);
     buffer_free(&out);
     return 0;

@@ -1,3 +1,5 @@
+/* `muster token`: creates, lists and revokes the tokens of a data folder, whether or not its server
+ * is running. */
 #include "base/os/file.h"
 #include "cli/commands.h"
 #include "cli/serve.h"
@@ -11,12 +13,12 @@ struct token_options {
     const char *data;
     const char *role;
     const char *name;
-    const char *which;
+    const char *id_or_token;
 };
 
 #define AT(member) offsetof(struct token_options, member)
 
-static struct problem call(const char *folder, const char *const *words)
+static struct problem run_control_command(const char *folder, const char *const *words)
 {
     struct buffer out = {0};
     const struct problem problem = control_call(folder, words, &out);
@@ -25,38 +27,40 @@ static struct problem call(const char *folder, const char *const *words)
     return problem;
 }
 
-/* A mistyped folder must not be made, and then look like a server without tokens. */
-static struct problem call_existing(const struct token_options *options, struct settings *settings,
-                                    const char *const *words)
+/* Fails if the folder has no database. Otherwise a mistyped folder would be created, and would look
+ * like a server without tokens. */
+static struct problem run_in_existing_folder(const struct token_options *options,
+                                             struct settings *settings, const char *const *words)
 {
     const char *folder;
     TRY(serve_find_folder(options->data, settings, &folder));
     if (access(folder_database(&settings->arena, folder), F_OK) != 0)
         return file_problem("find a server's data in", folder);
-    return call(folder, words);
+    return run_control_command(folder, words);
 }
 
-static struct problem create(const void *given, struct settings *settings)
+static struct problem create(const void *parsed, struct settings *settings)
 {
-    const struct token_options *options = given;
+    const struct token_options *options = parsed;
     enum role role;
     const char *folder;
     TRY(tokens_parse_role(options->role, &role));
     TRY(serve_find_folder(options->data, settings, &folder));
-    return call(folder, (const char *const[]){"token create", role_name(role),
-                                              options->name ? options->name : "", NULL});
+    return run_control_command(folder,
+                               (const char *const[]){"token create", role_name(role),
+                                                     options->name ? options->name : "", NULL});
 }
 
 static struct problem list(const void *options, struct settings *settings)
 {
-    return call_existing(options, settings, (const char *const[]){"token list", NULL});
+    return run_in_existing_folder(options, settings, (const char *const[]){"token list", NULL});
 }
 
-static struct problem revoke_one(const void *given, struct settings *settings)
+static struct problem revoke_one(const void *parsed, struct settings *settings)
 {
-    const struct token_options *options = given;
-    return call_existing(options, settings,
-                         (const char *const[]){"token revoke", options->which, NULL});
+    const struct token_options *options = parsed;
+    return run_in_existing_folder(
+        options, settings, (const char *const[]){"token revoke", options->id_or_token, NULL});
 }
 
 static int run_create(const void *options)
@@ -104,7 +108,8 @@ static const struct command revoke_command = {
     .summary = "Make a token invalid at once",
     .options =
         (const struct option_row[]){
-            {"ID", NULL, AT(which), OPTION_REQUIRED, "Its id in the list, or the token itself"},
+            {"ID", NULL, AT(id_or_token), OPTION_REQUIRED,
+             "Its id in the list, or the token itself"},
             {DATA_OPTION(struct token_options)},
             {0},
         },

@@ -9,11 +9,12 @@
 #include <utf8proc.h>
 
 enum {
-    LONGEST_CELL = 60, /* --json has all of it */
+    MAX_CELL_LENGTH = 60, /* --json prints values in full */
 };
 
-/* Players write some of these texts, so none may steer the terminal. */
-static const char *cell_of(struct arena *arena, const struct node *value, size_t max)
+/* Control characters are escaped, because players write some of these texts and could otherwise
+ * send commands to the terminal. */
+static const char *format_cell(struct arena *arena, const struct node *value, size_t max)
 {
     struct buffer line = {0};
     escape_line(&line, span_of(summary_of(arena, value, max)));
@@ -22,7 +23,7 @@ static const char *cell_of(struct arena *arena, const struct node *value, size_t
     return text;
 }
 
-static int width_of(const char *text)
+static int display_width(const char *text)
 {
     int width = 0;
     for (uint32_t character; *text; width += utf8proc_charwidth((utf8proc_int32_t)character))
@@ -30,10 +31,11 @@ static int width_of(const char *text)
     return width;
 }
 
-static const char *heading_of(struct arena *arena, const char *name)
+static const char *format_heading(struct arena *arena, const char *name)
 {
-    char *heading = arena_text(
-        arena, cell_of(arena, &(struct node){NODE_TEXT, .text = span_of(name)}, LONGEST_CELL));
+    char *heading =
+        arena_text(arena, format_cell(arena, &(struct node){NODE_TEXT, .text = span_of(name)},
+                                      MAX_CELL_LENGTH));
     for (char *letter = heading; *letter; letter++)
         *letter = (char)toupper((unsigned char)*letter);
     return heading;
@@ -44,19 +46,21 @@ static void print_table(struct arena *arena, const struct node *list)
     const size_t columns = list->first->count;
     ARRAY_OF(const char *) cells = {0};
     NODE_EACH (column, list->first)
-        *ARENA_PUSH(arena, cells) = heading_of(arena, column->name);
+        *ARENA_PUSH(arena, cells) = format_heading(arena, column->name);
     NODE_EACH (row, list)
         NODE_EACH (column, list->first)
-            *ARENA_PUSH(arena, cells) = cell_of(arena, node_find(row, column->name), LONGEST_CELL);
+            *ARENA_PUSH(arena, cells) =
+                format_cell(arena, node_find(row, column->name), MAX_CELL_LENGTH);
 
     int *widths = arena_alloc(arena, columns, sizeof *widths);
     for (size_t i = 0; i < cells.count; i++)
-        widths[i % columns] = MAX(widths[i % columns], width_of(cells.items[i]));
+        widths[i % columns] = MAX(widths[i % columns], display_width(cells.items[i]));
     for (size_t i = 0; i < cells.count; i++)
         if (i % columns + 1 == columns)
             puts(cells.items[i]);
         else
-            printf("%s%*s", cells.items[i], widths[i % columns] - width_of(cells.items[i]) + 2, "");
+            printf("%s%*s", cells.items[i], widths[i % columns] - display_width(cells.items[i]) + 2,
+                   "");
 }
 
 static bool is_table(const struct node *value)
@@ -70,11 +74,11 @@ void admin_print(struct arena *arena, const struct node *reply)
         return;
     NODE_EACH (value, reply)
         if (!is_table(value) && strcmp(value->name, "next") != 0)
-            printf("%s: %s\n", value->name, cell_of(arena, value, SIZE_MAX));
+            printf("%s: %s\n", value->name, format_cell(arena, value, SIZE_MAX));
     NODE_EACH (value, reply)
         if (is_table(value))
             print_table(arena, value);
     const struct node *next = node_find(reply, "next");
     if (next && next->kind == NODE_TEXT)
-        printf("There is more: add --cursor %s\n", cell_of(arena, next, LONGEST_CELL));
+        printf("There is more: add --cursor %s\n", format_cell(arena, next, MAX_CELL_LENGTH));
 }

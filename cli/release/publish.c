@@ -3,7 +3,7 @@
 #include "base/os/file.h"
 #include "base/table.h"
 #include "base/text/utf8.h"
-#include "cli/release/folder.h"
+#include "cli/release/scan.h"
 #include "client/net/trust.h"
 
 #include <inttypes.h>
@@ -12,18 +12,18 @@
 struct publication {
     struct publisher *publisher;
     struct manifest manifest;
-    struct span bytes; /* the manifest's */
+    struct span manifest_bytes;
     struct tuf_target target;
     struct label track;
     int64_t percent;
 
-    ARRAY_OF(const struct manifest_item *) missing;
+    ARRAY_OF(const struct manifest_item *) missing; /* the files that the server lacks */
     int64_t missing_size;
     struct progress progress;
-    const char *under_way[HTTP_CLIENT_PARALLEL];
+    const char *uploading[HTTP_CLIENT_PARALLEL]; /* the path of each slot's file */
 };
 
-struct problem release_read_percent(const char *text, int64_t *percent)
+struct problem release_parse_percent(const char *text, int64_t *percent)
 {
     *percent = -1;
     struct span number = span_trim(span_of(text ? text : ""));
@@ -34,6 +34,7 @@ struct problem release_read_percent(const char *text, int64_t *percent)
                       "a rollout must be a whole percentage from 0 to 100, not \"%.60s\"", text);
 }
 
+/* Reads the release notes as UTF-8 with LF line ends. With no path they are empty. */
 static struct problem read_notes(struct arena *arena, const char *path, const char **notes)
 {
     struct span text = span_of("");
@@ -48,7 +49,7 @@ static struct problem read_notes(struct arena *arena, const char *path, const ch
     for (size_t i = 0; i < text.length; i++)
         if (text.data[i] != '\r')
             *next++ = text.data[i];
-        else if (text.data[i + 1] != '\n') /* a trimmed text does not end here */
+        else if (text.data[i + 1] != '\n') /* in bounds: trimmed text never ends in CR */
             *next++ = '\n';
     return NO_PROBLEM;
 }
@@ -62,9 +63,9 @@ static struct problem read_input(struct publication *publication)
     TRY(spelled_version_read("--version", options->version, &manifest->id.version));
     TRY(label_read("--platform", options->platform, &manifest->id.platform));
     TRY(label_read("--track", options->track, &publication->track));
-    TRY(release_read_percent(options->percent, &publication->percent));
+    TRY(release_parse_percent(options->percent, &publication->percent));
     TRY(read_notes(&publisher->arena, options->notes, &manifest->notes));
-    if (release_folder_holds(options->folder, options->keys))
+    if (release_folder_contains(options->folder, options->keys))
         return problem_of(PROBLEM_INVALID_FIELD,
                           "the key folder %s is inside %s, so the keys would be published",
                           options->keys, options->folder);
@@ -75,22 +76,24 @@ static struct problem make_manifest(struct publication *publication)
 {
     struct publisher *publisher = publication->publisher;
     struct manifest *manifest = &publication->manifest;
+    /* If an equal version exists, such as 1.4 for 1.4.0, use its spelling. */
     for (size_t i = 0; i < publisher->targets.targets.count; i++) {
-        const struct spelled_version *first = &publisher->targets.targets.items[i].id.version;
-        if (spelled_version_compare(first, &manifest->id.version) == 0)
-            manifest->id.version = *first;
+        const struct spelled_version *existing = &publisher->targets.targets.items[i].id.version;
+        if (spelled_version_compare(existing, &manifest->id.version) == 0)
+            manifest->id.version = *existing;
     }
     TRY(release_folder_hash(publisher->options->folder, manifest));
-    struct buffer bytes = {0};
-    manifest_write(&bytes, manifest);
-    publication->bytes =
-        (struct span){arena_copy(&publisher->arena, bytes.data, bytes.length), bytes.length};
-    buffer_free(&bytes);
-    if (publication->bytes.length > MANIFEST_MAX_BYTES)
+    struct buffer manifest_bytes = {0};
+    manifest_write(&manifest_bytes, manifest);
+    publication->manifest_bytes =
+        (struct span){arena_copy(&publisher->arena, manifest_bytes.data, manifest_bytes.length),
+                      manifest_bytes.length};
+    buffer_free(&manifest_bytes);
+    if (publication->manifest_bytes.length > MANIFEST_MAX_BYTES)
         return problem_of(PROBLEM_TOO_LARGE, "%s has too many files for one release",
                           publisher->options->folder);
-    publication->target =
-        (struct tuf_target){.id = manifest->id, .manifest = content_of_bytes(publication->bytes)};
+    publication->target = (struct tuf_target){
+        .id = manifest->id, .manifest = content_of_bytes(publication->manifest_bytes)};
     *ARENA_PUSH(&publisher->arena, publication->target.tracks) = publication->track;
     return NO_PROBLEM;
 }
@@ -120,8 +123,8 @@ static const char *read_missing(json_t *reply, void *context)
     return NULL;
 }
 
-static const char *address_of(struct publisher *publisher, const char *kind,
-                              const struct content *content)
+static const char *api_path(struct publisher *publisher, const char *kind,
+                            const struct content *content)
 {
     char digest[DIGEST_TEXT_SIZE];
     return arena_format(&publisher->arena, "/api/v1/releases/%s/%s", kind,
@@ -134,12 +137,12 @@ static struct problem begin_upload(void *context, size_t index, size_t slot,
     struct publication *publication = context;
     struct publisher *publisher = publication->publisher;
     const struct manifest_item *item = publication->missing.items[index];
-    publication->under_way[slot] =
+    publication->uploading[slot] =
         arena_format(&publisher->arena, "%s/%s", publisher->options->folder, item->path);
     *transfer = (struct transfer){.method = "PUT",
-                                  .path = address_of(publisher, "files", &item->content),
+                                  .path = api_path(publisher, "files", &item->content),
                                   .description = item->path,
-                                  .upload_path = publication->under_way[slot],
+                                  .upload_path = publication->uploading[slot],
                                   .max_reply = HTTP_CLIENT_SMALL_REPLY_BYTES,
                                   .progress = &publication->progress};
     return NO_PROBLEM;
@@ -150,7 +153,7 @@ static struct problem end_upload(void *context, size_t slot, struct problem prob
     if (problem.code != PROBLEM_INVALID_FIELD)
         return problem;
     return problem_of(PROBLEM_UNAVAILABLE, "%s changed while it was being published",
-                      ((const struct publication *)context)->under_way[slot]);
+                      ((const struct publication *)context)->uploading[slot]);
 }
 
 static struct problem upload(struct publication *publication)
@@ -158,12 +161,12 @@ static struct problem upload(struct publication *publication)
     struct publisher *publisher = publication->publisher;
     const struct content *manifest = &publication->target.manifest;
     const struct transfer transfer = {.method = "PUT",
-                                      .path = address_of(publisher, "files", manifest),
+                                      .path = api_path(publisher, "files", manifest),
                                       .description = "the manifest",
-                                      .body = publication->bytes,
+                                      .body = publication->manifest_bytes,
                                       .max_reply = HTTP_CLIENT_SMALL_REPLY_BYTES};
     TRY(http_client_call(publisher->client, transfer, &publisher->arena, NULL));
-    TRY(publisher_call(publisher, NULL, address_of(publisher, "missing", manifest), NULL,
+    TRY(publisher_call(publisher, NULL, api_path(publisher, "missing", manifest), NULL,
                        read_missing, publication));
     publication->progress = progress_start("Uploading", publication->missing_size);
     const struct problem problem = http_client_run(
@@ -173,19 +176,21 @@ static struct problem upload(struct publication *publication)
     return problem;
 }
 
-/* A signed release may be published again only as it was, and only for two reasons: the server has
- * lost it, or the run that published it never learnt so. */
-static struct problem test_repeat(const struct publication *publication,
-                                  const struct tuf_target *earlier, bool *done)
+/* A signed release may be published again only unchanged, and only in two cases: the server has
+ * lost its files, or the server accepted it but the command that sent it never got the reply. The
+ * second case sets `already_accepted`. */
+static struct problem check_republish(const struct publication *publication,
+                                      const struct tuf_target *earlier, bool *already_accepted)
 {
     struct publisher *publisher = publication->publisher;
     const bool same = content_equal(&earlier->manifest, &publication->target.manifest);
-    struct span bytes;
-    const struct problem shown =
-        trust_fetch_manifest(publisher->client, &publisher->arena, earlier, &bytes);
-    *done = !shown.code && tuf_same(&publisher->unconfirmed, &publisher->targets) &&
-            !tuf_find_target(&publisher->own_targets, &earlier->id);
-    if (same && (*done || shown.code == PROBLEM_NOT_FOUND))
+    struct span manifest_bytes;
+    const struct problem fetch_problem =
+        trust_fetch_manifest(publisher->client, &publisher->arena, earlier, &manifest_bytes);
+    *already_accepted = !fetch_problem.code &&
+                        tuf_same(&publisher->unconfirmed, &publisher->targets) &&
+                        !tuf_find_target(&publisher->saved_targets, &earlier->id);
+    if (same && (*already_accepted || fetch_problem.code == PROBLEM_NOT_FOUND))
         return NO_PROBLEM;
     return problem_of(
         PROBLEM_ALREADY_EXISTS,
@@ -198,20 +203,20 @@ struct problem release_publish(struct publisher *publisher)
     struct publication publication = {.publisher = publisher, .track = {DEFAULT_TRACK}};
     struct tuf_signer signer;
     TRY(read_input(&publication));
-    TRY(publisher_read_to_publish(publisher, &signer));
+    TRY(publisher_load_for_signing(publisher, &signer));
     TRY(make_manifest(&publication));
     const struct tuf_target *earlier = tuf_find_target(&publisher->targets, &publication.target.id);
-    bool done = false;
+    bool already_accepted = false;
     if (earlier)
-        TRY(test_repeat(&publication, earlier, &done));
+        TRY(check_republish(&publication, earlier, &already_accepted));
     else
         *ARENA_PUSH(&publisher->arena, publisher->targets.targets) = publication.target;
-    if (!done) {
+    if (!already_accepted) {
         TRY(upload(&publication));
         publisher_sign_targets(publisher, &signer);
     }
-    TRY(done ? publisher_confirm(publisher)
-             : publisher_hand_over(publisher, publication.percent, false));
+    TRY(already_accepted ? publisher_save_confirmed(publisher)
+                         : publisher_send_metadata(publisher, publication.percent, false));
 
     char size[SIZE_TEXT_SIZE];
     char sent[SIZE_TEXT_SIZE];

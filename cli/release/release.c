@@ -1,3 +1,4 @@
+/* `muster release`: its commands, and the code of all but `publish`, which is in publish.c. */
 #include "base/text/escape.h"
 #include "base/text/timestamp.h"
 #include "cli/commands.h"
@@ -7,11 +8,12 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-struct listing {
+/* Calls `on_page` for each page of the server's list of releases. */
+struct release_pager {
     struct publisher *publisher;
-    void (*take_page)(struct listing *listing, const json_t *page);
+    void (*on_page)(const struct release_pager *pager, const json_t *page);
     void *context;
-    const char *cursor; /* NULL before the first page, and empty after the last */
+    const char *cursor; /* NULL until the first page has been handled, and empty after the last */
 };
 
 static void print_release(const json_t *release)
@@ -31,11 +33,11 @@ static void print_release(const json_t *release)
         buffer_add_text(&line, ", critical");
     if (json_is_true(json_object_get(release, "withdrawn")))
         buffer_add_text(&line, ", withdrawn");
-    struct buffer safe = {0};
-    escape_line(&safe, (struct span){line.data, line.length});
-    puts(buffer_text(&safe));
+    struct buffer escaped = {0};
+    escape_line(&escaped, (struct span){line.data, line.length});
+    puts(buffer_text(&escaped));
     buffer_free(&line);
-    buffer_free(&safe);
+    buffer_free(&escaped);
 }
 
 static void warn_of_expiry(const json_t *page, const char *member, int64_t wall)
@@ -47,12 +49,12 @@ static void warn_of_expiry(const json_t *page, const char *member, int64_t wall)
                 timestamp_format(expires, text));
 }
 
-static void print_page(struct listing *listing, const json_t *page)
+static void print_page(const struct release_pager *pager, const json_t *page)
 {
     const json_t *releases = json_object_get(page, "releases");
-    if (!listing->cursor) {
-        warn_of_expiry(page, "root_expires", listing->publisher->wall);
-        warn_of_expiry(page, "targets_expires", listing->publisher->wall);
+    if (!pager->cursor) {
+        warn_of_expiry(page, "root_expires", pager->publisher->wall);
+        warn_of_expiry(page, "targets_expires", pager->publisher->wall);
         printf("%-14s %-16s %-11s %10s %7s  %s\n", "VERSION", "PLATFORM", "PUBLISHED", "SIZE",
                "PEERS", "TRACKS");
     }
@@ -62,89 +64,92 @@ static void print_page(struct listing *listing, const json_t *page)
 
 static const char *read_page(json_t *page, void *context)
 {
-    struct listing *listing = context;
-    listing->take_page(listing, page);
-    listing->cursor = arena_text(&listing->publisher->arena, document_text(page, "next").data);
+    struct release_pager *pager = context;
+    pager->on_page(pager, page);
+    pager->cursor = arena_text(&pager->publisher->arena, document_text(page, "next").data);
     return NULL;
 }
 
-static struct problem read_list(struct listing listing)
+static struct problem read_all_pages(struct release_pager pager)
 {
     do {
-        const char *path = arena_format(&listing.publisher->arena, "/api/v1/releases?cursor=%s",
-                                        listing.cursor ? listing.cursor : "");
-        TRY(publisher_call(listing.publisher, NULL, path, NULL, read_page, &listing));
-    } while (listing.cursor && listing.cursor[0]);
+        const char *path = arena_format(&pager.publisher->arena, "/api/v1/releases?cursor=%s",
+                                        pager.cursor ? pager.cursor : "");
+        TRY(publisher_call(pager.publisher, NULL, path, NULL, read_page, &pager));
+    } while (pager.cursor && pager.cursor[0]);
     return NO_PROBLEM;
 }
 
 static struct problem list(struct publisher *publisher)
 {
-    return read_list((struct listing){publisher, print_page});
+    return read_all_pages((struct release_pager){publisher, print_page});
 }
 
-/* What the options select. What they leave out is empty. */
-struct selected {
+/* The releases that the options select. A label that was not given is empty, and `percent` is -1 if
+ * it was not given. */
+struct release_selection {
     struct release_id id;
     struct label track;
     int64_t percent;
 };
 
 static struct problem read_selection(const struct publisher_options *options,
-                                     struct selected *selected)
+                                     struct release_selection *selection)
 {
-    *selected = (struct selected){0};
-    TRY(spelled_version_read("--version", options->version, &selected->id.version));
-    TRY(label_read("--platform", options->platform, &selected->id.platform));
-    TRY(label_read("--track", options->track, &selected->track));
-    return release_read_percent(options->percent, &selected->percent);
+    *selection = (struct release_selection){0};
+    TRY(spelled_version_read("--version", options->version, &selection->id.version));
+    TRY(label_read("--platform", options->platform, &selection->id.platform));
+    TRY(label_read("--track", options->track, &selection->track));
+    return release_parse_percent(options->percent, &selection->percent);
 }
 
-static struct problem choose(struct publisher *publisher, const char *path,
-                             struct selected *selected)
+static struct problem post_selection(struct publisher *publisher, const char *path,
+                                     struct release_selection *selection)
 {
     const struct publisher_options *options = publisher->options;
-    TRY(read_selection(options, selected));
-    json_t *body = json_pack("{ss ss* ss* so*}", "version", selected->id.version.text, "platform",
+    TRY(read_selection(options, selection));
+    json_t *body = json_pack("{ss ss* ss* so*}", "version", selection->id.version.text, "platform",
                              options->platform, "track", options->track, "percent",
-                             options->percent ? json_integer(selected->percent) : NULL);
+                             options->percent ? json_integer(selection->percent) : NULL);
     return publisher_call(publisher, "POST", path, body, NULL, NULL);
 }
 
 static struct problem roll_out(struct publisher *publisher)
 {
-    struct selected selected;
-    TRY(choose(publisher, "/api/v1/releases/rollout", &selected));
-    printf("%s is now offered to %" PRId64 "%% of installs.\n", selected.id.version.text,
-           selected.percent);
+    struct release_selection selection;
+    TRY(post_selection(publisher, "/api/v1/releases/rollout", &selection));
+    printf("%s is now offered to %" PRId64 "%% of installs.\n", selection.id.version.text,
+           selection.percent);
     return NO_PROBLEM;
 }
 
 static struct problem withdraw(struct publisher *publisher)
 {
-    struct selected selected;
-    TRY(choose(publisher, "/api/v1/releases/withdraw", &selected));
+    struct release_selection selection;
+    TRY(post_selection(publisher, "/api/v1/releases/withdraw", &selection));
     printf("Withdrew %s. Installs that have it keep it until a later version comes.\n",
-           selected.id.version.text);
+           selection.id.version.text);
     return NO_PROBLEM;
 }
 
 struct promotion {
-    struct selected selected;
-    ARRAY_OF(const char *) withdrawn; /* the platforms for which its version is */
+    struct release_selection selection;
+    ARRAY_OF(const char *) withdrawn; /* the platforms on which the version is withdrawn */
+    const char *platforms;            /* those on which it is promoted, each after a space */
+    bool was_on_track;                /* on at least one of them, it had the track already */
 };
 
-static void note_withdrawn(struct listing *listing, const json_t *page)
+static void collect_withdrawn(const struct release_pager *pager, const json_t *page)
 {
-    struct promotion *promotion = listing->context;
-    struct arena *arena = &listing->publisher->arena;
+    struct promotion *promotion = pager->context;
+    struct arena *arena = &pager->publisher->arena;
     const json_t *releases = json_object_get(page, "releases");
     for (size_t i = 0; i < json_array_size(releases); i++) {
         const json_t *release = json_array_get(releases, i);
         struct spelled_version version;
         if (json_is_true(json_object_get(release, "withdrawn")) &&
             spelled_version_parse(document_text(release, "version"), &version) &&
-            spelled_version_compare(&version, &promotion->selected.id.version) == 0)
+            spelled_version_compare(&version, &promotion->selection.id.version) == 0)
             *ARENA_PUSH(arena, promotion->withdrawn) =
                 arena_text(arena, document_text(release, "platform").data);
     }
@@ -158,45 +163,59 @@ static bool is_withdrawn(const struct promotion *promotion, const struct tuf_tar
     return false;
 }
 
-static struct problem promote(struct publisher *publisher)
+static bool is_selected(const struct release_selection *selection, const struct tuf_target *target)
 {
-    struct promotion promotion = {0};
-    struct selected *selected = &promotion.selected;
-    struct tuf_signer signer;
-    TRY(read_selection(publisher->options, selected));
-    TRY(publisher_read_to_publish(publisher, &signer));
-    TRY(read_list((struct listing){publisher, note_withdrawn, &promotion}));
-    const char *platforms = NULL;
+    return spelled_version_compare(&target->id.version, &selection->id.version) == 0 &&
+           (!selection->id.platform.text[0] ||
+            label_equal(&target->id.platform, &selection->id.platform));
+}
+
+/* Adds the track to each selected target that is not withdrawn. Fails if there is none. */
+static struct problem add_track(struct publisher *publisher, struct promotion *promotion)
+{
+    const struct release_selection *selection = &promotion->selection;
     bool found = false;
-    bool was_there = false;
     for (size_t i = 0; i < publisher->targets.targets.count; i++) {
         struct tuf_target *target = &publisher->targets.targets.items[i];
-        if (spelled_version_compare(&target->id.version, &selected->id.version) != 0 ||
-            (publisher->options->platform &&
-             !label_equal(&target->id.platform, &selected->id.platform)))
+        if (!is_selected(selection, target))
             continue;
         found = true;
-        if (is_withdrawn(&promotion, target))
+        if (is_withdrawn(promotion, target))
             continue;
-        platforms = arena_format(&publisher->arena, "%s %s", platforms ? platforms : "",
-                                 target->id.platform.text);
-        if (tuf_on_track(target, &selected->track))
-            was_there = true;
+        promotion->platforms = arena_format(&publisher->arena, "%s %s", promotion->platforms,
+                                            target->id.platform.text);
+        if (tuf_on_track(target, &selection->track))
+            promotion->was_on_track = true;
         else
-            *ARENA_PUSH(&publisher->arena, target->tracks) = selected->track;
+            *ARENA_PUSH(&publisher->arena, target->tracks) = selection->track;
     }
-    if (!platforms)
-        return problem_of(PROBLEM_NOT_FOUND,
-                          found ? "%s%s%s was withdrawn, which is final: publish a later version"
-                                : "there is no release %s%s%s",
-                          selected->id.version.text, publisher->options->platform ? " for " : "",
-                          selected->id.platform.text);
+    if (promotion->platforms[0])
+        return NO_PROBLEM;
+    return problem_of(PROBLEM_NOT_FOUND,
+                      found ? "%s%s%s was withdrawn, which is final: publish a later version"
+                            : "there is no release %s%s%s",
+                      selection->id.version.text, publisher->options->platform ? " for " : "",
+                      selection->id.platform.text);
+}
+
+static struct problem promote(struct publisher *publisher)
+{
+    struct promotion promotion = {.platforms = ""};
+    struct release_selection *selection = &promotion.selection;
+    struct tuf_signer signer;
+    TRY(read_selection(publisher->options, selection));
+    TRY(publisher_load_for_signing(publisher, &signer));
+    /* The signed targets do not say what is withdrawn. Only the server's list of releases does, and
+     * it has no filter by version, so every page is read. */
+    TRY(read_all_pages((struct release_pager){publisher, collect_withdrawn, &promotion}));
+    TRY(add_track(publisher, &promotion));
     publisher_sign_targets(publisher, &signer);
-    TRY(publisher_hand_over(publisher, selected->percent, false));
-    /* The server gives the share only to a track that is new. */
-    if (was_there && publisher->options->percent)
-        TRY(choose(publisher, "/api/v1/releases/rollout", selected));
-    printf("%s is now on %s, for%s.\n", selected->id.version.text, selected->track.text, platforms);
+    TRY(publisher_send_metadata(publisher, selection->percent, false));
+    /* The server applies that percentage only where the track is new to a release. */
+    if (promotion.was_on_track && publisher->options->percent)
+        TRY(post_selection(publisher, "/api/v1/releases/rollout", selection));
+    printf("%s is now on %s, for%s.\n", selection->id.version.text, selection->track.text,
+           promotion.platforms);
     return NO_PROBLEM;
 }
 
@@ -226,7 +245,7 @@ static int run_promote(const void *options)
 }
 
 #define VERSION_OPTION "--version", "V", PUBLISHER_AT(version), OPTION_REQUIRED, "Such as 1.4.0"
-#define ONLY_PLATFORM \
+#define PLATFORM_FILTER_OPTION \
     "--platform", "P", PUBLISHER_AT(platform), 0, "Only this platform (default: all)"
 
 static const struct command publish_command = {
@@ -275,7 +294,7 @@ static const struct command rollout_command = {
             {VERSION_OPTION},
             {"--percent", "N", PUBLISHER_AT(percent), OPTION_REQUIRED, "From 0, a pause, to 100"},
             {SERVER_OPTION},
-            {ONLY_PLATFORM},
+            {PLATFORM_FILTER_OPTION},
             {"--track", "T", PUBLISHER_AT(track), 0, "Only on this track (default: all)"},
             {0},
         },
@@ -288,7 +307,9 @@ static const struct command rollout_command = {
 static const struct command withdraw_command = {
     .name = "withdraw",
     .summary = "Stop offering a version, for good",
-    .options = (const struct option_row[]){{VERSION_OPTION}, {SERVER_OPTION}, {ONLY_PLATFORM}, {0}},
+    .options =
+        (const struct option_row[]){
+            {VERSION_OPTION}, {SERVER_OPTION}, {PLATFORM_FILTER_OPTION}, {0}},
     .size = sizeof(struct publisher_options),
     .examples = "  muster release withdraw --version 1.5.0 --server https://game.example\n",
     .run = run_withdraw,
@@ -303,7 +324,7 @@ static const struct command promote_command = {
             {"--track", "T", PUBLISHER_AT(track), OPTION_REQUIRED, "Such as stable"},
             {KEYS_OPTION},
             {SERVER_OPTION},
-            {ONLY_PLATFORM},
+            {PLATFORM_FILTER_OPTION},
             {"--rollout", "PERCENT", PUBLISHER_AT(percent), 0,
              "Its share there (default: as it is now)"},
             {0},

@@ -1,7 +1,7 @@
-#include "cli/publisher/publisher.h"
+#include "cli/shared/publisher.h"
 
 #include "base/os/file.h"
-#include "cli/remote.h"
+#include "cli/shared/remote.h"
 #include "client/net/trust.h"
 
 #include <inttypes.h>
@@ -10,7 +10,7 @@
 
 enum {
     RETRIES = 3,
-    LARGEST_REPLY = 128 * 1024 * 1024,
+    MAX_REPLY_BYTES = 128 * 1024 * 1024,
 };
 
 int publisher_run(const void *options, struct problem (*work)(struct publisher *publisher))
@@ -38,7 +38,7 @@ struct problem publisher_call(struct publisher *publisher, const char *method, c
                                       .path = path,
                                       .body =
                                           body ? document_write(&arena, body) : (struct span){0},
-                                      .max_reply = LARGEST_REPLY};
+                                      .max_reply = MAX_REPLY_BYTES};
     struct span reply;
     struct problem problem = http_client_call(publisher->client, transfer, &arena, &reply);
     if (!problem.code && read)
@@ -47,9 +47,9 @@ struct problem publisher_call(struct publisher *publisher, const char *method, c
     return problem;
 }
 
-static bool read_key(const json_t *reply, size_t place, struct tuf_key *key)
+static bool read_key(const json_t *reply, size_t index, struct tuf_key *key)
 {
-    const char *text = json_string_value(json_array_get(json_object_get(reply, "keys"), place));
+    const char *text = json_string_value(json_array_get(json_object_get(reply, "keys"), index));
     return text && hex_parse(span_of(text), key->bytes, sizeof key->bytes);
 }
 
@@ -72,11 +72,11 @@ static const char *read_server_keys(json_t *reply, void *context)
     bool snapshot = false;
     bool timestamp = false;
     struct tuf_key key;
-    for (size_t place = 0; read_key(reply, place, &key); place++) {
+    for (size_t index = 0; read_key(reply, index, &key); index++) {
         snapshot |= tuf_has_key(&publisher->root.role_keys[TUF_SNAPSHOT], &key);
         timestamp |= tuf_has_key(&publisher->root.role_keys[TUF_TIMESTAMP], &key);
     }
-    publisher->server_has_its_keys = snapshot && timestamp;
+    publisher->server_has_online_keys = snapshot && timestamp;
     return NULL;
 }
 
@@ -123,7 +123,7 @@ static struct problem read_folder(struct publisher *publisher)
     if (problem.code != PROBLEM_NOT_FOUND)
         TRY(problem);
     return trust_read_file(&publisher->arena, publisher_path(publisher, "targets.json"),
-                           TUF_TARGETS, &publisher->own_targets);
+                           TUF_TARGETS, &publisher->saved_targets);
 }
 
 static struct problem read_server_roots(struct publisher *publisher)
@@ -150,26 +150,28 @@ static struct problem read_server_roots(struct publisher *publisher)
                       publisher->options->keys, http_client_server(publisher->client));
 }
 
-/* Were the server's list signed again unchecked, whoever stole the server could add to it. */
+/* The server's targets are verified before they are adopted. Otherwise whoever took over the server
+ * could add a release, and the next command would sign it. */
 static struct problem read_server_targets(struct publisher *publisher)
 {
-    publisher->targets = publisher->own_targets;
+    publisher->targets = publisher->saved_targets;
     if (publisher->server_is_behind)
         return NO_PROBLEM;
-    struct tuf_metadata theirs;
-    TRY(trust_fetch(publisher->client, &publisher->arena, TUF_TARGETS, 0, &theirs));
-    TRY(tuf_check_signatures(&publisher->root, &theirs));
-    publisher->server_is_behind = theirs.version < publisher->own_targets.version;
+    struct tuf_metadata on_server;
+    TRY(trust_fetch(publisher->client, &publisher->arena, TUF_TARGETS, 0, &on_server));
+    TRY(tuf_check_signatures(&publisher->root, &on_server));
+    publisher->server_is_behind = on_server.version < publisher->saved_targets.version;
     if (publisher->server_is_behind)
         return NO_PROBLEM;
-    publisher->targets = theirs;
-    /* A key that has replaced the folder's own may disown releases. */
-    if (tuf_check_signatures(&publisher->root, &publisher->own_targets).code)
+    publisher->targets = on_server;
+    /* If the targets key was replaced since the folder's list was signed, the new key may have
+     * dropped releases on purpose. */
+    if (tuf_check_signatures(&publisher->root, &publisher->saved_targets).code)
         return NO_PROBLEM;
-    return tuf_check_kept(&publisher->own_targets, &theirs);
+    return tuf_check_kept(&publisher->saved_targets, &on_server);
 }
 
-struct problem publisher_read(struct publisher *publisher)
+struct problem publisher_load(struct publisher *publisher)
 {
     TRY(read_folder(publisher));
     TRY(read_server_roots(publisher));
@@ -178,9 +180,9 @@ struct problem publisher_read(struct publisher *publisher)
     return read_server_targets(publisher);
 }
 
-struct problem publisher_read_to_publish(struct publisher *publisher, struct tuf_signer *signer)
+struct problem publisher_load_for_signing(struct publisher *publisher, struct tuf_signer *signer)
 {
-    TRY(publisher_read(publisher));
+    TRY(publisher_load(publisher));
     if (publisher->server_is_behind)
         return problem_of(PROBLEM_FORBIDDEN,
                           "the server's metadata is older than that in %s. If this is the right "
@@ -191,14 +193,14 @@ struct problem publisher_read_to_publish(struct publisher *publisher, struct tuf
 
 void publisher_sign_targets(struct publisher *publisher, const struct tuf_signer *signer)
 {
-    /* No two lists get one version, even where the first never arrived. */
+    /* Skip past an unconfirmed version too, so that two different lists never share a version. */
     publisher->targets.role = TUF_TARGETS;
     publisher->targets.version =
         MAX(publisher->targets.version, publisher->unconfirmed.version) + 1;
     tuf_sign(&publisher->arena, &publisher->targets, publisher->wall, signer, 1);
 }
 
-struct problem publisher_keep(struct publisher *publisher)
+struct problem publisher_save_metadata(struct publisher *publisher)
 {
     TRY(file_replace(publisher_path(publisher, "targets.json"), publisher->targets.bytes, 0644));
     TRY(file_make_folder(publisher_path(publisher, "roots"), 0755));
@@ -208,14 +210,14 @@ struct problem publisher_keep(struct publisher *publisher)
     return NO_PROBLEM;
 }
 
-struct problem publisher_confirm(struct publisher *publisher)
+struct problem publisher_save_confirmed(struct publisher *publisher)
 {
-    TRY(publisher_keep(publisher));
+    TRY(publisher_save_metadata(publisher));
     TRY(file_replace(publisher_path(publisher, "root.json"), publisher->root.bytes, 0644));
     return file_remove(publisher_path(publisher, "unconfirmed.json"));
 }
 
-struct problem publisher_hand_over(struct publisher *publisher, int64_t percent, bool restoring)
+struct problem publisher_send_metadata(struct publisher *publisher, int64_t percent, bool restoring)
 {
     TRY(file_replace(publisher_path(publisher, "unconfirmed.json"), publisher->targets.bytes,
                      0644));
@@ -226,5 +228,5 @@ struct problem publisher_hand_over(struct publisher *publisher, int64_t percent,
         json_pack("{so ss so* sb}", "roots", roots, "targets", publisher->targets.bytes.data,
                   "percent", percent < 0 ? NULL : json_integer(percent), "restoring", restoring);
     TRY(publisher_call(publisher, "POST", "/api/v1/releases/metadata", body, NULL, NULL));
-    return publisher_confirm(publisher);
+    return publisher_save_confirmed(publisher);
 }

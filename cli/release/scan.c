@@ -1,4 +1,4 @@
-#include "cli/release/folder.h"
+#include "cli/release/scan.h"
 
 #include "base/os/file.h"
 #include "base/terminal/progress.h"
@@ -9,42 +9,43 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-struct scan {
+struct folder_scan {
     struct arena *arena;
     const char *top;
     const char *entry;
     struct manifest *manifest;
 };
 
-static struct problem scan_folder(const struct scan *scan, const char *prefix);
+static struct problem scan_folder(const struct folder_scan *scan, const char *prefix);
 
-static struct problem scan_item(const struct scan *scan, const char *path)
+static struct problem scan_item(const struct folder_scan *scan, const char *path)
 {
-    const char *whole = arena_format(scan->arena, "%s/%s", scan->top, path);
+    const char *full_path = arena_format(scan->arena, "%s/%s", scan->top, path);
     struct stat status;
-    if (lstat(whole, &status) != 0)
-        return file_problem("read", whole);
+    if (lstat(full_path, &status) != 0)
+        return file_problem("read", full_path);
     struct manifest_item item = {.path = path, .kind = ITEM_FOLDER};
     if (S_ISREG(status.st_mode)) {
         item.kind = ITEM_FILE;
         item.content.size = status.st_size;
-        /* An archive made on Windows loses the bit, and the game must start all the same. */
+        /* The entry point is always executable, because an archive made on Windows loses that
+         * bit. */
         item.executable = status.st_mode & S_IXUSR || strcmp(path, scan->entry) == 0;
     } else if (S_ISLNK(status.st_mode)) {
         char *target = arena_alloc(scan->arena, (size_t)status.st_size + 1, 1);
-        if (readlink(whole, target, (size_t)status.st_size) < 0)
-            return file_problem("read", whole);
+        if (readlink(full_path, target, (size_t)status.st_size) < 0)
+            return file_problem("read", full_path);
         item.kind = ITEM_LINK;
         item.target = target;
     } else if (!S_ISDIR(status.st_mode)) {
-        return problem_of(PROBLEM_MALFORMED, "%s is not a file, a folder or a link", whole);
+        return problem_of(PROBLEM_MALFORMED, "%s is not a file, a folder or a link", full_path);
     }
     *ARENA_PUSH(scan->arena, scan->manifest->items) = item;
     return item.kind == ITEM_FOLDER ? scan_folder(scan, arena_format(scan->arena, "%s/", path))
                                     : NO_PROBLEM;
 }
 
-static struct problem scan_folder(const struct scan *scan, const char *prefix)
+static struct problem scan_folder(const struct folder_scan *scan, const char *prefix)
 {
     struct file_names names;
     TRY(file_list(scan->arena, arena_format(scan->arena, "%s/%s", scan->top, prefix), &names));
@@ -53,8 +54,9 @@ static struct problem scan_folder(const struct scan *scan, const char *prefix)
     return NO_PROBLEM;
 }
 
-/* Where `path` really is, from the folder, within `real`. NULL if it is absent or outside. */
-static const char *resolve(const char *folder, const char *path, char real[PATH_MAX])
+/* Resolves `path` into `real`, and returns the part of that which is relative to the folder.
+ * Returns NULL if the path does not exist or is outside the folder. */
+static const char *relative_path(const char *folder, const char *path, char real[PATH_MAX])
 {
     char top[PATH_MAX];
     if (!realpath(folder, top) || !realpath(path, real))
@@ -65,10 +67,10 @@ static const char *resolve(const char *folder, const char *path, char real[PATH_
     return real + length + (real[length] == '/');
 }
 
-bool release_folder_holds(const char *folder, const char *path)
+bool release_folder_contains(const char *folder, const char *path)
 {
     char real[PATH_MAX];
-    return resolve(folder, path, real) != NULL;
+    return relative_path(folder, path, real) != NULL;
 }
 
 struct problem release_folder_scan(struct arena *arena, const char *folder, const char *entry,
@@ -77,13 +79,13 @@ struct problem release_folder_scan(struct arena *arena, const char *folder, cons
     if (access(folder, F_OK) != 0)
         return file_problem("read the folder", folder);
     char real[PATH_MAX];
-    const char *typed = entry[0] == '/' ? entry : arena_format(arena, "%s/%s", folder, entry);
-    const char *inside = resolve(folder, typed, real);
+    const char *entry_path = entry[0] == '/' ? entry : arena_format(arena, "%s/%s", folder, entry);
+    const char *inside = relative_path(folder, entry_path, real);
     if (!inside)
         return problem_of(PROBLEM_INVALID_FIELD, "the entry point \"%.250s\" %s %.250s", entry,
-                          access(typed, F_OK) == 0 ? "is outside" : "is missing from", folder);
+                          access(entry_path, F_OK) == 0 ? "is outside" : "is missing from", folder);
     manifest->entry = arena_text(arena, inside);
-    TRY(scan_folder(&(struct scan){arena, folder, manifest->entry, manifest}, ""));
+    TRY(scan_folder(&(struct folder_scan){arena, folder, manifest->entry, manifest}, ""));
     TRY(manifest_check(manifest));
     return manifest_check_portable(manifest);
 }

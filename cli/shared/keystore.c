@@ -1,4 +1,4 @@
-#include "cli/publisher/keystore.h"
+#include "cli/shared/keystore.h"
 
 #include "base/os/file.h"
 #include "formats/json/document.h"
@@ -10,43 +10,47 @@
 #include <unistd.h>
 
 enum {
-    LARGEST_KEY_FILE = 16 * 1024,
-    NAMING_BYTES = 4,
+    MAX_KEY_FILE_BYTES = 16 * 1024,
+    KEY_BYTES_IN_NAME = 4,
 };
 
+/* A key file is a JSON object of hexadecimal strings, named as these members are: either `seed`, or
+ * `salt`, `nonce` and `sealed`, which is the encrypted seed. */
 struct key_file {
-    bool is_sealed;
+    bool is_encrypted;
     uint8_t seed[TUF_SEED_SIZE];
     uint8_t salt[crypto_pwhash_SALTBYTES];
     uint8_t nonce[crypto_secretbox_NONCEBYTES];
     uint8_t sealed[TUF_SEED_SIZE + crypto_secretbox_MACBYTES];
 };
 
-/* A name holds the start of the public key, so a new key never overwrites one that is in use. */
+/* A file's name contains the start of its public key, so a new key never overwrites one that is in
+ * use. */
 static const char *path_of(const struct keystore *keystore, const struct tuf_metadata *root,
-                           enum tuf_role role, size_t place)
+                           enum tuf_role role, size_t index)
 {
     return arena_format(
-        keystore->arena, "%s/%s%s-%s.key", keystore->folder, place ? "spare-" : "",
+        keystore->arena, "%s/%s%s-%s.key", keystore->folder, index ? "spare-" : "",
         tuf_roles[role].name,
-        hex_text(keystore->arena, root->role_keys[role].keys[place].bytes, NAMING_BYTES));
+        hex_text(keystore->arena, root->role_keys[role].keys[index].bytes, KEY_BYTES_IN_NAME));
 }
 
 static void set_passphrase(struct keystore *keystore, const char *text)
 {
     snprintf(keystore->passphrase, sizeof keystore->passphrase, "%s", text ? text : "");
-    keystore->asked = true;
+    keystore->has_passphrase = true;
 }
 
-/* Returns whether it asked a person. */
+/* Gets the passphrase on the first call: from the environment, or else from the terminal if there
+ * is a `prompt`. Returns whether it prompted. */
 static bool find_passphrase(struct keystore *keystore, const char *prompt)
 {
-    if (keystore->asked)
+    if (keystore->has_passphrase)
         return false;
-    const char *given = getenv("MUSTER_PASSPHRASE");
-    const bool asks = !given && prompt && isatty(STDIN_FILENO);
-    set_passphrase(keystore, asks ? getpass(prompt) : given);
-    return asks;
+    const char *from_environment = getenv("MUSTER_PASSPHRASE");
+    const bool prompts = !from_environment && prompt && isatty(STDIN_FILENO);
+    set_passphrase(keystore, prompts ? getpass(prompt) : from_environment);
+    return prompts;
 }
 
 struct problem keystore_choose_passphrase(struct keystore *keystore)
@@ -54,22 +58,22 @@ struct problem keystore_choose_passphrase(struct keystore *keystore)
     if (!find_passphrase(keystore, "A passphrase for the new keys (none to store them plain): ") ||
         !keystore->passphrase[0])
         return NO_PROBLEM;
-    const char *again = getpass("The same again: ");
-    if (again && strcmp(again, keystore->passphrase) == 0)
+    const char *repeated = getpass("The same again: ");
+    if (repeated && strcmp(repeated, keystore->passphrase) == 0)
         return NO_PROBLEM;
     return problem_of(PROBLEM_FORBIDDEN, "the two passphrases differ");
 }
 
-static struct problem derive(struct keystore *keystore, const uint8_t *salt)
+static struct problem derive_secret(struct keystore *keystore, const uint8_t *salt)
 {
-    if (keystore->derived && memcmp(keystore->salt, salt, sizeof keystore->salt) == 0)
+    if (keystore->has_secret && memcmp(keystore->salt, salt, sizeof keystore->salt) == 0)
         return NO_PROBLEM;
     memcpy(keystore->salt, salt, sizeof keystore->salt);
-    /* Part of the files' format: three passes over 256 MiB. */
-    keystore->derived = crypto_pwhash(keystore->secret, sizeof keystore->secret,
-                                      keystore->passphrase, strlen(keystore->passphrase), salt, 3,
-                                      (size_t)256 << 20, crypto_pwhash_ALG_ARGON2ID13) == 0;
-    return keystore->derived
+    /* These costs, three passes over 256 MiB, are part of the file format and must not change. */
+    keystore->has_secret = crypto_pwhash(keystore->secret, sizeof keystore->secret,
+                                         keystore->passphrase, strlen(keystore->passphrase), salt,
+                                         3, (size_t)256 << 20, crypto_pwhash_ALG_ARGON2ID13) == 0;
+    return keystore->has_secret
                ? NO_PROBLEM
                : problem_of(PROBLEM_UNAVAILABLE, "a passphrase needs 256 MiB of memory");
 }
@@ -81,9 +85,9 @@ static struct problem derive(struct keystore *keystore, const uint8_t *salt)
 static const char *read_key_file(json_t *document, void *context)
 {
     struct key_file *file = context;
-    file->is_sealed = READ_HEX(document, file, salt) && READ_HEX(document, file, nonce) &&
-                      READ_HEX(document, file, sealed);
-    return file->is_sealed || READ_HEX(document, file, seed) ? NULL : "is not a key file";
+    file->is_encrypted = READ_HEX(document, file, salt) && READ_HEX(document, file, nonce) &&
+                         READ_HEX(document, file, sealed);
+    return file->is_encrypted || READ_HEX(document, file, seed) ? NULL : "is not a key file";
 }
 
 static struct problem unlock_file(struct keystore *keystore, const char *path,
@@ -91,14 +95,14 @@ static struct problem unlock_file(struct keystore *keystore, const char *path,
 {
     struct span bytes;
     struct key_file file;
-    TRY(file_read(keystore->arena, path, LARGEST_KEY_FILE, &bytes));
+    TRY(file_read(keystore->arena, path, MAX_KEY_FILE_BYTES, &bytes));
     TRY(document_read(bytes, path, read_key_file, &file));
-    if (file.is_sealed) {
+    if (file.is_encrypted) {
         find_passphrase(keystore, "The keys' passphrase: ");
         if (!keystore->passphrase[0])
             return problem_of(PROBLEM_FORBIDDEN, "%s needs its passphrase: set MUSTER_PASSPHRASE",
                               path);
-        TRY(derive(keystore, file.salt));
+        TRY(derive_secret(keystore, file.salt));
         if (crypto_secretbox_open_easy(file.seed, file.sealed, sizeof file.sealed, file.nonce,
                                        keystore->secret) != 0)
             return problem_of(PROBLEM_FORBIDDEN, "the passphrase is wrong for %s", path);
@@ -111,8 +115,8 @@ static struct problem unlock_file(struct keystore *keystore, const char *path,
 struct problem keystore_unlock(struct keystore *keystore, const struct tuf_metadata *root,
                                enum tuf_role role, struct tuf_signer *signer)
 {
-    for (size_t place = 0; place < root->role_keys[role].count; place++) {
-        const char *path = path_of(keystore, root, role, place);
+    for (size_t index = 0; index < root->role_keys[role].count; index++) {
+        const char *path = path_of(keystore, root, role, index);
         if (access(path, F_OK) != 0)
             continue;
         TRY(unlock_file(keystore, path, signer));
@@ -127,8 +131,8 @@ struct problem keystore_unlock(struct keystore *keystore, const struct tuf_metad
                       tuf_roles[role].name, root->version, path_of(keystore, root, role, 0));
 }
 
-static struct problem store(struct keystore *keystore, const char *path,
-                            const struct tuf_signer *signer)
+static struct problem write_key_file(struct keystore *keystore, const char *path,
+                                     const struct tuf_signer *signer)
 {
     struct arena *arena = keystore->arena;
     find_passphrase(keystore, NULL);
@@ -138,9 +142,9 @@ static struct problem store(struct keystore *keystore, const char *path,
     struct key_file file;
     randombytes_buf(&file.salt, sizeof file.salt);
     randombytes_buf(&file.nonce, sizeof file.nonce);
-    if (keystore->derived)
+    if (keystore->has_secret)
         memcpy(file.salt, keystore->salt, sizeof file.salt);
-    TRY(derive(keystore, file.salt));
+    TRY(derive_secret(keystore, file.salt));
     crypto_secretbox_easy(file.sealed, signer->seed, sizeof signer->seed, file.nonce,
                           keystore->secret);
     json_t *document = json_pack("{ss ss ss}", HEX_MEMBER(arena, file, salt),
@@ -148,21 +152,21 @@ static struct problem store(struct keystore *keystore, const char *path,
     return file_replace(path, document_write(arena, document), 0600);
 }
 
-struct problem keystore_make_keys(struct keystore *keystore, struct tuf_metadata *root,
-                                  enum tuf_role role, struct tuf_signer *signer)
+struct problem keystore_create_keys(struct keystore *keystore, struct tuf_metadata *root,
+                                    enum tuf_role role, struct tuf_signer *signer)
 {
     struct tuf_role_keys *role_keys = &root->role_keys[role];
     *role_keys = (struct tuf_role_keys){.count = role == TUF_ROOT ? 2 : 1, .threshold = 1};
-    for (size_t place = role_keys->count; place--;) {
+    for (size_t index = role_keys->count; index--;) {
         *signer = tuf_signer_new();
-        role_keys->keys[place] = signer->key;
-        TRY(store(keystore, path_of(keystore, root, role, place), signer));
+        role_keys->keys[index] = signer->key;
+        TRY(write_key_file(keystore, path_of(keystore, root, role, index), signer));
     }
     return NO_PROBLEM;
 }
 
-void keystore_advise(const struct keystore *keystore, const struct tuf_metadata *root,
-                     bool new_root_keys)
+void keystore_print_advice(const struct keystore *keystore, const struct tuf_metadata *root,
+                           bool new_root_keys)
 {
     if (new_root_keys)
         printf("Move %s to another safe place: it stands in for a lost root key.\n",
@@ -174,13 +178,13 @@ void keystore_advise(const struct keystore *keystore, const struct tuf_metadata 
                 keystore->folder);
 }
 
-void keystore_retire(const struct keystore *keystore, const struct tuf_metadata *earlier,
-                     const struct tuf_metadata *later)
+void keystore_delete_replaced(const struct keystore *keystore, const struct tuf_metadata *earlier,
+                              const struct tuf_metadata *later)
 {
     for (enum tuf_role role = TUF_ROOT; role <= TUF_TARGETS; role++)
-        for (size_t place = 0; place < earlier->role_keys[role].count; place++)
-            if (!tuf_has_key(&later->role_keys[role], &earlier->role_keys[role].keys[place]))
-                unlink(path_of(keystore, earlier, role, place));
+        for (size_t index = 0; index < earlier->role_keys[role].count; index++)
+            if (!tuf_has_key(&later->role_keys[role], &earlier->role_keys[role].keys[index]))
+                unlink(path_of(keystore, earlier, role, index));
 }
 
 void keystore_close(struct keystore *keystore)

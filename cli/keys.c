@@ -1,17 +1,19 @@
+/* `muster keys`: creates, rotates and renews the keys and the metadata that sign releases. */
 #include "base/os/file.h"
 #include "base/text/timestamp.h"
 #include "cli/commands.h"
-#include "cli/publisher/publisher.h"
+#include "cli/shared/publisher.h"
 #include "client/net/trust.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 #include <unistd.h>
 
-/* Renewing leaves a root alone that has longer to live, so that it needs no root key. */
+/* `renew` signs a new root only if the current one expires within this time. So it usually does not
+ * need the root key. */
 #define ROOT_RENEWED_WITHIN (3 * 365 * DAY)
 
-static void print_state(struct publisher *publisher)
+static void print_expiry(struct publisher *publisher)
 {
     char root[TIMESTAMP_SIZE];
     char targets[TIMESTAMP_SIZE];
@@ -21,7 +23,7 @@ static void print_state(struct publisher *publisher)
 }
 
 /* Signs the next root, with new keys for the `replaced` roles, and then the targets. */
-static struct problem sign_anew(struct publisher *publisher, const bool replaced[TUF_ROLES])
+static struct problem sign_new_root(struct publisher *publisher, const bool replaced[TUF_ROLES])
 {
     struct tuf_signer root_signers[2];
     struct tuf_signer targets_signer;
@@ -32,12 +34,12 @@ static struct problem sign_anew(struct publisher *publisher, const bool replaced
     if (!replaced[TUF_TARGETS])
         TRY(keystore_unlock(&publisher->keystore, &root, TUF_TARGETS, &targets_signer));
     for (enum tuf_role role = TUF_SNAPSHOT; role <= TUF_TIMESTAMP; role++)
-        if (replaced[role] || !publisher->server_has_its_keys)
+        if (replaced[role] || !publisher->server_has_online_keys)
             TRY(publisher_new_server_key(publisher, &root, role));
     if (replaced[TUF_ROOT])
-        TRY(keystore_make_keys(&publisher->keystore, &root, TUF_ROOT, &root_signers[count++]));
+        TRY(keystore_create_keys(&publisher->keystore, &root, TUF_ROOT, &root_signers[count++]));
     if (replaced[TUF_TARGETS])
-        TRY(keystore_make_keys(&publisher->keystore, &root, TUF_TARGETS, &targets_signer));
+        TRY(keystore_create_keys(&publisher->keystore, &root, TUF_TARGETS, &targets_signer));
     root.version++;
     tuf_sign(&publisher->arena, &root, publisher->wall, root_signers, count);
     publisher_add_root(publisher, &root);
@@ -45,7 +47,7 @@ static struct problem sign_anew(struct publisher *publisher, const bool replaced
     return NO_PROBLEM;
 }
 
-static const char *count_lost(json_t *reply, void *context)
+static const char *report_lost_releases(json_t *reply, void *context)
 {
     const struct publisher *publisher = context;
     const size_t listed = json_array_size(json_object_get(reply, "releases"));
@@ -57,27 +59,27 @@ static const char *count_lost(json_t *reply, void *context)
 
 static struct problem renew(struct publisher *publisher)
 {
-    TRY(publisher_read(publisher));
-    if (publisher->server_has_its_keys &&
+    TRY(publisher_load(publisher));
+    if (publisher->server_has_online_keys &&
         publisher->root.expires - publisher->wall > ROOT_RENEWED_WITHIN) {
         struct tuf_signer signer;
         TRY(keystore_unlock(&publisher->keystore, &publisher->root, TUF_TARGETS, &signer));
         publisher_sign_targets(publisher, &signer);
     } else {
-        TRY(sign_anew(publisher, (bool[TUF_ROLES]){0}));
+        TRY(sign_new_root(publisher, (bool[TUF_ROLES]){0}));
     }
-    TRY(publisher_hand_over(publisher, -1, true));
-    print_state(publisher);
-    return publisher_call(publisher, NULL, "/api/v1/releases?limit=1000", NULL, count_lost,
-                          publisher);
+    TRY(publisher_send_metadata(publisher, -1, true));
+    print_expiry(publisher);
+    return publisher_call(publisher, NULL, "/api/v1/releases?limit=1000", NULL,
+                          report_lost_releases, publisher);
 }
 
 static struct problem make_first_keys(struct publisher *publisher)
 {
-    struct tuf_metadata theirs;
+    struct tuf_metadata on_server;
     TRY(publisher_call(publisher, NULL, "/api/v1/releases/keys", NULL, NULL, NULL));
     const struct problem problem =
-        trust_fetch(publisher->client, &publisher->arena, TUF_ROOT, 0, &theirs);
+        trust_fetch(publisher->client, &publisher->arena, TUF_ROOT, 0, &on_server);
     if (!problem.code)
         return problem_of(PROBLEM_ALREADY_EXISTS,
                           "%s already has keys, which only their own folder can replace, with "
@@ -88,13 +90,13 @@ static struct problem make_first_keys(struct publisher *publisher)
     TRY(keystore_choose_passphrase(&publisher->keystore));
     TRY(file_make_folder(publisher->options->keys, 0700));
     TRY(publisher_lock(publisher));
-    TRY(sign_anew(publisher, (bool[TUF_ROLES]){true, true, true, true}));
-    /* Kept first: a server that took a root which this folder lacks could never be reached again.
-     */
-    TRY(publisher_keep(publisher));
-    TRY(publisher_hand_over(publisher, -1, false));
-    print_state(publisher);
-    keystore_advise(&publisher->keystore, &publisher->root, true);
+    TRY(sign_new_root(publisher, (bool[TUF_ROLES]){true, true, true, true}));
+    /* Save before sending. If the server accepted a root that this folder then lacked, nobody could
+     * ever publish to it again. */
+    TRY(publisher_save_metadata(publisher));
+    TRY(publisher_send_metadata(publisher, -1, false));
+    print_expiry(publisher);
+    keystore_print_advice(&publisher->keystore, &publisher->root, true);
     return NO_PROBLEM;
 }
 
@@ -111,7 +113,7 @@ static struct problem init(struct publisher *publisher)
     return NO_PROBLEM;
 }
 
-static struct problem read_roles(const struct option_list *names, bool replaced[TUF_ROLES])
+static struct problem parse_roles(const struct option_list *names, bool replaced[TUF_ROLES])
 {
     for (enum tuf_role role = 0; role < TUF_ROLES; role++)
         replaced[role] = !names->count;
@@ -131,15 +133,16 @@ static struct problem read_roles(const struct option_list *names, bool replaced[
     return NO_PROBLEM;
 }
 
-/* A key is replaced because it may be stolen, so the new one signs only what the admin owns to. */
-static struct problem settle_others(struct publisher *publisher)
+/* The targets key may be replaced because it was stolen. So if the server lists releases or tracks
+ * that this folder did not sign, the new key signs them only with --others keep. */
+static struct problem resolve_foreign_releases(struct publisher *publisher)
 {
     const struct span choice =
         span_of(publisher->options->others ? publisher->options->others : "");
     for (size_t i = 0; i < publisher->targets.targets.count && !span_is(choice, "keep"); i++) {
         const struct tuf_target *target = &publisher->targets.targets.items[i];
-        const struct tuf_target *own = tuf_find_target(&publisher->own_targets, &target->id);
-        if (own && own->tracks.count == target->tracks.count)
+        const struct tuf_target *saved = tuf_find_target(&publisher->saved_targets, &target->id);
+        if (saved && saved->tracks.count == target->tracks.count)
             continue;
         if (!span_is(choice, "drop"))
             return problem_of(
@@ -147,7 +150,7 @@ static struct problem settle_others(struct publisher *publisher)
                 "%s for %s was published or promoted with another copy of the targets "
                 "key. See \"muster release list\", and add --others keep or --others drop",
                 RELEASE_ID_ARGUMENTS(target->id));
-        publisher->targets.targets = publisher->own_targets.targets;
+        publisher->targets.targets = publisher->saved_targets.targets;
         break;
     }
     return NO_PROBLEM;
@@ -156,26 +159,27 @@ static struct problem settle_others(struct publisher *publisher)
 static struct problem rotate(struct publisher *publisher)
 {
     bool replaced[TUF_ROLES];
-    TRY(read_roles(&publisher->options->roles, replaced));
+    TRY(parse_roles(&publisher->options->roles, replaced));
     const char *others = publisher->options->others;
     if (others && !span_is(span_of(others), "keep") && !span_is(span_of(others), "drop"))
         return problem_of(PROBLEM_INVALID_FIELD, "--others must be keep or drop, not \"%.60s\"",
                           others);
-    TRY(publisher_read(publisher));
+    TRY(publisher_load(publisher));
     if (replaced[TUF_TARGETS])
-        TRY(settle_others(publisher));
-    TRY(sign_anew(publisher, replaced));
-    TRY(publisher_hand_over(publisher, -1, true));
+        TRY(resolve_foreign_releases(publisher));
+    TRY(sign_new_root(publisher, replaced));
+    TRY(publisher_send_metadata(publisher, -1, true));
     for (size_t i = 0; i < publisher->roots.count; i++)
-        keystore_retire(&publisher->keystore, &publisher->roots.items[i], &publisher->root);
+        keystore_delete_replaced(&publisher->keystore, &publisher->roots.items[i],
+                                 &publisher->root);
     printf("New keys:");
     for (enum tuf_role role = 0; role < TUF_ROLES; role++)
         if (replaced[role])
             printf(" %s", tuf_roles[role].name);
     printf(". Installed games follow by themselves.\n");
-    print_state(publisher);
+    print_expiry(publisher);
     if (replaced[TUF_ROOT] || replaced[TUF_TARGETS])
-        keystore_advise(&publisher->keystore, &publisher->root, replaced[TUF_ROOT]);
+        keystore_print_advice(&publisher->keystore, &publisher->root, replaced[TUF_ROOT]);
     return NO_PROBLEM;
 }
 
@@ -194,12 +198,12 @@ static int run_renew(const void *options)
     return publisher_run(options, renew);
 }
 
-static const struct option_row plain_options[] = {{KEYS_OPTION}, {SERVER_OPTION}, {0}};
+static const struct option_row common_options[] = {{KEYS_OPTION}, {SERVER_OPTION}, {0}};
 
 static const struct command init_command = {
     .name = "init",
     .summary = "Make the keys that sign releases, and the root.json that ships with the game",
-    .options = plain_options,
+    .options = common_options,
     .size = sizeof(struct publisher_options),
     .examples = "  muster keys init --keys keys --server https://game.example\n",
     .run = run_init,
@@ -227,7 +231,7 @@ static const struct command rotate_command = {
 static const struct command renew_command = {
     .name = "renew",
     .summary = "Sign again before the metadata expires, or after the server was restored",
-    .options = plain_options,
+    .options = common_options,
     .size = sizeof(struct publisher_options),
     .examples = "  muster keys renew --keys keys --server https://game.example\n",
     .run = run_renew,

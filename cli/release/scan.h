@@ -1,0 +1,16 @@
+/* Builds a release's manifest from a folder on disk. */
+#pragma once
+
+#include "formats/tuf/manifest.h"
+
+/* Lists the folder into a manifest that already has its id and notes, sets its entry point, and
+ * validates it. The files are not hashed yet. `entry` is the path as it was typed, either absolute
+ * or relative to the folder. */
+struct problem release_folder_scan(struct arena *arena, const char *folder, const char *entry,
+                                   struct manifest *manifest);
+
+/* Hashes each file of a scanned manifest, and shows progress. */
+struct problem release_folder_hash(const char *folder, struct manifest *manifest);
+
+/* Returns whether `path` exists and, with links resolved, is the folder or is inside it. */
+bool release_folder_contains(const char *folder, const char *path);
