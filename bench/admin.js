@@ -1,4 +1,4 @@
-// What an admin and a publisher do to a running server.
+// Admin and publisher calls to a running server.
 import { execFileSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import { newFolder } from "./processes.js";
@@ -7,15 +7,15 @@ import { MUSTER } from "./servers.js";
 /** @typedef {import("./servers.js").Server & { data: string }} Muster */
 
 /** @type {(server: Muster, role: string) => string} */
-const tokenOf = (server, role) =>
+const createToken = (server, role) =>
     execFileSync(MUSTER, ["token", "create", "--data", server.data, "--role", role], { stdio: "pipe" }).toString().trim();
 
 /**
- * Gives a function that calls the API with a new token of that role.
+ * Returns a function that calls the API with a new token of that role.
  * @param {Muster} server @param {string} role
  */
 export function callerAs(server, role) {
-    const headers = { Authorization: `Bearer ${tokenOf(server, role)}` };
+    const headers = { Authorization: `Bearer ${createToken(server, role)}` };
     /** @param {string} method @param {string} path @param {object} [body] @returns {Promise<any>} */
     return async (method, path, body) => {
         const url = `http://127.0.0.1:${server.port}/api/v1${path}`;
@@ -25,12 +25,12 @@ export function callerAs(server, role) {
     };
 }
 
-/** Gives version checks something to offer. @param {Muster} server */
+/** Publishes a release, so that version checks have one to offer. @param {Muster} server */
 export function publishRelease(server) {
     const game = newFolder();
     writeFileSync(`${game}/game`, "#!/bin/sh\n", { mode: 0o755 });
-    const desk = ["--keys", `${newFolder()}/keys`, "--server", `http://127.0.0.1:${server.port}`];
-    const env = { ...process.env, MUSTER_TOKEN: tokenOf(server, "publisher") };
+    const common = ["--keys", `${newFolder()}/keys`, "--server", `http://127.0.0.1:${server.port}`];
+    const env = { ...process.env, MUSTER_TOKEN: createToken(server, "publisher") };
     const release = ["release", "publish", game, "--version", "1.4.2", "--platform", "linux-x86_64", "--entry", "game"];
-    for (const args of [["keys", "init"], release]) execFileSync(MUSTER, [...args, ...desk], { env, stdio: "pipe" });
+    for (const args of [["keys", "init"], release]) execFileSync(MUSTER, [...args, ...common], { env, stdio: "pipe" });
 }

@@ -1,14 +1,14 @@
-/* The reference for keep-alive: libmicrohttpd on one thread, which reads each request and sends the
- * same 1.5 kB. It listens on a free loopback port until it is killed. */
+/* The reference for the keep-alive benchmark: libmicrohttpd on one thread, which reads each request
+ * and sends the same 1.5 kB. It listens on a free loopback port until it is killed. */
 #include <arpa/inet.h>
 #include <microhttpd.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
-static enum MHD_Result answer(void *response, struct MHD_Connection *connection, const char *path,
-                              const char *method, const char *protocol, const char *upload,
-                              size_t *upload_size, void **state)
+static enum MHD_Result handle_request(void *response, struct MHD_Connection *connection,
+                                      const char *path, const char *method, const char *protocol,
+                                      const char *upload, size_t *upload_size, void **state)
 {
     (void)path, (void)method, (void)protocol, (void)upload;
     if (*state && !*upload_size)
@@ -27,8 +27,8 @@ int main(void)
     MHD_add_response_header(response, "Content-Type", "application/json");
     struct sockaddr_in address = {.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
     struct MHD_Daemon *daemon =
-        MHD_start_daemon(MHD_USE_EPOLL_INTERNAL_THREAD | MHD_USE_TURBO, 0, NULL, NULL, answer,
-                         response, MHD_OPTION_SOCK_ADDR, &address,
+        MHD_start_daemon(MHD_USE_EPOLL_INTERNAL_THREAD | MHD_USE_TURBO, 0, NULL, NULL,
+                         handle_request, response, MHD_OPTION_SOCK_ADDR, &address,
                          MHD_OPTION_CONNECTION_MEMORY_LIMIT, (size_t)16 * 1024, MHD_OPTION_END);
     if (!daemon)
         return 1;

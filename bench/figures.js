@@ -1,17 +1,17 @@
-// Turning measurements into lines of a table.
+// Formats measurements as the lines of a table, and compares them with their budgets.
 
 /** @typedef {{ seconds: number, rounds: number, million: number, minutes: number }} Options */
-/** @typedef {{ most?: number, least?: number, aim: number }} Budget */
+/** @typedef {{ max?: number, min?: number, aim: number }} Budget */
 
 export const BUDGET_COLUMNS = ["Work", "Muster", "Reference", "Figure (range)", "Must reach", "Aim", ""];
 
 /** @type {(number: number) => string} */
-export const shown = (number) => number.toLocaleString("en", { maximumSignificantDigits: 3 });
+export const formatNumber = (number) => number.toLocaleString("en", { maximumSignificantDigits: 3 });
 
 /** @type {(number: number) => string} */
-export function bytesShown(number) {
+export function formatBytes(number) {
     const power = Math.min(Math.floor(Math.log10(Math.max(number, 1)) / 3), 4);
-    return `${shown(number / 1000 ** power)} ${["B", "kB", "MB", "GB", "TB"][power]}`;
+    return `${formatNumber(number / 1000 ** power)} ${["B", "kB", "MB", "GB", "TB"][power]}`;
 }
 
 /** @type {(numbers: ArrayLike<number>, shares: number[]) => number[]} */
@@ -24,23 +24,23 @@ export function percentiles(numbers, shares) {
 export const median = (numbers) => percentiles(numbers, [0.5])[0];
 
 /**
- * The last four columns, for the median of the figures.
+ * Returns the last four of BUDGET_COLUMNS. The median of the figures is compared with the budget.
  * @param {number[]} figures @param {string} unit @param {Budget} budget
  */
-export function judged(figures, unit, { most, least, aim }) {
+export function budgetColumns(figures, unit, { max, min, aim }) {
     const [low, figure, high] = percentiles(figures, [0, 0.5, 1]);
-    const limit = most ?? least ?? aim;
-    const reaches = (/** @type {number} */ bound) => (most ? figure <= bound : figure >= bound);
+    const limit = max ?? min ?? aim;
+    const reaches = (/** @type {number} */ bound) => (max ? figure <= bound : figure >= bound);
     return [
-        `${shown(figure)}${unit}${figures.length > 1 ? ` (${shown(low)} to ${shown(high)})` : ""}`,
-        `${most ? "≤" : "≥"} ${limit}${unit}`,
+        `${formatNumber(figure)}${unit}${figures.length > 1 ? ` (${formatNumber(low)} to ${formatNumber(high)})` : ""}`,
+        `${max ? "≤" : "≥"} ${limit}${unit}`,
         `${aim}${unit}`,
         reaches(aim) ? "aim met" : reaches(limit) ? "holds" : "MISSED",
     ];
 }
 
 /**
- * Measures Muster and its reference by turns, and gives the line of their ratio.
+ * Measures Muster and its reference in alternating order, and returns the table line for their ratio.
  * @param {{ work: string, unit: string, rounds: number, budget: Budget }} row
  * @param {() => Promise<number>} ours @param {() => Promise<number>} theirs
  */
@@ -50,12 +50,12 @@ export async function compare({ work, unit, rounds, budget }, ours, theirs) {
     for (let round = 0; round < rounds; round++)
         for (const side of round % 2 ? [1, 0] : [0, 1]) sides[side].push(await [ours, theirs][side]());
     const ratios = sides[0].map((figure, round) => figure / sides[1][round]);
-    return [work, ...sides.map((figures) => `${shown(median(figures))}${unit}`), ...judged(ratios, "×", budget)];
+    return [work, ...sides.map((figures) => `${formatNumber(median(figures))}${unit}`), ...budgetColumns(ratios, "×", budget)];
 }
 
-/** A table in Markdown, whose first line is its head. @param {string[][]} lines */
+/** Formats a Markdown table, with the first line as its header. @param {string[][]} lines */
 export function table(lines) {
     const widths = lines[0].map((_, column) => Math.max(3, ...lines.map((line) => line[column].length)));
-    const ruled = [lines[0], widths.map((width) => "-".repeat(width)), ...lines.slice(1)];
-    return ruled.map((line) => `| ${line.map((cell, i) => cell.padEnd(widths[i])).join(" | ")} |\n`).join("");
+    const withRule = [lines[0], widths.map((width) => "-".repeat(width)), ...lines.slice(1)];
+    return withRule.map((line) => `| ${line.map((cell, i) => cell.padEnd(widths[i])).join(" | ")} |\n`).join("");
 }

@@ -1,15 +1,15 @@
--- wrk's script: requests of peers picked at random, with every reply checked.
--- Its arguments are a file as requests.js describes it, the number of peers, and "in-order" if no
--- peer may come twice at once.
+-- The script for wrk. It sends requests from peers picked at random, and checks every reply.
+-- Its arguments are a stream's file (see requests.js), the number of peers, and "in-order" to go
+-- through the peers in turn, so that none has two requests in flight.
 local ffi = require("ffi")
 ffi.cdef("int gettimeofday(long *time, void *zone);")
 
 local time = ffi.new("long[2]")
-local forms, expected, peers, in_order = {}, nil, nil, nil
+local templates, expected, peers, in_order = {}, nil, nil, nil
 local peer = -1
 right, wrong, example = 0, 0, ""
 
-local blanks = {
+local placeholders = {
     address = function()
         local address = peer * 2654435761 % (223 * 2 ^ 24) + 2 ^ 24
         return string.format("%d.%d.%d.%d",
@@ -23,19 +23,19 @@ local blanks = {
     end,
 }
 
--- A form becomes a list of texts and of the functions that fill its blanks.
-local function compile(form)
+-- Splits a template into a list of literal texts and of the functions that fill its placeholders.
+local function compile(template)
     local pieces = {}
-    for text, blank in form:gmatch("([^$]*)%$?([a-z_]*)") do
+    for text, name in template:gmatch("([^$]*)%$?([a-z_]*)") do
         pieces[#pieces + 1] = text
-        pieces[#pieces + 1] = blanks[blank]
+        pieces[#pieces + 1] = placeholders[name]
     end
     return pieces
 end
 
 function init(arguments)
     for part in io.open(arguments[1], "rb"):read("*a"):gmatch("[^\f]+") do
-        if expected then forms[#forms + 1] = compile(part) else expected = part end
+        if expected then templates[#templates + 1] = compile(part) else expected = part end
     end
     peers, in_order = tonumber(arguments[2]), arguments[3] == "in-order"
     math.randomseed(os.time())
@@ -44,7 +44,7 @@ end
 function request()
     peer = in_order and (peer + 1) % peers or math.random(0, peers - 1)
     local texts = {}
-    for i, piece in ipairs(forms[peer % #forms + 1]) do
+    for i, piece in ipairs(templates[peer % #templates + 1]) do
         texts[i] = type(piece) == "string" and piece or piece()
     end
     return table.concat(texts)

@@ -1,6 +1,6 @@
-// The whole load of a game: what its peers send, their version checks, and people browsing.
+// A game's whole load: registrations, reports, version checks, and people browsing the portal.
 import { publishRelease } from "./admin.js";
-import { percentiles, shown } from "./figures.js";
+import { percentiles, formatNumber } from "./figures.js";
 import { registerAll, reportAll, scheduleOf } from "./load.js";
 import { pages, registrations, reports, versionChecks } from "./requests.js";
 
@@ -19,7 +19,7 @@ export async function populate(server, peers) {
  * @param {number} peers @param {number} seconds
  * @param {{ times?: number, headers?: string[] }} options `times` multiplies the rates
  */
-export const mixOf = (peers, seconds, { times = 1, headers = [] } = {}) => [
+export const mixedSchedules = (peers, seconds, { times = 1, headers = [] } = {}) => [
     scheduleOf(registrations(headers), peers, times * peers * 0.0033, seconds),
     scheduleOf(reports(headers), peers, times * peers * 0.0028, seconds),
     scheduleOf(versionChecks(headers), peers, times * peers * 0.0011, seconds),
@@ -27,22 +27,22 @@ export const mixOf = (peers, seconds, { times = 1, headers = [] } = {}) => [
 ];
 
 /** @type {(seconds: number) => string} */
-export const ms = (seconds) => `${shown(seconds * 1000)} ms`;
+export const ms = (seconds) => `${formatNumber(seconds * 1000)} ms`;
 
 /**
- * @param {Float32Array} records as pace() gives them
+ * @param {Float32Array} records as pace() returns them
  * @param {number} stream
- * @param {(due: number) => boolean} counts
+ * @param {(due: number) => boolean} include
  */
-export function latencies(records, stream, counts = () => true) {
+export function latencies(records, stream, include = () => true) {
     const found = [];
     for (let i = 0; i < records.length; i += 3)
-        if (records[i] === stream && counts(records[i + 1])) found.push(records[i + 2]);
+        if (records[i] === stream && include(records[i + 1])) found.push(records[i + 2]);
     return found;
 }
 
 /** @type {(...args: Parameters<typeof latencies>) => number} */
-export const slowest = (...args) => percentiles(latencies(...args), [0.99])[0];
+export const percentile99 = (...args) => percentiles(latencies(...args), [0.99])[0];
 
-/** From the first request to the last reply. @param {Float32Array} records */
-export const secondsOf = (records) => records[records.length - 2] + records[records.length - 1];
+/** Returns the seconds from the first request to the last reply. @param {Float32Array} records */
+export const durationOf = (records) => records[records.length - 2] + records[records.length - 1];

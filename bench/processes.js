@@ -1,4 +1,4 @@
-// The programs of a run: servers on one core, load on another, and all of it on loopback.
+// Starts and measures the processes of a run. Servers are pinned to one core, and the load to another.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
@@ -12,7 +12,7 @@ const cores = allowed.split(/[-,]/);
 export const SERVER_CORE = cores[0];
 export const LOAD_CORE = cores[cores.length - 1];
 
-/** Under build/, because /tmp may be in memory, where a commit costs nothing. */
+/** Scratch files go under build/, because /tmp may be in memory, where a commit costs nothing. */
 const SCRATCH = mkdtempSync(`${ROOT}build/bench/run-`);
 export const newFolder = () => mkdtempSync(`${SCRATCH}/`);
 
@@ -33,14 +33,14 @@ export class Program {
         this.ended = once(this.child, "close").finally(() => running.delete(this));
     }
 
-    /** All that it printed, once it has ended well. */
+    /** Waits for the program to exit with status 0, and returns its standard output. */
     async output() {
         const [status, signal] = await this.ended;
         if (status !== 0) throw new Error(`${this.path} ended with ${status ?? signal}: ${this.log}`);
         return Buffer.concat(this.chunks);
     }
 
-    /** Waits for "listening on URL", and gives the port. */
+    /** Waits for "listening on URL", and returns the port. */
     async port() {
         const [line] = await Promise.race([once(this.child.stdout, "data"), this.output().then(() => [""])]);
         return Number(new URL(String(line).replace("listening on ", "")).port);
@@ -51,25 +51,25 @@ export class Program {
         await this.ended;
     }
 
-    /** User and system time of all its threads so far. */
+    /** Returns the user and system time of all its threads so far. */
     cpuSeconds() {
         const fields = readFileSync(`/proc/${this.child.pid}/stat`, "utf8").split(") ")[1].split(" ");
         return (Number(fields[11]) + Number(fields[12])) / 100;
     }
 
-    /** @param {string} file @param {string} name */
-    figure(file, name) {
+    /** Reads one number from /proc/PID/FILE. @param {string} file @param {string} name */
+    procValue(file, name) {
         const text = readFileSync(`/proc/${this.child.pid}/${file}`, "utf8");
         return Number(new RegExp(`^${name}:\\s*(\\d+)`, "m").exec(text)?.[1]);
     }
 
     /** Resident bytes, without mapped files such as the location data. */
-    memory = () => this.figure("status", "RssAnon") * 1024;
-    bytesWritten = () => this.figure("io", "write_bytes");
+    memory = () => this.procValue("status", "RssAnon") * 1024;
+    bytesWritten = () => this.procValue("io", "write_bytes");
 }
 
-/** Ends what a row has left, and frees its disk space. */
-export async function clearUp() {
+/** Stops the programs that a row has left running, and deletes its files. */
+export async function cleanUp() {
     await Promise.all([...running].map((program) => program.stop()));
     for (const name of readdirSync(SCRATCH)) rmSync(`${SCRATCH}/${name}`, { recursive: true });
 }

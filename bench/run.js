@@ -1,8 +1,10 @@
-// Runs the benchmarks. docs/performance.md has their method.
+// Runs the benchmarks. A "row" is one benchmark that can be named on the command line. Those of
+// rows/budgets.js share one table, and each other row prints its own. docs/performance.md describes
+// the method.
 import { cpus } from "node:os";
 import { parseArgs } from "node:util";
 import { BUDGET_COLUMNS, table } from "./figures.js";
-import { clearUp, LOAD_CORE, SERVER_CORE } from "./processes.js";
+import { cleanUp, LOAD_CORE, SERVER_CORE } from "./processes.js";
 import { armorial } from "./rows/armorial.js";
 import { budgets } from "./rows/budgets.js";
 import { ceiling } from "./rows/ceiling.js";
@@ -12,11 +14,11 @@ import { portal } from "./rows/portal.js";
 import { HAS_GEO } from "./servers.js";
 
 /** @type {Record<string, (options: import("./figures.js").Options) => Promise<string>>} */
-const studies = { mixed, growth, ceiling, armorial, portal };
+const extraRows = { mixed, growth, ceiling, armorial, portal };
 
 const USAGE = `Usage: make bench ARGS="[ROW]... [OPTION]..."
 
-Rows: ${Object.keys(budgets).join(", ")} (the default), and ${Object.keys(studies).join(", ")}
+Rows: ${Object.keys(budgets).join(", ")} (the default), and ${Object.keys(extraRows).join(", ")}
 
   --seconds N   the length of one measurement (default: 3)
   --rounds N    how often each is made (default: 5)
@@ -32,7 +34,7 @@ function readArguments() {
         if (!/^[1-9]\d{0,6}$/.test(String(text))) throw new Error(`--${name} must be a whole number, not "${text}"`);
         Object.assign(options, { [name]: Number(text) });
     }
-    const unknown = positionals.find((name) => !Object.hasOwn({ ...budgets, ...studies }, name));
+    const unknown = positionals.find((name) => !Object.hasOwn({ ...budgets, ...extraRows }, name));
     if (unknown) throw new Error(`there is no row "${unknown}"`);
     return { options, rows: positionals.length ? positionals : Object.keys(budgets) };
 }
@@ -50,13 +52,13 @@ async function run({ options, rows }) {
                 for (const [work, , , figure] of found) console.error(`  ${work}: ${figure}`);
                 lines.push(...found);
             } else {
-                console.log(`\n${await studies[name](options)}`);
+                console.log(`\n${await extraRows[name](options)}`);
             }
         } catch (error) {
             console.error(`${name} failed: ${/** @type {Error} */ (error).message}`);
             process.exitCode = 1;
         }
-        await clearUp();
+        await cleanUp();
     }
     if (lines.length > 1) console.log(`\n${table(lines)}`);
 }

@@ -1,4 +1,4 @@
-// Muster and its references, each ready to answer on 127.0.0.1.
+// Starts Muster and the programs that it is compared with, and waits until each listens on 127.0.0.1.
 import { once } from "node:events";
 import { chmodSync, existsSync, writeFileSync } from "node:fs";
 import http from "node:http";
@@ -14,7 +14,7 @@ export const MUSTER = `${ROOT}build/muster`;
 const GEO = `${ROOT}geo/dbip-city-ipv4.mmdb`;
 export const HAS_GEO = existsSync(GEO);
 
-/** Every rule is tested, but those on pace let the load through. */
+/** Every rule still runs, but the rate limits are set so that the load never reaches them. */
 const SETTINGS = {
     "server.trusted_proxies": "127.0.0.1",
     "limits.requests_per_minute": "100000000",
@@ -23,11 +23,11 @@ const SETTINGS = {
 };
 
 /** @param {Record<string, string>} settings */
-export const asArguments = (settings) => Object.entries(settings).flatMap((pair) => ["--set", pair.join("=")]);
+export const asSetOptions = (settings) => Object.entries(settings).flatMap((pair) => ["--set", pair.join("=")]);
 
 /** @param {Record<string, string>} settings @param {string[]} options */
 export async function startMuster(data = newFolder(), settings = {}, options = []) {
-    const args = ["serve", "--data", data, "--listen", "127.0.0.1:0", ...asArguments({ ...SETTINGS, ...settings })];
+    const args = ["serve", "--data", data, "--listen", "127.0.0.1:0", ...asSetOptions({ ...SETTINGS, ...settings })];
     const program = new Program(SERVER_CORE, MUSTER, [...args, ...options]);
     return { program, port: await program.port(), data };
 }
@@ -55,7 +55,7 @@ async function freePort() {
 }
 
 /** @param {Server} server */
-async function onceListening(server) {
+async function waitUntilListening(server) {
     while (server.program.child.exitCode === null) {
         await pause(100);
         const socket = net.connect(server.port, "127.0.0.1");
@@ -71,7 +71,7 @@ export async function startOpentracker() {
     chmodSync(folder, 0o755);
     writeFileSync(`${folder}/whitelist`, TORRENTS.map((hash) => `${Buffer.from(hash).toString("hex")}\n`).join(""));
     const args = ["-i", "127.0.0.1", "-p", port, "-d", folder, "-w", "whitelist"];
-    return onceListening({ program: new Program(SERVER_CORE, "opentracker", args), port });
+    return waitUntilListening({ program: new Program(SERVER_CORE, "opentracker", args), port });
 }
 
 /** @param {string} page what it serves at every path */
@@ -89,5 +89,5 @@ export async function startNginx(page) {
     );
     const args = ["-p", folder, "-c", "nginx.conf", "-e", "stderr"];
     const nginx = existsSync("/usr/sbin/nginx") ? "/usr/sbin/nginx" : "nginx";
-    return onceListening({ program: new Program(SERVER_CORE, nginx, args), port });
+    return waitUntilListening({ program: new Program(SERVER_CORE, nginx, args), port });
 }

@@ -1,6 +1,6 @@
 // The Armorial: its pages with very many characters, a cached bar, and a flood of uncached ones.
 import { callerAs } from "../admin.js";
-import { BUDGET_COLUMNS, bytesShown, compare, percentiles, shown, table } from "../figures.js";
+import { BUDGET_COLUMNS, formatBytes, compare, percentiles, formatNumber, table } from "../figures.js";
 import { flood, pace, registerAll, scheduleOf } from "../load.js";
 import { newFolder, Program, ROOT, SERVER_CORE } from "../processes.js";
 import { pages, registrations } from "../requests.js";
@@ -15,7 +15,7 @@ const ROWS_ON_A_PAGE = 25;
 const PEERS = 10_000;
 const REGISTRATIONS_A_SECOND = 3300;
 
-/** With caches too small to hold anything, so that every reply is made anew. */
+/** These caches are too small to hold anything, so every reply is rendered. */
 const UNCACHED = { "portal.cache_size": "1", "armorial.cache_size": "1" };
 
 /** @param {number} count */
@@ -35,48 +35,48 @@ async function startWithCharacters(count) {
     return { ...server, start, sample };
 }
 
-/** @typedef {Awaited<ReturnType<typeof startWithCharacters>>} World */
+/** @typedef {Awaited<ReturnType<typeof startWithCharacters>>} LoadedServer */
 
-/** @type {Record<string, (character: World["sample"][number]) => string>} */
-const WORKS = {
+/** @type {Record<string, (character: LoadedServer["sample"][number]) => string>} */
+const PAGE_PATHS = {
     "search by the start of a name": ({ name }) => `/armorial?q=${encodeURIComponent([...name].slice(0, 3).join(""))}`,
     "ranking page at any depth": ({ place }) => `/armorial?sort=-gold&page=${1 + Math.floor(place / ROWS_ON_A_PAGE)}`,
     profile: ({ name }) => `/armorial/characters/${encodeURIComponent(name)}`,
 };
 
-/** @param {World} small @param {Options} options */
+/** @param {LoadedServer} small @param {Options} options */
 async function scaling(small, { seconds, rounds, million }) {
     const large = await startWithCharacters(million);
     const memory = large.program.memory();
     const lines = [];
-    for (const [what, pathOf] of Object.entries(WORKS)) {
-        const cpuOf = (/** @type {World} */ world) => async () =>
-            (await flood(world, pages(world.sample.map(pathOf), "<bdi>"), { seconds, peers: SAMPLED })).microseconds;
-        const work = `CPU per ${what} at ${shown(million)} characters, beside ${shown(FEW)}`;
-        lines.push(await compare({ work, unit: " µs", rounds, budget: { most: 3, aim: 1.5 } }, cpuOf(large), cpuOf(small)));
+    for (const [what, pathOf] of Object.entries(PAGE_PATHS)) {
+        const cpuOf = (/** @type {LoadedServer} */ server) => async () =>
+            (await flood(server, pages(server.sample.map(pathOf), "<bdi>"), { seconds, peers: SAMPLED })).microseconds;
+        const work = `CPU per ${what} at ${formatNumber(million)} characters, beside ${formatNumber(FEW)}`;
+        lines.push(await compare({ work, unit: " µs", rounds, budget: { max: 3, aim: 1.5 } }, cpuOf(large), cpuOf(small)));
     }
     const game = callerAs(large, "game");
     const began = performance.now();
     await game("PATCH", "/templates/norvic", { properties: { willpower_max: 99 } });
-    const note = `With ${shown(million)} characters: ${bytesShown(memory)} of memory, ${shown(large.start)} s to start, `
-        + `and ${shown((performance.now() - began) / 1000)} s to change a number in a template.`;
+    const note = `With ${formatNumber(million)} characters: ${formatBytes(memory)} of memory, ${formatNumber(large.start)} s to start, `
+        + `and ${formatNumber((performance.now() - began) / 1000)} s to change a number in a template.`;
     await large.program.stop();
     return { lines, note };
 }
 
-/** @param {World} world @param {Options} options */
-async function floodOfBars(world, { seconds, rounds }) {
-    await registerAll(world, PEERS);
+/** @param {LoadedServer} server @param {Options} options */
+async function floodOfBars(server, { seconds, rounds }) {
+    await registerAll(server, PEERS);
     const schedule = scheduleOf(registrations(), PEERS, REGISTRATIONS_A_SECOND, seconds * rounds);
     const latencies = async () => {
-        const times = (await pace(world, [schedule])).filter((_, i) => i % 3 === 2);
-        return percentiles(times, [0.5, 0.99]).map((time) => `${shown(time * 1000)} ms`).join(" and ");
+        const times = (await pace(server, [schedule])).filter((_, i) => i % 3 === 2);
+        return percentiles(times, [0.5, 0.99]).map((time) => `${formatNumber(time * 1000)} ms`).join(" and ");
     };
     const quiet = await latencies();
-    const bars = pages(world.sample.map(({ id }) => `/armorial/bars/id/${id}.png?size=large`), "PNG");
-    const [flooded, drawn] = await Promise.all([latencies(), flood(world, bars, { seconds: seconds * rounds, peers: SAMPLED })]);
-    return `${shown(REGISTRATIONS_A_SECOND)} registrations a second, median and 99th percentile: ${quiet} alone, `
-        + `${flooded} while the same core draws ${shown(drawn.perSecond)} uncached PNGs a second.`;
+    const bars = pages(server.sample.map(({ id }) => `/armorial/bars/id/${id}.png?size=large`), "PNG");
+    const [flooded, drawn] = await Promise.all([latencies(), flood(server, bars, { seconds: seconds * rounds, peers: SAMPLED })]);
+    return `${formatNumber(REGISTRATIONS_A_SECOND)} registrations a second, median and 99th percentile: ${quiet} alone, `
+        + `${flooded} while the same core draws ${formatNumber(drawn.perSecond)} uncached PNGs a second.`;
 }
 
 /** @param {string} data @param {Options} options */
@@ -86,8 +86,8 @@ async function cachedBar(data, { seconds, rounds }) {
     const bytes = await get(muster, path);
     const capacityOf = (/** @type {Server} */ server) => async () =>
         1e6 / (await flood(server, pages([path], "</svg>"), { seconds, peers: PEERS })).microseconds;
-    const work = `Cached bar of ${bytesShown(Buffer.byteLength(bytes))}, beside nginx`;
-    return compare({ work, unit: "/s", rounds, budget: { least: 0.6, aim: 1 } }, capacityOf(muster), capacityOf(await startNginx(bytes)));
+    const work = `Cached bar of ${formatBytes(Buffer.byteLength(bytes))}, beside nginx`;
+    return compare({ work, unit: "/s", rounds, budget: { min: 0.6, aim: 1 } }, capacityOf(muster), capacityOf(await startNginx(bytes)));
 }
 
 /** @param {Options} options */

@@ -1,9 +1,9 @@
-// Each budget beside its reference. A row gives its lines of the table of budgets.
-import { compare, judged, shown } from "../figures.js";
+// The default rows. Each measures Muster against a reference, and returns lines for the table of budgets.
+import { compare, budgetColumns, formatNumber } from "../figures.js";
 import { atFullSpeed, flood, pace, registerAll, reportAll } from "../load.js";
 import { newFolder, Program, ROOT, SERVER_CORE } from "../processes.js";
 import { announces, pages, registrations, reports } from "../requests.js";
-import { asArguments, get, MUSTER, startBareHttp, startMuster, startNginx, startOpentracker } from "../servers.js";
+import { asSetOptions, get, MUSTER, startBareHttp, startMuster, startNginx, startOpentracker } from "../servers.js";
 
 /** @typedef {(options: import("../figures.js").Options) => Promise<string[][]>} Row */
 
@@ -32,15 +32,15 @@ const rateOf =
 async function connect({ seconds, rounds }) {
     const [muster, tracker] = [await startWithPeers(PEERS), await startOpentracker()];
     const load = { seconds, peers: PEERS };
-    const warming = { ...announces, expected: "5:peers" };
+    const warmUp = { ...announces, expected: "5:peers" };
     for (let sent = 0; sent < 2 * PEERS; )
-        sent += 3 * (await flood(tracker, warming, { seconds: 3, peers: PEERS, hangsUp: true })).perSecond;
+        sent += 3 * (await flood(tracker, warmUp, { seconds: 3, peers: PEERS, closesSilently: true })).perSecond;
     const work = "CPU per registration, a connection each, beside opentracker";
     return [
         await compare(
-            { work, unit: " µs", rounds, budget: { most: 1.3, aim: 1 } },
+            { work, unit: " µs", rounds, budget: { max: 1.3, aim: 1 } },
             cpuOf(muster, registrations(["Connection: close"]), load),
-            cpuOf(tracker, announces, { ...load, hangsUp: true }),
+            cpuOf(tracker, announces, { ...load, closesSilently: true }),
         ),
     ];
 }
@@ -52,7 +52,7 @@ async function keepalive({ seconds, rounds }) {
     const work = "CPU per registration, keep-alive, beside bare libmicrohttpd";
     return [
         await compare(
-            { work, unit: " µs", rounds, budget: { most: 1.6, aim: 1.25 } },
+            { work, unit: " µs", rounds, budget: { max: 1.6, aim: 1.25 } },
             cpuOf(muster, registrations(), load),
             cpuOf(bare, { ...registrations(), expected: "x".repeat(1500) }, load),
         ),
@@ -65,14 +65,14 @@ async function scale({ seconds, rounds, million }) {
     const empty = large.program.memory();
     await registerAll(large, million);
     const bytes = (large.program.memory() - empty) / million;
-    const work = `CPU per registration at ${shown(million)} peers, beside 10,000`;
+    const work = `CPU per registration at ${formatNumber(million)} peers, beside 10,000`;
     return [
         await compare(
-            { work, unit: " µs", rounds, budget: { most: 1.5, aim: 1.2 } },
+            { work, unit: " µs", rounds, budget: { max: 1.5, aim: 1.2 } },
             cpuOf(large, registrations(), { seconds, peers: million }),
             cpuOf(small, registrations(), { seconds, peers: 10_000 }),
         ),
-        [`Memory per registered peer at ${shown(million)}`, "", "", ...judged([bytes], " B", { most: 300, aim: 150 })],
+        [`Memory per registered peer at ${formatNumber(million)}`, "", "", ...budgetColumns([bytes], " B", { max: 300, aim: 150 })],
     ];
 }
 
@@ -84,18 +84,18 @@ async function durable({ seconds, rounds }) {
     /** @param {string} work @param {number} species */
     const lineOf = (work, species) =>
         compare(
-            { work, unit: "/s", rounds, budget: { least: 0.35, aim: 0.7 } },
+            { work, unit: "/s", rounds, budget: { min: 0.35, aim: 0.7 } },
             rateOf(muster, reports([], species), { seconds, peers: PEERS, inOrder: true }),
             async () => Number(await new Program(SERVER_CORE, `${ROOT}build/bench/bare_sqlite`, args).output()),
         );
     const full = await lineOf("Durable reports, beside SQLite alone", 20);
-    // This has no budget. It shows what HTTP and the commit leave for a report's content.
+    // Empty reports have no budget. They show the cost of HTTP and the commit alone.
     const empty = await lineOf("The same with no species in them", 0);
     return [full, [...empty.slice(0, 4), "", "", ""]];
 }
 
 /**
- * In requests to a second of the server's CPU, since wrk can be the slower side here.
+ * This counts requests per second of the server's CPU time, because wrk can be the slower side here.
  * @type {Row}
  */
 async function page({ seconds, rounds }) {
@@ -105,14 +105,14 @@ async function page({ seconds, rounds }) {
     const nginx = await startNginx(bytes);
     /** @param {import("../servers.js").Server} server */
     const capacityOf = (server) => async () => 1e6 / (await cpuOf(server, pages(["/"]), { seconds, peers: PEERS })());
-    const work = `Cached page of ${shown(Buffer.byteLength(bytes) / 1000)} kB, beside nginx`;
-    const budget = { least: 0.6, aim: 1 };
+    const work = `Cached page of ${formatNumber(Buffer.byteLength(bytes) / 1000)} kB, beside nginx`;
+    const budget = { min: 0.6, aim: 1 };
     return [await compare({ work, unit: "/s", rounds, budget }, capacityOf(muster), capacityOf(nginx))];
 }
 
 async function folderWithAYear() {
     const data = newFolder();
-    const hourly = asArguments({ "census.interval": "1h", "census.stale_after": "2h" });
+    const hourly = asSetOptions({ "census.interval": "1h", "census.stale_after": "2h" });
     const args = ["demo", "--data", data, "--listen", "127.0.0.1:0", "--history", "365d", "--peers", 10, ...hourly];
     const demo = new Program(SERVER_CORE, MUSTER, args);
     await demo.port();
@@ -123,10 +123,11 @@ async function folderWithAYear() {
 /** @type {Row} */
 async function start({ rounds, million }) {
     // At full speed, half a minute brings about as many reports as a real sample has.
-    const lasting = { "peers.lease": "1h", "census.stale_after": "1h", "census.interval": "30s" };
-    let muster = await startMuster(await folderWithAYear(), lasting);
-    // A start reads a lease's three renewals, and all reports since the oldest that still counts.
-    // By default those are two and a half for each peer, as soon as one peer has fallen silent.
+    const longExpiry = { "peers.lease": "1h", "census.stale_after": "1h", "census.interval": "30s" };
+    let muster = await startMuster(await folderWithAYear(), longExpiry);
+    // At its start the server reads three renewals of each lease, and every report since the oldest
+    // that still counts. With the default settings that is 2.5 reports for each peer, as soon as one
+    // peer has stopped reporting.
     for (let renewal = 0; renewal < 3; renewal++) await registerAll(muster, million);
     await reportAll(muster, million + 1);
     await pace(muster, [atFullSpeed(reports(), million, Math.ceil(million * 1.5))]);
@@ -134,14 +135,14 @@ async function start({ rounds, million }) {
     for (let round = 0; round < rounds; round++) {
         await muster.program.stop();
         const began = performance.now();
-        muster = await startMuster(muster.data, lasting);
+        muster = await startMuster(muster.data, longExpiry);
         const { count } = JSON.parse(await get(muster, "/api/v1/peers/count"));
         times.push((performance.now() - began) / 1000);
         const { peers } = JSON.parse(await get(muster, "/api/v1/population"));
         if (Math.min(count, peers) < million) throw new Error(`${count} peers and ${peers} reports came back`);
     }
-    const work = `Start to first answer, with ${shown(million)} peers and a year`;
-    return [[work, "", "", ...judged(times, " s", { most: 5, aim: 1 })]];
+    const work = `Start to first answer, with ${formatNumber(million)} peers and a year`;
+    return [[work, "", "", ...budgetColumns(times, " s", { max: 5, aim: 1 })]];
 }
 
 /** @type {Record<string, Row>} */

@@ -1,9 +1,9 @@
-// What a server needs at three sizes, under the load that so many peers make.
+// The CPU, memory and disk that a server needs for three numbers of peers, under their normal load.
 import { statSync } from "node:fs";
 import { callerAs, publishRelease } from "../admin.js";
-import { bytesShown, shown, table } from "../figures.js";
+import { formatBytes, formatNumber, table } from "../figures.js";
 import { pace, registerAll, reportAll } from "../load.js";
-import { mixOf } from "../mix.js";
+import { mixedSchedules } from "../mix.js";
 import { startMuster } from "../servers.js";
 
 const DAY_SECONDS = 86_400;
@@ -15,13 +15,13 @@ const KEEP_HOURS = 48;
 async function timeOf(work) {
     const began = performance.now();
     await work();
-    return `${shown((performance.now() - began) / 1000)} s`;
+    return `${formatNumber((performance.now() - began) / 1000)} s`;
 }
 
 /** @param {number} peers @param {number} seconds @returns {Promise<Record<string, string>>} */
 async function measure(peers, seconds) {
     let server = await startMuster();
-    /** A stop leaves all in one file. Gives its size, and the time to start again. */
+    /** Stopping empties the write-ahead log into the database. Returns the file's size, and the time to start. */
     const restart = async () => {
         await server.program.stop();
         const { size } = statSync(`${server.data}/muster.db`);
@@ -35,22 +35,22 @@ async function measure(peers, seconds) {
 
     const { program } = server;
     const [cpu, written] = [program.cpuSeconds(), program.bytesWritten()];
-    await pace(server, mixOf(peers, seconds));
+    await pace(server, mixedSchedules(peers, seconds));
     const reportBytesADay = (reported.size - registered.size) * REPORTS_A_DAY;
     const hours = Math.min(KEEP_HOURS, (24 * KEEP_BYTES) / reportBytesADay);
     const admin = callerAs(server, "admin");
     const figures = {
-        Peers: shown(peers),
-        "Share of one core": `${shown((100 * (program.cpuSeconds() - cpu)) / seconds)}%`,
-        Memory: bytesShown(program.memory()),
-        "Written in a day": bytesShown(((program.bytesWritten() - written) * DAY_SECONDS) / seconds),
-        "Raw reports of a day": bytesShown(reportBytesADay),
-        "Raw reports kept": bytesShown((reportBytesADay * hours) / 24),
-        "A retraction reaches back": `${shown(hours)} h`,
+        Peers: formatNumber(peers),
+        "Share of one core": `${formatNumber((100 * (program.cpuSeconds() - cpu)) / seconds)}%`,
+        Memory: formatBytes(program.memory()),
+        "Written in a day": formatBytes(((program.bytesWritten() - written) * DAY_SECONDS) / seconds),
+        "Raw reports of a day": formatBytes(reportBytesADay),
+        "Raw reports kept": formatBytes((reportBytesADay * hours) / 24),
+        "A retraction reaches back": `${formatNumber(hours)} h`,
         Start: reported.time,
         "Finding suspects": await timeOf(() => admin("GET", "/admin/suspects")),
         "Blacklisting a species": await timeOf(() => admin("POST", "/admin/rules", { kind: "deny_species", value: "Species 1" })),
-        "Most memory, with those two": bytesShown(program.figure("status", "VmHWM") * 1024 - program.figure("status", "RssFile") * 1024),
+        "Most memory, with those two": formatBytes(program.procValue("status", "VmHWM") * 1024 - program.procValue("status", "RssFile") * 1024),
     };
     await program.stop();
     return figures;

@@ -2,9 +2,9 @@
 import { statSync, writeFileSync } from "node:fs";
 import { setTimeout as pause } from "node:timers/promises";
 import { callerAs } from "../admin.js";
-import { bytesShown, judged, percentiles, shown, table } from "../figures.js";
+import { formatBytes, budgetColumns, percentiles, formatNumber, table } from "../figures.js";
 import { pace } from "../load.js";
-import { latencies, mixOf, ms, populate, secondsOf, slowest, STREAM_NAMES } from "../mix.js";
+import { latencies, mixedSchedules, ms, populate, durationOf, percentile99, STREAM_NAMES } from "../mix.js";
 import { newFolder, Program, SERVER_CORE } from "../processes.js";
 import { MUSTER, startMuster } from "../servers.js";
 
@@ -16,21 +16,21 @@ const SAMPLE_SECONDS = 0.25;
 function streamTable(records) {
     const lines = STREAM_NAMES.map((name, stream) => {
         const all = latencies(records, stream);
-        return [name, `${shown(all.length / secondsOf(records))}/s`, ...percentiles(all, [0.5, 0.99, 0.999]).map(ms)];
+        return [name, `${formatNumber(all.length / durationOf(records))}/s`, ...percentiles(all, [0.5, 0.99, 0.999]).map(ms)];
     });
     return table([["Requests", "Rate reached", "50th", "99th", "99.9th"], ...lines]);
 }
 
 /** @param {Float32Array} records @param {Record<string, (due: number) => boolean>} events */
 function eventTable(records, events) {
-    const calm = slowest(records, 0, (due) => !Object.values(events).some((during) => during(due)));
+    const baseline = percentile99(records, 0, (due) => !Object.values(events).some((during) => during(due)));
     const lines = Object.entries(events).map(([name, during]) => {
-        const time = slowest(records, 0, during);
-        const [ratio, limit, , verdict] = judged([time / calm], "×", { most: 3, aim: 0 });
+        const time = percentile99(records, 0, during);
+        const [ratio, limit, , verdict] = budgetColumns([time / baseline], "×", { max: 3, aim: 0 });
         return [name, ms(time), ratio, limit, verdict];
     });
     const head = ["Registrations", "99th", "Ratio", "Must reach", ""];
-    return table([head, ["In between", ms(calm), "", "", ""], ...lines]);
+    return table([head, ["In between", ms(baseline), "", "", ""], ...lines]);
 }
 
 /** @param {Muster} server */
@@ -38,8 +38,8 @@ const backUp = (server) =>
     new Program(SERVER_CORE, MUSTER, ["backup", "--data", server.data, `${newFolder()}/backup`]).output();
 
 /**
- * Has the server drop every report that it no longer needs, and gives a wait for the last to go.
- * Afterwards it drops some once a second.
+ * Makes the server delete every report that it no longer needs, and returns a function that waits
+ * until it has. From then on the server deletes a few once a second.
  * @param {Muster} server @param {string} config @param {() => Promise<string>} oldest
  */
 async function startSweep(server, config, oldest) {
@@ -74,7 +74,7 @@ export async function mixed({ million, minutes }) {
     const cpu = server.program.cpuSeconds();
     /** @type {number[]} */
     const memory = [];
-    const watch = setInterval(() => memory.push(server.program.memory()), interval * 1000).unref();
+    const memoryTimer = setInterval(() => memory.push(server.program.memory()), interval * 1000).unref();
     const events = async () => {
         await pause(seconds * 150);
         const backup = await timed(() => backUp(server));
@@ -82,19 +82,19 @@ export async function mixed({ million, minutes }) {
         await pause(Math.max(0.75 * seconds - elapsed(), 0) * 1000);
         return { backup, log, sweep: await timed(await startSweep(server, config, oldest)) };
     };
-    const [records, { backup, log, sweep }] = await Promise.all([pace(server, mixOf(million, seconds)), events()]);
-    clearInterval(watch);
+    const [records, { backup, log, sweep }] = await Promise.all([pace(server, mixedSchedules(million, seconds)), events()]);
+    clearInterval(memoryTimer);
 
     const busy = (100 * (server.program.cpuSeconds() - cpu)) / elapsed();
     return [
-        `${shown(million)} peers for ${seconds} s, with no error, on ${shown(busy)}% of one core.`,
-        `Memory over the run: ${memory.map(bytesShown).join(", ")}.`,
-        `The write-ahead log after the backup: ${bytesShown(log)}.\n`,
+        `${formatNumber(million)} peers for ${seconds} s, with no error, on ${formatNumber(busy)}% of one core.`,
+        `Memory over the run: ${memory.map(formatBytes).join(", ")}.`,
+        `The write-ahead log after the backup: ${formatBytes(log)}.\n`,
         streamTable(records),
         eventTable(records, {
             [`In the ${SAMPLE_SECONDS} s of a sample`]: (due) => (began + due) % interval < SAMPLE_SECONDS,
-            [`During a backup of ${shown(backup.to - backup.from)} s`]: (due) => due >= backup.from && due <= backup.to,
-            [`During a sweep of ${shown(sweep.to - sweep.from)} s`]: (due) => due >= sweep.from && due <= sweep.to,
+            [`During a backup of ${formatNumber(backup.to - backup.from)} s`]: (due) => due >= backup.from && due <= backup.to,
+            [`During a sweep of ${formatNumber(sweep.to - sweep.from)} s`]: (due) => due >= sweep.from && due <= sweep.to,
         }),
     ].join("\n");
 }

@@ -24,7 +24,8 @@ async function startWithHistory(days) {
 }
 
 /**
- * One request at a time: with many, those left waiting by one measurement would fall into the next.
+ * Sends one request at a time. With many, those still queued after one measurement would be counted
+ * in the next.
  * @param {Server} server @param {string} path @param {number} seconds
  */
 async function cpuPerPage(server, path, seconds) {
@@ -43,7 +44,7 @@ export async function portal({ seconds, rounds }) {
         for (const range of RANGES) {
             const cpuOf = (/** @type {Server} */ server) => () => cpuPerPage(server, `${path}range=${range}`, seconds);
             const work = `CPU per ${path.split("?")[0]} over a ${range}`;
-            const budget = { most: 3, aim: 1.5 };
+            const budget = { max: 3, aim: 1.5 };
             lines.push(await compare({ work, unit: " µs", rounds, budget }, cpuOf(year), cpuOf(day)));
         }
     return table(lines);
