@@ -19,8 +19,8 @@ import { BEGINNING, SETTINGS, fillOldHistory, fillRecords, fillReleases, request
 import { surfaceOf } from "./surface.js";
 
 const PASSPHRASE = "a passphrase for tests";
-/** The paths that the launcher and the library are built from. */
-const CLIENT_SOURCES = ["base", "client", "db/migrations", "mk", "scripts/embed"];
+/** The paths that the launcher and the library are built from, where the commit has them. */
+const CLIENT_SOURCES = ["base", "client", "db/migrations", "formats", "mk", "scripts/embed"];
 /** The server deletes this table's row in the transaction that adds it. */
 const ALWAYS_EMPTY = ["probe"];
 
@@ -87,7 +87,7 @@ const facts = {
     settings: SETTINGS,
     tokens,
     passphrase: PASSPHRASE,
-    client_sources: CLIENT_SOURCES,
+    client_sources: CLIENT_SOURCES.filter((path) => existsSync(`${sources}/${path}`)),
 };
 mkdirSync(target);
 execFileSync("tar", ["--create", "--gzip", "--sort=name", "--owner=0", "--group=0", "--numeric-owner", "--file", `${target}/files.tar.gz`, "."], { cwd: files });
