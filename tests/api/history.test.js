@@ -185,7 +185,7 @@ test("made_up_names_get_no_series_and_do_not_stay", async (t) => {
     assert.equal((await points(server, "")).at(-1).population, 270010);
 
     await server.restart({ down: 15 * DAY });
-    await server.stall(3 * DAY); // until a long stop is believed
+    await server.stall(3 * DAY); // retention waits this long after a long stop, in case the clock is wrong
     await server.advance(12 * MINUTE);
     assert.equal(stored(), 8 - 3, "the totals of three slices take the other places");
     assert.equal(select(server, "SELECT id FROM names WHERE kind = 0").length, 2);

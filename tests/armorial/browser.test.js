@@ -3,7 +3,7 @@ import { once } from "node:events";
 import http from "node:http";
 import { test } from "node:test";
 import { ALDARIAN, HARD_NAMES, startGame } from "../support/armorial.js";
-import { assertSound, openTab, startBrowser, visit } from "../support/browser.js";
+import { assertPageWorks, openTab, startBrowser, visit } from "../support/browser.js";
 import { ok } from "../support/http.js";
 
 /** Serves one page from another origin. */
@@ -44,7 +44,7 @@ async function checkBarsInAForum(t, browser, server) {
         const frame = page.frameLocator(`iframe >> nth=${i}`);
         assert.deepEqual(await frame.locator("text").allTextContents(), ["Muster", name]);
         assert.deepEqual(await frame.locator("html").evaluate((root) => [root.scrollWidth, root.scrollHeight]), [400, 150]);
-        // The browser shapes the SVG's text by itself, so it is a second opinion on the PNG.
+        // The browser shapes the SVG's text by itself, so it is an independent check of the PNG.
         const alike = await Promise.all(HARD_NAMES.map((_, j) => page.evaluate(likeness, [`png${i}`, `svg${j}`])));
         assert.ok(alike[i] > 0.8 && alike[i] === Math.max(...alike), `${name}: ${alike}`);
     }
@@ -95,7 +95,7 @@ async function checkPagesWithoutScripts(browser, server) {
     await follow(".tabs >> text=Items");
     await follow("text=Yew longbow");
     assert.equal(await page.textContent(".story"), "<i>Tall</i>");
-    await assertSound(page);
+    await assertPageWorks(page);
     await visit(page, `${server.url}/armorial/characters/Aldarain`, { status: 404 });
     assert.deepEqual(await page.locator(".chips a").allTextContents(), ["Aldarian"]);
 }

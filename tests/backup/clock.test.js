@@ -83,7 +83,7 @@ test("within_one_boot_even_an_hour_is_told_from_a_stop", async (t) => {
     assert.equal(await server.count(), 1);
     assert.doesNotMatch(server.log, /clock/);
     await server.stop();
-    // To the server, a stored time that is an hour early is a clock that has gained one.
+    // With the stored time an hour earlier, the server sees a clock that has jumped an hour forward.
     sql(`${server.data}/muster.db`, `UPDATE clock SET wall = wall - ${HOUR}`);
     await server.restart();
     await server.stop();

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { assertSound, openTab, startBrowser, visit } from "../support/browser.js";
+import { assertPageWorks, openTab, startBrowser, visit } from "../support/browser.js";
 import { assertProblem, ok } from "../support/http.js";
 import { startServer } from "../support/server.js";
 import { createToken } from "../support/tokens.js";
@@ -38,7 +38,7 @@ test("admin_signs_in_and_deals_with_a_cheat_in_the_browser", async (t) => {
     page.wanted = `${server.url}/admin/do/add-rule`;
     await press("Add the rule");
     assert.match(await page.textContent("[role=alert]"), /expires must be a time/);
-    await assertSound(page);
+    await assertPageWorks(page);
     await page.fill("[name=expires]", "2027-01-01 12:00");
     await press("Add the rule");
     assertProblem(await server.register(7), 403, "denied");
@@ -56,7 +56,7 @@ test("admin_signs_in_and_deals_with_a_cheat_in_the_browser", async (t) => {
 
     await page.goto(`${server.url}/admin/audit`);
     assert.match(await page.textContent("tbody"), /set_messages[^]*add_rule[^]*retract[^]*sign_in/);
-    await assertSound(page, { audit: false });
+    await assertPageWorks(page, { audit: false });
     await press("Sign out");
     await page.waitForSelector("[name=token]");
 });

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { assertSound, openTab, startBrowser, visit } from "../support/browser.js";
+import { assertPageWorks, openTab, startBrowser, visit } from "../support/browser.js";
 import { ok } from "../support/http.js";
 import { ODD_NAMES, startKnownWorld } from "../support/portal.js";
 import { MINUTE, startServer } from "../support/server.js";
@@ -31,7 +31,7 @@ test("pages_are_sound_and_work_with_and_without_scripts", async (t) => {
         await visit(page, `${server.url}/?range=week`);
         await page.click("summary");
         await page.selectOption("[name=channel]", "pvp");
-        await assertSound(page);
+        await assertPageWorks(page);
         await page.click("text=Apply");
         await page.click("#leaders >> text=Fern");
         assert.match(page.url(), /\/species\/Fern\?range=week&channel=pvp$/);
@@ -58,6 +58,6 @@ test("pages_are_sound_and_work_with_and_without_scripts", async (t) => {
         await ok(server.report(2, { Fern: 31 }));
         await page.clock.fastForward(30000);
         await page.waitForSelector("#population:text-is('131')");
-        await assertSound(page, { audit: false });
+        await assertPageWorks(page, { audit: false });
     });
 });

@@ -93,7 +93,7 @@ test("silent_server_holds_up_neither_the_loop_nor_the_end", async (t) => {
     const silent = http.createServer();
     const game = start(t, meadow, ["50001", await listen(t, silent), "1.0"]);
     await Promise.all([once(silent, "request"), game.until(/Welcome/)]);
-    await game.stop(); // only a loop that turns sees the signal
+    await game.stop(); // the game sees the signal only if its loop is still running
 });
 
 test("refusal_and_wrong_option_reach_the_game_with_their_reason", async (t) => {

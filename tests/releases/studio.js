@@ -66,7 +66,7 @@ export class Player {
     run = (...args) => runProgram(this.program, [...this.words("run"), "--", ...args], { env: this.env });
     plays = async () => (await succeeds(this.run())).trim();
     versions = () => readdirSync(`${this.folder}/versions`).sort();
-    /** A later line of the settings beats an earlier one. */
+    /** Appends a line to the settings, where it overrides an earlier one. */
     set = (line) => writeFileSync(`${this.folder}/launcher.conf`, `${line}\n`, { flag: "a" });
 }
 

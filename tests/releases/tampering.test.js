@@ -1,4 +1,4 @@
-// The launcher against a server that lies.
+// The launcher against a server whose replies are changed or forged.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { randomBytes } from "node:crypto";
@@ -11,7 +11,7 @@ import { PLATFORM, describe, fails, sha256, startStudio, succeeds } from "./stud
 const DATA = randomBytes(300_000);
 
 /** A player on 1.0, behind a mirror. `refuses` also checks that nothing of the install has changed. */
-async function startScene(t) {
+async function startPlayerBehindMirror(t) {
     const studio = await startStudio(t, { at: START });
     await studio.publish("0.9");
     const fetch = async (name) => (await studio.server.get(`/updates/metadata/${name}.json`)).text;
@@ -42,7 +42,7 @@ function endless(bytes, response) {
 }
 
 test("launcher_refuses_what_is_changed_endless_forged_old_or_mixed", async (t) => {
-    const { studio, player, old, refuses } = await startScene(t);
+    const { studio, player, old, refuses } = await startPlayerBehindMirror(t);
     await studio.publish("1.1", { data: DATA });
     const file = new RegExp(sha256(DATA));
     const root = JSON.parse(readFileSync(studio.root, "utf8")).signed;
@@ -68,7 +68,7 @@ test("launcher_refuses_what_is_changed_endless_forged_old_or_mixed", async (t) =
 });
 
 test("launcher_refuses_an_offer_of_another_platform_or_track_or_an_older_version", async (t) => {
-    const { studio, player, refuses } = await startScene(t);
+    const { studio, player, refuses } = await startPlayerBehindMirror(t);
     await studio.publish("2.0", {}, { platform: "other" });
     await studio.publish("2.1", {}, { track: "beta" });
     await refuses(offering("2.0"), /2\.0 is not a signed release for the platform test-x64/);
@@ -82,7 +82,7 @@ test("launcher_refuses_an_offer_of_another_platform_or_track_or_an_older_version
 });
 
 test("server_with_stolen_keys_installs_nothing_and_no_signature_lets_a_path_out", async (t) => {
-    const { studio, player, old, refuses } = await startScene(t);
+    const { studio, player, old, refuses } = await startPlayerBehindMirror(t);
     const [snapshotSeed, timestampSeed] = execFileSync("sqlite3", ["-readonly", `${studio.server.data}/muster.db`, "SELECT hex(seed) FROM online_keys ORDER BY id"], { encoding: "utf8" }).split("\n");
     let version = START + DAY;
     const vouch = (role, name, text, seed) =>
@@ -105,7 +105,7 @@ test("server_with_stolen_keys_installs_nothing_and_no_signature_lets_a_path_out"
     await refuses(release({ platform: "other" }), /manifest is that of 2\.0 for other/);
     assert.ok(!existsSync(`${player.folder}/escaped`));
 
-    // The thief has run the versions up. New keys for the server undo that.
+    // The forged metadata has raised the versions that the launcher trusts. New server keys reset them.
     await refuses(() => {}, /is older/);
     await studio.publish("1.1");
     await succeeds(studio.keysCommand("rotate", { role: "server" }));
@@ -114,14 +114,14 @@ test("server_with_stolen_keys_installs_nothing_and_no_signature_lets_a_path_out"
 });
 
 test("clock_a_year_ahead_of_the_metadata_is_named_with_both_dates_and_the_game_starts", async (t) => {
-    const { studio, player, refuses } = await startScene(t);
+    const { studio, player, refuses } = await startPlayerBehindMirror(t);
     await studio.server.jump(-365 * DAY);
     await refuses(() => {}, /timestamp metadata expired on 2025-01-12.* clock says 2026-01-05/);
     assert.equal(await player.plays(), "1.0");
 });
 
 test("broken_download_resumes_even_from_a_spoilt_start_or_where_range_is_ignored", async (t) => {
-    const { studio, mirror, player, refuses } = await startScene(t);
+    const { studio, mirror, player, refuses } = await startPlayerBehindMirror(t);
     const cut = (bytes) => (_, response) => Boolean(response.writeHead(200, { "Content-Length": DATA.length }).write(bytes, () => response.destroy()) || true);
     const ranges = (data) => mirror.seen.filter(({ url }) => url.includes(sha256(data))).map(({ headers }) => headers.range);
 

@@ -27,8 +27,8 @@ async function everything(server) {
     return seen;
 }
 
-/** Plays one seeded story on two servers, of which the twin never gets what `isLie` picks. */
-async function playTwins(t, seed, isLie, settings) {
+/** Plays one seeded story on two servers, of which the twin never gets what `isFalseReport` picks. */
+async function playTwins(t, seed, isFalseReport, settings) {
     const options = { at: Date.parse("2026-01-05T22:31:00Z"), settings: { "census.min_gap": 0, ...settings } };
     const servers = await Promise.all([startServer(t, options), startServer(t, options)]);
     const admins = await Promise.all(servers.map(adminOf));
@@ -45,7 +45,7 @@ async function playTwins(t, seed, isLie, settings) {
         const names = NAMES.filter((name, i) => random() < 0.6 && (from === CHEAT || i < (tick < 30 ? 4 : 3)));
         const world = Object.fromEntries(names.map((name) => [name, [random.below(from === CHEAT ? 9000 : 4), { births: random.below(3) }]]));
         const fields = { tick, from, channel: random() < 0.3 ? "arena" : "default", version: random() < 0.3 ? "2.0" : "1.4.0" };
-        const lie = isLie({ peer, from, at: servers[0].now });
+        const lie = isFalseReport({ peer, from, at: servers[0].now });
         lies += lie;
         await Promise.all(servers.slice(0, lie ? 1 : 2).map((server) => ok(server.report(peer, world, fields))));
 
@@ -66,10 +66,10 @@ const cases = {
     a_range_since_a_time: [({ from, at }) => from === CHEAT && at >= SINCE, () => ({ address: "203.0.113.0/24", since: iso(SINCE) })],
     a_peer_that_crowded_others_out: [({ peer }) => peer === 1, (handle) => ({ peer: handle }), { "census.max_series": 9 }],
 };
-for (const [index, [name, [isLie, retraction, settings]]] of Object.entries(cases).entries())
+for (const [index, [name, [isFalseReport, retraction, settings]]] of Object.entries(cases).entries())
     test(`after_retracting_${name}_all_equals_a_twin_that_never_got_the_reports`, async (t) => {
         for (let seed = 1; seed <= (SOAK ? 15 : 1); seed++) {
-            const { server, twin, admin, both, lies } = await playTwins(t, 1000 * index + seed * 7919, isLie, settings);
+            const { server, twin, admin, both, lies } = await playTwins(t, 1000 * index + seed * 7919, isFalseReport, settings);
             const [{ handle }] = await both((each) => ok(each.register(1)));
             const before = await everything(server);
             assert.notDeepEqual(before.records, (await everything(twin)).records);

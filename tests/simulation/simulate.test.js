@@ -26,8 +26,8 @@ function start(t, args, env) {
     return running;
 }
 
-/** A stand-in for the server. `answer(path, nth)` gives [status, body, headers]. */
-async function standIn(t, answer) {
+/** A fake server. `answer(path, nth)` gives [status, body, headers]. */
+async function startFakeServer(t, answer) {
     const calls = [];
     const server = http.createServer(async (request, response) => {
         let body = "";
@@ -63,18 +63,18 @@ test("peers_have_their_own_addresses_play_the_worlds_of_their_seed_and_leave_on_
 });
 
 test("peer_waits_as_it_is_told_and_repeats_a_report_that_was_put_off", async (t) => {
-    const stand = await standIn(t, (path, nth) =>
+    const fake = await startFakeServer(t, (path, nth) =>
         path === "reports" && nth === 0 ? [503, {}, { "Retry-After": "1" }] : [200, { renew_in: 2, next_in: 1 }],
     );
-    const simulation = start(t, ["simulate", "--server", stand.url, "--peers", "1"]);
-    await simulation.until(() => stand.to("reports").length >= 3 && stand.to("peers").length >= 2);
+    const simulation = start(t, ["simulate", "--server", fake.url, "--peers", "1"]);
+    await simulation.until(() => fake.to("reports").length >= 3 && fake.to("peers").length >= 2);
     assert.equal(await simulation.stop(), 0);
-    const [refused, repeated, next] = stand.to("reports");
+    const [refused, repeated, next] = fake.to("reports");
     assert.equal(repeated.body, refused.body);
     assert.ok(JSON.parse(next.body).tick > JSON.parse(repeated.body).tick);
     assert.ok(repeated.at - refused.at > 990 && next.at - repeated.at > 990);
-    assert.ok(stand.to("peers")[1].at - stand.to("peers")[0].at > 1990);
-    assert.equal(stand.to("peers/leave").length, 1);
+    assert.ok(fake.to("peers")[1].at - fake.to("peers")[0].at > 1990);
+    assert.equal(fake.to("peers/leave").length, 1);
 });
 
 test("simulation_that_cannot_play_says_why_and_fails", async (t) => {
@@ -86,14 +86,14 @@ test("simulation_that_cannot_play_says_why_and_fails", async (t) => {
     await failure((await startServer(t, { settings: { "peers.port": 80 } })).url, /cannot play.*port/);
     const strict = await startServer(t, { settings: { "census.max_population": 1 } });
     await failure(strict.url, /cannot play.*reports: status 4/, "--duration", "1s");
-    const other = await standIn(t, () => [200, "Welcome"]);
+    const other = await startFakeServer(t, () => [200, "Welcome"]);
     await failure(other.url, /not a Muster server/);
     await new Promise((resolve) => other.server.close(resolve));
     await failure(other.url, /connect/);
 });
 
 test("wrong_value_exits_2_and_names_its_option", async (t) => {
-    const { url } = await standIn(t, () => [500, {}]);
+    const { url } = await startFakeServer(t, () => [500, {}]);
     const wrong = { "--peers": "0", "--duration": "soon", "--channel": " ", "--game-version": "x" };
     for (const [option, value] of Object.entries(wrong)) {
         const { status, stderr } = await muster(["simulate", "--server", url, option, value]);

@@ -16,38 +16,38 @@ export async function startBrowser(t) {
 }
 
 /**
- * A tab, with Playwright's options for a context. Its `troubles` gather script errors, console
+ * A tab, with Playwright's options for a context. Its `errors` list script errors, console
  * errors, and requests to any host but loopback, which are not sent.
  */
 export async function openTab(browser, { width = 1280, ...options } = {}) {
     const context = await browser.newContext({ viewport: { width, height: 800 }, ...options });
     const page = await context.newPage();
-    page.troubles = [];
-    page.on("pageerror", (error) => page.troubles.push(error.message));
+    page.errors = [];
+    page.on("pageerror", (error) => page.errors.push(error.message));
     page.on("console", (message) => {
         // Chromium also logs the status of an error page itself.
         const isOwnStatus = message.location().url === page.wanted && /status of 4\d\d/.test(message.text());
-        if (message.type() === "error" && !isOwnStatus) page.troubles.push(`${message.text()} (${message.location().url})`);
+        if (message.type() === "error" && !isOwnStatus) page.errors.push(`${message.text()} (${message.location().url})`);
     });
     await context.route(
         (url) => !["127.0.0.1", "localhost"].includes(url.hostname),
-        (route) => (page.troubles.push(`request to ${route.request().url()}`), route.abort()),
+        (route) => (page.errors.push(`request to ${route.request().url()}`), route.abort()),
     );
     page.hasScripts = options.javaScriptEnabled !== false;
     return page;
 }
 
-/** Opens the address. Fails on a trouble, on sideways scroll and, with scripts, on a serious axe finding. */
+/** Opens the address. Fails on any of `errors`, on sideways scroll and, with scripts, on a serious axe finding. */
 export async function visit(page, url, { status = 200, audit = page.hasScripts } = {}) {
     page.wanted = new URL(url).href;
     assert.equal((await page.goto(url)).status(), status, url);
-    await assertSound(page, { audit });
+    await assertPageWorks(page, { audit });
 }
 
-export async function assertSound(page, { audit = page.hasScripts } = {}) {
+export async function assertPageWorks(page, { audit = page.hasScripts } = {}) {
     const overflow = await page.evaluate("document.documentElement.scrollWidth - document.documentElement.clientWidth");
     assert.equal(overflow, 0, `${page.url()} scrolls sideways`);
-    assert.deepEqual(page.troubles, [], page.url());
+    assert.deepEqual(page.errors, [], page.url());
     if (!audit) return;
     await page.evaluate(axe.source);
     const { violations } = await page.evaluate('axe.run({ resultTypes: ["violations"], preload: false })');

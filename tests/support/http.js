@@ -33,7 +33,7 @@ export function call(url, method, path, { body, from, token, headers = {}, agent
     });
 }
 
-/** A bare connection. `until(pattern)` gives all that has come once it matches, or at the end. */
+/** A TCP connection. `until(pattern)` gives all received text once it matches, or once the connection closes. */
 export function connect(url) {
     const { hostname, port } = new URL(url);
     const socket = net.connect(Number(port), hostname.replace(/^\[|\]$/g, ""));

@@ -1,4 +1,4 @@
-// What any installed Muster must do, however it got there.
+// What any installed Muster must do, whichever way it was installed.
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
@@ -9,14 +9,14 @@ import { call, ok } from "./http.js";
 import { scratch } from "./places.js";
 import { idOf, runProgram } from "./server.js";
 
-/** The output of a program that must succeed. It is no part of the make that runs the tests. */
+/** The output of a program that must succeed. It does not inherit the flags of the make that runs the tests. */
 export async function succeed(program, args, options) {
     const { status, stdout, stderr } = await runProgram(program, args, { ...options, env: { MAKEFLAGS: "" } });
     assert.equal(status, 0, `${program} ${args.join(" ")}: ${stdout.slice(-2000)}${stderr}`);
     return stdout;
 }
 
-/** All but the folders, by their paths from `folder`. */
+/** The relative path of each file below `folder`. */
 export const filesIn = (folder) =>
     readdirSync(folder).flatMap((name) =>
         statSync(`${folder}/${name}`).isDirectory() ? filesIn(`${folder}/${name}`).map((inner) => `${name}/${inner}`) : name,

@@ -15,7 +15,7 @@ export const built = (name, { release = false } = {}) =>
 const folders = [];
 process.on("exit", () => folders.forEach((path) => rmSync(path, { recursive: true, force: true })));
 
-/** A folder that goes when the test file ends. */
+/** A new folder, which is deleted when the test file ends. */
 export function scratch() {
     folders.push(mkdtempSync(join(tmpdir(), "muster-test-")));
     return folders.at(-1);

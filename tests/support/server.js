@@ -53,18 +53,18 @@ class Server {
         return value;
     }
 
-    async tell(verb, milliseconds) {
+    async moveClock(verb, milliseconds) {
         this.now += milliseconds;
         this.child.stdin.write(`${verb} ${milliseconds}\n`);
         assert.equal(await this.nextLine(), "ok");
     }
 
-    /** Lets time pass, with every sample and chore that falls into it. */
-    advance = (milliseconds) => this.tell("advance", milliseconds);
-    /** Lets time pass at once: only the last moment's chores run, and the history has a gap. */
-    stall = (milliseconds) => this.tell("stall", milliseconds);
+    /** Lets time pass, with every sample and periodic task that falls into it. */
+    advance = (milliseconds) => this.moveClock("advance", milliseconds);
+    /** Lets time pass at once: periodic tasks run only at its end, so the history has a gap. */
+    stall = (milliseconds) => this.moveClock("stall", milliseconds);
     /** Sets the wall clock forward or back. */
-    jump = (milliseconds) => this.tell("jump", milliseconds);
+    jump = (milliseconds) => this.moveClock("jump", milliseconds);
 
     /** A clean stop, which fails the test on anything that the sanitizers found. */
     async stop() {
