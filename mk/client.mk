@@ -11,7 +11,7 @@ LIBRARY_SOURCES := $(wildcard client/lib/*.c) $(addsuffix .c, \
 	$(addprefix client/net/,http_client identity transfer_slot version_check) \
 	$(addprefix formats/,json/document tags/read tags/write tuf/release_id) \
 	$(addprefix base/,arena buffer clock memory problem os/file terminal/progress \
-		text/escape text/span text/utf8 types/uuid types/value types/version))
+		text/escape text/span text/utf8 text/utf16 types/uuid types/value types/version))
 LIBRARY_OBJECTS := $(patsubst %.c,$(OUT)/objects/library/%.o,$(LIBRARY_SOURCES))
 LIBRARY := $(OUT)/libmuster.a $(OUT)/libmuster.so $(OUT)/include/muster.h $(OUT)/muster.pc
 

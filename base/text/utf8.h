@@ -3,6 +3,7 @@
 
 #include "base/text/span.h"
 
+#define UTF8_BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define UTF8_REPLACEMENT "\xef\xbf\xbd"
 
 /* Reads the character at the start of a span that is not empty, and gives its length in bytes.
@@ -14,6 +15,18 @@ size_t utf8_valid_length(struct span text);
 
 bool utf8_is_control(uint32_t character);
 
-/* Drops a byte order mark, and turns UTF-16 into UTF-8 in the arena. Anything else comes back as
- * it is, unchecked. Broken UTF-16 comes back as broken UTF-8. */
+/* The two functions below are in utf16.c, the only file that needs iconv. */
+
+enum utf16_order {
+    UTF16_LITTLE_ENDIAN,
+    UTF16_BIG_ENDIAN,
+};
+
+/* Converts UTF-16 to zero-terminated UTF-8 in the arena. If the input is invalid, the result ends
+ * at that point with the byte 0xff, so the caller's own check for UTF-8 finds the place. */
+struct span utf8_from_utf16(struct arena *arena, struct span bytes, enum utf16_order order);
+
+/* Decodes a file or a body by its byte order mark, and drops the mark. Text with a UTF-16 mark is
+ * converted by utf8_from_utf16(). For any other input the result points into `bytes`, and is not
+ * validated. */
 struct span utf8_from_saved(struct arena *arena, struct span bytes);

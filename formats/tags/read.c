@@ -1,8 +1,6 @@
 #include "base/text/utf8.h"
 #include "formats/tags/tags.h"
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
-
 static void fail(struct tag_reader *reader, uint64_t offset, const char *reason)
 {
     const uint64_t tag_offset = reader->state == TAG_OUTSIDE ? offset : reader->tag.offset;
@@ -75,8 +73,8 @@ static void end_string(struct tag_reader *reader)
 
 static void read_outside(struct tag_reader *reader, char byte)
 {
-    if (byte == BYTE_ORDER_MARK[reader->mark_length]) {
-        reader->mark_length = (reader->mark_length + 1) % (sizeof BYTE_ORDER_MARK - 1);
+    if (byte == UTF8_BYTE_ORDER_MARK[reader->mark_length]) {
+        reader->mark_length = (reader->mark_length + 1) % (sizeof UTF8_BYTE_ORDER_MARK - 1);
     } else if (reader->mark_length || (byte != '{' && !is_space(byte))) {
         fail(reader, reader->offset - reader->mark_length, "a tag must start with {");
     } else if (byte == '{') {

@@ -1,24 +1,33 @@
+/* Builds a tree of nodes from libxml2's SAX events. The limits on a body are enforced in the
+ * callbacks. */
 #include "base/buffer.h"
 #include "base/text/utf8.h"
 #include "handlers/wire/parse.h"
 
+#include <assert.h>
 #include <libxml/parser.h>
-#include <libxml/parserInternals.h>
-#include <limits.h>
 
 enum {
-    /* libxml2 compares each attribute of an element with every other. */
-    MAX_ATTRIBUTES = 64,
+    MAX_ATTRIBUTES = 64, /* of one element, including its namespace declarations */
+    /* libxml2 gives an attribute as its local name, prefix, namespace, and its value's two ends. */
+    POINTERS_PER_ATTRIBUTE = 5,
 };
 
-struct reading {
+#if LIBXML_VERSION >= 21200
+typedef const xmlError sax_error;
+#else
+typedef xmlError sax_error;
+#endif
+
+struct xml_reader {
     struct arena *arena;
     xmlParserCtxtPtr parser;
+    struct span unread; /* the input that libxml2 has not asked for yet */
     struct node *root;
-    struct node *open[MAX_NESTING];
+    struct node *open[MAX_NESTING]; /* the elements that are not closed yet, outermost first */
     size_t depth;
-    struct buffer text; /* since the last tag */
-    struct problem problem;
+    struct buffer text;     /* the character data since the last start tag */
+    struct problem problem; /* the first one */
 };
 
 void parse_xml_init(void)
@@ -26,11 +35,45 @@ void parse_xml_init(void)
     xmlInitParser();
 }
 
-static void stop(struct reading *reading, struct problem problem)
+static struct problem too_many_attributes(void)
 {
-    if (!reading->problem.code)
-        reading->problem = problem;
-    xmlStopParser(reading->parser);
+    return problem_of(PROBLEM_MALFORMED, "an element has more than %d attributes", MAX_ATTRIBUTES);
+}
+
+/* Before version 2.12, libxml2 compares each attribute of a start tag with every other before it
+ * calls start_element(), which takes seconds for a tag of 1 MB. Its arrays of attributes and
+ * namespaces grow while it reads the tag, so their sizes reveal such a tag early. Neither array
+ * gets this large in a document that is within the limits. */
+static bool is_reading_huge_tag(const xmlParserCtxt *parser)
+{
+#if LIBXML_VERSION < 21200
+    return parser->maxatts > 4 * POINTERS_PER_ATTRIBUTE * MAX_ATTRIBUTES ||
+           parser->nsNr > 2 * (MAX_NESTING + 1) * MAX_ATTRIBUTES;
+#else
+    (void)parser;
+    return false;
+#endif
+}
+
+/* libxml2 calls this for each few kilobytes of input. The input ends at the first problem, because
+ * libxml2 would otherwise parse on after an error without calling the callbacks that hold the
+ * limits. */
+static int read_input(void *context, char *buffer, int size)
+{
+    struct xml_reader *reader = context;
+    if (!reader->problem.code && reader->parser && is_reading_huge_tag(reader->parser))
+        reader->problem = too_many_attributes();
+    const size_t length = reader->problem.code ? 0 : MIN(reader->unread.length, (size_t)size);
+    memcpy(buffer, reader->unread.data, length);
+    reader->unread = (struct span){reader->unread.data + length, reader->unread.length - length};
+    return (int)length;
+}
+
+static void stop(struct xml_reader *reader, struct problem problem)
+{
+    if (!reader->problem.code)
+        reader->problem = problem;
+    xmlStopParser(reader->parser);
 }
 
 static void refuse_dtd(void *context, const xmlChar *name, const xmlChar *public_id,
@@ -42,28 +85,28 @@ static void refuse_dtd(void *context, const xmlChar *name, const xmlChar *public
     stop(context, problem_of(PROBLEM_MALFORMED, "a DTD (<!DOCTYPE>) is not allowed"));
 }
 
-static void note_error(void *context, xmlErrorPtr error)
+static void record_error(void *context, sax_error *error)
 {
-    struct reading *reading = context;
-    if (error->level != XML_ERR_FATAL || reading->problem.code)
+    struct xml_reader *reader = context;
+    if (error->level != XML_ERR_FATAL || reader->problem.code)
         return;
     const char *message = error->message ? error->message : "";
-    reading->problem = problem_of(PROBLEM_MALFORMED, "the body is not valid XML: line %d: %.*s",
-                                  error->line, (int)strcspn(message, "\n"), message);
+    reader->problem = problem_of(PROBLEM_MALFORMED, "the body is not valid XML: line %d: %.*s",
+                                 error->line, (int)strcspn(message, "\n"), message);
 }
 
+/* Keeps libxml2 from printing the errors that do not go to record_error(). */
 static void ignore_message(void *context, const char *format, ...)
 {
     (void)context;
     (void)format;
 }
 
-/* Each attribute is five pointers: its local name, prefix, namespace, and its value's two ends. */
 static void add_attributes(struct arena *arena, struct node *element, int count,
                            const xmlChar **attribute)
 {
     element->attributes = node_add(arena, NULL, NULL, NODE_OBJECT);
-    for (; count > 0; count--, attribute += 5) {
+    for (; count > 0; count--, attribute += POINTERS_PER_ATTRIBUTE) {
         const char *name = arena_text(arena, (const char *)attribute[0]);
         const char *value = arena_copy(arena, attribute[3], (size_t)(attribute[4] - attribute[3]));
         node_add_text(arena, element->attributes, name, value);
@@ -73,77 +116,59 @@ static void add_attributes(struct arena *arena, struct node *element, int count,
     }
 }
 
-static void open_element(void *context, const xmlChar *name, const xmlChar *prefix,
-                         const xmlChar *space, int space_count, const xmlChar **spaces,
-                         int attribute_count, int defaulted_count, const xmlChar **attributes)
+static void start_element(void *context, const xmlChar *name, const xmlChar *prefix,
+                          const xmlChar *uri, int namespace_count, const xmlChar **namespaces,
+                          int attribute_count, int defaulted_count, const xmlChar **attributes)
 {
     (void)prefix;
-    (void)space_count;
-    (void)spaces;
+    (void)namespaces;
     (void)defaulted_count;
-    struct reading *reading = context;
-    if (reading->depth == MAX_NESTING) {
-        stop(reading,
+    struct xml_reader *reader = context;
+    if (attribute_count + namespace_count > MAX_ATTRIBUTES) {
+        stop(reader, too_many_attributes());
+        return;
+    }
+    if (reader->depth == MAX_NESTING) {
+        stop(reader,
              problem_of(PROBLEM_MALFORMED, "the body is nested more than %d deep", MAX_NESTING));
         return;
     }
-    struct arena *arena = reading->arena;
-    struct node *parent = reading->depth ? reading->open[reading->depth - 1] : NULL;
+    struct arena *arena = reader->arena;
+    struct node *parent = reader->depth ? reader->open[reader->depth - 1] : NULL;
     struct node *element =
         node_add(arena, parent, arena_text(arena, (const char *)name), NODE_ELEMENT);
-    /* Only an envelope's namespaces matter, and a long one must not be copied for every element. */
-    if (space && reading->depth == 0)
-        element->space = arena_text(arena, (const char *)space);
+    /* Only the namespace of a SOAP envelope is ever read. Copying a long one for every element
+     * would let a small body use much memory. */
+    if (uri && !parent)
+        element->space = arena_text(arena, (const char *)uri);
     if (attribute_count)
         add_attributes(arena, element, attribute_count, attributes);
     if (!parent)
-        reading->root = element;
-    reading->open[reading->depth++] = element;
-    reading->text.length = 0;
+        reader->root = element;
+    reader->open[reader->depth++] = element;
+    reader->text.length = 0;
 }
 
-static void close_element(void *context, const xmlChar *name, const xmlChar *prefix,
-                          const xmlChar *space)
+static void end_element(void *context, const xmlChar *name, const xmlChar *prefix,
+                        const xmlChar *uri)
 {
     (void)name;
     (void)prefix;
-    (void)space;
-    struct reading *reading = context;
-    struct node *element = reading->open[--reading->depth];
-    const size_t length = element->first ? 0 : reading->text.length;
-    element->text = (struct span){arena_copy(reading->arena, reading->text.data, length), length};
+    (void)uri;
+    struct xml_reader *reader = context;
+    assert(reader->depth > 0);
+    struct node *element = reader->open[--reader->depth];
+    const size_t length = element->first ? 0 : reader->text.length;
+    element->text = (struct span){arena_copy(reader->arena, reader->text.data, length), length};
 }
 
 static void add_text(void *context, const xmlChar *text, int length)
 {
-    buffer_add(&((struct reading *)context)->text, text, (size_t)length);
+    buffer_add(&((struct xml_reader *)context)->text, text, (size_t)length);
 }
 
-static bool has_crowded_tag(struct span text)
-{
-    size_t attributes = 0;
-    char quote = '\0';
-    bool in_tag = false;
-    for (size_t i = 0; i < text.length && attributes <= MAX_ATTRIBUTES; i++) {
-        const char byte = text.data[i];
-        if (byte == '<') {
-            in_tag = i + 1 < text.length && text.data[i + 1] != '!' && text.data[i + 1] != '?';
-            attributes = 0;
-            quote = '\0';
-        } else if (quote) {
-            quote = (char)(byte == quote ? '\0' : quote);
-        } else if (in_tag && (byte == '"' || byte == '\'')) {
-            quote = byte;
-            attributes++;
-        } else if (byte == '>') {
-            in_tag = false;
-        }
-    }
-    return attributes > MAX_ATTRIBUTES;
-}
-
-/* Whether the declaration names a code page of single bytes. All else is UTF-8 by now, also where
- * it says utf-16, as .NET programs' bodies often do. */
+/* Returns whether the XML declaration names a single-byte code page. libxml2 is told to ignore any
+ * other declared encoding, because .NET programs often send UTF-8 that declares utf-16. */
 static bool declares_code_page(struct span text)
 {
     char declaration[128] = "";
@@ -154,54 +179,57 @@ static bool declares_code_page(struct span text)
            (strcasestr(declaration, "iso-8859-") || strcasestr(declaration, "windows-125"));
 }
 
-static void read_document(struct reading *reading, struct span text, bool code_page)
+/* Returns whether the document is well-formed. */
+static bool run_parser(struct xml_reader *reader, int options)
 {
-    const xmlSAXHandler handler = {
+    xmlSAXHandler handler = {
         .initialized = XML_SAX2_MAGIC,
         .internalSubset = refuse_dtd,
-        .startElementNs = open_element,
-        .endElementNs = close_element,
+        .startElementNs = start_element,
+        .endElementNs = end_element,
         .characters = add_text,
         .ignorableWhitespace = add_text,
         .cdataBlock = add_text,
-        .serror = note_error,
+        .serror = record_error,
     };
-    reading->parser = xmlCreateMemoryParserCtxt(text.data, (int)text.length);
-    if (!reading->parser)
-        return;
-    /* With no DTD, XML_PARSE_NOENT only has &amp; in an attribute come out as &. */
-    xmlCtxtUseOptions(reading->parser,
-                      XML_PARSE_NONET | XML_PARSE_NOENT | (code_page ? 0 : XML_PARSE_IGNORE_ENC));
-    *reading->parser->sax = handler;
-    reading->parser->userData = reading;
     xmlSetGenericErrorFunc(NULL, ignore_message);
-    xmlParseDocument(reading->parser);
-    if (!reading->parser->wellFormed)
-        reading->root = NULL;
-    xmlFreeParserCtxt(reading->parser);
+    reader->parser =
+        xmlCreateIOParserCtxt(&handler, reader, read_input, NULL, reader, XML_CHAR_ENCODING_NONE);
+    if (!reader->parser)
+        return false;
+    /* A DTD is refused, so all that XML_PARSE_NOENT does is turn &amp; in an attribute into &. */
+    xmlCtxtUseOptions(reader->parser, XML_PARSE_NONET | XML_PARSE_NOENT | options);
+    const bool well_formed = xmlParseDocument(reader->parser) == 0;
+    xmlFreeParserCtxt(reader->parser);
+    return well_formed;
+}
+
+/* XML may be UTF-16 without a byte order mark, since its first "<" gives the byte order (XML 1.0,
+ * appendix F). libxml2 recognises that only in a document that has an XML declaration. */
+static struct span decode_text(struct arena *arena, struct span bytes)
+{
+    if (bytes.length >= 2 && memcmp(bytes.data, "<\0", 2) == 0)
+        return utf8_from_utf16(arena, bytes, UTF16_LITTLE_ENDIAN);
+    if (bytes.length >= 2 && memcmp(bytes.data, "\0<", 2) == 0)
+        return utf8_from_utf16(arena, bytes, UTF16_BIG_ENDIAN);
+    return utf8_from_saved(arena, bytes);
 }
 
 struct problem parse_xml(struct arena *arena, struct span bytes, struct node **root)
 {
-    const struct span saved = utf8_from_saved(arena, bytes);
-    const struct span text = span_trim(saved);
-    const bool code_page = saved.data == bytes.data && declares_code_page(text);
-    const size_t valid = code_page ? text.length : utf8_valid_length(text);
-    if (valid < text.length)
-        return problem_of(PROBLEM_MALFORMED, "the body is not valid XML: byte %zu is not UTF-8",
-                          valid + (size_t)(text.data - saved.data));
-    if (!text.length || text.data[0] != '<' || text.length > INT_MAX ||
-        memchr(text.data, 0, text.length))
+    const struct span decoded = decode_text(arena, bytes);
+    /* libxml2 refuses white space before the declaration, and takes a zero byte after the root
+     * element for the end of the input. */
+    const struct span text = span_trim(decoded);
+    if (!text.length || text.data[0] != '<' || memchr(text.data, 0, text.length))
         return problem_of(PROBLEM_MALFORMED, "the body is not XML");
-    if (has_crowded_tag(text))
-        return problem_of(PROBLEM_MALFORMED, "an element has more than %d attributes",
-                          MAX_ATTRIBUTES);
 
-    struct reading reading = {.arena = arena};
-    read_document(&reading, text, code_page);
-    buffer_free(&reading.text);
-    *root = reading.root;
-    if (!reading.problem.code && !reading.root)
+    const bool code_page = decoded.data == bytes.data && declares_code_page(text);
+    struct xml_reader reader = {.arena = arena, .unread = text};
+    const bool well_formed = run_parser(&reader, code_page ? 0 : XML_PARSE_IGNORE_ENC);
+    buffer_free(&reader.text);
+    *root = reader.root;
+    if (!reader.problem.code && !(well_formed && reader.root))
         return problem_of(PROBLEM_MALFORMED, "the body is not valid XML");
-    return reading.problem;
+    return reader.problem;
 }

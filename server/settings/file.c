@@ -1,69 +1,62 @@
-/* Reads a settings file with inih, as people really save one. */
+/* Reads a settings file. inih parses the sections, the keys and the comment lines. This file adds
+ * what inih lacks: UTF-16, lines that end in CR alone, and quoted values. */
 #include "base/os/file.h"
 #include "base/text/utf8.h"
 #include "server/settings/settings.h"
 
+#include <assert.h>
 #include <ini.h>
 #include <string.h>
 
 enum {
-    LARGEST_FILE = 1024 * 1024,
+    MAX_FILE_BYTES = 1024 * 1024,
 };
 
-struct reading {
+struct settings_file {
     struct settings *settings;
     struct arena arena;
-    struct span rest;
-    int line;
-    struct span value; /* of the current line */
+    struct span unread; /* zero-terminated */
+    int line;           /* the number of the last line that inih asked for */
     struct problem problem;
 };
 
-static struct span take_line(struct span *rest)
-{
-    const struct span line = {rest->data, strcspn(rest->data, "\r\n")};
-    *rest = (struct span){line.data + line.length, rest->length - line.length};
-    span_skip(rest, "\r");
-    span_skip(rest, "\n");
-    return span_trim(line);
-}
-
-static bool is_comment_or_nothing(struct span text)
+static bool is_comment_or_blank(struct span text)
 {
     text = span_trim(text);
     return !text.length || strchr("#;", text.data[0]);
 }
 
-/* inih would skip whatever follows a heading. */
-static bool has_more_than_heading(struct span line)
+/* inih would silently ignore the setting in "[peers] lease = 20m". */
+static bool has_text_after_section(struct span line)
 {
-    struct span heading;
-    return span_skip(&line, "[") && span_split(&line, ']', &heading) && line.data &&
-           !is_comment_or_nothing(line);
+    struct span section;
+    return span_skip(&line, "[") && span_split(&line, ']', &section) && line.data &&
+           !is_comment_or_blank(line);
 }
 
-/* Hands inih the next line up to its = or :, and keeps the value back. inih would cut a long value
- * short, take a ; inside quotes for a comment, and join an indented line to the one above. */
-static char *next_line(char *buffer, int size, void *context)
+/* inih calls this in place of fgets(). */
+static char *read_line(char *buffer, int size, void *context)
 {
-    struct reading *reading = context;
-    if (!reading->rest.length || reading->problem.code)
+    struct settings_file *file = context;
+    if (!file->unread.length)
         return NULL;
-    reading->line++;
-    struct span line = take_line(&reading->rest);
-    if (has_more_than_heading(line)) {
-        reading->problem = problem_of(PROBLEM_MALFORMED, "a [section] needs a line of its own");
-        return NULL;
-    }
-    const size_t key_length = MIN(strcspn(line.data, "=:") + 1, line.length);
-    reading->value = span_trim((struct span){line.data + key_length, line.length - key_length});
-    line.length = MIN(key_length, (size_t)size - 1);
-    span_copy(line, buffer, (size_t)size);
-    return buffer;
+    file->line++;
+    const struct span line = {file->unread.data, strcspn(file->unread.data, "\r\n")};
+    file->unread = (struct span){line.data + line.length, file->unread.length - line.length};
+    const bool has_zero_byte = file->unread.length && !file->unread.data[0];
+    span_skip(&file->unread, "\r");
+    span_skip(&file->unread, "\n");
+
+    if (has_zero_byte || utf8_valid_length(line) < line.length)
+        file->problem = problem_of(PROBLEM_MALFORMED, "this is not UTF-8. Save the file as UTF-8");
+    else if (has_text_after_section(span_trim(line)))
+        file->problem = problem_of(PROBLEM_MALFORMED, "a [section] needs a line of its own");
+    assert(line.length < (size_t)size);
+    return !file->problem.code && span_copy(line, buffer, (size_t)size) ? buffer : NULL;
 }
 
-/* Gives the value without its quotes, or without a comment after it. */
-static struct problem bare_value(struct span value, struct span *bare)
+/* Sets `bare` to the value without its quotes, and without the comment that may follow it. */
+static struct problem unquote(struct span value, struct span *bare)
 {
     static const char *const quotes[][2] = {
         {"\"", "\""}, {"'", "'"}, {"\u201c", "\u201d"}, {"\u2018", "\u2019"}, {"\u201e", "\u201c"}};
@@ -73,12 +66,13 @@ static struct problem bare_value(struct span value, struct span *bare)
             continue;
         for (size_t length = 0; length < inside.length; length++) {
             struct span after = {inside.data + length, inside.length - length};
-            if (span_skip(&after, quotes[i][1]) && is_comment_or_nothing(after)) {
+            if (span_skip(&after, quotes[i][1]) && is_comment_or_blank(after)) {
                 *bare = (struct span){inside.data, length};
                 return NO_PROBLEM;
             }
         }
-        /* A text may well start with an apostrophe, or with a quoted word. */
+        /* An unquoted value may start with an apostrophe or with a quoted word, so only a lone
+         * double quote is an error. */
         if (value.data[0] == '"' && !memchr(inside.data, '"', inside.length))
             return problem_of(PROBLEM_MALFORMED, "the value's closing quote is missing");
     }
@@ -89,25 +83,24 @@ static struct problem bare_value(struct span value, struct span *bare)
     return NO_PROBLEM;
 }
 
-static int take_setting(void *context, const char *section, const char *key, const char *empty)
+/* inih calls this for each "key = value", and stops if it returns 0. */
+static int set_value(void *context, const char *section, const char *key, const char *value)
 {
-    (void)empty;
-    struct reading *reading = context;
-    const struct span heading = span_trim(span_of(section));
-    const char *name = heading.length
-                           ? arena_format(&reading->arena, "%.*s.%s", SPAN_ARGUMENTS(heading), key)
-                           : key;
-    struct span value = {0};
-    reading->problem = bare_value(reading->value, &value);
-    if (!reading->problem.code)
-        reading->problem = settings_set(reading->settings, name,
-                                        arena_copy(&reading->arena, value.data, value.length));
-    return !reading->problem.code;
+    struct settings_file *file = context;
+    const struct span prefix = span_trim(span_of(section));
+    const char *name =
+        prefix.length ? arena_format(&file->arena, "%.*s.%s", SPAN_ARGUMENTS(prefix), key) : key;
+    struct span bare = {0};
+    file->problem = unquote(span_of(value), &bare);
+    if (!file->problem.code)
+        file->problem =
+            settings_set(file->settings, name, arena_copy(&file->arena, bare.data, bare.length));
+    return !file->problem.code;
 }
 
-/* Text that was copied from a web page, or joined from two files, has characters that nobody sees.
- */
-static struct span without_unseen(struct arena *arena, struct span text)
+/* Turns no-break spaces into spaces, and drops zero-width spaces and byte order marks. They come
+ * with text that was copied from a web page or joined from two files. */
+static struct span remove_invisible(struct arena *arena, struct span text)
 {
     char *plain = arena_alloc(arena, text.length + 1, 1);
     size_t length = 0;
@@ -122,36 +115,35 @@ static struct span without_unseen(struct arena *arena, struct span text)
     return (struct span){plain, length};
 }
 
-static struct problem read_file(struct reading *reading, const char *path)
+/* The options are global variables in Debian's build of inih, so only one thread at a time may read
+ * a settings file. */
+static void configure_inih(void)
 {
-    struct span saved;
-    TRY(file_read(&reading->arena, path, LARGEST_FILE, &saved));
-    reading->rest = without_unseen(&reading->arena, utf8_from_saved(&reading->arena, saved));
+    ini_use_stack = false;
+    ini_max_line = ini_initial_alloc = 2 * MAX_FILE_BYTES; /* UTF-16 can grow by half as UTF-8 */
+    ini_allow_multiline = false;       /* an indented line does not continue the one above */
+    ini_allow_inline_comments = false; /* inih would also cut a quoted value at a semicolon */
+    ini_stop_on_first_error = true;
+}
 
-    const size_t valid = MIN(utf8_valid_length(reading->rest), strlen(reading->rest.data));
-    if (valid < reading->rest.length) {
-        int line = 1;
-        for (size_t i = 0; i < valid; i++)
-            line += reading->rest.data[i] == '\n' ||
-                    (reading->rest.data[i] == '\r' && reading->rest.data[i + 1] != '\n');
-        return problem_of(PROBLEM_MALFORMED, "%s:%d: this is not UTF-8. Save the file as UTF-8",
-                          path, line);
-    }
+static struct problem read_file(struct settings_file *file, const char *path)
+{
+    struct span bytes;
+    TRY(file_read(&file->arena, path, MAX_FILE_BYTES, &bytes));
+    file->unread = remove_invisible(&file->arena, utf8_from_saved(&file->arena, bytes));
 
-    const int bad_line = ini_parse_stream(next_line, reading, take_setting, reading);
-    if (bad_line && (bad_line < reading->line || !reading->problem.code))
-        return problem_of(PROBLEM_MALFORMED, "%s:%d: expected [section] or key = value", path,
-                          bad_line);
-    if (reading->problem.code)
-        return problem_of(PROBLEM_MALFORMED, "%s:%d: %s", path, reading->line,
-                          reading->problem.detail);
-    return NO_PROBLEM;
+    configure_inih();
+    if (ini_parse_stream(read_line, file, set_value, file) == 0 && !file->problem.code)
+        return NO_PROBLEM;
+    return problem_of(PROBLEM_MALFORMED, "%s:%d: %s", path, file->line,
+                      file->problem.code ? file->problem.detail
+                                         : "expected [section] or key = value");
 }
 
 struct problem settings_read_file(struct settings *settings, const char *path)
 {
-    struct reading reading = {.settings = settings};
-    const struct problem problem = read_file(&reading, path);
-    arena_free(&reading.arena);
+    struct settings_file file = {.settings = settings};
+    const struct problem problem = read_file(&file, path);
+    arena_free(&file.arena);
     return problem;
 }

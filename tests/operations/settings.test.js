@@ -22,6 +22,7 @@ const FORMS = {
     "indents": CLEAN.replace(/^/gm, "    "),
     "no-break spaces": CLEAN.replaceAll(" ", "\u00a0").replace(/^/gm, "\u00a0"),
     "two files joined": CLEAN.replaceAll("[", "\ufeff["),
+    "long lines": `# ${"x".repeat(100000)}\n${eachValue(`${" ".repeat(300)}= ${" ".repeat(300)}$1`)}`,
     "full names without sections": "game.name=Café Moss\npeers.lease=20 minutes\n",
 };
 
@@ -42,6 +43,8 @@ test("faulty_settings_file_gets_the_line_and_the_cause", async () => {
         ["[peers]\nlease\n[game] name = x\n", /:2: expected \[section\]/],
         [Buffer.from("[game]\r\rname = caf\xe9\r", "latin1"), /:3: .*UTF-8/],
         [Buffer.from("\ufeff[log]\r\nformat = xml\r\n", "utf16le"), /:2: log\.format must be text or json, not "xml"/],
+        [Buffer.from("\ufeff[game]\nname = \ud800x\n", "utf16le"), /:2: .*UTF-8/],
+        [Buffer.from(CLEAN, "utf16le"), /:1: .*UTF-8/],
         ["[censsus]\nmin_gap = 1m\n", /:2: .*Did you mean census\.min_gap/],
         ["[census]\nmax_species = 1001\n", /:2: census\.max_species must be a whole number from 0 to 1000/],
         ["[game]\nname =\n", /:2: game\.name must be/],

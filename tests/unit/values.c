@@ -3,6 +3,7 @@
 #include "base/text/escape.h"
 #include "base/text/timestamp.h"
 #include "base/text/units.h"
+#include "base/text/utf8.h"
 #include "base/types/address.h"
 #include "base/types/name.h"
 #include "base/types/version.h"
@@ -164,7 +165,31 @@ TEST(integers_are_written_as_printf_writes_them)
     buffer_free(&theirs);
 }
 
-RUN_TESTS(cmocka_unit_test(integers_are_written_as_printf_writes_them),
+#define BYTES(literal) ((struct span){literal, sizeof literal - 1})
+
+TEST(byte_order_mark_alone_decides_the_encoding)
+{
+    const struct span cases[][2] = {
+        {BYTES("\xef\xbb\xbfz"), BYTES("z")},
+        {BYTES("\xff\xfez\0\x8d\x9f\x3d\xd8\x09\xdc"), BYTES("z龍🐉")},
+        {BYTES("\xfe\xff\0z\x9f\x8d\xd8\x3d\xdc\x09"), BYTES("z龍🐉")},
+        {BYTES("\xff\xfe"), BYTES("")},
+        {BYTES("y\0z\0"), BYTES("y\0z\0")},
+        /* Half a character, and half a surrogate pair, both end the text as invalid UTF-8. */
+        {BYTES("\xff\xfe\x8d\x9fz"), BYTES("龍\xff")},
+        {BYTES("\xff\xfey\0\x3d\xd8z\0"), BYTES("y\xff")},
+    };
+    struct arena arena = {0};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        const struct span text = utf8_from_saved(&arena, cases[i][0]);
+        assert_int_equal(text.length, cases[i][1].length);
+        assert_memory_equal(text.data, cases[i][1].data, text.length + 1);
+    }
+    arena_free(&arena);
+}
+
+RUN_TESTS(cmocka_unit_test(byte_order_mark_alone_decides_the_encoding),
+          cmocka_unit_test(integers_are_written_as_printf_writes_them),
           cmocka_unit_test(versions_compare_by_number_with_a_prerelease_first),
           cmocka_unit_test(names_are_trimmed_and_folded),
           cmocka_unit_test(name_that_folds_into_thousands_of_bytes_gets_a_short_key),
