@@ -1,6 +1,7 @@
+/* `muster simulate`: runs simulated peers against a server. */
 #include "cli/commands.h"
-#include "cli/simulation/arguments.h"
-#include "cli/simulation/live.h"
+#include "cli/shared/option_values.h"
+#include "cli/shared/simulation/live_run.h"
 
 struct simulate_options {
     const char *server;
@@ -15,7 +16,7 @@ struct simulate_options {
 
 #define AT(member) offsetof(struct simulate_options, member)
 
-static const struct option_row rows[] = {
+static const struct option_row option_rows[] = {
     {"--server", "URL", AT(server), OPTION_REQUIRED, "The server to play against"},
     {"--peers", "N", AT(peers), 0, "How many peers (default: 100)"},
     {"--duration", "TIME", AT(duration), 0, "How long to play (default: until Ctrl-C)"},
@@ -27,26 +28,27 @@ static const struct option_row rows[] = {
     {0},
 };
 
-static struct problem read_cast(const struct simulate_options *options, struct arena *arena,
-                                struct cast *cast)
+static struct problem read_simulation(const struct simulate_options *options, struct arena *arena,
+                                      struct simulation *simulation)
 {
     int64_t peers = 100;
     int64_t pace = 10;
     int64_t seed = 1;
-    TRY(argument_number("--peers", options->peers, 1, MAX_PLAYERS, &peers));
-    TRY(argument_number("--pace", options->pace, 1, 100000, &pace));
-    TRY(argument_number("--seed", options->seed, 0, UINT32_MAX, &seed));
-    *cast = (struct cast){.count = (size_t)peers,
-                          .seed = (uint64_t)seed,
-                          .day_zero = clock_now(&system_clock).wall,
-                          .pace = (double)pace};
-    /* A channel of their own keeps them off real players' lists. */
-    const char *fault = name_parse(
-        arena, span_of(options->channel ? options->channel : "simulated"), &cast->channel);
-    if (fault)
-        return problem_of(PROBLEM_INVALID_FIELD, "--channel %s", fault);
+    TRY(option_parse_number("--peers", options->peers, 1, MAX_PLAYERS, &peers));
+    TRY(option_parse_number("--pace", options->pace, 1, 100000, &pace));
+    TRY(option_parse_number("--seed", options->seed, 0, UINT32_MAX, &seed));
+    *simulation = (struct simulation){.count = (size_t)peers,
+                                      .seed = (uint64_t)seed,
+                                      .day_zero = clock_now(&system_clock).wall,
+                                      .pace = (double)pace};
+    /* Simulated peers get their own channel by default, so that real players never get them as
+     * contacts. */
+    const char *error = name_parse(
+        arena, span_of(options->channel ? options->channel : "simulated"), &simulation->channel);
+    if (error)
+        return problem_of(PROBLEM_INVALID_FIELD, "--channel %s", error);
     const char *version = options->version ? options->version : "1.4.0";
-    if (!version_parse(span_of(version), &cast->version))
+    if (!version_parse(span_of(version), &simulation->version))
         return problem_of(PROBLEM_INVALID_FIELD,
                           "--game-version must be a version such as 1.4.0, not \"%s\"", version);
     return NO_PROBLEM;
@@ -54,15 +56,16 @@ static struct problem read_cast(const struct simulate_options *options, struct a
 
 static struct problem simulate(const struct simulate_options *options, struct arena *arena)
 {
-    struct cast cast;
-    TRY(read_cast(options, arena, &cast));
-    struct live_plan plan = {.url = options->server, .arrivals = 2 * (int64_t)cast.count};
-    TRY(argument_duration("--duration", options->duration, &plan.duration));
-    TRY(argument_duration("--ramp", options->ramp, &plan.arrivals));
-    TRY(cast_gather(&cast, arena, cast.day_zero));
+    struct simulation simulation;
+    TRY(read_simulation(options, arena, &simulation));
+    struct live_run_options run_options = {.url = options->server,
+                                           .registration_ramp = 2 * (int64_t)simulation.count};
+    TRY(option_parse_duration("--duration", options->duration, &run_options.duration));
+    TRY(option_parse_duration("--ramp", options->ramp, &run_options.registration_ramp));
+    TRY(players_create(&simulation, arena, simulation.day_zero));
     fprintf(stderr, "playing %zu simulated peers, in cities from GeoNames. Ctrl-C ends it\n",
-            cast.count);
-    return live_play(&cast, &plan);
+            simulation.count);
+    return live_run(&simulation, &run_options);
 }
 
 static int run(const void *options)
@@ -76,7 +79,7 @@ static int run(const void *options)
 const struct command simulate_command = {
     .name = "simulate",
     .summary = "Play simulated peers against a server",
-    .options = rows,
+    .options = option_rows,
     .size = sizeof(struct simulate_options),
     .examples = "  muster simulate --server http://127.0.0.1:8080 --peers 500\n"
                 "  muster simulate --server http://127.0.0.1:8080 --duration 1h --ramp 6m\n",

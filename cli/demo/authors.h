@@ -1,8 +1,10 @@
-/* Simulated authors for the story's species. Their handles start with "sim-". */
+/* Adds the simulated species to the catalog, under invented authors whose names start with
+ * "sim-". */
 #pragma once
 
-#include "cli/simulation/story.h"
+#include "cli/shared/simulation/scenario.h"
 #include "server/app.h"
 
-/* Introduces each species that lives on that day of the story, and that is not yet marked. */
-struct problem authors_introduce(struct app *app, double day, bool introduced[STORY_SPECIES]);
+/* Adds each species that is alive on that day of the scenario and is not yet marked in
+ * `introduced`, and marks it. */
+struct problem authors_add_species(struct app *app, double day, bool introduced[SCENARIO_SPECIES]);

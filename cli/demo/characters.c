@@ -4,16 +4,16 @@
 #include "server/armorial/edit.h"
 
 enum {
-    IN_ONE_BATCH = 5000,
-    HIGHEST_LEVEL = 60,
+    BATCH_SIZE = 5000,
+    MAX_LEVEL = 60,
 };
 
-struct thing {
+struct demo_object {
     const char *name;
     const char *description;
 };
 
-static const struct thing households[] = {
+static const struct demo_object households[] = {
     {"House Ashgrove", "Foresters who keep the northern road open."},
     {"House Valdemar", "Old money, older grudges."},
     {"The Tidewardens", "They light the coast from Saltmere to the cape."},
@@ -23,7 +23,7 @@ static const struct thing households[] = {
     {"The Grey Company", "Swords for hire, paid in advance."},
     {"Order of the Fern", "Healers sworn to the deep woods."},
 };
-static const struct thing items[] = {
+static const struct demo_object items[] = {
     {"Yew longbow", "Taller than most who carry it."},
     {"Barrow blade", "Cold even in summer."},
     {"Tidewarden's lantern", "Burns under water."},
@@ -31,14 +31,14 @@ static const struct thing items[] = {
     {"Ashen staff", "Smells faintly of the last fire."},
     {"Traveller's cloak", "More patch than cloak."},
 };
-static const struct thing creatures[] = {
+static const struct demo_object creatures[] = {
     {"Marsh troll", "Slow to anger, and slower to stop."},
     {"Barrow wight", "Counts its coins every night."},
     {"Frost wolf", "Never hunts alone."},
     {"Ember drake", "Nests in cold forges."},
     {"Bog hopper", "Harmless, and everywhere."},
 };
-static const struct thing places[] = {
+static const struct demo_object places[] = {
     {"Whispering Wood", "The paths move when nobody looks."},
     {"Saltmere", "A harbour town on stilts."},
     {"The Barrows", "Nine hills, and a door in each."},
@@ -46,147 +46,155 @@ static const struct thing places[] = {
     {"Cinder Reach", "Black sand and warm springs."},
 };
 static const char *const races[] = {"Norvic", "Sylvan", "Dunfolk", "Tidekin"};
-static const char *const callings[] = {"Ranger", "Knight", "Mystic", "Rogue", "Bard"};
+static const char *const classes[] = {"Ranger", "Knight", "Mystic", "Rogue", "Bard"};
 static const char *const ranks[] = {"Initiate", "Initiate", "Squire", "Squire", "Warden", "Elder"};
-static const char *const first_sounds[] = {"Ald", "Bren", "Cael", "Dor", "El",   "Fen", "Gal",
-                                           "Hal", "Is",   "Jor",  "Kes", "Lys",  "Mar", "Nim",
-                                           "Or",  "Per",  "Row",  "Syl", "Thal", "Vey", "Wyn"};
-static const char *const last_sounds[] = {"arian", "wen",  "ric", "ora",  "dan", "ith", "mund",
-                                          "essa",  "orin", "ara", "wick", "iel", "van", "is",
-                                          "eth",   "una",  "gar", "ion",  "ys",  "ella"};
-/* So that the demo shows more than one script. */
+static const char *const name_prefixes[] = {"Ald", "Bren", "Cael", "Dor", "El",   "Fen", "Gal",
+                                            "Hal", "Is",   "Jor",  "Kes", "Lys",  "Mar", "Nim",
+                                            "Or",  "Per",  "Row",  "Syl", "Thal", "Vey", "Wyn"};
+static const char *const name_suffixes[] = {"arian", "wen",  "ric", "ora",  "dan", "ith", "mund",
+                                            "essa",  "orin", "ara", "wick", "iel", "van", "is",
+                                            "eth",   "una",  "gar", "ion",  "ys",  "ella"};
+/* These names make the demo show other scripts than Latin. */
 static const char *const other_names[] = {"Éowen Brûlé", "Ярослава", "ليلى الصيادة", "龙之影",
                                           "Pip 🦊"};
 
-struct world {
+struct character_generator {
     struct armorial *armorial;
     struct arena arena;
     struct random random;
     struct edits edits;
 };
 
-#define PICK(world, array) ((array)[random_below(&(world)->random, COUNT_OF(array))])
+#define PICK(generator, array) ((array)[random_below(&(generator)->random, COUNT_OF(array))])
 
-static int64_t between(struct world *world, int64_t min, int64_t max)
+static int64_t random_between(struct character_generator *generator, int64_t min, int64_t max)
 {
-    return min + (int64_t)random_below(&world->random, (uint64_t)(max - min + 1));
+    return min + (int64_t)random_below(&generator->random, (uint64_t)(max - min + 1));
 }
 
-static struct edit *add(struct world *world, enum object_kind kind, const char *id,
-                        const char *name, const char *template)
+static struct edit *add_edit(struct character_generator *generator, enum object_kind kind,
+                             const char *id, const char *name, const char *template)
 {
-    struct edit *edit = ARENA_PUSH(&world->arena, world->edits);
+    struct edit *edit = ARENA_PUSH(&generator->arena, generator->edits);
     *edit = (struct edit){.verb = EDIT_PUT, .id = id, .kind = kind};
-    name_parse(&world->arena, span_of(name), &edit->name);
+    name_parse(&generator->arena, span_of(name), &edit->name);
     if (template)
-        name_parse(&world->arena, span_of(template), &edit->template);
+        name_parse(&generator->arena, span_of(template), &edit->template);
     return edit;
 }
 
-/* These set a property of what was added last. */
-static void set(struct world *world, const char *name, struct value value)
+/* set_property(), set_text() and set_number() apply to the edit that was added last. */
+static void set_property(struct character_generator *generator, const char *name,
+                         struct value value)
 {
-    struct edit *edit = &world->edits.items[world->edits.count - 1];
-    *ARENA_PUSH(&world->arena, edit->changes) = (struct property){name, value};
+    struct edit *edit = &generator->edits.items[generator->edits.count - 1];
+    *ARENA_PUSH(&generator->arena, edit->changes) = (struct property){name, value};
 }
 
-static void set_text(struct world *world, const char *name, const char *text)
+static void set_text(struct character_generator *generator, const char *name, const char *text)
 {
-    set(world, name, (struct value){VALUE_TEXT, .text = text});
+    set_property(generator, name, (struct value){VALUE_TEXT, .text = text});
 }
 
-static void set_number(struct world *world, const char *name, int64_t number)
+static void set_number(struct character_generator *generator, const char *name, int64_t number)
 {
-    set(world, name, (struct value){VALUE_INTEGER, .integer = number});
+    set_property(generator, name, (struct value){VALUE_INTEGER, .integer = number});
 }
 
-static void add_things(struct world *world, enum object_kind kind, const struct thing *things,
-                       size_t count, const char *measure)
+static void add_objects(struct character_generator *generator, enum object_kind kind,
+                        const struct demo_object *objects, size_t count,
+                        const char *number_property)
 {
     for (size_t i = 0; i < count; i++) {
         const char *id =
-            arena_format(&world->arena, "%s-%zu", armorial_words(kind)->singular, i + 1);
-        add(world, kind, id, things[i].name, NULL);
-        set_text(world, "description", things[i].description);
-        set_number(world, measure, between(world, 20, 900));
+            arena_format(&generator->arena, "%s-%zu", armorial_words(kind)->singular, i + 1);
+        add_edit(generator, kind, id, objects[i].name, NULL);
+        set_text(generator, "description", objects[i].description);
+        set_number(generator, number_property, random_between(generator, 20, 900));
         if (kind != KIND_HOUSEHOLD)
-            set_number(world, "level", between(world, 1, HIGHEST_LEVEL));
+            set_number(generator, "level", random_between(generator, 1, MAX_LEVEL));
     }
 }
 
-static void add_templates(struct world *world)
+static void add_templates(struct character_generator *generator)
 {
-    add(world, 0, NULL, "humanoid", NULL);
-    set_number(world, "health_max", 30);
-    set_number(world, "willpower_max", 20);
+    add_edit(generator, 0, NULL, "humanoid", NULL);
+    set_number(generator, "health_max", 30);
+    set_number(generator, "willpower_max", 20);
     for (size_t i = 0; i < COUNT_OF(races); i++) {
-        add(world, 0, NULL, races[i], "humanoid");
-        set_text(world, "race", races[i]);
-        set_number(world, "willpower_max", 20 + 10 * (int64_t)i);
+        add_edit(generator, 0, NULL, races[i], "humanoid");
+        set_text(generator, "race", races[i]);
+        set_number(generator, "willpower_max", 20 + 10 * (int64_t)i);
     }
 }
 
-static const char *name_of(struct world *world, size_t number)
+static const char *name_of(struct character_generator *generator, size_t number)
 {
-    const size_t firsts = COUNT_OF(first_sounds);
-    const size_t plain = firsts * COUNT_OF(last_sounds);
+    const size_t prefixes = COUNT_OF(name_prefixes);
+    const size_t combinations = prefixes * COUNT_OF(name_suffixes);
     if (number && number <= COUNT_OF(other_names))
         return other_names[number - 1];
-    const char *name = arena_format(&world->arena, "%s%s", first_sounds[number % firsts],
-                                    last_sounds[number % plain / firsts]);
-    return number < plain ? name : arena_format(&world->arena, "%s %zu", name, number / plain + 1);
+    const char *name = arena_format(&generator->arena, "%s%s", name_prefixes[number % prefixes],
+                                    name_suffixes[number % combinations / prefixes]);
+    return number < combinations
+               ? name
+               : arena_format(&generator->arena, "%s %zu", name, number / combinations + 1);
 }
 
-static void add_character(struct world *world, size_t number)
+static void add_character(struct character_generator *generator, size_t number)
 {
-    const char *calling = PICK(world, callings);
-    const char *zone = PICK(world, places).name;
-    const int64_t level = between(world, 1, between(world, 5, HIGHEST_LEVEL));
+    const char *class_name = PICK(generator, classes);
+    const char *zone = PICK(generator, places).name;
+    const int64_t level = random_between(generator, 1, random_between(generator, 5, MAX_LEVEL));
     const int64_t health_max = 24 + 6 * level;
-    add(world, KIND_CHARACTER, arena_format(&world->arena, "%zu", 3756 + number),
-        name_of(world, number), PICK(world, races));
-    set_text(
-        world, "description",
-        arena_format(&world->arena, "%s, last seen in %s. A simulated character.", calling, zone));
-    set_text(world, "class", calling);
-    set_text(world, "gender", between(world, 0, 1) ? "Female" : "Male");
-    set_text(world, "zone", zone);
-    set_number(world, "level", level);
-    set_number(world, "experience", level * level * 100 + between(world, 0, level * 200));
-    set_number(world, "gold", between(world, 0, level * 400));
-    set_number(world, "health", between(world, health_max / 4, health_max));
-    set_number(world, "health_max", health_max);
-    set_number(world, "willpower", between(world, 4, 20));
-    set_number(world, "x", between(world, -200, 200));
-    set_number(world, "y", between(world, -200, 200));
-    set_number(world, "z", between(world, 0, 9));
-    set(world, "online", (struct value){VALUE_BOOLEAN, .truth = !number || !between(world, 0, 3)});
-    if (!number || between(world, 0, 4)) {
-        set_text(world, HOUSEHOLD_PROPERTY, PICK(world, households).name);
-        set_text(world, "rank", PICK(world, ranks));
+    add_edit(generator, KIND_CHARACTER, arena_format(&generator->arena, "%zu", 3756 + number),
+             name_of(generator, number), PICK(generator, races));
+    set_text(generator, "description",
+             arena_format(&generator->arena, "%s, last seen in %s. A simulated character.",
+                          class_name, zone));
+    set_text(generator, "class", class_name);
+    set_text(generator, "gender", random_between(generator, 0, 1) ? "Female" : "Male");
+    set_text(generator, "zone", zone);
+    set_number(generator, "level", level);
+    set_number(generator, "experience",
+               level * level * 100 + random_between(generator, 0, level * 200));
+    set_number(generator, "gold", random_between(generator, 0, level * 400));
+    set_number(generator, "health", random_between(generator, health_max / 4, health_max));
+    set_number(generator, "health_max", health_max);
+    set_number(generator, "willpower", random_between(generator, 4, 20));
+    set_number(generator, "x", random_between(generator, -200, 200));
+    set_number(generator, "y", random_between(generator, -200, 200));
+    set_number(generator, "z", random_between(generator, 0, 9));
+    set_property(
+        generator, "online",
+        (struct value){VALUE_BOOLEAN, .truth = !number || !random_between(generator, 0, 3)});
+    if (!number || random_between(generator, 0, 4)) {
+        set_text(generator, HOUSEHOLD_PROPERTY, PICK(generator, households).name);
+        set_text(generator, "rank", PICK(generator, ranks));
     }
 }
 
-static struct problem store(struct world *world)
+static struct problem store_edits(struct character_generator *generator)
 {
-    const struct problem problem = armorial_edit_now(world->armorial, &world->arena, &world->edits);
-    arena_free(&world->arena);
-    world->edits = (struct edits){0};
+    const struct problem problem =
+        armorial_edit_now(generator->armorial, &generator->arena, &generator->edits);
+    arena_free(&generator->arena);
+    generator->edits = (struct edits){0};
     return problem;
 }
 
 struct problem demo_characters_add(struct armorial *armorial, uint64_t seed, size_t count)
 {
-    struct world world = {armorial, .random = {seed}};
-    add_templates(&world);
-    add_things(&world, KIND_HOUSEHOLD, households, COUNT_OF(households), "renown");
-    add_things(&world, KIND_ITEM, items, COUNT_OF(items), "price");
-    add_things(&world, KIND_CREATURE, creatures, COUNT_OF(creatures), "health");
-    add_things(&world, KIND_PLACE, places, COUNT_OF(places), "visitors");
+    struct character_generator generator = {armorial, .random = {seed}};
+    add_templates(&generator);
+    add_objects(&generator, KIND_HOUSEHOLD, households, COUNT_OF(households), "renown");
+    add_objects(&generator, KIND_ITEM, items, COUNT_OF(items), "price");
+    add_objects(&generator, KIND_CREATURE, creatures, COUNT_OF(creatures), "health");
+    add_objects(&generator, KIND_PLACE, places, COUNT_OF(places), "visitors");
     for (size_t number = 0; number < count; number++) {
-        add_character(&world, number);
-        if (world.edits.count == IN_ONE_BATCH)
-            TRY(store(&world));
+        add_character(&generator, number);
+        if (generator.edits.count == BATCH_SIZE)
+            TRY(store_edits(&generator));
     }
-    return store(&world);
+    return store_edits(&generator);
 }

@@ -7,5 +7,6 @@ enum {
     DEMO_CHARACTERS = 360,
 };
 
-/* The same seed gives the same world. Waits for the store. */
+/* Adds `count` characters and the other objects, and waits until they are stored. The same seed
+ * gives the same objects. */
 struct problem demo_characters_add(struct armorial *armorial, uint64_t seed, size_t count);

@@ -1,10 +1,12 @@
+/* `muster demo`: fills a data folder with simulated history, and then serves it while simulated
+ * peers play. */
 #include "cli/commands.h"
 #include "cli/demo/characters.h"
 #include "cli/demo/folder.h"
 #include "cli/demo/past.h"
 #include "cli/serve.h"
-#include "cli/simulation/arguments.h"
-#include "cli/simulation/live.h"
+#include "cli/shared/option_values.h"
+#include "cli/shared/simulation/live_run.h"
 
 struct demo_options {
     struct serve_options serve;
@@ -15,7 +17,7 @@ struct demo_options {
 
 #define AT(member) offsetof(struct demo_options, member)
 
-static const struct option_row rows[] = {
+static const struct option_row option_rows[] = {
     {"--data", "DIR", AT(serve.data), 0, "A folder for the demo alone (default: demo-data)"},
     {"--listen", "HOST:PORT", AT(serve.listen), 0, "Where to listen (default: 127.0.0.1:8080)"},
     {"--set", "section.key=value", AT(serve.sets), OPTION_REPEATS, "One setting"},
@@ -25,28 +27,31 @@ static const struct option_row rows[] = {
     {0},
 };
 
-/* Fewer samples than a real server takes, so that two weeks pass in seconds. */
+/* These settings take fewer samples than a real server does, so that two weeks are simulated in
+ * seconds. */
 static const char *const presets[][2] = {
     {"server.data", "demo-data"},
     {"game.name", "Mossworld"},
     {"portal.notice", "This is a demo. Its peers and all its data are simulated, in cities from "
                       "GeoNames (CC BY 4.0)."},
     {"census.interval", "15m"},
-    {"census.min_gap", "1s"}, /* live play follows the past at once */
+    {"census.min_gap", "1s"}, /* the live run starts right after the last past report */
     {"census.stale_after", "40m"},
     {"peers.lease", "20m"},
 };
 
-static void place_players(const struct cast *cast, struct settings *settings)
+static void add_geo_overrides(const struct simulation *simulation, struct settings *settings)
 {
-    for (const struct player *each = cast->players; each < cast->players + cast->count; each++)
+    for (const struct player *player = simulation->players;
+         player < simulation->players + simulation->count; player++)
         *ARENA_PUSH(&settings->arena, settings->geo.overrides) = (struct geo_override){
-            {each->address, 128}, {place_cell(&each->position), each->country}};
+            {player->address, 128}, {place_cell(&player->position), player->country}};
 }
 
-/* Finds out before the wait, not after it, whether the server can listen where its peers call. */
-static struct problem try_listening(const struct settings *settings, const struct log *log,
-                                    const char **host)
+/* Checks that the server can listen where its peers will call it, before the time is spent on
+ * simulating the past. Sets `host` to the address that they call. */
+static struct problem check_listen_address(const struct settings *settings, const struct log *log,
+                                           const char **host)
 {
     *host = settings->server.listen.host;
     struct span rest = span_of(*host);
@@ -64,47 +69,49 @@ static struct problem try_listening(const struct settings *settings, const struc
     return problem;
 }
 
-static struct problem serve_live(struct cast *cast, struct settings *settings,
+static struct problem serve_live(struct simulation *simulation, struct settings *settings,
                                  const struct log *log, const char *host)
 {
     struct site *site;
     TRY(serve_start(settings, log, &site));
     const char *port = strrchr(http_url(site->http), ':');
-    const struct live_plan plan = {
+    const struct live_run_options run_options = {
         .url = arena_format(&settings->arena, "http://%s%s", host, port),
-        .arrivals = SECOND,
-        .first_reports = settings->census.interval,
+        .registration_ramp = SECOND,
+        .report_ramp = settings->census.interval,
     };
-    struct problem problem = demo_characters_add(site->app->armorial, cast->seed, DEMO_CHARACTERS);
+    struct problem problem =
+        demo_characters_add(site->app->armorial, simulation->seed, DEMO_CHARACTERS);
     if (!problem.code)
-        problem = live_play(cast, &plan);
+        problem = live_run(simulation, &run_options);
     site_close(site);
     return problem;
 }
 
-static struct problem demo(const void *given, struct settings *settings)
+static struct problem demo(const void *parsed, struct settings *settings)
 {
-    const struct demo_options *options = given;
+    const struct demo_options *options = parsed;
     int64_t peers = 160;
     int64_t seed = 1;
     int64_t history = 14 * DAY;
-    TRY(argument_number("--peers", options->peers, 1, 5000, &peers));
-    TRY(argument_number("--seed", options->seed, 0, UINT32_MAX, &seed));
-    TRY(argument_duration("--history", options->history, &history));
+    TRY(option_parse_number("--peers", options->peers, 1, 5000, &peers));
+    TRY(option_parse_number("--seed", options->seed, 0, UINT32_MAX, &seed));
+    TRY(option_parse_duration("--history", options->history, &history));
     for (size_t i = 0; i < COUNT_OF(presets); i++)
         TRY(settings_set(settings, presets[i][0], presets[i][1]));
     TRY(serve_read_settings(&options->serve, settings));
     const struct log log = {stderr, &system_clock, settings->log.level, settings->log.format};
     const char *host;
-    TRY(try_listening(settings, &log, &host));
+    TRY(check_listen_address(settings, &log, &host));
 
     const int64_t now = clock_now(&system_clock).wall;
-    struct cast cast = {.count = (size_t)peers, .seed = (uint64_t)seed, .day_zero = now, .pace = 1};
-    TRY(cast_gather(&cast, &settings->arena, now - history));
-    place_players(&cast, settings);
-    TRY(folder_claim_for_demo(&settings->arena, settings->server.data));
-    TRY(past_play(&cast, settings, now - history));
-    return serve_live(&cast, settings, &log, host);
+    struct simulation simulation = {
+        .count = (size_t)peers, .seed = (uint64_t)seed, .day_zero = now, .pace = 1};
+    TRY(players_create(&simulation, &settings->arena, now - history));
+    add_geo_overrides(&simulation, settings);
+    TRY(demo_folder_prepare(&settings->arena, settings->server.data));
+    TRY(past_simulate(&simulation, settings, now - history));
+    return serve_live(&simulation, settings, &log, host);
 }
 
 static int run(const void *options)
@@ -115,7 +122,7 @@ static int run(const void *options)
 const struct command demo_command = {
     .name = "demo",
     .summary = "Serve two weeks of simulated history, with live simulated peers",
-    .options = rows,
+    .options = option_rows,
     .size = sizeof(struct demo_options),
     .examples = "  muster demo\n"
                 "  muster demo --listen 127.0.0.1:9000 --history 2d\n",

@@ -1,9 +1,9 @@
-/* The demo's data folder, which starts afresh each time. */
+/* The demo's data folder, which is emptied at each start. */
 #pragma once
 
 #include "base/arena.h"
 #include "base/problem.h"
 
-/* Makes the folder, or empties one that an earlier demo marked as its own. Refuses, and changes
- * nothing, if it holds anything else or a server has it. */
-struct problem folder_claim_for_demo(struct arena *arena, const char *folder);
+/* Creates the folder, or empties one that has the marker file of an earlier demo. Fails without
+ * changing anything if the folder holds other files, or if a server is using it. */
+struct problem demo_folder_prepare(struct arena *arena, const char *folder);

@@ -11,17 +11,17 @@
 #define OUTAGE_LENGTH (5 * HOUR)
 
 struct past {
-    struct cast *cast;
+    struct simulation *simulation;
     const struct settings *settings;
     struct manual_clock clock;
     struct log log;
-    struct app *app; /* NULL while it is down */
-    bool *present;   /* for each player */
-    bool introduced[STORY_SPECIES];
+    struct app *app;  /* NULL during the outage */
+    bool *was_online; /* for each player */
+    bool introduced[SCENARIO_SPECIES];
     sem_t finished;
 };
 
-struct turn {
+struct player_call {
     struct completion completion;
     sem_t *finished;
     struct report report;
@@ -29,62 +29,64 @@ struct turn {
     struct arena arena;
 };
 
-static void finish_turn(struct completion *completion)
+static void finish_call(struct completion *completion)
 {
-    sem_post(CONTAINER_OF(completion, struct turn, completion)->finished);
+    sem_post(CONTAINER_OF(completion, struct player_call, completion)->finished);
 }
 
-/* With no problem, the turn's completion is to come. */
-static struct problem start_turn(struct past *past, struct player *player, bool playing,
-                                 struct turn *turn)
+/* Starts the player's registration and report, or its leaving if it is not online. On success the
+ * call's completion runs later. */
+static struct problem start_call(struct past *past, struct player *player, bool online,
+                                 struct player_call *call)
 {
     const struct caller caller = {player->address, clock_now(&past->clock.clock)};
-    *turn = (struct turn){.completion.done = finish_turn, .finished = &past->finished};
-    if (!playing) {
+    *call = (struct player_call){.completion.done = finish_call, .finished = &past->finished};
+    if (!online) {
         peers_leave(past->app->peers, &player->id);
-        census_leave(past->app->census, &player->id, &caller, &turn->arena, &turn->completion);
+        census_leave(past->app->census, &player->id, &caller, &call->arena, &call->completion);
         return NO_PROBLEM;
     }
-    const struct registration registration = cast_registration(past->cast, player, caller.now.wall);
+    const struct registration registration =
+        player_registration(past->simulation, player, caller.now.wall);
     struct lease lease;
-    TRY(peers_register(past->app->peers, &registration, &caller, &turn->arena, &lease));
-    cast_advance(past->cast, player, caller.now.wall);
-    turn->report = cast_report(past->cast, player, &turn->arena);
-    census_report(past->app->census, &turn->report, &caller, &turn->arena, &turn->receipt,
-                  &turn->completion);
+    TRY(peers_register(past->app->peers, &registration, &caller, &call->arena, &lease));
+    player_advance(past->simulation, player, caller.now.wall);
+    call->report = player_report(past->simulation, player, &call->arena);
+    census_report(past->app->census, &call->report, &caller, &call->arena, &call->receipt,
+                  &call->completion);
     return NO_PROBLEM;
 }
 
-/* Everybody calls at once, so that they share a few commits. */
-static struct problem play_round(struct past *past)
+/* All players call at once, so that their reports share a few commits. */
+static struct problem run_player_calls(struct past *past)
 {
-    struct turn *turns = memory_alloc(past->cast->count, sizeof *turns);
+    struct player_call *calls = memory_alloc(past->simulation->count, sizeof *calls);
     struct problem problem = NO_PROBLEM;
-    size_t awaited = 0;
-    for (size_t i = 0; i < past->cast->count && !problem.code; i++) {
-        struct player *player = &past->cast->players[i];
-        const bool playing = cast_is_playing(past->cast, player, past->clock.wall);
-        if (playing || past->present[i]) {
-            problem = start_turn(past, player, playing, &turns[i]);
-            awaited += !problem.code;
+    size_t pending = 0;
+    for (size_t i = 0; i < past->simulation->count && !problem.code; i++) {
+        struct player *player = &past->simulation->players[i];
+        const bool online = player_is_online(past->simulation, player, past->clock.wall);
+        if (online || past->was_online[i]) {
+            problem = start_call(past, player, online, &calls[i]);
+            pending += !problem.code;
         }
-        past->present[i] = playing;
+        past->was_online[i] = online;
     }
-    while (awaited)
-        awaited -= sem_wait(&past->finished) == 0;
-    for (size_t i = 0; i < past->cast->count; i++) {
+    while (pending)
+        pending -= sem_wait(&past->finished) == 0;
+    for (size_t i = 0; i < past->simulation->count; i++) {
         if (!problem.code)
-            problem = turns[i].completion.problem;
-        arena_free(&turns[i].arena);
+            problem = calls[i].completion.problem;
+        arena_free(&calls[i].arena);
     }
-    free(turns);
+    free(calls);
     return problem;
 }
 
-static struct problem play_period(struct past *past)
+static struct problem simulate_interval(struct past *past)
 {
     const int64_t interval = past->settings->census.interval;
-    const int64_t into_outage = past->clock.wall - (past->cast->day_zero - OUTAGE_AGO);
+    const int64_t into_outage = past->clock.wall - (past->simulation->day_zero - OUTAGE_AGO);
     if (into_outage >= 0 && into_outage < OUTAGE_LENGTH) {
         app_close(past->app);
         past->app = NULL;
@@ -93,23 +95,23 @@ static struct problem play_period(struct past *past)
     }
     if (!past->app)
         TRY(app_open(past->settings, &past->log, "", &past->app));
-    const double day = (double)(past->clock.wall - past->cast->day_zero) / DAY;
-    TRY(authors_introduce(past->app, day, past->introduced));
+    const double day = (double)(past->clock.wall - past->simulation->day_zero) / DAY;
+    TRY(authors_add_species(past->app, day, past->introduced));
     manual_clock_advance(&past->clock, interval - SECOND);
-    TRY(play_round(past));
+    TRY(run_player_calls(past));
     manual_clock_advance(&past->clock, SECOND);
     store_wait_idle(past->app->services.store);
     return NO_PROBLEM;
 }
 
-static struct problem play_periods(struct past *past)
+static struct problem simulate_until_now(struct past *past)
 {
     const int64_t interval = past->settings->census.interval;
     const int64_t from = past->clock.wall;
     const bool on_terminal = isatty(STDERR_FILENO);
     int64_t shown = -1;
     for (int64_t now; past->clock.wall + interval <= (now = clock_now(&system_clock).wall);) {
-        TRY(play_period(past));
+        TRY(simulate_interval(past));
         const int64_t percent = 100 * (past->clock.wall - from) / (now - from);
         const int64_t step = on_terminal ? percent : percent / 25;
         if (step != shown)
@@ -120,16 +122,17 @@ static struct problem play_periods(struct past *past)
     return NO_PROBLEM;
 }
 
-struct problem past_play(struct cast *cast, const struct settings *settings, int64_t from)
+struct problem past_simulate(struct simulation *simulation, const struct settings *settings,
+                             int64_t from)
 {
-    struct past past = {.cast = cast, .settings = settings};
+    struct past past = {.simulation = simulation, .settings = settings};
     manual_clock_start(&past.clock, clock_floor(from, settings->census.interval));
     past.log = (struct log){stderr, &past.clock.clock, LOG_WARNING};
-    past.present = memory_alloc(cast->count, sizeof *past.present);
+    past.was_online = memory_alloc(simulation->count, sizeof *past.was_online);
     sem_init(&past.finished, 0, 0);
-    const struct problem problem = play_periods(&past);
+    const struct problem problem = simulate_until_now(&past);
     app_close(past.app);
     sem_destroy(&past.finished);
-    free(past.present);
+    free(past.was_online);
     return problem;
 }

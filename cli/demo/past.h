@@ -1,8 +1,10 @@
-/* Gives a data folder a simulated past, by playing the cast against the real app on a fast clock.
- */
+/* Gives a data folder a simulated history. It runs the server's real code on a manual clock, and
+ * passes the players' registrations and reports straight to it. */
 #pragma once
 
-#include "cli/simulation/cast.h"
+#include "cli/shared/simulation/players.h"
 
-/* From the wall time `from` up to the present. Shows its progress on standard error. */
-struct problem past_play(struct cast *cast, const struct settings *settings, int64_t from);
+/* Simulates from the wall time `from` up to the present, and shows its progress on standard
+ * error. */
+struct problem past_simulate(struct simulation *simulation, const struct settings *settings,
+                             int64_t from);

@@ -1,4 +1,5 @@
-/* Real cities, from GeoNames (CC BY 4.0) as Debian's libtimezonemap-data installs them. */
+/* The cities that simulated players live in. The data is from GeoNames (CC BY 4.0), as Debian's
+ * libtimezonemap-data installs it. */
 #pragma once
 
 #include "base/problem.h"
@@ -10,7 +11,7 @@
 struct city {
     struct position position;
     uint16_t country;
-    uint64_t people_so_far; /* in this city and all before it */
+    uint64_t cumulative_population; /* of this city and all before it in the list */
 };
 
 struct cities {
@@ -18,8 +19,8 @@ struct cities {
     size_t count;
 };
 
-/* Into the arena. With no problem there is at least one. */
+/* Reads the list into `arena`. On success it has at least one city. */
 struct problem cities_read(struct arena *arena, struct cities *cities);
 
-/* The home of a person picked at random. */
+/* Picks a city at random, weighted by population. */
 const struct city *cities_pick(const struct cities *cities, struct random *random);

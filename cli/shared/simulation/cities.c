@@ -1,29 +1,31 @@
-#include "cli/simulation/cities.h"
+#include "cli/shared/simulation/cities.h"
 
 #include "base/os/file.h"
 
 enum {
     MAX_BYTES = 64 * 1024 * 1024,
-    LATITUDE = 4,
-    LONGITUDE = 5,
-    COUNTRY = 8,
-    PEOPLE = 14,
+    COLUMN_LATITUDE = 4,
+    COLUMN_LONGITUDE = 5,
+    COLUMN_COUNTRY = 8,
+    COLUMN_POPULATION = 14,
 };
 
 static void add_city(struct arena *arena, struct cities *cities, struct span line)
 {
-    struct span columns[PEOPLE + 1];
+    struct span columns[COLUMN_POPULATION + 1];
     for (size_t i = 0; i < COUNT_OF(columns); i++)
         if (!span_split(&line, '\t', &columns[i]))
             return;
-    struct city city = {.country = place_country(columns[COUNTRY])};
-    int64_t people;
-    if (!span_to_number(columns[LATITUDE], &city.position.lat) ||
-        !span_to_number(columns[LONGITUDE], &city.position.lon) ||
-        !span_to_integer(columns[PEOPLE], &people) || people <= 0 || !city.country)
+    struct city city = {.country = place_country(columns[COLUMN_COUNTRY])};
+    int64_t population;
+    if (!span_to_number(columns[COLUMN_LATITUDE], &city.position.lat) ||
+        !span_to_number(columns[COLUMN_LONGITUDE], &city.position.lon) ||
+        !span_to_integer(columns[COLUMN_POPULATION], &population) || population <= 0 ||
+        !city.country)
         return;
-    const uint64_t before = cities->count ? cities->items[cities->count - 1].people_so_far : 0;
-    city.people_so_far = before + (uint64_t)people;
+    const uint64_t before =
+        cities->count ? cities->items[cities->count - 1].cumulative_population : 0;
+    city.cumulative_population = before + (uint64_t)population;
     *ARENA_PUSH(arena, *cities) = city;
 }
 
@@ -44,10 +46,10 @@ const struct city *cities_pick(const struct cities *cities, struct random *rando
 {
     size_t low = 0;
     size_t high = cities->count - 1;
-    const uint64_t person = random_below(random, cities->items[high].people_so_far);
+    const uint64_t person = random_below(random, cities->items[high].cumulative_population);
     while (low < high) {
         const size_t middle = (low + high) / 2;
-        if (cities->items[middle].people_so_far > person)
+        if (cities->items[middle].cumulative_population > person)
             high = middle;
         else
             low = middle + 1;

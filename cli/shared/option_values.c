@@ -1,12 +1,12 @@
-#include "cli/simulation/arguments.h"
+#include "cli/shared/option_values.h"
 
 #include "base/clock.h"
 #include "base/text/units.h"
 
 #include <inttypes.h>
 
-struct problem argument_number(const char *option, const char *text, int64_t min, int64_t max,
-                               int64_t *number)
+struct problem option_parse_number(const char *option, const char *text, int64_t min, int64_t max,
+                                   int64_t *number)
 {
     if (!text || (span_to_integer(span_of(text), number) && *number >= min && *number <= max))
         return NO_PROBLEM;
@@ -15,7 +15,7 @@ struct problem argument_number(const char *option, const char *text, int64_t min
                       option, min, max, text);
 }
 
-struct problem argument_duration(const char *option, const char *text, int64_t *duration)
+struct problem option_parse_duration(const char *option, const char *text, int64_t *duration)
 {
     if (!text || (units_parse_duration(span_of(text), duration) && *duration <= 1000 * DAY))
         return NO_PROBLEM;
