@@ -9,7 +9,7 @@
 
 enum {
     FIRST_BLOCK = 4096,
-    LARGEST_BLOCK = 256 * 1024,
+    MAX_BLOCK = 256 * 1024,
     FIRST_ITEMS = 4,
 };
 
@@ -21,24 +21,25 @@ struct arena_block {
 
 static void add_block(struct arena *arena, size_t needed)
 {
-    const size_t usual = arena->blocks ? MIN(arena->blocks->size * 2, LARGEST_BLOCK) : FIRST_BLOCK;
-    const size_t size = MAX(needed, usual);
+    const size_t regular = arena->blocks ? MIN(arena->blocks->size * 2, MAX_BLOCK) : FIRST_BLOCK;
+    const size_t size = MAX(needed, regular);
     struct arena_block *block = memory_resize(NULL, 1, sizeof *block + size);
     block->older = arena->blocks;
     block->size = size;
     *arena = (struct arena){block, block->bytes, size};
-    /* So that AddressSanitizer sees an overrun inside a block. */
+    /* Unused bytes stay poisoned, so that AddressSanitizer sees an overrun inside a block. */
     ASAN_POISON_MEMORY_REGION(block->bytes, size);
 }
 
-static void *take(struct arena *arena, size_t size)
+static void *allocate(struct arena *arena, size_t size)
 {
-    const size_t step = (size + alignof(max_align_t)) & ~(alignof(max_align_t) - 1);
-    if (step > arena->left)
-        add_block(arena, step);
+    /* This adds at least one byte of padding, which stays poisoned. */
+    const size_t padded = (size + alignof(max_align_t)) & ~(alignof(max_align_t) - 1);
+    if (padded > arena->left)
+        add_block(arena, padded);
     void *memory = arena->next;
-    arena->next += step;
-    arena->left -= step;
+    arena->next += padded;
+    arena->left -= padded;
     ASAN_UNPOISON_MEMORY_REGION(memory, size);
     return memory;
 }
@@ -48,12 +49,12 @@ void *arena_alloc(struct arena *arena, size_t count, size_t size)
     size_t bytes;
     if (__builtin_mul_overflow(count, size, &bytes) || bytes > SIZE_MAX / 2)
         abort();
-    return memset(take(arena, bytes), 0, bytes);
+    return memset(allocate(arena, bytes), 0, bytes);
 }
 
 char *arena_copy(struct arena *arena, const void *bytes, size_t length)
 {
-    char *copy = take(arena, length + 1);
+    char *copy = allocate(arena, length + 1);
     if (length)
         memcpy(copy, bytes, length);
     copy[length] = '\0';
@@ -67,13 +68,13 @@ char *arena_text(struct arena *arena, const char *text)
 
 char *arena_vformat(struct arena *arena, const char *format, va_list arguments)
 {
-    va_list again;
-    va_copy(again, arguments);
+    va_list copy;
+    va_copy(copy, arguments);
     const int length = vsnprintf(NULL, 0, format, arguments);
     const size_t size = (size_t)MAX(length, 0) + 1;
     char *text = arena_alloc(arena, size, 1);
-    vsnprintf(text, size, format, again);
-    va_end(again);
+    vsnprintf(text, size, format, copy);
+    va_end(copy);
     return text;
 }
 

@@ -44,11 +44,11 @@ void buffer_add_decimal(struct buffer *buffer, double number, int decimals)
 void buffer_format(struct buffer *buffer, const char *format, ...)
 {
     for (size_t needed = 64;;) {
-        char *room = buffer_reserve(buffer, needed);
+        char *end = buffer_reserve(buffer, needed);
         const size_t size = buffer->capacity - buffer->length;
         va_list arguments;
         va_start(arguments, format);
-        const int length = vsnprintf(room, size, format, arguments);
+        const int length = vsnprintf(end, size, format, arguments);
         va_end(arguments);
         needed = (size_t)MAX(length, 0);
         if (needed < size) {

@@ -1,4 +1,5 @@
-/* A growing run of bytes on the heap. A zeroed buffer is an empty one. One thread at a time. */
+/* A growable array of bytes on the heap. A zeroed buffer is empty. Only one thread at a time may
+ * use a buffer. */
 #pragma once
 
 #include "base/memory.h"
@@ -12,9 +13,11 @@ struct buffer {
     size_t capacity;
 };
 
+/* The slow path of buffer_reserve(). Call that instead. */
 void buffer_grow(struct buffer *buffer, size_t extra);
 
-/* Where up to `extra` bytes may be written. The caller then adds to `length` what it wrote. */
+/* Returns the end of the content, where up to `extra` bytes may be written. The caller then adds
+ * the number of bytes that it wrote to `length`. */
 static inline char *buffer_reserve(struct buffer *buffer, size_t extra)
 {
     if (buffer->capacity - buffer->length <= extra)
@@ -41,12 +44,12 @@ static inline void buffer_add_text(struct buffer *buffer, const char *text)
 }
 
 void buffer_add_integer(struct buffer *buffer, int64_t number);
-/* With at most `decimals` places, and no trailing zeros. */
+/* Appends a number with at most `decimals` decimal places and no trailing zeros. */
 void buffer_add_decimal(struct buffer *buffer, double number, int decimals);
 PRINTF_LIKE(2) void buffer_format(struct buffer *buffer, const char *format, ...);
 
-/* The content with a terminating zero, valid until the next change. */
+/* Returns the content with a terminating zero. It is valid until the buffer next changes. */
 const char *buffer_text(struct buffer *buffer);
 
-/* Leaves the buffer empty and ready for use. */
+/* Frees the content, and leaves the buffer empty and ready for use. */
 void buffer_free(struct buffer *buffer);

@@ -1,5 +1,6 @@
-/* Time is passed in, so that a test can live through a year in a second. Durations and instants
- * are in milliseconds. Any thread may read a clock. */
+/* Clocks. Code reads the time from a clock that is passed to it, so that a test can advance the
+ * time without waiting. All durations and times are in milliseconds. Any thread may read a
+ * clock. */
 #pragma once
 
 #include <stdatomic.h>
@@ -26,13 +27,13 @@ static inline struct instant clock_now(const struct clock *clock)
     return clock->read(clock);
 }
 
-/* When a wall time fell on the steady clock. A time in the future counts as now. */
+/* Converts a wall time to the steady clock. A time in the future counts as now. */
 int64_t clock_steady_at(struct instant now, int64_t wall);
 
-/* The start of the period that holds `time`, with periods counted from 1970. */
+/* Returns the start of the period that contains `time`. Periods are counted from 1970. */
 int64_t clock_floor(int64_t time, int64_t period);
 
-/* A clock that moves only when it is told to. */
+/* A clock for tests and simulations, which moves only in manual_clock_advance(). */
 struct manual_clock {
     struct clock clock;
     _Atomic int64_t wall;

@@ -1,13 +1,13 @@
-/* The files that are compiled into the server: migrations, templates and static files. The build
- * writes the table. */
+/* The files that are compiled into the server: migrations, templates and static files.
+ * scripts/embed generates the table during the build. */
 #pragma once
 
 #include "base/text/span.h"
 
 struct embedded_file {
     const char *path;    /* from the project's root */
-    struct span content; /* terminated */
+    struct span content; /* zero-terminated */
 };
 
-/* Sorted by path, and ended by a NULL path. */
+/* The table is sorted by path, and ends with a NULL path. */
 extern const struct embedded_file embedded_files[];

@@ -1,5 +1,6 @@
-/* A doubly linked list whose links live inside its members. A zeroed list is empty, and a zeroed
- * link is in no list. */
+/* An intrusive doubly linked list: each member embeds a struct link, and CONTAINER_OF() leads back
+ * to the member. A zeroed list is empty, and a zeroed link is in no list. Only one thread at a time
+ * may use a list. */
 #pragma once
 
 #include <stdbool.h>
@@ -17,13 +18,13 @@ struct list {
 
 #define LIST_EACH(each, list) for (struct link *each = (list)->first; each; each = each->next)
 
-/* For a link that is in this list or in none. */
+/* Returns whether the link is in the list. It must not be in a different list. */
 static inline bool list_holds(const struct list *list, const struct link *link)
 {
     return link->previous || list->first == link;
 }
 
-/* Does nothing for a link that is in no list. */
+/* Removes the link. Does nothing if the link is in no list. */
 static inline void list_remove(struct list *list, struct link *link)
 {
     if (!list_holds(list, link))

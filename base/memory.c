@@ -5,7 +5,7 @@
 #include <string.h>
 #include <sys/mman.h>
 
-static void *checked(void *memory)
+static void *abort_if_null(void *memory)
 {
     if (!memory) {
         fputs("muster: out of memory\n", stderr);
@@ -16,12 +16,12 @@ static void *checked(void *memory)
 
 void *memory_alloc(size_t count, size_t size)
 {
-    return checked(calloc(MAX(count, 1), MAX(size, 1)));
+    return abort_if_null(calloc(MAX(count, 1), MAX(size, 1)));
 }
 
 void *memory_resize(void *memory, size_t count, size_t size)
 {
-    return checked(reallocarray(memory, MAX(count, 1), MAX(size, 1)));
+    return abort_if_null(reallocarray(memory, MAX(count, 1), MAX(size, 1)));
 }
 
 void *memory_alloc_scattered(size_t count, size_t size)
@@ -30,9 +30,14 @@ void *memory_alloc_scattered(size_t count, size_t size)
     if (__builtin_mul_overflow(count, size, &bytes) || bytes < HUGE_PAGE)
         return memory_alloc(count, size);
     void *aligned;
-    void *memory = checked(posix_memalign(&aligned, HUGE_PAGE, bytes) == 0 ? aligned : NULL);
+    void *memory = abort_if_null(posix_memalign(&aligned, HUGE_PAGE, bytes) == 0 ? aligned : NULL);
     madvise(memory, bytes, MADV_HUGEPAGE);
     return memset(memory, 0, bytes);
+}
+
+int memory_compare_strings(const void *a, const void *b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
 
 void memory_sort(void *items, size_t count, size_t size, int (*order)(const void *, const void *))

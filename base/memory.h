@@ -9,7 +9,7 @@
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
-/* -1, 0 or 1, as qsort() wants it. */
+/* Compares two numbers, and gives -1, 0 or 1 as a qsort() comparison must. */
 #define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
 #define CONTAINER_OF(pointer, type, member) \
     ((type *)(void *)((char *)(pointer)-offsetof(type, member)))
@@ -20,25 +20,27 @@ enum {
     HUGE_PAGE = 2 * 1024 * 1024,
 };
 
-/* A counted array. Every one has the same layout, which the wire's lists rely on. */
+/* A pointer and a count. Every ARRAY_OF has the same layout, which handlers/wire/ relies on to read
+ * and write lists of any type. */
 #define ARRAY_OF(type) \
     struct { \
         type *items; \
         size_t count; \
     }
 
-/* Both are released with free(). Only memory_alloc() zeroes. */
+/* These work like calloc() and reallocarray(). The caller releases the memory with free(). */
 __attribute__((returns_nonnull)) void *memory_alloc(size_t count, size_t size);
 __attribute__((returns_nonnull)) void *memory_resize(void *memory, size_t count, size_t size);
 
-/* Like memory_alloc(), for what is read at random: if it is large, it asks for huge pages. */
+/* Works like memory_alloc(), but asks for huge pages if the size is large. Use it for memory that
+ * is accessed at random, to reduce TLB misses. */
 __attribute__((returns_nonnull)) void *memory_alloc_scattered(size_t count, size_t size);
 
-/* Starts to fetch the cache line, so that several waits for memory become one. */
+/* Starts to load the cache line, so that several cache misses can overlap. */
 static inline void memory_prefetch(const void *address)
 {
     __builtin_prefetch(address);
-    /* GCC drops each call of a function that does nothing but prefetch. */
+    /* Without this, GCC removes calls of a function that does nothing but prefetch. */
     __asm__ volatile("");
 }
 
@@ -49,5 +51,8 @@ static inline void memory_prefetch_all(const void *bytes, size_t length)
     memory_prefetch((const char *)bytes + length - 1);
 }
 
-/* qsort() that also takes an empty array at NULL. */
+/* The comparison for sorting an array of `const char *` by strcmp(). */
+int memory_compare_strings(const void *a, const void *b);
+
+/* Works like qsort(), but `items` may be NULL if the array is empty. */
 void memory_sort(void *items, size_t count, size_t size, int (*order)(const void *, const void *));

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 
+#include <assert.h>
 #include <sanitizer/asan_interface.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,11 +13,13 @@ enum {
 
 struct pool_block {
     struct pool_block *older;
-    size_t size; /* with this head */
+    size_t size; /* including this header */
 };
 
 static void add_block(struct pool *pool)
 {
+    assert(pool->item_size >= sizeof pool->free_list);
+    assert(pool->item_size <= FIRST_BLOCK - sizeof(struct pool_block));
     const size_t size = pool->blocks ? MIN(2 * pool->blocks->size, HUGE_PAGE) : FIRST_BLOCK;
     struct pool_block *block = memory_alloc_scattered(1, size);
     *block = (struct pool_block){pool->blocks, size};
@@ -27,10 +30,10 @@ static void add_block(struct pool *pool)
 
 void *pool_alloc(struct pool *pool)
 {
-    void *item = pool->spare;
+    void *item = pool->free_list;
     if (item) {
         ASAN_UNPOISON_MEMORY_REGION(item, pool->item_size);
-        memcpy(&pool->spare, item, sizeof pool->spare);
+        memcpy(&pool->free_list, item, sizeof pool->free_list);
         return memset(item, 0, pool->item_size);
     }
     if (!pool->blocks || pool->used + pool->item_size > pool->blocks->size)
@@ -43,8 +46,8 @@ void *pool_alloc(struct pool *pool)
 
 void pool_release(struct pool *pool, void *item)
 {
-    memcpy(item, &pool->spare, sizeof pool->spare);
-    pool->spare = item;
+    memcpy(item, &pool->free_list, sizeof pool->free_list);
+    pool->free_list = item;
     ASAN_POISON_MEMORY_REGION(item, pool->item_size);
 }
 

@@ -1,6 +1,7 @@
-/* Memory for very many items of one size that are read at random, such as a million peers. They lie
- * side by side in huge pages, so reaching one does not also miss in the page tables. What is given
- * back is used again, and returns to the system only with the pool. One thread at a time. */
+/* An allocator for very many items of one size that are accessed at random, such as a million
+ * peers. The items lie side by side in huge pages, which reduces TLB misses. Released items are
+ * reused, and memory returns to the system only in pool_free(). Only one thread at a time may use a
+ * pool. */
 #pragma once
 
 #include <stddef.h>
@@ -9,11 +10,11 @@
 struct pool {
     size_t item_size;
     struct pool_block *blocks;
-    size_t used; /* bytes of the newest block */
-    void *spare; /* each item that was given back points to the next */
+    size_t used;     /* bytes of the newest block */
+    void *free_list; /* each released item points to the next */
 };
 
-/* A zeroed item. */
+/* Returns a zeroed item, which is valid until pool_release() or pool_free(). */
 __attribute__((returns_nonnull)) void *pool_alloc(struct pool *pool);
 void pool_release(struct pool *pool, void *item);
 

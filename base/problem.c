@@ -1,5 +1,6 @@
 #include "base/problem.h"
 
+#include <assert.h>
 #include <stdarg.h>
 #include <stdio.h>
 
@@ -58,5 +59,6 @@ struct problem problem_for(int64_t wait, enum problem_code code, const char *for
 
 const struct problem_kind *problem_kind(enum problem_code code)
 {
+    assert(code < PROBLEM_CODES);
     return &kinds[code];
 }

@@ -1,4 +1,6 @@
-/* A failure as a returned value that already holds the message for the user. */
+/* Errors. A function that can fail returns a struct problem by value. It holds a code, which is
+ * PROBLEM_NONE on success, and the finished message for the user. It owns no memory, so it may be
+ * copied, dropped or passed to another thread. TRY() passes a problem up to the caller. */
 #pragma once
 
 #include "base/memory.h"
@@ -31,11 +33,12 @@ enum problem_code {
 struct problem {
     enum problem_code code;
     int32_t retry_after; /* seconds, or 0 */
-    char field[128];     /* the input at fault, or empty */
-    char detail[640];    /* may quote users' text: escape it */
+    char field[128];     /* the name of the invalid input, or empty */
+    char detail[640];    /* the message; it may quote a user's text, so escape it */
 };
 
-/* Leaves the texts' other bytes alone: a request passes dozens of these. */
+/* Returns success. It sets only the first byte of each string, because one request makes dozens of
+ * these and zeroing them all would be slow. */
 static inline struct problem problem_none(void)
 {
     struct problem none;
@@ -55,10 +58,12 @@ static inline struct problem problem_none(void)
             return tried; \
     } while (0)
 
+/* Makes a problem with a formatted message. */
 PRINTF_LIKE(2) struct problem problem_of(enum problem_code code, const char *format, ...);
+/* Makes a problem that also names the invalid field. */
 PRINTF_LIKE(3)
 struct problem problem_in(const char *field, enum problem_code code, const char *format, ...);
-/* For a refusal that ends in `wait` milliseconds. */
+/* Makes a problem that tells the caller to retry in `wait` milliseconds, rounded up to seconds. */
 PRINTF_LIKE(3)
 struct problem problem_for(int64_t wait, enum problem_code code, const char *format, ...);
 
@@ -68,4 +73,5 @@ struct problem_kind {
     const char *title;
 };
 
+/* Returns how a code appears in a reply. */
 const struct problem_kind *problem_kind(enum problem_code code);

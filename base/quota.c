@@ -1,4 +1,5 @@
-/* A window is one number: its end in tenths of a second, above 30 bits of uses. */
+/* Each key's window is packed into one number. The low 30 bits count the uses, and the bits above
+ * hold the window's end in tenths of a second. */
 #include "base/quota.h"
 
 #include "base/memory.h"
@@ -28,13 +29,13 @@ int64_t quota_wait(const struct quota *quota, uint64_t key, int64_t limit, int64
 static void sweep(struct quota *quota, int64_t steady)
 {
     for (size_t i = 0; i < SWEPT_PER_NEW_KEY && quota->windows.count; i++) {
-        if (quota->swept >= quota->windows.capacity)
-            quota->swept = 0;
-        const struct table_slot slot = quota->windows.slots[quota->swept];
+        if (quota->sweep_index >= quota->windows.capacity)
+            quota->sweep_index = 0;
+        const struct table_slot slot = quota->windows.slots[quota->sweep_index];
         if (slot.number && end_of(slot.number) <= steady)
             table_set_number(&quota->windows, slot.key, 0);
         else
-            quota->swept++;
+            quota->sweep_index++;
     }
 }
 

@@ -1,5 +1,7 @@
-/* Allows each key so many uses in a window that starts with its first use. Keys whose window is
- * over are forgotten as new ones come. One thread at a time. */
+/* A fixed-window rate limiter. Each key may be used a limited number of times in a window that
+ * starts at its first use. Expired keys are removed as new keys are added, so no timer is needed. A
+ * zeroed quota is empty. `steady` is the time on the steady clock. Only one thread at a time may
+ * use a quota. */
 #pragma once
 
 #include "base/table.h"
@@ -10,13 +12,14 @@ enum {
 
 struct quota {
     struct table windows;
-    size_t swept; /* the slot that is looked at next */
+    size_t sweep_index; /* the next slot to check for an expired window */
 };
 
-/* Milliseconds until the key may be used again, or 0 if it may now. A `limit` of 0 is off. */
+/* Returns the milliseconds until the key may be used again, or 0 if it may be used now. A `limit`
+ * of 0 means no limit. */
 int64_t quota_wait(const struct quota *quota, uint64_t key, int64_t limit, int64_t steady);
 
-/* Counts one use. */
+/* Counts one use. If the key has no current window, this starts one of `window` milliseconds. */
 void quota_use(struct quota *quota, uint64_t key, int64_t window, int64_t steady);
 
 void quota_free(struct quota *quota);

@@ -20,13 +20,13 @@ static inline uint64_t random_next(struct random *random)
     return random_mix(random->state += UINT64_C(0x9e3779b97f4a7c15));
 }
 
-/* From 0 up to, but not including, `bound`. */
+/* Returns a number from 0 up to, but not including, `bound`, which must not be 0. */
 static inline uint64_t random_below(struct random *random, uint64_t bound)
 {
     return random_next(random) % bound;
 }
 
-/* From 0 up to, but not including, 1. */
+/* Returns a number from 0 up to, but not including, 1. */
 static inline double random_fraction(struct random *random)
 {
     return (double)(random_next(random) >> 11) * 0x1p-53;

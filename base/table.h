@@ -1,7 +1,9 @@
-/* A hash table from 64-bit keys to numbers or pointers. It grows and shrinks by itself, and callers
- * cannot choose keys that collide. A zeroed table is empty. One thread at a time.
+/* A hash table from 64-bit keys to numbers or pointers. It grows and shrinks by itself. The hash
+ * has a random seed, so a remote caller cannot choose keys that collide. A zeroed table is empty.
+ * Only one thread at a time may use a table.
  *
- * A value of 0 or NULL means "absent": setting it removes the key. */
+ * A value of 0 or NULL means "absent": a missing key reads as that value, and setting it removes
+ * the key. */
 #pragma once
 
 #include <stddef.h>
@@ -24,15 +26,16 @@ struct table {
 
 uint64_t table_number(const struct table *table, uint64_t key);
 void table_set_number(struct table *table, uint64_t key, uint64_t number);
+/* Adds `change`, which may be negative, to the key's number. */
 void table_add(struct table *table, uint64_t key, int64_t change);
 
 void *table_pointer(const struct table *table, uint64_t key);
 void table_set_pointer(struct table *table, uint64_t key, void *pointer);
 
-/* Makes room for that many keys in all, which is quicker than growing step by step. */
+/* Allocates space for `count` keys in total, which is faster than growing step by step. */
 void table_reserve(struct table *table, size_t count);
 
-/* Starts to fetch the key's slot, for a caller that has other work until it needs it. */
+/* Starts to load the key's slot into the cache, for a caller that has other work to do first. */
 void table_prefetch(const struct table *table, uint64_t key);
 
 /* Visits the used slots in no set order. The table must not change meanwhile. */
@@ -41,6 +44,7 @@ void table_prefetch(const struct table *table, uint64_t key);
          slot = table_next(table, slot))
 const struct table_slot *table_next(const struct table *table, const struct table_slot *after);
 
-/* Leaves the table empty and ready for use. The second also calls free() on each pointer. */
+/* Frees the slots, and leaves the table empty and ready for use. */
 void table_free(struct table *table);
+/* Calls free() on each pointer in the table, and then table_free(). */
 void table_free_with_values(struct table *table);

@@ -66,21 +66,21 @@ bool content_equal(const struct content *a, const struct content *b)
     return a->size == b->size && digest_equal(&a->digest, &b->digest);
 }
 
-static struct problem absorb(void *context, struct span piece)
+static struct problem hash_chunk(void *context, struct span chunk)
 {
     struct hashed_file *hashed = context;
-    crypto_hash_sha256_update(&hashed->state, (const uint8_t *)piece.data, piece.length);
-    hashed->size += (int64_t)piece.length;
+    crypto_hash_sha256_update(&hashed->state, (const uint8_t *)chunk.data, chunk.length);
+    hashed->size += (int64_t)chunk.length;
     return NO_PROBLEM;
 }
 
-static struct problem open_and_absorb(struct hashed_file *hashed, const char *path, int flags)
+static struct problem open_and_hash(struct hashed_file *hashed, const char *path, int flags)
 {
     *hashed = (struct hashed_file){open(path, flags | O_NOFOLLOW | O_CLOEXEC, 0666), path};
     if (hashed->file < 0)
         return file_problem(flags == O_RDONLY ? "read" : "write", path);
     crypto_hash_sha256_init(&hashed->state);
-    const struct problem problem = file_stream(hashed->file, path, absorb, hashed);
+    const struct problem problem = file_stream(hashed->file, path, hash_chunk, hashed);
     if (problem.code)
         close(hashed->file);
     return problem;
@@ -89,21 +89,21 @@ static struct problem open_and_absorb(struct hashed_file *hashed, const char *pa
 struct problem content_of_file(const char *path, struct content *content)
 {
     struct hashed_file hashed;
-    TRY(open_and_absorb(&hashed, path, O_RDONLY));
+    TRY(open_and_hash(&hashed, path, O_RDONLY));
     *content = hashed_file_close(&hashed);
     return NO_PROBLEM;
 }
 
 struct problem hashed_file_open(struct hashed_file *hashed, const char *path)
 {
-    return open_and_absorb(hashed, path, O_RDWR | O_CREAT);
+    return open_and_hash(hashed, path, O_RDWR | O_CREAT);
 }
 
-struct problem hashed_file_write(void *context, struct span piece)
+struct problem hashed_file_write(void *context, struct span chunk)
 {
     const struct hashed_file *hashed = context;
-    TRY(file_write(hashed->file, hashed->path, piece));
-    return absorb(context, piece);
+    TRY(file_write(hashed->file, hashed->path, chunk));
+    return hash_chunk(context, chunk);
 }
 
 struct content hashed_file_close(struct hashed_file *hashed)

@@ -1,4 +1,5 @@
-/* SHA-256, by which the files of releases are named and checked. */
+/* SHA-256 hashes, by which the files of a release are named and verified. The functions keep no
+ * state of their own, so any thread may call them. */
 #pragma once
 
 #include "base/problem.h"
@@ -14,7 +15,7 @@ struct digest {
     uint8_t bytes[32];
 };
 
-/* What identifies a file's content. */
+/* The size and the hash, which together identify a file's content. */
 struct content {
     int64_t size;
     struct digest digest;
@@ -22,15 +23,17 @@ struct content {
 
 struct digest digest_of(struct span bytes);
 bool digest_equal(const struct digest *a, const struct digest *b);
-/* For a struct table. Two digests may share a key, so compare what is found. */
+/* Returns the first 64 bits, as a key for a struct table. Two digests may have the same key, so
+ * compare the whole digest of what is found. */
 uint64_t digest_key(const struct digest *digest);
 
-/* Exactly `size` bytes, as hexadecimal digits in lower case. */
+/* Parses exactly `size` bytes from lower-case hexadecimal digits. */
 bool hex_parse(struct span text, uint8_t *bytes, size_t size);
+/* Returns the bytes as lower-case hexadecimal digits, in the arena. */
 const char *hex_text(struct arena *arena, const uint8_t *bytes, size_t size);
 
 bool digest_parse(struct span text, struct digest *digest);
-/* Returns `text`. */
+/* Writes the digest in hexadecimal, and returns `text`. */
 char *digest_format(const struct digest *digest, char text[DIGEST_TEXT_SIZE]);
 const char *digest_text(struct arena *arena, const struct digest *digest);
 
@@ -46,8 +49,11 @@ struct hashed_file {
     crypto_hash_sha256_state state;
 };
 
-/* Makes the file, or goes on from the end of what it holds. `path` is not copied. */
+/* Creates the file, or hashes what it already holds and appends to it. `path` is not copied. After
+ * success the caller must call hashed_file_close(). */
 struct problem hashed_file_open(struct hashed_file *hashed, const char *path);
-/* Takes a struct hashed_file, in the form that file_stream() wants. */
+/* Appends bytes. `hashed` is a struct hashed_file, passed as `void *` so that this function can be
+ * the callback of file_stream(). */
 struct problem hashed_file_write(void *hashed, struct span piece);
+/* Closes the file, and returns the size and the hash of all of it. */
 struct content hashed_file_close(struct hashed_file *hashed);

@@ -18,8 +18,8 @@ uint64_t secret_hash_text(const struct secret *secret, const char *text)
 
 uint64_t secret_handle(const struct secret *secret, const struct uuid *id)
 {
-    /* Callers see the handle of any id that they choose. A key of its own keeps that from telling
-     * them any other hash. */
+    /* A remote caller can see the handle of any id that it chooses. Handles use a different key, so
+     * that this reveals none of the other hashes. */
     struct secret for_handles = *secret;
     for_handles.bytes[0] ^= 1;
     return secret_hash(&for_handles, id->bytes, sizeof id->bytes);
@@ -27,11 +27,10 @@ uint64_t secret_handle(const struct secret *secret, const struct uuid *id)
 
 bool secret_parse_handle(struct span text, uint64_t *handle)
 {
-    *handle = 0;
-    for (size_t i = 0; i < text.length; i++) {
-        if (text_hex_digit(text.data[i]) < 0)
-            return false;
-        *handle = *handle << 4 | (uint64_t)text_hex_digit(text.data[i]);
-    }
-    return text.length == HANDLE_DIGITS;
+    uint64_t bytes = 0;
+    const bool valid =
+        text.length == HANDLE_DIGITS && sodium_hex2bin((uint8_t *)&bytes, sizeof bytes, text.data,
+                                                       text.length, NULL, NULL, NULL) == 0;
+    *handle = be64toh(bytes);
+    return valid;
 }

@@ -16,8 +16,8 @@
 enum {
     READ_SIZE = 64 * 1024,
     MAX_OPEN_FOLDERS = 16,
-    /* Beyond this many, one wait for the whole file system is quicker than one for each file. */
-    MAX_SYNCED_SINGLY = 100,
+    /* For more files than this, one syncfs() is faster than an fsync() for each. */
+    MAX_FSYNC_FILES = 100,
 };
 
 struct problem file_problem(const char *verb, const char *path)
@@ -27,32 +27,34 @@ struct problem file_problem(const char *verb, const char *path)
 }
 
 struct problem file_stream(int file, const char *path,
-                           struct problem (*take)(void *context, struct span piece), void *context)
+                           struct problem (*consume)(void *context, struct span chunk),
+                           void *context)
 {
-    char piece[READ_SIZE];
+    char chunk[READ_SIZE];
     for (;;) {
-        const ssize_t length = read(file, piece, sizeof piece);
+        const ssize_t length = read(file, chunk, sizeof chunk);
         if (length == 0)
             return NO_PROBLEM;
         if (length > 0)
-            TRY(take(context, (struct span){piece, (size_t)length}));
+            TRY(consume(context, (struct span){chunk, (size_t)length}));
         else if (errno != EINTR)
             return file_problem("read", path);
     }
 }
 
-struct gathering {
+struct file_contents {
     const char *path;
     size_t max;
     struct buffer bytes;
 };
 
-static struct problem gather(void *context, struct span piece)
+static struct problem append_chunk(void *context, struct span chunk)
 {
-    struct gathering *all = context;
-    buffer_add(&all->bytes, piece.data, piece.length);
-    if (all->bytes.length > all->max)
-        return problem_of(PROBLEM_TOO_LARGE, "%s is larger than %zu bytes", all->path, all->max);
+    struct file_contents *contents = context;
+    buffer_add(&contents->bytes, chunk.data, chunk.length);
+    if (contents->bytes.length > contents->max)
+        return problem_of(PROBLEM_TOO_LARGE, "%s is larger than %zu bytes", contents->path,
+                          contents->max);
     return NO_PROBLEM;
 }
 
@@ -61,12 +63,12 @@ struct problem file_read(struct arena *arena, const char *path, size_t max, stru
     const int file = open(path, O_RDONLY | O_CLOEXEC);
     if (file < 0)
         return file_problem("read", path);
-    struct gathering all = {path, max};
-    const struct problem problem = file_stream(file, path, gather, &all);
+    struct file_contents contents = {path, max};
+    const struct problem problem = file_stream(file, path, append_chunk, &contents);
     if (!problem.code)
-        *content =
-            (struct span){arena_copy(arena, all.bytes.data, all.bytes.length), all.bytes.length};
-    buffer_free(&all.bytes);
+        *content = (struct span){arena_copy(arena, contents.bytes.data, contents.bytes.length),
+                                 contents.bytes.length};
+    buffer_free(&contents.bytes);
     close(file);
     return problem;
 }
@@ -100,19 +102,19 @@ struct problem file_write(int file, const char *path, struct span bytes)
 
 struct problem file_replace(const char *path, struct span content, mode_t mode)
 {
-    char draft[PATH_MAX + sizeof ".new"];
-    snprintf(draft, sizeof draft, "%s.new", path);
-    unlink(draft);
-    const int file = open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+    char temporary[PATH_MAX + sizeof ".new"];
+    snprintf(temporary, sizeof temporary, "%s.new", path);
+    unlink(temporary);
+    const int file = open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
     if (file < 0)
         return file_problem("write", path);
     struct problem problem = file_write(file, path, content);
-    if (!problem.code && (fsync(file) != 0 || rename(draft, path) != 0))
+    if (!problem.code && (fsync(file) != 0 || rename(temporary, path) != 0))
         problem = file_problem("write", path);
     close(file);
     if (!problem.code)
-        return file_sync(dirname(draft));
-    unlink(draft);
+        return file_sync(dirname(temporary));
+    unlink(temporary);
     return problem;
 }
 
@@ -131,19 +133,20 @@ struct problem file_sync(const char *path)
     return sync_with(fsync, path);
 }
 
-/* Adds the paths of the files and folders below `folder`, until there are too many. */
-static struct problem find_few(struct arena *arena, const char *folder, struct file_names *found)
+/* Adds the paths of the files and folders below `folder`. Stops once there are more than
+ * MAX_FSYNC_FILES. */
+static struct problem list_tree(struct arena *arena, const char *folder, struct file_names *found)
 {
     struct file_names names;
     TRY(file_list(arena, folder, &names));
-    for (size_t i = 0; i < names.count && found->count <= MAX_SYNCED_SINGLY; i++) {
+    for (size_t i = 0; i < names.count && found->count <= MAX_FSYNC_FILES; i++) {
         const char *path = arena_format(arena, "%s/%s", folder, names.items[i]);
         struct stat status;
         if (lstat(path, &status) != 0 || S_ISLNK(status.st_mode))
             continue;
         *ARENA_PUSH(arena, *found) = path;
         if (S_ISDIR(status.st_mode))
-            TRY(find_few(arena, path, found));
+            TRY(list_tree(arena, path, found));
     }
     return NO_PROBLEM;
 }
@@ -152,17 +155,12 @@ struct problem file_sync_tree(const char *folder)
 {
     struct arena arena = {0};
     struct file_names found = {0};
-    struct problem problem = find_few(&arena, folder, &found);
-    const bool many = found.count > MAX_SYNCED_SINGLY;
+    struct problem problem = list_tree(&arena, folder, &found);
+    const bool many = found.count > MAX_FSYNC_FILES;
     for (size_t i = 0; i < found.count && !many && !problem.code; i++)
         problem = file_sync(found.items[i]);
     arena_free(&arena);
     return problem.code ? problem : sync_with(many ? syncfs : fsync, folder);
-}
-
-int file_order_names(const void *a, const void *b)
-{
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
 
 struct problem file_list(struct arena *arena, const char *folder, struct file_names *names)
@@ -178,7 +176,7 @@ struct problem file_list(struct arena *arena, const char *folder, struct file_na
         }
     const struct problem problem = errno ? file_problem("read the folder", folder) : NO_PROBLEM;
     closedir(listing);
-    memory_sort(names->items, names->count, sizeof *names->items, file_order_names);
+    memory_sort(names->items, names->count, sizeof *names->items, memory_compare_strings);
     return problem;
 }
 

@@ -1,4 +1,5 @@
-/* Whole files and folders. Problems name the path and the system's reason. */
+/* Reading, writing and removing files and folders. Every call blocks. A problem names the path and
+ * gives the system's reason. */
 #pragma once
 
 #include "base/problem.h"
@@ -6,26 +7,29 @@
 
 #include <sys/types.h>
 
-/* Reads at most `most` bytes into the arena, terminated. A missing file is PROBLEM_NOT_FOUND. */
+/* Reads a whole file into the arena, and adds a terminating zero. A missing file is
+ * PROBLEM_NOT_FOUND, and one of more than `max` bytes is PROBLEM_TOO_LARGE. */
 struct problem file_read(struct arena *arena, const char *path, size_t max, struct span *content);
 
-/* Makes the folder, and those above it, where they are missing. `mode` is for the last. */
+/* Creates the folder and any missing parents. `mode` applies only to the folder itself. */
 struct problem file_make_folder(const char *path, mode_t mode);
 
-/* Gives each piece of an open file to `take`, from where it stands to its end. */
+/* Reads an open file from its current position to its end, and passes each chunk to `consume`.
+ * Stops at the first problem. `path` is used only in messages. */
 struct problem file_stream(int file, const char *path,
-                           struct problem (*take)(void *context, struct span piece), void *context);
+                           struct problem (*consume)(void *context, struct span chunk),
+                           void *context);
 
 /* Writes all of `bytes` to an open file. */
 struct problem file_write(int file, const char *path, struct span bytes);
 
-/* Even after a power cut, the path holds all of the old content or all of the new. One writer at a
- * time. */
+/* Replaces a file atomically: even after a power cut, it holds all of the old content or all of the
+ * new. Only one writer at a time may replace a given path. */
 struct problem file_replace(const char *path, struct span content, mode_t mode);
 
 /* Waits until a file's content, or a folder's list of names, is on the disk. */
 struct problem file_sync(const char *path);
-/* The same for a folder and all that is in it. */
+/* Waits until a folder and everything below it is on the disk. */
 struct problem file_sync_tree(const char *folder);
 
 struct file_names {
@@ -33,18 +37,16 @@ struct file_names {
     size_t count;
 };
 
-/* For memory_sort() on texts: by their bytes. */
-int file_order_names(const void *a, const void *b);
-
-/* The names in a folder, sorted by their bytes. */
+/* Lists the names in a folder, sorted by strcmp(), in the arena. */
 struct problem file_list(struct arena *arena, const char *folder, struct file_names *names);
 
-/* Removes a file, a link, or a folder with all that is in it. What is absent is no problem. */
+/* Removes a file, a link, or a folder with everything in it. A missing path is not an error. */
 struct problem file_remove(const char *path);
 
-/* Opens the path and takes flock()'s `kind` of lock, which lasts until `lock` is closed. With
- * LOCK_NB, a lock that another holds is PROBLEM_ALREADY_EXISTS. */
+/* Opens the path and locks it with flock(), to which `kind` is passed. The lock lasts until the
+ * caller closes the descriptor `lock`. With LOCK_NB, a lock that is already held gives
+ * PROBLEM_ALREADY_EXISTS. */
 struct problem file_lock(const char *path, int kind, int *lock);
 
-/* "cannot VERB PATH: " and the reason in errno. */
+/* Makes the problem "cannot VERB PATH: REASON" from errno. */
 struct problem file_problem(const char *verb, const char *path);

@@ -1,4 +1,4 @@
-/* For work that should give way where it shares a core with more urgent work. */
+/* Lowers the scheduling priority of background threads, so that they yield to more urgent ones. */
 #pragma once
 
 #include <sys/resource.h>

@@ -41,15 +41,15 @@ void man_page_open(struct buffer *out, const char *name, int section, const char
     man_page_line(out, "", "%s - %c%s", name, tolower((unsigned char)summary[0]), summary + 1);
 }
 
-static void write_command(struct buffer *out, struct arena *arena, const char *called,
+static void write_command(struct buffer *out, struct arena *arena, const char *full_name,
                           const struct command *command)
 {
     if (command->commands)
         return;
-    man_page_line(out, ".SS", "%s", options_usage(arena, called, command));
+    man_page_line(out, ".SS", "%s", options_usage(arena, full_name, command));
     man_page_line(out, "", "%s.", command->summary);
     OPTIONS_EACH (option, command) {
-        man_page_line(out, ".TP\n.B", "%s", option_spelling(arena, option));
+        man_page_line(out, ".TP\n.B", "%s", options_synopsis(arena, option));
         man_page_line(out, "", "%s%s", option->about,
                       option->flags & OPTION_REPEATS ? " (one or more)" : "");
     }
@@ -67,10 +67,10 @@ void man_page_of_program(struct buffer *out, const struct command *program)
     man_page_line(out, ".B", "%s", program->name);
     man_page_line(out, "", "COMMAND [OPTIONS]");
     man_page_line(out, ".SH", "OPTIONS");
-    OPTIONS_EACH (option, &options_of_every_program) {
+    OPTIONS_EACH (option, &options_common) {
         man_page_line(out, ".TP\n.B", "%s %s", option->name, option->value ? option->value : "");
         man_page_line(out, "", "%s", option->about);
     }
     man_page_line(out, ".SH", "COMMANDS");
-    options_describe(out, program, write_command);
+    options_visit(out, program, write_command);
 }

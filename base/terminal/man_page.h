@@ -1,15 +1,15 @@
-/* Man pages, in troff's man macros. */
+/* Writes man pages, in troff's man macros. */
 #pragma once
 
 #include "base/buffer.h"
 #include "base/terminal/options.h"
 
-/* The title line and the NAME section. */
+/* Writes the title line and the NAME section. */
 void man_page_open(struct buffer *out, const char *name, int section, const char *summary);
 
-/* A macro such as ".SH" with one argument, or with "" a line of text. Nothing in the formatted text
- * is markup. */
+/* Writes a macro such as ".SH" with the formatted text as its argument, or a line of text if
+ * `macro` is "". The text is escaped, so it cannot contain markup. */
 PRINTF_LIKE(3) void man_page_line(struct buffer *out, const char *macro, const char *format, ...);
 
-/* A program's page, with all of its commands and their options. */
+/* Writes a program's whole page, with all of its commands and their options. */
 void man_page_of_program(struct buffer *out, const struct command *program);

@@ -11,7 +11,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-const struct command options_of_every_program = {
+const struct command options_common = {
     .options =
         (const struct option_row[]){
             {"--help", .about = "Show how to call it, or the command that this follows"},
@@ -22,67 +22,67 @@ const struct command options_of_every_program = {
         },
 };
 
-struct reading {
+struct options_parser {
     struct arena arena;
     const struct command *program;
     const struct command *command;
-    const char *called; /* "muster token create" */
-    char **next;        /* ended by NULL */
-    char *values;
-    bool answered;
+    const char *full_name; /* "muster token create" */
+    char **next;           /* the remaining arguments, ended by NULL */
+    char *values;          /* the command's struct of options */
+    bool finished;         /* help or the like was printed, so no command runs */
 };
 
-static bool is_placed(const struct option_row *option)
+static bool is_positional(const struct option_row *option)
 {
     return option->name[0] != '-';
 }
 
-const char *option_spelling(struct arena *arena, const struct option_row *option)
+const char *options_synopsis(struct arena *arena, const struct option_row *option)
 {
     return option->value ? arena_format(arena, "%s %s", option->name, option->value) : option->name;
 }
 
-const char *options_usage(struct arena *arena, const char *called, const struct command *command)
+const char *options_usage(struct arena *arena, const char *full_name, const struct command *command)
 {
     OPTIONS_EACH (option, command)
         if (option->flags & OPTION_REQUIRED)
-            called = arena_format(arena, "%s %s", called, option_spelling(arena, option));
-    return arena_format(arena, "%s %s", called, command->commands ? "COMMAND" : "[OPTIONS]");
+            full_name = arena_format(arena, "%s %s", full_name, options_synopsis(arena, option));
+    return arena_format(arena, "%s %s", full_name, command->commands ? "COMMAND" : "[OPTIONS]");
 }
 
-static void describe_below(struct buffer *out, struct arena *arena, const char *called,
-                           const struct command *command, option_describer *describe)
+static void visit_tree(struct buffer *out, struct arena *arena, const char *full_name,
+                       const struct command *command, options_visitor *visit)
 {
-    describe(out, arena, called, command);
+    visit(out, arena, full_name, command);
     for (const struct command *const *each = command->commands; each && *each; each++)
-        describe_below(out, arena, arena_format(arena, "%s %s", called, (*each)->name), *each,
-                       describe);
+        visit_tree(out, arena, arena_format(arena, "%s %s", full_name, (*each)->name), *each,
+                   visit);
 }
 
-void options_describe(struct buffer *out, const struct command *program, option_describer *describe)
+void options_visit(struct buffer *out, const struct command *program, options_visitor *visit)
 {
     struct arena arena = {0};
-    describe_below(out, &arena, program->name, program, describe);
+    visit_tree(out, &arena, program->name, program, visit);
     arena_free(&arena);
 }
 
 static void print_options(struct arena *arena, const struct command *command)
 {
     OPTIONS_EACH (option, command)
-        printf("  %-24s %s\n", option_spelling(arena, option), option->about);
+        printf("  %-24s %s\n", options_synopsis(arena, option), option->about);
 }
 
-static void print_help(struct reading *reading)
+static void print_help(struct options_parser *parser)
 {
-    const struct command *command = reading->command;
+    const struct command *command = parser->command;
     printf("%s.\n\nUsage: %s\n\n", command->summary,
-           options_usage(&reading->arena, reading->called, command));
+           options_usage(&parser->arena, parser->full_name, command));
     for (size_t i = 0; command->commands && command->commands[i]; i++)
         printf("  %-12s %s\n", command->commands[i]->name, command->commands[i]->summary);
-    print_options(&reading->arena, command);
-    if (command->commands && command == reading->program) {
+    print_options(&parser->arena, command);
+    if (command->commands && command == parser->program) {
         putchar('\n');
-        print_options(&reading->arena, &options_of_every_program);
+        print_options(&parser->arena, &options_common);
     }
     if (command->examples)
         printf("\nExamples:\n%s", command->examples);
@@ -90,153 +90,153 @@ static void print_help(struct reading *reading)
         printf("\nEach command has its own --help.\n");
 }
 
-/* Answers the words that any command takes. */
-static bool answer(struct reading *reading, const char *word)
+/* Handles --help and --version. Returns false for any other word. */
+static bool handle_common_option(struct options_parser *parser, const char *word)
 {
-    const bool is_group = reading->command->commands != NULL;
+    const bool is_group = parser->command->commands != NULL;
     if (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0 ||
         (is_group && strcmp(word, "help") == 0))
-        print_help(reading);
+        print_help(parser);
     else if (is_group && strcmp(word, "--version") == 0)
-        printf("%s " MUSTER_VERSION "\n", reading->program->name);
+        printf("%s " MUSTER_VERSION "\n", parser->program->name);
     else
         return false;
-    return reading->answered = true;
+    return parser->finished = true;
 }
 
-static struct problem generate(struct reading *reading, const char *wanted)
+static struct problem generate(struct options_parser *parser, const char *format)
 {
     static const struct {
         const char *name;
         void (*write)(struct buffer *out, const struct command *program);
-    } forms[] = {{"man", man_page_of_program},
-                 {"bash", shell_completion_bash},
-                 {"zsh", shell_completion_zsh},
-                 {"fish", shell_completion_fish}};
-    for (size_t i = 0; wanted && i < COUNT_OF(forms); i++)
-        if (strcmp(forms[i].name, wanted) == 0) {
+    } formats[] = {{"man", man_page_of_program},
+                   {"bash", shell_completion_bash},
+                   {"zsh", shell_completion_zsh},
+                   {"fish", shell_completion_fish}};
+    for (size_t i = 0; format && i < COUNT_OF(formats); i++)
+        if (strcmp(formats[i].name, format) == 0) {
             struct buffer out = {0};
-            forms[i].write(&out, reading->program);
+            formats[i].write(&out, parser->program);
             fputs(buffer_text(&out), stdout);
             buffer_free(&out);
-            reading->answered = true;
+            parser->finished = true;
             return NO_PROBLEM;
         }
     return problem_of(PROBLEM_MALFORMED, "--generate takes man, bash, zsh or fish");
 }
 
-static struct problem enter_command(struct reading *reading)
+static struct problem enter_command(struct options_parser *parser)
 {
-    const char *word = *reading->next;
+    const char *word = *parser->next;
     if (!word) {
-        print_help(reading);
+        print_help(parser);
         return problem_of(PROBLEM_MALFORMED, "name a command");
     }
-    reading->next++;
-    if (answer(reading, word))
+    parser->next++;
+    if (handle_common_option(parser, word))
         return NO_PROBLEM;
     struct span rest = span_of(word);
     if (span_skip(&rest, "--generate") && (!rest.length || span_skip(&rest, "=")))
-        return generate(reading, rest.length ? rest.data : *reading->next);
+        return generate(parser, rest.length ? rest.data : *parser->next);
     struct nearest nearest = {.wanted = word};
-    for (const struct command *const *each = reading->command->commands; *each; each++) {
+    for (const struct command *const *each = parser->command->commands; *each; each++) {
         if (strcmp((*each)->name, word) == 0) {
-            reading->command = *each;
-            reading->called = arena_format(&reading->arena, "%s %s", reading->called, word);
+            parser->command = *each;
+            parser->full_name = arena_format(&parser->arena, "%s %s", parser->full_name, word);
             return NO_PROBLEM;
         }
         nearest_offer(&nearest, (*each)->name);
     }
     return problem_of(PROBLEM_MALFORMED, "there is no command \"%s\". Did you mean \"%s %s\"?",
-                      word, reading->called, nearest.best);
+                      word, parser->full_name, nearest.best);
 }
 
-static bool is_given(const struct reading *reading, const struct option_row *option)
+static bool is_given(const struct options_parser *parser, const struct option_row *option)
 {
-    const void *member = reading->values + option->offset;
+    const void *member = parser->values + option->offset;
     if (option->flags & OPTION_REPEATS)
         return ((const struct option_list *)member)->count > 0;
-    return option->value || is_placed(option) ? *(const char *const *)member != NULL
-                                              : *(const bool *)member;
+    return option->value || is_positional(option) ? *(const char *const *)member != NULL
+                                                  : *(const bool *)member;
 }
 
-static void store(struct reading *reading, const struct option_row *option, const char *value)
+static void store(struct options_parser *parser, const struct option_row *option, const char *value)
 {
-    void *member = reading->values + option->offset;
+    void *member = parser->values + option->offset;
     if (option->flags & OPTION_REPEATS)
-        *ARENA_PUSH(&reading->arena, *(struct option_list *)member) = value;
+        *ARENA_PUSH(&parser->arena, *(struct option_list *)member) = value;
     else if (value)
         *(const char **)member = value;
     else
         *(bool *)member = true;
 }
 
-static struct problem take_placed(struct reading *reading, const char *word)
+static struct problem parse_positional(struct options_parser *parser, const char *word)
 {
-    OPTIONS_EACH (each, reading->command)
-        if (is_placed(each) && (each->flags & OPTION_REPEATS || !is_given(reading, each))) {
-            store(reading, each, word);
+    OPTIONS_EACH (each, parser->command)
+        if (is_positional(each) && (each->flags & OPTION_REPEATS || !is_given(parser, each))) {
+            store(parser, each, word);
             return NO_PROBLEM;
         }
     return problem_of(PROBLEM_MALFORMED, "did not expect \"%s\". See \"%s --help\"", word,
-                      reading->called);
+                      parser->full_name);
 }
 
-static struct problem take_value(struct reading *reading, const struct option_row *option,
-                                 const char *attached)
+static struct problem parse_value(struct options_parser *parser, const struct option_row *option,
+                                  const char *attached)
 {
     if (strcmp(option->name, "--") == 0) {
-        while (*reading->next)
-            store(reading, option, *reading->next++);
+        while (*parser->next)
+            store(parser, option, *parser->next++);
         return NO_PROBLEM;
     }
     if (attached && !option->value)
         return problem_of(PROBLEM_MALFORMED, "%s takes no value", option->name);
     if (option->value && !attached) {
-        if (!*reading->next || strncmp(*reading->next, "--", 2) == 0)
+        if (!*parser->next || strncmp(*parser->next, "--", 2) == 0)
             return problem_of(PROBLEM_MALFORMED, "%s needs a value: %s", option->name,
-                              option_spelling(&reading->arena, option));
-        attached = *reading->next++;
+                              options_synopsis(&parser->arena, option));
+        attached = *parser->next++;
     }
-    store(reading, option, attached);
+    store(parser, option, attached);
     return NO_PROBLEM;
 }
 
-static struct problem take_option(struct reading *reading, const char *word)
+static struct problem parse_option(struct options_parser *parser, const char *word)
 {
     const char *equals = strchr(word, '=');
-    const char *name = arena_copy(&reading->arena, word, strcspn(word, "="));
+    const char *name = arena_copy(&parser->arena, word, strcspn(word, "="));
     struct nearest nearest = {.wanted = name};
     nearest_offer(&nearest, "--help");
-    OPTIONS_EACH (each, reading->command) {
+    OPTIONS_EACH (each, parser->command) {
         if (strcmp(each->name, name) == 0)
-            return take_value(reading, each, equals ? equals + 1 : NULL);
-        if (!is_placed(each))
+            return parse_value(parser, each, equals ? equals + 1 : NULL);
+        if (!is_positional(each))
             nearest_offer(&nearest, each->name);
     }
     return problem_of(PROBLEM_MALFORMED, "\"%s\" has no option %s. Did you mean %s?",
-                      reading->called, name, nearest.best);
+                      parser->full_name, name, nearest.best);
 }
 
-static struct problem read_all(struct reading *reading)
+static struct problem parse_arguments(struct options_parser *parser)
 {
-    while (reading->command->commands && !reading->answered)
-        TRY(enter_command(reading));
-    reading->values = arena_alloc(&reading->arena, 1, reading->command->size);
-    while (*reading->next && !reading->answered) {
-        const char *word = *reading->next++;
-        if (!answer(reading, word))
-            TRY(word[0] == '-' && word[1] ? take_option(reading, word)
-                                          : take_placed(reading, word));
+    while (parser->command->commands && !parser->finished)
+        TRY(enter_command(parser));
+    parser->values = arena_alloc(&parser->arena, 1, parser->command->size);
+    while (*parser->next && !parser->finished) {
+        const char *word = *parser->next++;
+        if (!handle_common_option(parser, word))
+            TRY(word[0] == '-' && word[1] ? parse_option(parser, word)
+                                          : parse_positional(parser, word));
     }
-    OPTIONS_EACH (each, reading->command)
-        if (!reading->answered && each->flags & OPTION_REQUIRED && !is_given(reading, each))
-            return problem_of(PROBLEM_MALFORMED, "\"%s\" needs %s", reading->called,
-                              option_spelling(&reading->arena, each));
+    OPTIONS_EACH (each, parser->command)
+        if (!parser->finished && each->flags & OPTION_REQUIRED && !is_given(parser, each))
+            return problem_of(PROBLEM_MALFORMED, "\"%s\" needs %s", parser->full_name,
+                              options_synopsis(&parser->arena, each));
     return NO_PROBLEM;
 }
 
-/* A reader that has had enough, such as head, is no failure. */
+/* EPIPE is not a failure: it means that a reader such as head has stopped reading. */
 static struct problem finish_output(void)
 {
     const bool failed = fflush(stdout) != 0 || ferror(stdout);
@@ -245,17 +245,18 @@ static struct problem finish_output(void)
 
 int options_run(const struct command *program, int count, char **arguments)
 {
-    /* A closed connection and a file at its size limit are errors to report, not reasons to die. */
+    /* With these ignored, writing to a closed connection or past the file size limit returns an
+     * error, and does not kill the process. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
-    struct reading reading = {.program = program,
-                              .command = program,
-                              .called = program->name,
-                              .next = arguments + (count > 0)};
-    int status = options_report(read_all(&reading));
-    if (!status && !reading.answered)
-        status = reading.command->run(reading.values);
-    arena_free(&reading.arena);
+    struct options_parser parser = {.program = program,
+                                    .command = program,
+                                    .full_name = program->name,
+                                    .next = arguments + (count > 0)};
+    int status = options_report(parse_arguments(&parser));
+    if (!status && !parser.finished)
+        status = parser.command->run(parser.values);
+    arena_free(&parser.arena);
     return status ? status : options_report(finish_output());
 }
 

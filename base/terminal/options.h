@@ -1,5 +1,7 @@
-/* Command lines: a tree of commands, each with a table of options. Help, errors, suggestions,
- * man pages and completion all come from the tables. */
+/* Command-line parsing. A program is a tree of commands, and each command has a table of options.
+ * options_run() finds the command, fills that command's own struct of options through the offsets
+ * in the table, and calls its `run`. Help, error messages, suggestions, man pages and shell
+ * completion are all generated from the same tables. */
 #pragma once
 
 #include "base/buffer.h"
@@ -23,16 +25,16 @@ enum {
 };
 
 struct option_row {
-    /* "--data". A name without dashes, such as "FOLDER", is given by its place. "--" takes all
-     * that follows a bare --, and must repeat. */
+    /* A name such as "--data". A name without dashes, such as "FOLDER", is a positional argument.
+     * The name "--" collects every argument after a bare --, and needs OPTION_REPEATS. */
     const char *name;
-    const char *value; /* "DIR", or NULL for a switch and for one given by its place */
-    size_t offset;
+    const char *value; /* "DIR", or NULL for a switch or a positional argument */
+    size_t offset;     /* of its member in the command's struct of options */
     unsigned flags;
     const char *about;
 };
 
-/* Has either `commands` or `run`. */
+/* A command has either subcommands in `commands`, or a `run` function. */
 struct command {
     const char *name;
     const char *summary;
@@ -40,32 +42,33 @@ struct command {
     const struct option_row *options;      /* ended by a NULL name */
     size_t size;                           /* of its struct of options */
     const char *examples;                  /* lines for --help */
-    int (*run)(const void *options);       /* gives the exit status */
+    int (*run)(const void *options);       /* returns the exit status */
 };
 
 #define OPTIONS_EACH(row, command) \
     for (const struct option_row *row = (command)->options; row && row->name; row++)
 
-/* Its options are those that options_run() answers itself. */
-extern const struct command options_of_every_program;
+/* The options that options_run() handles itself, such as --help. */
+extern const struct command options_common;
 
-/* A program's main(): finds the command, reads its options and runs it, with SIGPIPE and SIGXFSZ
- * ignored. A command whose output could not be written has failed. */
+/* Does the work of main(): finds the command, parses its options, runs it and returns the exit
+ * status. It ignores SIGPIPE and SIGXFSZ. A command fails if its output could not be written. */
 int options_run(const struct command *program, int count, char **arguments);
 
-/* Prints the problem, and gives the exit status: 0 with none, EXIT_USAGE for a wrong value
- * (PROBLEM_INVALID_FIELD or PROBLEM_MALFORMED), and otherwise 1. */
+/* Prints the problem, if any, and returns the exit status: 0 for no problem, EXIT_USAGE for
+ * PROBLEM_INVALID_FIELD or PROBLEM_MALFORMED, and 1 otherwise. */
 int options_report(struct problem problem);
 
-/* "--data DIR" */
-const char *option_spelling(struct arena *arena, const struct option_row *option);
+/* Returns the option as help shows it, such as "--data DIR". */
+const char *options_synopsis(struct arena *arena, const struct option_row *option);
 
-/* "muster token revoke ID [OPTIONS]", for a command that is `called` "muster token revoke". */
-const char *options_usage(struct arena *arena, const char *called, const struct command *command);
+/* Returns a usage line such as "muster token revoke ID [OPTIONS]", where `full_name` is "muster
+ * token revoke". */
+const char *options_usage(struct arena *arena, const char *full_name,
+                          const struct command *command);
 
-typedef void option_describer(struct buffer *out, struct arena *arena, const char *called,
-                              const struct command *command);
+typedef void options_visitor(struct buffer *out, struct arena *arena, const char *full_name,
+                             const struct command *command);
 
-/* Calls `describe` for the program and every command below it, each group before its members. */
-void options_describe(struct buffer *out, const struct command *program,
-                      option_describer *describe);
+/* Calls `visit` for the program and every command below it, each group before its members. */
+void options_visit(struct buffer *out, const struct command *program, options_visitor *visit);

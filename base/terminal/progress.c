@@ -18,31 +18,31 @@ char *size_format(int64_t bytes, char text[SIZE_TEXT_SIZE])
     return text;
 }
 
-struct progress progress_start(const char *doing, int64_t total)
+struct progress progress_start(const char *label, int64_t total)
 {
-    struct progress progress = {total && isatty(STDERR_FILENO) ? doing : NULL, total, 0, -1};
+    struct progress progress = {total && isatty(STDERR_FILENO) ? label : NULL, total, 0, -1};
     progress_add(&progress, 0);
     return progress;
 }
 
 void progress_add(struct progress *progress, int64_t bytes)
 {
-    if (!progress->doing)
+    if (!progress->label)
         return;
     progress->done = MIN(progress->done + bytes, progress->total);
     const int percent = (int)(100.0 * (double)progress->done / (double)progress->total);
-    if (percent == progress->drawn)
+    if (percent == progress->drawn_percent)
         return;
-    progress->drawn = percent;
+    progress->drawn_percent = percent;
     const int width = sizeof FULL_BAR - 1;
     char total[SIZE_TEXT_SIZE];
-    fprintf(stderr, "\r%-12s [%-*.*s] %3d%% of %s", progress->doing, width, percent * width / 100,
+    fprintf(stderr, "\r%-12s [%-*.*s] %3d%% of %s", progress->label, width, percent * width / 100,
             FULL_BAR, percent, size_format(progress->total, total));
 }
 
 void progress_end(struct progress *progress)
 {
-    if (progress->doing)
+    if (progress->label)
         fputs("\r\033[K", stderr);
-    progress->doing = NULL;
+    progress->label = NULL;
 }

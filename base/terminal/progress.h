@@ -8,18 +8,19 @@ enum {
     SIZE_TEXT_SIZE = 24,
 };
 
-/* A zeroed one draws nothing. */
+/* A zeroed bar draws nothing. Only one thread at a time may use a bar. */
 struct progress {
-    const char *doing;
+    const char *label;
     int64_t total; /* bytes */
     int64_t done;
-    int drawn; /* percent */
+    int drawn_percent;
 };
 
-struct progress progress_start(const char *doing, int64_t total);
+/* Draws an empty bar for `total` bytes. `label` is not copied. */
+struct progress progress_start(const char *label, int64_t total);
 void progress_add(struct progress *progress, int64_t bytes);
 /* Clears the line. */
 void progress_end(struct progress *progress);
 
-/* "812 bytes" or "1.4 MiB". Returns `text`. */
+/* Writes a size such as "812 bytes" or "1.4 MiB", and returns `text`. */
 char *size_format(int64_t bytes, char text[SIZE_TEXT_SIZE]);

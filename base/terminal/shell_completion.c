@@ -21,7 +21,8 @@ static bool is_named(const struct option_row *option)
     return option->name[0] == '-' && option->name[2];
 }
 
-/* In single quotes, in a way that all three shells read. `special` also get a backslash. */
+/* Appends the text in single quotes, in a form that all three shells read. Each character in
+ * `special` also gets a backslash. */
 static void add_quoted(struct buffer *out, const char *text, const char *special)
 {
     buffer_add_char(out, '\'');
@@ -33,23 +34,23 @@ static void add_quoted(struct buffer *out, const char *text, const char *special
     buffer_add_char(out, '\'');
 }
 
-static void bash_case(struct buffer *out, struct arena *arena, const char *called,
+static void bash_case(struct buffer *out, struct arena *arena, const char *full_name,
                       const struct command *command)
 {
     static const char *const actions[] = {"none", "file", "directory"};
-    const char *placed = "";
-    buffer_format(out, "    '%s'%s)\n        words='", called,
-                  command->commands ? "" : arena_format(arena, " | '%s '*", called));
+    const char *positional = "";
+    buffer_format(out, "    '%s'%s)\n        words='", full_name,
+                  command->commands ? "" : arena_format(arena, " | '%s '*", full_name));
     for (size_t i = 0; command->commands && command->commands[i]; i++)
         buffer_format(out, "%s ", command->commands[i]->name);
     OPTIONS_EACH (option, command)
         if (is_named(option))
             buffer_format(out, "%s ", option->name);
         else if (operand_of(option))
-            placed = actions[operand_of(option)];
-    buffer_format(out, "--help%s'\n", strchr(called, ' ') ? "" : " --version");
-    if (placed[0])
-        buffer_format(out, "        [[ $2 == -* ]] || action=%s\n", placed);
+            positional = actions[operand_of(option)];
+    buffer_format(out, "--help%s'\n", strchr(full_name, ' ') ? "" : " --version");
+    if (positional[0])
+        buffer_format(out, "        [[ $2 == -* ]] || action=%s\n", positional);
     OPTIONS_EACH (option, command)
         if (is_named(option) && option->value)
             buffer_format(out, "        [[ $option != %s ]] || action=%s\n", option->name,
@@ -66,7 +67,7 @@ void shell_completion_bash(struct buffer *out, const struct command *program)
                   "    [[ $option != = ]] || option=${COMP_WORDS[COMP_CWORD - 2]}\n"
                   "    case ${called[*]} in\n",
                   program->name, program->name);
-    options_describe(out, program, bash_case);
+    options_visit(out, program, bash_case);
     buffer_format(out,
                   "    esac\n"
                   "    COMPREPLY=()\n"
@@ -81,17 +82,17 @@ void shell_completion_bash(struct buffer *out, const struct command *program)
                   program->name, program->name);
 }
 
-static void zsh_arguments(struct buffer *out, struct arena *arena, const char *called,
+static void zsh_arguments(struct buffer *out, struct arena *arena, const char *full_name,
                           const struct command *command)
 {
     static const char *const actions[] = {" ", "_files", "_directories"};
     int depth = 0;
-    for (const char *space = called; (space = strchr(space, ' ')); space++)
+    for (const char *space = full_name; (space = strchr(space, ' ')); space++)
         depth++;
     buffer_format(out,
                   "'%s' | '%s '*)\n    shift %d words\n    ((CURRENT -= %d))\n"
                   "    _arguments -S --help",
-                  called, called, depth, depth);
+                  full_name, full_name, depth, depth);
     OPTIONS_EACH (option, command) {
         const char *action = actions[operand_of(option)];
         const char *star = option->flags & OPTION_REPEATS ? "*" : "";
@@ -111,14 +112,14 @@ static void zsh_arguments(struct buffer *out, struct arena *arena, const char *c
     buffer_add_text(out, "\n    ;;\n");
 }
 
-static void zsh_case(struct buffer *out, struct arena *arena, const char *called,
+static void zsh_case(struct buffer *out, struct arena *arena, const char *full_name,
                      const struct command *command)
 {
     if (!command->commands) {
-        zsh_arguments(out, arena, called, command);
+        zsh_arguments(out, arena, full_name, command);
         return;
     }
-    buffer_format(out, "'%s')\n    local -a choices=(\n", called);
+    buffer_format(out, "'%s')\n    local -a choices=(\n", full_name);
     for (const struct command *const *each = command->commands; *each; each++) {
         buffer_format(out, "        %s:", (*each)->name);
         add_quoted(out, (*each)->summary, "");
@@ -132,18 +133,18 @@ void shell_completion_zsh(struct buffer *out, const struct command *program)
     buffer_format(
         out, "#compdef %s\n\nlocal -a called=(%s ${words[2,CURRENT-1]})\ncase \"$called\" in\n",
         program->name, program->name);
-    options_describe(out, program, zsh_case);
+    options_visit(out, program, zsh_case);
     buffer_add_text(out, "esac\n");
 }
 
-static void fish_lines(struct buffer *out, struct arena *arena, const char *called,
+static void fish_lines(struct buffer *out, struct arena *arena, const char *full_name,
                        const struct command *command)
 {
     static const char *const actions[] = {"-f", "-F", "-f -a '(__fish_complete_directories)'"};
-    const struct span program = {called, strcspn(called, " ")};
+    const struct span program = {full_name, strcspn(full_name, " ")};
     const char *start =
         arena_format(arena, "complete -c %.*s -n '__%.*s_after \"%s%s\"'", SPAN_ARGUMENTS(program),
-                     SPAN_ARGUMENTS(program), called, command->commands ? "" : "( .*)?");
+                     SPAN_ARGUMENTS(program), full_name, command->commands ? "" : "( .*)?");
     for (size_t i = 0; command->commands && command->commands[i]; i++) {
         buffer_format(out, "%s -a %s -d ", start, command->commands[i]->name);
         add_quoted(out, command->commands[i]->summary, "\\");
@@ -169,5 +170,5 @@ void shell_completion_fish(struct buffer *out, const struct command *program)
                   "complete -c %s -f\n"
                   "complete -c %s -l help\n",
                   program->name, program->name, program->name, program->name);
-    options_describe(out, program, fish_lines);
+    options_visit(out, program, fish_lines);
 }

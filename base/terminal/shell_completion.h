@@ -1,6 +1,4 @@
-/* Scripts that complete a program's commands and options, and the files and folders that these
- * take.
- */
+/* Writes the shell scripts that complete a program's commands, options, files and folders. */
 #pragma once
 
 #include "base/buffer.h"

@@ -4,7 +4,7 @@
 #include <string.h>
 
 enum {
-    LONGEST_COMPARED = 128,
+    MAX_COMPARED_LENGTH = 128,
 };
 
 static char lower(char character)
@@ -142,13 +142,13 @@ int text_hex_digit(char digit)
     return letter >= 'a' && letter <= 'f' ? letter - 'a' + 10 : -1;
 }
 
-/* Edits between two texts, a swap of neighbours counting as one. Ignores ASCII case, and all
- * beyond LONGEST_COMPARED. */
+/* Counts the edits between two texts, where swapping two neighbours is one edit. Ignores ASCII
+ * case, and everything after MAX_COMPARED_LENGTH bytes. */
 static size_t edit_distance(const char *a, const char *b)
 {
-    const size_t a_length = strnlen(a, LONGEST_COMPARED);
-    const size_t b_length = strnlen(b, LONGEST_COMPARED);
-    size_t rows[3][LONGEST_COMPARED + 1] = {{0}};
+    const size_t a_length = strnlen(a, MAX_COMPARED_LENGTH);
+    const size_t b_length = strnlen(b, MAX_COMPARED_LENGTH);
+    size_t rows[3][MAX_COMPARED_LENGTH + 1] = {{0}};
     for (size_t j = 0; j <= b_length; j++)
         rows[0][j] = j;
     for (size_t i = 1; i <= a_length; i++) {
@@ -168,10 +168,10 @@ static size_t edit_distance(const char *a, const char *b)
 
 void nearest_offer(struct nearest *nearest, const char *candidate)
 {
-    /* A name that holds the wanted one whole is nearer than its length suggests. */
-    const bool holds = strlen(nearest->wanted) >= 3 && strcasestr(candidate, nearest->wanted);
+    /* A candidate that contains the whole input counts as close, however much longer it is. */
+    const bool contains = strlen(nearest->wanted) >= 3 && strcasestr(candidate, nearest->wanted);
     const size_t edits = edit_distance(nearest->wanted, candidate);
-    const size_t distance = holds ? MIN(edits, 2) : edits;
+    const size_t distance = contains ? MIN(edits, 2) : edits;
     if (!nearest->best || distance < nearest->distance) {
         nearest->best = candidate;
         nearest->distance = distance;

@@ -1,4 +1,6 @@
-/* Looking at text without copying it. Nothing here depends on the locale. */
+/* Spans: views of text that is owned elsewhere, with functions to split and parse them. Nothing
+ * here allocates. Only span_to_number(), and span_to_integer() through it, depend on the locale,
+ * which the server and the launcher leave as "C". */
 #pragma once
 
 #include "base/arena.h"
@@ -6,45 +8,50 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* Part of a longer text: not terminated. */
+/* A span is not zero-terminated, unless the function that returns it says so. */
 struct span {
     const char *data;
     size_t length;
 };
 
-/* The two arguments of "%.*s". */
+/* Expands to the two arguments that "%.*s" needs. */
 #define SPAN_ARGUMENTS(span) (int)(span).length, (span).data
 
 struct span span_of(const char *text);
-/* Without ASCII white space at either end. */
+/* Returns the span without ASCII white space at either end. */
 struct span span_trim(struct span span);
-/* Whether it equals `text`, ASCII case aside. */
+/* Returns whether the span equals `text`, ignoring ASCII case. */
 bool span_is(struct span span, const char *text);
-/* Drops `prefix` from the span if it starts so, ASCII case aside. */
+/* If the span starts with `prefix`, ignoring ASCII case, removes it and returns true. */
 bool span_skip(struct span *span, const char *prefix);
-/* Moves the part before the next `separator` from `rest` to `piece`. False once all is taken. */
+/* Moves the part before the next `separator` from `rest` to `piece`. The last piece has no
+ * separator, and sets `rest->data` to NULL. Returns false if that was already NULL. */
 bool span_split(struct span *rest, char separator, struct span *piece);
-/* Copies and terminates, if it fits in `size` and holds no zero byte. */
+/* Copies the span as a zero-terminated string. Returns false if it does not fit in `size` bytes or
+ * contains a zero byte. */
 bool span_copy(struct span span, char *copy, size_t size);
 
 /* Writes up to 20 digits and no terminating zero, and returns their end. */
 char *text_put_digits(char *text, uint64_t number);
 
-/* Takes the digits at the span's start. False if there are none, or too many for an int64_t. */
+/* Parses the digits at the start of the span, and removes them. Returns false if there are none, or
+ * if they overflow an int64_t. */
 bool span_take_digits(struct span *span, int64_t *number);
-/* The whole span as 45, -45, +45, 45.0 or 4.5e1. */
+/* Parses the whole span as an integer, such as 45, -45, +45, 45.0 or 4.5e1. */
 bool span_to_integer(struct span span, int64_t *number);
-/* The whole span as a finite decimal number. */
+/* Parses the whole span as a finite decimal number. */
 bool span_to_number(struct span span, double *number);
-/* The whole span as true, yes, on or 1, or their opposites. */
+/* Parses the whole span as true, yes, on or 1, or as false, no, off or 0. */
 bool span_to_boolean(struct span span, bool *truth);
-/* Whether a number is whole, and small enough for a double to hold it exactly. */
+/* Converts a double to an integer. Returns false if it has a fraction, or is beyond 2^53, where a
+ * double is no longer exact. */
 bool text_whole_number(double number, int64_t *whole);
 
-/* The value of a hexadecimal digit, or -1. */
+/* Returns the value of a hexadecimal digit, or -1. */
 int text_hex_digit(char digit);
 
-/* For "did you mean": start as {.wanted = text}, offer each candidate, then read `best`. */
+/* Finds the closest match for a "did you mean" message. Set `input` and zero the rest, call
+ * nearest_consider() for each candidate, and then read `best`. The strings are not copied. */
 struct nearest {
     const char *wanted;
     const char *best;

@@ -15,25 +15,25 @@ char *timestamp_format(int64_t wall, char text[TIMESTAMP_SIZE])
     return text;
 }
 
-static bool take_field(struct span *text, size_t digits, int highest, int *value)
+static bool parse_field(struct span *text, size_t digits, int max, int *value)
 {
     struct span field = {text->data, digits};
     int64_t number;
-    if (text->length < digits || !span_take_digits(&field, &number) || field.length ||
-        number > highest)
+    if (text->length < digits || !span_take_digits(&field, &number) || field.length || number > max)
         return false;
     *text = (struct span){text->data + digits, text->length - digits};
     *value = (int)number;
     return true;
 }
 
-static bool take_date(struct span *text, int64_t *wall)
+static bool parse_date(struct span *text, int64_t *wall)
 {
     int year;
     int month;
     int day;
-    if (!take_field(text, 4, 9999, &year) || !span_skip(text, "-") ||
-        !take_field(text, 2, 12, &month) || !span_skip(text, "-") || !take_field(text, 2, 31, &day))
+    if (!parse_field(text, 4, 9999, &year) || !span_skip(text, "-") ||
+        !parse_field(text, 2, 12, &month) || !span_skip(text, "-") ||
+        !parse_field(text, 2, 31, &day))
         return false;
     struct tm fields = {.tm_year = year - 1900, .tm_mon = month - 1, .tm_mday = day};
     *wall = timegm(&fields) * SECOND;
@@ -41,29 +41,29 @@ static bool take_date(struct span *text, int64_t *wall)
     return fields.tm_mon == month - 1 && fields.tm_mday == day;
 }
 
-static bool take_fraction(struct span *text, int64_t *time)
+static bool parse_fraction(struct span *text, int64_t *time)
 {
     const size_t before = text->length;
     int digit;
-    for (int64_t worth = SECOND / 10; take_field(text, 1, 9, &digit); worth /= 10)
-        *time += digit * worth;
+    for (int64_t scale = SECOND / 10; parse_field(text, 1, 9, &digit); scale /= 10)
+        *time += digit * scale;
     return text->length < before;
 }
 
-static bool take_time(struct span *text, int64_t *time)
+static bool parse_time(struct span *text, int64_t *time)
 {
     int hour;
     int minute;
     int second = 0;
-    if (!take_field(text, 2, 23, &hour) || !span_skip(text, ":") ||
-        !take_field(text, 2, 59, &minute) ||
-        (span_skip(text, ":") && !take_field(text, 2, 60, &second)))
+    if (!parse_field(text, 2, 23, &hour) || !span_skip(text, ":") ||
+        !parse_field(text, 2, 59, &minute) ||
+        (span_skip(text, ":") && !parse_field(text, 2, 60, &second)))
         return false;
     *time = hour * HOUR + minute * MINUTE + second * SECOND;
-    return !span_skip(text, ".") || take_fraction(text, time);
+    return !span_skip(text, ".") || parse_fraction(text, time);
 }
 
-static bool take_zone(struct span *text, int64_t *offset)
+static bool parse_zone(struct span *text, int64_t *offset)
 {
     *offset = 0;
     if (!text->length || span_skip(text, "Z"))
@@ -72,9 +72,9 @@ static bool take_zone(struct span *text, int64_t *offset)
     int hours;
     int minutes = 0;
     if ((!west && !span_skip(text, "+") && !span_skip(text, " ")) ||
-        !take_field(text, 2, 23, &hours))
+        !parse_field(text, 2, 23, &hours))
         return false;
-    if ((span_skip(text, ":") || text->length) && !take_field(text, 2, 59, &minutes))
+    if ((span_skip(text, ":") || text->length) && !parse_field(text, 2, 59, &minutes))
         return false;
     *offset = (west ? -1 : 1) * (hours * HOUR + minutes * MINUTE);
     return true;
@@ -82,14 +82,14 @@ static bool take_zone(struct span *text, int64_t *offset)
 
 bool timestamp_parse(struct span text, int64_t *wall)
 {
-    if (!take_date(&text, wall))
+    if (!parse_date(&text, wall))
         return false;
     if (!text.length)
         return true;
     int64_t time;
     int64_t offset;
-    if ((!span_skip(&text, "T") && !span_skip(&text, " ")) || !take_time(&text, &time) ||
-        !take_zone(&text, &offset))
+    if ((!span_skip(&text, "T") && !span_skip(&text, " ")) || !parse_time(&text, &time) ||
+        !parse_zone(&text, &offset))
         return false;
     *wall += time - offset;
     return !text.length;

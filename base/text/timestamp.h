@@ -1,4 +1,4 @@
-/* Wall times as text. The machine's time zone plays no part. */
+/* Formats and parses wall times. The machine's time zone has no effect. */
 #pragma once
 
 #include "base/text/span.h"
@@ -7,9 +7,10 @@ enum {
     TIMESTAMP_SIZE = 32,
 };
 
-/* 2026-01-05T12:00:00Z. Returns `text`. */
+/* Writes a time such as 2026-01-05T12:00:00Z, and returns `text`. */
 char *timestamp_format(int64_t wall, char text[TIMESTAMP_SIZE]);
 
-/* RFC 3339, and what people type for it: a plain date (its midnight), no seconds, no zone (UTC),
- * and a space for the T or for an offset's plus, which a query turns into one. */
+/* Parses RFC 3339, and also what people type in its place: a date alone (its midnight), a time
+ * without seconds or without a zone (UTC), and a space for the T. A space may also stand for an
+ * offset's plus sign, because a query string decodes a plus as a space. */
 bool timestamp_parse(struct span text, int64_t *wall);

@@ -6,7 +6,7 @@
 
 struct unit {
     const char *spellings;
-    int64_t worth;
+    int64_t factor;
 };
 
 static const struct unit durations[] = {
@@ -27,8 +27,8 @@ static const struct unit sizes[] = {
     {NULL, 0},
 };
 
-/* Takes the run at the start that is all numeric, or all not. */
-static struct span take_run(struct span *text, bool numeric)
+/* Removes and returns the leading run of numeric characters, or of other characters. */
+static struct span split_run(struct span *text, bool numeric)
 {
     size_t length = 0;
     while (length < text->length && (strchr("0123456789.", text->data[length]) != NULL) == numeric)
@@ -38,15 +38,15 @@ static struct span take_run(struct span *text, bool numeric)
     return span_trim(run);
 }
 
-static int64_t worth_of(const struct unit *units, struct span written)
+static int64_t find_factor(const struct unit *units, struct span name)
 {
     char word[16];
-    if (!span_copy(written, word, sizeof word))
+    if (!span_copy(name, word, sizeof word))
         return 0;
     for (; units->spellings; units++)
         for (struct span rest = span_of(units->spellings), one; span_split(&rest, ' ', &one);)
             if (span_is(one, word))
-                return units->worth;
+                return units->factor;
     return 0;
 }
 
@@ -55,12 +55,12 @@ static bool parse_amount(struct span text, const struct unit *units, double max,
     double sum = 0;
     do {
         double number;
-        if (!span_to_number(take_run(&text, true), &number))
+        if (!span_to_number(split_run(&text, true), &number))
             return false;
-        const int64_t worth = worth_of(units, take_run(&text, false));
-        if (!worth)
+        const int64_t factor = find_factor(units, split_run(&text, false));
+        if (!factor)
             return false;
-        sum += number * (double)worth;
+        sum += number * (double)factor;
     } while (text.length);
     if (sum > max)
         return false;

@@ -3,8 +3,9 @@
 
 #include "base/text/span.h"
 
-/* 90s, 15m, 48h, 14d, 1.5h, 1h30m or "15 minutes", in milliseconds. Only 0 needs no unit. */
+/* Parses 90s, 15m, 48h, 14d, 1.5h, 1h30m or "15 minutes" into milliseconds. Only 0 needs no
+ * unit. */
 bool units_parse_duration(struct span text, int64_t *duration);
 
-/* 512, 64K, 1M, 1.5GB or "4 GiB", in bytes. K is 1,024. */
+/* Parses 512, 64K, 1M, 1.5GB or "4 GiB" into bytes. K is 1,024. */
 bool units_parse_size(struct span text, int64_t *bytes);

@@ -1,5 +1,7 @@
 #include "base/text/utf8.h"
 
+#include <assert.h>
+
 static bool is_surrogate(uint32_t character)
 {
     return character >= 0xd800 && character <= 0xdfff;
@@ -8,6 +10,7 @@ static bool is_surrogate(uint32_t character)
 size_t utf8_next(struct span text, uint32_t *character)
 {
     static const uint32_t smallest[] = {0, 0, 0x80, 0x800, 0x10000};
+    assert(text.length > 0);
     const uint8_t *bytes = (const uint8_t *)text.data;
     *character = bytes[0];
     if (bytes[0] < 0x80)

@@ -1,4 +1,4 @@
-/* UTF-8, and the other forms in which editors and Windows programs save text. */
+/* Decodes and validates UTF-8, and converts UTF-16 to it. */
 #pragma once
 
 #include "base/text/span.h"
@@ -6,11 +6,11 @@
 #define UTF8_BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define UTF8_REPLACEMENT "\xef\xbf\xbd"
 
-/* Reads the character at the start of a span that is not empty, and gives its length in bytes.
- * Gives 0 for bytes that are not UTF-8. */
+/* Decodes the first character of a span, which must not be empty. Returns its length in bytes, or 0
+ * if the bytes are not valid UTF-8. */
 size_t utf8_next(struct span text, uint32_t *character);
 
-/* How many bytes at the start are valid: all of them, in a valid text. */
+/* Returns the length of the valid prefix, which is `text.length` if the whole text is valid. */
 size_t utf8_valid_length(struct span text);
 
 bool utf8_is_control(uint32_t character);

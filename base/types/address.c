@@ -51,7 +51,7 @@ uint64_t address_network(const struct address *address)
     const bool ipv4 = address_is_ipv4(address);
     uint64_t half;
     memcpy(&half, address->bytes + (ipv4 ? 8 : 0), sizeof half);
-    /* IPv4 goes where IPv6 has its multicast addresses, which never call. */
+    /* IPv4 keys lie in IPv6's multicast range, which is never a source address. */
     return be64toh(half) | (ipv4 ? UINT64_C(0xffffffff00000000) : 0);
 }
 
@@ -73,7 +73,8 @@ size_t address_format(const struct address *address, char text[ADDRESS_TEXT_SIZE
     if (!address_is_ipv4(address))
         return strlen(inet_ntop(AF_INET6, address->bytes, text, ADDRESS_TEXT_SIZE));
 
-    /* inet_ntop() goes through sprintf(), and a registration writes thirty addresses. */
+    /* IPv4 uses a table, because inet_ntop() calls the slow sprintf() and the reply to a
+     * registration holds thirty addresses. */
     static const char dotted[260][sizeof "255."] = {
         TEN(),   TEN(1),  TEN(2),  TEN(3),  TEN(4),  TEN(5),  TEN(6),  TEN(7),  TEN(8),
         TEN(9),  TEN(10), TEN(11), TEN(12), TEN(13), TEN(14), TEN(15), TEN(16), TEN(17),

@@ -1,4 +1,5 @@
-/* IP addresses and ranges. IPv4 is held as ::ffff:a.b.c.d, so both ways to write it are one. */
+/* IP addresses and ranges. An IPv4 address is stored as ::ffff:a.b.c.d, so it compares equal to its
+ * IPv4-mapped IPv6 form. */
 #pragma once
 
 #include "base/text/span.h"
@@ -15,7 +16,7 @@ struct address {
 
 struct address_range {
     struct address first;
-    uint8_t bits; /* of all 128, also for IPv4 */
+    uint8_t bits; /* the prefix length out of 128, also for IPv4 */
 };
 
 struct socket_address {
@@ -32,16 +33,17 @@ bool address_equal(const struct address *a, const struct address *b);
 struct address address_of_socket(const struct sockaddr *socket);
 struct socket_address address_to_socket(const struct address *address, uint16_t port);
 
-/* What limits count as one caller: an IPv4 address, or an IPv6 /64. */
+/* Returns a key for the network that rate limits treat as one caller: an IPv4 address, or an IPv6
+ * /64. */
 uint64_t address_network(const struct address *address);
 
 bool address_parse(struct span text, struct address *address);
-/* Returns the length. */
+/* Writes the address as a zero-terminated string, and returns its length. */
 size_t address_format(const struct address *address, char text[ADDRESS_TEXT_SIZE]);
 
 /* Splits HOST:PORT or [HOST]:PORT. `port` is -1 where there is none. */
 bool address_split_port(struct span text, struct span *host, int32_t *port);
 
-/* 203.0.113.0/24, 2001:db8::/32 or a single address. */
+/* Parses 203.0.113.0/24, 2001:db8::/32 or a single address. */
 bool address_parse_range(struct span text, struct address_range *range);
 bool address_in_range(const struct address *address, const struct address_range *range);

@@ -8,7 +8,7 @@
 #include <utf8proc.h>
 
 enum {
-    LONGEST_KEY = 4 * NAME_MAX_CHARACTERS,
+    MAX_KEY_BYTES = 4 * NAME_MAX_CHARACTERS,
 };
 
 static bool is_blank(uint32_t character)
@@ -20,48 +20,48 @@ static bool is_blank(uint32_t character)
            category == UTF8PROC_CATEGORY_ZL || category == UTF8PROC_CATEGORY_ZP;
 }
 
-/* Takes valid UTF-8. */
+/* Removes Unicode white space from both ends. The text must be valid UTF-8. */
 static struct span trim(struct span text)
 {
-    struct span kept = {text.data, 0};
+    struct span trimmed = {text.data, 0};
     for (size_t at = 0, step; at < text.length; at += step) {
         uint32_t character;
         step = utf8_next((struct span){text.data + at, text.length - at}, &character);
         if (is_blank(character))
             continue;
-        if (!kept.length)
-            kept.data = text.data + at;
-        kept.length = (size_t)(text.data + at + step - kept.data);
+        if (!trimmed.length)
+            trimmed.data = text.data + at;
+        trimmed.length = (size_t)(text.data + at + step - trimmed.data);
     }
-    return kept;
+    return trimmed;
 }
 
-/* One character can fold into eighteen. Such a key would cost far more to keep than its name cost
- * to send, so its end is replaced by a hash of the whole. */
+/* One character can fold into eighteen, so a short name could take much memory as a key. The end of
+ * a long key is therefore replaced by a hash of the whole key. */
 static const char *bounded_key(struct arena *arena, struct span key)
 {
-    if (key.length <= LONGEST_KEY)
+    if (key.length <= MAX_KEY_BYTES)
         return arena_copy(arena, key.data, key.length);
     unsigned char hash[16];
     char digits[2 * sizeof hash + 1];
     crypto_generichash(hash, sizeof hash, (const unsigned char *)key.data, key.length, NULL, 0);
     sodium_bin2hex(digits, sizeof digits, hash, sizeof hash);
-    const size_t kept = utf8_valid_length((struct span){key.data, LONGEST_KEY - sizeof digits});
+    const size_t length = utf8_valid_length((struct span){key.data, MAX_KEY_BYTES - sizeof digits});
     /* No name holds a control character, so no short key can equal this. */
-    return arena_format(arena, "%.*s\x1f%s", (int)kept, key.data, digits);
+    return arena_format(arena, "%.*s\x1f%s", (int)length, key.data, digits);
 }
 
 static const char *fold_unicode(struct arena *arena, const char *text)
 {
     char *folded = (char *)utf8proc_NFKC_Casefold((const utf8proc_uint8_t *)text);
-    /* Folding drops invisible characters, which can lay spaces bare. */
+    /* Folding drops invisible characters, which can leave spaces at either end. */
     const char *key = bounded_key(arena, trim(span_of(folded ? folded : "")));
     free(folded);
     return key;
 }
 
-/* Most names are printable ASCII with nothing to trim. */
-static bool parse_plain(struct arena *arena, struct span text, struct name *name)
+/* The fast path, for printable ASCII with nothing to trim. Returns false for any other name. */
+static bool parse_ascii(struct arena *arena, struct span text, struct name *name)
 {
     if (!text.length || text.length > NAME_MAX_CHARACTERS || text.data[0] == ' ' ||
         text.data[text.length - 1] == ' ')
@@ -80,7 +80,7 @@ static bool parse_plain(struct arena *arena, struct span text, struct name *name
 
 const char *name_parse(struct arena *arena, struct span text, struct name *name)
 {
-    if (parse_plain(arena, text, name))
+    if (parse_ascii(arena, text, name))
         return NULL;
     if (utf8_valid_length(text) != text.length)
         return "is not valid UTF-8";

@@ -13,5 +13,6 @@ struct name {
     const char *key;   /* folded, for comparing; NULL where no name was given */
 };
 
-/* Fills `name` from the arena. Returns NULL, or the end of a sentence such as "is empty". */
+/* Validates a name, and fills `name` with strings in the arena. Returns NULL, or an error that
+ * completes a sentence, such as "is empty". */
 const char *name_parse(struct arena *arena, struct span text, struct name *name);

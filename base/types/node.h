@@ -1,5 +1,5 @@
-/* A tree of values in an arena: what a JSON body, an XML body or a query is read into, and what a
- * template is filled from. */
+/* A tree of values in an arena. JSON bodies, XML bodies and query strings are parsed into such a
+ * tree, and templates are rendered from one. */
 #pragma once
 
 #include "base/text/span.h"
@@ -12,7 +12,7 @@ enum node_kind {
     NODE_TEXT,
     NODE_LIST,
     NODE_OBJECT,
-    NODE_ELEMENT, /* XML does not say whether it is text, a list or an object: the reader decides */
+    NODE_ELEMENT, /* an XML element: the decoder decides whether it is text, a list or an object */
 };
 
 struct node {
@@ -35,7 +35,8 @@ struct node {
 #define NODE_EACH(child, parent) \
     for (const struct node *child = (parent)->first; child; child = child->next)
 
-/* Adds a last child, or with no `parent` makes a root. Names and texts are not copied. */
+/* Appends a child to `parent`, or makes a root if `parent` is NULL. None of these functions copies
+ * a name or a text. */
 struct node *node_add(struct arena *arena, struct node *parent, const char *name,
                       enum node_kind kind);
 /* A NULL text adds a NODE_NULL. */
@@ -43,5 +44,5 @@ void node_add_text(struct arena *arena, struct node *parent, const char *name, c
 void node_add_integer(struct arena *arena, struct node *parent, const char *name, int64_t integer);
 void node_add_boolean(struct arena *arena, struct node *parent, const char *name, bool truth);
 
-/* The first child of that name, or NULL. `parent` may be NULL. */
+/* Returns the first child with that name, or NULL. `parent` may be NULL. */
 const struct node *node_find(const struct node *parent, const char *name);

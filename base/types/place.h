@@ -19,11 +19,12 @@ struct place {
     uint16_t country; /* or 0 */
 };
 
-/* The cell's number along a Hilbert curve, on which near numbers are near places. PLACE_NOWHERE for
- * a position that is not on Earth. Numbers are stored, so the curve must not change. */
+/* Returns the cell's number along a Hilbert curve, on which close numbers are close places. Returns
+ * PLACE_NOWHERE for a position that is out of range. The numbers are stored, so the curve must not
+ * change. */
 uint32_t place_cell(const struct position *position);
 
-/* Two letters in either case, or 0 for anything else. */
+/* Packs a country code of two letters, in either case. Returns 0 for any other text. */
 uint16_t place_country(struct span code);
-/* In capitals, and empty for 0. Returns `code`. */
+/* Writes the country code in capitals, or "" for 0, and returns `code`. */
 char *place_country_code(uint16_t country, char code[PLACE_COUNTRY_SIZE]);

@@ -11,8 +11,9 @@ struct uuid {
     uint8_t bytes[16];
 };
 
-/* In either case, with or without hyphens, and bare, in braces or after "urn:uuid:". */
+/* Parses a UUID in either case, with or without hyphens. It may be in braces or follow
+ * "urn:uuid:". */
 bool uuid_parse(struct span text, struct uuid *uuid);
 
-/* Returns `text`. */
+/* Writes the UUID in lower case with hyphens, and returns `text`. */
 char *uuid_format(const struct uuid *uuid, char text[UUID_TEXT_SIZE]);

@@ -8,19 +8,20 @@
 #include <string.h>
 
 /* A game that links libmuster may have chosen a locale with a decimal comma. */
-static locale_t enter_plain_locale(void)
+static locale_t enter_c_locale(void)
 {
     return uselocale(newlocale(LC_ALL_MASK, "C", (locale_t)0));
 }
 
-static void leave_plain_locale(locale_t earlier)
+static void leave_c_locale(locale_t previous)
 {
-    freelocale(uselocale(earlier));
+    freelocale(uselocale(previous));
 }
 
 struct value value_of_number(double number)
 {
-    /* Also past 2^53: such a number is written as plain digits, which read back as an integer. */
+    /* A number above 2^53 becomes an integer too, because it is written as plain digits, which
+     * parse back as an integer. */
     const bool fits = number >= -0x1p63 && number < 0x1p63;
     return fits && (double)(int64_t)number == number
                ? (struct value){VALUE_INTEGER, .integer = (int64_t)number}
@@ -29,7 +30,7 @@ struct value value_of_number(double number)
 
 static bool to_exact_integer(struct span word, int64_t *integer)
 {
-    /* Its digits alone are too large. */
+    /* The digits of INT64_MIN would overflow without their sign. */
     if (span_is(word, "-9223372036854775808")) {
         *integer = INT64_MIN;
         return true;
@@ -51,9 +52,9 @@ struct value value_of_word(struct span word)
     if (!word.length || !strchr("0123456789+-.", word.data[0]))
         return (struct value){VALUE_NONE};
     double number;
-    locale_t earlier = enter_plain_locale();
+    locale_t previous = enter_c_locale();
     const bool is_number = span_to_number(word, &number);
-    leave_plain_locale(earlier);
+    leave_c_locale(previous);
     return is_number ? value_of_number(number) : (struct value){VALUE_NONE};
 }
 
@@ -67,18 +68,18 @@ bool value_to_number(struct value value, double *number)
     return true;
 }
 
-static void format_number(double number, char room[VALUE_NUMBER_SIZE])
+static void format_number(double number, char text[VALUE_NUMBER_SIZE])
 {
-    locale_t earlier = enter_plain_locale();
+    locale_t previous = enter_c_locale();
     for (int digits = DBL_DIG; digits <= DBL_DECIMAL_DIG; digits++) {
-        snprintf(room, VALUE_NUMBER_SIZE, "%.*g", digits, number);
-        if (strtod(room, NULL) == number)
+        snprintf(text, VALUE_NUMBER_SIZE, "%.*g", digits, number);
+        if (strtod(text, NULL) == number)
             break;
     }
-    leave_plain_locale(earlier);
+    leave_c_locale(previous);
 }
 
-const char *value_format(struct value value, char room[VALUE_NUMBER_SIZE])
+const char *value_format(struct value value, char text[VALUE_NUMBER_SIZE])
 {
     switch (value.kind) {
     case VALUE_TEXT:
@@ -86,11 +87,11 @@ const char *value_format(struct value value, char room[VALUE_NUMBER_SIZE])
     case VALUE_BOOLEAN:
         return value.truth ? "true" : "false";
     case VALUE_INTEGER:
-        snprintf(room, VALUE_NUMBER_SIZE, "%" PRId64, value.integer);
-        return room;
+        snprintf(text, VALUE_NUMBER_SIZE, "%" PRId64, value.integer);
+        return text;
     case VALUE_NUMBER:
-        format_number(value.number, room);
-        return room;
+        format_number(value.number, text);
+        return text;
     default:
         return "";
     }

@@ -1,4 +1,5 @@
-/* What a property holds and a tag carries. Nothing here allocates, or depends on the locale. */
+/* A dynamically typed value, as a property or a tag holds it. A value does not own its text.
+ * Nothing here depends on the locale. */
 #pragma once
 
 #include "base/text/span.h"
@@ -7,7 +8,7 @@ enum {
     VALUE_NUMBER_SIZE = 32,
 };
 
-/* Stored: never renumber. */
+/* These numbers are stored in the database, so they must never change. */
 enum value_kind {
     VALUE_NONE,
     VALUE_BOOLEAN,
@@ -26,17 +27,18 @@ struct value {
     };
 };
 
-/* An integer where the number is whole, so that 45.0 and 45 are one value. */
+/* Returns an integer if the number is whole, so that 45.0 and 45 are the same value. */
 struct value value_of_number(double number);
 
-/* A number, or true or false in any case. VALUE_NONE for any other word. */
+/* Parses a number, or true or false in any case. Returns VALUE_NONE for any other word. */
 struct value value_of_word(struct span word);
 
-/* The number that a value is, or that its text spells. */
+/* Converts a number, or a text that spells a number, to a double. Returns false for any other
+ * value. */
 bool value_to_number(struct value value, double *number);
 
-/* A text as it is, and anything else in `room`: a number with the fewest digits that read back as
- * the same number. */
-const char *value_format(struct value value, char room[VALUE_NUMBER_SIZE]);
+/* Returns the value as a string. A number is written into `text`, with the fewest digits that parse
+ * back to the same number. */
+const char *value_format(struct value value, char text[VALUE_NUMBER_SIZE]);
 
 bool value_equal(struct value a, struct value b);

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-/* Words of letters, digits and hyphens, between single dots. */
+/* Returns whether the text is words of letters, digits and hyphens, separated by single dots. */
 static bool is_label(struct span text)
 {
     for (struct span word; span_split(&text, '.', &word);) {

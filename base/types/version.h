@@ -15,18 +15,21 @@ struct version {
     char prerelease[VERSION_PRERELEASE_SIZE];
 };
 
-/* The build is checked and dropped: it does not tell versions apart. */
+/* Parses a version. The +build is validated and dropped, since it does not affect comparison. */
 bool version_parse(struct span text, struct version *version);
 
-/* Parts compare as numbers, and a prerelease comes before its release, as in Semantic Versioning.
- */
+/* Returns -1, 0 or 1. Parts compare as numbers, and a prerelease comes before its release, as in
+ * Semantic Versioning. */
 int version_compare(const struct version *a, const struct version *b);
 
-/* As it was written, less the v, leading zeros and the build. Returns `text`. */
+/* Writes the version as it was given, but without the v, leading zeros and the build. Returns
+ * `text`. */
 char *version_format(const struct version *version, char text[VERSION_TEXT_SIZE]);
 
-/* One spelling for all versions that compare equal. Returns `text`. */
+/* Writes a canonical form, which is the same for all versions that compare equal. Returns
+ * `text`. */
 char *version_key(const struct version *version, char text[VERSION_TEXT_SIZE]);
 
-/* The line that a version belongs to: its first `parts` parts. */
+/* Returns the release line that a version belongs to, which is its first `parts` parts: with 2, the
+ * line of 1.4.7 is 1.4. */
 struct version version_line(const struct version *version, size_t parts);

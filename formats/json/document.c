@@ -1,12 +1,11 @@
 #include "formats/json/document.h"
 
-#include "base/os/file.h"
 #include "base/text/escape.h"
 #include "base/text/utf8.h"
 
 #include <stdlib.h>
 
-#define LARGEST_EXACT (INT64_C(1) << 53)
+#define MAX_EXACT_INTEGER (INT64_C(1) << 53)
 
 struct problem document_read(struct span bytes, const char *what,
                              const char *(*read)(json_t *document, void *context), void *context)
@@ -20,9 +19,9 @@ struct problem document_read(struct span bytes, const char *what,
     if (!document)
         return problem_of(PROBLEM_MALFORMED, "%s is not valid JSON: line %d: %s", what, error.line,
                           error.text);
-    const char *fault = json_is_object(document) ? read(document, context) : "is not an object";
+    const char *reason = json_is_object(document) ? read(document, context) : "is not an object";
     const struct problem problem =
-        fault ? problem_of(PROBLEM_MALFORMED, "%s %s", what, fault) : NO_PROBLEM;
+        reason ? problem_of(PROBLEM_MALFORMED, "%s %s", what, reason) : NO_PROBLEM;
     json_decref(document);
     return problem;
 }
@@ -37,7 +36,7 @@ int64_t document_count(const json_t *object, const char *name)
 {
     const json_t *member = json_object_get(object, name);
     const int64_t number = json_is_integer(member) ? json_integer_value(member) : -1;
-    return number >= 0 && number <= LARGEST_EXACT ? number : -1;
+    return number >= 0 && number <= MAX_EXACT_INTEGER ? number : -1;
 }
 
 struct span document_write(struct arena *arena, json_t *document)
@@ -56,7 +55,7 @@ void document_add_text(struct buffer *out, const char *before, const char *text)
     buffer_add_char(out, '"');
 }
 
-/* Unlike in JSON, control characters stand as they are. */
+/* Canonical JSON, unlike ordinary JSON, does not escape control characters. */
 static void add_canonical_text(struct buffer *out, const char *text)
 {
     buffer_add_char(out, '"');
@@ -74,30 +73,30 @@ static bool add_canonical_object(struct buffer *out, json_t *object)
     size_t count = 0;
     for (void *each = json_object_iter(object); each; each = json_object_iter_next(object, each))
         keys[count++] = json_object_iter_key(each);
-    memory_sort(keys, count, sizeof *keys, file_order_names);
-    bool whole = true;
+    memory_sort(keys, count, sizeof *keys, memory_compare_strings);
+    bool valid = true;
     buffer_add_char(out, '{');
     for (size_t i = 0; i < count; i++) {
         buffer_add_text(out, i ? "," : "");
         add_canonical_text(out, keys[i]);
         buffer_add_char(out, ':');
-        whole &= document_canonical(out, json_object_get(object, keys[i]));
+        valid &= document_canonical(out, json_object_get(object, keys[i]));
     }
     buffer_add_char(out, '}');
     free(keys);
-    return whole;
+    return valid;
 }
 
 bool document_canonical(struct buffer *out, json_t *value)
 {
     if (json_is_object(value))
         return add_canonical_object(out, value);
-    bool whole = !json_is_real(value);
+    bool valid = !json_is_real(value);
     if (json_is_array(value)) {
         buffer_add_char(out, '[');
         for (size_t i = 0; i < json_array_size(value); i++) {
             buffer_add_text(out, i ? "," : "");
-            whole &= document_canonical(out, json_array_get(value, i));
+            valid &= document_canonical(out, json_array_get(value, i));
         }
         buffer_add_char(out, ']');
     } else if (json_is_string(value)) {
@@ -109,5 +108,5 @@ bool document_canonical(struct buffer *out, json_t *value)
                              : json_is_false(value) ? "false"
                                                     : "null");
     }
-    return whole;
+    return valid;
 }

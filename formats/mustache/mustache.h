@@ -1,7 +1,10 @@
-/* Mustache templates, with partials and inheritance, as in the public specification. {{name}}
- * escapes for HTML and XML, the apostrophe too. There are no lambdas.
+/* Mustache templates, with partials and inheritance as in the public specification, but without
+ * lambdas. {{name}} escapes for HTML and XML, including the apostrophe. Null, false, 0, an empty
+ * text and an empty list count as false.
  *
- * Null, false, 0, an empty text and an empty list count as false. */
+ * scan.c splits a template into tokens, templates.c nests them into a tree, and render.c walks that
+ * tree with a tree of nodes as its data. One thread fills a set. After that the set is only read,
+ * so any number of threads may render from it without a lock. */
 #pragma once
 
 #include "base/buffer.h"
@@ -11,28 +14,30 @@
 struct mustache_template {
     const char *name;
     const char *file; /* for messages */
-    const struct piece *pieces;
+    const struct mustache_token *tokens;
 };
 
-/* Templates that may include each other by name. A zeroed set is empty. Once it is filled, any
- * thread may render from it. */
+/* A set of templates that may include each other by name. A zeroed set is empty. */
 struct mustache_set {
     struct arena arena;
     ARRAY_OF(struct mustache_template) all;
 };
 
-/* Adds a template, or replaces that of the same name. A problem gives the file and the line. The
- * texts must outlive the set. */
+/* Parses and adds a template, replacing any with the same name. A problem gives the file and the
+ * line. `name`, `file` and `source` are not copied, and must outlive the set. */
 struct problem mustache_add(struct mustache_set *templates, const char *name, const char *file,
                             struct span source);
 
-/* Finds an include of a template that is not in the set, which would render as nothing. */
+/* Returns a problem if a template includes one that is not in the set. Such an include would render
+ * as nothing. */
 struct problem mustache_check(const struct mustache_set *templates);
 
+/* Returns NULL if the set has no template of that name. */
 const struct mustache_template *mustache_find(const struct mustache_set *templates,
                                               const char *name);
 
-/* Fails only for an unknown name, and for templates that include each other without end. */
+/* Appends the rendered template to `out`. Fails only for an unknown name, or for templates that
+ * include each other recursively without end. */
 struct problem mustache_render(const struct mustache_set *templates, const char *name,
                                const struct node *view, struct buffer *out);
 

@@ -1,39 +1,41 @@
+/* Renders a parsed template. */
 #include "base/text/escape.h"
-#include "formats/mustache/piece.h"
+#include "formats/mustache/token.h"
 
 enum {
     MAX_DEPTH = 100,
 };
 
-/* Three chains that live on the stack, each with its innermost link first. */
-struct context {
-    const struct context *outer;
+/* These three stacks are linked lists on the C stack, innermost entry first. They hold the data of
+ * the open sections, the includes whose blocks override others, and the indentation. */
+struct context_stack {
+    const struct context_stack *outer;
     const struct node *node;
 };
 
-struct overrides {
-    const struct overrides *outer;
-    const struct piece *parent;
+struct override_stack {
+    const struct override_stack *outer;
+    const struct mustache_token *parent;
 };
 
-struct indent {
-    const struct indent *outer;
+struct indent_stack {
+    const struct indent_stack *outer;
     struct span text;
 };
 
 struct scope {
-    const struct context *context;
-    const struct overrides *overrides;
-    const struct indent *indent; /* what each line gains */
-    size_t dedent;               /* what each line loses */
+    const struct context_stack *context;
+    const struct override_stack *overrides;
+    const struct indent_stack *indent; /* added to each line */
+    size_t dedent;                     /* bytes of indentation removed from each line */
     int depth;
 };
 
 struct renderer {
     const struct mustache_set *templates;
     struct buffer *out;
-    bool line_is_new;
-    bool endless;
+    bool at_line_start;
+    bool too_deep;
 };
 
 static const struct node *child_of(const struct node *node, struct span name)
@@ -47,7 +49,7 @@ static const struct node *child_of(const struct node *node, struct span name)
 }
 
 /* Only the first part of a dotted name is looked for in the outer contexts. */
-static const struct node *look_up(const struct context *context, struct span name)
+static const struct node *look_up(const struct context_stack *context, struct span name)
 {
     if (name.length == 1 && name.data[0] == '.')
         return context->node;
@@ -79,7 +81,7 @@ static bool is_true(const struct node *node)
     }
 }
 
-static void write_indent(struct buffer *out, const struct indent *indent)
+static void write_indent(struct buffer *out, const struct indent_stack *indent)
 {
     if (!indent)
         return;
@@ -96,9 +98,9 @@ static struct span dedented(const struct scope *scope, struct span indent)
 
 static void begin_output(struct renderer *renderer, const struct scope *scope)
 {
-    if (renderer->line_is_new)
+    if (renderer->at_line_start)
         write_indent(renderer->out, scope->indent);
-    renderer->line_is_new = false;
+    renderer->at_line_start = false;
 }
 
 static void write_value(struct buffer *out, const struct node *node, bool escaped)
@@ -117,87 +119,91 @@ static void write_value(struct buffer *out, const struct node *node, bool escape
         buffer_add_text(out, node->truth ? "true" : "false");
 }
 
-static void render(struct renderer *renderer, const struct piece *piece, struct scope scope);
+static void render(struct renderer *renderer, const struct mustache_token *token,
+                   struct scope scope);
 
-static void render_section(struct renderer *renderer, const struct piece *section,
+static void render_section(struct renderer *renderer, const struct mustache_token *section,
                            struct scope scope)
 {
     const struct node *node = look_up(scope.context, section->text);
     if (!is_true(node))
         return;
-    struct context inner = {scope.context, node};
+    struct context_stack inner = {scope.context, node};
     scope.context = &inner;
     if (node->kind != NODE_LIST) {
-        render(renderer, section->inside, scope);
+        render(renderer, section->children, scope);
         return;
     }
     NODE_EACH (item, node) {
         inner.node = item;
-        render(renderer, section->inside, scope);
+        render(renderer, section->children, scope);
     }
 }
 
-static void render_include(struct renderer *renderer, const struct piece *include,
+static void render_include(struct renderer *renderer, const struct mustache_token *include,
                            struct scope scope)
 {
     const struct mustache_template *included =
         mustache_find(renderer->templates, include->text.data);
-    const struct indent indent = {scope.indent, dedented(&scope, include->indent)};
-    const struct overrides overrides = {scope.overrides, include};
+    const struct indent_stack indent = {scope.indent, dedented(&scope, include->indent)};
+    const struct override_stack overrides = {scope.overrides, include};
     if (included)
-        render(renderer, included->pieces,
+        render(renderer, included->tokens,
                (struct scope){scope.context, &overrides, &indent, 0, scope.depth});
 }
 
 /* The outermost override wins. */
-static void render_block(struct renderer *renderer, const struct piece *block, struct scope scope)
+static void render_block(struct renderer *renderer, const struct mustache_token *block,
+                         struct scope scope)
 {
-    const struct piece *chosen = NULL;
-    for (const struct overrides *each = scope.overrides; each; each = each->outer)
-        for (const struct piece *piece = each->parent->inside; piece; piece = piece->next)
-            if (piece->kind == PIECE_BLOCK && strcmp(piece->text.data, block->text.data) == 0)
-                chosen = piece;
-    const struct indent indent = {scope.indent, dedented(&scope, block->indent)};
+    const struct mustache_token *chosen = NULL;
+    for (const struct override_stack *each = scope.overrides; each; each = each->outer)
+        for (const struct mustache_token *token = each->parent->children; token;
+             token = token->next)
+            if (token->kind == TOKEN_BLOCK && strcmp(token->text.data, block->text.data) == 0)
+                chosen = token;
+    const struct indent_stack indent = {scope.indent, dedented(&scope, block->indent)};
     if (chosen && chosen != block) {
         scope.indent = &indent;
         scope.dedent = chosen->indent.length;
     }
-    render(renderer, chosen ? chosen->inside : block->inside, scope);
+    render(renderer, chosen ? chosen->children : block->children, scope);
 }
 
-static void render(struct renderer *renderer, const struct piece *piece, struct scope scope)
+static void render(struct renderer *renderer, const struct mustache_token *token,
+                   struct scope scope)
 {
-    renderer->endless |= ++scope.depth > MAX_DEPTH;
-    for (; piece && !renderer->endless; piece = piece->next) {
-        if (piece->kind <= PIECE_RAW)
+    renderer->too_deep |= ++scope.depth > MAX_DEPTH;
+    for (; token && !renderer->too_deep; token = token->next) {
+        if (token->kind <= TOKEN_RAW)
             begin_output(renderer, &scope);
-        switch (piece->kind) {
-        case PIECE_LINE: {
-            const struct span indent = dedented(&scope, piece->text);
+        switch (token->kind) {
+        case TOKEN_LINE: {
+            const struct span indent = dedented(&scope, token->text);
             buffer_add(renderer->out, indent.data, indent.length);
             break;
         }
-        case PIECE_TEXT:
-            buffer_add(renderer->out, piece->text.data, piece->text.length);
-            renderer->line_is_new = piece->text.data[piece->text.length - 1] == '\n';
+        case TOKEN_TEXT:
+            buffer_add(renderer->out, token->text.data, token->text.length);
+            renderer->at_line_start = token->text.data[token->text.length - 1] == '\n';
             break;
-        case PIECE_ESCAPED:
-        case PIECE_RAW:
-            write_value(renderer->out, look_up(scope.context, piece->text),
-                        piece->kind == PIECE_ESCAPED);
+        case TOKEN_ESCAPED:
+        case TOKEN_RAW:
+            write_value(renderer->out, look_up(scope.context, token->text),
+                        token->kind == TOKEN_ESCAPED);
             break;
-        case PIECE_SECTION:
-            render_section(renderer, piece, scope);
+        case TOKEN_SECTION:
+            render_section(renderer, token, scope);
             break;
-        case PIECE_INVERTED:
-            if (!is_true(look_up(scope.context, piece->text)))
-                render(renderer, piece->inside, scope);
+        case TOKEN_INVERTED:
+            if (!is_true(look_up(scope.context, token->text)))
+                render(renderer, token->children, scope);
             break;
-        case PIECE_BLOCK:
-            render_block(renderer, piece, scope);
+        case TOKEN_BLOCK:
+            render_block(renderer, token, scope);
             break;
         default:
-            render_include(renderer, piece, scope);
+            render_include(renderer, token, scope);
         }
     }
 }
@@ -209,8 +215,9 @@ struct problem mustache_render(const struct mustache_set *templates, const char 
     if (!template)
         return problem_of(PROBLEM_NOT_FOUND, "there is no template %s", name);
     struct renderer renderer = {templates, out, true, false};
-    render(&renderer, template->pieces, (struct scope){.context = &(struct context){NULL, view}});
-    if (renderer.endless)
+    render(&renderer, template->tokens,
+           (struct scope){.context = &(struct context_stack){NULL, view}});
+    if (renderer.too_deep)
         return problem_of(PROBLEM_UNAVAILABLE, "the template %s includes others without end", name);
     return NO_PROBLEM;
 }

@@ -1,45 +1,45 @@
-/* The set of templates, each nested into a tree. */
-#include "formats/mustache/piece.h"
+/* The set of templates, and the nesting of a template's tokens into a tree. */
+#include "formats/mustache/token.h"
 
 enum {
     MAX_NESTING = 64,
 };
 
-static bool has_inside(const struct piece *piece)
+static bool has_children(const struct mustache_token *token)
 {
-    return piece->kind == PIECE_SECTION || piece->kind == PIECE_INVERTED ||
-           piece->kind == PIECE_PARENT || piece->kind == PIECE_BLOCK;
+    return token->kind == TOKEN_SECTION || token->kind == TOKEN_INVERTED ||
+           token->kind == TOKEN_PARENT || token->kind == TOKEN_BLOCK;
 }
 
-/* Moves pieces from `rest` to `end`, up to the tag that closes `opener`, which is NULL at the top.
+/* Moves tokens from `rest` to `end`, up to the tag that closes `opener`, which is NULL at the top.
  */
-static struct problem nest(struct piece **rest, const struct piece *opener, struct piece **end,
-                           int depth)
+static struct problem nest(struct mustache_token **rest, const struct mustache_token *opener,
+                           struct mustache_token **end, int depth)
 {
     while (*rest) {
-        struct piece *piece = *rest;
-        *rest = piece->next;
-        piece->next = NULL;
-        if (piece->kind == PIECE_CLOSE && !opener)
-            return problem_of(PROBLEM_MALFORMED, "%d: {{/%s}} closes nothing", piece->line,
-                              piece->text.data);
-        if (piece->kind == PIECE_CLOSE && strcmp(piece->text.data, opener->text.data) != 0)
+        struct mustache_token *token = *rest;
+        *rest = token->next;
+        token->next = NULL;
+        if (token->kind == TOKEN_CLOSE && !opener)
+            return problem_of(PROBLEM_MALFORMED, "%d: {{/%s}} closes nothing", token->line,
+                              token->text.data);
+        if (token->kind == TOKEN_CLOSE && strcmp(token->text.data, opener->text.data) != 0)
             return problem_of(PROBLEM_MALFORMED, "%d: {{/%s}} does not close \"%s\" of line %d",
-                              piece->line, piece->text.data, opener->text.data, opener->line);
-        if (piece->kind == PIECE_CLOSE)
+                              token->line, token->text.data, opener->text.data, opener->line);
+        if (token->kind == TOKEN_CLOSE)
             return NO_PROBLEM;
-        if (piece->kind == PIECE_COMMENT)
+        if (token->kind == TOKEN_COMMENT)
             continue;
-        *end = piece;
-        end = &piece->next;
-        if (has_inside(piece) && depth == MAX_NESTING)
-            return problem_of(PROBLEM_MALFORMED, "%d: nested too deeply", piece->line);
-        if (has_inside(piece))
-            TRY(nest(rest, piece, &piece->inside, depth + 1));
+        *end = token;
+        end = &token->next;
+        if (has_children(token) && depth == MAX_NESTING)
+            return problem_of(PROBLEM_MALFORMED, "%d: nested too deeply", token->line);
+        if (has_children(token))
+            TRY(nest(rest, token, &token->children, depth + 1));
         /* A block on a line of its own is as indented as its content. */
-        if (piece->kind == PIECE_BLOCK && piece->standalone && piece->inside)
-            piece->indent =
-                piece->inside->kind == PIECE_LINE ? piece->inside->text : piece->inside->indent;
+        if (token->kind == TOKEN_BLOCK && token->standalone && token->children)
+            token->indent = token->children->kind == TOKEN_LINE ? token->children->text
+                                                                : token->children->indent;
     }
     return opener ? problem_of(PROBLEM_MALFORMED, "%d: \"%s\" is never closed", opener->line,
                                opener->text.data)
@@ -64,8 +64,8 @@ const struct mustache_template *mustache_find(const struct mustache_set *templat
 struct problem mustache_add(struct mustache_set *templates, const char *name, const char *file,
                             struct span source)
 {
-    struct piece *flat;
-    struct piece *tree = NULL;
+    struct mustache_token *flat;
+    struct mustache_token *tree = NULL;
     struct problem problem = mustache_scan(&templates->arena, source, &flat);
     if (!problem.code)
         problem = nest(&flat, NULL, &tree, 0);
@@ -79,19 +79,19 @@ struct problem mustache_add(struct mustache_set *templates, const char *name, co
     return NO_PROBLEM;
 }
 
-static struct problem check_pieces(const struct mustache_set *templates, const char *file,
-                                   const struct piece *piece)
+static struct problem check_tokens(const struct mustache_set *templates, const char *file,
+                                   const struct mustache_token *token)
 {
-    for (; piece; piece = piece->next) {
-        if ((piece->kind == PIECE_PARTIAL || piece->kind == PIECE_PARENT) &&
-            !mustache_find(templates, piece->text.data)) {
-            struct nearest nearest = {.wanted = piece->text.data};
+    for (; token; token = token->next) {
+        if ((token->kind == TOKEN_PARTIAL || token->kind == TOKEN_PARENT) &&
+            !mustache_find(templates, token->text.data)) {
+            struct nearest nearest = {.wanted = token->text.data};
             for (size_t i = 0; i < templates->all.count; i++)
                 nearest_offer(&nearest, templates->all.items[i].name);
             return problem_of(PROBLEM_MALFORMED, "%s:%d: there is no template %s. Did you mean %s?",
-                              file, piece->line, piece->text.data, nearest.best);
+                              file, token->line, token->text.data, nearest.best);
         }
-        TRY(check_pieces(templates, file, piece->inside));
+        TRY(check_tokens(templates, file, token->children));
     }
     return NO_PROBLEM;
 }
@@ -99,7 +99,7 @@ static struct problem check_pieces(const struct mustache_set *templates, const c
 struct problem mustache_check(const struct mustache_set *templates)
 {
     for (size_t i = 0; i < templates->all.count; i++)
-        TRY(check_pieces(templates, templates->all.items[i].file, templates->all.items[i].pieces));
+        TRY(check_tokens(templates, templates->all.items[i].file, templates->all.items[i].tokens));
     return NO_PROBLEM;
 }
 

@@ -20,7 +20,7 @@ void pack_text(struct buffer *buffer, const char *text)
     buffer_add(buffer, text, strlen(text) + 1);
 }
 
-static void give_up(struct unpacker *from)
+static void mark_damaged(struct unpacker *from)
 {
     from->damaged = true;
     from->left = 0;
@@ -29,7 +29,7 @@ static void give_up(struct unpacker *from)
 void unpack_bytes(struct unpacker *from, void *bytes, size_t length)
 {
     if (from->left < length) {
-        give_up(from);
+        mark_damaged(from);
         memset(bytes, 0, length);
         return;
     }
@@ -49,7 +49,7 @@ const char *unpack_text(struct unpacker *from)
 {
     const uint8_t *end = from->left ? memchr(from->next, 0, from->left) : NULL;
     if (!end) {
-        give_up(from);
+        mark_damaged(from);
         return "";
     }
     const char *text = (const char *)from->next;

@@ -1,10 +1,11 @@
+/* The streaming reader of tags. */
 #include "base/text/utf8.h"
 #include "formats/tags/tags.h"
 
 static void fail(struct tag_reader *reader, uint64_t offset, const char *reason)
 {
     const uint64_t tag_offset = reader->state == TAG_OUTSIDE ? offset : reader->tag.offset;
-    reader->fault = (struct tag_fault){reason, tag_offset, offset};
+    reader->fault = (struct tag_error){reason, tag_offset, offset};
 }
 
 static bool is_space(char byte)
@@ -28,8 +29,9 @@ static void add_value(struct tag_reader *reader, struct value value)
     reader->values[reader->tag.count++] = value;
 }
 
-/* Keeps the field, in capitals, as the tag's name or type. */
-static bool keep_keyword(struct tag_reader *reader, struct span word)
+/* Stores the field, in capitals, as the tag's name or type. Returns false if it is not a plain
+ * word. */
+static bool store_keyword(struct tag_reader *reader, struct span word)
 {
     char *letters = reader->texts.data + reader->field_start;
     for (size_t i = 0; i < word.length; i++) {
@@ -41,7 +43,7 @@ static bool keep_keyword(struct tag_reader *reader, struct span word)
     }
     reader->texts.length = reader->field_start + word.length;
     buffer_add_char(&reader->texts, '\0');
-    /* Until there is a type, it is the empty text at the name's end. */
+    /* Until a type is read, the type is the empty string at the name's terminating zero. */
     reader->type_start = reader->fields ? reader->field_start : word.length;
     return true;
 }
@@ -55,7 +57,7 @@ static void end_word(struct tag_reader *reader)
     else if (reader->fields > 1)
         fail(reader, reader->field_offset,
              "a value must be a number, True, False or a string in double quotes");
-    else if (value.kind || !keep_keyword(reader, word))
+    else if (value.kind || !store_keyword(reader, word))
         fail(reader, reader->field_offset, "a tag's name and type must be plain words");
 }
 
@@ -116,8 +118,9 @@ static void read_in_field(struct tag_reader *reader, char byte)
     }
 }
 
-/* Only now, because the texts move as they grow. */
-static const struct tag *point_at_texts(struct tag_reader *reader)
+/* Turns offsets into pointers. This must wait for the end of the tag, because the buffer moves as
+ * it grows. */
+static const struct tag *finish_tag(struct tag_reader *reader)
 {
     reader->tag.name = reader->texts.data;
     reader->tag.type = reader->texts.data + reader->type_start;
@@ -144,7 +147,7 @@ const struct tag *tag_read(struct tag_reader *reader, struct span *piece)
             read_in_field(reader, byte);
         reader->offset++;
         if (was_inside && reader->state == TAG_OUTSIDE && !reader->fault.reason)
-            return point_at_texts(reader);
+            return finish_tag(reader);
     }
     return NULL;
 }

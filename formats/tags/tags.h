@@ -1,6 +1,9 @@
 /* Perenthia's tags: {OBJ|PROP|3756|"X"|45}. A tag is a name, a type and values. Numbers, True and
  * False are bare. A string is quoted and has no escapes: it ends at the first even-numbered quote,
- * counting the opening one, that | or } follows. */
+ * counting the opening one, that | or } follows.
+ *
+ * The reader is a state machine that takes one byte at a time, so a stream may arrive in chunks
+ * that are cut anywhere. The server and libmuster share this code. */
 #pragma once
 
 #include "base/buffer.h"
@@ -12,22 +15,23 @@ enum {
 };
 
 struct tag {
-    const char *name; /* read in capitals */
-    const char *type; /* likewise; empty where a value follows the name */
+    const char *name; /* the reader converts it to capitals */
+    const char *type; /* also in capitals; empty if a value follows the name */
     const struct value *values;
     size_t count;
     uint64_t offset; /* of its opening brace in the stream */
 };
 
-struct tag_fault {
-    const char *reason; /* a constant; NULL while all is well */
+struct tag_error {
+    const char *reason; /* a static string, or NULL if there is no error */
     uint64_t tag_offset;
-    uint64_t offset; /* of the byte or the value at fault */
+    uint64_t offset; /* of the invalid byte or value */
 };
 
-/* Zeroed, it stands at the start of a stream. One thread at a time. */
+/* A zeroed reader is at the start of a stream. Callers read only its error. Only one thread at a
+ * time may use a reader. */
 struct tag_reader {
-    struct tag_fault fault;
+    struct tag_error fault;
     enum {
         TAG_OUTSIDE,
         TAG_BEFORE_FIELD,
@@ -36,9 +40,9 @@ struct tag_reader {
     } state;
     uint64_t offset;
     uint64_t field_offset;
-    bool even_quotes;   /* so far, in the current string */
-    size_t mark_length; /* of a byte order mark that has begun */
-    struct buffer texts;
+    bool even_quotes;    /* the current string has had an even number of quotes so far */
+    size_t mark_length;  /* the bytes of a byte order mark that have been read so far */
+    struct buffer texts; /* the tag's name, type and strings; the starts below are offsets in it */
     size_t field_start;
     size_t fields;
     size_t type_start;
@@ -47,13 +51,16 @@ struct tag_reader {
     struct tag tag;
 };
 
-/* Takes bytes from `piece` up to the end of the next tag, which lasts until the next call. NULL
- * once the piece is used up, or on a fault, after which nothing more is read. */
+/* Consumes bytes from `piece` up to the end of the next tag, and returns that tag, which is valid
+ * until the next call. Returns NULL when `piece` is used up, or on an error. After an error the
+ * reader consumes nothing more. */
 const struct tag *tag_read(struct tag_reader *reader, struct span *piece);
 
-/* At the stream's end. False on a fault, which an unfinished tag is. */
+/* Call this at the end of the stream. Returns false if there was an error, or if the last tag is
+ * unfinished. */
 bool tag_reader_finish(struct tag_reader *reader);
 void tag_reader_free(struct tag_reader *reader);
 
-/* Adds the tag and returns NULL, or adds nothing and returns why the format cannot carry it. */
+/* Appends the tag and returns NULL. If the format cannot represent the tag, appends nothing and
+ * returns the reason as a static string. */
 const char *tag_write(struct buffer *out, const struct tag *tag);

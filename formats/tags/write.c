@@ -1,3 +1,4 @@
+/* Writes tags, and refuses any that would not read back the same. */
 #include "base/text/utf8.h"
 #include "formats/tags/tags.h"
 
@@ -11,7 +12,7 @@ static bool is_keyword(const char *word)
            !value_of_word(span_of(word)).kind;
 }
 
-static const char *string_fault(const char *text)
+static const char *string_error(const char *text)
 {
     if (!text || text[utf8_valid_length(span_of(text))])
         return "a string must be UTF-8";
@@ -26,16 +27,17 @@ static const char *string_fault(const char *text)
 
 static const char *write_value(struct buffer *out, struct value value)
 {
-    char room[VALUE_NUMBER_SIZE];
-    const char *fault = value.kind == VALUE_TEXT ? string_fault(value.text) : NULL;
-    if (fault)
-        return fault;
+    char digits[VALUE_NUMBER_SIZE];
+    const char *error = value.kind == VALUE_TEXT ? string_error(value.text) : NULL;
+    if (error)
+        return error;
     if (!value.kind || (value.kind == VALUE_NUMBER && !isfinite(value.number)))
         return "a value must be a finite number, a boolean or a string";
     if (value.kind == VALUE_BOOLEAN)
         buffer_add_text(out, value.truth ? "|True" : "|False");
     else
-        buffer_format(out, value.kind == VALUE_TEXT ? "|\"%s\"" : "|%s", value_format(value, room));
+        buffer_format(out, value.kind == VALUE_TEXT ? "|\"%s\"" : "|%s",
+                      value_format(value, digits));
     return NULL;
 }
 
@@ -49,13 +51,13 @@ const char *tag_write(struct buffer *out, const struct tag *tag)
 
     const size_t start = out->length;
     buffer_format(out, "{%s%s%s", tag->name, has_type ? "|" : "", has_type ? tag->type : "");
-    const char *fault = NULL;
-    for (size_t i = 0; i < tag->count && !fault; i++)
-        fault = write_value(out, tag->values[i]);
+    const char *error = NULL;
+    for (size_t i = 0; i < tag->count && !error; i++)
+        error = write_value(out, tag->values[i]);
     buffer_add_char(out, '}');
-    if (!fault && out->length - start > TAG_MAX_BYTES)
-        fault = "a tag has at most 1 MiB";
-    if (fault)
+    if (!error && out->length - start > TAG_MAX_BYTES)
+        error = "a tag has at most 1 MiB";
+    if (error)
         out->length = start;
-    return fault;
+    return error;
 }

@@ -1,3 +1,4 @@
+/* Verifies and compares parsed TUF metadata. */
 #include "base/text/timestamp.h"
 #include "formats/tuf/metadata.h"
 

@@ -1,15 +1,15 @@
-/* Manifests to and from JSON. */
+/* Reads and writes manifests as JSON. */
 #include "formats/tuf/manifest.h"
 
 #include "formats/json/document.h"
 
 #include <inttypes.h>
 
-#define LARGEST_RELEASE (INT64_C(1) << 50)
+#define MAX_RELEASE_BYTES (INT64_C(1) << 50)
 
 static const char *const list_names[ITEM_KINDS] = {"folders", "files", "links"};
 
-struct parsing {
+struct manifest_parser {
     struct arena *arena;
     struct manifest *manifest;
 };
@@ -34,8 +34,8 @@ static bool read_item(struct arena *arena, const json_t *entry, struct manifest_
 
 static const char *read_manifest(json_t *document, void *context)
 {
-    struct arena *arena = ((struct parsing *)context)->arena;
-    struct manifest *manifest = ((struct parsing *)context)->manifest;
+    struct arena *arena = ((struct manifest_parser *)context)->arena;
+    struct manifest *manifest = ((struct manifest_parser *)context)->manifest;
     if (document_count(document, "format") != 1)
         return "has a format that this program does not know";
     if (!spelled_version_parse(document_text(document, "version"), &manifest->id.version) ||
@@ -51,7 +51,7 @@ static const char *read_manifest(json_t *document, void *context)
             struct manifest_item *item = ARENA_PUSH(arena, manifest->items);
             item->kind = kind;
             if (!read_item(arena, json_array_get(list, i), item) ||
-                (size += item->content.size) > LARGEST_RELEASE)
+                (size += item->content.size) > MAX_RELEASE_BYTES)
                 return arena_format(arena, "has a wrong size or hash for %.200s", item->path);
         }
     }
@@ -61,7 +61,8 @@ static const char *read_manifest(json_t *document, void *context)
 struct problem manifest_parse(struct arena *arena, struct span bytes, struct manifest *manifest)
 {
     *manifest = (struct manifest){0};
-    TRY(document_read(bytes, "the manifest", read_manifest, &(struct parsing){arena, manifest}));
+    TRY(document_read(bytes, "the manifest", read_manifest,
+                      &(struct manifest_parser){arena, manifest}));
     return manifest_check(manifest);
 }
 

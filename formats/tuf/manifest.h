@@ -1,5 +1,6 @@
-/* A release's manifest: all that is in its folder, and how to start it. The same folder always
- * gives the same bytes. */
+/* A release's manifest lists every folder, file and link of the release, and names the program to
+ * start. The same folder always gives the same manifest, byte for byte. The signed targets metadata
+ * holds the manifest's hash, and the manifest holds each file's hash. */
 #pragma once
 
 #include "base/buffer.h"
@@ -21,9 +22,9 @@ enum item_kind {
 struct manifest_item {
     const char *path; /* from the release's folder */
     enum item_kind kind;
-    bool executable;        /* a file's */
-    struct content content; /* a file's */
-    const char *target;     /* a link's */
+    bool executable;        /* only for a file */
+    struct content content; /* only for a file */
+    const char *target;     /* only for a link */
 };
 
 struct manifest {
@@ -31,28 +32,29 @@ struct manifest {
     const char *entry;
     const char *notes;
     bool critical;
-    ARRAY_OF(struct manifest_item) items; /* once checked, sorted: a folder before what it holds */
+    ARRAY_OF(struct manifest_item)
+    items; /* manifest_check() sorts them, so a folder precedes its items */
 };
 
-/* Reads and checks. A problem is PROBLEM_MALFORMED. */
+/* Parses a manifest into the arena, and runs manifest_check(). A problem is PROBLEM_MALFORMED. */
 struct problem manifest_parse(struct arena *arena, struct span bytes, struct manifest *manifest);
 
-/* Sorts the items, and refuses by name whatever could reach outside the folder, a path that is
- * there twice, and an entry point that is no executable file. */
+/* Sorts the items by path. Refuses a path or a link that could reach outside the folder, a
+ * duplicate path, and an entry point that is not an executable file. The problem names the path. */
 struct problem manifest_check(struct manifest *manifest);
 
-/* For a checked manifest: refuses names that Windows or macOS could not keep apart. The launcher
- * does without this, and so without utf8proc. */
+/* Refuses paths that would collide or be invalid on Windows or macOS. The manifest must have passed
+ * manifest_check(). The launcher does not call this, so it does not need utf8proc. */
 struct problem manifest_check_portable(const struct manifest *manifest);
 
-/* In a checked manifest. NULL if it has no such item. */
+/* Returns the item with that path, or NULL. The manifest must have passed manifest_check(). */
 const struct manifest_item *manifest_find(const struct manifest *manifest, const char *path);
 
-/* Refuses the manifest of another release than the one that it was signed as. */
+/* Refuses a manifest whose version or platform differs from `id`, under which it was signed. */
 struct problem manifest_check_id(const struct manifest *manifest, const struct release_id *id);
 
 void manifest_write(struct buffer *out, const struct manifest *manifest);
 
-/* The sum of its files' sizes. */
+/* Returns the sum of the files' sizes. */
 int64_t manifest_size(const struct manifest *manifest);
 int64_t manifest_file_count(const struct manifest *manifest);

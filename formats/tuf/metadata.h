@@ -1,12 +1,21 @@
-/* The metadata of The Update Framework 1.0, as the server, the publisher and the launcher all read,
- * check and sign it: Ed25519 keys, consistent snapshots, and one target for each release. */
+/* The metadata of The Update Framework (TUF) 1.0, with Ed25519 keys and consistent snapshots. The
+ * server, the publisher and the launcher all parse, verify and sign it with this code.
+ *
+ * Each of four roles signs one file:
+ *   root       lists the keys of every role. Each version is also signed by the previous root keys.
+ *   targets    lists the releases, each with its tracks and the size and hash of its manifest.
+ *   snapshot   gives the version, size and hash of the current targets file.
+ *   timestamp  gives the version, size and hash of the current snapshot.
+ *
+ * Parsing does not make a file trusted: the caller must then run the tuf_check_ functions. Nothing
+ * here does I/O or keeps state, so any thread may call it. */
 #pragma once
 
 #include "base/clock.h"
 #include "base/crypto/digest.h"
 #include "formats/tuf/release_id.h"
 
-enum tuf_role { /* stored: never renumber */
+enum tuf_role { /* these numbers are stored, so they must never change */
     TUF_ROOT,
     TUF_TARGETS,
     TUF_SNAPSHOT,
@@ -39,7 +48,7 @@ struct tuf_signer {
     uint8_t seed[TUF_SEED_SIZE];
 };
 
-/* Who may sign for a role, and how many of them must. */
+/* The keys that may sign for a role, and how many of them must. */
 struct tuf_role_keys {
     struct tuf_key keys[TUF_MAX_KEYS];
     size_t count;
@@ -62,9 +71,10 @@ struct tuf_metadata {
     int64_t version; /* 0 where there is no metadata */
     int64_t expires; /* wall time */
 
-    struct tuf_role_keys role_keys[TUF_ROLES]; /* a root's */
-    ARRAY_OF(struct tuf_target) targets;       /* the targets' */
-    int64_t next_version;                      /* a timestamp's snapshot, or a snapshot's targets */
+    struct tuf_role_keys role_keys[TUF_ROLES]; /* only in root */
+    ARRAY_OF(struct tuf_target) targets;       /* only in targets */
+    /* A timestamp refers to the snapshot, and a snapshot refers to the targets. */
+    int64_t next_version;
     struct content next;
 
     struct span bytes;     /* the whole file */
@@ -72,36 +82,41 @@ struct tuf_metadata {
     ARRAY_OF(struct tuf_signature) signatures;
 };
 
-/* Checks the form alone. `bytes` are copied. A problem is PROBLEM_MALFORMED. */
+/* Parses a file into the arena, and copies `bytes`. It checks only the syntax, not the signatures
+ * or the expiry. A problem is PROBLEM_MALFORMED. */
 struct problem tuf_parse(struct arena *arena, enum tuf_role role, struct span bytes,
                          struct tuf_metadata *metadata);
 
-/* The checks. Each refuses with PROBLEM_FORBIDDEN. */
+/* Each of the following checks fails with PROBLEM_FORBIDDEN. */
 
-/* Enough of the keys that `root` gives its role have signed it. */
+/* Checks that enough of the keys that `root` lists for the metadata's role have signed it. */
 struct problem tuf_check_signatures(const struct tuf_metadata *root,
                                     const struct tuf_metadata *metadata);
-/* `next` comes right after `root`, and both sets of root keys have signed it. With no `root` it
- * need only be signed by its own. */
+/* Checks that `next` is the root version right after `root`, and that the root keys of both have
+ * signed it. If `root` has version 0, only the keys of `next` must have signed. */
 struct problem tuf_check_succession(const struct tuf_metadata *root,
                                     const struct tuf_metadata *next);
+/* Checks that the metadata has not expired at the time `wall`. */
 struct problem tuf_check_fresh(const struct tuf_metadata *metadata, int64_t wall);
-/* `later` lists every release of `earlier`, with the same manifest and on no fewer tracks. */
+/* Checks that `later` lists every release of `earlier`, with the same manifest and on at least the
+ * same tracks. */
 struct problem tuf_check_kept(const struct tuf_metadata *earlier, const struct tuf_metadata *later);
 
-/* Whether both say the same, however they are laid out or signed. */
+/* Returns whether two files have the same signed content, whatever their layout and signatures. */
 bool tuf_same(const struct tuf_metadata *a, const struct tuf_metadata *b);
 bool tuf_has_key(const struct tuf_role_keys *role_keys, const struct tuf_key *key);
 bool tuf_same_keys(const struct tuf_role_keys *a, const struct tuf_role_keys *b);
 
-/* NULL if there is none. */
+/* Returns the release's entry in the targets metadata, or NULL. */
 struct tuf_target *tuf_find_target(const struct tuf_metadata *targets, const struct release_id *id);
 bool tuf_on_track(const struct tuf_target *target, const struct label *track);
 
+/* Generates a random key pair. */
 struct tuf_signer tuf_signer_new(void);
 struct tuf_signer tuf_signer_from(const uint8_t seed[TUF_SEED_SIZE]);
 struct digest tuf_key_id(const struct tuf_key *key);
 
-/* Gives the metadata its role's lifetime from `wall`, and writes and signs it into `bytes`. */
+/* Sets the expiry to `wall` plus the role's lifetime, and signs with each signer. The finished file
+ * is then in `metadata->bytes`, in the arena. */
 void tuf_sign(struct arena *arena, struct tuf_metadata *metadata, int64_t wall,
               const struct tuf_signer *signers, size_t count);

@@ -1,8 +1,9 @@
+/* Parses TUF metadata from JSON. */
 #include "base/text/timestamp.h"
 #include "formats/json/document.h"
 #include "formats/tuf/metadata.h"
 
-struct parsing {
+struct metadata_parser {
     struct arena *arena;
     struct tuf_metadata *metadata;
 };
@@ -14,10 +15,9 @@ static bool is_text(const json_t *object, const char *name, const char *text)
 
 static bool read_key(const json_t *keys, const char *id, struct tuf_key *key)
 {
-    const json_t *described = id ? json_object_get(keys, id) : NULL;
-    if (!described || !is_text(described, "keytype", "ed25519") ||
-        !is_text(described, "scheme", "ed25519") ||
-        !hex_parse(document_text(json_object_get(described, "keyval"), "public"), key->bytes,
+    const json_t *entry = id ? json_object_get(keys, id) : NULL;
+    if (!entry || !is_text(entry, "keytype", "ed25519") || !is_text(entry, "scheme", "ed25519") ||
+        !hex_parse(document_text(json_object_get(entry, "keyval"), "public"), key->bytes,
                    sizeof key->bytes))
         return false;
     char text[DIGEST_TEXT_SIZE];
@@ -90,7 +90,7 @@ static const char *read_targets(struct arena *arena, const json_t *body,
     return NULL;
 }
 
-static const char *read_pointer(const json_t *body, struct tuf_metadata *metadata)
+static const char *read_meta(const json_t *body, struct tuf_metadata *metadata)
 {
     const char *name = metadata->role == TUF_TIMESTAMP ? "snapshot.json" : "targets.json";
     const json_t *entry = json_object_get(json_object_get(body, "meta"), name);
@@ -115,17 +115,18 @@ static const char *read_signatures(struct arena *arena, const json_t *list,
     return NULL;
 }
 
-/* Only the one spelling that TUF allows. */
+/* TUF allows only one spelling of a time, so the text must equal its own formatted value. */
 static bool read_expiry(struct span text, int64_t *wall)
 {
-    char again[TIMESTAMP_SIZE];
-    return timestamp_parse(text, wall) && strcmp(timestamp_format(*wall, again), text.data) == 0;
+    char formatted[TIMESTAMP_SIZE];
+    return timestamp_parse(text, wall) &&
+           strcmp(timestamp_format(*wall, formatted), text.data) == 0;
 }
 
 static const char *read_metadata(json_t *document, void *context)
 {
-    struct arena *arena = ((struct parsing *)context)->arena;
-    struct tuf_metadata *metadata = ((struct parsing *)context)->metadata;
+    struct arena *arena = ((struct metadata_parser *)context)->arena;
+    struct tuf_metadata *metadata = ((struct metadata_parser *)context)->metadata;
     json_t *body = json_object_get(document, "signed");
     struct span specification = document_text(body, "spec_version");
     if (!is_text(body, "_type", tuf_roles[metadata->role].name) || !span_skip(&specification, "1."))
@@ -137,19 +138,19 @@ static const char *read_metadata(json_t *document, void *context)
         return "has no expiry of the form 2030-01-31T12:00:00Z";
 
     struct buffer canonical = {0};
-    const bool whole = document_canonical(&canonical, body);
+    const bool valid = document_canonical(&canonical, body);
     metadata->canonical =
         (struct span){arena_copy(arena, canonical.data, canonical.length), canonical.length};
     buffer_free(&canonical);
-    if (!whole)
+    if (!valid)
         return "holds a fraction, which cannot be signed";
 
-    const char *fault = read_signatures(arena, json_object_get(document, "signatures"), metadata);
-    if (fault)
-        return fault;
+    const char *error = read_signatures(arena, json_object_get(document, "signatures"), metadata);
+    if (error)
+        return error;
     return metadata->role == TUF_ROOT      ? read_root(body, metadata)
            : metadata->role == TUF_TARGETS ? read_targets(arena, body, metadata)
-                                           : read_pointer(body, metadata);
+                                           : read_meta(body, metadata);
 }
 
 struct problem tuf_parse(struct arena *arena, enum tuf_role role, struct span bytes,
@@ -160,7 +161,7 @@ struct problem tuf_parse(struct arena *arena, enum tuf_role role, struct span by
         return problem_of(PROBLEM_MALFORMED, "%s is larger than %zu bytes", what,
                           tuf_roles[role].max_bytes);
     struct tuf_metadata parsed = {.role = role};
-    TRY(document_read(bytes, what, read_metadata, &(struct parsing){arena, &parsed}));
+    TRY(document_read(bytes, what, read_metadata, &(struct metadata_parser){arena, &parsed}));
     parsed.bytes = (struct span){arena_copy(arena, bytes.data, bytes.length), bytes.length};
     *metadata = parsed;
     return NO_PROBLEM;

@@ -1,16 +1,17 @@
-/* Why nothing in a checked manifest reaches outside its folder: every item's parent is a real
- * folder of the manifest, and a link climbs only at its start and no higher than the top. */
+/* Checks the paths in a manifest. Two rules keep everything inside the release's folder. The parent
+ * of every item must be a folder in the manifest, not a link. A link's target may have ".." only at
+ * its start, and must not go above the release's folder. */
 #include "base/text/utf8.h"
 #include "formats/tuf/manifest.h"
 
 #include <stdlib.h>
 
 enum {
-    LONGEST_PATH = 1024,
-    LONGEST_NAME = 255,
+    MAX_PATH_BYTES = 1024,
+    MAX_NAME_BYTES = 255,
 };
 
-static int order_items(const void *a, const void *b)
+static int compare_items(const void *a, const void *b)
 {
     return strcmp(((const struct manifest_item *)a)->path, ((const struct manifest_item *)b)->path);
 }
@@ -20,13 +21,13 @@ const struct manifest_item *manifest_find(const struct manifest *manifest, const
     if (!manifest->items.count)
         return NULL;
     return bsearch(&(struct manifest_item){.path = path}, manifest->items.items,
-                   manifest->items.count, sizeof *manifest->items.items, order_items);
+                   manifest->items.count, sizeof *manifest->items.items, compare_items);
 }
 
-static const char *text_fault(const char *text)
+static const char *text_error(const char *text)
 {
     struct span rest = span_of(text);
-    if (!rest.length || rest.length > LONGEST_PATH)
+    if (!rest.length || rest.length > MAX_PATH_BYTES)
         return "is empty or longer than 1,024 bytes";
     if (text[0] == '/')
         return "leaves the folder";
@@ -42,55 +43,55 @@ static const char *text_fault(const char *text)
     return NULL;
 }
 
-static const char *path_fault(const struct manifest *manifest, const char *path)
+static const char *path_error(const struct manifest *manifest, const char *path)
 {
-    const char *fault = text_fault(path);
+    const char *error = text_error(path);
     struct span rest = span_of(path);
-    for (struct span name; !fault && span_split(&rest, '/', &name);)
+    for (struct span name; !error && span_split(&rest, '/', &name);)
         if (span_is(name, ".."))
-            fault = "leaves the folder";
-        else if (!name.length || name.length > LONGEST_NAME || span_is(name, "."))
-            fault = "has a part that is empty, a dot or too long";
+            error = "leaves the folder";
+        else if (!name.length || name.length > MAX_NAME_BYTES || span_is(name, "."))
+            error = "has a part that is empty, a dot or too long";
     const char *slash = strrchr(path, '/');
-    char parent_path[LONGEST_PATH + 1];
-    if (fault || !slash)
-        return fault;
+    char parent_path[MAX_PATH_BYTES + 1];
+    if (error || !slash)
+        return error;
     span_copy((struct span){path, (size_t)(slash - path)}, parent_path, sizeof parent_path);
     const struct manifest_item *parent = manifest_find(manifest, parent_path);
     return parent && parent->kind == ITEM_FOLDER ? NULL : "is not in a folder of the release";
 }
 
-static const char *link_fault(const struct manifest_item *link)
+static const char *link_error(const struct manifest_item *link)
 {
-    const char *fault = text_fault(link->target);
+    const char *error = text_error(link->target);
     int64_t depth = 0;
     for (const char *letter = link->path; *letter; letter++)
         depth += *letter == '/';
     bool descended = false;
     struct span rest = span_of(link->target);
-    for (struct span name; !fault && span_split(&rest, '/', &name);)
+    for (struct span name; !error && span_split(&rest, '/', &name);)
         if (!span_is(name, ".."))
             descended |= name.length && !span_is(name, ".");
         else if (descended)
-            fault = "could leave the folder: \"..\" may only come first";
+            error = "could leave the folder: \"..\" may only come first";
         else if (--depth < 0)
-            fault = "leaves the folder";
-    return fault;
+            error = "leaves the folder";
+    return error;
 }
 
 struct problem manifest_check(struct manifest *manifest)
 {
     struct manifest_item *items = manifest->items.items;
-    memory_sort(items, manifest->items.count, sizeof *items, order_items);
+    memory_sort(items, manifest->items.count, sizeof *items, compare_items);
     for (size_t i = 0; i < manifest->items.count; i++) {
-        const char *fault = i && order_items(&items[i - 1], &items[i]) == 0
+        const char *error = i && compare_items(&items[i - 1], &items[i]) == 0
                                 ? "is there twice"
-                                : path_fault(manifest, items[i].path);
-        if (fault)
-            return problem_of(PROBLEM_MALFORMED, "the path \"%.400s\" %s", items[i].path, fault);
-        if (items[i].kind == ITEM_LINK && (fault = link_fault(&items[i])))
+                                : path_error(manifest, items[i].path);
+        if (error)
+            return problem_of(PROBLEM_MALFORMED, "the path \"%.400s\" %s", items[i].path, error);
+        if (items[i].kind == ITEM_LINK && (error = link_error(&items[i])))
             return problem_of(PROBLEM_MALFORMED, "the link \"%.250s\" to \"%.250s\" %s",
-                              items[i].path, items[i].target, fault);
+                              items[i].path, items[i].target, error);
     }
     const struct manifest_item *entry = manifest_find(manifest, manifest->entry);
     if (!entry || !entry->executable)

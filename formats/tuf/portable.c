@@ -1,4 +1,5 @@
-/* Names that are two on Linux and one, or none, on Windows or macOS. */
+/* Finds paths that are valid and distinct on Linux, but collide or are invalid on Windows or
+ * macOS. */
 #include "base/table.h"
 #include "formats/tuf/manifest.h"
 
@@ -15,8 +16,9 @@ static bool is_device(const char *name)
            stem.data[0] >= '1' && stem.data[0] <= '9';
 }
 
-/* Equal for paths that differ only in case, in how accents are composed, or in the dots and spaces
- * at the end, which Windows drops. Each folder on the way has an item, and so a key, of its own. */
+/* Returns the same key for paths that differ only in case, in how accents are composed, or in
+ * trailing dots and spaces, which Windows drops. Only the end of the path needs trimming, because
+ * each parent folder is an item that is checked too. */
 static uint64_t collision_key(const char *path)
 {
     size_t length = strlen(path);

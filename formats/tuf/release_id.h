@@ -1,4 +1,5 @@
-/* The names that tell releases apart. All are safe in a path and in a URL's path. */
+/* The version, platform and track names that identify releases. All of them are safe to use
+ * unescaped in a file path and in a URL's path. */
 #pragma once
 
 #include "base/problem.h"
@@ -26,22 +27,24 @@ struct release_id {
 
 bool label_parse(struct span text, struct label *label);
 bool label_equal(const struct label *a, const struct label *b);
-/* The machine's own, such as linux-x86_64. */
+/* Returns this machine's platform, such as linux-x86_64. */
 struct label label_of_this_platform(void);
 
 bool spelled_version_parse(struct span text, struct spelled_version *version);
 int spelled_version_compare(const struct spelled_version *a, const struct spelled_version *b);
 
-/* The same, for what a person has typed as `what`. They leave the value alone for a NULL text. */
+/* These parse a value that a user typed, and return a problem that calls it `what`. If `text` is
+ * NULL, they succeed and leave the value unchanged. */
 struct problem label_read(const char *what, const char *text, struct label *label);
 struct problem spelled_version_read(const char *what, const char *text,
                                     struct spelled_version *version);
 
-/* 1.0 and 1.0.0 are one version. */
+/* Compares versions by value, so 1.0 equals 1.0.0. */
 bool release_id_equal(const struct release_id *a, const struct release_id *b);
 
-/* releases/VERSION/PLATFORM/PREFIXmanifest.json. With an empty prefix, the name of its target. */
+/* Returns "releases/VERSION/PLATFORM/PREFIXmanifest.json" in the arena. With an empty prefix, that
+ * is the release's name in the targets metadata. */
 const char *release_id_target(struct arena *arena, const struct release_id *id, const char *prefix);
 
-/* The two arguments of "%s for %s". */
+/* Expands to the two arguments that "%s for %s" needs. */
 #define RELEASE_ID_ARGUMENTS(id) (id).version.text, (id).platform.text

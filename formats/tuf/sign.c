@@ -1,3 +1,4 @@
+/* Writes TUF metadata as JSON, and signs it. */
 #include "base/text/timestamp.h"
 #include "formats/json/document.h"
 #include "formats/tuf/metadata.h"
@@ -21,7 +22,7 @@ struct tuf_signer tuf_signer_new(void)
     return tuf_signer_from(seed);
 }
 
-static json_t *describe_key(const struct tuf_key *key)
+static json_t *key_to_json(const struct tuf_key *key)
 {
     char digits[2 * sizeof key->bytes + 1];
     sodium_bin2hex(digits, sizeof digits, key->bytes, sizeof key->bytes);
@@ -31,16 +32,16 @@ static json_t *describe_key(const struct tuf_key *key)
 
 struct digest tuf_key_id(const struct tuf_key *key)
 {
-    json_t *described = describe_key(key);
+    json_t *json = key_to_json(key);
     struct buffer canonical = {0};
-    document_canonical(&canonical, described);
+    document_canonical(&canonical, json);
     const struct digest id = digest_of((struct span){canonical.data, canonical.length});
     buffer_free(&canonical);
-    json_decref(described);
+    json_decref(json);
     return id;
 }
 
-static json_t *describe_root(struct arena *arena, const struct tuf_metadata *root)
+static json_t *root_to_json(struct arena *arena, const struct tuf_metadata *root)
 {
     json_t *keys = json_object();
     json_t *roles = json_object();
@@ -51,7 +52,7 @@ static json_t *describe_root(struct arena *arena, const struct tuf_metadata *roo
             const struct digest id = tuf_key_id(&role_keys->keys[i]);
             const char *text = digest_text(arena, &id);
             json_array_append_new(ids, json_string(text));
-            json_object_set_new(keys, text, describe_key(&role_keys->keys[i]));
+            json_object_set_new(keys, text, key_to_json(&role_keys->keys[i]));
         }
         json_object_set_new(
             roles, tuf_roles[role].name,
@@ -60,14 +61,14 @@ static json_t *describe_root(struct arena *arena, const struct tuf_metadata *roo
     return json_pack("{sb so so}", "consistent_snapshot", 1, "keys", keys, "roles", roles);
 }
 
-static json_t *describe_content(struct arena *arena, const struct content *content,
-                                const char *name, json_t *extra)
+static json_t *content_to_json(struct arena *arena, const struct content *content, const char *name,
+                               json_t *extra)
 {
     return json_pack("{sI s{ss} so}", "length", (json_int_t)content->size, "hashes", "sha256",
                      digest_text(arena, &content->digest), name, extra);
 }
 
-static json_t *describe_targets(struct arena *arena, const struct tuf_metadata *metadata)
+static json_t *targets_to_json(struct arena *arena, const struct tuf_metadata *metadata)
 {
     json_t *all = json_object();
     for (size_t i = 0; i < metadata->targets.count; i++) {
@@ -78,16 +79,16 @@ static json_t *describe_targets(struct arena *arena, const struct tuf_metadata *
         json_t *custom = json_pack("{ss ss so}", "version", target->id.version.text, "platform",
                                    target->id.platform.text, "tracks", tracks);
         json_object_set_new(all, release_id_target(arena, &target->id, ""),
-                            describe_content(arena, &target->manifest, "custom", custom));
+                            content_to_json(arena, &target->manifest, "custom", custom));
     }
     return json_pack("{so}", "targets", all);
 }
 
-static json_t *describe_pointer(struct arena *arena, const struct tuf_metadata *metadata)
+static json_t *meta_to_json(struct arena *arena, const struct tuf_metadata *metadata)
 {
     return json_pack(
         "{s{so}}", "meta", metadata->role == TUF_TIMESTAMP ? "snapshot.json" : "targets.json",
-        describe_content(arena, &metadata->next, "version", json_integer(metadata->next_version)));
+        content_to_json(arena, &metadata->next, "version", json_integer(metadata->next_version)));
 }
 
 static json_t *signature_of(struct arena *arena, struct span canonical,
@@ -111,9 +112,9 @@ void tuf_sign(struct arena *arena, struct tuf_metadata *metadata, int64_t wall,
     const struct tuf_role_info *role = &tuf_roles[metadata->role];
     metadata->expires = clock_floor(wall + role->lifetime, SECOND);
     char expires[TIMESTAMP_SIZE];
-    json_t *body = metadata->role == TUF_ROOT      ? describe_root(arena, metadata)
-                   : metadata->role == TUF_TARGETS ? describe_targets(arena, metadata)
-                                                   : describe_pointer(arena, metadata);
+    json_t *body = metadata->role == TUF_ROOT      ? root_to_json(arena, metadata)
+                   : metadata->role == TUF_TARGETS ? targets_to_json(arena, metadata)
+                                                   : meta_to_json(arena, metadata);
     json_object_update_new(body,
                            json_pack("{ss ss sI ss}", "_type", role->name, "spec_version", "1.0.31",
                                      "version", (json_int_t)metadata->version, "expires",

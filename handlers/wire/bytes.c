@@ -6,7 +6,7 @@
 
 #include <sodium.h>
 
-/* Takes line breaks, missing padding and the URL alphabet too. */
+/* Also accepts line breaks, missing padding and the URL-safe alphabet. */
 static SCALAR_READER(read_bytes)
 {
     struct span text;

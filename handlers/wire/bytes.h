@@ -3,5 +3,5 @@
 
 #include "handlers/wire/type.h"
 
-/* struct span. NULL data is null. */
+/* The C type is struct span. A span with NULL data is written as null. */
 extern const struct type type_bytes;

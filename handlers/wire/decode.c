@@ -8,25 +8,26 @@ enum {
     MAX_QUOTED = 60,
 };
 
-/* The way from the root to the current value, kept on the stack. */
-struct step {
-    const struct step *outer;
+/* One step of the path from the root to the current value. The steps are linked on the C stack, and
+ * are formatted only for an error. */
+struct decode_path {
+    const struct decode_path *outer;
     const char *name; /* NULL in a list */
     size_t index;
 };
 
-static const char *path_of(struct arena *arena, const struct step *step)
+static const char *format_path(struct arena *arena, const struct decode_path *step)
 {
     if (!step)
         return "";
-    const char *outer = path_of(arena, step->outer);
+    const char *outer = format_path(arena, step->outer);
     return step->name ? arena_format(arena, "%s%s%s", outer, outer[0] ? "." : "", step->name)
                       : arena_format(arena, "%s[%zu]", outer, step->index);
 }
 
 bool decoder_refuse(struct decoder *decoder, const char *reason)
 {
-    const char *path = path_of(decoder->arena, decoder->at);
+    const char *path = format_path(decoder->arena, decoder->path);
     if (!decoder->problem->code)
         *decoder->problem = problem_in(path, PROBLEM_INVALID_FIELD, "%s %s", path, reason);
     return false;
@@ -53,7 +54,7 @@ const char *decode_expectation(struct arena *arena, const struct type *type)
     return arena_format(arena, "%s from %" PRId64 " to %" PRId64, kind, type->min, type->max);
 }
 
-static const char *describe(struct arena *arena, const struct node *node)
+static const char *describe_node(struct arena *arena, const struct node *node)
 {
     struct span text;
     if (scalar_text(node, &text))
@@ -87,33 +88,34 @@ static bool is_container(const struct node *node, enum node_kind kind)
 static bool read_value(struct decoder *decoder, const struct type *type, const struct node *node,
                        void *value);
 
-static bool read_at(struct decoder *decoder, struct step step, const struct type *type,
+static bool read_at(struct decoder *decoder, struct decode_path step, const struct type *type,
                     const struct node *node, void *value)
 {
-    step.outer = decoder->at;
-    decoder->at = &step;
+    step.outer = decoder->path;
+    decoder->path = &step;
     const bool valid = read_value(decoder, type, node, value);
-    decoder->at = step.outer;
+    decoder->path = step.outer;
     return valid;
 }
 
 bool decoder_read(struct decoder *decoder, const char *name, const struct type *type,
                   const struct node *node, void *value)
 {
-    return read_at(decoder, (struct step){.name = name}, type, node, value);
+    return read_at(decoder, (struct decode_path){.name = name}, type, node, value);
 }
 
 static bool refuse_field(struct decoder *decoder, const struct field *field, const char *reason)
 {
-    const struct step step = {decoder->at, field->name, 0};
-    decoder->at = &step;
+    const struct decode_path step = {decoder->path, field->name, 0};
+    decoder->path = &step;
     decoder_refuse(decoder, reason);
-    decoder->at = step.outer;
+    decoder->path = step.outer;
     return false;
 }
 
-/* In a query, a list is its name repeated. */
-static const struct node *gather(struct arena *arena, const struct node *query, const char *name)
+/* A query gives a list by repeating its name, as in a=1&a=2. */
+static const struct node *collect_repeated(struct arena *arena, const struct node *query,
+                                           const char *name)
 {
     struct node *list = node_add(arena, NULL, name, NODE_LIST);
     NODE_EACH (each, query)
@@ -122,15 +124,15 @@ static const struct node *gather(struct arena *arena, const struct node *query, 
     return list;
 }
 
-/* Serialisers write a value that is not set as an empty element. Only free text can really be
- * empty. */
-static bool stands_for_none(const struct field *field, const struct node *node)
+/* XML serialisers write an unset value as an empty element. Such an element counts as absent,
+ * except in a free-text field, where the empty string is a valid value. */
+static bool is_unset_element(const struct field *field, const struct node *node)
 {
     return is_blank_element(node) && !(field->flags & REQUIRED) &&
            field->type->read != scalar_read_text;
 }
 
-void *decoder_place(struct decoder *decoder, const struct field *field, char *owner)
+void *decoder_field_address(struct decoder *decoder, const struct field *field, char *owner)
 {
     if (!(field->flags & BY_POINTER))
         return owner + field->offset;
@@ -144,21 +146,21 @@ static bool read_field(struct decoder *decoder, const struct field *field,
 {
     const struct node *node = node_find(parent, field->name);
     if (node && is_query && field->type->shape == SHAPE_LIST)
-        node = gather(decoder->arena, parent, field->name);
+        node = collect_repeated(decoder->arena, parent, field->name);
     else if (node && (is_query || parent->kind == NODE_ELEMENT) &&
              node_find(&(struct node){.first = node->next}, field->name))
         return refuse_field(decoder, field, "is given twice");
 
-    const bool absent = !node || node->kind == NODE_NULL || stands_for_none(field, node);
+    const bool absent = !node || node->kind == NODE_NULL || is_unset_element(field, node);
     if (absent && field->flags & REQUIRED)
         return refuse_field(decoder, field,
                             arena_format(decoder->arena, "is missing: it must be %s",
                                          decode_expectation(decoder->arena, field->type)));
     if (absent && !field->fallback)
         return true;
-    const struct node fallback = {NODE_TEXT, .text = span_of(absent ? field->fallback : "")};
-    return decoder_read(decoder, field->name, field->type, absent ? &fallback : node,
-                        decoder_place(decoder, field, owner));
+    const struct node default_node = {NODE_TEXT, .text = span_of(absent ? field->fallback : "")};
+    return decoder_read(decoder, field->name, field->type, absent ? &default_node : node,
+                        decoder_field_address(decoder, field, owner));
 }
 
 static bool read_object(struct decoder *decoder, const struct type *type, const struct node *node,
@@ -201,9 +203,9 @@ static bool read_members(struct decoder *decoder, const struct type *type, const
         char *item = array.items + array.count * size;
         if (!is_map && in_xml && strcmp(member->name, "item") != 0)
             return decoder_refuse(decoder, "must hold only <item> elements");
-        if (is_map
-                ? !read_entry(decoder, type, member, in_xml, item)
-                : !read_at(decoder, (struct step){.index = array.count}, type->item, member, item))
+        if (is_map ? !read_entry(decoder, type, member, in_xml, item)
+                   : !read_at(decoder, (struct decode_path){.index = array.count}, type->item,
+                              member, item))
             return false;
         array.count++;
     }
@@ -220,7 +222,7 @@ static bool read_value(struct decoder *decoder, const struct type *type, const s
     if (!valid && !decoder->problem->code)
         decoder_refuse(decoder, arena_format(decoder->arena, "must be %s, not %s",
                                              decode_expectation(decoder->arena, type),
-                                             describe(decoder->arena, node)));
+                                             describe_node(decoder->arena, node)));
     return valid;
 }
 
@@ -229,7 +231,7 @@ struct problem decode(struct arena *arena, const struct type *type, const struct
 {
     if (sources->body && !is_container(sources->body, NODE_OBJECT))
         return problem_of(PROBLEM_MALFORMED, "the body must be an object with fields, not %s",
-                          describe(arena, sources->body));
+                          describe_node(arena, sources->body));
     struct problem problem = NO_PROBLEM;
     struct decoder decoder = {arena, NULL, &problem};
     for (const struct field *field = type->fields; field->name && !problem.code; field++) {

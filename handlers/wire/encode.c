@@ -94,12 +94,12 @@ static void write_json_object(struct encoder *encoder, const struct type *type, 
     char opener = '{';
     for (const struct field *field = type->fields; field->name; field++, opener = ',') {
         const size_t length = field->name_length;
-        char *room = buffer_reserve(out, length + 4);
+        char *bytes = buffer_reserve(out, length + 4);
         out->length += length + 4;
-        room[0] = opener;
-        room[1] = room[length + 2] = '"';
-        room[length + 3] = ':';
-        memcpy(room + 2, field->name, length);
+        bytes[0] = opener;
+        bytes[1] = bytes[length + 2] = '"';
+        bytes[length + 3] = ':';
+        memcpy(bytes + 2, field->name, length);
         encode_value(encoder, field->type, value_of(field, owner));
     }
     if (opener == '{')

@@ -1,4 +1,4 @@
-/* From a C value straight to JSON or XML, with no tree in between. */
+/* Writes a C value as JSON or XML, directly into a buffer and without building a tree. */
 #pragma once
 
 #include "handlers/wire/type.h"
@@ -9,32 +9,32 @@
 enum syntax {
     SYNTAX_JSON,
     SYNTAX_XML,  /* a null is an element with xsi:nil */
-    SYNTAX_SOAP, /* a null is no element */
+    SYNTAX_SOAP, /* a null element is left out */
 };
 
 struct encoder {
     struct buffer *out;
     enum syntax syntax;
-    bool was_null;
+    bool was_null; /* in XML: the value just written was null */
 };
 
-/* A whole document, from the struct of an object type. */
+/* Appends a whole document, from the struct of an object type. */
 void encode(struct buffer *out, enum syntax syntax, const struct type *type, const void *value);
 
-/* A value without anything around it: in XML, the inside of its element. */
+/* Appends only a value. In XML that is the content of its element, without the tags. */
 void encode_value(struct encoder *encoder, const struct type *type, const void *value);
 
-/* For the writers of scalar types. Numbers go straight to `out`. */
+/* These are for the `write` function of a scalar type. It appends a number directly to `out`. */
 void encoder_null(struct encoder *encoder);
-void encoder_text(struct encoder *encoder, const char *text); /* NULL is null */
+void encoder_text(struct encoder *encoder, const char *text); /* writes null for NULL */
 
-/* For a text that is known to need no escaping. */
+/* Writes a text that is known to need no escaping. */
 static inline void encoder_plain_text(struct encoder *encoder, struct span text)
 {
     const bool quoted = encoder->syntax == SYNTAX_JSON;
-    char *room = buffer_reserve(encoder->out, text.length + 2);
-    room[0] = '"';
-    memcpy(room + quoted, text.data, text.length);
-    room[text.length + quoted] = '"';
+    char *bytes = buffer_reserve(encoder->out, text.length + 2);
+    bytes[0] = '"';
+    memcpy(bytes + quoted, text.data, text.length);
+    bytes[text.length + quoted] = '"';
     encoder->out->length += text.length + (quoted ? 2 : 0);
 }

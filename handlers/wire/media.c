@@ -37,7 +37,7 @@ bool media_is(struct span type, const char *subtype)
     return start && span_is((struct span){type.data + start, type.length - start}, subtype);
 }
 
-/* In thousandths. */
+/* Returns an entry's q in thousandths. A missing or invalid q counts as 1. */
 static int quality_of(struct span entry)
 {
     double quality;

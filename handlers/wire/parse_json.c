@@ -1,3 +1,4 @@
+/* Builds a tree of nodes from JSON, with Jansson. */
 #include "base/text/utf8.h"
 #include "handlers/wire/parse.h"
 
@@ -9,7 +10,7 @@ static const enum node_kind kinds[] = {
     [JSON_FALSE] = NODE_BOOLEAN,   [JSON_NULL] = NODE_NULL,
 };
 
-/* NULL where it is nested too deeply. */
+/* Returns NULL if the value is nested too deeply. */
 static struct node *convert(struct arena *arena, struct node *parent, const char *name,
                             json_t *json, size_t depth)
 {
@@ -50,7 +51,8 @@ struct problem parse_json(struct arena *arena, struct span bytes, struct node **
     const struct span text = utf8_from_saved(arena, bytes);
     json_error_t error;
     json_t *json = json_loadb(text.data, text.length, flags, &error);
-    /* A huge number is the fault of its field, if anything reads it at all. */
+    /* An integer that overflows is parsed again as a real number. The error can then name its
+     * field, and an unknown field can be ignored. */
     if (!json && json_error_code(&error) == json_error_numeric_overflow)
         json = json_loadb(text.data, text.length, flags | JSON_DECODE_INT_AS_REAL, &error);
     if (!json)

@@ -12,37 +12,38 @@ enum {
     MAX_FIELDS = 64,
 };
 
-/* Works on a copy that ends in a word of zeros, and in which each text is terminated where it
- * stands. */
-struct reader {
+/* The reader works on a copy of the body. The copy ends in eight zero bytes, so that it can be read
+ * eight bytes at a time. Each string is terminated in place, over its closing quote. */
+struct plain_json_reader {
     struct decoder decoder;
     char *next;
-    struct node scalar; /* the one that is being read */
+    struct node scalar; /* the scalar that is being read */
 };
 
-static inline char peek(struct reader *reader)
+static inline char peek(struct plain_json_reader *reader)
 {
     if (*reader->next <= ' ')
         reader->next += strspn(reader->next, " \n\r\t");
     return *reader->next;
 }
 
-static inline bool take(struct reader *reader, char wanted)
+static inline bool consume(struct plain_json_reader *reader, char expected)
 {
-    if (*reader->next != wanted && peek(reader) != wanted)
+    if (*reader->next != expected && peek(reader) != expected)
         return false;
     reader->next++;
     return true;
 }
 
-static inline bool take_word(struct reader *reader, const char *word)
+static inline bool consume_word(struct plain_json_reader *reader, const char *word)
 {
     const bool found = peek(reader) == word[0] && strncmp(reader->next, word, strlen(word)) == 0;
     reader->next += found ? strlen(word) : 0;
     return found;
 }
 
-/* The first byte that is a quote, a backslash, a control character or not ASCII. */
+/* Returns the first byte that is a quote, a backslash, a control character or not ASCII. It tests
+ * eight bytes at a time. */
 static inline char *skip_plain(char *text)
 {
     const uint64_t ones = UINT64_MAX / 255;
@@ -59,9 +60,9 @@ static inline char *skip_plain(char *text)
     }
 }
 
-static inline bool read_text(struct reader *reader, struct span *text)
+static inline bool read_text(struct plain_json_reader *reader, struct span *text)
 {
-    if (!take(reader, '"'))
+    if (!consume(reader, '"'))
         return false;
     char *end = skip_plain(reader->next);
     const bool is_ascii = *end == '"';
@@ -75,7 +76,7 @@ static inline bool read_text(struct reader *reader, struct span *text)
     return is_ascii || utf8_valid_length(*text) == text->length;
 }
 
-static inline bool read_digits(struct reader *reader, int64_t *number)
+static inline bool read_digits(struct plain_json_reader *reader, int64_t *number)
 {
     char *next = reader->next;
     uint64_t sum = 0;
@@ -87,7 +88,7 @@ static inline bool read_digits(struct reader *reader, int64_t *number)
     return digits > 0 && digits <= MAX_DIGITS;
 }
 
-static bool read_number(struct reader *reader, struct node *node)
+static bool read_number(struct plain_json_reader *reader, struct node *node)
 {
     const char *start = reader->next;
     const bool negative = *start == '-';
@@ -107,7 +108,7 @@ static bool read_number(struct reader *reader, struct node *node)
            span_to_number((struct span){start, (size_t)(reader->next - start)}, &node->number);
 }
 
-static bool read_scalar(struct reader *reader, const struct type *type, void *value)
+static bool read_scalar(struct plain_json_reader *reader, const struct type *type, void *value)
 {
     struct node *node = &reader->scalar;
     const char first = peek(reader);
@@ -118,32 +119,33 @@ static bool read_scalar(struct reader *reader, const struct type *type, void *va
     } else if (first == 't' || first == 'f') {
         node->kind = NODE_BOOLEAN;
         node->truth = first == 't';
-        valid = take_word(reader, node->truth ? "true" : "false");
+        valid = consume_word(reader, node->truth ? "true" : "false");
     } else {
         valid = read_number(reader, node);
     }
     return valid && type->read(&reader->decoder, type, node, value);
 }
 
-static bool read_object(struct reader *reader, const struct type *type, char *owner);
-static bool read_members(struct reader *reader, const struct type *type, void *value);
+static bool read_object(struct plain_json_reader *reader, const struct type *type, char *owner);
+static bool read_members(struct plain_json_reader *reader, const struct type *type, void *value);
 
-static inline bool read_value(struct reader *reader, const struct type *type, void *value)
+static inline bool read_value(struct plain_json_reader *reader, const struct type *type,
+                              void *value)
 {
     return type->shape == SHAPE_SCALAR   ? read_scalar(reader, type, value)
            : type->shape == SHAPE_OBJECT ? read_object(reader, type, value)
                                          : read_members(reader, type, value);
 }
 
-/* The index of the field whose name comes next, or -1. */
-static int take_field_name(struct reader *reader, const struct type *type)
+/* Reads a field's name and the colon. Returns the field's index, or -1. */
+static int read_field_name(struct plain_json_reader *reader, const struct type *type)
 {
-    if (!take(reader, '"'))
+    if (!consume(reader, '"'))
         return -1;
     const char *name = reader->next;
     reader->next = skip_plain(reader->next);
     const size_t length = (size_t)(reader->next - name);
-    if (*reader->next != '"' || !take(reader, '"') || !take(reader, ':'))
+    if (*reader->next != '"' || !consume(reader, '"') || !consume(reader, ':'))
         return -1;
     for (int i = 0; i < MAX_FIELDS && type->fields[i].name; i++)
         if (type->fields[i].name_length == length &&
@@ -157,32 +159,34 @@ static bool may_be_absent(const struct field *field)
     return !(field->flags & REQUIRED) && !field->fallback;
 }
 
-static bool read_object(struct reader *reader, const struct type *type, char *owner)
+static bool read_object(struct plain_json_reader *reader, const struct type *type, char *owner)
 {
-    if (!take(reader, '{'))
+    if (!consume(reader, '{'))
         return false;
     uint64_t given = 0;
-    for (bool more = peek(reader) != '}'; more; more = take(reader, ',')) {
-        const int index = take_field_name(reader, type);
+    for (bool more = peek(reader) != '}'; more; more = consume(reader, ',')) {
+        const int index = read_field_name(reader, type);
         if (index < 0 || given >> index & 1)
             return false;
         given |= UINT64_C(1) << index;
         const struct field *field = &type->fields[index];
-        if (!(may_be_absent(field) && take_word(reader, "null")) &&
-            !read_value(reader, field->type, decoder_place(&reader->decoder, field, owner)))
+        if (!(may_be_absent(field) && consume_word(reader, "null")) &&
+            !read_value(reader, field->type, decoder_field_address(&reader->decoder, field, owner)))
             return false;
     }
     for (const struct field *field = type->fields; field->name; field++, given >>= 1)
         if (field->flags & (IN_PATH | IN_QUERY) || !(given & 1 || may_be_absent(field)))
             return false;
-    return take(reader, '}');
+    return consume(reader, '}');
 }
 
-/* Names the map's next entry. */
-static bool take_entry_name(struct reader *reader, const struct type *type, const struct array *map)
+/* Reads a name and the colon, and stores the name in the map's next entry. Fails for a
+ * duplicate. */
+static bool read_entry_name(struct plain_json_reader *reader, const struct type *type,
+                            const struct array *map)
 {
     struct span name;
-    if (map->count == MAX_ENTRIES || !read_text(reader, &name) || !take(reader, ':'))
+    if (map->count == MAX_ENTRIES || !read_text(reader, &name) || !consume(reader, ':'))
         return false;
     for (size_t i = 0; i < map->count; i++) {
         const char *earlier;
@@ -194,26 +198,26 @@ static bool take_entry_name(struct reader *reader, const struct type *type, cons
     return true;
 }
 
-static bool read_members(struct reader *reader, const struct type *type, void *value)
+static bool read_members(struct plain_json_reader *reader, const struct type *type, void *value)
 {
     const bool is_map = type->shape == SHAPE_MAP;
     const char closer = is_map ? '}' : ']';
     const size_t size = is_map ? type->entry_size : type->item->size;
-    if (!take(reader, is_map ? '{' : '['))
+    if (!consume(reader, is_map ? '{' : '['))
         return false;
     /* An empty list that was given differs from an absent one. */
     struct array array = {arena_grow(reader->decoder.arena, NULL, 0, size), 0};
-    for (bool more = peek(reader) != closer; more; more = take(reader, ',')) {
+    for (bool more = peek(reader) != closer; more; more = consume(reader, ',')) {
         if (array.count)
             array.items = arena_grow(reader->decoder.arena, array.items, array.count, size);
-        if ((is_map && !take_entry_name(reader, type, &array)) ||
+        if ((is_map && !read_entry_name(reader, type, &array)) ||
             !read_value(reader, type->item, array.items + array.count * size + type->value_offset))
             return false;
         if (++array.count > (size_t)type->max && type->max)
             return false;
     }
     memcpy(value, &array, sizeof array);
-    return take(reader, closer);
+    return consume(reader, closer);
 }
 
 void *plain_json_decode(struct arena *arena, const struct type *type, struct span body)
@@ -222,7 +226,7 @@ void *plain_json_decode(struct arena *arena, const struct type *type, struct spa
     char *copy = arena_alloc(arena, body.length + sizeof(uint64_t), 1);
     if (body.length)
         memcpy(copy, body.data, body.length);
-    struct reader reader = {{arena, NULL, &unused}, copy};
+    struct plain_json_reader reader = {{arena, NULL, &unused}, copy};
     const char *end = copy + body.length;
     void *value = arena_alloc(arena, 1, type->size);
     return read_object(&reader, type, value) && !peek(&reader) && reader.next == end ? value : NULL;

@@ -1,11 +1,11 @@
-/* Reads the plain JSON that nearly every call sends straight into its struct, since building a tree
- * first costs more than all else that a report needs. Whatever is not plain is left to parse_json()
- * and decode(), and so is every error. */
+/* A fast path that decodes simple JSON directly into its struct. Nearly every request is simple,
+ * and building a tree would cost more than all the other work of a report. Any other body,
+ * including every invalid one, is left to parse_json() and decode(). */
 #pragma once
 
 #include "handlers/wire/type.h"
 
-/* The value that decode() would give for this body, in the arena. NULL if that would refuse it or
- * need more than the body, and for an escape, an exponent, a long number, a large map or a field
- * that the type lacks. */
+/* Returns the struct that decode() would fill for this body, in the arena. Returns NULL if decode()
+ * would refuse the body, or would need the path, the query or a default value. Also returns NULL
+ * for an escape, an exponent, a long number, a large map or an unknown field. */
 void *plain_json_decode(struct arena *arena, const struct type *type, struct span body);

@@ -152,8 +152,8 @@ static SCALAR_READER(read_name)
     struct span text;
     if (!scalar_text(node, &text))
         return false;
-    const char *fault = name_parse(decoder->arena, text, value);
-    return !fault || decoder_refuse(decoder, fault);
+    const char *error = name_parse(decoder->arena, text, value);
+    return !error || decoder_refuse(decoder, error);
 }
 
 static SCALAR_WRITER(write_name)
@@ -170,7 +170,8 @@ const struct type type_name = {STRING_OF(struct name, read_name, write_name),
 static SCALAR_READER(read_uuid)
 {
     struct span word;
-    /* Not quoted back: it may be a peer's secret with one digit wrong, and refusals are logged. */
+    /* The message does not quote the value. It may be a peer's secret id with one wrong digit, and
+     * refusals are logged. */
     return (scalar_word(node, &word) && uuid_parse(word, value)) ||
            decoder_refuse(decoder, "must be a UUID such as 6f1c0e0a-5b1d-4c57-9d0e-3a1f6b7c8d90");
 }
@@ -225,10 +226,10 @@ static SCALAR_READER(read_address)
 static SCALAR_WRITER(write_address)
 {
     const bool quoted = encoder->syntax == SYNTAX_JSON;
-    char *room = buffer_reserve(encoder->out, ADDRESS_TEXT_SIZE + 2);
-    room[0] = '"';
-    const size_t end = quoted + address_format(value, room + quoted);
-    room[end] = '"';
+    char *bytes = buffer_reserve(encoder->out, ADDRESS_TEXT_SIZE + 2);
+    bytes[0] = '"';
+    const size_t end = quoted + address_format(value, bytes + quoted);
+    bytes[end] = '"';
     encoder->out->length += end + quoted;
 }
 

@@ -16,8 +16,8 @@ extern const struct type type_address; /* struct address */
 extern const struct type type_handle;  /* uint64_t */
 extern const struct type type_country; /* uint16_t */
 
-/* Initialisers for types with bounds of their own. A choice is an int64_t: its place in the list.
- */
+/* Initialisers for scalar types with their own limits. The C type of ONE_OF() is int64_t, and the
+ * value is the index of the choice. */
 #define INTEGER_FROM(low, high) \
     .size = sizeof(int64_t), .read = scalar_read_integer, .write = scalar_write_integer, \
     .json_type = "integer", .min = (low), .max = (high)
@@ -34,7 +34,8 @@ extern const struct type type_country; /* uint16_t */
         __VA_ARGS__, NULL \
     }
 
-/* The heads of a type's two functions, most of which use only some of their parameters. */
+/* These declare a type's `read` and `write` functions, most of which use only some of their
+ * parameters. */
 #define UNUSED __attribute__((unused))
 #define SCALAR_READER(function) \
     bool function(struct decoder *decoder UNUSED, const struct type *type UNUSED, \
@@ -51,7 +52,8 @@ SCALAR_WRITER(scalar_write_number);
 SCALAR_WRITER(scalar_write_text);
 SCALAR_WRITER(scalar_write_choice);
 
-/* The text of a string, or of an element without children. */
+/* Gets the text of a string, or of an XML element without children. Returns false for any other
+ * node. */
 bool scalar_text(const struct node *node, struct span *text);
-/* The same, trimmed. */
+/* Works like scalar_text(), and trims the text. */
 bool scalar_word(const struct node *node, struct span *word);

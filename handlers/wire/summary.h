@@ -1,11 +1,12 @@
-/* A value as one short text, for a table's cell or a line of a log. */
+/* Summarises a value as one short text, for a table cell or a log line. Results are in the
+ * arena. */
 #pragma once
 
 #include "base/types/node.h"
 
-/* Members are joined by commas, and an object's values by spaces. Null is empty. Beyond `most`
- * characters it is cut, with an ellipsis. */
+/* Joins a list's members with commas, and an object's values with spaces. Null gives "". A text of
+ * more than `max` characters is cut, and ends in an ellipsis. */
 const char *summary_of(struct arena *arena, const struct node *node, size_t max);
 
-/* "old_age" as "Old age". */
+/* Turns a name such as "old_age" into a label such as "Old age". */
 const char *summary_label(struct arena *arena, const char *name);

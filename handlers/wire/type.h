@@ -1,5 +1,13 @@
-/* Types describe C values to the wire. From one description come validation, JSON, XML and the
- * API's documents, so a handler only ever sees and fills plain structs. */
+/* The wire layer converts between request and reply bodies and plain C structs. A struct type
+ * describes a C value: its layout, its fields and its limits. Validation, JSON, XML and the API's
+ * documentation all come from that one description, so a handler only reads and fills structs.
+ *
+ *   Request: bytes -> parse.h -> tree of nodes -> decode.h -> struct
+ *            or, for simple JSON, bytes -> plain_json.h -> struct
+ *   Reply:   struct -> encode.h -> bytes
+ *
+ * Types are constants, and decoded values live in the caller's arena. The layer has no locks, and
+ * any thread may use it. */
 #pragma once
 
 #include "base/buffer.h"
@@ -19,25 +27,27 @@ struct type {
     enum shape shape;
     size_t size;
 
-    /* A scalar. `read` may explain a refusal with decoder_refuse(). */
+    /* These members describe a scalar. `read` returns false for an invalid value, and may first
+     * give a reason with decoder_refuse(). */
     bool (*read)(struct decoder *decoder, const struct type *type, const struct node *node,
                  void *value);
     void (*write)(struct encoder *encoder, const struct type *type, const void *value);
     const char *json_type;      /* as in JSON Schema, or NULL for any */
     const char *format;         /* as in JSON Schema, or NULL */
-    const char *expected;       /* completes "must be ...". NULL for a number: its bounds say it */
+    const char *expected;       /* completes "must be ..."; if NULL, the limits do */
     const char *const *choices; /* ended by NULL */
 
-    /* The bounds of a number. `most` also bounds a text's bytes and a list's or a map's count. */
+    /* The bounds of a number. If `max` is not 0, it also limits the bytes of a text and the members
+     * of a list or a map. */
     int64_t min;
     int64_t max;
 
-    const char *name;           /* in XML: an object's root, or a list's members if not <item> */
-    const struct field *fields; /* an object's, ended by FIELDS_END */
+    const char *name; /* the XML element of a root object, or of a list's members (default: item) */
+    const struct field *fields; /* of an object, ended by FIELDS_END */
 
-    const struct type *item; /* a list's or a map's */
-    size_t entry_size;       /* a map's */
-    size_t value_offset;
+    const struct type *item; /* the type of the values in a list or a map */
+    size_t entry_size;       /* the size of a map's entry */
+    size_t value_offset;     /* of the value in a map's entry */
 };
 
 enum {
@@ -55,10 +65,11 @@ struct field {
     const struct type *type;
     unsigned flags;
     const char *about;
-    const char *fallback; /* what an absent value is read as. Otherwise it stays zeroed */
+    const char *fallback; /* parsed in place of an absent value; if NULL, the member stays zeroed */
 };
 
-/* The flags may be followed by `about` and `fallback`. */
+/* These declare a field for a member of the struct `owner`. The flags may be followed by the
+ * description and the default value. FIELD_AS() gives the field a name other than the member's. */
 #define FIELD_AS(wire_name, owner, member, field_type, ...) \
     { \
         .name = wire_name, .name_length = sizeof wire_name - 1, .offset = offsetof(owner, member), \
@@ -71,7 +82,8 @@ struct field {
         0 \
     }
 
-/* Initialisers. TYPE(...) makes a type without a name of its own, at file scope. */
+/* Initialisers for a struct type. TYPE(...) makes an anonymous type, and may be used only at file
+ * scope. */
 #define OBJECT_OF(owner, root, field_list) \
     .shape = SHAPE_OBJECT, .size = sizeof(owner), .name = (root), .fields = (field_list)
 #define LIST_OF(item_type) .shape = SHAPE_LIST, .size = sizeof(struct array), .item = (item_type)

@@ -1,22 +1,22 @@
-/* The table of settings. A new one is a member of struct settings, a row here, and a row in
- * docs/settings.md, which a test compares with this table. */
+/* The table of settings. To add a setting, add a member to struct settings, a row to table.c, and a
+ * row to docs/settings.md. A test compares that page with the table. */
 #pragma once
 
 #include "server/settings/values.h"
 
 enum setting_change {
-    AT_START,
-    LIVE, /* a reload changes it, so it must be read from parts->settings on each use */
+    AT_START, /* a change takes effect only after a restart */
+    LIVE,     /* a reload changes it, so code must read it from the current settings on each use */
 };
 
 struct setting {
     const char *name;
-    size_t offset;
+    size_t offset; /* in struct settings */
     const struct setting_kind *kind;
-    const char *fallback; /* the default, as one would write it */
+    const char *fallback; /* as it would be written in a settings file */
     const char *about;
     enum setting_change change;
 };
 
-/* Ended by a NULL name. */
+/* The table ends with a NULL name. */
 extern const struct setting setting_table[];

@@ -1,3 +1,4 @@
+/* Parses each kind of setting. */
 #include "server/settings/values.h"
 
 #include "base/log.h"
@@ -14,7 +15,7 @@
                          struct arena *arena __attribute__((unused)), struct span text, \
                          void *value)
 
-/* The words by which people say that a limit is off. */
+/* Returns whether the text is one of the words that turn a limit off. */
 static bool is_off(struct span text)
 {
     return span_is(text, "off") || span_is(text, "none") || span_is(text, "any");
@@ -102,7 +103,7 @@ PARSER(parse_name)
 const struct setting_kind setting_name = {.expected = "a name of 1 to 100 characters",
                                           .parse = parse_name};
 
-/* Whether the text can go into a header or an attribute as it is. */
+/* Returns whether the text can go into a header or an HTML attribute without escaping. */
 static bool is_plain_url(struct span text)
 {
     for (size_t i = 0; i < text.length; i++)
@@ -111,7 +112,7 @@ static bool is_plain_url(struct span text)
     return true;
 }
 
-static struct span without_last_slashes(struct span text)
+static struct span trim_trailing_slashes(struct span text)
 {
     while (text.length && text.data[text.length - 1] == '/')
         text.length--;
@@ -120,7 +121,7 @@ static struct span without_last_slashes(struct span text)
 
 PARSER(parse_url_path)
 {
-    text = without_last_slashes(text);
+    text = trim_trailing_slashes(text);
     span_skip(&text, "/");
     *(const char **)value = text.length ? arena_format(arena, "/%.*s", SPAN_ARGUMENTS(text)) : "";
     return is_plain_url(text);
@@ -135,7 +136,7 @@ PARSER(parse_url)
     *url = (struct public_url){.path = ""};
     if (!text.length)
         return true;
-    text = without_last_slashes(text);
+    text = trim_trailing_slashes(text);
     url->whole = arena_copy(arena, text.data, text.length);
     struct span rest = span_of(url->whole);
     if (!is_plain_url(rest) || (!span_skip(&rest, "http://") && !span_skip(&rest, "https://")))
@@ -198,13 +199,13 @@ PARSER(parse_list)
     ARRAY_OF(char) list = {0};
     if (span_is(text, "none"))
         text.length = 0;
-    for (struct span written; span_split(&text, ',', &written);) {
-        written = span_trim(written);
-        if (!written.length)
+    for (struct span item; span_split(&text, ',', &item);) {
+        item = span_trim(item);
+        if (!item.length)
             continue;
-        written.data = arena_copy(arena, written.data, written.length);
+        item.data = arena_copy(arena, item.data, item.length);
         list.items = arena_grow(arena, list.items, list.count, kind->item_size);
-        if (!kind->item->parse(kind->item, arena, written,
+        if (!kind->item->parse(kind->item, arena, item,
                                list.items + list.count++ * kind->item_size))
             return false;
     }

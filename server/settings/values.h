@@ -1,22 +1,25 @@
-/* The kinds of value that a setting can have. */
+/* The kinds of value that a setting can have, each with its parser. */
 #pragma once
 
 #include "base/text/span.h"
 
 struct setting_kind {
     const char *expected; /* completes "must be ..." */
-    /* `text` is trimmed, terminated, and lives as long as the arena. */
+    /* Stores the parsed text in `value`, or returns false if it is invalid. `text` is trimmed and
+     * zero-terminated, and lives as long as the arena. */
     bool (*parse)(const struct setting_kind *kind, struct arena *arena, struct span text,
                   void *value);
     int64_t min;
     int64_t max;
     const char *const *choices; /* ended by NULL. The value is an index */
-    /* A list, written with commas, has the kind and the size of its items. */
+    /* For a comma-separated list, these are the kind and the size of its items. */
     const struct setting_kind *item;
     size_t item_size;
 };
 
-/* int64_t */
+/* The comment above each group of kinds gives the C type of their values.
+ *
+ * int64_t */
 extern const struct setting_kind setting_count, setting_threads, setting_version_parts,
     setting_species_count, setting_port, setting_size, setting_duration, setting_period,
     setting_log_level, setting_log_format;

@@ -1,4 +1,5 @@
-/* A settings file. A refusal names a line of it, and Notepad's way to save it changes nothing. */
+/* The input is a settings file. An error must name a line of it, and saving it as UTF-16 with CRLF
+ * must not change the result. */
 #include "server/settings/settings.h"
 
 #include "base/os/file.h"
@@ -9,7 +10,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-/* The refusal, or a value of each of several kinds. */
+/* Returns the error message, or the values of several settings of different kinds. */
 static const char *outcome_of(struct arena *arena, struct span content)
 {
     const int file = memfd_create("settings", 0);
@@ -42,7 +43,7 @@ static void add_unit(struct buffer *out, uint32_t unit)
     buffer_add(out, (uint8_t[]){(uint8_t)unit, (uint8_t)(unit >> 8)}, 2);
 }
 
-/* UTF-16 with a byte order mark and CRLF. */
+/* Converts the text to UTF-16 with a byte order mark and CRLF. */
 static struct span as_notepad_saves(struct arena *arena, struct span text)
 {
     struct buffer out = {0};

@@ -1,4 +1,5 @@
-/* A stream of tags. It reads the same however it is cut up, and each tag survives being written. */
+/* The input is a stream of tags. It must read the same however it is split into chunks, and each
+ * tag must read back the same after it is written. */
 #include "formats/tags/tags.h"
 
 #include "tests/fuzz/support/fuzz.h"
@@ -17,7 +18,7 @@ static void check_reads_back(const struct tag *tag, struct span written)
     tag_reader_free(&reader);
 }
 
-/* Each tag with its place, and then the fault, if there is one. */
+/* Returns each tag with its offset, followed by the error if there is one. */
 static struct span transcribe(struct arena *arena, struct span input, size_t piece_size)
 {
     struct tag_reader reader = {0};

@@ -1,5 +1,5 @@
-/* Up to three Mustache templates, a, b and c, with a form feed between them. The first is rendered.
- */
+/* The input is up to three Mustache templates, named a, b and c, separated by form feeds. The first
+ * is rendered. */
 #include "formats/mustache/mustache.h"
 #include "tests/fuzz/support/fuzz.h"
 
@@ -13,7 +13,7 @@ static const struct node *make_view(struct arena *arena)
     node_add_boolean(arena, view, "yes", true);
     node_add_text(arena, node_add(arena, view, "object", NODE_OBJECT), "text", USERS_TEXT);
     struct node *list = node_add(arena, view, "list", NODE_LIST);
-    /* Each item hides the list, or sections within sections would double the work each time. */
+    /* Each item shadows "list" with null. Otherwise each nested section would double the work. */
     for (int i = 0; i < 2; i++)
         node_add_text(arena, node_add(arena, list, NULL, NODE_OBJECT), "list", NULL);
     return view;

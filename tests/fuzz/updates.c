@@ -1,4 +1,4 @@
-/* A file of update metadata, read as each role and as a release's manifest. */
+/* The input is parsed as the TUF metadata of each role, and as a release's manifest. */
 #include "formats/tuf/manifest.h"
 #include "formats/tuf/metadata.h"
 #include "tests/fuzz/support/fuzz.h"
@@ -10,7 +10,8 @@ static void check_same_targets(const struct tuf_metadata *a, const struct tuf_me
         EXPECT(tuf_find_target(b, &a->targets.items[i].id));
 }
 
-/* What was read can be signed and read again. Only the key that signed it vouches for it. */
+/* Parsed metadata must parse the same after it is signed, and must verify only against the key that
+ * signed it. */
 static void check_metadata(struct arena *arena, const struct tuf_metadata *read)
 {
     const struct tuf_signer signer = tuf_signer_from((uint8_t[TUF_SEED_SIZE]){1});

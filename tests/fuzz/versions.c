@@ -1,4 +1,5 @@
-/* Three versions, one a line. They survive being written, and their order is an order. */
+/* The input is three versions, one on each line. Each must parse the same after it is formatted,
+ * and their comparison must be a consistent order. */
 #include "base/types/version.h"
 #include "tests/fuzz/support/fuzz.h"
 

@@ -35,7 +35,7 @@ test("settings_file_means_the_same_however_it_was_saved", async (t) => {
     }
 });
 
-test("faulty_settings_file_gets_the_line_and_the_cause", async () => {
+test("invalid_settings_file_is_refused_with_the_line_and_the_cause", async () => {
     const cases = [
         ["\n[peers] lease = 20m\n", /:2: a \[section\] needs a line of its own/],
         ['[game]\r\n\r\nname = "Moss\r\n', /:3: .*closing quote/],

@@ -29,7 +29,7 @@ TEST(table_agrees_with_an_array_as_it_grows_and_shrinks)
     table_free(&table);
 }
 
-TEST(quota_forgets_callers_that_never_return)
+TEST(quota_removes_expired_keys)
 {
     struct quota quota = {0};
     for (int64_t now = 0; now < HOUR; now += 100)
@@ -38,7 +38,7 @@ TEST(quota_forgets_callers_that_never_return)
     quota_free(&quota);
 }
 
-TEST(pool_hands_out_zeroed_items_that_do_not_overlap_and_uses_spare_ones_again)
+TEST(pool_items_are_zeroed_distinct_and_reused)
 {
     enum {
         ITEMS = 100000 /* enough for huge blocks */
@@ -60,7 +60,6 @@ TEST(pool_hands_out_zeroed_items_that_do_not_overlap_and_uses_spare_ones_again)
     pool_free(&pool);
 }
 
-RUN_TESTS(
-    cmocka_unit_test(pool_hands_out_zeroed_items_that_do_not_overlap_and_uses_spare_ones_again),
-    cmocka_unit_test(table_agrees_with_an_array_as_it_grows_and_shrinks),
-    cmocka_unit_test(quota_forgets_callers_that_never_return))
+RUN_TESTS(cmocka_unit_test(pool_items_are_zeroed_distinct_and_reused),
+          cmocka_unit_test(table_agrees_with_an_array_as_it_grows_and_shrinks),
+          cmocka_unit_test(quota_removes_expired_keys))

@@ -1,5 +1,5 @@
-/* The reader of plain JSON may give up on anything, but what it reads must be what the way through
- * Jansson reads. */
+/* plain_json_decode() may decline any body, but a body that it accepts must decode to the same
+ * value as through parse_json() and decode(). */
 #include "handlers/wire/plain_json.h"
 
 #include "base/random.h"
@@ -12,42 +12,43 @@
 #include <stdlib.h>
 #include <string.h>
 
-struct entry {
+struct sample_entry {
     const char *name;
     int64_t value;
 };
 
-struct part {
+struct sample_part {
     const char *t;
     const double *x;
-    ARRAY_OF(struct entry) m;
+    ARRAY_OF(struct sample_entry) m;
 };
 
-struct whole {
+struct sample_body {
     int64_t n;
     bool b;
-    const struct part *p;
-    ARRAY_OF(struct part) l;
+    const struct sample_part *p;
+    ARRAY_OF(struct sample_part) l;
 };
 
 static const struct field part_fields[] = {
-    FIELD(struct part, t, &type_text, REQUIRED),
-    FIELD(struct part, x, &type_number, OPTIONAL | BY_POINTER),
-    FIELD(struct part, m, TYPE(MAP_OF(struct entry, value, &type_count), .max = 3), OPTIONAL),
+    FIELD(struct sample_part, t, &type_text, REQUIRED),
+    FIELD(struct sample_part, x, &type_number, OPTIONAL | BY_POINTER),
+    FIELD(struct sample_part, m, TYPE(MAP_OF(struct sample_entry, value, &type_count), .max = 3),
+          OPTIONAL),
     FIELDS_END,
 };
 
-static const struct type part_type = {OBJECT_OF(struct part, "part", part_fields)};
+static const struct type part_type = {OBJECT_OF(struct sample_part, "part", part_fields)};
 
-static const struct field whole_fields[] = {
-    FIELD(struct whole, n, TYPE(INTEGER_FROM(INT64_MIN, INT64_MAX)), OPTIONAL, NULL, "7"),
-    FIELD(struct whole, b, &type_boolean, OPTIONAL),
-    FIELD(struct whole, p, &part_type, OPTIONAL | BY_POINTER),
-    FIELD(struct whole, l, TYPE(LIST_OF(&part_type)), OPTIONAL),
+static const struct field body_fields[] = {
+    FIELD(struct sample_body, n, TYPE(INTEGER_FROM(INT64_MIN, INT64_MAX)), OPTIONAL, NULL, "7"),
+    FIELD(struct sample_body, b, &type_boolean, OPTIONAL),
+    FIELD(struct sample_body, p, &part_type, OPTIONAL | BY_POINTER),
+    FIELD(struct sample_body, l, TYPE(LIST_OF(&part_type)), OPTIONAL),
     FIELDS_END,
 };
 
-static const struct type whole_type = {OBJECT_OF(struct whole, "whole", whole_fields)};
+static const struct type body_type = {OBJECT_OF(struct sample_body, "whole", body_fields)};
 
 static const char *const samples[] = {
     "{\"n\": 50000,\r\n\t\"p\": {\"x\": -0.10, \"t\": \"6f1c\"}, \"b\": true}",
@@ -59,18 +60,19 @@ static const char *const samples[] = {
 static bool reads_as_jansson_does(struct span text)
 {
     struct arena arena = {0};
-    const struct whole *plain = plain_json_decode(&arena, &whole_type, text);
+    const struct sample_body *plain = plain_json_decode(&arena, &body_type, text);
     if (plain) {
         struct node *tree;
-        struct whole usual = {0};
+        struct sample_body expected = {0};
         assert_int_equal(parse_json(&arena, text, &tree).code, PROBLEM_NONE);
-        assert_int_equal(decode(&arena, &whole_type, &(struct sources){.body = tree}, &usual).code,
-                         PROBLEM_NONE);
+        assert_int_equal(
+            decode(&arena, &body_type, &(struct sources){.body = tree}, &expected).code,
+            PROBLEM_NONE);
         struct buffer written[2] = {0};
-        encode(&written[0], SYNTAX_JSON, &whole_type, plain);
-        encode(&written[1], SYNTAX_JSON, &whole_type, &usual);
+        encode(&written[0], SYNTAX_JSON, &body_type, plain);
+        encode(&written[1], SYNTAX_JSON, &body_type, &expected);
         assert_string_equal(buffer_text(&written[0]), buffer_text(&written[1]));
-        assert_int_equal(!plain->l.items, !usual.l.items);
+        assert_int_equal(!plain->l.items, !expected.l.items);
         buffer_free(&written[0]);
         buffer_free(&written[1]);
     }
@@ -93,13 +95,13 @@ static size_t mutate(char *text, size_t length, struct random *random)
     return length;
 }
 
-TEST(usual_bodies_are_plain)
+TEST(typical_bodies_take_the_fast_path)
 {
     for (size_t i = 0; i < COUNT_OF(samples); i++)
         assert_true(reads_as_jansson_does(span_of(samples[i])));
 }
 
-TEST(what_needs_an_error_or_a_default_is_left_alone)
+TEST(body_that_needs_an_error_or_a_default_is_declined)
 {
     static const char *const bodies[] = {
         "{}",
@@ -116,7 +118,7 @@ TEST(what_needs_an_error_or_a_default_is_left_alone)
         assert_false(reads_as_jansson_does(span_of(bodies[i])));
 }
 
-TEST(damaged_body_is_left_alone_or_read_as_jansson_reads_it)
+TEST(mutated_body_is_declined_or_read_as_jansson_reads_it)
 {
     struct random random = {1};
     const size_t rounds = getenv("SOAK") ? 5000000 : 100000;
@@ -132,6 +134,6 @@ TEST(damaged_body_is_left_alone_or_read_as_jansson_reads_it)
     assert_in_range(read, rounds / 20, rounds / 2);
 }
 
-RUN_TESTS(cmocka_unit_test(usual_bodies_are_plain),
-          cmocka_unit_test(what_needs_an_error_or_a_default_is_left_alone),
-          cmocka_unit_test(damaged_body_is_left_alone_or_read_as_jansson_reads_it))
+RUN_TESTS(cmocka_unit_test(typical_bodies_take_the_fast_path),
+          cmocka_unit_test(body_that_needs_an_error_or_a_default_is_declined),
+          cmocka_unit_test(mutated_body_is_declined_or_read_as_jansson_reads_it))

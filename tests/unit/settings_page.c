@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-TEST(page_of_settings_has_each_with_its_default_and_no_other)
+TEST(manual_lists_exactly_the_settings_with_their_defaults)
 {
     struct arena arena = {0};
     struct span page;
@@ -13,9 +13,9 @@ TEST(page_of_settings_has_each_with_its_default_and_no_other)
     for (const char *row = page.data; (row = strstr(row, "\n| `")); row++)
         rows++;
     for (const struct setting *setting = setting_table; setting->name; setting++, rows--) {
-        const char *fallback = arena_format(&arena, "`%s`", setting->fallback);
+        const char *quoted = arena_format(&arena, "`%s`", setting->fallback);
         const char *row = arena_format(&arena, "\n| `%s` | %s | ", setting->name,
-                                       setting->fallback[0] ? fallback : "none");
+                                       setting->fallback[0] ? quoted : "none");
         if (!strstr(page.data, row))
             fail_msg("docs/settings.md lacks the row:%s%s |", row, setting->about);
     }
@@ -23,4 +23,4 @@ TEST(page_of_settings_has_each_with_its_default_and_no_other)
     arena_free(&arena);
 }
 
-RUN_TESTS(cmocka_unit_test(page_of_settings_has_each_with_its_default_and_no_other))
+RUN_TESTS(cmocka_unit_test(manual_lists_exactly_the_settings_with_their_defaults))

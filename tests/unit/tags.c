@@ -54,7 +54,7 @@ static void assert_same_tag(const struct tag *read, const struct tag *written)
         assert_true(value_equal(read->values[i], written->values[i]));
 }
 
-/* In a first piece of `first` bytes, and then pieces of `later`. */
+/* Feeds the reader one chunk of `first` bytes, and then chunks of `later` bytes. */
 static void assert_reads_back(struct span stream, size_t first, size_t later,
                               const struct tag *tags, size_t count)
 {
@@ -76,7 +76,7 @@ TEST(whatever_was_written_reads_back_split_at_any_byte)
 {
     struct random random = {5};
     size_t refused = 0;
-    size_t taken = 0;
+    size_t accepted = 0;
     for (int round = getenv("SOAK") ? 100000 : 1000; round > 0; round--) {
         struct arena arena = {0};
         struct buffer out = {0};
@@ -100,11 +100,11 @@ TEST(whatever_was_written_reads_back_split_at_any_byte)
         assert_reads_back(stream, 1, 1, tags, count);
         for (size_t split = 1; split <= stream.length; split++)
             assert_reads_back(stream, split, stream.length, tags, count);
-        taken += count;
+        accepted += count;
         buffer_free(&out);
         arena_free(&arena);
     }
-    assert_true(refused > 500 && taken > 2000);
+    assert_true(refused > 500 && accepted > 2000);
 }
 
 TEST(writer_refuses_only_strings_that_would_not_read_back)
@@ -125,7 +125,7 @@ TEST(writer_refuses_only_strings_that_would_not_read_back)
     }
 }
 
-TEST(writer_refuses_what_is_no_word_or_no_value)
+TEST(writer_refuses_invalid_names_and_values)
 {
     const struct value bad[] = {{VALUE_NONE},
                                 {VALUE_NUMBER, .number = NAN},
@@ -142,7 +142,7 @@ TEST(writer_refuses_what_is_no_word_or_no_value)
     buffer_free(&out);
 }
 
-TEST(typed_tags_read_like_clean_ones)
+TEST(reader_accepts_spaces_lower_case_and_a_byte_order_mark)
 {
     const struct value values[] = {{VALUE_INTEGER, .integer = 45},
                                    text_value("say \"hi\"| then {go}"),
@@ -153,7 +153,7 @@ TEST(typed_tags_read_like_clean_ones)
     assert_reads_back(stream, 1, 1, &(struct tag){"OBJ", "PROP", values, COUNT_OF(values), 5}, 1);
 }
 
-TEST(fault_gives_the_offsets_of_the_tag_and_the_byte)
+TEST(error_gives_the_offsets_of_the_tag_and_the_byte)
 {
     static const struct {
         const char *stream;
@@ -232,7 +232,7 @@ RUN_TESTS(cmocka_unit_test(large_whole_number_is_one_value_however_it_is_spelled
           cmocka_unit_test(game_reads_and_writes_tags_through_libmuster),
           cmocka_unit_test(whatever_was_written_reads_back_split_at_any_byte),
           cmocka_unit_test(writer_refuses_only_strings_that_would_not_read_back),
-          cmocka_unit_test(writer_refuses_what_is_no_word_or_no_value),
-          cmocka_unit_test(typed_tags_read_like_clean_ones),
-          cmocka_unit_test(fault_gives_the_offsets_of_the_tag_and_the_byte),
+          cmocka_unit_test(writer_refuses_invalid_names_and_values),
+          cmocka_unit_test(reader_accepts_spaces_lower_case_and_a_byte_order_mark),
+          cmocka_unit_test(error_gives_the_offsets_of_the_tag_and_the_byte),
           cmocka_unit_test(endless_tag_is_refused_before_it_fills_the_memory))

@@ -31,7 +31,7 @@ static struct tuf_metadata root_of(const struct tuf_signer signers[2], int64_t t
     return root;
 }
 
-static bool holds_up(struct arena *arena, struct span bytes)
+static bool is_valid_root(struct arena *arena, struct span bytes)
 {
     struct tuf_metadata root;
     return !tuf_parse(arena, TUF_ROOT, bytes, &root).code &&
@@ -45,12 +45,12 @@ TEST(one_key_that_signs_twice_does_not_meet_a_threshold_of_two)
     const struct tuf_signer signers[] = {tuf_signer_new(), tuf_signer_new()};
     struct tuf_metadata root = root_of(signers, 2);
     tuf_sign(&arena, &root, NOW, signers, 2);
-    assert_true(holds_up(&arena, root.bytes));
+    assert_true(is_valid_root(&arena, root.bytes));
     tuf_sign(&arena, &root, NOW, (struct tuf_signer[]){signers[0], signers[0]}, 2);
-    assert_false(holds_up(&arena, root.bytes));
+    assert_false(is_valid_root(&arena, root.bytes));
     root.role_keys[TUF_ROOT].keys[1] = signers[0].key;
     tuf_sign(&arena, &root, NOW, signers, 1);
-    assert_false(holds_up(&arena, root.bytes));
+    assert_false(is_valid_root(&arena, root.bytes));
     arena_free(&arena);
 }
 
@@ -65,16 +65,17 @@ TEST(no_byte_of_a_signed_file_can_change)
     struct random random = {7};
     for (size_t i = 0; i < root.bytes.length; i++) {
         copy[i] = (char)(copy[i] ^ 1 << random_below(&random, 7));
-        assert_false(holds_up(&arena, (struct span){copy, root.bytes.length}));
+        assert_false(is_valid_root(&arena, (struct span){copy, root.bytes.length}));
         copy[i] = root.bytes.data[i];
     }
-    assert_true(holds_up(&arena, span_of(copy)));
+    assert_true(is_valid_root(&arena, span_of(copy)));
     assert_int_equal(tuf_check_fresh(&root, root.expires - 1).code, PROBLEM_NONE);
     assert_int_equal(tuf_check_fresh(&root, root.expires).code, PROBLEM_FORBIDDEN);
     arena_free(&arena);
 }
 
-/* Adds a file, or with a target a link, to a release of game, lib/ and here -> . */
+/* Checks a release that holds the file "game", the folder "lib", the link "here" to ".", and one
+ * more item at `path`. That item is a link if `target` is given, and otherwise a file. */
 static struct problem check_with(const char *platform, const char *path, const char *target)
 {
     struct manifest_item items[] = {
@@ -94,7 +95,7 @@ TEST(paths_stay_inside_the_folder_and_apart_on_every_file_system)
     static const struct {
         const char *path;
         const char *target;
-        const char *fault;
+        const char *error;
     } cases[] = {
         {"lib/a b?.so", NULL, ""},
         {"lib/..a", NULL, ""},
@@ -122,7 +123,7 @@ TEST(paths_stay_inside_the_folder_and_apart_on_every_file_system)
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         const struct problem problem = check_with("linux", cases[i].path, cases[i].target);
-        if (!problem.code != !cases[i].fault[0] || !strstr(problem.detail, cases[i].fault))
+        if (!problem.code != !cases[i].error[0] || !strstr(problem.detail, cases[i].error))
             fail_msg("%s: %s", cases[i].path, problem.detail);
     }
     assert_non_null(strstr(check_with("windows-x64", "a?", NULL).detail, "Windows forbids"));

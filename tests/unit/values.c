@@ -139,7 +139,7 @@ static void assert_escapes(void (*escape)(struct buffer *, struct span), const c
     buffer_free(&out);
 }
 
-TEST(text_stays_text_in_every_format)
+TEST(special_characters_are_escaped_in_every_format)
 {
     assert_escapes(escape_json, "=\\\"<'&\\\\/\\u0001\\n\ufffd\u00e9");
     assert_escapes(escape_markup, "=&quot;&lt;&#39;&amp;\\/\ufffd\n\ufffd\u00e9");
@@ -196,4 +196,4 @@ RUN_TESTS(cmocka_unit_test(byte_order_mark_alone_decides_the_encoding),
           cmocka_unit_test(times_are_read_with_offsets_and_written_in_utc),
           cmocka_unit_test(ranges_hold_exactly_their_addresses),
           cmocka_unit_test(durations_and_sizes_take_their_usual_spellings),
-          cmocka_unit_test(text_stays_text_in_every_format))
+          cmocka_unit_test(special_characters_are_escaped_in_every_format))
