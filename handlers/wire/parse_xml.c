@@ -229,7 +229,9 @@ struct problem parse_xml(struct arena *arena, struct span bytes, struct node **r
     const bool well_formed = run_parser(&reader, code_page ? 0 : XML_PARSE_IGNORE_ENC);
     buffer_free(&reader.text);
     *root = reader.root;
-    if (!reader.problem.code && !(well_formed && reader.root))
+    /* libxml2 2.12 does not report an unclosed element after an error that is not fatal, such as an
+     * undeclared prefix. */
+    if (!reader.problem.code && (!well_formed || !reader.root || reader.depth))
         return problem_of(PROBLEM_MALFORMED, "the body is not valid XML");
     return reader.problem;
 }
