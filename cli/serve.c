@@ -105,45 +105,24 @@ struct problem serve_start(const struct settings *settings, const struct log *lo
     return NO_PROBLEM;
 }
 
-/* What a reload has put in force. A request may hold any of them, so all last until the end. */
-struct edition {
-    struct settings settings;
-    struct edition *earlier;
-};
-
-static void free_editions(struct edition *edition)
+static void reload(const struct serve_options *options, struct site *site, struct log *log)
 {
-    while (edition) {
-        struct edition *earlier = edition->earlier;
-        settings_free(&edition->settings);
-        free(edition);
-        edition = earlier;
-    }
-}
-
-static void reload(const struct serve_options *options, struct site *site, struct log *log,
-                   struct edition **latest)
-{
-    struct edition *edition = memory_alloc(1, sizeof *edition);
-    struct settings *settings = &edition->settings;
-    settings_init(settings);
+    struct settings *settings = settings_new();
     struct problem problem = serve_read_settings(options, settings);
-    const char *fixed = settings_keep_fixed(settings, site->app->services.settings);
+    const char *fixed = settings_keep_fixed(settings, app_settings(site->app));
     if (!problem.code)
         problem = site_reload(site, settings);
     if (problem.code) {
         log_write(log, LOG_ERROR, "not reloaded, so nothing has changed: %s", problem.detail);
-        free_editions(edition);
-        return;
+    } else {
+        log->level = settings->log.level;
+        log->format = settings->log.format;
+        if (*fixed)
+            log_write(log, LOG_WARNING, "these changes need a restart: %s", fixed);
+        warn_of_odd_settings(settings, log);
+        log_write(log, LOG_INFO, "reloaded");
     }
-    edition->earlier = *latest;
-    *latest = edition;
-    log->level = settings->log.level;
-    log->format = settings->log.format;
-    if (*fixed)
-        log_write(log, LOG_WARNING, "these changes need a restart: %s", fixed);
-    warn_of_odd_settings(settings, log);
-    log_write(log, LOG_INFO, "reloaded");
+    snapshot_release(settings);
 }
 
 static struct problem serve(const void *options, struct settings *settings)
@@ -159,14 +138,13 @@ static struct problem serve(const void *options, struct settings *settings)
     struct site *site;
     TRY(serve_start(settings, &log, &site));
 
-    struct edition *editions = NULL;
     signals = stop_signals();
     sigaddset(&signals, SIGHUP);
     for (int received; sigwait(&signals, &received) == 0 && received == SIGHUP;)
-        reload(options, site, &log, &editions);
+        reload(options, site, &log);
     log_write(&log, LOG_INFO, "stopping");
     site_close(site);
-    free_editions(editions);
+
     return NO_PROBLEM;
 }
 

@@ -80,25 +80,20 @@ void db_reports_delete(struct db *db, int64_t position)
     DB_RUN(db, "DELETE FROM reports WHERE position = ?", db_integer(position));
 }
 
-struct census_marks db_reports_marks(struct db *db)
+struct report_marks db_reports_marks(struct db *db)
 {
     struct query *query = DB_QUERY(db, "SELECT replay_from, unsampled_from FROM census");
     if (!query_next(query))
-        return (struct census_marks){0};
-    return (struct census_marks){query_integer(query, 0), query_integer(query, 1)};
+        return (struct report_marks){0};
+    return (struct report_marks){query_integer(query, 0), query_integer(query, 1)};
 }
 
-void db_reports_set_marks(struct db *db, const struct census_marks *marks)
+void db_reports_set_marks(struct db *db, const struct report_marks *marks)
 {
     DB_RUN(db,
            "UPDATE census SET replay_from = ?1, unsampled_from = ?2"
            " WHERE replay_from != ?1 OR unsampled_from != ?2",
            db_integer(marks->replay_from), db_integer(marks->unsampled_from));
-}
-
-void db_reports_touch(struct db *db)
-{
-    DB_RUN(db, "UPDATE census SET id = id");
 }
 
 bool db_reporters_find(struct db *db, uint64_t peer, struct last_report *last)

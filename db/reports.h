@@ -40,15 +40,13 @@ void db_reports_drop_before(struct db *db, int64_t position, int64_t newest_at);
 
 void db_reports_delete(struct db *db, int64_t position);
 
-struct census_marks {
+struct report_marks {
     int64_t replay_from;
     int64_t unsampled_from;
 };
 
-struct census_marks db_reports_marks(struct db *db);
-void db_reports_set_marks(struct db *db, const struct census_marks *marks);
-/* Counts as a change, and makes none. */
-void db_reports_touch(struct db *db);
+struct report_marks db_reports_marks(struct db *db);
+void db_reports_set_marks(struct db *db, const struct report_marks *marks);
 
 /* What is remembered of a peer's last report. */
 struct last_report {

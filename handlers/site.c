@@ -4,7 +4,6 @@
 #include "handlers/portal/bars/bars.h"
 #include "handlers/portal/portal.h"
 #include "handlers/wire/parse.h"
-#include "server/access/audit.h"
 
 #include <stdlib.h>
 
@@ -17,6 +16,7 @@ static struct problem open_all(struct site *site, const struct settings *setting
     TRY(portal_open(settings, &site->portal));
     TRY(http_open(settings, log, &site->http));
     TRY(app_open(settings, log, http_url(site->http), &site->app));
+    portal_subscribe(site->portal, site->app->services.store);
     TRY(bars_open(site->app, &site->portal->assets, &site->bars));
     const struct http_handler handler = dispatch_handler(site);
     return http_serve(site->http, &handler);
@@ -36,14 +36,8 @@ struct problem site_open(const struct settings *settings, const struct log *log,
 
 struct problem site_reload(struct site *site, const struct settings *settings)
 {
-    struct services *services = &site->app->services;
     TRY(http_reload(site->http, settings));
-    services->settings = settings;
-    /* Like any commit, this one also ends the cached pages, which may show the old settings. A full
-     * disk must not keep a new certificate out, so it comes last and may fail. */
-    struct audit_row row = {.action = "reload_settings", .detail = ""};
-    if (!audit_begin(services->store, &row).code)
-        audit_end(services->store, &row, NO_PROBLEM);
+    app_reload(site->app, settings);
     return NO_PROBLEM;
 }
 
@@ -53,8 +47,11 @@ void site_close(struct site *site)
         return;
     http_stop(site->http);
     bars_close(site->bars);
+    /* http_close() still reads the settings. */
+    const struct settings *settings = site->app ? snapshot_retain(app_settings(site->app)) : NULL;
     app_close(site->app);
     http_close(site->http);
+    snapshot_release(settings);
     portal_close(site->portal);
     throttle_close(site->throttle);
     free(site);

@@ -1,10 +1,11 @@
 #include "server/app.h"
 
+#include "server/access/audit.h"
 #include "server/access/sessions.h"
 #include "server/armorial/armorial.h"
 #include "server/control/folder.h"
 #include "server/feedback/feedback.h"
-#include "server/rules/rules.h"
+#include "server/history/history.h"
 #include "server/species/catalog.h"
 
 #include <sodium.h>
@@ -16,38 +17,68 @@ enum {
     WORKER_NICENESS = 5,
 };
 
+static struct problem load_secret(void *secret, struct transaction *transaction)
+{
+    struct secret fresh;
+    randombytes_buf(fresh.bytes, sizeof fresh.bytes);
+    *(struct secret *)secret = db_secret(transaction->db, &fresh);
+    return NO_PROBLEM;
+}
+
 static struct problem open_services(struct app *app)
 {
     struct services *services = &app->services;
+    const struct settings *settings = app_settings(app);
     if (sodium_init() < 0)
         return problem_of(PROBLEM_UNAVAILABLE, "libsodium cannot start");
-    TRY(geo_open(services->settings, &services->geo));
-    TRY(folder_lock_for_server(services->settings->server.data, &app->folder_lock));
-    app->database = folder_database(&app->arena, services->settings->server.data);
+    TRY(geo_open(settings, &services->geo));
+    TRY(folder_lock_for_server(settings->server.data, &app->folder_lock));
+    app->database = folder_database(&app->arena, settings->server.data);
     TRY(store_open(app->database, services->log, &services->store));
     TRY(store_watch_clock(services->store));
+    return store_run_here(services->store, load_secret, &services->secret);
+}
 
-    struct secret fresh;
-    randombytes_buf(fresh.bytes, sizeof fresh.bytes);
-    services->secret = db_secret(store_begin(services->store), &fresh);
-    return store_commit(services->store);
+static struct problem open_subjects(struct app *app)
+{
+    const struct services *services = &app->services;
+    TRY(rules_open(services, &app->rules));
+    TRY(tokens_open(services->store, &app->tokens));
+    app->sessions = sessions_open();
+    TRY(releases_open(services, &app->releases));
+    TRY(peers_open(services, app->rules, &app->peers));
+    TRY(report_log_open(services, &app->report_log));
+    TRY(census_open(services, app->rules, app->report_log, &app->census));
+    TRY(history_open(services, app->report_log, app->census, app->peers, &app->history));
+    /* Only now, since the history may have needed the stale reports for a last sample. */
+    census_expire(app->census, clock_now(services->clock).steady);
+    TRY(species_catalog_open(services, app->rules, app->census, &app->catalog));
+    app->feedback = feedback_open(services);
+    return armorial_open(services, app->rules, &app->armorial);
+}
+
+/* The order matters in the middle: a sample must see totals that are counted under the present
+ * rules, and must be taken before the reports of its period expire. */
+static void add_periodic_tasks(struct app *app)
+{
+    struct store *store = app->services.store;
+    store_add_periodic_task(store, rules_tick, app->rules);
+    store_add_periodic_task(store, releases_tick, app->releases);
+    store_add_periodic_task(store, peers_tick, app->peers);
+    store_add_periodic_task(store, census_recount_tick, app->census);
+    store_add_periodic_task(store, history_tick, app->history);
+    store_add_periodic_task(store, census_tick, app->census);
+    store_add_periodic_task(store, feedback_tick, app->feedback);
 }
 
 static struct problem open_all(struct app *app)
 {
     TRY(open_services(app));
-    TRY(rules_open(&app->services, &app->services.rules));
-    TRY(tokens_open(app->services.store, &app->tokens));
-    app->sessions = sessions_open();
-    TRY(releases_open(&app->services, &app->releases));
-    TRY(peers_open(&app->services, &app->peers));
-    TRY(census_open(&app->services, app->peers, &app->census));
-    TRY(species_catalog_open(&app->services, app->census, &app->catalog));
-    app->feedback = feedback_open(&app->services);
-    TRY(armorial_open(&app->services, &app->armorial));
+    TRY(open_subjects(app));
     TRY(workers_open(app->database, WORKER_THREADS, WORKER_NICENESS, &app->workers));
+    add_periodic_tasks(app);
     store_start(app->services.store);
-    const struct control_scope scope = {app->services.settings->server.data, app->services.store,
+    const struct control_scope scope = {app_settings(app)->server.data, app->services.store,
                                         app->tokens};
     return control_open(&scope, &app->control);
 }
@@ -56,7 +87,10 @@ struct problem app_open(const struct settings *settings, const struct log *log, 
                         struct app **opened)
 {
     struct app *app = memory_alloc(1, sizeof *app);
-    app->services = (struct services){.settings = settings, .clock = log->clock, .log = log};
+    app->services.clock = log->clock;
+    app->services.log = log;
+    snapshot_slot_init(&app->services.settings);
+    snapshot_publish(&app->services.settings, snapshot_retain(settings));
     app->folder_lock = -1;
     const char *public_url = settings->server.public_url.whole;
     app->public_url = arena_text(&app->arena, public_url ? public_url : own_url);
@@ -69,6 +103,17 @@ struct problem app_open(const struct settings *settings, const struct log *log, 
     return NO_PROBLEM;
 }
 
+void app_reload(struct app *app, const struct settings *settings)
+{
+    struct store *store = app->services.store;
+    snapshot_publish_keeping_previous(&app->services.settings, snapshot_retain(settings));
+    store_announce(store, CHANGE_SETTINGS);
+    /* A full disk must not prevent a reload, so the audit entry comes last and may fail. */
+    struct audit_row row = {.action = "reload_settings", .detail = ""};
+    if (!audit_begin(store, &row).code)
+        audit_end(store, &row, NO_PROBLEM);
+}
+
 void app_close(struct app *app)
 {
     if (!app)
@@ -76,17 +121,22 @@ void app_close(struct app *app)
     control_close(app->control);
     workers_close(app->workers);
     store_stop(app->services.store);
+
+    armorial_close(app->armorial);
     feedback_close(app->feedback);
     species_catalog_close(app->catalog);
-    armorial_close(app->armorial);
+    history_close(app->history);
     census_close(app->census);
+    report_log_close(app->report_log);
     peers_close(app->peers);
     releases_close(app->releases);
     sessions_close(app->sessions);
     tokens_close(app->tokens);
-    rules_close(app->services.rules);
+    rules_close(app->rules);
+
     store_close(app->services.store);
     geo_close(app->services.geo);
+    snapshot_slot_free(&app->services.settings);
     if (app->folder_lock >= 0)
         close(app->folder_lock);
     arena_free(&app->arena);

@@ -1,8 +1,24 @@
-/* One game's server, whole: its data folder and every subject. */
+/* The app: one game's server, made of its data folder, its services and every subject.
+ *
+ * A subject is a folder of server/ that owns some data and the decisions about it. A subject may
+ * call those that open before it in app.c, and hears of the others only through changes
+ * (store/change.h).
+ *
+ * The order of locks. A thread that holds one may take only those further down:
+ *
+ *     releases.accepting    held while signed metadata is checked and committed
+ *     peers.lock            the registry
+ *     the prober's lock     probes that are under way
+ *     every other lock      the census, the Armorial, tokens, sessions, caches, queues, snapshot
+ * slots
+ *
+ * Nothing is locked under those of the last row. Only releases.accepting is held across a wait for
+ * the disk, and no network thread takes it. */
 #pragma once
 
 #include "server/census/census.h"
 #include "server/control/control.h"
+#include "server/peers/peers.h"
 #include "server/releases/releases.h"
 #include "server/store/workers.h"
 
@@ -11,24 +27,37 @@ struct app {
     struct arena arena;
     int folder_lock;
     const char *database;   /* its path */
-    const char *public_url; /* no slash at the end */
+    const char *public_url; /* without a slash at the end */
     struct workers *workers;
     struct control *control;
+
+    struct rules *rules;
     struct tokens *tokens;
     struct sessions *sessions;
     struct releases *releases;
     struct peers *peers;
+    struct report_log *report_log;
     struct census *census;
-    struct armorial *armorial;
+    struct history *history;
     struct species_catalog *catalog;
     struct feedback *feedback;
+    struct armorial *armorial;
 };
 
-/* Makes the data folder if need be, and is refused if another server has it. `own_url` stands in
- * for server.public_url where that is not set. Time comes from the log's clock. The settings and
- * the log must outlive the app. */
+/* Opens the data folder, making it if need be, and starts the store. It fails if another server has
+ * the folder. `own_url` is used where server.public_url is not set. Time comes from the log's
+ * clock. The app takes a hold on the settings, and the log must outlive it. */
 struct problem app_open(const struct settings *settings, const struct log *log, const char *own_url,
                         struct app **app);
 
-/* Once nothing calls into it any more. Writes what is still only in memory. */
+/* Writes what is still only in memory. Nothing may call into the app any more. */
 void app_close(struct app *app);
+
+static inline const struct settings *app_settings(const struct app *app)
+{
+    return services_settings(&app->services);
+}
+
+/* Puts reloaded settings in force, and takes a hold on them. They must come from settings_new(),
+ * and have been through settings_keep_fixed(). One thread at a time. */
+void app_reload(struct app *app, const struct settings *settings);

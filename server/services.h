@@ -1,4 +1,4 @@
-/* What every subject is built from. It outlives them all. */
+/* The services that every subject uses. They outlive all subjects, and any thread may use them. */
 #pragma once
 
 #include "server/geo/geo.h"
@@ -6,13 +6,17 @@
 #include "server/store/store.h"
 
 struct services {
-    /* A reload puts others in their place, which differ only in the table's LIVE rows. The old ones
-     * stay valid. */
-    const struct settings *_Atomic settings;
+    struct snapshot_slot settings;
     const struct clock *clock;
     const struct log *log;
     struct store *store;
     struct geo *geo;
-    struct rules *rules;
-    struct secret secret; /* the data folder's own */
+    struct secret secret; /* the data folder's key for hashes */
 };
+
+/* Returns the settings in force. A reload replaces them with others that differ only in the LIVE
+ * rows of the table, and the old ones stay valid until the server closes. */
+static inline const struct settings *services_settings(const struct services *services)
+{
+    return snapshot_current(&services->settings);
+}

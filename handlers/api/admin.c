@@ -1,87 +1,29 @@
 /* The server's health in full, its tokens and its audit log. */
-#include "base/product.h"
-#include "db/audit.h"
-#include "db/reports.h"
 #include "handlers/api/common.h"
 #include "handlers/api/operations.h"
 #include "handlers/api/protocol.h"
-#include "handlers/api/releases.h"
-#include "server/census/distribution.h"
-#include "server/store/disk_usage.h"
+#include "server/access/audit.h"
+#include "server/health.h"
 
-#define LITTLE_ROOM (INT64_C(1) << 30)
-
-struct condition {
-    bool can_store;
-    const char *version;
-    int64_t peers;
-    int64_t reporters;
-    int64_t database_bytes;
-    int64_t free_bytes;
-    const int64_t *reports_since;
-    const int64_t *expiries[2]; /* of the root and of the targets */
-    ARRAY_OF(const char *) warnings;
-};
-
-static const struct field condition_fields[] = {
-    FIELD(struct condition, can_store, &type_boolean, REQUIRED),
-    FIELD(struct condition, version, &type_text, REQUIRED, "Muster's."),
-    FIELD(struct condition, peers, &type_count, REQUIRED, "Registered."),
-    FIELD(struct condition, reporters, &type_count, REQUIRED, "Peers whose reports count."),
-    FIELD(struct condition, database_bytes, &type_count, REQUIRED),
-    FIELD(struct condition, free_bytes, &type_count, REQUIRED, "On the data folder's disk."),
-    FIELD(struct condition, reports_since, &type_time, BY_POINTER,
+static const struct field health_fields[] = {
+    FIELD(struct health, can_store, &type_boolean, REQUIRED),
+    FIELD(struct health, version, &type_text, REQUIRED, "Muster's."),
+    FIELD(struct health, peers, &type_count, REQUIRED, "Registered."),
+    FIELD(struct health, reporters, &type_count, REQUIRED, "Peers whose reports count."),
+    FIELD(struct health, database_bytes, &type_count, REQUIRED),
+    FIELD(struct health, free_bytes, &type_count, REQUIRED, "On the data folder's disk."),
+    FIELD(struct health, reports_since, &type_time, BY_POINTER,
           "The oldest kept report, which bounds a retraction."),
-    FIELD_AS("root_expires", struct condition, expiries[0], &type_time, BY_POINTER),
-    FIELD_AS("targets_expires", struct condition, expiries[1], &type_time, BY_POINTER),
-    FIELD(struct condition, warnings, TYPE(LIST_OF(&type_text)), REQUIRED, "What needs an admin."),
+    FIELD(struct health, root_expires, &type_time, BY_POINTER),
+    FIELD(struct health, targets_expires, &type_time, BY_POINTER),
+    FIELD(struct health, warnings, TYPE(LIST_OF(&type_text)), REQUIRED, "What needs an admin."),
     FIELDS_END,
 };
 
-static void look_at_disk(struct call *call, struct condition *condition)
+static struct problem get_health(struct call *call, const void *input UNUSED, void *output)
 {
-    const struct problem health = store_health(call->app->services.store);
-    condition->can_store = !health.code;
-    if (health.code)
-        *ARENA_PUSH(call->arena, condition->warnings) = arena_text(call->arena, health.detail);
-    const struct disk_usage room = disk_usage_measure(call->arena, call->app->database);
-    condition->database_bytes = room.database_bytes;
-    if (room.free_bytes < 0)
-        return;
-    condition->free_bytes = room.free_bytes;
-    if (condition->free_bytes < LITTLE_ROOM)
-        *ARENA_PUSH(call->arena, condition->warnings) = "the disk has less than 1 GiB free";
-}
-
-static void look_at_keys(struct call *call, struct condition *condition)
-{
-    static const enum tuf_role offline[] = {TUF_ROOT, TUF_TARGETS};
-    const struct repository *repository = call_repository(call);
-    for (size_t i = 0; i < COUNT_OF(offline); i++) {
-        const struct signed_file *file = repository_signed_file(repository, offline[i], 0);
-        if (!file)
-            continue;
-        condition->expiries[i] = &file->expires;
-        const int64_t left = file->expires - call->caller->now.wall;
-        if (left < EXPIRY_WARNING)
-            *ARENA_PUSH(call->arena, condition->warnings) = arena_format(
-                call->arena, "the releases' %s %s, which stops updates: run \"muster keys renew\"",
-                tuf_roles[offline[i]].name,
-                left < 0 ? "has expired"
-                         : arena_format(call->arena, "expires in %d days", (int)(left / DAY)));
-    }
-}
-
-static struct problem get_condition(struct call *call, const void *input UNUSED, void *output)
-{
-    struct condition *condition = output;
-    condition->version = MUSTER_VERSION;
-    condition->peers = peers_count(call->app->peers, &(struct slice){0}, call->caller->now);
-    condition->reporters = census_reporters(call->app->census);
-    struct report_row *oldest = arena_alloc(call->arena, 1, sizeof *oldest);
-    condition->reports_since = db_reports_first(call->reader, 0, oldest) ? &oldest->at : NULL;
-    look_at_disk(call, condition);
-    look_at_keys(call, condition);
+    *(struct health *)output =
+        health_check(call->app, call->reader, call->caller->now, call->arena);
     return NO_PROBLEM;
 }
 
@@ -196,7 +138,7 @@ static struct problem list_audit(struct call *call, const void *input, void *out
 {
     const struct paging *paging = input;
     struct audit_page *page = output;
-    page->entries = db_audit_list(call->reader, call->arena, paging->cursor, paging->limit + 1);
+    page->entries = audit_list(call->reader, call->arena, paging->cursor, paging->limit + 1);
     if (page->entries.count > (size_t)paging->limit)
         page->next = arena_format(call->arena, "%zu",
                                   (size_t)page->entries.items[--page->entries.count - 1].id);
@@ -212,8 +154,8 @@ const struct operation admin_operations[] = {
         .path = "/api/v1/admin/health",
         .name = "show_health",
         .summary = "Show the server's condition, and what needs an admin",
-        .output = TYPE(OBJECT_OF(struct condition, "health", condition_fields)),
-        .run = get_condition,
+        .output = TYPE(OBJECT_OF(struct health, "health", health_fields)),
+        .run = get_health,
     },
     {
         FOR_ADMINS,

@@ -98,8 +98,8 @@ static const char *trim(struct arena *arena, const struct paging *paging, size_t
 static struct problem list(struct call *call, enum feedback_kind kind,
                            const struct feedback_query *query, struct feedback_page *page)
 {
-    page->rows = db_feedback_list(call->reader, call->arena, kind, query->cause,
-                                  query->paging.cursor, query->paging.limit + 1);
+    page->rows = feedback_list(call->reader, call->arena, kind, query->cause, query->paging.cursor,
+                               query->paging.limit + 1);
     page->next = trim(call->arena, &query->paging, &page->rows.count);
     return NO_PROBLEM;
 }
@@ -135,7 +135,7 @@ static struct problem list_crashes(struct call *call, const void *input, void *o
     const struct paging *paging = &((const struct feedback_query *)input)->paging;
     struct feedback_page *page = output;
     page->groups =
-        db_feedback_crash_groups(call->reader, call->arena, paging->cursor, paging->limit + 1);
+        feedback_crash_groups(call->reader, call->arena, paging->cursor, paging->limit + 1);
     page->next = trim(call->arena, paging, &page->groups.count);
     return NO_PROBLEM;
 }

@@ -1,5 +1,5 @@
 /* The history of populations and of registered peers. */
-#include "server/history/history.h"
+#include "server/history/timeline.h"
 
 #include "base/text/escape.h"
 #include "base/text/timestamp.h"
@@ -16,7 +16,7 @@ enum {
 struct history_query {
     ARRAY_OF(struct name) species;
     struct slice slice;
-    struct history_range range;
+    struct timeline_range range;
 };
 
 struct history {
@@ -79,9 +79,9 @@ static struct problem open_timeline(struct call *call, enum series_kind kind,
         return problem_in("country", PROBLEM_INVALID_FIELD,
                           "country filters only live figures: history is not kept by country");
     *timeline = (struct timeline){
-        .db = call->reader, .settings = call->app->services.settings, .arena = call->arena};
-    TRY(history_open(timeline, kind, &query->slice, &query->range, call->caller->now.wall,
-                     MAX_POINTS));
+        .db = call->reader, .settings = app_settings(call->app), .arena = call->arena};
+    TRY(timeline_open(timeline, kind, &query->slice, &query->range, call->caller->now.wall,
+                      MAX_POINTS));
     history->step = timeline->buckets.width / SECOND;
     return NO_PROBLEM;
 }
@@ -94,8 +94,8 @@ static struct problem get_population_history(struct call *call, const void *inpu
     TRY(open_timeline(call, SERIES_POPULATION, &timeline, history));
     for (size_t i = 0; i < MAX(query->species.count, 1); i++) {
         const struct series_row row =
-            history_find(&timeline, query->species.count ? &query->species.items[i] : NULL);
-        *ARENA_PUSH(call->arena, history->series) = history_read(&timeline, &row);
+            timeline_find(&timeline, query->species.count ? &query->species.items[i] : NULL);
+        *ARENA_PUSH(call->arena, history->series) = timeline_read(&timeline, &row);
     }
     return NO_PROBLEM;
 }
@@ -105,9 +105,9 @@ static struct problem get_peers_history(struct call *call, const void *input UNU
     struct history *history = output;
     struct timeline timeline;
     TRY(open_timeline(call, SERIES_PEERS, &timeline, history));
-    const struct series_rows versions = history_subjects(&timeline, MAX_VERSIONS);
+    const struct series_rows versions = timeline_subjects(&timeline, MAX_VERSIONS);
     for (size_t i = 0; i < versions.count; i++)
-        *ARENA_PUSH(call->arena, history->series) = history_read(&timeline, &versions.items[i]);
+        *ARENA_PUSH(call->arena, history->series) = timeline_read(&timeline, &versions.items[i]);
     return NO_PROBLEM;
 }
 
@@ -146,7 +146,7 @@ static void write_rows(struct buffer *out, const struct history *history, bool o
 
 static void write_population_csv(struct buffer *out, const struct call *call, const void *output)
 {
-    const struct settings *settings = call->app->services.settings;
+    const struct settings *settings = app_settings(call->app);
     buffer_add_text(out, "at,species,population,peers,min,max,rank");
     for (size_t i = 0; i < settings->census.counters.count; i++)
         buffer_format(out, ",%s", settings->census.counters.items[i]);

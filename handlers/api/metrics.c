@@ -82,13 +82,13 @@ static void write_game(struct sheet *sheet, struct call *call)
            "Species in the live totals.");
 
     family(sheet, "muster_rule_refusals_total", "What each rule in force has refused.");
-    const struct rule_set *rule_set = rules_hold(app->services.rules);
+    const struct rule_set *rule_set = rules_hold(app->rules);
     for (size_t i = 0; i < rule_set->rules.count; i++) {
         const struct rule *rule = &rule_set->rules.items[i];
-        sample(sheet, *rule->refusals, "rule=\"%" PRId64 "\",kind=\"%s\"", rule->row.id,
+        sample(sheet, rule->refusals->count, "rule=\"%" PRId64 "\",kind=\"%s\"", rule->row.id,
                rule_kind_names[rule->kind]);
     }
-    rules_release(app->services.rules);
+    snapshot_release(rule_set);
 }
 
 static void write_store(struct sheet *sheet, struct call *call)

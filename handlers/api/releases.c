@@ -43,16 +43,17 @@ const struct type type_spelled_version = {
 const struct type type_digest = {WORD_OF(struct digest, read_digest, write_digest),
                                  .expected = "64 hexadecimal digits in lower case"};
 
-static void drop(void *repository)
+static void drop(void *held)
 {
-    repository_drop(repository);
+    snapshot_release(*(const struct repository **)held);
 }
 
 const struct repository *call_repository(struct call *call)
 {
-    struct repository *repository = releases_hold(call->app->releases);
-    request_defer(call->request, drop, repository);
-    return repository;
+    const struct repository **held = arena_alloc(call->arena, 1, sizeof *held);
+    *held = releases_hold(call->app->releases);
+    request_defer(call->request, drop, held);
+    return *held;
 }
 
 const char *call_manifest_url(struct call *call, const struct release *release)

@@ -98,7 +98,7 @@ static const struct field suspect_page_fields[] = {
 static struct problem list_suspects(struct call *call, const void *input, void *output)
 {
     struct suspect_page *page = output;
-    page->suspects = census_suspects(call->app->census, call->reader, call->arena);
+    page->suspects = moderation_suspects(call->app->report_log, call->reader, call->arena);
     page->next = PAGING_CUT(call->arena, input, page->suspects);
     return NO_PROBLEM;
 }
@@ -138,7 +138,7 @@ static const struct field retracted_fields[] = {
 
 static struct problem retract(struct call *call, const void *input, void *output)
 {
-    return census_retract(call->app->census, call->reader, input, call->arena, output);
+    return moderation_retract(call->app->report_log, call->reader, input, call->arena, output);
 }
 
 const struct operation retraction_operations[] = {

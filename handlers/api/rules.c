@@ -142,7 +142,7 @@ static struct problem add_rule(struct call *call, const void *input, void *outpu
         .reason = wanted->row.reason ? wanted->row.reason : "",
         .expires_at = wanted->expires ? MAX(*wanted->expires, 1) : 0,
     };
-    TRY(rules_add(call->app->services.rules, &row));
+    TRY(rules_add(call->app->rules, &row));
     return present(call->arena, &row, output);
 }
 
@@ -172,15 +172,15 @@ static struct problem list_rules(struct call *call, const void *input, void *out
 {
     const struct rule_query *query = input;
     struct rule_page *page = output;
-    const struct rule_set *rule_set = rules_hold(call->app->services.rules);
+    const struct rule_set *rule_set = rules_hold(call->app->rules);
     for (size_t i = 0; i < rule_set->rules.count; i++) {
         const struct rule *rule = &rule_set->rules.items[i];
         struct rule_row row = rule->row;
-        row.refusals = *rule->refusals;
+        row.refusals = rule->refusals->count;
         if (!query->kind || *query->kind == rule->kind)
             present(call->arena, &row, ARENA_PUSH(call->arena, page->rules));
     }
-    rules_release(call->app->services.rules);
+    snapshot_release(rule_set);
     page->next = PAGING_CUT(call->arena, &query->paging, page->rules);
     return NO_PROBLEM;
 }
@@ -192,7 +192,7 @@ static const struct field id_fields[] = {
 
 static struct problem delete_rule(struct call *call, const void *input, void *output UNUSED)
 {
-    return rules_remove(call->app->services.rules, ((const struct rule_row *)input)->id);
+    return rules_remove(call->app->rules, ((const struct rule_row *)input)->id);
 }
 
 const struct operation rule_operations[] = {

@@ -6,7 +6,7 @@
 
 static const char *base_of(const struct call *call)
 {
-    return call->app->services.settings->server.public_url.path;
+    return app_settings(call->app)->server.public_url.path;
 }
 
 /* A browser sends a space as + and each line break as CRLF. */

@@ -137,18 +137,17 @@ struct completion *call_await(struct call *call)
     return &handoff->completion;
 }
 
+static struct problem run_audited(void *call)
+{
+    return audited_run(call, NULL);
+}
+
 static void run_on_worker(struct task *task, struct db *reader)
 {
     struct call *call = CONTAINER_OF(task, struct handoff, task)->call;
-    db_begin(reader);
     call->reader = reader;
-    struct problem problem = audited_run(call, NULL);
+    const struct problem problem = workers_read(reader, call->app->services.log, run_audited, call);
     call->reader = NULL;
-    const struct problem failure = db_commit(reader);
-    if (failure.code) {
-        problem = problem_of(failure.code, "the server cannot read its data: %s", failure.detail);
-        log_write(call->app->services.log, LOG_ERROR, "%s", problem.detail);
-    }
     conclude(call, problem);
     request_resume(call->request);
 }
@@ -248,7 +247,7 @@ static struct problem authorize(const struct call *call)
 
 static struct problem apply_limits(const struct call *call, bool is_routed)
 {
-    const struct settings *settings = call->app->services.settings;
+    const struct settings *settings = app_settings(call->app);
     if (call->token || (is_routed && call->operation->is_unlimited))
         return NO_PROBLEM;
     if (is_routed && call->operation->is_download)
@@ -276,12 +275,12 @@ static struct problem admit(void *context, struct request *request)
         !routing.code && call->protocol->admits_later && operation_takes_body(call->operation);
     /* An admin who denies their own range can still end that rule. */
     if (call->role != ROLE_ADMIN && !admits_later)
-        TRY(rules_admit(&site->app->services, call->caller));
+        TRY(rules_admit(site->app->rules, call->caller));
     TRY(apply_limits(call, !routing.code));
     TRY(routing);
     TRY(authorize(call));
     request->in_pieces = call->operation->take_piece != NULL;
-    const int64_t max_body = site->app->services.settings->limits.max_body;
+    const int64_t max_body = app_settings(site->app)->limits.max_body;
     request->body_limit = call->operation->body_limit ? call->operation->body_limit
                           : max_body                  ? (size_t)max_body
                                                       : SIZE_MAX;

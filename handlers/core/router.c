@@ -81,7 +81,7 @@ static bool search_with_terrarium_root(struct call *call, const char *path, cons
 {
     if (search(call, path, NULL, allowed))
         return true;
-    const char *inner = below(path, call->app->services.settings->terrarium.root);
+    const char *inner = below(path, app_settings(call->app)->terrarium.root);
     inner = inner ? inner : path;
     /* The client adds "/service" to the address as its player typed it, which may end in a slash.
      */
@@ -103,7 +103,7 @@ struct problem routes_find(struct call *call)
     const char *allowed = "";
     call->protocol = &api_protocol;
     /* A proxy may strip the public address's path, or pass it on. */
-    const char *inner = below(path, call->app->services.settings->server.public_url.path);
+    const char *inner = below(path, app_settings(call->app)->server.public_url.path);
     if (!(inner && search_with_terrarium_root(call, inner, &allowed)) &&
         !search_with_terrarium_root(call, path, &allowed))
         return find_nothing(call, inner ? inner : path);

@@ -33,6 +33,7 @@ struct entry {
 
 struct cache {
     size_t max_bytes;
+    _Atomic uint64_t generation;
     pthread_mutex_t lock; /* for what follows */
     struct table entries;
     struct list by_use;
@@ -43,6 +44,7 @@ struct cache *cache_open(size_t max_bytes)
 {
     struct cache *cache = memory_alloc(1, sizeof *cache);
     cache->max_bytes = max_bytes ? max_bytes : SIZE_MAX;
+    cache->generation = 1;
     pthread_mutex_init(&cache->lock, NULL);
     return cache;
 }
@@ -54,6 +56,16 @@ void cache_close(struct cache *cache)
     table_free_with_values(&cache->entries);
     pthread_mutex_destroy(&cache->lock);
     free(cache);
+}
+
+void cache_invalidate(struct cache *cache)
+{
+    cache->generation++;
+}
+
+uint64_t cache_generation(const struct cache *cache)
+{
+    return cache->generation;
 }
 
 static size_t size_of(const struct entry *entry)
@@ -89,7 +101,7 @@ const char *cache_serve(struct cache *cache, struct cache_key key, struct reques
     const char *media_type = NULL;
     pthread_mutex_lock(&cache->lock);
     struct entry *entry = table_pointer(&cache->entries, key.hash);
-    if (entry && ((key.revision && entry->key.revision == key.revision) ||
+    if (entry && (entry->key.generation == key.generation ||
                   (entry->made >= MAX_MADE_IN_A_SECOND &&
                    entry->second == request->caller.now.steady / SECOND))) {
         list_append(&cache->by_use, &entry->by_use);

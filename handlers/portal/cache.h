@@ -7,13 +7,19 @@
 struct cache;
 
 struct cache_key {
-    uint64_t hash;     /* of all that the reply depends on, but for the data */
-    uint64_t revision; /* of the data, read before the reply is made. 0 is never cached */
+    uint64_t hash; /* of all that the reply depends on, but for the data */
+    /* cache_generation() from before the reply was made, or 0 for one that no data can outdate. */
+    uint64_t generation;
 };
 
 /* A size of 0 is no limit. */
 struct cache *cache_open(size_t max_bytes);
 void cache_close(struct cache *cache);
+
+/* Outdates every reply that depends on data, also those that are still being made. */
+void cache_invalidate(struct cache *cache);
+/* Returns a number above 0 that changes with each cache_invalidate(). */
+uint64_t cache_generation(const struct cache *cache);
 
 /* Fills the reply's body, Content-Type, ETag and Content-Encoding, or turns a 200 into a 304, if it
  * has the reply. Gives its media type, or NULL.

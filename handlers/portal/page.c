@@ -5,7 +5,6 @@
 #include "base/text/escape.h"
 #include "handlers/portal/portal.h"
 #include "handlers/site.h"
-#include "server/census/distribution.h"
 
 #include <ctype.h>
 
@@ -18,7 +17,7 @@
 
 struct view page_start(struct call *call, const char *section, const char *title)
 {
-    const struct settings *settings = call->app->services.settings;
+    const struct settings *settings = app_settings(call->app);
     const struct view view = view_object((struct view){call->arena, NULL}, NULL);
     view_text(view, "title", title);
     view_text(view, "game", settings->game.name.shown);
@@ -119,23 +118,13 @@ void page_add_headers(struct request *request, const char *media_type)
         request_reply_header(request, "Referrer-Policy", "same-origin");
 }
 
-/* Counts stand for the changes that are not stored at once: leases and reports that come or end. */
-static uint64_t revision_of(const struct call *call)
-{
-    const struct app *app = call->app;
-    const uint64_t stored = store_revision(app->services.store);
-    const uint64_t peers = (uint64_t)peers_count(app->peers, &(struct slice){0}, call->caller->now);
-    const uint64_t reporters = (uint64_t)census_reporters(app->census);
-    return stored ? random_mix(random_mix(stored) + (peers << 32 | reporters)) : 0;
-}
-
 static struct problem decode_request(struct call *call)
 {
     const struct secret *secret = &call->app->services.secret;
     struct cache_key *key = arena_alloc(call->arena, 1, sizeof *key);
     key->hash = secret_hash_text(secret, call->request->path) +
                 random_mix(secret_hash_text(secret, page_query(call, "", NULL, NULL)));
-    key->revision = revision_of(call);
+    key->generation = cache_generation(call->site->portal->cache);
     call->protocol_state = key;
     return call_decode(call, NULL);
 }

@@ -57,7 +57,7 @@ static struct problem decode_request(struct call *call)
 static struct cache_key key_of(const struct call *call)
 {
     const struct file_query *query = call->input;
-    return (struct cache_key){~secret_hash_text(&call->app->services.secret, query->file), 1};
+    return (struct cache_key){~secret_hash_text(&call->app->services.secret, query->file), 0};
 }
 
 static void add_headers(struct call *call)

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "handlers/render/view.h"
-#include "server/history/history.h"
+#include "server/history/timeline.h"
 
 enum {
     CHART_COLOURS = 8,

@@ -62,7 +62,7 @@ static const struct field registered_fields[] = {
 
 static struct problem register_peer(struct call *call, const void *input, void *output)
 {
-    const int64_t only_port = call->app->services.settings->peers.port;
+    const int64_t only_port = app_settings(call->app)->peers.port;
     struct registration registration = *(const struct registration *)input;
     registration.port = only_port ? (uint16_t)only_port : TERRARIUM_PORT;
     struct lease lease;
@@ -122,15 +122,8 @@ static const struct field verdict_fields[] = {
 
 static struct problem check_version(struct call *call, const void *input, void *output)
 {
-    const struct services *services = &call->app->services;
-    const struct rule_target target = {.address = &call->caller->address};
-    const struct rule *rule =
-        rules_find_denied_version(rules_hold(services->rules), &target, input);
-    *(struct verdict *)output =
-        (struct verdict){rule != NULL, rule ? arena_text(call->arena, rule->row.reason) : ""};
-    if (rule)
-        rule_count(rule);
-    rules_release(services->rules);
+    const char *reason = rules_why_disabled(call->app->rules, call->caller, input, call->arena);
+    *(struct verdict *)output = (struct verdict){reason != NULL, reason ? reason : ""};
     return NO_PROBLEM;
 }
 

@@ -25,7 +25,7 @@ static struct problem get_latest_version(struct call *call, const void *input UN
 {
     struct version *latest = output;
     *latest = (struct version){.parts = {1}};
-    struct repository *repository = releases_hold(call->app->releases);
+    const struct repository *repository = releases_hold(call->app->releases);
     for (size_t i = 0; i < repository->releases.count; i++) {
         const struct release *release = &repository->releases.items[i];
         const struct offer *offer = release_offer(release, &(struct label){"stable"});
@@ -35,7 +35,7 @@ static struct problem get_latest_version(struct call *call, const void *input UN
             break;
         }
     }
-    repository_drop(repository);
+    snapshot_release(repository);
     latest->count = VERSION_PARTS;
     return NO_PROBLEM;
 }

@@ -33,7 +33,7 @@ const char *organism_of(const struct species *species)
 
 const char *organism_line(const struct call *call, const struct species *species)
 {
-    const size_t parts = (size_t)call->app->services.settings->peers.version_parts;
+    const size_t parts = (size_t)app_settings(call->app)->peers.version_parts;
     const struct version line = version_line(&species->row.version, parts ? parts : VERSION_PARTS);
     return version_format(&line, arena_alloc(call->arena, VERSION_TEXT_SIZE, 1));
 }

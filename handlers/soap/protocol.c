@@ -120,7 +120,7 @@ static struct problem decode_envelope(struct call *call)
     TRY(choose_operation(call, body->first->name));
     TRY(call_decode(call, body->first));
     /* Only now, so that the operation can refuse a denied address with a result of its own. */
-    return call->role == ROLE_ADMIN ? NO_PROBLEM : rules_admit(&call->app->services, call->caller);
+    return call->role == ROLE_ADMIN ? NO_PROBLEM : rules_admit(call->app->rules, call->caller);
 }
 
 static void open_envelope(struct call *call)

@@ -161,7 +161,7 @@ static struct problem conclude_report(struct call *call, struct problem problem,
     outcome->result = !problem.code && outcome->receipt.blacklisted.count
                           ? REPORT_ORGANISM_BLACKLISTED
                           : result_of(problem.code);
-    if (call->app->services.settings->terrarium.result_names)
+    if (app_settings(call->app)->terrarium.result_names)
         outcome->name = &outcome->result;
     else
         outcome->number = &outcome->result;

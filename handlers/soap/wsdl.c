@@ -180,7 +180,7 @@ static void write_service(const struct description *description, const char *loc
 struct problem wsdl_describe(struct call *call, const void *input UNUSED, void *output UNUSED)
 {
     const struct operation *own = call->operation;
-    const struct settings *settings = call->app->services.settings;
+    const struct settings *settings = app_settings(call->app);
     struct description description = {&call->request->reply.body, call->arena, settings, own->name};
     for (const struct route_group *group = route_groups; group->title; group++)
         for (const struct operation *row = group->operations; row->path; row++)

@@ -7,8 +7,10 @@ struct entry {
     struct audit_row *row;
 };
 
-static struct problem write_row(void *context, struct db *db, struct instant now)
+static struct problem write_row(void *context, struct transaction *transaction)
 {
+    struct db *db = transaction->db;
+    const struct instant now = transaction->now;
     const struct entry *entry = context;
     struct audit_row *row = entry->row;
     row->at = now.wall;
@@ -19,14 +21,13 @@ static struct problem write_row(void *context, struct db *db, struct instant now
 
 struct problem audit_begin(struct store *store, struct audit_row *row)
 {
-    return store_run(store, write_row, NULL, &(struct entry){store, row});
+    return store_run(store, write_row, &(struct entry){store, row});
 }
 
-static struct problem write_outcome(void *context, struct db *db, struct instant now)
+static struct problem write_outcome(void *context, struct transaction *transaction)
 {
-    (void)now;
     const struct audit_row *row = context;
-    db_audit_set_outcome(db, row->id, row->outcome);
+    db_audit_set_outcome(transaction->db, row->id, row->outcome);
     return NO_PROBLEM;
 }
 
@@ -34,6 +35,11 @@ struct problem audit_end(struct store *store, struct audit_row *row, struct prob
 {
     row->outcome = outcome.code ? problem_kind(outcome.code)->name : "done";
     /* The action stands even if this fails, and its row then has no outcome. */
-    store_run(store, write_outcome, NULL, row);
+    store_run(store, write_outcome, row);
     return outcome;
+}
+
+struct audit_rows audit_list(struct db *reader, struct arena *arena, int64_t before, int64_t max)
+{
+    return db_audit_list(reader, arena, before, max);
 }

@@ -9,3 +9,6 @@ struct problem audit_begin(struct store *store, struct audit_row *row);
 
 /* After it. Returns the outcome that it was given. */
 struct problem audit_end(struct store *store, struct audit_row *row, struct problem outcome);
+
+/* Returns up to `max` entries, newest first, with ids below `before`, or with 0 from the newest. */
+struct audit_rows audit_list(struct db *reader, struct arena *arena, int64_t before, int64_t max);

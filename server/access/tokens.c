@@ -1,3 +1,5 @@
+/* CHANGE_TOKEN_CREATED is a token's id, hash, role, name and time. CHANGE_TOKEN_REVOKED is its id.
+ */
 #include "server/access/tokens.h"
 
 #include "db/tokens.h"
@@ -45,13 +47,48 @@ static void remember(void *context, const struct token_row *row)
     pthread_rwlock_unlock(&tokens->lock);
 }
 
+static void apply_created(void *tokens, const struct change *change)
+{
+    struct unpacker from = change_unpacker(change);
+    struct token_row row = {.id = (int64_t)unpack_number(&from)};
+    unpack_bytes(&from, row.hash, sizeof row.hash);
+    row.role = (int64_t)unpack_number(&from);
+    row.name = unpack_text(&from);
+    row.created_at = (int64_t)unpack_number(&from);
+    remember(tokens, &row);
+}
+
+static void apply_revoked(void *context, const struct change *change)
+{
+    struct tokens *tokens = context;
+    struct unpacker from = change_unpacker(change);
+    const int64_t id = (int64_t)unpack_number(&from);
+    pthread_rwlock_wrlock(&tokens->lock);
+    LIST_EACH (link, &tokens->entries) {
+        struct entry *entry = CONTAINER_OF(link, struct entry, link);
+        if (entry->row.id == id) {
+            list_remove(&tokens->entries, link);
+            free(entry);
+            break;
+        }
+    }
+    pthread_rwlock_unlock(&tokens->lock);
+}
+
+static struct problem load(void *tokens, struct transaction *transaction)
+{
+    db_tokens_each(transaction->db, remember, tokens);
+    return NO_PROBLEM;
+}
+
 struct problem tokens_open(struct store *store, struct tokens **opened)
 {
     struct tokens *tokens = *opened = memory_alloc(1, sizeof *tokens);
     tokens->store = store;
     pthread_rwlock_init(&tokens->lock, NULL);
-    db_tokens_each(store_begin(store), remember, tokens);
-    return store_commit(store);
+    store_subscribe(store, CHANGE_TOKEN_CREATED, apply_created, tokens);
+    store_subscribe(store, CHANGE_TOKEN_REVOKED, apply_revoked, tokens);
+    return store_run_here(store, load, tokens);
 }
 
 void tokens_close(struct tokens *tokens)
@@ -101,24 +138,19 @@ struct token_list tokens_list(struct tokens *tokens, struct arena *arena)
     return list;
 }
 
-struct change {
-    struct tokens *tokens;
-    struct token_row row;
-};
-
-static struct problem write_new(void *context, struct db *db, struct instant now)
+static struct problem write_token(void *context, struct transaction *transaction)
 {
-    struct change *change = context;
-    change->row.created_at = now.wall;
-    change->row.id = db_tokens_add(db, &change->row);
+    struct token_row *row = context;
+    row->created_at = transaction->now.wall;
+    row->id = db_tokens_add(transaction->db, row);
+
+    struct buffer *data = transaction_add_change(transaction, CHANGE_TOKEN_CREATED);
+    pack_number(data, (uint64_t)row->id);
+    buffer_add(data, row->hash, sizeof row->hash);
+    pack_number(data, (uint64_t)row->role);
+    pack_text(data, row->name);
+    pack_number(data, (uint64_t)row->created_at);
     return NO_PROBLEM;
-}
-
-static void finish_new(void *context, bool committed)
-{
-    struct change *change = context;
-    if (committed)
-        remember(change->tokens, &change->row);
 }
 
 struct problem tokens_create(struct tokens *tokens, enum role role, const char *name,
@@ -129,40 +161,24 @@ struct problem tokens_create(struct tokens *tokens, enum role role, const char *
     randombytes_buf(bytes, sizeof bytes);
     snprintf(secret, TOKEN_SECRET_SIZE, PREFIX "%s",
              sodium_bin2hex(digits, sizeof digits, bytes, sizeof bytes));
-    struct change change = {tokens, {.role = role, .name = name}};
-    hash_secret(span_of(secret), change.row.hash);
-    return store_run(tokens->store, write_new, finish_new, &change);
+    struct token_row row = {.role = role, .name = name};
+    hash_secret(span_of(secret), row.hash);
+    return store_run(tokens->store, write_token, &row);
 }
 
-static struct problem write_revocation(void *context, struct db *db, struct instant now)
+static struct problem write_revocation(void *context, struct transaction *transaction)
 {
-    const struct change *change = context;
-    if (db_tokens_revoke(db, change->row.id, now.wall))
-        return NO_PROBLEM;
-    return problem_of(PROBLEM_NOT_FOUND, "there is no token %" PRId64 ". See \"muster token list\"",
-                      change->row.id);
-}
-
-static void finish_revocation(void *context, bool committed)
-{
-    const struct change *change = context;
-    struct tokens *tokens = change->tokens;
-    pthread_rwlock_wrlock(&tokens->lock);
-    LIST_EACH (link, &tokens->entries) {
-        struct entry *entry = CONTAINER_OF(link, struct entry, link);
-        if (committed && entry->row.id == change->row.id) {
-            list_remove(&tokens->entries, link);
-            free(entry);
-            break;
-        }
-    }
-    pthread_rwlock_unlock(&tokens->lock);
+    const int64_t *id = context;
+    if (!db_tokens_revoke(transaction->db, *id, transaction->now.wall))
+        return problem_of(PROBLEM_NOT_FOUND,
+                          "there is no token %" PRId64 ". See \"muster token list\"", *id);
+    pack_number(transaction_add_change(transaction, CHANGE_TOKEN_REVOKED), (uint64_t)*id);
+    return NO_PROBLEM;
 }
 
 struct problem tokens_revoke(struct tokens *tokens, int64_t id)
 {
-    struct change change = {tokens, {.id = id}};
-    return store_run(tokens->store, write_revocation, finish_revocation, &change);
+    return store_run(tokens->store, write_revocation, &id);
 }
 
 struct problem tokens_parse_role(const char *text, enum role *role)

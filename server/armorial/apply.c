@@ -1,3 +1,4 @@
+#include "server/armorial/row_change.h"
 #include "server/armorial/state.h"
 
 #include <stdlib.h>
@@ -134,36 +135,39 @@ static void remove_template(struct armorial *armorial, const char *key)
     free(template);
 }
 
-static void publish(struct armorial *armorial, const struct change *change)
+static void publish(struct armorial *armorial, const struct row_change *change)
 {
     struct arena arena = {0};
     const struct object_row *object = &change->object;
     switch (change->kind) {
-    case CHANGE_OBJECT:
+    case ROW_PUT_OBJECT:
         put_object(armorial, &arena, object);
         break;
-    case CHANGE_OBJECT_GONE:
+    case ROW_DELETE_OBJECT:
         remove_object(armorial, &arena, object->id);
         break;
-    case CHANGE_TEMPLATE:
+    case ROW_PUT_TEMPLATE:
         put_template(armorial, &change->template);
         break;
-    case CHANGE_TEMPLATE_GONE:
+    case ROW_DELETE_TEMPLATE:
         remove_template(armorial, change->template.name.key);
         break;
-    case CHANGE_FORMER_NAME:
+    case ROW_SET_FORMER_NAME:
         table_set_number(&armorial->former_names, state_hash(armorial, object->name.key),
                          object->id ? state_hash(armorial, object->id) : 0);
     }
     arena_free(&arena);
 }
 
-void armorial_apply(struct armorial *armorial, const struct change *changes, size_t count)
+void armorial_apply(void *context, const struct change *change)
 {
-    for (size_t start = 0; start < count; start += CHANGES_IN_ONE_HOLD) {
+    struct armorial *armorial = context;
+    for (struct unpacker from = change_unpacker(change); from.left;) {
         pthread_rwlock_wrlock(&armorial->lock);
-        for (size_t i = start; i < MIN(count, start + CHANGES_IN_ONE_HOLD); i++)
-            publish(armorial, &changes[i]);
+        for (size_t i = 0; i < CHANGES_IN_ONE_HOLD && from.left; i++) {
+            const struct row_change row_change = row_change_unpack(&from);
+            publish(armorial, &row_change);
+        }
         pthread_rwlock_unlock(&armorial->lock);
     }
 }

@@ -60,9 +60,10 @@ static void fill_index(struct armorial *armorial, struct kind_index *index, stru
     rankings_build(armorial, index);
 }
 
-static struct problem load(struct armorial *armorial)
+static struct problem load(void *context, struct transaction *transaction)
 {
-    struct loading loading = {armorial, store_begin(armorial->services->store)};
+    struct armorial *armorial = context;
+    struct loading loading = {armorial, transaction->db};
     db_templates_each(loading.db, load_template, &loading);
     db_templates_each(loading.db, link_template, armorial);
     db_objects_each(loading.db, load_object, &loading);
@@ -71,12 +72,12 @@ static struct problem load(struct armorial *armorial)
         for (size_t hidden = 0; hidden < 2; hidden++)
             fill_index(armorial, &armorial->kind_indexes[kind][hidden],
                        &loading.names[kind][hidden]);
-    return store_commit(armorial->services->store);
+    return NO_PROBLEM;
 }
 
 static struct problem read_private_names(struct armorial *armorial)
 {
-    const struct settings *settings = armorial->services->settings;
+    const struct settings *settings = services_settings(armorial->services);
     for (size_t i = 0; i < settings->armorial.private.count; i++) {
         struct property property = {.value = {VALUE_BOOLEAN, .truth = true}};
         const char *fault = property_name_parse(
@@ -88,10 +89,12 @@ static struct problem read_private_names(struct armorial *armorial)
     return NO_PROBLEM;
 }
 
-struct problem armorial_open(const struct services *services, struct armorial **opened)
+struct problem armorial_open(const struct services *services, struct rules *rules,
+                             struct armorial **opened)
 {
     struct armorial *armorial = memory_alloc(1, sizeof *armorial);
     armorial->services = services;
+    armorial->rules = rules;
     /* Otherwise a stream of readers would starve the store's thread, and with it every report. */
     pthread_rwlockattr_t attributes;
     pthread_rwlockattr_init(&attributes);
@@ -101,12 +104,14 @@ struct problem armorial_open(const struct services *services, struct armorial **
 
     struct problem problem = read_private_names(armorial);
     if (!problem.code)
-        problem = load(armorial);
-    if (problem.code)
+        problem = store_run_here(services->store, load, armorial);
+    if (problem.code) {
         armorial_close(armorial);
-    else
-        *opened = armorial;
-    return problem;
+        return problem;
+    }
+    store_subscribe(services->store, CHANGE_ARMORIAL, armorial_apply, armorial);
+    *opened = armorial;
+    return NO_PROBLEM;
 }
 
 void armorial_close(struct armorial *armorial)

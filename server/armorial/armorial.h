@@ -5,7 +5,7 @@
 
 #include "db/armorial.h"
 #include "server/armorial/properties.h"
-#include "server/services.h"
+#include "server/rules/rules.h"
 
 /* The property by which a character names its household, or gives that household's id. */
 #define HOUSEHOLD_PROPERTY "household"
@@ -41,7 +41,8 @@ struct kind_words {
 
 const struct kind_words *armorial_words(enum object_kind kind);
 
-struct problem armorial_open(const struct services *services, struct armorial **armorial);
+struct problem armorial_open(const struct services *services, struct rules *rules,
+                             struct armorial **armorial);
 /* Once the store has stopped. */
 void armorial_close(struct armorial *armorial);
 

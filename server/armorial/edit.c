@@ -1,7 +1,7 @@
 #include "server/armorial/edit.h"
 
+#include "server/armorial/row_change.h"
 #include "server/armorial/state.h"
-#include "server/rules/rules.h"
 
 /* An object as the batch has it so far. Many edits to one object become one change. */
 struct draft {
@@ -16,11 +16,9 @@ struct batch {
     struct armorial *armorial;
     struct arena *arena;
     struct edits *edits;
-    struct completion *completion;
     struct db *db;
-    struct table drafts; /* by the hash of the id */
-    ARRAY_OF(struct change) changes;
-    struct problem refusal;
+    struct table drafts;   /* by the hash of the id */
+    struct buffer *change; /* the data of its CHANGE_ARMORIAL */
 };
 
 const char *armorial_parse_id(struct arena *arena, struct span text, const char **id)
@@ -44,9 +42,9 @@ static bool gives(const struct edit *edit, unsigned part)
     return edit->verb == EDIT_PUT || edit->gives & part;
 }
 
-static void note(struct batch *batch, struct change change)
+static void note(struct batch *batch, struct row_change change)
 {
-    *ARENA_PUSH(batch->arena, batch->changes) = change;
+    row_change_pack(batch->change, &change);
 }
 
 static struct problem change_properties(struct arena *arena, const struct edit *edit,
@@ -88,7 +86,7 @@ static struct problem delete_template(struct batch *batch, const struct template
         return problem_of(PROBLEM_RULE_FAILED, "the template \"%s\" is in use, by the %s \"%s\"",
                           row->name.shown, child ? "template" : "object with the id", user);
     db_templates_delete(batch->db, row->name.key);
-    note(batch, (struct change){CHANGE_TEMPLATE_GONE, .template = *row});
+    note(batch, (struct row_change){ROW_DELETE_TEMPLATE, .template = *row});
     return NO_PROBLEM;
 }
 
@@ -109,7 +107,7 @@ static struct problem edit_template(struct batch *batch, const struct edit *edit
     TRY(change_properties(batch->arena, edit, &properties));
     row.properties = properties_pack(batch->arena, &properties);
     db_templates_put(batch->db, &row);
-    note(batch, (struct change){CHANGE_TEMPLATE, .template = row});
+    note(batch, (struct row_change){ROW_PUT_TEMPLATE, .template = row});
     return NO_PROBLEM;
 }
 
@@ -130,14 +128,14 @@ static void save(struct batch *batch, struct draft *draft)
 {
     draft->row.properties = properties_pack(batch->arena, &draft->properties);
     db_objects_put(batch->db, &draft->row);
-    note(batch, (struct change){CHANGE_OBJECT, draft->row});
+    note(batch, (struct row_change){ROW_PUT_OBJECT, draft->row});
     draft->unsaved = false;
 }
 
 static void set_former_name(struct batch *batch, const char *key, const char *id)
 {
     if (db_former_names_set(batch->db, key, id))
-        note(batch, (struct change){CHANGE_FORMER_NAME, {.id = id, .name.key = key}});
+        note(batch, (struct row_change){ROW_SET_FORMER_NAME, {.id = id, .name.key = key}});
 }
 
 static void delete_object(struct batch *batch, struct draft *draft)
@@ -145,7 +143,7 @@ static void delete_object(struct batch *batch, struct draft *draft)
     for (const char *key; (key = db_former_names_any(batch->db, batch->arena, draft->row.id));)
         set_former_name(batch, key, NULL);
     db_objects_delete(batch->db, &draft->row);
-    note(batch, (struct change){CHANGE_OBJECT_GONE, draft->row});
+    note(batch, (struct row_change){ROW_DELETE_OBJECT, draft->row});
     *draft = (struct draft){0};
 }
 
@@ -154,7 +152,7 @@ static struct problem take_name(struct batch *batch, struct draft *draft, const 
 {
     const struct object_row *row = &draft->row;
     if (batch->edits->caller)
-        TRY(rules_allow_name(batch->armorial->services, batch->edits->caller, "name", &row->name));
+        TRY(rules_allow_name(batch->armorial->rules, batch->edits->caller, "name", &row->name));
     if (db_objects_name_taken(batch->db, row))
         return problem_in("name", PROBLEM_NAME_TAKEN, "another %s has the name \"%s\"",
                           armorial_words(row->kind)->singular, row->name.shown);
@@ -202,12 +200,13 @@ static struct problem edit_object(struct batch *batch, const struct edit *edit)
     return NO_PROBLEM;
 }
 
-static struct problem write_edits(void *context, struct db *db, struct instant now)
+static struct problem write_edits(void *context, struct transaction *transaction)
 {
-    (void)now;
     struct batch *batch = context;
+    struct db *db = transaction->db;
     struct problem problem = NO_PROBLEM;
     batch->db = db;
+    batch->change = transaction_add_change(transaction, CHANGE_ARMORIAL);
     db_armorial_begin(db);
     for (size_t i = 0; i < batch->edits->count && !problem.code; i++) {
         const struct edit *edit = &batch->edits->items[i];
@@ -222,40 +221,17 @@ static struct problem write_edits(void *context, struct db *db, struct instant n
     return problem;
 }
 
-static void finish_edits(void *context, bool committed)
-{
-    struct batch *batch = context;
-    if (committed)
-        armorial_apply(batch->armorial, batch->changes.items, batch->changes.count);
-}
-
-static void write_job(struct job *job, struct db *db, struct instant now)
-{
-    struct batch *batch = CONTAINER_OF(job, struct batch, job);
-    batch->refusal = write_edits(batch, db, now);
-}
-
-static void finish_job(struct job *job, const struct problem *failure)
-{
-    struct batch *batch = CONTAINER_OF(job, struct batch, job);
-    finish_edits(batch, !failure && !batch->refusal.code);
-    completion_finish(batch->completion, failure ? *failure : batch->refusal);
-}
-
 void armorial_edit(struct armorial *armorial, struct arena *arena, struct edits *edits,
                    struct completion *completion)
 {
     struct batch *batch = arena_alloc(arena, 1, sizeof *batch);
-    *batch = (struct batch){
-        {.write = write_job, .finish = finish_job}, armorial, arena, edits, completion};
-    const struct problem refusal = store_submit(armorial->services->store, &batch->job);
-    if (refusal.code)
-        completion_finish(completion, refusal);
+    *batch = (struct batch){{write_edits, batch, completion}, armorial, arena, edits};
+    store_submit(armorial->services->store, &batch->job);
 }
 
 struct problem armorial_edit_now(struct armorial *armorial, struct arena *arena,
                                  struct edits *edits)
 {
     struct batch batch = {.armorial = armorial, .arena = arena, .edits = edits};
-    return store_run(armorial->services->store, write_edits, finish_edits, &batch);
+    return store_run(armorial->services->store, write_edits, &batch);
 }

@@ -53,6 +53,7 @@ struct kind_index {
 
 struct armorial {
     const struct services *services;
+    struct rules *rules;
     struct arena arena;
     struct properties private; /* the names alone count */
 
@@ -107,20 +108,8 @@ void rankings_update_template(struct armorial *armorial, struct cached_template 
                               struct layer layer);
 void rankings_free(struct kind_index *index);
 
-/* publish.c: a committed change enters the memory. */
-struct change {
-    enum {
-        CHANGE_OBJECT,
-        CHANGE_OBJECT_GONE,
-        CHANGE_TEMPLATE,
-        CHANGE_TEMPLATE_GONE,
-        CHANGE_FORMER_NAME, /* the object's name and its id, which is NULL to forget the name */
-    } kind;
-    struct object_row object;
-    struct template_row template;
-};
-
-void armorial_apply(struct armorial *armorial, const struct change *changes, size_t count);
+/* apply.c: applies CHANGE_ARMORIAL. */
+change_subscriber armorial_apply;
 /* For the start: these put nothing on a shelf, and give a mould no parent. */
 struct cached_object *state_add_object(struct armorial *armorial, const struct object_row *row);
 struct cached_template *state_add_template(struct armorial *armorial,

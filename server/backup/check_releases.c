@@ -61,25 +61,26 @@ static void check_signed(const struct check *check, struct problem problem, enum
         check_fault(check, "the %s metadata: %s", tuf_roles[role].name, problem.detail);
 }
 
-static struct problem follow_roots(struct repository *repository, struct tuf_metadata *root)
+static struct problem follow_roots(const struct repository *repository, struct arena *arena,
+                                   struct tuf_metadata *root)
 {
     for (size_t i = 0; i < repository->signed_files.count; i++) {
         const struct signed_file *file = &repository->signed_files.items[i];
         if (file->role != TUF_ROOT)
             continue;
         struct tuf_metadata next;
-        TRY(tuf_parse(&repository->arena, TUF_ROOT, file->bytes, &next));
+        TRY(tuf_parse(arena, TUF_ROOT, file->bytes, &next));
         TRY(tuf_check_succession(root, &next));
         *root = next;
     }
     return root->version ? NO_PROBLEM : problem_of(PROBLEM_NOT_FOUND, "it is missing");
 }
 
-static struct problem verify_role(struct repository *repository, const struct tuf_metadata *root,
-                                  enum tuf_role role)
+static struct problem verify_role(const struct repository *repository, struct arena *arena,
+                                  const struct tuf_metadata *root, enum tuf_role role)
 {
     struct tuf_metadata metadata;
-    TRY(repository_metadata(repository, &repository->arena, role, &metadata));
+    TRY(repository_metadata(repository, arena, role, &metadata));
     if (!metadata.version)
         return problem_of(PROBLEM_NOT_FOUND, "it is missing");
     TRY(tuf_check_signatures(root, &metadata));
@@ -97,23 +98,25 @@ static struct problem verify_role(struct repository *repository, const struct tu
     return NO_PROBLEM;
 }
 
-static void check_metadata(const struct check *check, struct repository *repository)
+static void check_metadata(const struct check *check, const struct repository *repository)
 {
+    struct arena arena = {0};
     struct tuf_metadata root = {0};
-    const struct problem problem = follow_roots(repository, &root);
+    const struct problem problem = follow_roots(repository, &arena, &root);
     check_signed(check, problem, TUF_ROOT);
     for (enum tuf_role role = TUF_TARGETS; role < TUF_ROLES && !problem.code; role++)
-        check_signed(check, verify_role(repository, &root, role), role);
+        check_signed(check, verify_role(repository, &arena, &root, role), role);
+    arena_free(&arena);
 }
 
 void check_releases(const struct check *check)
 {
-    struct repository *repository = repository_load(check->db);
+    const struct repository *repository = repository_load(check->db);
     if (check_read(check, "releases") &&
         (repository->signed_files.count || repository->releases.count)) {
         check_metadata(check, repository);
         for (size_t i = 0; i < repository->releases.count; i++)
             check_release(check, &repository->releases.items[i]);
     }
-    repository_drop(repository);
+    snapshot_release(repository);
 }

@@ -1,17 +1,28 @@
-/* Population reports, and the live totals that they add up to. Any thread may call. */
+/* The census: takes peers' population reports, and adds them up to the live totals.
+ *
+ * Each peer's latest report counts until it is replaced, goes stale, or its peer leaves. A report
+ * is validated on the caller's thread. The store's thread then tests it against the rules and
+ * appends it to the report log. After the commit, the totals change by its difference from the
+ * peer's last report. The totals are never stored: a start counts them from the log, and so does a
+ * change of the blacklist, a quarantine or a retraction.
+ *
+ * Any thread may call these functions, unless their comment says otherwise. */
 #pragma once
 
 #include "base/completion.h"
 #include "base/table.h"
-#include "server/peers/peers.h"
-#include "server/rules/report.h"
+#include "server/reports/report_log.h"
+#include "server/rules/rules.h"
+#include "server/types/report.h"
+#include "server/types/slice.h"
 
 struct census;
 
+/* The answer to an accepted report. */
 struct receipt {
     bool accepted;
-    bool duplicate;
-    int64_t next_in;                    /* seconds */
+    bool duplicate;                     /* it repeats the peer's last report, and changed nothing */
+    int64_t next_in;                    /* seconds until the next report is due */
     ARRAY_OF(const char *) ignored;     /* counters that are not in census.counters */
     ARRAY_OF(const char *) blacklisted; /* species that are left out of the totals */
 };
@@ -26,38 +37,57 @@ struct population {
     int64_t as_of;
     int64_t peers; /* whose reports count */
     int64_t total;
-    ARRAY_OF(struct species_total) species; /* the living, largest first */
+    ARRAY_OF(struct species_total) species; /* the living ones, largest first */
 };
 
-/* Rebuilds the totals from the stored reports. Samples include the peers' headcounts. */
-struct problem census_open(const struct services *services, struct peers *peers,
-                           struct census **census);
-/* After the store has stopped. */
-void census_close(struct census *census);
-
-/* Completes once the report is on disk and in the totals, or is refused. Until then the census may
- * use every argument from another thread. */
-void census_report(struct census *census, const struct report *report, const struct caller *caller,
-                   struct arena *arena, struct receipt *receipt, struct completion *completion);
-
-/* Takes the peer's report out of the totals. Completes like a report, also for an unknown id. */
-void census_leave(struct census *census, const struct uuid *peer, const struct caller *caller,
-                  struct arena *arena, struct completion *completion);
-
-/* Takes time in proportion to the living species: not for a network thread. */
-struct population census_population(struct census *census, const struct slice *slice,
-                                    struct arena *arena);
-
-/* One species in the reports that count now. */
+/* One species, summed over the reports that count now. */
 struct presence {
     int64_t population;
     int64_t peers;
-    int64_t *counters; /* sums over those reports, in the order of census.counters */
+    int64_t *counters; /* in the order of census.counters */
 };
 
-/* Adds to each struct presence that `wanted` holds under the id of a species' name. Takes as long
- * as census_population(). */
+/* Counts the totals from the report log. Closes after the store has stopped. */
+struct problem census_open(const struct services *services, struct rules *rules,
+                           struct report_log *log, struct census **census);
+void census_close(struct census *census);
+
+/* Finishes the completion once the report is on disk and in the totals, or is refused. Until then,
+ * another thread may use every argument. */
+void census_report(struct census *census, const struct report *report, const struct caller *caller,
+                   struct arena *arena, struct receipt *receipt, struct completion *completion);
+
+/* Takes the peer's report out of the totals. It completes like a report, also for an unknown id. */
+void census_leave(struct census *census, const struct uuid *peer, const struct caller *caller,
+                  struct arena *arena, struct completion *completion);
+
+/* These two take time in proportion to the living species: not for a network thread. */
+struct population census_population(struct census *census, const struct slice *slice,
+                                    struct arena *arena);
+/* `wanted` maps the ids of species' names to a struct presence, to which their numbers are added.
+ */
 void census_presence(struct census *census, const struct table *wanted);
 
-/* Whether a deny_species rule holds for everybody. Such a species is not shown. */
+/* Whether a deny_species rule holds for everybody. Such a species is shown nowhere. */
 bool census_is_blacklisted(const struct census *census, const struct name *species);
+
+/* Whether the species has been reported, is still remembered, and is not blacklisted. `reader` is a
+ * worker's connection. */
+bool census_knows_species(const struct census *census, struct db *reader,
+                          const struct name *species);
+
+/* The rest is only for the store's thread. */
+
+/* Counts the totals again, if a rule or a retraction has changed which reports count. */
+periodic_task census_recount_tick;
+
+/* Expires stale reports, moves silent peers to disk, and trims the report log. */
+periodic_task census_tick;
+
+/* Takes the reports that are stale at that steady time out of the totals. */
+void census_expire(struct census *census, int64_t steady);
+
+const struct totals *census_totals(const struct census *census);
+
+/* Returns the position of the oldest report that counts, or the end of the log if none does. */
+int64_t census_oldest_counted(const struct census *census);

@@ -62,7 +62,8 @@ struct population census_population(struct census *census, const struct slice *s
                                     struct arena *arena)
 {
     char text[VERSION_TEXT_SIZE];
-    const char *line = stored_report_line_key(census->services->settings, &slice->version, text);
+    const char *line =
+        settings_line_key(services_settings(census->services), &slice->version, text);
     struct gathering gathering = {arena,
                                   .population.as_of = clock_now(census->services->clock).wall};
 
@@ -122,7 +123,8 @@ struct distribution census_distribution(struct census *census, const struct slic
                                         const struct name *species, struct arena *arena)
 {
     char text[VERSION_TEXT_SIZE];
-    const char *line = stored_report_line_key(census->services->settings, &slice->version, text);
+    const char *line =
+        settings_line_key(services_settings(census->services), &slice->version, text);
     struct distribution spread = {0};
     pthread_mutex_lock(&census->lock);
     TABLE_EACH (slot, &census->totals.partitions) {

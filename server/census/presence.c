@@ -25,9 +25,12 @@ void census_presence(struct census *census, const struct table *wanted)
 
 bool census_is_blacklisted(const struct census *census, const struct name *species)
 {
-    struct rules *rules = census->services->rules;
-    const bool denied = rule_set_find(rules_hold(rules), RULE_DENY_SPECIES,
-                                      &(struct rule_target){.species = species->key});
-    rules_release(rules);
-    return denied;
+    return rules_is_blacklisted(census->rules, species);
+}
+
+bool census_knows_species(const struct census *census, struct db *reader,
+                          const struct name *species)
+{
+    return db_names_find(reader, NAME_SPECIES, species->key).id &&
+           !census_is_blacklisted(census, species);
 }

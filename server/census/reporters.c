@@ -1,9 +1,30 @@
 #include "server/census/reporters.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 #define FIRST_IN(reporters, list) \
     ((reporters)->list.first ? CONTAINER_OF((reporters)->list.first, struct reporter, list) : NULL)
+
+uint64_t reporters_host_of(const struct address *address)
+{
+    uint64_t host;
+    memcpy(&host, address->bytes + sizeof address->bytes - sizeof host, sizeof host);
+    return host;
+}
+
+struct reporter_state reporters_state_after(const struct report_row *row,
+                                            const struct stored_report *report, int64_t seen)
+{
+    return (struct reporter_state){
+        .last = {row->at, report->tick, report->digest, row->position},
+        .seen = seen,
+        .network = address_network(&row->address),
+        .host = reporters_host_of(&row->address),
+        .holds_slot = true,
+        .present = true,
+    };
+}
 
 struct reporter *reporters_find(const struct reporters *reporters, uint64_t handle)
 {
@@ -16,10 +37,13 @@ void reporters_prefetch(const struct reporters *reporters, uint64_t handle, uint
     table_prefetch(&reporters->per_network, network);
 }
 
-struct reporter *reporters_add(struct reporters *reporters, uint64_t handle)
+static struct reporter *find_or_add(struct reporters *reporters, uint64_t handle)
 {
+    struct reporter *reporter = reporters_find(reporters, handle);
+    if (reporter)
+        return reporter;
     reporters->pool.item_size = sizeof(struct reporter);
-    struct reporter *reporter = pool_alloc(&reporters->pool);
+    reporter = pool_alloc(&reporters->pool);
     reporter->handle = handle;
     table_set_pointer(&reporters->by_handle, handle, reporter);
     return reporter;
@@ -27,59 +51,74 @@ struct reporter *reporters_add(struct reporters *reporters, uint64_t handle)
 
 void reporters_delete(struct reporters *reporters, struct reporter *reporter)
 {
+    assert(list_holds(&reporters->retiring, &reporter->retiring));
+    assert(!reporter->contribution && !reporter->state.holds_slot);
     list_remove(&reporters->retiring, &reporter->retiring);
     table_set_pointer(&reporters->by_handle, reporter->handle, NULL);
     pool_release(&reporters->pool, reporter);
 }
 
-void reporters_set_state(struct reporters *reporters, struct reporter *reporter,
-                         const struct reporter_state *state)
+static void release_slot(struct reporters *reporters, struct reporter *reporter)
 {
-    const struct reporter_state *old = &reporter->state;
-    const bool keeps_slot = old->holds_slot && state->holds_slot && old->network == state->network;
-    if (state->holds_slot && !keeps_slot)
+    if (reporter->state.holds_slot)
+        table_add(&reporters->per_network, reporter->state.network, -1);
+    reporter->state.holds_slot = false;
+}
+
+void reporters_add_report(struct reporters *reporters, uint64_t handle,
+                          const struct reporter_state *state, struct contribution *contribution)
+{
+    assert(contribution && state->present && state->holds_slot);
+    struct reporter *reporter = find_or_add(reporters, handle);
+    if (!reporter->state.holds_slot || reporter->state.network != state->network) {
+        release_slot(reporters, reporter);
         table_add(&reporters->per_network, state->network, 1);
-    if (old->holds_slot && !keeps_slot)
-        table_add(&reporters->per_network, old->network, -1);
+    }
     reporter->state = *state;
+    totals_remove(reporter->contribution);
+    reporter->contribution = contribution;
+    list_append(&reporters->counted, &reporter->counted);
+    list_append(&reporters->recent, &reporter->recent);
+    list_remove(&reporters->retiring, &reporter->retiring);
 }
 
 static void retire_if_idle(struct reporters *reporters, struct reporter *reporter)
 {
     if (reporter->state.present || list_holds(&reporters->recent, &reporter->recent))
         return;
-    struct reporter_state state = reporter->state;
-    state.holds_slot = false;
-    reporters_set_state(reporters, reporter, &state);
+    release_slot(reporters, reporter);
     list_append(&reporters->retiring, &reporter->retiring);
 }
 
-void reporters_set_contribution(struct reporters *reporters, struct reporter *reporter,
-                                struct contribution *contribution)
+static void end_report(struct reporters *reporters, struct reporter *reporter)
 {
     totals_remove(reporter->contribution);
-    reporter->contribution = contribution;
-    if (contribution) {
-        list_append(&reporters->counted, &reporter->counted);
-        list_append(&reporters->recent, &reporter->recent);
-        list_remove(&reporters->retiring, &reporter->retiring);
-    } else {
-        list_remove(&reporters->counted, &reporter->counted);
-        retire_if_idle(reporters, reporter);
-    }
+    reporter->contribution = NULL;
+    reporter->state.present = false;
+    list_remove(&reporters->counted, &reporter->counted);
+    retire_if_idle(reporters, reporter);
 }
 
-void reporters_expire(struct reporters *reporters, int64_t stale, int64_t rested)
+void reporters_add_leaving(struct reporters *reporters, uint64_t handle)
 {
+    struct reporter *reporter = reporters_find(reporters, handle);
+    if (reporter)
+        end_report(reporters, reporter);
+}
+
+bool reporters_expire(struct reporters *reporters, int64_t stale, int64_t gap_over)
+{
+    bool ended = false;
     struct reporter *oldest;
     while ((oldest = FIRST_IN(reporters, counted)) && oldest->state.seen <= stale) {
-        oldest->state.present = false;
-        reporters_set_contribution(reporters, oldest, NULL);
+        end_report(reporters, oldest);
+        ended = true;
     }
-    while ((oldest = FIRST_IN(reporters, recent)) && oldest->state.seen <= rested) {
+    while ((oldest = FIRST_IN(reporters, recent)) && oldest->state.seen <= gap_over) {
         list_remove(&reporters->recent, &oldest->recent);
         retire_if_idle(reporters, oldest);
     }
+    return ended;
 }
 
 void reporters_free(struct reporters *reporters)

@@ -1,5 +1,7 @@
-/* The peers that have reported lately. One stays while its report counts or census.min_gap runs.
- * Then it retires: its tick goes to disk, and it leaves memory. For the store's thread. */
+/* The reporters: the peers that have reported lately, with what the rules need to know about their
+ * last report. A reporter stays in memory while its report counts or census.min_gap runs. Then it
+ * is retired: its last tick is written to disk, and it leaves memory. Only for the store's thread.
+ */
 #pragma once
 
 #include "base/list.h"
@@ -7,55 +9,67 @@
 #include "db/reports.h"
 #include "server/census/totals.h"
 
-/* What the rules look at. It changes as soon as a report is written, so that the next in the same
- * transaction sees it, and is put back if that transaction fails. */
 struct reporter_state {
     struct last_report last;
-    int64_t seen; /* when `last` came, on the steady clock */
-    uint64_t network;
-    uint64_t host;    /* the rest of the address: one IPv6 network may lie in several countries */
-    uint16_t country; /* of that address, or 0 until this run has looked it up */
-    bool holds_slot;  /* one of its network's peers.max_per_address */
-    bool present;     /* its report counts, or will once it is committed */
+    int64_t seen;     /* when `last` came, on the steady clock */
+    uint64_t network; /* of the address that it came from: see address_network() */
+    uint64_t host;    /* the rest of that address, since one IPv6 network may span countries */
+    uint16_t country; /* of that address, or 0 if this run has not looked it up */
+    bool holds_slot;  /* it counts towards its network's peers.max_per_address */
+    bool present;     /* its report counts in the totals */
 };
 
 struct reporter {
     uint64_t handle;
     struct reporter_state state;
-    struct contribution *contribution;
+    struct contribution *contribution; /* NULL if its report does not count */
     struct link counted;
     struct link recent;
     struct link retiring;
 };
 
+/* A zeroed struct has no reporters. */
 struct reporters {
     struct pool pool;
     struct table by_handle;
-    struct table per_network;
-    struct list counted; /* with a share, oldest first */
-    struct list recent;  /* within census.min_gap, oldest first */
-    struct list retiring;
+    struct table per_network; /* how many slots each network's reporters hold */
+    struct list counted;      /* those with a contribution, oldest report first */
+    struct list recent;       /* those within census.min_gap, oldest report first */
+    struct list retiring;     /* those in neither list, which wait to be written to disk */
 };
 
+/* Returns the state of a peer whose last report is this one. Its country is left unknown. */
+struct reporter_state reporters_state_after(const struct report_row *row,
+                                            const struct stored_report *report, int64_t seen);
+
+/* The value of `host` for an address. */
+uint64_t reporters_host_of(const struct address *address);
+
+/* Returns NULL if the peer is not in memory. */
 struct reporter *reporters_find(const struct reporters *reporters, uint64_t handle);
-/* Starts to fetch what finding the peer and setting its standing will read. */
+
+/* Starts to load into the cache what reporters_add_report() will read. */
 void reporters_prefetch(const struct reporters *reporters, uint64_t handle, uint64_t network);
-struct reporter *reporters_add(struct reporters *reporters, uint64_t handle);
+
+/* Removes a retiring reporter from memory. */
 void reporters_delete(struct reporters *reporters, struct reporter *reporter);
-void reporters_set_state(struct reporters *reporters, struct reporter *reporter,
-                         const struct reporter_state *state);
 
-/* The rest change the totals. */
+/* The next three take contributions out of the totals, so the caller holds the totals' lock. */
 
-/* Makes the share the reporter's, in place of its last. NULL is for one that leaves. */
-void reporters_set_contribution(struct reporters *reporters, struct reporter *reporter,
-                                struct contribution *contribution);
+/* Makes a report the peer's latest, in place of its last. Takes over the contribution. */
+void reporters_add_report(struct reporters *reporters, uint64_t handle,
+                          const struct reporter_state *state, struct contribution *contribution);
 
-/* Ends the reports seen up to `stale`, and the gaps of those seen up to `rested`. */
-void reporters_expire(struct reporters *reporters, int64_t stale, int64_t rested);
+/* Ends the peer's report, if it has one. */
+void reporters_add_leaving(struct reporters *reporters, uint64_t handle);
 
-/* Only along with the totals, from which it takes no share out. */
+/* Ends the reports that came up to `stale`, and census.min_gap for those that came up to
+ * `gap_over`. Both are steady times. Returns whether a report ended. */
+bool reporters_expire(struct reporters *reporters, int64_t stale, int64_t gap_over);
+
+/* Frees the contributions without taking them out of the totals, so the totals must be freed too.
+ */
 void reporters_free(struct reporters *reporters);
 
-/* The position of the oldest report of those that are not retiring, or `otherwise`. */
+/* Returns the position of the oldest report of those that are not retiring, or `otherwise`. */
 int64_t reporters_oldest_position(const struct reporters *reporters, int64_t otherwise);

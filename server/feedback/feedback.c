@@ -3,6 +3,7 @@
 #include "base/buffer.h"
 #include "base/quota.h"
 #include "base/text/utf8.h"
+#include "server/store/cleanup.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -23,26 +24,28 @@ struct feedback {
     int64_t sweep_due;
 };
 
-static bool tick(void *context, struct instant now, bool last)
+static bool drop_old(void *context, struct transaction *transaction, int64_t wall)
+{
+    const struct feedback *feedback = context;
+    const int64_t keep = services_settings(feedback->services)->feedback.keep;
+    return db_feedback_drop_before(transaction->db, wall - keep, DROPPED_AT_ONCE) ==
+           DROPPED_AT_ONCE;
+}
+
+bool feedback_tick(void *context, struct instant now, bool last)
 {
     struct feedback *feedback = context;
-    const int64_t keep = feedback->services->settings->feedback.keep;
-    if (!keep || last || now.steady < feedback->sweep_due)
-        return false;
-    struct store *store = feedback->services->store;
-    const int64_t wall = store_retention_wall(store, now, CLOCK_JUMP_GRACE);
-    const int64_t dropped =
-        db_feedback_drop_before(store_begin(store), wall - keep, DROPPED_AT_ONCE);
-    const bool more = !store_commit(store).code && dropped == DROPPED_AT_ONCE;
-    feedback->sweep_due = more ? 0 : now.steady + MIN(keep, MINUTE);
-    return more;
+    const int64_t keep = services_settings(feedback->services)->feedback.keep;
+    return keep && !last &&
+           cleanup_if_due(feedback->services->store, now, &feedback->sweep_due, MIN(keep, MINUTE),
+                          drop_old, feedback);
 }
 
 struct feedback *feedback_open(const struct services *services)
 {
     struct feedback *feedback = memory_alloc(1, sizeof *feedback);
     feedback->services = services;
-    store_add_periodic_task(services->store, tick, feedback);
+
     return feedback;
 }
 
@@ -106,34 +109,26 @@ struct submission {
     struct feedback_row row;
     int64_t bytes;
     uint64_t network;
-    struct completion *completion;
 };
 
-static void write_submission(struct job *job, struct db *db, struct instant now)
+static struct problem write_submission(void *context, struct transaction *transaction)
 {
-    struct submission *submission = CONTAINER_OF(job, struct submission, job);
-    const struct settings *settings = submission->feedback->services->settings;
+    struct submission *submission = context;
+    const struct settings *settings = services_settings(submission->feedback->services);
+    const struct instant now = transaction->now;
     struct quota *sent = &submission->feedback->sent[submission->kind];
     const int64_t wait =
         quota_wait(sent, submission->network, settings->feedback.max_per_hour, now.steady);
-    if (wait) {
-        submission->completion->problem =
-            problem_for(wait, PROBLEM_RATE_LIMITED,
-                        "this address has sent %" PRId64
-                        " such reports in an hour, the limit (feedback.max_per_hour)",
-                        settings->feedback.max_per_hour);
-        return;
-    }
+    if (wait)
+        return problem_for(wait, PROBLEM_RATE_LIMITED,
+                           "this address has sent %" PRId64
+                           " such reports in an hour, the limit (feedback.max_per_hour)",
+                           settings->feedback.max_per_hour);
     quota_use(sent, submission->network, HOUR, now.steady);
     submission->row.at = now.wall;
-    db_feedback_add(db, submission->kind, &submission->row, submission->bytes,
+    db_feedback_add(transaction->db, submission->kind, &submission->row, submission->bytes,
                     settings->feedback.keep_bytes);
-}
-
-static void finish_submission(struct job *job, const struct problem *failure)
-{
-    struct completion *completion = CONTAINER_OF(job, struct submission, job)->completion;
-    completion_finish(completion, failure ? *failure : completion->problem);
+    return NO_PROBLEM;
 }
 
 void feedback_submit(struct feedback *feedback, enum feedback_kind kind,
@@ -141,13 +136,9 @@ void feedback_submit(struct feedback *feedback, enum feedback_kind kind,
                      struct arena *arena, struct completion *completion)
 {
     struct submission *submission = arena_alloc(arena, 1, sizeof *submission);
-    *submission = (struct submission){{.write = write_submission, .finish = finish_submission},
-                                      feedback,
-                                      kind,
-                                      *row,
-                                      ROW_BYTES,
-                                      address_network(&caller->address),
-                                      completion};
+    *submission = (struct submission){
+        {write_submission, submission, completion}, feedback, kind, *row, ROW_BYTES,
+        address_network(&caller->address)};
     struct feedback_row *kept = &submission->row;
     submission->bytes += cut(&kept->text, LONG_BYTES, arena);
     submission->bytes += cut(&kept->comment, COMMENT_BYTES, arena);
@@ -158,8 +149,17 @@ void feedback_submit(struct feedback *feedback, enum feedback_kind kind,
     for (size_t i = 0; i < COUNT_OF(short_texts); i++)
         submission->bytes += cut(short_texts[i], SHORT_BYTES, arena);
 
-    completion->problem = NO_PROBLEM;
-    const struct problem problem = store_submit(feedback->services->store, &submission->job);
-    if (problem.code)
-        completion_finish(completion, problem);
+    store_submit(feedback->services->store, &submission->job);
+}
+
+struct feedback_rows feedback_list(struct db *reader, struct arena *arena, enum feedback_kind kind,
+                                   const char *cause, int64_t skip, int64_t max)
+{
+    return db_feedback_list(reader, arena, kind, cause, skip, max);
+}
+
+struct crash_groups feedback_crash_groups(struct db *reader, struct arena *arena, int64_t skip,
+                                          int64_t max)
+{
+    return db_feedback_crash_groups(reader, arena, skip, max);
 }

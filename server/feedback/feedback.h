@@ -18,3 +18,14 @@ void feedback_close(struct feedback *feedback);
 void feedback_submit(struct feedback *feedback, enum feedback_kind kind,
                      const struct feedback_row *row, const struct caller *caller,
                      struct arena *arena, struct completion *completion);
+
+/* Deletes the reports that are older than feedback.keep. */
+periodic_task feedback_tick;
+
+/* Returns reports of one kind, newest first. With a `cause`, only the crashes that have it. */
+struct feedback_rows feedback_list(struct db *reader, struct arena *arena, enum feedback_kind kind,
+                                   const char *cause, int64_t skip, int64_t max);
+
+/* Returns the crashes grouped by cause, the most frequent first. */
+struct crash_groups feedback_crash_groups(struct db *reader, struct arena *arena, int64_t skip,
+                                          int64_t max);

@@ -1,157 +1,139 @@
-#include "server/history/history.h"
+/* Decides when a sample is due, and takes it.
+ *
+ * CHANGE_SAMPLE is the start of the next period. CHANGE_HISTORY has no data. */
+#include "db/samples.h"
+#include "server/history/sample.h"
+#include "server/history/state.h"
 
-#include "server/reports/stored_report.h"
+#include <stdlib.h>
 
-#include <math.h>
-
-static size_t steps_between(int64_t from, int64_t to, int64_t step)
+/* Stores what went into the sample, so that it can be recomputed. */
+static void write_sample_row(const struct history *history, const struct transaction *transaction)
 {
-    return to > from ? (size_t)((to - 1 - clock_floor(from, step)) / step + 1) : 0;
+    const struct settings *settings = services_settings(history->services);
+    const struct sample_row row = {
+        .at = history->period,
+        .step = settings->census.interval,
+        .taken_at = transaction->now.wall,
+        .fresh_since =
+            history->period + settings->census.interval - settings_report_lifetime(settings),
+        .fresh_from = census_oldest_counted(history->census),
+        .counted_from = history->log->marks.unsampled_from,
+        .reports_end = history->log->end,
+        .edition = db_rules_edition(transaction->db),
+    };
+    db_samples_add(transaction->db, &row);
 }
 
-static void choose_buckets(struct timeline *timeline, int64_t from, int64_t to, int64_t min,
-                           int64_t wall, size_t max_points)
+struct sample_job {
+    struct history *history;
+    bool with_peers;
+    int64_t next_period;
+};
+
+/* A sample stands for the period that it ends, so that its counters fall on the right day. */
+static struct problem write_sample(void *context, struct transaction *transaction)
 {
-    const int64_t interval = timeline->settings->census.interval;
-    struct buckets *best = &timeline->buckets;
-    for (enum tier tier = 0; tier < TIERS; tier++) {
-        const int64_t resolution = points_step(tier, timeline->settings);
-        const int64_t kept = points_kept_for(tier);
-        if (kept && (from < wall - kept || resolution < interval))
-            continue;
-        const int64_t wanted = MAX(MAX(min, interval), (to - from) / (int64_t)max_points);
-        int64_t width = clock_floor(wanted + resolution - 1, resolution);
-        while (steps_between(from, to, width) > max_points)
-            width += resolution;
-        /* For one width, the coarser tier has less to read. */
-        if (!best->width || width <= best->width)
-            *best = (struct buckets){tier, clock_floor(from, width), width,
-                                     steps_between(from, to, width), NULL};
+    const struct sample_job *job = context;
+    const struct history *history = job->history;
+    struct report_log *log = history->log;
+    struct sample sample = {.services = history->services, .counters = &log->counters};
+    sample_add_totals(&sample, census_totals(history->census));
+    if (job->with_peers) {
+        const struct headcounts peers =
+            peers_headcounts(history->peers, &(struct slice){0}, transaction->now, &sample.arena);
+        sample_add_peers(&sample, &peers, &log->names, transaction);
     }
-}
+    sample_write(&sample, transaction->db, history->period);
+    sample_free(&sample);
+    write_sample_row(history, transaction);
+    report_log_set_marks(transaction, &(struct report_marks){log->marks.replay_from, log->end});
+    pack_number(transaction_add_change(transaction, CHANGE_SAMPLE), (uint64_t)job->next_period);
 
-/* 0 where no name is given, and -1, which no series has, for one that is unknown. */
-static int64_t id_of(struct db *db, enum name_kind kind, const char *key)
-{
-    const int64_t id = key ? db_names_find(db, kind, key).id : 0;
-    return key && !id ? -1 : id;
-}
-
-/* A sample is taken a moment after its period ends. Until then, that period is not yet a gap. */
-static int64_t sampled_until_of(const struct series_row *all, int64_t interval, int64_t wall)
-{
-    const int64_t ended = clock_floor(wall, interval);
-    const bool awaited = all->last_at == ended - 2 * interval && wall - ended < 2 * SECOND;
-    return awaited ? ended - interval : ended;
-}
-
-struct problem history_open(struct timeline *timeline, enum series_kind kind,
-                            const struct slice *slice, const struct history_range *range,
-                            int64_t wall, size_t max_points)
-{
-    const struct settings *settings = timeline->settings;
-    struct db *db = timeline->db;
-    const struct series_row all =
-        db_series_find(db, timeline->arena, &(struct series_key){.kind = kind});
-    const int64_t sampled_until = sampled_until_of(&all, settings->census.interval, wall);
-    const int64_t to = range->to ? *range->to : sampled_until;
-    const int64_t from = range->from ? *range->from : to - DAY;
-    if (range->to && from > to)
-        return problem_in("from", PROBLEM_INVALID_FIELD, "from must not be after to");
-    /* One date for both means that day, and any other time for both, the step that holds it. */
-    const int64_t end = to > from ? to : from + (from % DAY ? 1 : DAY);
-    timeline->buckets = (struct buckets){0};
-    choose_buckets(timeline, from, MIN(end, sampled_until), range->step * SECOND, wall, max_points);
-
-    char line[VERSION_TEXT_SIZE];
-    timeline->slice = (struct series_key){.kind = kind};
-    timeline->slice.channel = id_of(db, NAME_CHANNEL, slice->channel.key);
-    timeline->slice.line =
-        id_of(db, NAME_LINE, stored_report_line_key(settings, &slice->version, line));
-    timeline->counters.count = kind == SERIES_POPULATION ? settings->census.counters.count : 0;
-    for (size_t i = 0; i < timeline->counters.count; i++)
-        timeline->counters.ids[i] = id_of(db, NAME_COUNTER, settings->census.counters.items[i]);
-
-    struct buckets *buckets = &timeline->buckets;
-    buckets->figures = arena_alloc(timeline->arena, buckets->count, sizeof(struct figures));
-    points_read(db, &timeline->counters, &all, buckets);
-    timeline->uptime = buckets->figures;
-    buckets->figures = arena_alloc(timeline->arena, buckets->count, sizeof(struct figures));
+    /* The sample has marked the names that it used. The counters' names are always in use. */
+    for (size_t i = 0; i < log->counters.count; i++)
+        names_by_id(&log->names, transaction, log->counters.ids[i])->marked = true;
+    names_release_unmarked(&log->names, transaction, log->end);
     return NO_PROBLEM;
 }
 
-struct series_row history_find(const struct timeline *timeline, const struct name *species)
+static void apply_sample(void *context, const struct change *change)
 {
-    struct series_key key = timeline->slice;
-    key.subject = id_of(timeline->db, NAME_SPECIES, species ? species->key : NULL);
-    struct series_row row = db_series_find(timeline->db, timeline->arena, &key);
-    if (!row.id && species) {
-        const struct name_row known = db_names_find(timeline->db, NAME_SPECIES, species->key);
-        row.subject = *species;
-        if (known.id)
-            row.subject.shown = arena_text(timeline->arena, known.name.shown);
-    }
-    return row;
+    struct history *history = context;
+    struct unpacker from = change_unpacker(change);
+    history->period = (int64_t)unpack_number(&from);
 }
 
-struct series_rows history_subjects(const struct timeline *timeline, int64_t max)
+static void sample_if_due(struct history *history, struct instant now, bool with_peers)
 {
-    const struct buckets *buckets = &timeline->buckets;
-    return db_series_of_slice(timeline->db, timeline->arena, &timeline->slice, buckets->from,
-                              buckets->from + buckets->width * (int64_t)buckets->count, max);
-}
-
-static void fill_point(const struct timeline *timeline, const struct figures *figures,
-                       const struct figures *uptime, struct point *point)
-{
-    /* Where the series is missing from a sample it was 0, unless that sample left series out. */
-    const uint64_t missing = uptime->samples - MIN(figures->samples, uptime->samples);
-    const uint64_t zeros = missing - MIN(missing, uptime->crowded);
-    const double samples = (double)(figures->samples + zeros);
-    point->rank = figures->rank ? (double)figures->rank : NAN;
-    if (samples == 0) {
-        point->population = point->peers = point->min = point->max = NAN;
+    const int64_t interval = services_settings(history->services)->census.interval;
+    const int64_t period = clock_floor(now.wall, interval);
+    if (period < history->period)
+        history->period = period; /* the clock was set back */
+    if (period == history->period || now.steady < history->due.sample)
         return;
-    }
-    point->population = (double)figures->population / samples;
-    point->peers = (double)figures->peers / samples;
-    point->min = zeros ? 0 : (double)figures->min;
-    point->max = (double)figures->max;
-    point->counters.count = timeline->counters.count;
-    point->counters.items =
-        arena_alloc(timeline->arena, point->counters.count, sizeof(struct counter));
-    for (size_t i = 0; i < point->counters.count; i++)
-        point->counters.items[i] = (struct counter){timeline->settings->census.counters.items[i],
-                                                    (int64_t)figures->counters[i]};
+    /* The sample counts the reports that were fresh when its period ended, however late it is. */
+    census_expire(history->census, clock_steady_at(now, history->period + interval));
+    struct sample_job job = {history, with_peers, period};
+    if (store_run_here(history->services->store, write_sample, &job).code)
+        history->due.sample = now.steady + SECOND;
 }
 
-struct series history_read(const struct timeline *timeline, const struct series_row *row)
+static void apply_retraction(void *context, const struct change *change)
 {
-    const struct buckets *buckets = &timeline->buckets;
-    memset(buckets->figures, 0, buckets->count * sizeof *buckets->figures);
-    points_read(timeline->db, &timeline->counters, row, buckets);
-
-    struct series series = {
-        row->subject.shown ? row->subject.shown : "total",
-        {arena_alloc(timeline->arena, buckets->count, sizeof(struct point)), buckets->count}};
-    for (size_t i = 0; i < buckets->count; i++) {
-        series.points.items[i].at = buckets->from + (int64_t)i * buckets->width;
-        fill_point(timeline, &buckets->figures[i], &timeline->uptime[i], &series.points.items[i]);
-    }
-    return series;
+    (void)change;
+    struct history *history = context;
+    history->outdated = true;
+    history->due.recompute = 0;
 }
 
-double history_read_step(const struct timeline *timeline, const struct series_row *row, size_t step)
+/* Returns whether another sample can be recomputed at once. */
+static bool recompute_if_due(struct history *history, struct instant now)
 {
-    const struct buckets *all = &timeline->buckets;
-    struct figures figures = {0};
-    const struct buckets one = {all->tier, all->from + (int64_t)step * all->width, all->width, 1,
-                                &figures};
-    struct timeline without_counters = *timeline;
-    without_counters.counters.count = 0;
-    if (row->first_at < one.from + one.width && row->last_at >= one.from)
-        points_read(timeline->db, &without_counters.counters, row, &one);
-    struct point point = {0};
-    fill_point(&without_counters, &figures, &timeline->uptime[step], &point);
-    return point.population;
+    if (!history->outdated || now.steady < history->due.recompute)
+        return false;
+    if (!history_recompute_sample(history).code)
+        return history->outdated;
+    history->due.recompute = now.steady + SECOND;
+    return false;
+}
+
+bool history_tick(void *context, struct instant now, bool last)
+{
+    struct history *history = context;
+    const bool recomputing = !last && recompute_if_due(history, now);
+    /* The reports and points that the outdated samples need must not be deleted meanwhile. */
+    history->log->retention_paused = recomputing;
+    sample_if_due(history, now, true);
+    return recomputing || (!last && history_run_retention(history, now));
+}
+
+static struct problem load(void *context, struct transaction *transaction)
+{
+    struct history *history = context;
+    history->outdated = db_samples_count_outdated(transaction->db) > 0;
+    return NO_PROBLEM;
+}
+
+struct problem history_open(const struct services *services, struct report_log *log,
+                            struct census *census, struct peers *peers, struct history **opened)
+{
+    struct history *history = *opened = memory_alloc(1, sizeof *history);
+    *history = (struct history){services, log, census, peers};
+    store_subscribe(services->store, CHANGE_SAMPLE, apply_sample, history);
+    store_subscribe(services->store, CHANGE_RETRACTION, apply_retraction, history);
+    TRY(store_run_here(services->store, load, history));
+
+    /* Reports that came just before the server stopped still get their sample. It has no count of
+     * peers, since who was registered at that time is no longer known. */
+    const struct instant now = clock_now(services->clock);
+    history->period = clock_floor(log->unsampled_at ? log->unsampled_at : now.wall,
+                                  services_settings(services)->census.interval);
+    sample_if_due(history, now, false);
+    return NO_PROBLEM;
+}
+
+void history_close(struct history *history)
+{
+    free(history);
 }

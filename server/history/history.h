@@ -1,62 +1,25 @@
-/* Reading the history of populations and of registered peers. For a worker thread. */
+/* The history: populations and registered peers over time.
+ *
+ * At the end of each census.interval, the store's thread takes a sample of the live totals and of
+ * the registry (sample.h), and adds one point to every series at three resolutions (points.h). That
+ * is one transaction, so no half-summed figure is ever only in memory. After a retraction, the
+ * samples that it touched are recomputed from the report log, one at a time (recompute.c). Old
+ * points are deleted in short steps (retention.c).
+ *
+ * This header is the writing side, which only the store's thread uses. Workers read the history
+ * from the database, through timeline.h and ranking.h. */
 #pragma once
 
-#include "server/history/points.h"
+#include "server/census/census.h"
 #include "server/peers/peers.h"
-#include "server/rules/report.h"
 
-enum {
-    MAX_POINTS = 5000,
-    MAX_VERSIONS = 50,
-};
+struct history;
 
-/* The figures are NAN in a gap: a time when the server was down, or had no room for the series. */
-struct point {
-    int64_t at;        /* the start of its step */
-    double population; /* the mean */
-    double peers;      /* the mean */
-    double min;
-    double max;
-    double rank;                       /* at the step's end; also NAN with nothing alive */
-    ARRAY_OF(struct counter) counters; /* sums, in the order of census.counters; none in a gap */
-};
+/* If the server stopped with reports that are in no sample, and their period is over, this takes
+ * that sample. Closes after the store has stopped. */
+struct problem history_open(const struct services *services, struct report_log *log,
+                            struct census *census, struct peers *peers, struct history **history);
+void history_close(struct history *history);
 
-struct series {
-    const char *name;
-    ARRAY_OF(struct point) points;
-};
-
-struct history_range {
-    const int64_t *from; /* optional: a day before `to` */
-    const int64_t *to;   /* optional: now. Not included */
-    int64_t step;        /* the least, in seconds */
-};
-
-/* Series of one kind and slice, all over the same steps. */
-struct timeline {
-    struct db *db;
-    const struct settings *settings;
-    struct arena *arena;
-    struct series_key slice;
-    struct counter_ids counters;
-    struct buckets buckets;
-    struct figures *uptime; /* the grand total, which is in every sample */
-};
-
-/* The slice's country plays no part. The step is the finest that gives at most `max_points`. */
-struct problem history_open(struct timeline *timeline, enum series_kind kind,
-                            const struct slice *slice, const struct history_range *range,
-                            int64_t wall, size_t max_points);
-
-/* The stored series of a species, or of the total for NULL. Its id is 0 if it was never sampled. */
-struct series_row history_find(const struct timeline *timeline, const struct name *species);
-
-/* The species or exact versions that the range has, those with the most peers first. */
-struct series_rows history_subjects(const struct timeline *timeline, int64_t max);
-
-/* A series that was never sampled is 0 wherever there is no gap. */
-struct series history_read(const struct timeline *timeline, const struct series_row *row);
-
-/* The mean population in one of the steps, or NAN in a gap. */
-double history_read_step(const struct timeline *timeline, const struct series_row *row,
-                         size_t step);
+/* Recomputes an outdated sample, takes a new one when it is due, and deletes old points. */
+periodic_task history_tick;

@@ -124,8 +124,8 @@ struct population_change ranking_change(const struct timeline *timeline,
         end--;
     if (first == end)
         return (struct population_change){0};
-    const double before = history_read_step(timeline, series, first);
-    const double after = live < 0 ? history_read_step(timeline, series, end - 1) : (double)live;
+    const double before = timeline_read_step(timeline, series, first);
+    const double after = live < 0 ? timeline_read_step(timeline, series, end - 1) : (double)live;
     if (isnan(before) || isnan(after))
         return (struct population_change){0};
     return (struct population_change){true, llround(before), llround(after)};

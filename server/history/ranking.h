@@ -2,7 +2,7 @@
 #pragma once
 
 #include "server/census/census.h"
-#include "server/history/history.h"
+#include "server/history/timeline.h"
 
 enum {
     /* Of species that are no longer alive, those that had the most peers are listed. */

@@ -1,84 +1,97 @@
-/* Taking a past sample again, from the reports that are kept now and under the rules of its time.
- * Each is one transaction, so reports keep flowing in between, and a crash loses no progress. */
+/* Recomputes a past sample after a retraction, from the reports that are kept now and under the
+ * rules of its time. Each sample is one transaction, so reports keep flowing in between, and a
+ * crash loses no progress. */
 #include "db/samples.h"
 #include "server/census/exclusions.h"
-#include "server/census/state.h"
 #include "server/history/amend.h"
 #include "server/history/sample.h"
+#include "server/history/state.h"
 #include "server/reports/latest.h"
 
-struct recomputation {
-    struct census *census;
-    struct db *db;
-    const struct sample_row *row;
-    struct rule_set *rule_set;
+/* The live totals as they would have been at one sample. */
+struct past_totals {
+    struct report_log *log;
+    struct transaction *transaction;
+    const struct sample_row *sample;
+    const struct rule_set *rule_set;
     struct totals totals;
     struct table contributions; /* by peer */
 };
 
-static void count_row(void *context, const struct report_row *report)
+/* A report adds its population if it was still fresh, and its counters if it came in the period. */
+static void count_row(void *context, const struct report_row *row)
 {
-    struct recomputation *recomputation = context;
-    const struct sample_row *row = recomputation->row;
-    table_prefetch(&recomputation->contributions, report->peer);
-    const bool fresh = report->position >= row->fresh_from || report->at >= row->fresh_since;
-    const bool with_counters = report->position >= row->counted_from;
+    struct past_totals *past = context;
+    const struct sample_row *sample = past->sample;
+    table_prefetch(&past->contributions, row->peer);
+    const bool fresh = row->position >= sample->fresh_from || row->at >= sample->fresh_since;
+    const bool with_counters = row->position >= sample->counted_from;
     struct contribution *contribution = NULL;
     struct arena arena = {0};
-    struct stored_report stored;
-    if (report->body.data && (fresh || with_counters) &&
-        census_read_stored_report(recomputation->census, recomputation->db, report, &arena,
-                                  &stored))
-        contribution = exclusions_count(recomputation->rule_set, report, &stored,
-                                        &recomputation->totals, with_counters);
+    struct stored_report report;
+    if (row->body.data && (fresh || with_counters) &&
+        report_log_unpack_row(past->log, past->transaction, row, &arena, &report))
+        contribution = exclusions_count(past->rule_set, row, &report, &past->totals, with_counters);
     arena_free(&arena);
-    totals_remove(table_pointer(&recomputation->contributions, report->peer));
-    table_set_pointer(&recomputation->contributions, report->peer, fresh ? contribution : NULL);
+    totals_remove(table_pointer(&past->contributions, row->peer));
+    table_set_pointer(&past->contributions, row->peer, fresh ? contribution : NULL);
     if (!fresh)
         totals_remove(contribution);
 }
 
-static void take_again(struct census *census, struct db *db, const struct sample_row *row,
-                       struct amendment *amendment)
+static void recompute(const struct history *history, struct transaction *transaction,
+                      const struct sample_row *row, struct amendment *amendment)
 {
-    struct recomputation recomputation = {
-        census, db, row, rule_set_load(db, &census->services->secret, row->edition),
-        .totals.counter_count = census->counters.count};
+    struct db *db = transaction->db;
+    struct past_totals past = {history->log, transaction, row,
+                               rule_set_load(db, &history->services->secret, row->edition),
+                               .totals.counter_count = history->log->counters.count};
     const int64_t fresh_from =
         MIN(row->fresh_from, db_samples_position_before(db, row->fresh_since));
     struct latest latest = latest_choose(
         db, &(struct latest_range){MIN(fresh_from, row->counted_from), row->reports_end,
                                    row->counted_from, .leavings_replace = true});
-    latest_each(&latest, db, count_row, &recomputation);
+    latest_each(&latest, db, count_row, &past);
     latest_free(&latest);
 
-    struct sample sample = {.services = census->services, .counters = &census->counters};
-    sample_add_totals(&sample, &recomputation.totals);
+    struct sample sample = {.services = history->services, .counters = &history->log->counters};
+    sample_add_totals(&sample, &past.totals);
     const struct readings readings = sample_finish(&sample);
     for (size_t i = 0; i < readings.count; i++)
         amend_add(amendment, &readings.items[i].key, &readings.items[i].figures);
     sample_free(&sample);
 
-    table_free_with_values(&recomputation.contributions);
-    totals_free(&recomputation.totals);
-    rule_set_free(recomputation.rule_set);
+    table_free_with_values(&past.contributions);
+    totals_free(&past.totals);
+    snapshot_release(past.rule_set);
 }
 
-struct problem census_recompute_sample(struct census *census)
+struct recompute_job {
+    const struct history *history;
+    bool more;
+};
+
+static struct problem write_recomputed(void *context, struct transaction *transaction)
 {
-    const struct services *services = census->services;
-    struct db *db = store_begin(services->store);
-    struct amendment amendment = {db, &services->secret, &census->counters};
+    struct recompute_job *job = context;
+    const struct history *history = job->history;
+    struct db *db = transaction->db;
+    struct amendment amendment = {db, &history->services->secret, &history->log->counters};
     const struct sample_rows rows = db_samples_take_outdated(db, &amendment.arena);
     for (size_t i = 0; i < rows.count; i++)
-        take_again(census, db, &rows.items[i], &amendment);
+        recompute(history, transaction, &rows.items[i], &amendment);
     if (rows.count)
         amend_write(&amendment, rows.items[0].at, rows.items[0].step);
     amend_free(&amendment);
+    transaction_add_change(transaction, CHANGE_HISTORY);
+    job->more = db_samples_count_outdated(db) > 0;
+    return NO_PROBLEM;
+}
 
-    const bool more = db_samples_count_outdated(db) > 0;
-    const struct problem problem = store_commit(services->store);
-    names_settle(&census->names, !problem.code);
-    census->samples_outdated = more || problem.code;
-    return problem;
+struct problem history_recompute_sample(struct history *history)
+{
+    struct recompute_job job = {history};
+    TRY(store_run_here(history->services->store, write_recomputed, &job));
+    history->outdated = job.more;
+    return NO_PROBLEM;
 }

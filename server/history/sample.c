@@ -86,7 +86,7 @@ void sample_add_totals(struct sample *sample, const struct totals *totals)
 }
 
 void sample_add_peers(struct sample *sample, const struct headcounts *peers, struct names *names,
-                      struct db *db)
+                      struct transaction *transaction)
 {
     add_to_series(sample, (struct series_key){.kind = SERIES_PEERS}, &(struct amount){0});
     for (size_t i = 0; i < peers->count; i++) {
@@ -97,10 +97,11 @@ void sample_add_peers(struct sample *sample, const struct headcounts *peers, str
                                      version_key(&count->version, exact)};
         const struct amount amount = {(uint64_t)count->peers, (uint64_t)count->peers, NULL};
         struct series_key key = {.kind = SERIES_PEERS};
-        key.channel = use(names_intern(names, db, NAME_CHANNEL, &count->channel));
-        key.line = use(stored_report_line(names, db, sample->services->settings, &count->version));
+        key.channel = use(names_intern(names, transaction, NAME_CHANNEL, &count->channel));
+        key.line = use(stored_report_line(names, transaction, services_settings(sample->services),
+                                          &count->version));
         add_to_slices(sample, key, &amount);
-        key.subject = use(names_intern(names, db, NAME_VERSION, &version));
+        key.subject = use(names_intern(names, transaction, NAME_VERSION, &version));
         add_to_slices(sample, key, &amount);
     }
 }
@@ -169,7 +170,7 @@ static void leave_out_surplus(struct entry *entries, size_t count, int64_t max,
 
 struct readings sample_finish(struct sample *sample)
 {
-    const struct settings *settings = sample->services->settings;
+    const struct settings *settings = services_settings(sample->services);
     struct entry *entries = arena_alloc(&sample->arena, sample->entries.count, sizeof *entries);
     size_t count = 0;
     TABLE_EACH (slot, &sample->entries)
@@ -209,7 +210,7 @@ void sample_write(struct sample *sample, struct db *db, int64_t at)
         const struct figures *figures = &readings.items[i].figures;
         const int64_t series = db_series_sampled(
             db, &readings.items[i].key, at, (int64_t)figures->population, (int64_t)figures->peers);
-        points_add(db, sample->services->settings, sample->counters, series, at, figures);
+        points_add(db, services_settings(sample->services), sample->counters, series, at, figures);
     }
 }
 

@@ -16,7 +16,7 @@ struct sample {
 /* Both mark the names that they use. A kind of series that is not added gets a gap. */
 void sample_add_totals(struct sample *sample, const struct totals *totals);
 void sample_add_peers(struct sample *sample, const struct headcounts *peers, struct names *names,
-                      struct db *db);
+                      struct transaction *transaction);
 
 struct reading {
     struct series_key key;

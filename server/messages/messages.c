@@ -5,30 +5,30 @@ struct messages messages_read(const struct services *services, struct db *db, st
     struct messages messages = db_messages_get(db, arena);
     if (!messages.welcome)
         messages.welcome =
-            arena_format(arena, "Welcome to %s!", services->settings->game.name.shown);
+            arena_format(arena, "Welcome to %s!", services_settings(services)->game.name.shown);
     if (!messages.of_the_day)
         messages.of_the_day = "";
     return messages;
 }
 
-struct change {
+struct messages_job {
     const struct services *services;
     struct messages *messages;
     struct arena *arena;
 };
 
-static struct problem write_change(void *context, struct db *db, struct instant now)
+static struct problem write_messages(void *context, struct transaction *transaction)
 {
-    (void)now;
-    const struct change *change = context;
-    db_messages_set(db, change->messages);
-    *change->messages = messages_read(change->services, db, change->arena);
+    const struct messages_job *job = context;
+    db_messages_set(transaction->db, job->messages);
+    transaction_add_change(transaction, CHANGE_MESSAGES);
+    *job->messages = messages_read(job->services, transaction->db, job->arena);
     return NO_PROBLEM;
 }
 
 struct problem messages_write(const struct services *services, struct messages *messages,
                               struct arena *arena)
 {
-    return store_run(services->store, write_change, NULL,
-                     &(struct change){services, messages, arena});
+    return store_run(services->store, write_messages,
+                     &(struct messages_job){services, messages, arena});
 }

@@ -3,14 +3,13 @@
 #include "server/moderation/retraction.h"
 
 #include "db/samples.h"
-#include "server/census/state.h"
 
 enum {
     MAX_NAMED = 100,
 };
 
 struct search {
-    struct census *census;
+    const struct report_log *log;
     const struct retraction *retraction;
     struct arena *arena;
     int64_t oldest_at; /* of all kept reports, or 0 */
@@ -21,7 +20,6 @@ struct search {
     struct report_run run;
     struct table peers;
     struct table species; /* struct retracted_species, by the id of its name */
-    int64_t replay_from;
 };
 
 static void note_species(struct search *search, struct span packed)
@@ -29,7 +27,7 @@ static void note_species(struct search *search, struct span packed)
     struct arena arena = {0};
     struct stored_report stored;
     const bool whole =
-        stored_report_unpack(packed, NULL, NULL, &search->census->counters, &arena, &stored);
+        stored_report_unpack(packed, NULL, NULL, &search->log->counters, &arena, &stored);
     for (size_t i = 0; whole && i < stored.species.count; i++) {
         const struct species_count *species_count = &stored.species.items[i];
         const uint64_t id = (uint64_t)species_count->species->id;
@@ -67,10 +65,10 @@ static bool look_at(void *context, const struct report_row *row)
     return true;
 }
 
-static struct problem write_retraction(void *context, struct db *db, struct instant now)
+static struct problem write_retraction(void *context, struct transaction *transaction)
 {
     struct search *search = context;
-    const struct census *census = search->census;
+    struct db *db = transaction->db;
     db_reports_each(db, search->resume_from, look_at, search);
     if (!search->positions.count)
         return NO_PROBLEM;
@@ -79,32 +77,23 @@ static struct problem write_retraction(void *context, struct db *db, struct inst
     db_samples_outdate(db, &search->run);
 
     /* A report that one of these had replaced may be fresh enough to count again. */
-    struct census_marks marks = db_reports_marks(db);
-    const int64_t fresh_from =
-        db_samples_position_before(db, now.wall - census_fresh_for(census->services->settings));
-    search->replay_from = marks.replay_from = MIN(marks.replay_from, fresh_from);
-    db_reports_set_marks(db, &marks);
+    const int64_t lifetime = settings_report_lifetime(services_settings(search->log->services));
+    struct report_marks marks = db_reports_marks(db);
+    marks.replay_from =
+        MIN(marks.replay_from, db_samples_position_before(db, transaction->now.wall - lifetime));
+    report_log_set_marks(transaction, &marks);
+    transaction_add_change(transaction, CHANGE_RETRACTION);
     return NO_PROBLEM;
-}
-
-static void finish_retraction(void *context, bool committed)
-{
-    const struct search *search = context;
-    struct census *census = search->census;
-    if (!committed || !search->positions.count)
-        return;
-    census->marks.replay_from = MIN(census->marks.replay_from, search->replay_from);
-    census->recount_wanted = census->samples_outdated = true;
-    census->due.recompute = 0;
 }
 
 static int64_t effective_since(const struct search *search, struct db *db)
 {
-    const struct services *services = search->census->services;
+    const struct services *services = search->log->services;
     const int64_t wall = clock_now(services->clock).wall;
     const int64_t oldest = search->oldest_at ? search->oldest_at : wall;
     const int64_t whole = db_samples_oldest_whole(db);
-    const int64_t mended = whole ? whole : clock_floor(wall, services->settings->census.interval);
+    const int64_t mended =
+        whole ? whole : clock_floor(wall, services_settings(services)->census.interval);
     const int64_t since = search->retraction->since ? *search->retraction->since : 0;
     return MAX(since, MAX(oldest, mended));
 }
@@ -135,21 +124,21 @@ static struct problem carry_out(struct search *search, struct db *reader)
     const struct problem failure = db_commit(reader);
     db_begin(reader);
     TRY(failure);
-    struct store *store = search->census->services->store;
-    TRY(store_run(store, write_retraction, finish_retraction, search));
+    struct store *store = search->log->services->store;
+    TRY(store_run(store, write_retraction, search));
     store_wait_idle(store);
     return NO_PROBLEM;
 }
 
-struct problem census_retract(struct census *census, struct db *reader,
-                              const struct retraction *retraction, struct arena *arena,
-                              struct retracted *retracted)
+struct problem moderation_retract(const struct report_log *log, struct db *reader,
+                                  const struct retraction *retraction, struct arena *arena,
+                                  struct retracted *retracted)
 {
     if (!retraction->range && !retraction->peer)
         return problem_in("address", PROBLEM_INVALID_FIELD,
                           "a retraction needs an address, or a peer's handle");
     struct search *search = arena_alloc(arena, 1, sizeof *search);
-    *search = (struct search){census, retraction, arena};
+    *search = (struct search){log, retraction, arena};
     db_reports_each(reader, 0, look_at, search);
     retracted->preview = retraction->preview;
     retracted->effective_since = effective_since(search, reader);

@@ -2,7 +2,7 @@
  * would have been without them. */
 #pragma once
 
-#include "server/census/census.h"
+#include "server/reports/report_log.h"
 
 /* Selects the reports that fit every member that is given. */
 struct retraction {
@@ -31,6 +31,6 @@ struct retracted {
 
 /* For a worker, whose transaction it ends and begins anew. It reads every kept report, and waits
  * until the history is mended. */
-struct problem census_retract(struct census *census, struct db *reader,
-                              const struct retraction *retraction, struct arena *arena,
-                              struct retracted *retracted);
+struct problem moderation_retract(const struct report_log *log, struct db *reader,
+                                  const struct retraction *retraction, struct arena *arena,
+                                  struct retracted *retracted);

@@ -3,7 +3,6 @@
  * often each value occurs, and a second finds who lies far out. */
 #include "server/moderation/suspects.h"
 
-#include "server/census/state.h"
 #include "server/reports/latest.h"
 
 #include <stdlib.h>
@@ -27,7 +26,7 @@ struct measure {
 };
 
 struct survey {
-    const struct census *census;
+    const struct report_log *log;
     struct db *db;
     struct arena *arena;
     int64_t fresh_since;
@@ -132,7 +131,7 @@ static void take_row(void *context, const struct report_row *row)
     survey->farthest = NULL;
     struct arena arena = {0};
     struct stored_report stored;
-    if (stored_report_unpack(row->body, NULL, NULL, &survey->census->counters, &arena, &stored))
+    if (stored_report_unpack(row->body, NULL, NULL, &survey->log->counters, &arena, &stored))
         take_report(survey, &stored);
     arena_free(&arena);
     if (survey->farthest)
@@ -146,11 +145,13 @@ static int farthest_first(const void *first, const void *second)
     return a->score != b->score ? ORDER(b->score, a->score) : ORDER(a->handle, b->handle);
 }
 
-struct suspects census_suspects(const struct census *census, struct db *reader, struct arena *arena)
+struct suspects moderation_suspects(const struct report_log *log, struct db *reader,
+                                    struct arena *arena)
 {
-    const struct services *services = census->services;
-    struct survey survey = {census, reader, arena,
-                            clock_now(services->clock).wall - census_fresh_for(services->settings),
+    const struct services *services = log->services;
+    struct survey survey = {log, reader, arena,
+                            clock_now(services->clock).wall -
+                                settings_report_lifetime(services_settings(services)),
                             .take = count_value};
     const int64_t from = db_reports_marks(reader).replay_from;
     struct latest latest = latest_choose(

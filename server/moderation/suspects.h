@@ -2,7 +2,7 @@
  * species, or in all their creatures. It is a hint for an admin, and changes nothing. */
 #pragma once
 
-#include "server/census/census.h"
+#include "server/reports/report_log.h"
 
 struct suspect {
     uint64_t handle;
@@ -23,5 +23,5 @@ struct suspects {
 
 /* Each with the figure that lies farthest out, and the farthest first. For a worker: it reads every
  * fresh report. */
-struct suspects census_suspects(const struct census *census, struct db *reader,
-                                struct arena *arena);
+struct suspects moderation_suspects(const struct report_log *log, struct db *reader,
+                                    struct arena *arena);

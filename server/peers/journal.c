@@ -9,38 +9,38 @@ enum {
 };
 
 /* Stored: never renumber. */
-enum change_kind {
-    CHANGE_LEAVING,
-    CHANGE_IPV4,
-    CHANGE_IPV6,
+enum record_kind {
+    RECORD_LEAVING,
+    RECORD_IPV4,
+    RECORD_IPV6,
 };
 
 static size_t address_size(uint64_t kind)
 {
-    return kind == CHANGE_IPV4 ? 4 : 16;
+    return kind == RECORD_IPV4 ? 4 : 16;
 }
 
-void journal_add_entry(struct buffer *changes, const struct peer *peer, int64_t wall)
+void journal_add_entry(struct buffer *journal, const struct peer *peer, int64_t wall)
 {
-    const enum change_kind kind = address_is_ipv4(&peer->address) ? CHANGE_IPV4 : CHANGE_IPV6;
-    pack_number(changes, kind);
-    pack_hash(changes, peer->handle);
-    pack_number(changes, (uint64_t)wall);
-    buffer_add(changes, peer->address.bytes + 16 - address_size(kind), address_size(kind));
-    pack_number(changes, peer->port);
-    pack_number(changes, peer->cell);
-    pack_number(changes, peer->country);
-    pack_text(changes, peer->version_group->group->channel.shown);
-    pack_text(changes, peer->version_group->version_text);
+    const enum record_kind kind = address_is_ipv4(&peer->address) ? RECORD_IPV4 : RECORD_IPV6;
+    pack_number(journal, kind);
+    pack_hash(journal, peer->handle);
+    pack_number(journal, (uint64_t)wall);
+    buffer_add(journal, peer->address.bytes + 16 - address_size(kind), address_size(kind));
+    pack_number(journal, peer->port);
+    pack_number(journal, peer->cell);
+    pack_number(journal, peer->country);
+    pack_text(journal, peer->version_group->group->channel.shown);
+    pack_text(journal, peer->version_group->version_text);
 }
 
-void journal_add_leaving(struct buffer *changes, uint64_t handle)
+void journal_add_leaving(struct buffer *journal, uint64_t handle)
 {
-    pack_number(changes, CHANGE_LEAVING);
-    pack_hash(changes, handle);
+    pack_number(journal, RECORD_LEAVING);
+    pack_hash(journal, handle);
 }
 
-struct change {
+struct journal_record {
     bool is_leaving;
     struct registry_entry entry;
     struct name channel;
@@ -65,17 +65,17 @@ static bool read_channel(struct replay *replay, struct name *channel)
     return true;
 }
 
-static bool read_change(struct replay *replay, struct change *change)
+static bool read_record(struct replay *replay, struct journal_record *record)
 {
     struct unpacker *from = &replay->from;
     const uint64_t kind = unpack_number(from);
-    struct registry_entry *entry = &change->entry;
+    struct registry_entry *entry = &record->entry;
     *entry = (struct registry_entry){.handle = unpack_hash(from),
                                      .address = {{[10] = 0xff, [11] = 0xff}},
-                                     .channel = &change->channel,
-                                     .version = &change->version};
-    change->is_leaving = kind == CHANGE_LEAVING;
-    if (change->is_leaving)
+                                     .channel = &record->channel,
+                                     .version = &record->version};
+    record->is_leaving = kind == RECORD_LEAVING;
+    if (record->is_leaving)
         return !from->damaged;
     const int64_t wall = (int64_t)(unpack_number(from) & INT64_MAX);
     entry->expires = clock_steady_at(replay->now, wall) + replay->lease;
@@ -83,14 +83,14 @@ static bool read_change(struct replay *replay, struct change *change)
     entry->port = (uint16_t)unpack_number(from);
     entry->place.cell = (uint32_t)unpack_number(from);
     entry->place.country = (uint16_t)unpack_number(from);
-    return kind <= CHANGE_IPV6 && read_channel(replay, &change->channel) &&
-           version_parse(span_of(unpack_text(from)), &change->version);
+    return kind <= RECORD_IPV6 && read_channel(replay, &record->channel) &&
+           version_parse(span_of(unpack_text(from)), &record->version);
 }
 
-static void apply(struct registry *registry, const struct change *change)
+static void apply(struct registry *registry, const struct journal_record *record)
 {
-    const struct registry_entry *entry = &change->entry;
-    if (change->is_leaving)
+    const struct registry_entry *entry = &record->entry;
+    if (record->is_leaving)
         registry_remove(registry, entry->handle);
     else
         registry_put(registry,
@@ -98,17 +98,17 @@ static void apply(struct registry *registry, const struct change *change)
                      entry);
 }
 
-bool journal_replay(struct registry *registry, struct span changes, int64_t lease,
+bool journal_replay(struct registry *registry, struct span journal, int64_t lease,
                     struct instant now)
 {
     struct replay replay = {
-        {(const uint8_t *)changes.data, changes.length, false}, {0}, lease, now};
+        {(const uint8_t *)journal.data, journal.length, false}, {0}, lease, now};
     bool whole = true;
     while (whole && replay.from.left) {
-        struct change read[READ_AHEAD];
+        struct journal_record read[READ_AHEAD];
         size_t count = 0;
         while (count < READ_AHEAD && replay.from.left &&
-               (whole = read_change(&replay, &read[count])))
+               (whole = read_record(&replay, &read[count])))
             registry_prefetch(registry, &read[count++].entry);
         for (size_t i = 0; i < count; i++)
             apply(registry, &read[i]);

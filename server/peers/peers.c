@@ -1,99 +1,140 @@
+/* Registering and leaving, and keeping the registry in step with the database and the rules.
+ *
+ * CHANGE_LEASES is the length of a lease, and then a batch of the journal (journal.h). */
 #include "base/random.h"
 #include "db/leases.h"
 #include "server/peers/journal.h"
 #include "server/peers/state.h"
-#include "server/rules/rules.h"
 
 #include <stdlib.h>
 
 enum {
-    SWEPT_AT_ONCE = 500,
+    EXPIRED_PER_TICK = 500,
     UNLISTED_RENEW_SECONDS = 15,
-    /* While the disk is full, changes wait up to this size. Peers renew what is then dropped. */
+    /* While the disk is full, the journal waits up to this size, and is then dropped. The peers
+     * are written again when they renew. */
     MAX_UNWRITTEN = 32 * 1024 * 1024,
 };
 
-static void write_behind(struct peers *peers, struct instant now)
+void peers_lock(struct peers *peers, struct instant now)
 {
     pthread_mutex_lock(&peers->lock);
-    struct buffer changes = peers->changes;
-    peers->changes = (struct buffer){0};
-    pthread_mutex_unlock(&peers->lock);
-    buffer_add(&peers->unwritten, changes.data, changes.length);
-    buffer_free(&changes);
+    registry_expire(&peers->registry, now.steady, SIZE_MAX);
+}
 
-    const int64_t lease = peers->services->settings->peers.lease;
-    struct db *db = store_begin(peers->services->store);
-    db_leases_drop_before(db, store_retention_wall(peers->services->store, now, lease) - lease -
-                                  SECOND);
-    if (peers->unwritten.length)
-        db_leases_add(db, now.wall, lease,
-                      (struct span){peers->unwritten.data, peers->unwritten.length});
-    if (!store_commit(peers->services->store).code || peers->unwritten.length > MAX_UNWRITTEN)
+void peers_unlock(struct peers *peers)
+{
+    const size_t count = peers->registry.by_endpoint.count;
+    if (count != peers->announced_count) {
+        peers->announced_count = count;
+        store_announce(peers->services->store, CHANGE_PEER_COUNT);
+    }
+    pthread_mutex_unlock(&peers->lock);
+}
+
+static struct problem write_journal(void *context, struct transaction *transaction)
+{
+    const struct peers *peers = context;
+    const int64_t lease = services_settings(peers->services)->peers.lease;
+    const int64_t wall = store_retention_wall(peers->services->store, transaction->now, lease);
+    db_leases_drop_before(transaction->db, wall - lease - SECOND);
+    const struct span batch = {peers->unwritten.data, peers->unwritten.length};
+    if (!batch.length)
+        return NO_PROBLEM;
+    db_leases_add(transaction->db, transaction->now.wall, lease, batch);
+    struct buffer *data = transaction_add_change(transaction, CHANGE_LEASES);
+    pack_number(data, (uint64_t)lease);
+    buffer_add(data, batch.data, batch.length);
+    return NO_PROBLEM;
+}
+
+static void write_behind(struct peers *peers)
+{
+    pthread_mutex_lock(&peers->lock);
+    struct buffer journal = peers->journal;
+    peers->journal = (struct buffer){0};
+    peers_unlock(peers);
+    buffer_add(&peers->unwritten, journal.data, journal.length);
+    buffer_free(&journal);
+
+    if (!store_run_here(peers->services->store, write_journal, peers).code ||
+        peers->unwritten.length > MAX_UNWRITTEN)
         buffer_free(&peers->unwritten);
+}
+
+bool peers_tick(void *context, struct instant now, bool last)
+{
+    struct peers *peers = context;
+    if (now.steady >= peers->write_due || last) {
+        /* The store may sleep past this time, and the journal must be written within a second. */
+        peers->write_due = now.steady + SECOND * 8 / 10;
+        write_behind(peers);
+    }
+    pthread_mutex_lock(&peers->lock);
+    const bool more = registry_expire(&peers->registry, now.steady, EXPIRED_PER_TICK);
+    peers_unlock(peers);
+    return more;
 }
 
 static void remove_peer(struct peers *peers, uint64_t handle)
 {
     if (registry_remove(&peers->registry, handle))
-        journal_add_leaving(&peers->changes, handle);
-}
-
-struct denial {
-    const struct rule_set *rule_set;
-    struct table handles;
-};
-
-static void note_if_denied(void *context, const struct peer *peer)
-{
-    struct denial *denial = context;
-    const struct rule_target target = {&peer->address, &peer->handle,
-                                       peer->version_group->group->channel.key, NULL};
-    if (rule_set_find(denial->rule_set, RULE_DENY_ADDRESS, &target))
-        table_set_number(&denial->handles, peer->handle, 1);
+        journal_add_leaving(&peers->journal, handle);
 }
 
 static void remove_denied(struct peers *peers)
 {
-    struct denial denial = {rules_hold(peers->services->rules)};
-    const uint64_t denials = denial.rule_set->kinds[RULE_DENY_ADDRESS].fingerprint;
-    if (denials && denials != peers->denials) {
-        pthread_mutex_lock(&peers->lock);
-        peers_each(peers, note_if_denied, &denial);
-        TABLE_EACH (slot, &denial.handles)
-            remove_peer(peers, slot->key);
-        pthread_mutex_unlock(&peers->lock);
-        table_free(&denial.handles);
+    struct table denied = {0};
+    LIST_EACH (link, &peers->registry.by_expiry) {
+        const struct peer *peer = CONTAINER_OF(link, struct peer, by_expiry);
+        const struct rule_target target = {&peer->address, &peer->handle,
+                                           peer->version_group->group->channel.key, NULL};
+        if (rule_set_find(peers->rule_set, RULE_DENY_ADDRESS, &target))
+            table_set_number(&denied, peer->handle, 1);
     }
-    peers->denials = denials;
-    rules_release(peers->services->rules);
+    TABLE_EACH (slot, &denied)
+        remove_peer(peers, slot->key);
+    table_free(&denied);
 }
 
-static bool tick(void *context, struct instant now, bool last)
+/* The rules are replaced and the banned peers removed in one hold of the lock, so that no peer can
+ * pass the old rules and be listed afterwards. */
+static void adopt_rules(struct peers *peers)
 {
-    struct peers *peers = context;
-    remove_denied(peers);
-    if (now.steady >= peers->write_due || last) {
-        /* Short of a second by the time that the store may sleep. */
-        peers->write_due = now.steady + SECOND * 8 / 10;
-        write_behind(peers, now);
-    }
     pthread_mutex_lock(&peers->lock);
-    const bool more = registry_expire(&peers->registry, now.steady, SWEPT_AT_ONCE);
-    pthread_mutex_unlock(&peers->lock);
-    return more;
+    const struct rule_set *before = peers->rule_set;
+    peers->rule_set = rules_hold(peers->rules);
+    const uint64_t bans = peers->rule_set->kinds[RULE_DENY_ADDRESS].fingerprint;
+    if (bans && (!before || bans != before->kinds[RULE_DENY_ADDRESS].fingerprint))
+        remove_denied(peers);
+    peers_unlock(peers);
+    snapshot_release(before);
 }
 
-static void replay_batch(void *context, int64_t lease, struct span changes)
+static void apply_rules(void *peers, const struct change *change)
+{
+    (void)change;
+    adopt_rules(peers);
+}
+
+static void replay_batch(void *context, int64_t lease, struct span batch)
 {
     struct peers *peers = context;
     const struct services *services = peers->services;
+    const int64_t longest = services_settings(services)->peers.lease;
     struct instant now = clock_now(services->clock);
-    now.wall = store_retention_wall(services->store, now, services->settings->peers.lease);
-    if (!journal_replay(&peers->registry, changes, MIN(lease, services->settings->peers.lease),
-                        now))
+    now.wall = store_retention_wall(services->store, now, longest);
+    if (!journal_replay(&peers->registry, batch, MIN(lease, longest), now))
         log_write(services->log, LOG_WARNING,
                   "a stored batch of leases is damaged: its peers return when they renew");
+}
+
+static struct problem load(void *context, struct transaction *transaction)
+{
+    struct peers *peers = context;
+    db_leases_each(transaction->db, replay_batch, peers);
+    registry_make_rings(&peers->registry);
+    return NO_PROBLEM;
 }
 
 static bool is_at(const struct peer *peer, const struct address *address, uint16_t port)
@@ -114,32 +155,31 @@ static void take_verdict(void *context, const struct registration *registration,
     }
     const uint64_t handle = secret_handle(&peers->services->secret, &registration->id);
     const struct rule_target target = {
-        address, &handle, settings_channel(peers->services->settings, &registration->channel)->key};
-    const struct rule *rule =
-        rule_set_find_on(rules_hold(peers->services->rules), RULE_REQUIRE_REACHABLE, &target);
+        address, &handle,
+        settings_channel(services_settings(peers->services), &registration->channel)->key};
+    pthread_mutex_lock(&peers->lock);
+    const struct rule *rule = rule_set_find_on(peers->rule_set, RULE_REQUIRE_REACHABLE, &target);
     if (rule) {
         rule_count(rule);
-        pthread_mutex_lock(&peers->lock);
         if (is_at(registry_find(&peers->registry, handle, address_is_ipv4(address)), address,
                   registration->port))
             remove_peer(peers, handle);
-        pthread_mutex_unlock(&peers->lock);
     }
-    rules_release(peers->services->rules);
+    peers_unlock(peers);
 }
 
-struct problem peers_open(const struct services *services, struct peers **opened)
+struct problem peers_open(const struct services *services, struct rules *rules,
+                          struct peers **opened)
 {
-    struct peers *peers = memory_alloc(1, sizeof *peers);
+    struct peers *peers = *opened = memory_alloc(1, sizeof *peers);
     peers->services = services;
+    peers->rules = rules;
     pthread_mutex_init(&peers->lock, NULL);
     registry_init(&peers->registry, &services->secret,
-                  (size_t)services->settings->peers.version_parts);
-    *opened = peers;
-    db_leases_each(store_begin(services->store), replay_batch, peers);
-    registry_make_rings(&peers->registry);
-    store_add_periodic_task(services->store, tick, peers);
-    TRY(store_commit(services->store));
+                  (size_t)services_settings(services)->peers.version_parts);
+    TRY(store_run_here(services->store, load, peers));
+    adopt_rules(peers);
+    store_subscribe(services->store, CHANGE_RULES, apply_rules, peers);
     return prober_open(services, take_verdict, peers, &peers->prober);
 }
 
@@ -149,8 +189,9 @@ void peers_close(struct peers *peers)
         return;
     prober_close(peers->prober);
     registry_free(&peers->registry);
+    snapshot_release(peers->rule_set);
     quota_free(&peers->moves);
-    buffer_free(&peers->changes);
+    buffer_free(&peers->journal);
     buffer_free(&peers->unwritten);
     pthread_mutex_destroy(&peers->lock);
     free(peers);
@@ -178,12 +219,12 @@ static void fill_lease(const struct peer *peer, struct instant now, struct lease
                                                     now.wall + contacts[i]->expires - now.steady};
 }
 
-static struct problem test_and_list(struct peers *peers, const struct rule_set *rule_set,
-                                    const struct registration *registration,
+static struct problem test_and_list(struct peers *peers, const struct registration *registration,
                                     struct registry_entry *entry, const struct caller *caller,
                                     struct lease *lease)
 {
-    const struct settings *settings = peers->services->settings;
+    const struct settings *settings = services_settings(peers->services);
+    const struct rule_set *rule_set = peers->rule_set;
     struct registry *registry = &peers->registry;
     struct peer *current = registry_find(registry, entry->handle, address_is_ipv4(&entry->address));
     if (current) {
@@ -220,7 +261,7 @@ static struct problem test_and_list(struct peers *peers, const struct rule_set *
     if (moves)
         quota_use(&peers->moves, network, settings->peers.lease, caller->now.steady);
     struct peer *peer = registry_put(registry, current, entry);
-    journal_add_entry(&peers->changes, peer, caller->now.wall);
+    journal_add_entry(&peers->journal, peer, caller->now.wall);
     fill_lease(peer, caller->now, lease);
     return NO_PROBLEM;
 }
@@ -228,7 +269,7 @@ static struct problem test_and_list(struct peers *peers, const struct rule_set *
 struct problem peers_register(struct peers *peers, const struct registration *registration,
                               const struct caller *caller, struct arena *arena, struct lease *lease)
 {
-    const struct settings *settings = peers->services->settings;
+    const struct settings *settings = services_settings(peers->services);
     struct registry_entry entry = {
         .handle = secret_handle(&peers->services->secret, &registration->id),
         .address = caller->address,
@@ -237,7 +278,7 @@ struct problem peers_register(struct peers *peers, const struct registration *re
         .version = &registration->version,
         .expires = caller->now.steady + settings->peers.lease,
     };
-    const int64_t renew = peers_renew_every(settings) / SECOND;
+    const int64_t renew = settings_renew_interval(settings) / SECOND;
     struct random jitter = {entry.handle ^ (uint64_t)caller->now.steady};
     *lease = (struct lease){
         .address = caller->address,
@@ -247,12 +288,9 @@ struct problem peers_register(struct peers *peers, const struct registration *re
         .contacts.items = arena_alloc(arena, MAX_CONTACTS, sizeof(struct contact)),
     };
 
-    const struct rule_set *rule_set = rules_hold(peers->services->rules);
     peers_lock(peers, caller->now);
-    const struct problem problem =
-        test_and_list(peers, rule_set, registration, &entry, caller, lease);
-    pthread_mutex_unlock(&peers->lock);
-    rules_release(peers->services->rules);
+    const struct problem problem = test_and_list(peers, registration, &entry, caller, lease);
+    peers_unlock(peers);
     return problem;
 }
 
@@ -262,5 +300,5 @@ void peers_leave(struct peers *peers, const struct uuid *id)
     prober_cancel(peers->prober, id);
     pthread_mutex_lock(&peers->lock);
     remove_peer(peers, handle);
-    pthread_mutex_unlock(&peers->lock);
+    peers_unlock(peers);
 }

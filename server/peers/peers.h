@@ -6,7 +6,9 @@
 
 #include "base/types/caller.h"
 #include "base/types/version.h"
+#include "server/rules/rules.h"
 #include "server/services.h"
+#include "server/types/slice.h"
 
 struct peers;
 
@@ -33,13 +35,6 @@ struct lease {
     ARRAY_OF(struct contact) contacts;
 };
 
-/* Selects peers. A member that is not given selects all. */
-struct slice {
-    struct name channel;
-    struct version version; /* stands for its line */
-    uint16_t country;
-};
-
 /* The peers of one channel and exact version in one country. */
 struct headcount {
     struct name channel;
@@ -53,17 +48,14 @@ struct headcounts {
     size_t count;
 };
 
-/* How often peers are told to renew: peers.renew, unless a lease would be over by then. */
-static inline int64_t peers_renew_every(const struct settings *settings)
-{
-    return settings->peers.renew < settings->peers.lease ? settings->peers.renew
-                                                         : MAX(settings->peers.lease / 3, SECOND);
-}
-
 /* Takes up the leases that are still running. */
-struct problem peers_open(const struct services *services, struct peers **peers);
+struct problem peers_open(const struct services *services, struct rules *rules,
+                          struct peers **peers);
 /* After the store has stopped. */
 void peers_close(struct peers *peers);
+
+/* Writes the journal, and removes the peers whose leases have ended. */
+periodic_task peers_tick;
 
 /* Registers or renews. The contacts go into the arena. A peer that must first be reached gets a
  * lease with no time and no contacts, and is listed as soon as it has been. */

@@ -21,7 +21,7 @@ bool peers_identify(struct peers *peers, const struct uuid *id, struct instant n
         *channel = channel_of(peer->version_group, arena);
         *version = peer->version_group->version;
     }
-    pthread_mutex_unlock(&peers->lock);
+    peers_unlock(peers);
     return peer != NULL;
 }
 
@@ -43,7 +43,7 @@ int64_t peers_count(struct peers *peers, const struct slice *slice, struct insta
         TABLE_EACH (country, &version_group->countries)
             count += !slice->country || country->key == slice->country ? country->number : 0;
     }
-    pthread_mutex_unlock(&peers->lock);
+    peers_unlock(peers);
     return (int64_t)count;
 }
 
@@ -63,7 +63,7 @@ struct headcounts peers_headcounts(struct peers *peers, const struct slice *slic
                     (struct headcount){channel, version_group->version, (uint16_t)country->key,
                                        (int64_t)country->number};
     }
-    pthread_mutex_unlock(&peers->lock);
+    peers_unlock(peers);
     return counts;
 }
 
@@ -75,9 +75,8 @@ struct search_state {
     struct peer_matches roll;
 };
 
-static void match_peer(void *context, const struct peer *peer)
+static void match_peer(struct search_state *call, const struct peer *peer)
 {
-    struct search_state *call = context;
     const struct peer_search *search = call->search;
     if ((search->handle && *search->handle != peer->handle) ||
         (search->range && !address_in_range(&peer->address, search->range)) ||
@@ -102,7 +101,8 @@ struct peer_matches peers_search(struct peers *peers, const struct peer_search *
 {
     struct search_state call = {peers, search, now, arena};
     peers_lock(peers, now);
-    peers_each(peers, match_peer, &call);
-    pthread_mutex_unlock(&peers->lock);
+    LIST_EACH (link, &peers->registry.by_expiry)
+        match_peer(&call, CONTAINER_OF(link, struct peer, by_expiry));
+    peers_unlock(peers);
     return call.roll;
 }

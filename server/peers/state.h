@@ -1,4 +1,4 @@
-/* The inside of the peers, for peers.c and queries.c. */
+/* The private state of the peers, shared by peers.c and queries.c. */
 #pragma once
 
 #include "base/buffer.h"
@@ -10,30 +10,23 @@
 
 struct peers {
     const struct services *services;
+    struct rules *rules;
     struct prober *prober;
 
-    /* The store's thread alone. */
-    struct buffer unwritten;
+    /* Only the store's thread uses these. */
+    struct buffer unwritten; /* journal entries that are taken from `journal`, but not committed */
     int64_t write_due;
-    uint64_t denials; /* the fingerprint of the deny_address rules that were last acted on */
 
-    pthread_mutex_t lock; /* for what follows. Whoever also holds the rules takes those first */
+    pthread_mutex_t lock;            /* guards all that follows. app.h gives the order of locks */
+    const struct rule_set *rule_set; /* the rules that registrations are tested against */
     struct registry registry;
-    struct quota moves;
-    struct buffer changes;
+    struct quota moves;    /* for each network, how often its peers changed their neighbours */
+    struct buffer journal; /* what has changed since it was last written */
+    size_t announced_count;
 };
 
-/* Whoever looks at the registry sees no lease that is over. */
-static inline void peers_lock(struct peers *peers, struct instant now)
-{
-    pthread_mutex_lock(&peers->lock);
-    registry_expire(&peers->registry, now.steady, SIZE_MAX);
-}
+/* Takes the lock, and removes the peers whose leases have ended by `now`. */
+void peers_lock(struct peers *peers, struct instant now);
 
-/* With the lock held: every endpoint, the one whose lease ends first first. */
-static inline void peers_each(const struct peers *peers,
-                              void (*visit)(void *context, const struct peer *peer), void *context)
-{
-    LIST_EACH (link, &peers->registry.by_expiry)
-        visit(context, CONTAINER_OF(link, struct peer, by_expiry));
-}
+/* Releases the lock, after announcing CHANGE_PEER_COUNT if peers came or went. */
+void peers_unlock(struct peers *peers);

@@ -8,13 +8,9 @@ enum {
     MAX_KEYS = 32,
 };
 
-struct repository *releases_hold(struct releases *releases)
+const struct repository *releases_hold(struct releases *releases)
 {
-    pthread_mutex_lock(&releases->lock);
-    struct repository *repository = releases->repository;
-    repository->role_keys++;
-    pthread_mutex_unlock(&releases->lock);
-    return repository;
+    return snapshot_hold(&releases->repository);
 }
 
 const struct blob_store *releases_blob_store(const struct releases *releases)
@@ -22,45 +18,60 @@ const struct blob_store *releases_blob_store(const struct releases *releases)
     return &releases->blob_store;
 }
 
-struct change {
-    struct releases *releases;
+struct release_job {
     releases_writer *write;
     void *context;
-    struct repository *after;
 };
 
-static struct problem write_change(void *context, struct db *db, struct instant now)
+static struct problem run_writer(void *context, struct transaction *transaction)
 {
-    struct change *change = context;
-    struct repository *before = repository_load(db);
-    const struct problem problem = change->write(change->context, before, db, now);
-    repository_drop(before);
-    change->after = problem.code ? NULL : repository_load(db);
+    const struct release_job *job = context;
+    const struct repository *before = repository_load(transaction->db);
+    const struct problem problem =
+        job->write(job->context, before, transaction->db, transaction->now);
+    snapshot_release(before);
+    transaction_add_change(transaction, CHANGE_RELEASES);
     return problem;
-}
-
-static void finish_change(void *context, bool committed)
-{
-    const struct change *change = context;
-    struct releases *releases = change->releases;
-    struct repository *unwanted = committed ? releases->repository : change->after;
-    pthread_mutex_lock(&releases->lock);
-    if (committed)
-        releases->repository = change->after;
-    pthread_mutex_unlock(&releases->lock);
-    repository_drop(unwanted);
 }
 
 struct problem releases_change(struct releases *releases, releases_writer *write, void *context)
 {
-    struct change change = {releases, write, context};
-    return store_run(releases->services->store, write_change, finish_change, &change);
+    return store_run(releases->services->store, run_writer, &(struct release_job){write, context});
+}
+
+static struct problem read_repository(void *context, struct transaction *transaction)
+{
+    const struct repository **repository = context;
+    *repository = repository_load(transaction->db);
+    return NO_PROBLEM;
+}
+
+/* If the database cannot be read, the old snapshot stays, and releases_tick() tries again. */
+static struct problem reload(struct releases *releases)
+{
+    const struct repository *repository = NULL;
+    const struct problem problem =
+        store_run_here(releases->services->store, read_repository, &repository);
+    releases->reload_needed = problem.code != PROBLEM_NONE;
+    if (problem.code)
+        snapshot_release(repository);
+    else
+        snapshot_publish(&releases->repository, repository);
+    return problem;
+}
+
+/* CHANGE_RELEASES has no data, so that the server's signing keys never leave the database. */
+static void apply_change(void *releases, const struct change *change)
+{
+    (void)change;
+    reload(releases);
 }
 
 void releases_sign_online(struct db *db, int64_t wall)
 {
-    struct repository *repository = repository_load(db);
-    struct arena *arena = &repository->arena;
+    const struct repository *repository = repository_load(db);
+    struct arena scratch = {0};
+    struct arena *arena = &scratch;
     const struct signed_file *targets = repository_signed_file(repository, TUF_TARGETS, 0);
     struct tuf_metadata root;
     bool whole = !repository_metadata(repository, arena, TUF_ROOT, &root).code && targets;
@@ -80,13 +91,15 @@ void releases_sign_online(struct db *db, int64_t wall)
     }
     if (!whole)
         db_fail_damaged(db, "repository of releases");
-    repository_drop(repository);
+    arena_free(arena);
+    snapshot_release(repository);
 }
 
 static void warn_of_expiry(const struct releases *releases, int64_t wall)
 {
     for (enum tuf_role role = TUF_ROOT; role <= TUF_TARGETS; role++) {
-        const struct signed_file *file = repository_signed_file(releases->repository, role, 0);
+        const struct signed_file *file =
+            repository_signed_file(snapshot_current(&releases->repository), role, 0);
         char when[TIMESTAMP_SIZE];
         if (file && file->expires - wall < EXPIRY_WARNING)
             log_write(releases->services->log, LOG_WARNING,
@@ -95,23 +108,41 @@ static void warn_of_expiry(const struct releases *releases, int64_t wall)
     }
 }
 
-/* Daily, and when the clock has been set back by more than that. */
-static bool keep_fresh(void *context, struct instant now, bool last)
+static struct problem write_signatures(void *context, struct transaction *transaction)
+{
+    (void)context;
+    releases_sign_online(transaction->db, transaction->now.wall);
+    transaction_add_change(transaction, CHANGE_RELEASES);
+    return NO_PROBLEM;
+}
+
+static struct problem request_reload(void *context, struct transaction *transaction)
+{
+    (void)context;
+    transaction_add_change(transaction, CHANGE_RELEASES);
+    return NO_PROBLEM;
+}
+
+/* Signs once a day, and also when the clock has been set back by more than a day. */
+bool releases_tick(void *context, struct instant now, bool last)
 {
     struct releases *releases = context;
-    const struct signed_file *file = repository_signed_file(releases->repository, TUF_TIMESTAMP, 0);
-    if (last || !file || now.steady < releases->periodic_task_due ||
-        llabs(file->expires - tuf_roles[TUF_TIMESTAMP].lifetime - now.wall) < DAY)
+    struct store *store = releases->services->store;
+    if (last || now.steady < releases->retry_due)
         return false;
-    struct db *db = store_begin(releases->services->store);
-    releases_sign_online(db, now.wall);
-    struct change change = {.releases = releases, .after = repository_load(db)};
-    const bool committed = !store_commit(releases->services->store).code;
-    finish_change(&change, committed);
-    if (committed)
-        warn_of_expiry(releases, now.wall);
+    if (releases->reload_needed) {
+        releases->retry_due = now.steady + SECOND;
+        store_run_here(store, request_reload, NULL);
+        return false;
+    }
+    const struct signed_file *file =
+        repository_signed_file(snapshot_current(&releases->repository), TUF_TIMESTAMP, 0);
+    if (!file || llabs(file->expires - tuf_roles[TUF_TIMESTAMP].lifetime - now.wall) < DAY)
+        return false;
+    if (store_run_here(store, write_signatures, NULL).code)
+        releases->retry_due = now.steady + MINUTE;
     else
-        releases->periodic_task_due = now.steady + MINUTE;
+        warn_of_expiry(releases, now.wall);
     return false;
 }
 
@@ -120,20 +151,19 @@ struct problem releases_open(const struct services *services, struct releases **
     struct releases *releases = *opened = memory_alloc(1, sizeof *releases);
     releases->services = services;
     pthread_mutex_init(&releases->accepting, NULL);
-    pthread_mutex_init(&releases->lock, NULL);
-    TRY(blob_store_open(&releases->arena, services->settings->server.data, &releases->blob_store));
-    releases->repository = repository_load(store_begin(services->store));
-    store_add_periodic_task(services->store, keep_fresh, releases);
-    return store_commit(services->store);
+    snapshot_slot_init(&releases->repository);
+    TRY(blob_store_open(&releases->arena, services_settings(services)->server.data,
+                        &releases->blob_store));
+    store_subscribe(services->store, CHANGE_RELEASES, apply_change, releases);
+    return reload(releases);
 }
 
 void releases_close(struct releases *releases)
 {
     if (!releases)
         return;
-    repository_drop(releases->repository);
+    snapshot_slot_free(&releases->repository);
     pthread_mutex_destroy(&releases->accepting);
-    pthread_mutex_destroy(&releases->lock);
     arena_free(&releases->arena);
     free(releases);
 }

@@ -15,8 +15,11 @@ struct problem releases_open(const struct services *services, struct releases **
 /* After the store has stopped. */
 void releases_close(struct releases *releases);
 
-/* The present catalogue, until repository_drop(). */
-struct repository *releases_hold(struct releases *releases);
+/* Keeps the snapshot and the timestamp signed. */
+periodic_task releases_tick;
+
+/* The present catalogue, until snapshot_release(). */
+const struct repository *releases_hold(struct releases *releases);
 
 const struct blob_store *releases_blob_store(const struct releases *releases);
 

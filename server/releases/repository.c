@@ -12,24 +12,23 @@ static int order_releases(const void *a, const void *b)
     return order ? order : strcmp(first->platform.text, second->platform.text);
 }
 
-struct repository *repository_load(struct db *db)
+static void free_repository(void *snapshot)
+{
+    struct repository *repository = snapshot;
+    arena_free(&repository->arena);
+    free(repository);
+}
+
+const struct repository *repository_load(struct db *db)
 {
     struct repository *repository = memory_alloc(1, sizeof *repository);
-    repository->role_keys = 1;
+    snapshot_init(&repository->snapshot, free_repository);
     repository->releases = db_releases_all(db, &repository->arena);
     repository->signed_files = db_signed_files(db, &repository->arena);
     repository->keys = db_online_keys(db, &repository->arena);
     memory_sort(repository->releases.items, repository->releases.count, sizeof(struct release),
                 order_releases);
     return repository;
-}
-
-void repository_drop(struct repository *repository)
-{
-    if (!repository || --repository->role_keys)
-        return;
-    arena_free(&repository->arena);
-    free(repository);
 }
 
 const struct signed_file *repository_signed_file(const struct repository *repository,

@@ -1,6 +1,7 @@
 /* All that is published, at one moment. A catalogue never changes: each change makes a new one. */
 #pragma once
 
+#include "base/snapshot.h"
 #include "base/types/uuid.h"
 #include "db/releases.h"
 
@@ -8,17 +9,15 @@
 #define EXPIRY_WARNING (90 * DAY)
 
 struct repository {
+    struct snapshot snapshot;
     struct arena arena;
-    atomic_size_t role_keys;
     struct release_list releases; /* the newest version first, then by platform */
     struct signed_files signed_files;
     struct online_keys keys;
 };
 
-/* The caller holds it. */
-struct repository *repository_load(struct db *db);
-/* Lets go of it. The last holder frees it. */
-void repository_drop(struct repository *repository);
+/* Returns a new snapshot, which the caller releases with snapshot_release(). */
+const struct repository *repository_load(struct db *db);
 
 /* With version 0, the latest. Each gives NULL if there is none. */
 const struct signed_file *repository_signed_file(const struct repository *repository,

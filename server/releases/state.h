@@ -9,10 +9,12 @@ struct releases {
     const struct services *services;
     struct arena arena;
     struct blob_store blob_store;
-    int64_t periodic_task_due; /* steady; the store thread's */
-    pthread_mutex_t accepting; /* held from the check of a handover to its commit */
-    pthread_mutex_t lock;      /* for the pointer, which only the store's thread sets */
-    struct repository *repository;
+    struct snapshot_slot repository;
+    pthread_mutex_t accepting; /* held from the check of signed metadata until its commit */
+
+    /* Only the store's thread uses these. */
+    bool reload_needed;
+    int64_t retry_due; /* on the steady clock */
 };
 
 /* Refuses, or writes. `before` is what the transaction holds so far. */

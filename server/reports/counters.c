@@ -1,17 +1,5 @@
 #include "server/reports/counters.h"
 
-#include <strings.h>
-
-int counters_index(const struct settings *settings, const char *name)
-{
-    for (size_t i = 0; i < settings->census.counters.count; i++) {
-        const char *known = settings->census.counters.items[i];
-        if ((known[0] | 0x20) == (name[0] | 0x20) && strcasecmp(known, name) == 0)
-            return (int)i;
-    }
-    return -1;
-}
-
 int counters_place(const struct counter_ids *ids, uint64_t id)
 {
     for (size_t i = 0; i < ids->count; i++)

@@ -10,9 +10,6 @@ struct counter_ids {
     size_t count;
 };
 
-/* The place of a name in census.counters, ASCII case aside, or -1. */
-int counters_index(const struct settings *settings, const char *name);
-
 /* The place of the counter whose name has this id, or -1. */
 int counters_place(const struct counter_ids *ids, uint64_t id);
 

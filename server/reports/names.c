@@ -1,10 +1,13 @@
+/* CHANGE_NAME_HELD is a name's id, kind, spelling and key. CHANGE_NAMES_RELEASED is a list of ids.
+ */
 #include "server/reports/names.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum {
-    ROW_BYTES = 40,
+    ROW_BYTES = 40, /* about what a stored name takes beside its texts */
 };
 
 uint64_t names_hash(const struct names *names, enum name_kind kind, const char *key)
@@ -12,7 +15,7 @@ uint64_t names_hash(const struct names *names, enum name_kind kind, const char *
     return secret_hash_text(names->secret, key) + kind;
 }
 
-static struct known_name *remember(struct names *names, const struct name_row *row)
+static struct known_name *add(struct names *names, const struct name_row *row)
 {
     const size_t shown_size = strlen(row->name.shown) + 1;
     const size_t key_size = strlen(row->name.key) + 1;
@@ -22,34 +25,98 @@ static struct known_name *remember(struct names *names, const struct name_row *r
     known->name.shown = memcpy(texts, row->name.shown, shown_size);
     known->name.key = memcpy(texts + shown_size, row->name.key, key_size);
     known->hash = names_hash(names, row->kind, row->name.key);
-    known->next_uncommitted = names->uncommitted;
-    names->uncommitted = known;
     table_set_pointer(&names->by_hash, known->hash, known);
     table_set_pointer(&names->by_id, (uint64_t)known->id, known);
     names->bytes_added += (int64_t)(ROW_BYTES + shown_size + 2 * key_size);
     return known;
 }
 
-static void forget(struct names *names, struct known_name *known)
+static void drop(struct names *names, struct known_name *known)
 {
     table_set_pointer(&names->by_hash, known->hash, NULL);
     table_set_pointer(&names->by_id, (uint64_t)known->id, NULL);
-    names->lately[(uint64_t)known->id % LATELY_FOUND] = NULL;
+    names->cache[(uint64_t)known->id % NAME_CACHE_SIZE] = NULL;
     free(known);
+}
+
+struct uncommitted_names {
+    struct names *names;
+    struct known_name *first;
+};
+
+static void end_uncommitted(void *state, bool committed)
+{
+    const struct uncommitted_names *uncommitted = state;
+    for (struct known_name *known = uncommitted->first, *next; known && !committed; known = next) {
+        next = known->next_uncommitted;
+        drop(uncommitted->names, known);
+    }
+}
+
+static const struct pending_type uncommitted_type = {sizeof(struct uncommitted_names),
+                                                     end_uncommitted};
+
+/* The name enters memory before the commit, because the job needs its address. No other thread can
+ * reach it until a change that refers to it has been applied. */
+static struct known_name *add_uncommitted(struct names *names, struct transaction *transaction,
+                                          const struct name_row *row)
+{
+    struct buffer *data = transaction_add_change(transaction, CHANGE_NAME_HELD);
+    pack_number(data, (uint64_t)row->id);
+    pack_number(data, row->kind);
+    pack_text(data, row->name.shown);
+    pack_text(data, row->name.key);
+
+    struct uncommitted_names *uncommitted = transaction_pending(transaction, &uncommitted_type);
+    struct known_name *known = add(names, row);
+    known->next_uncommitted = uncommitted->first;
+    *uncommitted = (struct uncommitted_names){names, known};
+    return known;
+}
+
+static void apply_held(void *context, const struct change *change)
+{
+    struct names *names = context;
+    struct unpacker from = change_unpacker(change);
+    struct name_row row = {.id = (int64_t)unpack_number(&from)};
+    row.kind = (enum name_kind)unpack_number(&from);
+    row.name.shown = unpack_text(&from);
+    row.name.key = unpack_text(&from);
+    assert(!from.damaged);
+    if (!table_pointer(&names->by_id, (uint64_t)row.id))
+        add(names, &row);
+}
+
+static void apply_released(void *context, const struct change *change)
+{
+    struct names *names = context;
+    for (struct unpacker from = change_unpacker(change); from.left;) {
+        struct known_name *known = table_pointer(&names->by_id, unpack_number(&from));
+        assert(known);
+        drop(names, known);
+    }
 }
 
 static void load_row(void *names, const struct name_row *row)
 {
-    remember(names, row);
+    add(names, row);
 }
 
-void names_load(struct names *names, const struct secret *secret, struct db *db)
+static struct problem load(void *names, struct transaction *transaction)
 {
-    *names = (struct names){.secret = secret};
-    db_names_each_held(db, load_row, names);
+    db_names_each_held(transaction->db, load_row, names);
+    return NO_PROBLEM;
 }
 
-void names_free(struct names *names)
+struct problem names_open(struct names *names, const struct secret *secret, struct store *store)
+{
+    names->secret = secret;
+    store_subscribe(store, CHANGE_NAME_HELD, apply_held, names);
+    store_subscribe(store, CHANGE_NAMES_RELEASED, apply_released, names);
+    return store_run_here(store, load, names);
+}
+
+void names_close(struct names *names)
 {
     table_free_with_values(&names->by_hash);
     table_free(&names->by_id);
@@ -60,57 +127,35 @@ struct known_name *names_find(const struct names *names, uint64_t hash)
     return table_pointer(&names->by_hash, hash);
 }
 
-struct known_name *names_intern(struct names *names, struct db *db, enum name_kind kind,
-                                const struct name *name)
+struct known_name *names_intern(struct names *names, struct transaction *transaction,
+                                enum name_kind kind, const struct name *name)
 {
     struct known_name *known = names_find(names, names_hash(names, kind, name->key));
     if (known)
         return known;
-    const struct name_row row = db_names_hold(db, kind, name);
-    return remember(names, row.id ? &row : &(struct name_row){0, kind, *name});
+    const struct name_row row = db_names_hold(transaction->db, kind, name);
+    return add_uncommitted(names, transaction, row.id ? &row : &(struct name_row){0, kind, *name});
 }
 
-struct known_name *names_search_id(struct names *names, struct db *db, int64_t id)
+struct known_name *names_search_id(struct names *names, struct transaction *transaction, int64_t id)
 {
-    struct known_name **lately = &names->lately[(uint64_t)id % LATELY_FOUND];
-    *lately = table_pointer(&names->by_id, (uint64_t)id);
-    if (*lately)
-        return *lately;
-    const struct name_row row = db_names_hold_id(db, id);
-    return row.id ? remember(names, &row) : NULL;
+    struct known_name **cached = &names->cache[(uint64_t)id % NAME_CACHE_SIZE];
+    *cached = table_pointer(&names->by_id, (uint64_t)id);
+    if (*cached || !transaction)
+        return *cached;
+    const struct name_row row = db_names_hold_id(transaction->db, id);
+    return row.id ? add_uncommitted(names, transaction, &row) : NULL;
 }
 
-void names_settle(struct names *names, bool committed)
+void names_release_unmarked(struct names *names, struct transaction *transaction, int64_t position)
 {
-    while (!committed && names->uncommitted) {
-        struct known_name *known = names->uncommitted;
-        names->uncommitted = known->next_uncommitted;
-        forget(names, known);
-    }
-    names->uncommitted = NULL;
-}
-
-void names_release_unmarked(const struct names *names, struct db *db, int64_t position)
-{
-    TABLE_EACH (slot, &names->by_hash) {
-        const struct known_name *known = slot->pointer;
-        if (!known->marked)
-            db_names_release(db, known->id, position);
-    }
-}
-
-void names_sweep(struct names *names, bool committed)
-{
-    names_settle(names, committed);
-    struct arena arena = {0};
-    ARRAY_OF(void *) released = {0};
+    struct buffer *data = transaction_add_change(transaction, CHANGE_NAMES_RELEASED);
     TABLE_EACH (slot, &names->by_hash) {
         struct known_name *known = slot->pointer;
-        if (committed && !known->marked)
-            *ARENA_PUSH(&arena, released) = known;
+        if (!known->marked) {
+            db_names_release(transaction->db, known->id, position);
+            pack_number(data, (uint64_t)known->id);
+        }
         known->marked = false;
     }
-    for (size_t i = 0; i < released.count; i++)
-        forget(names, released.items[i]);
-    arena_free(&arena);
 }

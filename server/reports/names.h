@@ -1,56 +1,67 @@
-/* The names that are in use, each with the number that stands for it on disk and its first
- * spelling. For the store's thread, inside a transaction. Where that has failed, a name may come
- * back with the id 0. */
+/* Stored reports and series refer to names (of species, channels, versions and counters) by number.
+ * This module holds the names that are in use, and finds them by text or by number. A name that no
+ * live report uses is released from memory at the next sample, and stays in the database for as
+ * long as a stored report or a series refers to it.
+ *
+ * Only the store's thread may call, unless a function's comment says otherwise. A name that a job
+ * brings into memory is dropped again if its transaction fails. In a transaction that has already
+ * failed, a new name has the id 0. */
 #pragma once
 
 #include "base/table.h"
 #include "db/names.h"
+#include "server/store/store.h"
 
-/* Its texts and id never change, so any thread may read them while the totals use it. */
+/* Its id and texts never change, so any thread may read them while the totals refer to it. */
 struct known_name {
     int64_t id;
-    struct name name;
+    struct name name; /* as it was first spelled */
     uint64_t hash;
-    bool marked;
+    bool marked; /* set by a sample that uses it: see names_release_unmarked() */
     struct known_name *next_uncommitted;
 };
 
 enum {
-    LATELY_FOUND = 1024,
+    NAME_CACHE_SIZE = 1024,
 };
 
 struct names {
     const struct secret *secret;
     struct table by_hash;
     struct table by_id;
-    struct known_name *lately[LATELY_FOUND]; /* by the id's low bits: a start looks up 20 million */
-    struct known_name *uncommitted;
-    int64_t bytes_added; /* grows by about the disk space of each name that is taken up */
+    /* By the low bits of the id. A start with a million peers looks up 20 million names. */
+    struct known_name *cache[NAME_CACHE_SIZE];
+    int64_t bytes_added; /* grows by about the disk space of each name that enters memory */
 };
 
-void names_load(struct names *names, const struct secret *secret, struct db *db);
-void names_free(struct names *names);
+/* Fills a zeroed struct with the names in use, and subscribes it to their changes. */
+struct problem names_open(struct names *names, const struct secret *secret, struct store *store);
+void names_close(struct names *names);
 
 /* Any thread. */
 uint64_t names_hash(const struct names *names, enum name_kind kind, const char *key);
-/* NULL for a name that is not in use. */
+
+/* Returns the name with that hash, or NULL if it is not in memory. */
 struct known_name *names_find(const struct names *names, uint64_t hash);
 
-struct known_name *names_intern(struct names *names, struct db *db, enum name_kind kind,
-                                const struct name *name);
+/* Returns the name, which it first adds to the database and to memory if need be. */
+struct known_name *names_intern(struct names *names, struct transaction *transaction,
+                                enum name_kind kind, const struct name *name);
 
-struct known_name *names_search_id(struct names *names, struct db *db, int64_t id);
+/* The part of names_by_id() that is not inline. */
+struct known_name *names_search_id(struct names *names, struct transaction *transaction,
+                                   int64_t id);
 
-/* NULL if there is no such name. */
-static inline struct known_name *names_by_id(struct names *names, struct db *db, int64_t id)
+/* Returns the name with that id, or NULL. It brings a released name back into memory, unless
+ * `transaction` is NULL. */
+static inline struct known_name *names_by_id(struct names *names, struct transaction *transaction,
+                                             int64_t id)
 {
-    struct known_name *known = names->lately[(uint64_t)id % LATELY_FOUND];
-    return known && known->id == id ? known : names_search_id(names, db, id);
+    struct known_name *known = names->cache[(uint64_t)id % NAME_CACHE_SIZE];
+    return known && known->id == id ? known : names_search_id(names, transaction, id);
 }
 
-/* After each transaction that may have interned a name. */
-void names_settle(struct names *names, bool committed);
-
-/* Mark what is still in use, release the rest in a transaction, and sweep after it. */
-void names_release_unmarked(const struct names *names, struct db *db, int64_t position);
-void names_sweep(struct names *names, bool committed);
+/* Releases every name that is not marked, and clears the marks. `position` is the end of the report
+ * log. The names leave memory when the change is applied, so the caller must have added the change
+ * that takes them out of the totals before this call. */
+void names_release_unmarked(struct names *names, struct transaction *transaction, int64_t position);

@@ -25,8 +25,8 @@ void stored_report_pack_species(struct buffer *out, const struct stored_report *
     }
 }
 
-void stored_report_pack(struct buffer *out, struct stored_report *stored,
-                        const struct counter_ids *counters, struct arena *arena)
+void stored_report_pack(struct buffer *out, const struct stored_report *stored,
+                        const struct counter_ids *counters)
 {
     char version[VERSION_TEXT_SIZE];
     pack_hash(out, stored->digest);
@@ -45,17 +45,14 @@ void stored_report_pack(struct buffer *out, struct stored_report *stored,
         pack_number(out, (uint64_t)counters->ids[i]);
 
     pack_number(out, stored->species.count);
-    const size_t start = out->length;
     stored_report_pack_species(out, stored);
-    stored->packed.length = out->length - start;
-    stored->packed.data = arena_copy(arena, out->data + start, stored->packed.length);
 }
 
-static inline struct known_name *name_of(uint64_t id, struct names *names, struct db *db,
-                                         struct arena *arena)
+static inline struct known_name *name_of(uint64_t id, struct names *names,
+                                         struct transaction *transaction, struct arena *arena)
 {
     if (names)
-        return names_by_id(names, db, (int64_t)id);
+        return names_by_id(names, transaction, (int64_t)id);
     struct known_name *bare = arena_alloc(arena, 1, sizeof *bare);
     bare->id = (int64_t)id;
     return bare;
@@ -82,11 +79,12 @@ static void unpack_places(struct unpacker *from, const struct counter_ids *count
 }
 
 static bool unpack_species(struct unpacker from, const struct places *places, struct names *names,
-                           struct db *db, struct arena *arena, struct stored_report *stored)
+                           struct transaction *transaction, struct arena *arena,
+                           struct stored_report *stored)
 {
     for (size_t i = 0; i < stored->species.count; i++) {
         struct species_count *species_count = &stored->species.items[i];
-        species_count->species = name_of(unpack_number(&from), names, db, arena);
+        species_count->species = name_of(unpack_number(&from), names, transaction, arena);
         species_count->population = unpack_number(&from);
         const uint64_t listed = unpack_number(&from);
         if (!species_count->species || listed >> places->count)
@@ -103,14 +101,14 @@ static bool unpack_species(struct unpacker from, const struct places *places, st
     return !from.damaged && !from.left;
 }
 
-bool stored_report_unpack(struct span bytes, struct names *names, struct db *db,
+bool stored_report_unpack(struct span bytes, struct names *names, struct transaction *transaction,
                           const struct counter_ids *counters, struct arena *arena,
                           struct stored_report *stored)
 {
     struct unpacker from = {(const uint8_t *)bytes.data, bytes.length, false};
     *stored = (struct stored_report){.digest = unpack_hash(&from)};
     stored->tick = (int64_t)unpack_number(&from);
-    stored->channel = name_of(unpack_number(&from), names, db, arena);
+    stored->channel = name_of(unpack_number(&from), names, transaction, arena);
     const char *version = unpack_text(&from);
     struct places places = {0};
     unpack_places(&from, counters, &places);
@@ -122,21 +120,14 @@ bool stored_report_unpack(struct span bytes, struct names *names, struct db *db,
         stored->packed = (struct span){(const char *)from.next, from.left};
 
     stored_report_make_species(stored, count, counters, arena);
-    return unpack_species(from, &places, names, db, arena, stored);
+    return unpack_species(from, &places, names, transaction, arena, stored);
 }
 
-const char *stored_report_line_key(const struct settings *settings, const struct version *version,
-                                   char key[VERSION_TEXT_SIZE])
-{
-    const struct version line = version_line(version, (size_t)settings->peers.version_parts);
-    return version->count && line.count ? version_format(&line, key) : NULL;
-}
-
-struct known_name *stored_report_line(struct names *names, struct db *db,
+struct known_name *stored_report_line(struct names *names, struct transaction *transaction,
                                       const struct settings *settings,
                                       const struct version *version)
 {
     char text[VERSION_TEXT_SIZE];
-    const char *key = stored_report_line_key(settings, version, text);
-    return key ? names_intern(names, db, NAME_LINE, &(struct name){key, key}) : NULL;
+    const char *key = settings_line_key(settings, version, text);
+    return key ? names_intern(names, transaction, NAME_LINE, &(struct name){key, key}) : NULL;
 }

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/quota.h"
-#include "server/rules/report.h"
 #include "server/settings/settings.h"
+#include "server/types/report.h"
 
 enum action {
     ACTION_CALL = 1 << 0, /* any request, before its body is read */

@@ -110,25 +110,3 @@ struct problem rules_test(const struct rule_set *rule_set, const struct settings
     TRY(rising_tick(attempt));
     return min_gap(settings, attempt);
 }
-
-static struct problem test_current(const struct services *services, const struct attempt *attempt)
-{
-    const struct problem problem =
-        test_kinds(rules_hold(services->rules), services->settings, attempt);
-    rules_release(services->rules);
-    return problem;
-}
-
-struct problem rules_admit(const struct services *services, const struct caller *caller)
-{
-    return test_current(services, &(struct attempt){ACTION_CALL, {.address = &caller->address}});
-}
-
-struct problem rules_allow_name(const struct services *services, const struct caller *caller,
-                                const char *field, const struct name *name)
-{
-    struct new_name given = {field, *name};
-    return test_current(
-        services,
-        &(struct attempt){ACTION_CREATE, {.address = &caller->address}, .names = {&given, 1}});
-}

@@ -72,10 +72,7 @@ static struct problem parse_scope(struct rule *rule, struct arena *arena)
 
 struct problem rule_parse(struct arena *arena, const struct rule_row *row, struct rule *rule)
 {
-    *rule = (struct rule){.row = *row,
-                          .saved_refusals = row->refusals,
-                          .refusals = arena_alloc(arena, 1, sizeof *rule->refusals)};
-    atomic_init(rule->refusals, row->refusals);
+    *rule = (struct rule){.row = *row};
     while (rule->kind < RULE_KINDS && strcmp(rule_kind_names[rule->kind], row->kind) != 0)
         rule->kind++;
     if (rule->kind == RULE_KINDS)

@@ -33,6 +33,13 @@ enum scope {
     SCOPE_ALL,
 };
 
+/* Shared by every rule set that has the rule, so that no refusal is lost when a set is replaced. */
+struct refusal_count {
+    _Atomic int64_t count;
+    int64_t saved; /* the count in the database; only the store's thread uses it */
+    atomic_size_t rule_sets;
+};
+
 struct rule {
     struct rule_row row;
     enum rule_kind kind;
@@ -50,9 +57,8 @@ struct rule {
     struct version version;
     ARRAY_OF(const char *) words;
 
-    _Atomic int64_t *refusals;
-    int64_t saved_refusals;  /* the store's thread alone */
-    const struct rule *next; /* in the rulebook's index */
+    struct refusal_count *refusals; /* NULL in a rule that is in no rule set */
+    const struct rule *next;        /* in the rulebook's index */
 };
 
 struct rule_set;
@@ -101,7 +107,7 @@ bool rule_parse_target(struct rule *rule, struct arena *arena, enum scope part, 
 /* Any thread. */
 static inline void rule_count(const struct rule *rule)
 {
-    atomic_fetch_add_explicit(rule->refusals, 1, memory_order_relaxed);
+    atomic_fetch_add_explicit(&rule->refusals->count, 1, memory_order_relaxed);
 }
 
 /* Counts a refusal, and ends its detail with who set the limit: the rule and its reason, or with a

@@ -61,19 +61,41 @@ static void file(struct rule_set *rule_set, struct rule *rule)
         rule_set->first_expiry = MIN(rule_set->first_expiry, rule->row.expires_at);
 }
 
-struct loading {
-    struct rule_set *rule_set;
-    struct db *db;
-};
-
-static void load_row(void *context, const struct rule_row *row)
+static void free_set(void *snapshot)
 {
-    const struct loading *loading = context;
+    struct rule_set *rule_set = snapshot;
+    for (size_t i = 0; i < rule_set->rules.count; i++)
+        if (--rule_set->rules.items[i].refusals->rule_sets == 0)
+            free(rule_set->rules.items[i].refusals);
+    table_free(&rule_set->index);
+    arena_free(&rule_set->arena);
+    free(rule_set);
+}
+
+static struct rule_set *new_set(const struct secret *secret)
+{
+    struct rule_set *rule_set = memory_alloc(1, sizeof *rule_set);
+    snapshot_init(&rule_set->snapshot, free_set);
+    rule_set->first_expiry = INT64_MAX;
+    rule_set->secret = *secret;
+    return rule_set;
+}
+
+/* With NULL for `refusals`, the count starts from the row's. Returns false for an invalid row. */
+static bool add_row(struct rule_set *rule_set, const struct rule_row *row,
+                    struct refusal_count *refusals)
+{
     struct rule rule;
-    if (rule_parse(&loading->rule_set->arena, row, &rule).code)
-        db_fail_damaged(loading->db, "rule");
-    else
-        *ARENA_PUSH(&loading->rule_set->arena, loading->rule_set->rules) = rule;
+    if (rule_parse(&rule_set->arena, row, &rule).code)
+        return false;
+    if (!refusals) {
+        refusals = memory_alloc(1, sizeof *refusals);
+        refusals->count = refusals->saved = row->refusals;
+    }
+    refusals->rule_sets++;
+    rule.refusals = refusals;
+    *ARENA_PUSH(&rule_set->arena, rule_set->rules) = rule;
+    return true;
 }
 
 static int longest_first(const void *a, const void *b)
@@ -81,12 +103,9 @@ static int longest_first(const void *a, const void *b)
     return ORDER(*(const uint8_t *)b, *(const uint8_t *)a);
 }
 
-struct rule_set *rule_set_load(struct db *db, const struct secret *secret, int64_t edition)
+static void build_index(struct rule_set *rule_set)
 {
-    struct rule_set *rule_set = memory_alloc(1, sizeof *rule_set);
-    *rule_set = (struct rule_set){.edition = edition, .first_expiry = INT64_MAX, .secret = *secret};
-    db_rules_each(db, edition, load_row, &(struct loading){rule_set, db});
-    /* A rule on all four parts of a version is narrower than one on three. */
+    /* A rule on all four parts of a version is narrower than one on three, so it goes in later. */
     for (int parts = 0; parts <= VERSION_PARTS; parts++)
         for (size_t i = 0; i < rule_set->rules.count; i++)
             if (rule_set->rules.items[i].version.count == parts)
@@ -94,16 +113,41 @@ struct rule_set *rule_set_load(struct db *db, const struct secret *secret, int64
     for (enum rule_kind kind = 0; kind < RULE_KINDS; kind++)
         memory_sort(rule_set->kinds[kind].range_bits.items, rule_set->kinds[kind].range_bits.count,
                     1, longest_first);
+}
+
+struct rule_loader {
+    struct rule_set *rule_set;
+    struct db *db;
+};
+
+static void load_row(void *context, const struct rule_row *row)
+{
+    const struct rule_loader *loader = context;
+    if (!add_row(loader->rule_set, row, NULL))
+        db_fail_damaged(loader->db, "rule");
+}
+
+const struct rule_set *rule_set_load(struct db *db, const struct secret *secret, int64_t edition)
+{
+    struct rule_set *rule_set = new_set(secret);
+    db_rules_each(db, edition, load_row, &(struct rule_loader){rule_set, db});
+    build_index(rule_set);
     return rule_set;
 }
 
-void rule_set_free(struct rule_set *rule_set)
+const struct rule_set *rule_set_edited(const struct rule_set *before,
+                                       const struct rule_set_edit *edit)
 {
-    if (!rule_set)
-        return;
-    table_free(&rule_set->index);
-    arena_free(&rule_set->arena);
-    free(rule_set);
+    struct rule_set *rule_set = new_set(&before->secret);
+    for (size_t i = 0; i < before->rules.count; i++) {
+        const struct rule *rule = &before->rules.items[i];
+        if (!table_number(&edit->ended, (uint64_t)rule->row.id))
+            add_row(rule_set, &rule->row, rule->refusals);
+    }
+    if (edit->added)
+        add_row(rule_set, edit->added, NULL);
+    build_index(rule_set);
+    return rule_set;
 }
 
 const struct rule *rule_set_search(const struct rule_set *rule_set, enum rule_kind kind,

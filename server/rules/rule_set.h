@@ -3,11 +3,12 @@
  * there is no rule of the kind. */
 #pragma once
 
+#include "base/snapshot.h"
 #include "base/table.h"
 #include "server/rules/rule.h"
 
 struct rule_set {
-    int64_t edition;
+    struct snapshot snapshot;
     ARRAY_OF(struct rule) rules; /* oldest first */
     int64_t first_expiry;        /* or INT64_MAX */
     struct {
@@ -20,8 +21,19 @@ struct rule_set {
     struct arena arena;
 };
 
-struct rule_set *rule_set_load(struct db *db, const struct secret *secret, int64_t edition);
-void rule_set_free(struct rule_set *rule_set);
+/* Both return a new set, which the caller releases with snapshot_release(). */
+
+/* Reads the rules of one edition. A row that is not a valid rule fails the transaction. */
+const struct rule_set *rule_set_load(struct db *db, const struct secret *secret, int64_t edition);
+
+struct rule_set_edit {
+    const struct rule_row *added; /* a valid rule, or NULL */
+    struct table ended;           /* its keys are the ids of the rules to leave out */
+};
+
+/* Copies a set with an edit made to it. The rules that stay keep their counts of refusals. */
+const struct rule_set *rule_set_edited(const struct rule_set *before,
+                                       const struct rule_set_edit *edit);
 
 static inline bool rule_set_has(const struct rule_set *rule_set, enum rule_kind kind)
 {

@@ -1,88 +1,167 @@
+/* Keeps the rule set in force, and adds and ends rules.
+ *
+ * CHANGE_RULES holds the count and the ids of the rules that ended. If a rule was added, its id,
+ * kind, scope, value, reason, time and expiry follow. */
 #include "server/rules/rules.h"
 
+#include <assert.h>
 #include <inttypes.h>
-#include <pthread.h>
 #include <stdlib.h>
 
 #define SAVE_EVERY (5 * SECOND)
-/* Longer than any sample can be taken again. */
+/* An ended rule is kept for longer than any sample can be recomputed. */
 #define ENDED_KEPT_FOR (14 * DAY)
 
 struct rules {
     const struct services *services;
-    pthread_rwlock_t lock; /* only the store's thread replaces the book */
-    struct rule_set *rule_set;
+    struct snapshot_slot current;
+    /* On the steady clock. Only the store's thread uses them. */
     int64_t save_due;
     int64_t expiry_due;
 };
 
 const struct rule_set *rules_hold(struct rules *rules)
 {
-    pthread_rwlock_rdlock(&rules->lock);
-    return rules->rule_set;
+    return snapshot_hold(&rules->current);
 }
 
-void rules_release(struct rules *rules)
+const struct rule_set *rules_current(const struct rules *rules)
 {
-    pthread_rwlock_unlock(&rules->lock);
+    return snapshot_current(&rules->current);
 }
 
-static struct rule_set *load_latest(const struct rules *rules, struct db *db)
+static struct problem test_now(struct rules *rules, const struct attempt *attempt)
 {
-    return rule_set_load(db, &rules->services->secret, db_rules_edition(db));
+    const struct rule_set *rule_set = rules_hold(rules);
+    const struct problem problem =
+        rules_test(rule_set, services_settings(rules->services), attempt);
+    snapshot_release(rule_set);
+    return problem;
 }
 
-/* Takes over the book, and puts it in force if what made it was committed. */
-static void install(struct rules *rules, struct rule_set *rule_set, bool committed)
+struct problem rules_admit(struct rules *rules, const struct caller *caller)
 {
-    if (!committed) {
-        rule_set_free(rule_set);
+    return test_now(rules, &(struct attempt){ACTION_CALL, {.address = &caller->address}});
+}
+
+struct problem rules_allow_name(struct rules *rules, const struct caller *caller, const char *field,
+                                const struct name *name)
+{
+    struct new_name given = {field, *name};
+    return test_now(rules, &(struct attempt){
+                               ACTION_CREATE, {.address = &caller->address}, .names = {&given, 1}});
+}
+
+bool rules_is_blacklisted(struct rules *rules, const struct name *species)
+{
+    const struct rule_set *rule_set = rules_hold(rules);
+    const bool denied =
+        rule_set_find(rule_set, RULE_DENY_SPECIES, &(struct rule_target){.species = species->key});
+    snapshot_release(rule_set);
+    return denied;
+}
+
+const char *rules_why_disabled(struct rules *rules, const struct caller *caller,
+                               const struct version *version, struct arena *arena)
+{
+    const struct rule_set *rule_set = rules_hold(rules);
+    const struct rule *rule = rules_find_denied_version(
+        rule_set, &(struct rule_target){.address = &caller->address}, version);
+    const char *reason = rule ? arena_text(arena, rule->row.reason) : NULL;
+    if (rule)
+        rule_count(rule);
+    snapshot_release(rule_set);
+    return reason;
+}
+
+static void add_change(struct transaction *transaction, const int64_t *ended, size_t ended_count,
+                       const struct rule_row *added)
+{
+    struct buffer *data = transaction_add_change(transaction, CHANGE_RULES);
+    pack_number(data, ended_count);
+    for (size_t i = 0; i < ended_count; i++)
+        pack_number(data, (uint64_t)ended[i]);
+    if (!added)
         return;
+    pack_number(data, (uint64_t)added->id);
+    pack_text(data, added->kind);
+    pack_text(data, added->scope);
+    pack_text(data, added->value);
+    pack_text(data, added->reason);
+    pack_number(data, (uint64_t)added->created_at);
+    pack_number(data, (uint64_t)added->expires_at);
+}
+
+static void apply_change(void *context, const struct change *change)
+{
+    struct rules *rules = context;
+    struct unpacker from = change_unpacker(change);
+    struct rule_set_edit edit = {0};
+    for (uint64_t left = unpack_number(&from); left; left--)
+        table_set_number(&edit.ended, unpack_number(&from), 1);
+    struct rule_row added = {0};
+    if (from.left) {
+        added.id = (int64_t)unpack_number(&from);
+        added.kind = unpack_text(&from);
+        added.scope = unpack_text(&from);
+        added.value = unpack_text(&from);
+        added.reason = unpack_text(&from);
+        added.created_at = (int64_t)unpack_number(&from);
+        added.expires_at = (int64_t)unpack_number(&from);
+        edit.added = &added;
     }
-    struct rule_set *old = rules->rule_set;
-    pthread_rwlock_wrlock(&rules->lock);
-    for (size_t from = 0, to = 0; from < old->rules.count && to < rule_set->rules.count;) {
-        const struct rule *before = &old->rules.items[from];
-        const struct rule *after = &rule_set->rules.items[to];
-        if (before->row.id == after->row.id)
-            *after->refusals = *before->refusals;
-        from += before->row.id <= after->row.id;
-        to += after->row.id <= before->row.id;
+    assert(!from.damaged && !from.left);
+    snapshot_publish(&rules->current, rule_set_edited(rules_current(rules), &edit));
+    table_free(&edit.ended);
+}
+
+static struct problem write_expiries(void *context, struct transaction *transaction)
+{
+    const struct rule_set *rule_set = rules_current(context);
+    int64_t *ended = memory_alloc(rule_set->rules.count, sizeof *ended);
+    size_t count = 0;
+    for (size_t i = 0; i < rule_set->rules.count; i++) {
+        const struct rule_row *row = &rule_set->rules.items[i].row;
+        if (row->expires_at && row->expires_at <= transaction->now.wall)
+            ended[count++] = row->id;
     }
-    rules->rule_set = rule_set;
-    pthread_rwlock_unlock(&rules->lock);
-    rule_set_free(old);
+    db_rules_end_expired(transaction->db, transaction->now.wall);
+    add_change(transaction, ended, count, NULL);
+    free(ended);
+    return NO_PROBLEM;
 }
 
 static void end_expired(struct rules *rules, struct instant now)
 {
-    if (now.wall < rules->rule_set->first_expiry || now.steady < rules->expiry_due)
-        return;
-    struct db *db = store_begin(rules->services->store);
-    db_rules_end_expired(db, now.wall);
-    struct rule_set *rule_set = load_latest(rules, db);
-    const bool committed = !store_commit(rules->services->store).code;
-    install(rules, rule_set, committed);
-    rules->expiry_due = committed ? 0 : now.steady + SECOND;
+    if (now.wall >= rules_current(rules)->first_expiry && now.steady >= rules->expiry_due &&
+        store_run_here(rules->services->store, write_expiries, rules).code)
+        rules->expiry_due = now.steady + SECOND;
 }
 
+static struct problem write_refusals(void *context, struct transaction *transaction)
+{
+    const struct rule_set *rule_set = rules_current(context);
+    for (size_t i = 0; i < rule_set->rules.count; i++) {
+        const struct rule *rule = &rule_set->rules.items[i];
+        if (rule->refusals->saved == rule->refusals->count)
+            continue;
+        rule->refusals->saved = rule->refusals->count;
+        db_rules_set_refusals(transaction->db, rule->row.id, rule->refusals->saved);
+    }
+    return NO_PROBLEM;
+}
+
+/* Refusals are counted in memory and written behind. */
 static void save_refusals(struct rules *rules)
 {
-    struct db *db = NULL;
-    for (size_t i = 0; i < rules->rule_set->rules.count; i++) {
-        struct rule *rule = &rules->rule_set->rules.items[i];
-        if (rule->saved_refusals == *rule->refusals)
-            continue;
-        db = db ? db : store_begin(rules->services->store);
-        rule->saved_refusals = *rule->refusals;
-        db_rules_set_refusals(db, rule->row.id, rule->saved_refusals);
-    }
-    if (db && store_commit(rules->services->store).code)
-        for (size_t i = 0; i < rules->rule_set->rules.count; i++)
-            rules->rule_set->rules.items[i].saved_refusals = -1;
+    if (!store_run_here(rules->services->store, write_refusals, rules).code)
+        return;
+    const struct rule_set *rule_set = rules_current(rules);
+    for (size_t i = 0; i < rule_set->rules.count; i++)
+        rule_set->rules.items[i].refusals->saved = -1;
 }
 
-static bool tick(void *context, struct instant now, bool last)
+bool rules_tick(void *context, struct instant now, bool last)
 {
     struct rules *rules = context;
     end_expired(rules, now);
@@ -93,21 +172,23 @@ static bool tick(void *context, struct instant now, bool last)
     return false;
 }
 
+static struct problem load(void *context, struct transaction *transaction)
+{
+    struct rules *rules = context;
+    struct db *db = transaction->db;
+    snapshot_publish(&rules->current,
+                     rule_set_load(db, &rules->services->secret, db_rules_edition(db)));
+    return NO_PROBLEM;
+}
+
 struct problem rules_open(const struct services *services, struct rules **opened)
 {
     struct rules *rules = *opened = memory_alloc(1, sizeof *rules);
     rules->services = services;
-    /* Otherwise a flood of requests could keep out the very rule that would end it. */
-    pthread_rwlockattr_t writer_first;
-    pthread_rwlockattr_init(&writer_first);
-    pthread_rwlockattr_setkind_np(&writer_first, PTHREAD_RWLOCK_PREFER_WRITER_NONRECURSIVE_NP);
-    pthread_rwlock_init(&rules->lock, &writer_first);
-    pthread_rwlockattr_destroy(&writer_first);
-
-    rules->rule_set = load_latest(rules, store_begin(services->store));
-    TRY(store_commit(services->store));
+    snapshot_slot_init(&rules->current);
+    TRY(store_run_here(services->store, load, rules));
+    store_subscribe(services->store, CHANGE_RULES, apply_change, rules);
     end_expired(rules, clock_now(services->clock));
-    store_add_periodic_task(services->store, tick, rules);
     return NO_PROBLEM;
 }
 
@@ -115,63 +196,48 @@ void rules_close(struct rules *rules)
 {
     if (!rules)
         return;
-    rule_set_free(rules->rule_set);
-    pthread_rwlock_destroy(&rules->lock);
+    snapshot_slot_free(&rules->current);
     free(rules);
 }
 
-struct change {
-    struct rules *rules;
+struct rule_addition {
+    const struct rules *rules;
     struct rule_row *row;
-    struct rule_set *rule_set;
 };
 
-static struct problem write_addition(void *context, struct db *db, struct instant now)
+static struct problem write_addition(void *context, struct transaction *transaction)
 {
-    struct change *change = context;
-    if (change->rules->rule_set->rules.count >= MAX_RULES)
+    const struct rule_addition *addition = context;
+    struct rule_row *row = addition->row;
+    const struct instant now = transaction->now;
+    if (rules_current(addition->rules)->rules.count >= MAX_RULES)
         return problem_of(PROBLEM_RULE_FAILED, "there are %d rules, the limit: delete some first",
                           MAX_RULES);
-    if (change->row->expires_at && change->row->expires_at <= now.wall)
+    if (row->expires_at && row->expires_at <= now.wall)
         return problem_in("expires", PROBLEM_INVALID_FIELD, "expires must be in the future");
-    change->row->created_at = now.wall;
-    change->row->id = db_rules_add(db, change->row);
+    row->created_at = now.wall;
+    row->id = db_rules_add(transaction->db, row);
     const int64_t wall =
-        store_retention_wall(change->rules->services->store, now, CLOCK_JUMP_GRACE);
-    db_rules_drop_ended_before(db, wall - ENDED_KEPT_FOR);
-    change->rule_set = load_latest(change->rules, db);
+        store_retention_wall(addition->rules->services->store, now, CLOCK_JUMP_GRACE);
+    db_rules_drop_ended_before(transaction->db, wall - ENDED_KEPT_FOR);
+    add_change(transaction, NULL, 0, row);
     return NO_PROBLEM;
 }
 
-static struct problem write_removal(void *context, struct db *db, struct instant now)
+static struct problem write_removal(void *context, struct transaction *transaction)
 {
-    struct change *change = context;
-    if (!db_rules_end(db, change->row->id, now.wall))
-        return problem_of(PROBLEM_NOT_FOUND, "there is no rule %" PRId64, change->row->id);
-    change->rule_set = load_latest(change->rules, db);
+    const int64_t *id = context;
+    if (!db_rules_end(transaction->db, *id, transaction->now.wall))
+        return problem_of(PROBLEM_NOT_FOUND, "there is no rule %" PRId64, *id);
+    add_change(transaction, id, 1, NULL);
     return NO_PROBLEM;
 }
 
-static void finish_change(void *context, bool committed)
+/* A subscriber may leave long work, such as a recount, to its periodic task. */
+static struct problem run_and_wait(const struct rules *rules, job_function *write, void *context)
 {
-    const struct change *change = context;
-    install(change->rules, change->rule_set, committed);
-}
-
-static struct problem write_nothing(void *context, struct db *db, struct instant now)
-{
-    (void)context;
-    (void)db;
-    (void)now;
-    return NO_PROBLEM;
-}
-
-/* Subjects notice a new edition in their chores, and those run before the next job. */
-static struct problem make_change(struct rules *rules, struct rule_row *row,
-                                  struct problem (*write)(void *, struct db *, struct instant))
-{
-    TRY(store_run(rules->services->store, write, finish_change, &(struct change){rules, row}));
-    store_run(rules->services->store, write_nothing, NULL, NULL);
+    TRY(store_run(rules->services->store, write, context));
+    store_wait_for_tasks(rules->services->store);
     return NO_PROBLEM;
 }
 
@@ -180,10 +246,11 @@ struct problem rules_add(struct rules *rules, struct rule_row *row)
     struct arena arena = {0};
     const struct problem problem = rule_parse(&arena, row, &(struct rule){0});
     arena_free(&arena);
-    return problem.code ? problem : make_change(rules, row, write_addition);
+    return problem.code ? problem
+                        : run_and_wait(rules, write_addition, &(struct rule_addition){rules, row});
 }
 
 struct problem rules_remove(struct rules *rules, int64_t id)
 {
-    return make_change(rules, &(struct rule_row){.id = id}, write_removal);
+    return run_and_wait(rules, write_removal, &id);
 }

@@ -5,6 +5,7 @@
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 static struct problem apply(struct settings *settings, const struct setting *setting,
                             const char *value)
@@ -19,9 +20,24 @@ static struct problem apply(struct settings *settings, const struct setting *set
                       setting->name, setting->kind->expected, text.data);
 }
 
+/* Settings from settings_init() never get here, since their owner never releases its hold. */
+static void free_from_heap(void *settings)
+{
+    settings_free(settings);
+    free(settings);
+}
+
+struct settings *settings_new(void)
+{
+    struct settings *settings = memory_alloc(1, sizeof *settings);
+    settings_init(settings);
+    return settings;
+}
+
 void settings_init(struct settings *settings)
 {
     *settings = (struct settings){0};
+    snapshot_init(&settings->snapshot, free_from_heap);
     size_t count = 0;
     while (setting_table[count].name)
         count++;
@@ -99,4 +115,21 @@ struct problem settings_read_environment(struct settings *settings, char *const 
             return problem_of(problem.code, "%.*s: %s", SPAN_ARGUMENTS(variable), problem.detail);
     }
     return NO_PROBLEM;
+}
+
+int settings_counter_index(const struct settings *settings, const char *name)
+{
+    for (size_t i = 0; i < settings->census.counters.count; i++) {
+        const char *known = settings->census.counters.items[i];
+        if ((known[0] | 0x20) == (name[0] | 0x20) && strcasecmp(known, name) == 0)
+            return (int)i;
+    }
+    return -1;
+}
+
+const char *settings_line_key(const struct settings *settings, const struct version *version,
+                              char key[VERSION_TEXT_SIZE])
+{
+    const struct version line = version_line(version, (size_t)settings->peers.version_parts);
+    return version->count && line.count ? version_format(&line, key) : NULL;
 }

@@ -3,14 +3,21 @@
  * ones. */
 #pragma once
 
+#include "base/clock.h"
 #include "base/problem.h"
+#include "base/snapshot.h"
 #include "base/types/address.h"
 #include "base/types/name.h"
 #include "base/types/place.h"
+#include "base/types/version.h"
 
 enum {
     MAX_COUNTERS = 32,
+    MAX_REPORTED_SPECIES = 1000,
 };
+
+/* A peer that has been silent for this long is forgotten, whatever census.stale_after says. */
+#define MAX_REPORT_LIFETIME (30 * DAY)
 
 struct listen_address {
     const char *host; /* without brackets */
@@ -28,6 +35,7 @@ struct geo_override {
 };
 
 struct settings {
+    struct snapshot snapshot;
     struct arena arena;   /* holds the texts and lists */
     const char **written; /* each value as it was given, in the order of the table */
     struct {
@@ -113,6 +121,9 @@ struct settings {
 void settings_init(struct settings *settings);
 void settings_free(struct settings *settings);
 
+/* Like settings_init(), but on the heap. The last snapshot_release() frees them. */
+struct settings *settings_new(void);
+
 /* Sets "section.key". A problem names the setting, or the nearest one to an unknown name. */
 struct problem settings_set(struct settings *settings, const char *name, const char *value);
 
@@ -131,4 +142,26 @@ static inline const struct name *settings_channel(const struct settings *setting
                                                   const struct name *given)
 {
     return given->key ? given : &settings->peers.default_channel;
+}
+
+/* Returns the index of a name in census.counters, ignoring ASCII case, or -1. */
+int settings_counter_index(const struct settings *settings, const char *name);
+
+/* Writes and returns the key of a version's line: its first peers.version_parts parts. Returns NULL
+ * if no version was given, or if all versions are one line. */
+const char *settings_line_key(const struct settings *settings, const struct version *version,
+                              char key[VERSION_TEXT_SIZE]);
+
+/* How often peers are told to renew: peers.renew, unless a lease would have ended by then. */
+static inline int64_t settings_renew_interval(const struct settings *settings)
+{
+    return settings->peers.renew < settings->peers.lease ? settings->peers.renew
+                                                         : MAX(settings->peers.lease / 3, SECOND);
+}
+
+/* How long a report counts in the live totals. */
+static inline int64_t settings_report_lifetime(const struct settings *settings)
+{
+    return settings->census.stale_after ? MIN(settings->census.stale_after, MAX_REPORT_LIFETIME)
+                                        : MAX_REPORT_LIFETIME;
 }

@@ -4,7 +4,7 @@
 #include "base/log.h"
 #include "base/text/units.h"
 #include "base/types/version.h"
-#include "server/rules/report.h"
+
 #include "server/settings/settings.h"
 
 #include <ctype.h>

@@ -12,19 +12,34 @@ static int64_t grace_of(const struct settings *settings)
     return 3 * settings->census.interval;
 }
 
-struct problem species_catalog_open(const struct services *services, struct census *census,
-                                    struct species_catalog **opened)
+static struct problem load(void *context, struct transaction *transaction)
 {
-    struct species_catalog *catalog = *opened = memory_alloc(1, sizeof *catalog);
+    struct species_catalog *catalog = context;
+    const struct settings *settings = services_settings(catalog->services);
+    const struct instant now = transaction->now;
     struct arena arena = {0};
     const struct series_key total = {.kind = SERIES_POPULATION};
-    const int64_t last_at = db_series_find(store_begin(services->store), &arena, &total).last_at;
+    catalog->last_sample_at = db_series_find(transaction->db, &arena, &total).last_at;
     arena_free(&arena);
-    const struct instant now = clock_now(services->clock);
-    const bool was_down = last_at && now.wall - last_at > 2 * services->settings->census.interval;
-    *catalog = (struct species_catalog){services, census, last_at,
-                                        was_down ? now.steady + grace_of(services->settings) : 0};
-    return store_commit(services->store);
+    const bool was_down = catalog->last_sample_at &&
+                          now.wall - catalog->last_sample_at > 2 * settings->census.interval;
+    catalog->spared_until = was_down ? now.steady + grace_of(settings) : 0;
+    return NO_PROBLEM;
+}
+
+struct problem species_catalog_open(const struct services *services, struct rules *rules,
+                                    struct census *census, struct species_catalog **opened)
+{
+    struct species_catalog *catalog = *opened = memory_alloc(1, sizeof *catalog);
+    *catalog = (struct species_catalog){services, rules, census};
+    return store_run_here(services->store, load, catalog);
+}
+
+const struct species_row *species_catalog_row(struct db *db, const struct name *name,
+                                              struct arena *arena)
+{
+    const struct species_rows rows = db_species_list(db, arena, name->key);
+    return rows.count ? rows.items : NULL;
 }
 
 void species_catalog_close(struct species_catalog *catalog)
@@ -36,7 +51,7 @@ void species_catalog_close(struct species_catalog *catalog)
 static void judge(const struct species_catalog *catalog, struct species *species,
                   struct instant now, struct arena *arena)
 {
-    const struct settings *settings = catalog->services->settings;
+    const struct settings *settings = services_settings(catalog->services);
     const struct species_row *row = &species->row;
     const int64_t released_at = MAX(row->added_at, row->reintroduced_at);
     const int64_t sampled_at = row->alive_at + settings->census.interval;
@@ -74,7 +89,7 @@ static struct species_list select_rows(const struct species_catalog *catalog,
     for (size_t i = 0; i < rows->count; i++) {
         const struct species_row *row = &rows->items[i];
         const bool blacklisted = census_is_blacklisted(catalog->census, &row->name);
-        if (fits(row, filter, (size_t)catalog->services->settings->peers.version_parts) &&
+        if (fits(row, filter, (size_t)services_settings(catalog->services)->peers.version_parts) &&
             (!blacklisted || filter->with_blacklisted))
             list.items[list.count++] = (struct species){*row, .blacklisted = blacklisted};
     }
@@ -89,7 +104,7 @@ static void add_presence(const struct species_catalog *catalog, struct species_l
     for (size_t i = 0; i < list.count; i++) {
         struct species *species = &list.items[i];
         species->now.counters =
-            arena_alloc(arena, services->settings->census.counters.count, sizeof(int64_t));
+            arena_alloc(arena, services_settings(services)->census.counters.count, sizeof(int64_t));
         if (species->row.name_id)
             table_set_pointer(&wanted, (uint64_t)species->row.name_id, &species->now);
     }
@@ -119,7 +134,7 @@ struct species_list species_catalog_list(const struct species_catalog *catalog, 
 int64_t species_catalog_counter(const struct species_catalog *catalog,
                                 const struct species *species, const char *counter)
 {
-    const int place = counters_index(catalog->services->settings, counter);
+    const int place = settings_counter_index(services_settings(catalog->services), counter);
     return place < 0 ? 0 : species->now.counters[place];
 }
 

@@ -38,8 +38,8 @@ struct species_filter {
     bool with_blacklisted;
 };
 
-struct problem species_catalog_open(const struct services *services, struct census *census,
-                                    struct species_catalog **catalog);
+struct problem species_catalog_open(const struct services *services, struct rules *rules,
+                                    struct census *census, struct species_catalog **catalog);
 void species_catalog_close(struct species_catalog *catalog);
 
 /* In the order of their names. */
@@ -64,6 +64,10 @@ struct problem species_catalog_code(const struct species_catalog *catalog, struc
 struct problem species_catalog_observe(const struct species_catalog *catalog, struct db *db,
                                        const struct name *name, struct arena *arena,
                                        struct species *species);
+
+/* Returns the species' row alone, blacklisted or not, or NULL if it is not in the catalogue. */
+const struct species_row *species_catalog_row(struct db *db, const struct name *name,
+                                              struct arena *arena);
 
 /* One of a species' counters, or 0 for one that is not in census.counters. */
 int64_t species_catalog_counter(const struct species_catalog *catalog,

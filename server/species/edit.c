@@ -10,8 +10,9 @@ enum {
     ROW_BYTES = 128,
 };
 
-struct change {
+struct introduction_job {
     const struct services *services;
+    struct rules *rules;
     struct species_row row;
     struct span code;
     uint64_t origin;
@@ -19,22 +20,23 @@ struct change {
 };
 
 /* How long until the origin's nth latest species is `window` old. */
-static int64_t wait_for(const struct change *change, struct db *db, int64_t nth, int64_t window)
+static int64_t wait_for(const struct introduction_job *job, struct db *db, int64_t nth,
+                        int64_t window)
 {
-    const int64_t at = nth ? db_species_added_at(db, change->origin, nth) : 0;
-    return at && at <= change->row.added_at ? MAX(at + window - change->row.added_at, 0) : 0;
+    const int64_t at = nth ? db_species_added_at(db, job->origin, nth) : 0;
+    return at && at <= job->row.added_at ? MAX(at + window - job->row.added_at, 0) : 0;
 }
 
-static struct problem test_rate(const struct change *change, struct db *db)
+static struct problem test_rate(const struct introduction_job *job, struct db *db)
 {
-    const struct settings *settings = change->services->settings;
-    const int64_t for_day = wait_for(change, db, settings->species.max_per_day, DAY);
+    const struct settings *settings = services_settings(job->services);
+    const int64_t for_day = wait_for(job, db, settings->species.max_per_day, DAY);
     if (for_day)
         return problem_for(for_day, PROBLEM_RATE_LIMITED,
                            "this address has added %" PRId64
                            " species in a day, the limit (species.max_per_day)",
                            settings->species.max_per_day);
-    const int64_t for_gap = wait_for(change, db, 1, settings->species.min_gap);
+    const int64_t for_gap = wait_for(job, db, 1, settings->species.min_gap);
     if (for_gap)
         return problem_for(for_gap, PROBLEM_TOO_SOON,
                            "an address may add one species in %" PRId64
@@ -55,33 +57,32 @@ static struct problem test_room(const struct settings *settings, struct db *db, 
                        too_many ? "max_count" : "max_storage");
 }
 
-static int64_t bytes_of(const struct change *change)
+static int64_t bytes_of(const struct introduction_job *job)
 {
-    const struct species_row *row = &change->row;
+    const struct species_row *row = &job->row;
     const char *const texts[] = {row->name.shown, row->name.key,     row->kind.shown,
                                  row->kind.key,   row->author.shown, row->author.key,
                                  row->email,      row->code_name};
-    size_t bytes = ROW_BYTES + change->code.length;
+    size_t bytes = ROW_BYTES + job->code.length;
     for (size_t i = 0; i < COUNT_OF(texts); i++)
         bytes += texts[i] ? strlen(texts[i]) : 0;
     return (int64_t)bytes;
 }
 
-static struct problem write_introduction(void *context, struct db *db, struct instant now)
+static struct problem write_introduction(void *context, struct transaction *transaction)
 {
-    struct change *change = context;
-    const struct services *services = change->services;
-    change->row.added_at = now.wall;
-    if (db_species_exists(db, change->row.name.key))
+    struct introduction_job *job = context;
+    struct db *db = transaction->db;
+    const struct services *services = job->services;
+    job->row.added_at = transaction->now.wall;
+    if (db_species_exists(db, job->row.name.key))
         return problem_in("name", PROBLEM_NAME_TAKEN, "there is a species \"%s\" already",
-                          change->row.name.shown);
-    const struct problem refusal =
-        rules_test(rules_hold(services->rules), services->settings, change->attempt);
-    rules_release(services->rules);
-    TRY(refusal);
-    TRY(test_rate(change, db));
-    TRY(test_room(services->settings, db, bytes_of(change)));
-    db_species_add(db, &change->row, change->code, change->origin, bytes_of(change));
+                          job->row.name.shown);
+    TRY(rules_test(rules_current(job->rules), services_settings(services), job->attempt));
+    TRY(test_rate(job, db));
+    TRY(test_room(services_settings(services), db, bytes_of(job)));
+    db_species_add(db, &job->row, job->code, job->origin, bytes_of(job));
+    transaction_add_change(transaction, CHANGE_SPECIES);
     return NO_PROBLEM;
 }
 
@@ -102,13 +103,17 @@ struct problem species_catalog_introduce(const struct species_catalog *catalog,
 
     const struct services *services = catalog->services;
     const uint64_t network = address_network(&caller->address);
-    struct change change = {services, *row, introduction->code,
-                            secret_hash(&services->secret, &network, sizeof network), &attempt};
-    change.row.email = names[3].name.shown;
+    struct introduction_job job = {services,
+                                   catalog->rules,
+                                   *row,
+                                   introduction->code,
+                                   secret_hash(&services->secret, &network, sizeof network),
+                                   &attempt};
+    job.row.email = names[3].name.shown;
     if (row->email && span_trim(span_of(row->email)).length && !has_email)
         return problem_in("email", PROBLEM_INVALID_FIELD,
                           "email must be one line of up to 100 characters");
-    return store_run(services->store, write_introduction, NULL, &change);
+    return store_run(services->store, write_introduction, &job);
 }
 
 static struct problem not_extinct(const struct species_row *row)
@@ -116,9 +121,12 @@ static struct problem not_extinct(const struct species_row *row)
     return problem_of(PROBLEM_ALREADY_EXISTS, "\"%s\" is not extinct", row->name.shown);
 }
 
-static struct problem write_reintroduction(void *row, struct db *db, struct instant now)
+static struct problem write_reintroduction(void *row, struct transaction *transaction)
 {
-    return db_species_reintroduce(db, row, now.wall) ? NO_PROBLEM : not_extinct(row);
+    if (!db_species_reintroduce(transaction->db, row, transaction->now.wall))
+        return not_extinct(row);
+    transaction_add_change(transaction, CHANGE_SPECIES);
+    return NO_PROBLEM;
 }
 
 struct problem species_catalog_reintroduce(const struct species_catalog *catalog, struct db *db,
@@ -130,23 +138,23 @@ struct problem species_catalog_reintroduce(const struct species_catalog *catalog
     if (!species.extinct)
         return not_extinct(&species.row);
     const struct span stored = db_species_code(db, arena, species.row.id);
-    TRY(store_run(catalog->services->store, write_reintroduction, NULL, &species.row));
+    TRY(store_run(catalog->services->store, write_reintroduction, &species.row));
     *code = stored;
     return NO_PROBLEM;
 }
 
-static struct problem write_deletion(void *context, struct db *db, struct instant now)
+static struct problem write_deletion(void *context, struct transaction *transaction)
 {
-    (void)now;
     const struct name *name = context;
-    return db_species_delete(db, name->key)
-               ? NO_PROBLEM
-               : problem_of(PROBLEM_NOT_FOUND, "the catalogue has no species \"%s\"", name->shown);
+    if (!db_species_delete(transaction->db, name->key))
+        return problem_of(PROBLEM_NOT_FOUND, "the catalogue has no species \"%s\"", name->shown);
+    transaction_add_change(transaction, CHANGE_SPECIES);
+    return NO_PROBLEM;
 }
 
 struct problem species_catalog_delete(const struct species_catalog *catalog,
                                       const struct name *name)
 {
     struct name doomed = *name;
-    return store_run(catalog->services->store, write_deletion, NULL, &doomed);
+    return store_run(catalog->services->store, write_deletion, &doomed);
 }

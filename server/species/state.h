@@ -5,6 +5,7 @@
 
 struct species_catalog {
     const struct services *services;
+    struct rules *rules;
     struct census *census;
     /* After the server was down, the species of its last sample live until the peers have had the
      * time to report again. */

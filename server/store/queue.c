@@ -3,16 +3,25 @@
 #include <time.h>
 
 enum {
-    MAX_QUEUED = 8192,
-    WORTH_A_COMMIT = 32, /* jobs */
-    IDLE_MILLISECONDS = 100,
-    GATHERING_MILLISECONDS = 20,
-    MAX_UNWAITED = 1023, /* commits */
+    MAX_BACKOFF = 1023, /* commits */
 };
+
+static int64_t monotonic_now(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_sec * SECOND + now.tv_nsec / 1000000;
+}
+
+static bool wait_for_signal(struct queue *queue, int64_t deadline)
+{
+    const struct timespec until = {deadline / SECOND, deadline % SECOND * 1000000};
+    return pthread_cond_clockwait(&queue->changed, &queue->lock, CLOCK_MONOTONIC, &until) == 0;
+}
 
 void queue_init(struct queue *queue)
 {
-    *queue = (struct queue){0};
+    *queue = (struct queue){.now = monotonic_now, .wait = wait_for_signal};
     pthread_mutex_init(&queue->lock, NULL);
     pthread_cond_init(&queue->changed, NULL);
 }
@@ -33,26 +42,27 @@ bool queue_set_open(struct queue *queue, bool open)
     return was_open;
 }
 
-static bool is_worth_a_commit(const struct queue *queue)
+/* Whether to commit without waiting for more jobs. */
+static bool is_ready(const struct queue *queue)
 {
-    return queue->hurried || queue->length >= WORTH_A_COMMIT || !queue->open;
+    return queue->urgent || queue->length >= QUEUE_BATCH_SIZE || !queue->open;
 }
 
 enum queue_answer queue_add(struct queue *queue, struct job *job)
 {
     job->link = (struct link){0};
     pthread_mutex_lock(&queue->lock);
-    const enum queue_answer answer = !queue->open                 ? QUEUE_CLOSED
-                                     : queue->length < MAX_QUEUED ? QUEUE_TAKEN
-                                                                  : QUEUE_FULL;
+    const enum queue_answer answer = !queue->open                     ? QUEUE_CLOSED
+                                     : queue->length < QUEUE_CAPACITY ? QUEUE_TAKEN
+                                                                      : QUEUE_FULL;
     if (answer == QUEUE_TAKEN) {
         list_append(&queue->jobs, &job->link);
         queue->length++;
-        queue->hurried |= !job->batchable;
+        queue->urgent |= !job->batchable;
     }
-    const bool is_news = queue->length == 1 || is_worth_a_commit(queue);
+    const bool should_wake = queue->length == 1 || is_ready(queue);
     pthread_mutex_unlock(&queue->lock);
-    if (is_news)
+    if (should_wake)
         pthread_cond_signal(&queue->changed);
     return answer;
 }
@@ -65,48 +75,45 @@ size_t queue_length(struct queue *queue)
     return length;
 }
 
-/* With the lock held: until the queue has that many jobs, or is worth a commit. */
-static void wait_for(struct queue *queue, size_t jobs, long milliseconds)
+/* Waits, with the lock held, until the queue has that many jobs, is ready, or the time is up. */
+static void wait_for(struct queue *queue, size_t jobs, int64_t milliseconds)
 {
-    struct timespec until;
-    clock_gettime(CLOCK_MONOTONIC, &until);
-    const long nanoseconds = until.tv_nsec + milliseconds * 1000000;
-    until = (struct timespec){until.tv_sec + nanoseconds / 1000000000, nanoseconds % 1000000000};
-    while (queue->length < jobs && !is_worth_a_commit(queue) &&
-           pthread_cond_clockwait(&queue->changed, &queue->lock, CLOCK_MONOTONIC, &until) == 0)
+    const int64_t deadline = queue->now() + milliseconds;
+    while (queue->length < jobs && !is_ready(queue) && queue->wait(queue, deadline))
         continue;
 }
 
-/* A commit writes some 12 kB however little it holds, so a steady trickle of reports would wear a
- * disk out. Patient jobs therefore wait for company. None comes where the callers are few and each
- * awaits its answer, so after each wait in vain, twice as many commits go without one. */
-static void gather(struct queue *queue)
+/* A commit writes about 12 kB however little it holds, so one commit for each report would wear out
+ * a disk. Batchable jobs therefore wait for a full batch. That wait gains nothing when there are
+ * few callers and each waits for its answer. So if no job arrives in the second half of a wait, the
+ * number of commits that skip the wait doubles. */
+static void wait_for_batch(struct queue *queue)
 {
-    if (!queue->length || is_worth_a_commit(queue))
+    if (!queue->length || is_ready(queue))
         return;
-    if (queue->unwaited < queue->to_go_unwaited) {
-        queue->unwaited++;
+    if (queue->skipped < queue->backoff) {
+        queue->skipped++;
         return;
     }
-    wait_for(queue, WORTH_A_COMMIT, GATHERING_MILLISECONDS / 2);
+    wait_for(queue, QUEUE_BATCH_SIZE, QUEUE_BATCH_MILLISECONDS / 2);
     const size_t halfway = queue->length;
-    wait_for(queue, WORTH_A_COMMIT, GATHERING_MILLISECONDS / 2);
-    const bool in_vain = queue->length == halfway && !is_worth_a_commit(queue);
-    queue->to_go_unwaited = in_vain ? MIN(2 * queue->to_go_unwaited + 1, MAX_UNWAITED) : 0;
-    queue->unwaited = 0;
+    wait_for(queue, QUEUE_BATCH_SIZE, QUEUE_BATCH_MILLISECONDS / 2);
+    const bool stalled = queue->length == halfway && !is_ready(queue);
+    queue->backoff = stalled ? MIN(2 * queue->backoff + 1, MAX_BACKOFF) : 0;
+    queue->skipped = 0;
 }
 
 bool queue_take(struct queue *queue, bool may_wait, struct list *jobs)
 {
     pthread_mutex_lock(&queue->lock);
     if (may_wait) {
-        wait_for(queue, 1, IDLE_MILLISECONDS);
-        gather(queue);
+        wait_for(queue, 1, QUEUE_IDLE_MILLISECONDS);
+        wait_for_batch(queue);
     }
     *jobs = queue->jobs;
     queue->jobs = (struct list){0};
     queue->length = 0;
-    queue->hurried = false;
+    queue->urgent = false;
     const bool open = queue->open;
     pthread_mutex_unlock(&queue->lock);
     return open;

@@ -1,27 +1,39 @@
-/* The jobs that wait for the store's thread, and when they are worth a commit. Any thread may add,
- * and one takes. For the files of server/store/ alone. */
+/* The queue of jobs that wait for the store's thread, and the decision when to commit them. Any
+ * thread may add, and one takes. Private to server/store/. */
 #pragma once
 
 #include "server/store/store.h"
 
 #include <pthread.h>
 
+enum {
+    QUEUE_CAPACITY = 8192,
+    QUEUE_BATCH_SIZE = 32,
+    QUEUE_BATCH_MILLISECONDS = 20,
+    QUEUE_IDLE_MILLISECONDS = 100,
+};
+
 struct queue {
-    pthread_mutex_t lock; /* for what follows */
+    /* The monotonic clock in milliseconds, and a wait for `changed` that returns false once that
+     * clock has reached the deadline. A test replaces both, so that no real time passes. */
+    int64_t (*now)(void);
+    bool (*wait)(struct queue *queue, int64_t deadline);
+
+    pthread_mutex_t lock; /* guards all that follows */
     pthread_cond_t changed;
     struct list jobs;
     size_t length;
-    bool hurried; /* one of them is not patient */
+    bool urgent; /* one of the jobs is not batchable */
     bool open;
-    size_t to_go_unwaited; /* commits between two waits for company */
-    size_t unwaited;
+    size_t backoff; /* how many commits go without waiting for a batch, between two that wait */
+    size_t skipped; /* how many have done so since the last wait */
 };
 
-/* It starts closed. */
+/* The queue starts closed. */
 void queue_init(struct queue *queue);
 void queue_free(struct queue *queue);
 
-/* Returns whether it was open. */
+/* Returns whether it was open before. */
 bool queue_set_open(struct queue *queue, bool open);
 
 enum queue_answer {
@@ -33,6 +45,7 @@ enum queue_answer {
 enum queue_answer queue_add(struct queue *queue, struct job *job);
 size_t queue_length(struct queue *queue);
 
-/* Takes all jobs, which may be none. With `may_wait`, it first waits for them, about a tenth of a
- * second at most. Returns whether the queue is still open. */
+/* Moves all jobs to `jobs`, oldest first. With `may_wait`, it first waits up to
+ * QUEUE_IDLE_MILLISECONDS for a job, and then up to QUEUE_BATCH_MILLISECONDS for a full batch.
+ * Returns whether the queue is still open. */
 bool queue_take(struct queue *queue, bool may_wait, struct list *jobs);

@@ -1,71 +1,210 @@
 #include "server/store/store.h"
 
-#include "base/arena.h"
 #include "server/store/clock_guard.h"
 #include "server/store/queue.h"
 
+#include <assert.h>
 #include <pthread.h>
 #include <semaphore.h>
 #include <stdlib.h>
 
 enum {
     RETRY_SECONDS = 5,
+    MAX_SUBSCRIBERS = 8, /* to one kind of change */
 };
 
-struct periodic_task {
-    periodic_task_function *run;
+struct registered_task {
+    periodic_task *run;
     void *context;
+};
+
+struct subscriptions {
+    struct {
+        change_subscriber *call;
+        void *context;
+    } items[MAX_SUBSCRIBERS];
+    atomic_size_t count; /* raised after the item is filled, so that readers need no lock */
 };
 
 struct store {
     struct db *db;
     const struct log *log;
     struct arena arena;
-    ARRAY_OF(struct periodic_task) periodic_tasks;
+    ARRAY_OF(struct registered_task) tasks;
+    struct subscriptions subscriptions[CHANGE_KINDS];
+    struct queue queue;
     pthread_t thread;
-    bool behind; /* a chore has more to do */
+    _Atomic pthread_t owner; /* the thread that counts as the store's */
+
+    /* Only the store's thread uses these. */
+    struct instant now; /* of the batch or the round of tasks that is running */
+    bool running;
+    bool in_transaction;
+    bool applying;
+    bool tasks_due; /* a periodic task has more work to do at once */
     int64_t probe_due;
     struct clock_guard clock_guard; /* in use if it has a log */
-    _Atomic uint64_t commits;
-    atomic_bool finishing;
-    struct queue queue;
 
-    pthread_mutex_t lock; /* for what follows */
+    pthread_mutex_t health_lock;
     struct problem health;
 };
 
-struct db *store_begin(struct store *store)
+static bool on_store_thread(const struct store *store)
 {
-    db_begin(store->db);
-    return store->db;
+    return pthread_equal(pthread_self(), store->owner);
 }
 
-struct problem store_commit(struct store *store)
+void store_subscribe(struct store *store, enum change_kind kind, change_subscriber *subscriber,
+                     void *context)
 {
-    struct problem problem = db_commit(store->db);
-    if (!problem.code && !db_changed(store->db))
-        return problem;
-    store->commits++;
-    if (problem.code)
-        problem = problem_for(RETRY_SECONDS * SECOND, PROBLEM_UNAVAILABLE,
-                              "the server cannot store data: %s", problem.detail);
+    struct subscriptions *subscriptions = &store->subscriptions[kind];
+    const size_t count = subscriptions->count;
+    assert(count < MAX_SUBSCRIBERS);
+    subscriptions->items[count].call = subscriber;
+    subscriptions->items[count].context = context;
+    subscriptions->count = count + 1;
+}
 
-    pthread_mutex_lock(&store->lock);
+static void notify(const struct store *store, const struct change *change)
+{
+    const struct subscriptions *subscriptions = &store->subscriptions[change->kind];
+    for (size_t i = 0; i < subscriptions->count; i++)
+        subscriptions->items[i].call(subscriptions->items[i].context, change);
+}
+
+void store_announce(struct store *store, enum change_kind kind)
+{
+    assert(kind >= FIRST_LOCAL_CHANGE);
+    notify(store, &(struct change){.kind = kind});
+}
+
+static void set_health(struct store *store, const struct problem *health)
+{
+    pthread_mutex_lock(&store->health_lock);
     const bool was_failing = store->health.code != PROBLEM_NONE;
-    store->health = problem;
-    pthread_mutex_unlock(&store->lock);
+    store->health = *health;
+    pthread_mutex_unlock(&store->health_lock);
 
-    if (problem.code && !was_failing)
-        log_write(store->log, LOG_ERROR, "%s", problem.detail);
-    else if (!problem.code && was_failing)
+    if (health->code && !was_failing)
+        log_write(store->log, LOG_ERROR, "%s", health->detail);
+    else if (!health->code && was_failing)
         log_write(store->log, LOG_INFO, "the server can store data again");
-    return problem;
 }
 
-uint64_t store_revision(const struct store *store)
+struct problem store_health(struct store *store)
 {
-    const uint64_t commits = store->commits;
-    return store->finishing ? 0 : commits + 1;
+    pthread_mutex_lock(&store->health_lock);
+    const struct problem health = store->health;
+    pthread_mutex_unlock(&store->health_lock);
+    return health;
+}
+
+static struct transaction begin(struct store *store)
+{
+    assert(!store->in_transaction);
+    store->in_transaction = true;
+    db_begin(store->db);
+    return (struct transaction){.db = store->db, .now = store->now};
+}
+
+static struct problem run_job(job_function *run, void *context, struct transaction *transaction)
+{
+    const size_t changes_before = transaction->changes.count;
+    const struct problem refusal = run(context, transaction);
+    if (refusal.code)
+        transaction_drop_changes(transaction, changes_before);
+    return refusal;
+}
+
+static void apply_changes(struct store *store, struct transaction *transaction)
+{
+    if (!transaction->changes.count)
+        return;
+    assert(!store->applying);
+    store->applying = true;
+    for (size_t i = 0; i < transaction->changes.count; i++) {
+        const struct change change = transaction_change(transaction, i);
+        notify(store, &change);
+    }
+    store->applying = false;
+}
+
+static struct problem commit_and_apply(struct store *store, struct transaction *transaction)
+{
+    struct problem failure = db_commit(store->db);
+    store->in_transaction = false;
+    if (failure.code)
+        failure = problem_for(RETRY_SECONDS * SECOND, PROBLEM_UNAVAILABLE,
+                              "the server cannot store data: %s", failure.detail);
+    /* A transaction that only read says nothing about whether the disk takes writes. */
+    if (failure.code || db_changed(store->db))
+        set_health(store, &failure);
+    if (!failure.code)
+        apply_changes(store, transaction);
+    transaction_end(transaction, !failure.code);
+    return failure;
+}
+
+struct problem store_run_here(struct store *store, job_function *run, void *context)
+{
+    assert(on_store_thread(store));
+    if (!store->running)
+        store->now = clock_now(store->log->clock);
+    struct transaction transaction = begin(store);
+    const struct problem refusal = run_job(run, context, &transaction);
+    TRY(commit_and_apply(store, &transaction));
+    return refusal;
+}
+
+static void run_batch(struct store *store, const struct list *batch)
+{
+    struct transaction transaction = begin(store);
+    LIST_EACH (link, batch) {
+        struct job *job = CONTAINER_OF(link, struct job, link);
+        job->completion->problem = run_job(job->run, job->context, &transaction);
+    }
+    const struct problem failure = commit_and_apply(store, &transaction);
+    /* Finishing a completion may free its job, and with it the link. */
+    for (struct link *link = batch->first; link;) {
+        struct completion *completion = CONTAINER_OF(link, struct job, link)->completion;
+        link = link->next;
+        completion_finish(completion, failure.code ? failure : completion->problem);
+    }
+}
+
+static void run_tasks(struct store *store, bool last)
+{
+    store->now = clock_now(store->log->clock);
+    store->tasks_due = false;
+    for (size_t i = 0; i < store->tasks.count; i++)
+        store->tasks_due |=
+            store->tasks.items[i].run(store->tasks.items[i].context, store->now, last);
+}
+
+static void *run_thread(void *context)
+{
+    struct store *store = context;
+    store->owner = pthread_self();
+    store->running = true;
+    for (bool open = true; open;) {
+        struct list batch;
+        open = queue_take(&store->queue, !store->tasks_due, &batch);
+        run_tasks(store, false);
+        if (batch.first)
+            run_batch(store, &batch);
+    }
+    run_tasks(store, true);
+    return NULL;
+}
+
+void store_submit(struct store *store, struct job *job)
+{
+    const enum queue_answer answer = queue_add(&store->queue, job);
+    if (answer != QUEUE_TAKEN)
+        completion_finish(
+            job->completion,
+            problem_for(RETRY_SECONDS * SECOND, PROBLEM_UNAVAILABLE, "the server is %s",
+                        answer == QUEUE_FULL ? "too busy to store more" : "stopping"));
 }
 
 size_t store_queued(struct store *store)
@@ -73,24 +212,89 @@ size_t store_queued(struct store *store)
     return queue_length(&store->queue);
 }
 
-struct problem store_health(struct store *store)
+struct job_waiter {
+    struct completion completion;
+    sem_t done;
+};
+
+static void wake_waiter(struct completion *completion)
 {
-    pthread_mutex_lock(&store->lock);
-    const struct problem health = store->health;
-    pthread_mutex_unlock(&store->lock);
-    return health;
+    sem_post(&CONTAINER_OF(completion, struct job_waiter, completion)->done);
 }
 
-/* A load balancer sends nothing to a server that is unwell, so it must find out by itself. */
+struct problem store_run(struct store *store, job_function *run, void *context)
+{
+    struct job_waiter waiter = {.completion.done = wake_waiter};
+    struct job job = {run, context, &waiter.completion};
+    sem_init(&waiter.done, 0, 0);
+    store_submit(store, &job);
+    while (sem_wait(&waiter.done) != 0)
+        continue;
+    sem_destroy(&waiter.done);
+    return waiter.completion.problem;
+}
+
+/* The tasks run before each batch, so this job sees the outcome of a round that began after it was
+ * submitted. */
+static struct problem check_idle(void *context, struct transaction *transaction)
+{
+    (void)transaction;
+    const struct store *store = context;
+    return store->tasks_due ? problem_of(PROBLEM_TOO_SOON, "periodic tasks are due") : NO_PROBLEM;
+}
+
+void store_wait_for_tasks(struct store *store)
+{
+    store_run(store, check_idle, store);
+}
+
+void store_wait_idle(struct store *store)
+{
+    while (store_run(store, check_idle, store).code == PROBLEM_TOO_SOON)
+        continue;
+}
+
+static struct problem write_probe(void *context, struct transaction *transaction)
+{
+    (void)context;
+    db_probe(transaction->db);
+    return NO_PROBLEM;
+}
+
+/* A load balancer sends no writes to a server that fails its health check, so the server must try
+ * one itself to learn that the disk works again. */
 static bool probe_if_failing(void *context, struct instant now, bool last)
 {
     struct store *store = context;
     if (store->health.code && now.steady >= store->probe_due && !last) {
         store->probe_due = now.steady + SECOND;
-        db_probe(store_begin(store));
-        store_commit(store);
+        store_run_here(store, write_probe, NULL);
     }
     return false;
+}
+
+static bool tick_clock_guard(void *context, struct instant now, bool last)
+{
+    struct store *store = context;
+    clock_guard_tick(&store->clock_guard, store->db, now, last);
+    return false;
+}
+
+struct problem store_watch_clock(struct store *store)
+{
+    store_add_periodic_task(store, tick_clock_guard, store);
+    return clock_guard_start(&store->clock_guard, store->db, store->log);
+}
+
+int64_t store_retention_wall(const struct store *store, struct instant now, int64_t grace)
+{
+    return store->clock_guard.log ? clock_guard_wall(&store->clock_guard, now, grace) : 0;
+}
+
+void store_add_periodic_task(struct store *store, periodic_task *task, void *context)
+{
+    assert(on_store_thread(store) && !store->running);
+    *ARENA_PUSH(&store->arena, store->tasks) = (struct registered_task){task, context};
 }
 
 struct problem store_open(const char *path, const struct log *log, struct store **opened)
@@ -100,82 +304,18 @@ struct problem store_open(const char *path, const struct log *log, struct store 
     struct store *store = memory_alloc(1, sizeof *store);
     store->db = db;
     store->log = log;
-    pthread_mutex_init(&store->lock, NULL);
+    store->owner = pthread_self();
+    pthread_mutex_init(&store->health_lock, NULL);
     queue_init(&store->queue);
     store_add_periodic_task(store, probe_if_failing, store);
     *opened = store;
     return NO_PROBLEM;
 }
 
-static bool keep_time(void *context, struct instant now, bool last)
-{
-    struct store *store = context;
-    clock_guard_tick(&store->clock_guard, store->db, now, last);
-    return false;
-}
-
-struct problem store_watch_clock(struct store *store)
-{
-    store_add_periodic_task(store, keep_time, store);
-    return clock_guard_start(&store->clock_guard, store->db, store->log);
-}
-
-int64_t store_retention_wall(const struct store *store, struct instant now, int64_t grace)
-{
-    return store->clock_guard.log ? clock_guard_wall(&store->clock_guard, now, grace) : 0;
-}
-
-void store_add_periodic_task(struct store *store, periodic_task_function *periodic_task,
-                             void *context)
-{
-    *ARENA_PUSH(&store->arena, store->periodic_tasks) =
-        (struct periodic_task){periodic_task, context};
-}
-
-static void commit_batch(struct store *store, const struct list *batch, struct instant now)
-{
-    struct db *db = store_begin(store);
-    LIST_EACH (link, batch) {
-        struct job *job = CONTAINER_OF(link, struct job, link);
-        job->write(job, db, now);
-    }
-    store->finishing = db_changed(db);
-    const struct problem problem = store_commit(store);
-    for (struct link *link = problem.code ? batch->last : batch->first; link;) {
-        struct job *job = CONTAINER_OF(link, struct job, link);
-        link = problem.code ? link->previous : link->next;
-        job->finish(job, problem.code ? &problem : NULL);
-    }
-    store->finishing = false;
-}
-
-static void do_periodic_tasks(struct store *store, struct instant now, bool last)
-{
-    store->behind = false;
-    for (size_t i = 0; i < store->periodic_tasks.count; i++)
-        store->behind |=
-            store->periodic_tasks.items[i].run(store->periodic_tasks.items[i].context, now, last);
-}
-
-static void *write_until_stopped(void *context)
-{
-    struct store *store = context;
-    for (bool running = true; running;) {
-        struct list batch;
-        running = queue_take(&store->queue, !store->behind, &batch);
-        const struct instant now = clock_now(store->log->clock);
-        do_periodic_tasks(store, now, false);
-        if (batch.first)
-            commit_batch(store, &batch, now);
-    }
-    do_periodic_tasks(store, clock_now(store->log->clock), true);
-    return NULL;
-}
-
 void store_start(struct store *store)
 {
     queue_set_open(&store->queue, true);
-    if (pthread_create(&store->thread, NULL, write_until_stopped, store) != 0)
+    if (pthread_create(&store->thread, NULL, run_thread, store) != 0)
         abort();
     pthread_setname_np(store->thread, "muster-store");
 }
@@ -194,70 +334,6 @@ void store_close(struct store *store)
     db_close(store->db);
     arena_free(&store->arena);
     queue_free(&store->queue);
-    pthread_mutex_destroy(&store->lock);
+    pthread_mutex_destroy(&store->health_lock);
     free(store);
-}
-
-struct problem store_submit(struct store *store, struct job *job)
-{
-    const enum queue_answer answer = queue_add(&store->queue, job);
-    if (answer == QUEUE_TAKEN)
-        return NO_PROBLEM;
-    return problem_for(RETRY_SECONDS * SECOND, PROBLEM_UNAVAILABLE, "the server is %s",
-                       answer == QUEUE_FULL ? "too busy to store more" : "stopping");
-}
-
-struct awaited_job {
-    struct job job;
-    struct problem (*write)(void *context, struct db *db, struct instant now);
-    void (*finish)(void *context, bool committed);
-    void *context;
-    struct problem problem;
-    sem_t done;
-};
-
-static void write_awaited(struct job *job, struct db *db, struct instant now)
-{
-    struct awaited_job *awaited = CONTAINER_OF(job, struct awaited_job, job);
-    awaited->problem = awaited->write(awaited->context, db, now);
-}
-
-static void finish_awaited(struct job *job, const struct problem *failure)
-{
-    struct awaited_job *awaited = CONTAINER_OF(job, struct awaited_job, job);
-    if (awaited->finish && !awaited->problem.code)
-        awaited->finish(awaited->context, !failure);
-    if (failure)
-        awaited->problem = *failure;
-    sem_post(&awaited->done);
-}
-
-struct problem store_run(struct store *store,
-                         struct problem (*write)(void *context, struct db *db, struct instant now),
-                         void (*finish)(void *context, bool committed), void *context)
-{
-    struct awaited_job awaited = {.job = {.write = write_awaited, .finish = finish_awaited},
-                                  .write = write,
-                                  .finish = finish,
-                                  .context = context};
-    sem_init(&awaited.done, 0, 0);
-    const struct problem refusal = store_submit(store, &awaited.job);
-    while (!refusal.code && sem_wait(&awaited.done) != 0)
-        continue;
-    sem_destroy(&awaited.done);
-    return refusal.code ? refusal : awaited.problem;
-}
-
-static struct problem refuse_while_behind(void *context, struct db *db, struct instant now)
-{
-    (void)db;
-    (void)now;
-    const struct store *store = context;
-    return store->behind ? problem_of(PROBLEM_TOO_SOON, "chores are left") : NO_PROBLEM;
-}
-
-void store_wait_idle(struct store *store)
-{
-    while (store_run(store, refuse_while_behind, NULL, store).code == PROBLEM_TOO_SOON)
-        continue;
 }

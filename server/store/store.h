@@ -1,73 +1,92 @@
-/* The one thread that writes to the database. It commits whatever jobs have queued up in one
- * transaction, so that many callers share one wait for the disk, and does the subjects' chores in
- * between. */
+/* The store: the one thread that writes to the database.
+ *
+ * Every write is a job, and goes through the same four steps:
+ *
+ *     test      the job reads, and may return a refusal
+ *     write     it writes its rows, and describes what it did as changes (change.h)
+ *     commit    one transaction holds all the jobs that were queued, so they share one disk flush
+ *     apply     subscribers apply the changes to memory, and only then is each caller answered
+ *
+ * So whatever was acknowledged is on disk and visible, and a failed commit leaves nothing in memory
+ * to undo. Between batches of jobs, the thread runs the subjects' periodic tasks.
+ *
+ * Until store_start(), the thread that opened the store counts as the store's thread. The store's
+ * own locks guard its queue and its health, and nothing is locked under them. app.h gives the order
+ * of all locks. */
 #pragma once
 
+#include "base/completion.h"
 #include "base/list.h"
 #include "base/log.h"
-#include "db/db.h"
+#include "server/store/transaction.h"
 
 struct store;
 
-/* Both functions run on the store's thread. */
+/* Runs on the store's thread, and sees the rows that earlier jobs of its transaction wrote. A job
+ * that returns a refusal must have left every row as it was. Its changes are dropped. It need not
+ * check its queries: if one fails, the commit fails for every job of the transaction. */
+typedef struct problem job_function(void *context, struct transaction *transaction);
+
 struct job {
-    struct link link;
-    /* Tests, then writes. It sees what the jobs before it wrote. `now` is one for all of them. */
-    void (*write)(struct job *job, struct db *db, struct instant now);
-    /* After the commit, in order, with NULL. After a rollback, in reverse order, so that each job
-     * can undo what it changed in memory. The job may be freed here. */
-    void (*finish)(struct job *job, const struct problem *failure);
-    bool batchable; /* it may wait some milliseconds for others to share its commit */
+    job_function *run;
+    void *context;
+    /* Gets the commit's failure, else the job's refusal, else no problem. */
+    struct completion *completion;
+    bool batchable;   /* it may wait up to 20 ms, so that more jobs share its commit */
+    struct link link; /* the store's own */
 };
 
-/* Runs before each batch of jobs, and ten times a second when there is none. It makes its own
- * transactions, and keeps each short. It returns true if more is due at once. `last` is set once,
- * when the store stops. */
-typedef bool periodic_task_function(void *context, struct instant now, bool last);
+/* Runs before each batch of jobs, and ten times a second when there is none. It should keep its
+ * transactions short, and return true if more work is due at once. `last` is true for one final
+ * call, when the store stops. */
+typedef bool periodic_task(void *context, struct instant now, bool last);
 
-/* Until store_start(), the calling thread stands for the store's thread. */
 struct problem store_open(const char *path, const struct log *log, struct store **store);
-void store_add_periodic_task(struct store *store, periodic_task_function *periodic_task,
-                             void *context);
+/* Before store_start(). Tasks run in the order in which they were added. */
+void store_add_periodic_task(struct store *store, periodic_task *task, void *context);
 void store_start(struct store *store);
 /* Finishes the queued jobs. Later ones are refused. */
 void store_stop(struct store *store);
 void store_close(struct store *store);
 
-/* Any thread. Where a full queue refuses the job, neither of its functions is called. */
-struct problem store_submit(struct store *store, struct job *job);
+/* Queues the job, and returns at once. The job must last until its completion is finished, which
+ * happens within this call if the queue is full. Any thread. */
+void store_submit(struct store *store, struct job *job);
 
-/* Runs `write` as a job and waits for the commit: not for a network thread. `write` returns a
- * refusal before it changes anything. `finish` may be NULL, and is otherwise called on the store's
- * thread, like a job's, if `write` did not refuse. */
-struct problem store_run(struct store *store,
-                         struct problem (*write)(void *context, struct db *db, struct instant now),
-                         void (*finish)(void *context, bool committed), void *context);
+/* Submits a job and waits for its outcome. Not for a network thread or the store's thread. */
+struct problem store_run(struct store *store, job_function *run, void *context);
 
-/* Waits until the chores have caught up with the clock. For callers that move it themselves. */
+/* Runs a job at once, in a transaction of its own. Only for the store's thread: in a periodic task,
+ * while a subject opens, or in a subscriber, whose job may only read. */
+struct problem store_run_here(struct store *store, job_function *run, void *context);
+
+/* Has `subscriber` called for each change of that kind until the store closes. It may be called
+ * while the store runs, from one thread at a time. */
+void store_subscribe(struct store *store, enum change_kind kind, change_subscriber *subscriber,
+                     void *context);
+
+/* Calls the subscribers of a local change, after the caller has altered the memory. Any thread. */
+void store_announce(struct store *store, enum change_kind kind);
+
+/* Waits until each periodic task has run once more. */
+void store_wait_for_tasks(struct store *store);
+
+/* Waits until no periodic task has more work due. */
 void store_wait_idle(struct store *store);
 
-/* A transaction of a chore, or of a subject that is being opened. */
-struct db *store_begin(struct store *store);
-struct problem store_commit(struct store *store);
-
-/* For a server, before it adds chores: logs each jump of the wall clock, also since the last run.
- */
+/* Starts to log jumps of the wall clock, also one since the last run. A server calls this before it
+ * adds periodic tasks. */
 struct problem store_watch_clock(struct store *store);
 
 #define CLOCK_JUMP_GRACE (3 * DAY)
 
-/* For the store's thread: the wall time by which to delete what is old. It leaves out a jump
- * forward until the server has run for `patience` since, CLOCK_JUMP_GRACE at most. Where the clock
- * is not watched it is 0, so that nothing is old. */
+/* Returns the wall time by which to decide what is old enough to delete. It ignores a forward jump
+ * of the clock until the server has run for `grace` since, which is CLOCK_JUMP_GRACE at most, so a
+ * wrong clock deletes nothing. Without store_watch_clock() it is 0. Only for the store's thread. */
 int64_t store_retention_wall(const struct store *store, struct instant now, int64_t grace);
 
-/* Any thread. A number that changes with every commit that changes a row. It is 0 while such a
- * commit's jobs are being finished, when memory may not yet agree with the disk. */
-uint64_t store_revision(const struct store *store);
-
-/* Any thread. The jobs that wait for the next transaction. */
+/* Returns how many jobs wait for the next transaction. Any thread. */
 size_t store_queued(struct store *store);
 
-/* Any thread. From a failed write to the next one that works, the reason. */
+/* Returns the reason of the last failed commit, until a later commit succeeds. Any thread. */
 struct problem store_health(struct store *store);

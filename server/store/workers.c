@@ -87,6 +87,20 @@ struct problem workers_submit(struct workers *pool, struct task *task)
     return taken ? NO_PROBLEM : problem_for(SECOND, PROBLEM_UNAVAILABLE, "the server is too busy");
 }
 
+struct problem workers_read(struct db *reader, const struct log *log,
+                            struct problem (*read)(void *context), void *context)
+{
+    db_begin(reader);
+    const struct problem outcome = read(context);
+    const struct problem failure = db_commit(reader);
+    if (!failure.code)
+        return outcome;
+    const struct problem problem =
+        problem_of(failure.code, "the server cannot read its data: %s", failure.detail);
+    log_write(log, LOG_ERROR, "%s", problem.detail);
+    return problem;
+}
+
 void workers_close(struct workers *pool)
 {
     if (!pool)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/list.h"
+#include "base/log.h"
 #include "db/db.h"
 
 struct workers;
@@ -17,6 +18,11 @@ struct problem workers_open(const char *database, size_t threads, int niceness,
 
 /* Any thread. The queue is bounded: a task that is refused is not run. */
 struct problem workers_submit(struct workers *workers, struct task *task);
+
+/* Calls `read` inside a transaction of a worker's connection, so that it sees one state of the
+ * database. Returns the database's failure if there was one, and otherwise what `read` returned. */
+struct problem workers_read(struct db *reader, const struct log *log,
+                            struct problem (*read)(void *context), void *context);
 
 /* Runs the queued tasks first. */
 void workers_close(struct workers *workers);

@@ -10,7 +10,7 @@
 
 static void advance(struct manual_clock *clock, const struct app *app, int64_t duration)
 {
-    const int64_t interval = app->services.settings->census.interval;
+    const int64_t interval = app_settings(app)->census.interval;
     while (duration > 0) {
         const int64_t step = MIN(duration, interval - clock->wall % interval);
         manual_clock_advance(clock, step);

@@ -1,57 +1,208 @@
-/* When the store's queue waits for company. Each wait here runs out, since nobody else adds. */
+/* When the store's queue hands over its jobs. The queue's wait is replaced by a script of what
+ * other threads do meanwhile, so no real time passes. */
 #include "server/store/queue.h"
 
 #include "tests/support/unit.h"
 
-static size_t add_and_take(struct queue *queue, struct job *jobs, size_t count)
-{
-    for (size_t i = 0; i < count; i++)
-        assert_int_equal(queue_add(queue, &jobs[i]), QUEUE_TAKEN);
-    struct list taken;
-    assert_true(queue_take(queue, true, &taken));
-    assert_ptr_equal(taken.last, &jobs[count - 1].link);
-    return queue->to_go_unwaited;
-}
-
-TEST(lone_caller_is_kept_waiting_ever_more_seldom_and_a_hurried_one_never)
-{
+/* A script has one letter for each wait: b adds a batchable job, u an urgent one, c closes the
+ * queue, and a dot lets the time run out. Past its end, the time runs out too. */
+struct scripted_queue {
     struct queue queue;
-    queue_init(&queue);
-    struct job jobs[2] = {{.batchable = true}};
-    assert_int_equal(queue_add(&queue, jobs), QUEUE_CLOSED);
-    queue_set_open(&queue, true);
-    for (size_t i = 0; i < 10; i++)
-        assert_int_equal(add_and_take(&queue, jobs, 2), 0);
+    const char *script;
+    int64_t waited; /* the queue's clock, which only a wait that runs out moves */
+    size_t added;
+    struct job jobs[QUEUE_CAPACITY + 1];
+};
 
-    size_t waits = 0;
-    for (size_t i = 0, before = 0; i < 100; i++) {
-        const size_t after = add_and_take(&queue, jobs, 1);
-        waits += after != before;
-        before = after;
-    }
-    assert_int_equal(waits, 6);
-    queue_free(&queue);
-}
+static struct scripted_queue scripted;
 
-TEST(full_queue_refuses_until_it_is_taken_and_waits_for_nobody)
+static enum queue_answer add(bool batchable)
 {
-    static struct job jobs[10000];
-    struct queue queue;
-    queue_init(&queue);
-    queue_set_open(&queue, true);
-    size_t added = 0;
-    for (; added < COUNT_OF(jobs); added++) {
-        jobs[added].batchable = true;
-        if (queue_add(&queue, &jobs[added]) == QUEUE_FULL)
-            break;
-    }
-    assert_int_equal(added, 8192);
-    struct list taken;
-    queue_take(&queue, true, &taken);
-    assert_int_equal(queue.to_go_unwaited, 0);
-    assert_int_equal(queue_add(&queue, &jobs[added]), QUEUE_TAKEN);
-    queue_free(&queue);
+    struct job *job = &scripted.jobs[scripted.added];
+    job->batchable = batchable;
+    const enum queue_answer answer = queue_add(&scripted.queue, job);
+    scripted.added += answer == QUEUE_TAKEN;
+    return answer;
 }
 
-RUN_TESTS(cmocka_unit_test(lone_caller_is_kept_waiting_ever_more_seldom_and_a_hurried_one_never),
-          cmocka_unit_test(full_queue_refuses_until_it_is_taken_and_waits_for_nobody))
+static bool follow_script(struct queue *queue, int64_t deadline)
+{
+    const char step = *scripted.script ? *scripted.script++ : '.';
+    if (step == '.') {
+        scripted.waited = deadline;
+        return false;
+    }
+    pthread_mutex_unlock(&queue->lock);
+    if (step == 'c')
+        queue_set_open(queue, false);
+    else
+        assert_int_equal(add(step == 'b'), QUEUE_TAKEN);
+    pthread_mutex_lock(&queue->lock);
+    return true;
+}
+
+static int64_t scripted_now(void)
+{
+    return scripted.waited;
+}
+
+static void start(void)
+{
+    scripted.added = 0;
+    queue_init(&scripted.queue);
+    scripted.queue.now = scripted_now;
+    scripted.queue.wait = follow_script;
+    queue_set_open(&scripted.queue, true);
+}
+
+/* Takes once, with `queued` batchable jobs there already. Checks that the whole script ran and that
+ * every job came, in order. Returns the milliseconds that it waited. */
+static int64_t take(size_t queued, const char *script)
+{
+    for (size_t i = 0; i < queued; i++)
+        assert_int_equal(add(true), QUEUE_TAKEN);
+    scripted.script = script;
+    scripted.waited = 0;
+    struct list taken;
+    assert_int_equal(queue_take(&scripted.queue, true, &taken), !strchr(script, 'c'));
+    assert_string_equal(scripted.script, "");
+    size_t count = 0;
+    LIST_EACH (link, &taken)
+        assert_ptr_equal(link, &scripted.jobs[count++].link);
+    assert_int_equal(count, scripted.added);
+    assert_int_equal(queue_length(&scripted.queue), 0);
+    scripted.added = 0;
+    return scripted.waited;
+}
+
+TEST(empty_queue_is_waited_on_for_a_tenth_of_a_second)
+{
+    start();
+    assert_int_equal(take(0, ""), 100);
+    queue_free(&scripted.queue);
+}
+
+TEST(urgent_job_ends_every_wait_at_once)
+{
+    start();
+    assert_int_equal(take(0, "u"), 0);
+    assert_int_equal(take(3, "bbu"), 0);
+    assert_int_equal(take(3, ".u"), 10);
+    assert_int_equal(take(1, ".b."), 20); /* the urgency went with the job */
+    queue_free(&scripted.queue);
+}
+
+TEST(batchable_jobs_wait_for_32_of_them_or_for_20_milliseconds)
+{
+    start();
+    assert_int_equal(take(32, ""), 0);
+    assert_int_equal(take(29, "bbb"), 0);
+    assert_int_equal(take(29, "b.bb"), 10);
+    assert_int_equal(take(29, "b.b."), 20);
+    assert_int_equal(take(0, "bb.b."), 20);
+    queue_free(&scripted.queue);
+}
+
+TEST(lone_caller_waits_half_as_often_each_time_down_to_once_in_1024_commits)
+{
+    start();
+    for (size_t skipped = 0, round = 0; round < 13; round++) {
+        for (size_t i = 0; i < skipped; i++)
+            assert_int_equal(take(1, ""), 0);
+        assert_int_equal(take(1, ""), 20);
+        skipped = MIN(2 * skipped + 1, 1023);
+    }
+    queue_free(&scripted.queue);
+}
+
+TEST(one_wait_that_brings_jobs_makes_every_commit_wait_again)
+{
+    start();
+    assert_int_equal(take(1, "b."), 20); /* none came in the second half */
+    assert_int_equal(take(1, ""), 0);
+    assert_int_equal(take(1, ".b."), 20);
+    assert_int_equal(take(1, ".b."), 20);
+    queue_free(&scripted.queue);
+}
+
+TEST(caller_that_may_not_wait_gets_what_there_is)
+{
+    start();
+    scripted.script = "b";
+    assert_int_equal(add(true), QUEUE_TAKEN);
+    struct list taken;
+    assert_true(queue_take(&scripted.queue, false, &taken));
+    assert_ptr_equal(taken.first, &scripted.jobs[0].link);
+    assert_ptr_equal(taken.last, taken.first);
+    assert_string_equal(scripted.script, "b");
+    queue_free(&scripted.queue);
+}
+
+TEST(closing_hands_over_the_queued_jobs_and_refuses_new_ones)
+{
+    start();
+    assert_int_equal(take(2, "bc"), 0);
+    assert_int_equal(add(false), QUEUE_CLOSED);
+    assert_false(queue_set_open(&scripted.queue, false));
+    queue_free(&scripted.queue);
+}
+
+TEST(full_queue_refuses_until_its_jobs_are_taken)
+{
+    start();
+    for (size_t i = 0; i < 8192; i++)
+        assert_int_equal(add(true), QUEUE_TAKEN);
+    assert_int_equal(add(false), QUEUE_FULL);
+    assert_int_equal(queue_length(&scripted.queue), 8192);
+    assert_int_equal(take(0, ""), 0);
+    assert_int_equal(add(true), QUEUE_TAKEN);
+    queue_free(&scripted.queue);
+}
+
+enum {
+    THREADS = 4,
+    JOBS_EACH = QUEUE_CAPACITY / THREADS,
+};
+
+static void *add_many(void *jobs)
+{
+    for (struct job *job = jobs; job < (struct job *)jobs + JOBS_EACH; job++) {
+        job->batchable = true;
+        queue_add(&scripted.queue, job);
+    }
+    return NULL;
+}
+
+TEST(jobs_from_several_threads_each_come_once_and_in_their_threads_order)
+{
+    queue_init(&scripted.queue);
+    queue_set_open(&scripted.queue, true);
+    pthread_t threads[THREADS];
+    for (size_t i = 0; i < THREADS; i++)
+        assert_int_equal(pthread_create(&threads[i], NULL, add_many, &scripted.jobs[i * JOBS_EACH]),
+                         0);
+    size_t next[THREADS] = {0};
+    for (size_t count = 0; count < THREADS * JOBS_EACH;) {
+        struct list taken;
+        queue_take(&scripted.queue, true, &taken);
+        LIST_EACH (link, &taken) {
+            const size_t index = (size_t)(CONTAINER_OF(link, struct job, link) - scripted.jobs);
+            assert_int_equal(index % JOBS_EACH, next[index / JOBS_EACH]++);
+            count++;
+        }
+    }
+    for (size_t i = 0; i < THREADS; i++)
+        pthread_join(threads[i], NULL);
+    assert_int_equal(queue_length(&scripted.queue), 0);
+    queue_free(&scripted.queue);
+}
+
+RUN_TESTS(cmocka_unit_test(empty_queue_is_waited_on_for_a_tenth_of_a_second),
+          cmocka_unit_test(urgent_job_ends_every_wait_at_once),
+          cmocka_unit_test(batchable_jobs_wait_for_32_of_them_or_for_20_milliseconds),
+          cmocka_unit_test(lone_caller_waits_half_as_often_each_time_down_to_once_in_1024_commits),
+          cmocka_unit_test(one_wait_that_brings_jobs_makes_every_commit_wait_again),
+          cmocka_unit_test(caller_that_may_not_wait_gets_what_there_is),
+          cmocka_unit_test(closing_hands_over_the_queued_jobs_and_refuses_new_ones),
+          cmocka_unit_test(full_queue_refuses_until_its_jobs_are_taken),
+          cmocka_unit_test(jobs_from_several_threads_each_come_once_and_in_their_threads_order))

@@ -6,7 +6,7 @@
 
 #include "base/random.h"
 #include "cli/shared/simulation/scenario.h"
-#include "server/rules/report.h"
+#include "server/types/report.h"
 
 enum life_event {
     BORN,

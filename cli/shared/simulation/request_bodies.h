@@ -2,7 +2,7 @@
 #pragma once
 
 #include "server/peers/peers.h"
-#include "server/rules/report.h"
+#include "server/types/report.h"
 
 char *request_body_register(const struct registration *registration);
 char *request_body_report(const struct report *report);

@@ -98,7 +98,7 @@ static void warm_up(struct task *task, struct db *reader UNUSED)
 
 struct problem bars_open(struct app *app, const struct assets *assets, struct bars **opened)
 {
-    const struct settings *settings = app->services.settings;
+    const struct settings *settings = app_settings(app);
     struct bars *bars = *opened = memory_alloc(1, sizeof *bars);
     bars->cache = cache_open((size_t)settings->armorial.cache_size);
     TRY(read_themes(bars, assets));

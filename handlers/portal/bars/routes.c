@@ -53,7 +53,7 @@ static struct cache_key key_of(const struct order *order)
     card_pack(&all, &order->card);
     const uint64_t hash = secret_hash(&order->call->app->services.secret, all.data, all.length);
     buffer_free(&all);
-    return (struct cache_key){hash, .revision = 1};
+    return (struct cache_key){.hash = hash};
 }
 
 static struct problem decode_request(struct call *call)
@@ -71,7 +71,7 @@ static struct problem decode_request(struct call *call)
         character ? armorial_household(call->app->armorial, call->arena, character, &household_id)
                   : NULL;
     order->card = card_of(call->arena, order->theme, order->size, character, household);
-    order->card.game = call->app->services.settings->game.name.shown;
+    order->card.game = app_settings(call->app)->game.name.shown;
     order->key = key_of(order);
     if (!character)
         call->request->reply.status = 404;

@@ -20,9 +20,9 @@ static void show_credit(struct view view, const struct species_row *row)
 
 void authors_show_credit(struct call *call, struct view view, const struct name *species)
 {
-    const struct species_rows rows = db_species_list(call->reader, call->arena, species->key);
-    if (rows.count)
-        show_credit(view_object(view, "credit"), rows.items);
+    const struct species_row *row = species_catalog_row(call->reader, species, call->arena);
+    if (row)
+        show_credit(view_object(view, "credit"), row);
     else
         view_text(view, "credit", NULL);
 }

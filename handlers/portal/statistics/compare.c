@@ -64,7 +64,7 @@ static void show_lineup(const struct species_view *species_view, struct view vie
     const struct view rows = view_list(view, "rows");
     for (size_t i = 0; i < lineup->count; i++) {
         const struct ranked_species *one = &lineup->species[i];
-        const struct series series = history_read(&species_view->timeline, &one->series);
+        const struct series series = timeline_read(&species_view->timeline, &one->series);
         chart_add_population(&chart, one->name.shown, &series);
         const struct view row = view_item(rows);
         species_view_show(species_view, row, one);

@@ -1,5 +1,5 @@
 /* Pictures for other sites to embed. Each stands alone, with its styles inside it. */
-#include "db/names.h"
+
 #include "handlers/portal/operations.h"
 #include "handlers/portal/statistics/filter.h"
 #include "handlers/render/chart.h"
@@ -34,26 +34,25 @@ static struct problem get_chart(struct call *call, const void *input, void *outp
     const struct chart_query *query = input;
     struct timeline timeline;
     TRY(filter_timeline(call, &query->filter, SERIES_POPULATION, &timeline));
-    const struct series_row row = history_find(&timeline, &query->name);
+    const struct series_row row = timeline_find(&timeline, &query->name);
     const struct distribution spread =
         census_distribution(call->app->census, &query->filter.slice, &query->name, call->arena);
     int64_t population = 0;
     for (size_t i = 0; i < spread.count; i++)
         population += spread.items[i].population;
     /* A forum still shows a picture that says so. */
-    const bool known = db_names_find(call->reader, NAME_SPECIES, query->name.key).id &&
-                       !census_is_blacklisted(call->app->census, &query->name);
+    const bool known = census_knows_species(call->app->census, call->reader, &query->name);
     if (!known)
         call->request->reply.status = 404;
 
     const struct view view = page_start(call, "embed", row.subject.shown);
     view_text(view, "short_title", shortened(call->arena, row.subject.shown, LONGEST_TITLE));
-    const char *notice = call->app->services.settings->portal.notice;
+    const char *notice = app_settings(call->app)->portal.notice;
     view_text(view, "short_notice", notice ? shortened(call->arena, notice, LONGEST_NOTICE) : NULL);
     view_flag(view, "known", known);
     view_count(view, "population", population);
     view_text(view, "period", filter_period(call->arena, &query->filter));
-    const struct series series = history_read(&timeline, &row);
+    const struct series series = timeline_read(&timeline, &row);
     struct chart chart = {"chart", "Population", &timeline, SCALE_AMOUNT};
     if (known)
         chart_add_population(&chart, row.subject.shown, &series);

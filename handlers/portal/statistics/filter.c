@@ -77,14 +77,13 @@ struct problem filter_timeline(struct call *call, const struct filter *filter,
     int64_t from = filter->from ? *filter->from : end - span;
     if (!filter->from) {
         /* A young server's chart starts with its first sample. */
-        const struct series_row all =
-            db_series_find(call->reader, call->arena, &(struct series_key){.kind = kind});
-        from = MIN(MAX(from, all.id ? all.first_at : end), end);
+        const int64_t first_at = timeline_first_sample(call->reader, call->arena, kind);
+        from = MIN(MAX(from, first_at ? first_at : end), end);
     }
     *timeline = (struct timeline){
-        .db = call->reader, .settings = call->app->services.settings, .arena = call->arena};
-    const struct history_range range = {&from, filter->to, step_for(end - from)};
-    return history_open(timeline, kind, &filter->slice, &range, now, CHART_POINTS);
+        .db = call->reader, .settings = app_settings(call->app), .arena = call->arena};
+    const struct timeline_range range = {&from, filter->to, step_for(end - from)};
+    return timeline_open(timeline, kind, &filter->slice, &range, now, CHART_POINTS);
 }
 
 const char *filter_period(struct arena *arena, const struct filter *filter)
@@ -146,7 +145,7 @@ static void offer_country(struct call *call, struct menus *menus, uint16_t count
 
 static void offer_slice(struct call *call, struct menus *menus, const struct slice *slice)
 {
-    const size_t parts = (size_t)call->app->services.settings->peers.version_parts;
+    const size_t parts = (size_t)app_settings(call->app)->peers.version_parts;
     const struct version line = version_line(&slice->version, parts);
     char text[VERSION_TEXT_SIZE];
     offer(call->arena, &menus->channels, slice->channel.shown, NULL);
@@ -159,8 +158,7 @@ static void fill_menus(struct call *call, struct menus *menus)
 {
     struct arena *arena = call->arena;
     for (int lines = 0; lines < 2; lines++) {
-        const struct series_rows rows =
-            db_series_of_slices(call->reader, arena, lines, MAX_CHOICES);
+        const struct series_rows rows = timeline_slices(call->reader, arena, lines, MAX_CHOICES);
         for (size_t i = 0; i < rows.count; i++)
             offer(arena, lines ? &menus->lines : &menus->channels, rows.items[i].subject.shown,
                   NULL);

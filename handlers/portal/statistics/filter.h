@@ -3,7 +3,7 @@
 
 #include "handlers/api/common.h"
 #include "handlers/portal/page.h"
-#include "server/history/history.h"
+#include "server/history/timeline.h"
 
 struct filter {
     struct slice slice;

@@ -22,7 +22,7 @@ static int oldest_first(const void *first, const void *second)
 
 static void show_shares(struct view view, struct chart chart, const struct series *total)
 {
-    const struct series_rows versions = history_subjects(chart.timeline, MAX_VERSIONS);
+    const struct series_rows versions = timeline_subjects(chart.timeline, MAX_VERSIONS);
     /* Of many, the newest matter: the chart is there to show how a release is taken up. */
     memory_sort(versions.items, versions.count, sizeof *versions.items, oldest_first);
     const size_t first = versions.count > CHART_COLOURS ? versions.count - (CHART_COLOURS - 1) : 0;
@@ -35,7 +35,7 @@ static void show_shares(struct view view, struct chart chart, const struct serie
         *ARENA_PUSH(view.arena, chart.series) =
             (struct chart_series){"Others", rest, .stacked = true, "s7"};
     for (size_t v = first; v < versions.count; v++) {
-        const struct series series = history_read(chart.timeline, &versions.items[v]);
+        const struct series series = timeline_read(chart.timeline, &versions.items[v]);
         double *shares = CHART_COLUMN(view.arena, &series, population);
         for (size_t i = 0; i < count; i++) {
             const double all = total->points.items[i].population;
@@ -97,8 +97,8 @@ static struct problem get_network(struct call *call, const void *input, void *ou
     filter_show(call, view, filter);
     show_live(call, view, &filter->slice);
 
-    const struct series_row row = history_find(&timeline, NULL);
-    const struct series total = history_read(&timeline, &row);
+    const struct series_row row = timeline_find(&timeline, NULL);
+    const struct series total = timeline_read(&timeline, &row);
     const char *link = filter_data_link(call, filter, &timeline, NULL, 0);
     species_view_show_peers_record(call, view, &timeline, &filter->slice);
     struct chart peers = {"peers_chart", "Peers online", &timeline, SCALE_AMOUNT, link};

@@ -100,14 +100,14 @@ static void show_totals(const struct species_view *species_view, struct view vie
     view_flag(view, "is_empty",
               !peers && !species_view->ranking.species.count && !filter_query(call)[0]);
 
-    const struct series_row total = history_find(&species_view->timeline, NULL);
+    const struct series_row total = timeline_find(&species_view->timeline, NULL);
     const struct ranked_species whole = {.everywhere = species_view->ranking.total_everywhere,
                                          .series = total};
     species_view_show_change(view, species_view_change(species_view, &whole));
     species_view_show_record(view, "creatures_record", &total, whole.everywhere, now.wall);
     species_view_show_peers_record(call, view, &species_view->timeline, slice);
 
-    const struct series series = history_read(&species_view->timeline, &total);
+    const struct series series = timeline_read(&species_view->timeline, &total);
     struct chart chart = {
         "population_chart", "Population", &species_view->timeline, SCALE_AMOUNT,
         filter_data_link(call, species_view->filter, &species_view->timeline, NULL, 0)};

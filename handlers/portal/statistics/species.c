@@ -102,7 +102,7 @@ static void show_history(const struct species_view *species_view, struct view vi
                          const struct ranked_species *one)
 {
     const struct timeline *timeline = &species_view->timeline;
-    const struct series series = history_read(timeline, &one->series);
+    const struct series series = timeline_read(timeline, &one->series);
     const char *link =
         filter_data_link(species_view->call, species_view->filter, timeline, &one->name, 1);
 

@@ -70,7 +70,7 @@ void species_view_show_trend(const struct species_view *species_view, struct vie
 {
     struct timeline timeline = species_view->timeline;
     timeline.counters.count = 0;
-    const struct series series = history_read(&timeline, &one->series);
+    const struct series series = timeline_read(&timeline, &one->series);
     species_view_show(species_view, view, one);
     view_text(view, "trend", chart_trend(view.arena, &series));
     species_view_show_change(view, species_view_change(species_view, one));
@@ -87,9 +87,7 @@ void species_view_show_record(struct view view, const char *name, const struct s
 void species_view_show_peers_record(struct call *call, struct view view,
                                     const struct timeline *timeline, const struct slice *slice)
 {
-    struct series_key key = timeline->slice;
-    key.kind = SERIES_PEERS;
-    const struct series_row registered = db_series_find(call->reader, call->arena, &key);
+    const struct series_row registered = timeline_find_peers(timeline);
     const struct slice everywhere = {slice->channel, slice->version, 0};
     species_view_show_record(view, "peers_record", &registered,
                              peers_count(call->app->peers, &everywhere, call->caller->now),

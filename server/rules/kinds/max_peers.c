@@ -1,5 +1,5 @@
 /* Limits the registered peers, and likewise the reporting ones, at one IPv4 address or IPv6 /64. */
-#include "server/peers/peers.h"
+
 #include "server/rules/rule_set.h"
 
 #include <inttypes.h>
@@ -15,7 +15,7 @@ static RULE_TEST(test)
     const bool reports = attempt->action == ACTION_REPORT;
     return rule_refuse(
         rule, "peers.max_per_address",
-        problem_for(reports ? settings->census.interval : peers_renew_every(settings),
+        problem_for(reports ? settings->census.interval : settings_renew_interval(settings),
                     PROBLEM_TOO_MANY_PEERS,
                     "this address has reached the limit of %" PRId64 " %s peers", limit,
                     reports ? "reporting" : "registered"));

@@ -1,5 +1,5 @@
 /* Limits one species in one report. Its counters go by the setting, unless a rule allows more. */
-#include "server/reports/counters.h"
+
 #include "server/rules/rule_set.h"
 
 #include <inttypes.h>
@@ -42,7 +42,7 @@ static RULE_TEST(test)
                                over_limit(i, species, NULL, species->population, limit));
         for (size_t j = 0; j < species->counters.count; j++) {
             const struct counter *counter = &species->counters.items[j];
-            if (counter->value > max_events && counters_index(settings, counter->name) >= 0)
+            if (counter->value > max_events && settings_counter_index(settings, counter->name) >= 0)
                 return rule_refuse(
                     limit > usual ? rule : NULL, "100 times census.max_population",
                     over_limit(i, species, counter->name, counter->value, max_events));

@@ -30,10 +30,10 @@ struct node *typed_query(struct request *request)
     return &CONTAINER_OF(request, struct typed_request, request)->query;
 }
 
-struct problem admit_all(const struct services *services,
+struct problem admit_all(struct rules *rules,
                          const struct caller *caller) __asm__("__wrap_rules_admit");
 
-struct problem admit_all(const struct services *services UNUSED, const struct caller *caller UNUSED)
+struct problem admit_all(struct rules *rules UNUSED, const struct caller *caller UNUSED)
 {
     return NO_PROBLEM;
 }
@@ -69,7 +69,7 @@ void fuzz_call(struct span input, void (*check)(struct call *call))
     read_request(&typed, input);
     const struct settings settings = {.server.public_url.path = "/moss",
                                       .terrarium.root = "/Terrarium"};
-    struct app app = {.services.settings = &settings};
+    struct app app = {.services.settings.current = &settings};
     struct call call = {
         .app = &app, .request = request, .arena = &request->arena, .caller = &request->caller};
     parse_xml_init();

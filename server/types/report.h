@@ -1,13 +1,10 @@
-/* A peer's whole world, as it reports it. */
+/* A population report as a peer sends it: every species in that peer's world, with its numbers. The
+ * handlers fill it, the rules test it, and the census stores and counts it. */
 #pragma once
 
 #include "base/types/name.h"
 #include "base/types/uuid.h"
 #include "base/types/version.h"
-
-enum {
-    MAX_REPORTED_SPECIES = 1000,
-};
 
 struct counter {
     const char *name;

@@ -1,0 +1,26 @@
+/* The private state of the history's writing side. Only the store's thread uses it. */
+#pragma once
+
+#include "server/history/history.h"
+
+struct history {
+    const struct services *services;
+    struct report_log *log;
+    struct census *census;
+    struct peers *peers;
+
+    int64_t period; /* the start of the time that the next sample stands for */
+    bool outdated;  /* a retraction has left samples to recompute */
+    struct {
+        int64_t recompute;
+        int64_t sample;
+        int64_t drop_old;
+        int64_t prune;
+    } due; /* on the steady clock */
+};
+
+/* recompute.c: recomputes the oldest outdated sample, if there is one, and updates `outdated`. */
+struct problem history_recompute_sample(struct history *history);
+
+/* retention.c: does one short step of deleting what is old. Returns whether more is due. */
+bool history_run_retention(struct history *history, struct instant now);
