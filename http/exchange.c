@@ -1,6 +1,5 @@
 #include "http/exchange.h"
 
-#include "base/text/escape.h"
 #include "http/forwarded.h"
 
 #include <stdlib.h>
@@ -44,7 +43,7 @@ struct framing {
     struct buffer joined; /* holds that, if it came in several headers */
 };
 
-static struct MHD_Connection *connection_of(const struct request *request)
+struct MHD_Connection *exchange_connection(const struct request *request)
 {
     return ((const struct exchange *)request)->connection;
 }
@@ -296,38 +295,6 @@ void exchange_end(void *context, struct MHD_Connection *connection, void **state
     arena_free(&arena);
 }
 
-const char *request_header(const struct request *request, const char *name)
-{
-    return MHD_lookup_connection_value(connection_of(request), MHD_HEADER_KIND, name);
-}
-
-struct query_reading {
-    struct arena *arena;
-    struct node *query;
-};
-
-static enum MHD_Result note_argument(void *context, enum MHD_ValueKind kind, const char *name,
-                                     const char *value)
-{
-    (void)kind;
-    const struct query_reading *reading = context;
-    const struct span text = unescape_url(reading->arena, span_of(value ? value : ""));
-    if (span_trim(text).length)
-        node_add(reading->arena, reading->query, unescape_url(reading->arena, span_of(name)).data,
-                 NODE_TEXT)
-            ->text = text;
-    return MHD_YES;
-}
-
-struct node *request_query(struct request *request)
-{
-    struct query_reading reading = {&request->arena,
-                                    node_add(&request->arena, NULL, NULL, NODE_OBJECT)};
-    MHD_get_connection_values(connection_of(request), MHD_GET_ARGUMENT_KIND, note_argument,
-                              &reading);
-    return reading.query;
-}
-
 void request_reply_header(struct request *request, const char *name, const char *value)
 {
     *ARENA_PUSH(&request->arena, request->reply.headers) = (struct reply_header){name, value};
@@ -357,7 +324,7 @@ void request_resume(struct request *request)
 {
     /* The request may be gone as soon as it is resumed. */
     struct exchanges *all = CONTAINER_OF(request, struct exchange, request)->all;
-    MHD_resume_connection(connection_of(request));
+    MHD_resume_connection(exchange_connection(request));
     if (!atomic_exchange(&all->woken, true))
         eventfd_write(all->wake, 1);
 }

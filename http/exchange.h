@@ -30,3 +30,6 @@ enum MHD_Result exchange_advance(void *context, struct MHD_Connection *connectio
                                  size_t *upload_size, void **state);
 void exchange_end(void *context, struct MHD_Connection *connection, void **state,
                   enum MHD_RequestTerminationCode reason);
+
+/* Returns the connection that a request came on. */
+struct MHD_Connection *exchange_connection(const struct request *request);

@@ -46,6 +46,13 @@ const char *request_header(const struct request *request, const char *name);
 /* An object of texts, decoded but not checked. A name may repeat. Empty values are left out. */
 struct node *request_query(struct request *request);
 
+/* Returns the cookies as an object of texts, in the request's arena. A name may repeat. */
+struct node *request_cookies(struct request *request);
+
+/* Parses the body as an HTML form, into an object of texts in the request's arena. Empty values are
+ * kept, a name may repeat, and each CRLF becomes LF. An empty body is an empty form. */
+struct problem request_form(struct request *request, struct node **form);
+
 /* Neither text is copied. A value with a line break in it is dropped. */
 void request_reply_header(struct request *request, const char *name, const char *value);
 
