@@ -25,12 +25,18 @@ const SETTINGS = {
 /** @param {Record<string, string>} settings */
 export const asSetOptions = (settings) => Object.entries(settings).flatMap((pair) => ["--set", pair.join("=")]);
 
-/** @param {Record<string, string>} settings @param {string[]} options */
-export async function startMuster(data = newFolder(), settings = {}, options = []) {
+/**
+ * Starts one build of `muster` as a server.
+ * @param {string} path @param {string} data @param {Record<string, string>} settings @param {string[]} options
+ */
+export async function startProgram(path, data, settings, options) {
     const args = ["serve", "--data", data, "--listen", "127.0.0.1:0", ...asSetOptions({ ...SETTINGS, ...settings })];
-    const program = new Program(SERVER_CORE, MUSTER, [...args, ...options]);
+    const program = new Program(SERVER_CORE, path, [...args, ...options]);
     return { program, port: await program.port(), data };
 }
+
+/** @param {Record<string, string>} settings @param {string[]} options */
+export const startMuster = (data = newFolder(), settings = {}, options = []) => startProgram(MUSTER, data, settings, options);
 
 /** @param {Server} server @param {string} path */
 export async function get(server, path) {
