@@ -5,14 +5,14 @@
 #include "base/text/span.h"
 #include "db/db.h"
 
-/* Both are for a draft, inside a transaction. */
+/* Add and drop that table. Both run on a scratch copy, inside a transaction. */
 void db_backup_wrap(struct db *db);
 void db_backup_unwrap(struct db *db);
 
 /* A file's pieces are added in order, and it has at least one. */
 void db_backup_add(struct db *db, const char *path, struct span piece);
 
-/* In the order in which they were added, until `take` gives a problem. */
+/* Visits the pieces in the order in which they were added, until `take` returns a problem. */
 struct problem db_backup_each(struct db *db,
                               struct problem (*take)(void *context, const char *path,
                                                      struct span piece),

@@ -1,4 +1,4 @@
-/* What a check of the whole database reads. */
+/* The queries of `muster check`. */
 #pragma once
 
 #include "db/series.h"
@@ -7,7 +7,9 @@
 void db_check_structure(struct db *db, void (*fault)(void *context, const char *text),
                         void *context);
 
+/* Visits the key of every block of history. */
 void db_check_blocks(struct db *db, void (*visit)(void *context, const struct block_key *key),
                      void *context);
 
+/* Returns whether a name has that id. */
 bool db_check_name(struct db *db, int64_t id);

@@ -30,14 +30,15 @@ struct problem db_commit(struct db *db);
 bool db_changed(const struct db *db);
 /* Fails the transaction over a stored value that cannot be read. */
 void db_fail_damaged(struct db *db, const char *what);
-/* Gives the failure and forgets it, so that a reader can go on to the next fault. */
+/* Returns the failure and clears it, so that `muster check` can go on to the next fault. */
 struct problem db_take_failure(struct db *db);
 
-/* Outside a transaction: writes one moment's content, without free pages, to an empty file. */
+/* Copies a consistent state, without free pages, to an empty file. Call it outside a transaction.
+ */
 struct problem db_copy(struct db *db, const char *path);
 
-/* The folder's secret. Where there is none yet, `fresh` becomes it. */
+/* Returns the data folder's secret. If there is none yet, stores and returns `fresh`. */
 struct secret db_secret(struct db *db, const struct secret *fresh);
 
-/* Needs about as much room as a batch of reports, and leaves nothing behind. */
+/* Tests whether the disk takes writes: inserts and deletes about as much as a batch of reports. */
 void db_probe(struct db *db);

@@ -9,7 +9,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-/* 0 for a file that is no migration. */
+/* Returns a migration's number, or 0 for any other embedded file. */
 static int64_t number_of(const struct embedded_file *file)
 {
     struct span path = span_of(file->path);
@@ -50,21 +50,21 @@ void db_set_kind(struct db *db, enum db_kind kind)
     db_script(db, sql);
 }
 
-static struct problem copy_whole(struct db *db, const char *draft, char *path)
+static struct problem copy_atomically(struct db *db, const char *partial, char *path)
 {
-    TRY(file_replace(draft, span_of(""), 0600));
-    TRY(db_copy(db, draft));
-    TRY(file_sync(draft));
-    return rename(draft, path) == 0 ? file_sync(dirname(path)) : file_problem("write", path);
+    TRY(file_replace(partial, span_of(""), 0600));
+    TRY(db_copy(db, partial));
+    TRY(file_sync(partial));
+    return rename(partial, path) == 0 ? file_sync(dirname(path)) : file_problem("write", path);
 }
 
-static struct problem keep_copy(struct db *db, const char *path, int64_t version)
+static struct problem keep_old_format(struct db *db, const char *path, int64_t version)
 {
     struct arena arena = {0};
     char *kept = arena_format(&arena, "%s.format-%" PRId64, path, version);
-    const char *draft = arena_format(&arena, "%s.partial", kept);
-    const struct problem problem = copy_whole(db, draft, kept);
-    unlink(draft);
+    const char *partial = arena_format(&arena, "%s.partial", kept);
+    const struct problem problem = copy_atomically(db, partial, kept);
+    unlink(partial);
     arena_free(&arena);
     if (problem.code)
         return problem_of(problem.code, "it is not upgraded without a copy: %s", problem.detail);
@@ -77,7 +77,7 @@ struct problem db_migrate(struct db *db, const char *path)
     int64_t version;
     TRY(db_format(db, DB_LIVE, &version));
     if (version > 0 && version < newest)
-        TRY(keep_copy(db, path, version));
+        TRY(keep_old_format(db, path, version));
 
     db_script(db, "PRAGMA journal_mode = WAL;"
                   "PRAGMA synchronous = FULL;"
@@ -90,10 +90,10 @@ struct problem db_migrate(struct db *db, const char *path)
         for (const struct embedded_file *file = embedded_files; file->path; file++)
             if (number_of(file) > version)
                 db_script(db, file->content.data);
-        char stamp[96];
-        snprintf(stamp, sizeof stamp, "PRAGMA user_version = %" PRId64, newest);
+        char sql[96];
+        snprintf(sql, sizeof sql, "PRAGMA user_version = %" PRId64, newest);
         db_set_kind(db, DB_LIVE);
-        db_script(db, stamp);
+        db_script(db, sql);
     }
     return db_commit(db);
 }

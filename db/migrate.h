@@ -12,11 +12,11 @@ enum db_kind {
 
 int64_t db_newest_format(void);
 
-/* Outside a transaction. Gives 0 for an empty file. Refuses another program's file and a newer
- * Muster's. */
+/* Reads the format's version, which is 0 for an empty file. Fails for another program's file, and
+ * for one that a newer Muster wrote. Call it outside a transaction. */
 struct problem db_format(struct db *db, enum db_kind kind, int64_t *version);
 void db_set_kind(struct db *db, enum db_kind kind);
 
-/* All or nothing, and nothing where db_format() refuses. A file of the older format N is first
- * copied to PATH.format-N. */
+/* Runs the missing migrations in one transaction. A file of the older format N is first copied to
+ * PATH.format-N. Changes nothing if db_format() fails. */
 struct problem db_migrate(struct db *db, const char *path);

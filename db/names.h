@@ -29,12 +29,12 @@ struct name_row db_names_hold_id(struct db *db, int64_t id);
 void db_names_each_held(struct db *db, void (*visit)(void *context, const struct name_row *row),
                         void *context);
 
-/* No report from `position` on will use the name, unless it is held again. */
+/* Notes that no report from `position` on uses the name, unless it is held again. */
 void db_names_release(struct db *db, int64_t id, int64_t position);
 
-/* Looks at up to `most` released names that no report from `oldest_kept` on uses, and deletes
+/* Looks at up to `max` released names that no report from `oldest_kept` on uses, and deletes
  * those that no series uses either. Returns how many it looked at. */
 int64_t db_names_forget(struct db *db, int64_t oldest_kept, int64_t max);
 
-/* Has db_names_forget() look again at the names of a series that is about to go. */
+/* Makes db_names_forget() look again at the names of a series that is about to be deleted. */
 void db_names_reconsider(struct db *db, int64_t series);

@@ -1,4 +1,4 @@
-/* Raw reports, and what the census needs to carry on from them. */
+/* The report log's rows, its marks, and the last reports of peers that have fallen silent. */
 #pragma once
 
 #include "base/types/address.h"
@@ -15,12 +15,12 @@ struct report_row {
 
 void db_reports_add(struct db *db, const struct report_row *row);
 
-/* In order, from `position` on, until `visit` returns false. */
+/* Visits the rows in order from `position` on, until `visit` returns false. */
 void db_reports_each(struct db *db, int64_t position,
                      bool (*visit)(void *context, const struct report_row *row), void *context);
 
-/* The first from `position` on, and the last of all. False if there is none. Its world lasts until
- * the next row is read. */
+/* These read the first row from `position` on, and the last row of all. They return false if there
+ * is none. The row's body lasts until the next row is read. */
 bool db_reports_first(struct db *db, int64_t position, struct report_row *row);
 bool db_reports_newest(struct db *db, struct report_row *row);
 
@@ -30,19 +30,19 @@ struct report_head {
     bool is_leaving;
 };
 
-/* In order, up to but not including `to`. */
+/* Visits the rows' heads in order, up to but not including the position `to`. */
 void db_reports_each_head(struct db *db, int64_t from, int64_t to,
                           void (*visit)(void *context, const struct report_head *head),
                           void *context);
 
-/* `newest_at` is when the last of them came. */
+/* Deletes the rows before `position`. `newest_at` is the time of the last of them. */
 void db_reports_drop_before(struct db *db, int64_t position, int64_t newest_at);
 
 void db_reports_delete(struct db *db, int64_t position);
 
 struct report_marks {
-    int64_t replay_from;
-    int64_t unsampled_from;
+    int64_t replay_from;    /* the position from which a start reads the log */
+    int64_t unsampled_from; /* the position of the first row that is in no sample yet */
 };
 
 struct report_marks db_reports_marks(struct db *db);
@@ -58,5 +58,5 @@ struct last_report {
 
 bool db_reporters_find(struct db *db, uint64_t peer, struct last_report *last);
 void db_reporters_save(struct db *db, uint64_t peer, const struct last_report *last);
-/* Returns how many it deleted, `most` at most. */
+/* Deletes up to `max` peers whose last report came before that time. Returns how many. */
 int64_t db_reporters_forget(struct db *db, int64_t before, int64_t max);

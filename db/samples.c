@@ -91,7 +91,7 @@ struct keyed_series_list db_samples_series_in(struct db *db, struct arena *arena
     return list;
 }
 
-void db_samples_set_facts(struct db *db, const struct series_row *row)
+void db_samples_set_summary(struct db *db, const struct series_row *row)
 {
     DB_RUN(db,
            "UPDATE series SET first_at = ?, last_at = ?, alive_at = nullif(?, 0), peak = ?,"

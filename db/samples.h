@@ -1,4 +1,4 @@
-/* What went into each recent sample, and what taking one again does to the series. */
+/* What went into each recent sample, so that it can be recomputed after a retraction. */
 #pragma once
 
 #include "db/series.h"
@@ -23,10 +23,10 @@ struct sample_rows {
 void db_samples_add(struct db *db, const struct sample_row *row);
 void db_samples_drop_before(struct db *db, int64_t at);
 
-/* A position in the reports before which all came before `wall`. */
+/* Returns a position in the report log such that every earlier row came before `wall`. */
 int64_t db_samples_position_before(struct db *db, int64_t wall);
 
-/* The start of the oldest period whose reports are all kept, or 0 if there is none. */
+/* Returns the start of the oldest period whose reports are all kept, or 0 if there is none. */
 int64_t db_samples_oldest_whole(struct db *db);
 
 /* A run of reports, by the position of its first and the position and time of its last. */
@@ -36,13 +36,14 @@ struct report_run {
     int64_t last_at;
 };
 
-/* The samples that may hold one of the run, and whose reports are all kept. */
+/* These count, and mark as outdated, the samples that may hold a report of the run and can still be
+ * recomputed, since all their reports are kept. */
 int64_t db_samples_count_touched(struct db *db, const struct report_run *run);
 void db_samples_outdate(struct db *db, const struct report_run *run);
 int64_t db_samples_count_outdated(struct db *db);
 
-/* Ends the oldest outdated period's being so, and gives its samples: more than one if the clock was
- * set back, and none if some of their reports have gone since. */
+/* Clears the mark of the oldest outdated period, and returns its samples: more than one if the
+ * clock was set back, and none if some of their reports have been deleted since. */
 struct sample_rows db_samples_take_outdated(struct db *db, struct arena *arena);
 
 struct keyed_series {
@@ -55,7 +56,7 @@ struct keyed_series_list {
     size_t count;
 };
 
-/* The series of populations that have the block. Its key's series plays no part. */
+/* Returns the series of populations that have a block with this tier, step and start. */
 struct keyed_series_list db_samples_series_in(struct db *db, struct arena *arena,
                                               const struct block_key *block);
-void db_samples_set_facts(struct db *db, const struct series_row *row);
+void db_samples_set_summary(struct db *db, const struct series_row *row);

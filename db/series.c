@@ -6,9 +6,9 @@
 #define KEY_VALUES(key) \
     db_integer((key)->kind), db_integer((key)->channel), db_integer((key)->line), \
         db_integer((key)->subject)
-#define FACTS "first_at, last_at, alive_at, peak, peak_at, weight"
+#define SUMMARY "first_at, last_at, alive_at, peak, peak_at, weight"
 #define SELECT_ROWS \
-    "SELECT series.id, shown, key, " FACTS " FROM series LEFT JOIN names ON names.id = subject"
+    "SELECT series.id, shown, key, " SUMMARY " FROM series LEFT JOIN names ON names.id = subject"
 
 #define BLOCK_IS "tier = ? AND step = ? AND start = ? AND series = ?"
 #define BLOCK_VALUES(key) \
@@ -21,7 +21,7 @@ int64_t db_series_sampled(struct db *db, const struct series_key *key, int64_t a
     const int64_t id = DB_RUN(db, "SELECT id FROM series WHERE " KEY_IS, KEY_VALUES(key));
     if (!id)
         return DB_RUN(db,
-                      "INSERT INTO series (kind, channel, line, subject, " FACTS ")"
+                      "INSERT INTO series (kind, channel, line, subject, " SUMMARY ")"
                       " VALUES (?1, ?2, ?3, ?4, ?5, ?5, iif(?6 > 0, ?5, NULL), ?6, ?5, ?7)"
                       " RETURNING id",
                       KEY_VALUES(key), db_integer(at), db_integer(population), db_integer(peers));
@@ -78,7 +78,7 @@ struct series_rows db_series_of_slice(struct db *db, struct arena *arena,
 struct series_rows db_series_of_slices(struct db *db, struct arena *arena, bool lines, int64_t max)
 {
     return read_rows(DB_QUERY(db,
-                              "SELECT series.id, shown, key, " FACTS " FROM series"
+                              "SELECT series.id, shown, key, " SUMMARY " FROM series"
                               " JOIN names ON names.id = iif(?1, line, channel)"
                               " WHERE subject = 0 AND iif(?1, channel, line) = 0"
                               " GROUP BY names.id ORDER BY max(weight) DESC LIMIT ?2",
@@ -90,7 +90,7 @@ struct series_rows db_series_surplus(struct db *db, struct arena *arena, int64_t
                                      int64_t kept, int64_t max)
 {
     return read_rows(DB_QUERY(db,
-                              "SELECT id, NULL, NULL, " FACTS " FROM ("
+                              "SELECT id, NULL, NULL, " SUMMARY " FROM ("
                               " SELECT *, row_number() OVER"
                               "  (PARTITION BY first_at / 86400000 ORDER BY weight DESC, id) AS n"
                               " FROM series WHERE last_at < ? AND subject + channel + line > 0"

@@ -27,7 +27,7 @@ struct series_row {
     int64_t alive_at; /* the last sample with a population above 0, or 0 */
     int64_t peak;
     int64_t peak_at;
-    int64_t weight;
+    int64_t weight; /* the sum of its peers over all samples */
 };
 
 struct series_rows {
@@ -35,13 +35,14 @@ struct series_rows {
     size_t count;
 };
 
-/* Notes one sample, making the series if it is new. Returns its id. */
+/* Adds one sample to a series' times, peak and weight, and creates it if it is new. Returns its id.
+ */
 int64_t db_series_sampled(struct db *db, const struct series_key *key, int64_t at,
                           int64_t population, int64_t peers);
 
 struct series_row db_series_find(struct db *db, struct arena *arena, const struct series_key *key);
 
-/* The series with a subject in the key's slice that overlap [from, to), heaviest first. */
+/* The series with a subject in the key's slice that overlap [from, to), by falling weight. */
 struct series_rows db_series_of_slice(struct db *db, struct arena *arena,
                                       const struct series_key *slice, int64_t from, int64_t to,
                                       int64_t max);
@@ -62,14 +63,14 @@ struct block_key {
     int64_t series;
 };
 
-/* Empty where there is none. Lasts until the next call. */
+/* Returns a block's packed points, or an empty span. They last until the next call. */
 struct span db_blocks_get(struct db *db, const struct block_key *key);
 void db_blocks_put(struct db *db, const struct block_key *key, struct span points);
 
 /* The smallest step above `step` that the tier has blocks of, or 0. */
 int64_t db_blocks_next_step(struct db *db, int64_t tier, int64_t step);
 
-/* Deletes up to `most` blocks of the key's tier and step that start before it, and says how many.
+/* Deletes up to `max` blocks of the key's tier and step that start before it, and says how many.
  */
 int64_t db_blocks_drop_before(struct db *db, const struct block_key *key, int64_t max);
 void db_blocks_delete(struct db *db, const struct block_key *key);

@@ -9,8 +9,7 @@
  *     releases.accepting    held while signed metadata is checked and committed
  *     peers.lock            the registry
  *     the prober's lock     probes that are under way
- *     every other lock      the census, the Armorial, tokens, sessions, caches, queues, snapshot
- * slots
+ *     every other lock      the census, the Armorial, tokens, sessions, caches, queues, slots
  *
  * Nothing is locked under those of the last row. Only releases.accepting is held across a wait for
  * the disk, and no network thread takes it. */

@@ -1,22 +1,23 @@
 /* Backing up, restoring and checking a data folder. All three run in the command's own process, so
  * a running server does none of the work. A backup is a copy of the database with the folder's
- * other files in one more table, and a seal at its end. */
+ * other files in one more table, and a checksum line at its end. */
 #pragma once
 
 #include "base/crypto/digest.h"
 #include "base/log.h"
 
-/* Where faults are named, one to a line. */
+/* The stream to which a check writes each fault that it finds, one to a line. */
 struct faults {
     FILE *stream;
     int64_t count;
 };
 
-/* A problem means that the folder could not be examined. Changes nothing. */
+/* Reads the whole data folder, and changes nothing. A problem means that it could not be examined.
+ */
 struct problem backup_check(const char *folder, struct faults *faults);
 
 struct backup_summary {
-    struct content content; /* without the seal */
+    struct content content; /* without the checksum line */
     int64_t files;          /* beside the database */
     bool signed_releases;   /* after a restore: whether launchers depend on it */
     struct problem signing; /* after a restore: why its metadata could not be signed anew */
@@ -27,6 +28,6 @@ struct backup_summary {
 struct problem backup_write(const char *folder, const char *path, struct faults *faults,
                             struct backup_summary *summary);
 
-/* The folder must be empty or absent, and is so again after a problem. */
+/* The folder must be empty or absent, and is left so after a problem. */
 struct problem backup_restore(const char *folder, const char *path, int64_t wall,
                               struct backup_summary *summary);

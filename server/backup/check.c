@@ -34,7 +34,7 @@ bool check_read(const struct check *check, const char *what)
     return !failure.code;
 }
 
-static void name_lines(void *context, const char *text)
+static void report_lines(void *context, const char *text)
 {
     struct span rest = span_of(text);
     for (struct span line; span_split(&rest, '\n', &line);)
@@ -46,9 +46,9 @@ static void check_database(struct check *check, int64_t format)
 {
     const int64_t before = check->faults->count;
     db_begin(check->db);
-    db_check_structure(check->db, name_lines, check);
+    db_check_structure(check->db, report_lines, check);
     check_read(check, FOLDER_DATABASE);
-    /* Records are read on the promises of the schema, which a damaged structure does not keep. */
+    /* The code that reads records relies on the schema's constraints, so they must hold first. */
     if (check->faults->count == before && format == db_newest_format()) {
         check_records(check);
         check_releases(check);

@@ -13,12 +13,14 @@ struct check {
 /* Outside a transaction. Of an older format, only the structure and the files are checked. */
 void check_all(struct db *db, const char *folder, struct faults *faults);
 
+/* Writes one fault. */
 PRINTF_LIKE(2) void check_fault(const struct check *check, const char *format, ...);
-/* Names the database's failure, if it has one, as a fault in `what`, and lets reading go on. */
+/* If a query has failed, reports that as a fault in `what`, clears it and returns false. */
 bool check_read(const struct check *check, const char *what);
 
+/* Checks that every packed record can be read. */
 void check_records(struct check *check);
-/* Each stored file against the hash that is its name. */
+/* Checks each stored file against its hash, which is its name. */
 void check_release_files(const struct check *check);
-/* The signed metadata, and that each release has its files. */
+/* Checks the signed metadata, and that each release has its files. */
 void check_releases(const struct check *check);

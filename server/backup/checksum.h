@@ -7,10 +7,11 @@
 /* Whether the file starts as a backup does, whole or not. */
 bool checksum_is_backup(const char *path);
 
+/* Appends the checksum line. `content` gets the size and the hash of the file before it. */
 struct problem checksum_add(const char *path, struct content *content);
 
-/* Refuses all but a whole and unchanged backup. */
+/* Fails unless the file is a complete backup that matches its checksum. */
 struct problem checksum_verify(const char *path, struct content *content);
 
-/* Copies all but the seal to a new file, and refuses if that is no longer `content`. */
+/* Copies all but the checksum line to a new file, and refuses if that is no longer `content`. */
 struct problem checksum_strip(const char *path, const struct content *content, const char *copy);

@@ -19,7 +19,7 @@ struct restoring {
     struct arena arena;
     const char *folder;
     const char *backup;
-    const char *stage;
+    const char *staging;
     int64_t wall;
     struct backup_summary *summary;
     const char *name; /* of the file that is being unpacked */
@@ -45,8 +45,8 @@ static struct problem verify(const struct restoring *restoring)
     return NO_PROBLEM;
 }
 
-/* What a folder may hold and still count as empty. */
-static bool is_no_data(const char *name)
+/* Whether a folder may hold this name and still count as empty. */
+static bool is_housekeeping(const char *name)
 {
     return strcmp(name, FOLDER_LOCK) == 0 || strcmp(name, FOLDER_RESTORING) == 0 ||
            strcmp(name, "lost+found") == 0;
@@ -57,7 +57,7 @@ static struct problem require_empty(struct restoring *restoring)
     struct file_names names;
     const struct problem problem = file_list(&restoring->arena, restoring->folder, &names);
     for (size_t i = 0; i < names.count; i++)
-        if (!is_no_data(names.items[i]))
+        if (!is_housekeeping(names.items[i]))
             return problem_of(PROBLEM_ALREADY_EXISTS,
                               "%s is not empty, and a restore overwrites nothing: stop its server "
                               "and move the folder aside, or name a new one",
@@ -65,14 +65,14 @@ static struct problem require_empty(struct restoring *restoring)
     return problem.code == PROBLEM_NOT_FOUND ? NO_PROBLEM : problem;
 }
 
-/* It must stay inside the folder, and clear of what the restore itself puts there. */
+/* Whether a path stays inside the folder, and avoids the names that the restore itself uses. */
 static bool is_safe_path(struct arena *arena, const char *name)
 {
     struct span rest = span_of(name);
     for (struct span part; span_split(&rest, '/', &part);)
         if (!part.length || span_is(part, ".") || span_is(part, ".."))
             return false;
-    return !is_no_data(arena_copy(arena, name, strcspn(name, "/"))) &&
+    return !is_housekeeping(arena_copy(arena, name, strcspn(name, "/"))) &&
            strncmp(name, FOLDER_DATABASE, strlen(FOLDER_DATABASE)) != 0;
 }
 
@@ -89,8 +89,8 @@ static struct problem start_file(struct restoring *restoring, const char *name)
         return problem_of(PROBLEM_UNAVAILABLE, "%s holds a path that no backup may hold",
                           restoring->backup);
     close_file(restoring);
-    restoring->path = join(restoring, restoring->stage, name);
-    restoring->name = restoring->path + strlen(restoring->stage) + 1;
+    restoring->path = join(restoring, restoring->staging, name);
+    restoring->name = restoring->path + strlen(restoring->staging) + 1;
     restoring->summary->files++;
     TRY(file_make_folder(dirname(arena_text(&restoring->arena, restoring->path)), 0700));
     restoring->file = open(restoring->path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
@@ -105,18 +105,18 @@ static struct problem unpack_piece(void *context, const char *name, struct span 
     return file_write(restoring->file, restoring->path, piece);
 }
 
-static struct problem unpack(struct restoring *restoring, struct db *draft, const char *database)
+static struct problem unpack(struct restoring *restoring, struct db *scratch, const char *database)
 {
-    db_begin(draft);
-    TRY(db_backup_each(draft, unpack_piece, restoring));
-    db_backup_unwrap(draft);
-    TRY(db_commit(draft));
+    db_begin(scratch);
+    TRY(db_backup_each(scratch, unpack_piece, restoring));
+    db_backup_unwrap(scratch);
+    TRY(db_commit(scratch));
     TRY(file_replace(database, span_of(""), 0600));
-    return db_copy(draft, database);
+    return db_copy(scratch, database);
 }
 
 /* Launchers refuse a timestamp older than one that they have seen, so it is signed anew. */
-static struct problem bring_up_to_date(struct restoring *restoring, const char *database)
+static struct problem finish_database(struct restoring *restoring, const char *database)
 {
     struct db *db;
     TRY(db_open_writer(database, &db));
@@ -136,8 +136,8 @@ static struct problem bring_up_to_date(struct restoring *restoring, const char *
     return problem;
 }
 
-/* What root restores into a service's folder must be the service's. */
-static struct problem hand_over(struct restoring *restoring, const char *path,
+/* When root restores into a folder of the service's user, that user must own the files. */
+static struct problem set_owner(struct restoring *restoring, const char *path,
                                 const struct stat *owner)
 {
     struct stat status;
@@ -145,7 +145,7 @@ static struct problem hand_over(struct restoring *restoring, const char *path,
     if (lstat(path, &status) == 0 && S_ISDIR(status.st_mode))
         TRY(file_list(&restoring->arena, path, &names));
     for (size_t i = 0; i < names.count; i++)
-        TRY(hand_over(restoring, join(restoring, path, names.items[i]), owner));
+        TRY(set_owner(restoring, join(restoring, path, names.items[i]), owner));
     return lchown(path, owner->st_uid, owner->st_gid) == 0 ? NO_PROBLEM
                                                            : file_problem("set the owner of", path);
 }
@@ -153,7 +153,7 @@ static struct problem hand_over(struct restoring *restoring, const char *path,
 static struct problem move_up(struct restoring *restoring, const char *name)
 {
     const char *path = join(restoring, restoring->folder, name);
-    if (rename(join(restoring, restoring->stage, name), path) != 0)
+    if (rename(join(restoring, restoring->staging, name), path) != 0)
         return file_problem("write", path);
     return file_sync(restoring->folder);
 }
@@ -162,12 +162,12 @@ static struct problem put_in_place(struct restoring *restoring)
 {
     struct stat owner;
     if (geteuid() == 0 && stat(restoring->folder, &owner) == 0 && owner.st_uid != 0) {
-        TRY(hand_over(restoring, restoring->stage, &owner));
-        TRY(hand_over(restoring, join(restoring, restoring->folder, FOLDER_LOCK), &owner));
+        TRY(set_owner(restoring, restoring->staging, &owner));
+        TRY(set_owner(restoring, join(restoring, restoring->folder, FOLDER_LOCK), &owner));
     }
-    TRY(file_sync_tree(restoring->stage));
+    TRY(file_sync_tree(restoring->staging));
     struct file_names names;
-    TRY(file_list(&restoring->arena, restoring->stage, &names));
+    TRY(file_list(&restoring->arena, restoring->staging, &names));
     for (size_t i = 0; i < names.count; i++)
         if (strcmp(names.items[i], FOLDER_DATABASE) != 0)
             TRY(move_up(restoring, names.items[i]));
@@ -176,19 +176,19 @@ static struct problem put_in_place(struct restoring *restoring)
 
 static struct problem fill(struct restoring *restoring)
 {
-    const char *database = folder_database(&restoring->arena, restoring->stage);
+    const char *database = folder_database(&restoring->arena, restoring->staging);
     const char *copy = arena_format(&restoring->arena, "%s.partial", database);
-    TRY(file_remove(restoring->stage));
-    TRY(file_make_folder(restoring->stage, 0700));
+    TRY(file_remove(restoring->staging));
+    TRY(file_make_folder(restoring->staging, 0700));
     TRY(checksum_strip(restoring->backup, &restoring->summary->content, copy));
-    struct db *draft;
-    TRY(db_open_scratch(copy, &draft));
-    const struct problem problem = unpack(restoring, draft, database);
+    struct db *scratch;
+    TRY(db_open_scratch(copy, &scratch));
+    const struct problem problem = unpack(restoring, scratch, database);
     close_file(restoring);
-    db_close(draft);
+    db_close(scratch);
     TRY(problem);
     TRY(file_remove(copy));
-    TRY(bring_up_to_date(restoring, database));
+    TRY(finish_database(restoring, database));
     return put_in_place(restoring);
 }
 
@@ -197,20 +197,20 @@ static struct problem restore(struct restoring *restoring)
     TRY(require_empty(restoring));
     TRY(verify(restoring));
     const bool existed = access(restoring->folder, F_OK) == 0;
-    struct folder_lock loan;
-    TRY(folder_lock_for_restore(restoring->folder, &loan));
+    struct folder_lock lock;
+    TRY(folder_lock_for_restore(restoring->folder, &lock));
     struct problem problem = require_empty(restoring);
     if (!problem.code)
         problem = fill(restoring);
-    /* Where only a part has been moved up, the stage stays and keeps servers away. */
+    /* If only some files were moved up, the staging folder stays, so that no server starts. */
     const bool undone = problem.code && !require_empty(restoring).code;
     if (!problem.code || undone)
-        file_remove(restoring->stage);
+        file_remove(restoring->staging);
     if (undone)
         unlink(join(restoring, restoring->folder, FOLDER_LOCK));
     if (undone && !existed)
         rmdir(restoring->folder);
-    folder_unlock(&loan);
+    folder_unlock(&lock);
     return problem;
 }
 
@@ -220,7 +220,7 @@ struct problem backup_restore(const char *folder, const char *path, int64_t wall
     *summary = (struct backup_summary){0};
     struct restoring restoring = {
         .folder = folder, .backup = path, .wall = wall, .summary = summary, .file = -1};
-    restoring.stage = join(&restoring, folder, FOLDER_RESTORING);
+    restoring.staging = join(&restoring, folder, FOLDER_RESTORING);
     const struct problem problem = restore(&restoring);
     arena_free(&restoring.arena);
     return problem;

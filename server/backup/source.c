@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 /* Whether no server runs, and none has left anything in the write-ahead log. */
-static bool is_at_rest(struct arena *arena, const char *folder, const char *database)
+static bool is_closed_cleanly(struct arena *arena, const char *folder, const char *database)
 {
     int lock;
     const struct problem problem =
@@ -25,19 +25,19 @@ static struct problem open_database(struct arena *arena, const char *folder, str
     const char *path = folder_database(arena, folder);
     if (access(path, R_OK) != 0)
         return file_problem("read a server's data in", folder);
-    TRY(file_lock(folder, LOCK_SH, &source->turn));
+    TRY(file_lock(folder, LOCK_SH, &source->folder_lock));
     /* An ordinary reader makes files of its own, which a full or read-only disk does not allow. */
-    if (is_at_rest(arena, folder, path))
+    if (is_closed_cleanly(arena, folder, path))
         return db_open_immutable(path, &source->db);
-    close(source->turn);
-    source->turn = -1;
+    close(source->folder_lock);
+    source->folder_lock = -1;
     return db_open_reader(path, &source->db);
 }
 
 struct problem source_open(const char *folder, struct source *source)
 {
     struct arena arena = {0};
-    *source = (struct source){.turn = -1};
+    *source = (struct source){.folder_lock = -1};
     const struct problem problem = open_database(&arena, folder, source);
     if (problem.code)
         source_close(source);
@@ -48,6 +48,6 @@ struct problem source_open(const char *folder, struct source *source)
 void source_close(const struct source *source)
 {
     db_close(source->db);
-    if (source->turn >= 0)
-        close(source->turn);
+    if (source->folder_lock >= 0)
+        close(source->folder_lock);
 }

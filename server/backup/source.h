@@ -5,7 +5,7 @@
 
 struct source {
     struct db *db;
-    int turn; /* while it is open, a server that starts has to wait; or -1 */
+    int folder_lock; /* a descriptor that makes a starting server wait, or -1 */
 };
 
 struct problem source_open(const char *folder, struct source *source);

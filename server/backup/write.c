@@ -16,10 +16,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-struct writing {
+struct backup_writer {
     struct arena arena;
     const char *folder;
-    const char *draft;
+    const char *partial;
     struct faults *faults;
     struct backup_summary *summary;
     struct db *db;
@@ -40,116 +40,116 @@ static bool is_left_out(const char *name)
 
 static struct problem add_piece(void *context, struct span piece)
 {
-    const struct writing *writing = context;
-    db_backup_add(writing->db, writing->name, piece);
-    const struct problem problem = db_take_failure(writing->db);
+    const struct backup_writer *writer = context;
+    db_backup_add(writer->db, writer->name, piece);
+    const struct problem problem = db_take_failure(writer->db);
     if (problem.code)
-        return problem_of(problem.code, "cannot write %s: %s", writing->draft, problem.detail);
+        return problem_of(problem.code, "cannot write %s: %s", writer->partial, problem.detail);
     return NO_PROBLEM;
 }
 
-static struct problem add_file(struct writing *writing, const char *path, const char *name,
+static struct problem add_file(struct backup_writer *writer, const char *path, const char *name,
                                bool empty)
 {
-    writing->name = name;
-    writing->summary->files++;
+    writer->name = name;
+    writer->summary->files++;
     if (empty)
-        return add_piece(writing, span_of(""));
+        return add_piece(writer, span_of(""));
     const int file = open(path, O_RDONLY | O_CLOEXEC);
     if (file < 0)
         return file_problem("read", path);
-    const struct problem problem = file_stream(file, path, add_piece, writing);
+    const struct problem problem = file_stream(file, path, add_piece, writer);
     close(file);
     return problem;
 }
 
 /* Follows links, since the releases may have been moved to a larger disk. */
-static struct problem add_folder(struct writing *writing, const char *prefix)
+static struct problem add_folder(struct backup_writer *writer, const char *prefix)
 {
-    struct arena *arena = &writing->arena;
+    struct arena *arena = &writer->arena;
     struct file_names names;
-    TRY(file_list(arena, arena_format(arena, "%s/%s", writing->folder, prefix), &names));
+    TRY(file_list(arena, arena_format(arena, "%s/%s", writer->folder, prefix), &names));
     for (size_t i = 0; i < names.count; i++) {
-        const char *path = arena_format(arena, "%s/%s%s", writing->folder, prefix, names.items[i]);
-        const char *name = path + strlen(writing->folder) + 1;
+        const char *path = arena_format(arena, "%s/%s%s", writer->folder, prefix, names.items[i]);
+        const char *name = path + strlen(writer->folder) + 1;
         struct stat status = {0};
         if (!is_left_out(name) && stat(path, &status) != 0 && errno != ENOENT)
             return file_problem("read", path);
         if (S_ISDIR(status.st_mode))
-            TRY(add_folder(writing, arena_format(arena, "%s/", name)));
-        /* A release may hold any file. Elsewhere, backups must not pile up inside each other. */
+            TRY(add_folder(writer, arena_format(arena, "%s/", name)));
+        /* Earlier backups in the data folder are skipped, unless one is a file of a release. */
         else if (S_ISREG(status.st_mode) &&
                  (strcmp(prefix, "releases/files/") == 0 || !checksum_is_backup(path)))
-            TRY(add_file(writing, path, name, status.st_size == 0));
+            TRY(add_file(writer, path, name, status.st_size == 0));
     }
     return NO_PROBLEM;
 }
 
-static struct problem copy_database(const struct writing *writing)
+static struct problem copy_database(const struct backup_writer *writer)
 {
     struct source source;
-    TRY(source_open(writing->folder, &source));
+    TRY(source_open(writer->folder, &source));
     int64_t format;
     struct problem problem = db_format(source.db, DB_LIVE, &format);
     if (problem.code || !format)
         problem = problem_of(PROBLEM_UNAVAILABLE, "cannot back up %s/" FOLDER_DATABASE ": %s",
-                             writing->folder, problem.code ? problem.detail : "it is empty");
+                             writer->folder, problem.code ? problem.detail : "it is empty");
     else
-        problem = db_copy(source.db, writing->draft);
+        problem = db_copy(source.db, writer->partial);
     source_close(&source);
     return problem;
 }
 
-static struct problem check_and_fill(struct writing *writing)
+static struct problem check_and_fill(struct backup_writer *writer)
 {
-    if (writing->faults)
-        check_all(writing->db, writing->folder, writing->faults);
-    if (writing->faults && writing->faults->count)
+    if (writer->faults)
+        check_all(writer->db, writer->folder, writer->faults);
+    if (writer->faults && writer->faults->count)
         return problem_of(PROBLEM_UNAVAILABLE,
                           "no backup was written, since %s is damaged: "
                           "--unchecked writes one all the same",
-                          writing->folder);
-    db_begin(writing->db);
-    db_backup_wrap(writing->db);
-    TRY(add_folder(writing, ""));
-    const struct problem problem = db_commit(writing->db);
+                          writer->folder);
+    db_begin(writer->db);
+    db_backup_wrap(writer->db);
+    TRY(add_folder(writer, ""));
+    const struct problem problem = db_commit(writer->db);
     if (problem.code)
-        return problem_of(problem.code, "cannot write %s: %s", writing->draft, problem.detail);
+        return problem_of(problem.code, "cannot write %s: %s", writer->partial, problem.detail);
     return NO_PROBLEM;
 }
 
-/* The database comes first: a release's files are in place before it names them, and stay. */
-static struct problem write_draft(struct writing *writing, const char *path)
+/* The database is copied first. A release's files are stored before the database refers to them, so
+ * the files that are added afterwards cover all that the copy needs. */
+static struct problem write_partial(struct backup_writer *writer, const char *path)
 {
-    TRY(copy_database(writing));
-    TRY(db_open_scratch(writing->draft, &writing->db));
-    const struct problem problem = check_and_fill(writing);
-    db_close(writing->db);
+    TRY(copy_database(writer));
+    TRY(db_open_scratch(writer->partial, &writer->db));
+    const struct problem problem = check_and_fill(writer);
+    db_close(writer->db);
     TRY(problem);
-    TRY(checksum_add(writing->draft, &writing->summary->content));
-    TRY(file_sync(writing->draft));
-    return rename(writing->draft, path) == 0 ? NO_PROBLEM : file_problem("write", path);
+    TRY(checksum_add(writer->partial, &writer->summary->content));
+    TRY(file_sync(writer->partial));
+    return rename(writer->partial, path) == 0 ? NO_PROBLEM : file_problem("write", path);
 }
 
-/* Takes the place of a draft that a killed backup has left, but not of one that is being written.
- */
-static struct problem claim_draft(const char *draft, const char *path, int *file)
+/* Replaces a partial file that a killed backup has left, but not one that is being written. */
+static struct problem create_partial(const char *partial, const char *path, int *file)
 {
-    int left;
-    if (file_lock(draft, LOCK_EX | LOCK_NB, &left).code == PROBLEM_ALREADY_EXISTS)
+    int leftover;
+    if (file_lock(partial, LOCK_EX | LOCK_NB, &leftover).code == PROBLEM_ALREADY_EXISTS)
         return problem_of(PROBLEM_ALREADY_EXISTS, "another backup to %s is under way", path);
-    if (left >= 0) {
-        unlink(draft);
-        close(left);
+    if (leftover >= 0) {
+        unlink(partial);
+        close(leftover);
     }
-    *file = open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    *file = open(partial, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
     if (*file < 0)
         return file_problem("write", path);
     flock(*file, LOCK_EX);
     return NO_PROBLEM;
 }
 
-static struct problem write_whole(struct writing *writing, const char *path)
+static struct problem write_atomically(struct backup_writer *writer, const char *path)
 {
     struct stat status;
     if (stat(path, &status) == 0 &&
@@ -157,26 +157,26 @@ static struct problem write_whole(struct writing *writing, const char *path)
         return problem_of(PROBLEM_ALREADY_EXISTS,
                           "%s exists and is not a backup: name another file", path);
     int file = -1;
-    TRY(claim_draft(writing->draft, path, &file));
+    TRY(create_partial(writer->partial, path, &file));
     struct writeback writeback;
     writeback_start(&writeback, file);
-    const struct problem problem = write_draft(writing, path);
+    const struct problem problem = write_partial(writer, path);
     writeback_stop(&writeback);
     if (problem.code) {
-        unlink(writing->draft);
-        unlink(arena_format(&writing->arena, "%s-journal", writing->draft));
+        unlink(writer->partial);
+        unlink(arena_format(&writer->arena, "%s-journal", writer->partial));
     }
     close(file);
-    return problem.code ? problem : file_sync(dirname(arena_text(&writing->arena, path)));
+    return problem.code ? problem : file_sync(dirname(arena_text(&writer->arena, path)));
 }
 
 struct problem backup_write(const char *folder, const char *path, struct faults *faults,
                             struct backup_summary *summary)
 {
     *summary = (struct backup_summary){0};
-    struct writing writing = {.folder = folder, .faults = faults, .summary = summary};
-    writing.draft = arena_format(&writing.arena, "%s.partial", path);
-    const struct problem problem = write_whole(&writing, path);
-    arena_free(&writing.arena);
+    struct backup_writer writer = {.folder = folder, .faults = faults, .summary = summary};
+    writer.partial = arena_format(&writer.arena, "%s.partial", path);
+    const struct problem problem = write_atomically(&writer, path);
+    arena_free(&writer.arena);
     return problem;
 }

@@ -8,27 +8,27 @@
 
 struct country_count {
     int64_t species;     /* the id of its name */
-    struct tally *tally; /* of the species in all countries. NULL in an empty place */
+    struct tally *tally; /* of the species in all countries. NULL in an empty slot */
     uint64_t population;
     uint64_t peers;
 };
 
 struct country_counts {
     uint64_t seed; /* a secret, so that callers cannot choose species that collide */
-    struct country_count *places;
+    struct country_count *slots;
     size_t capacity; /* a power of two, or 0 */
     size_t count;
 };
 
-/* NULL if the species has none. */
+/* Returns NULL if the species has no entry. */
 struct country_count *country_counts_find(const struct country_counts *counts, int64_t species);
 void country_counts_prefetch(const struct country_counts *counts, int64_t species);
 
-/* For a species that has none. Other stocks may move. */
+/* Adds an entry for a species that has none. Pointers to other entries become invalid. */
 struct country_count *country_counts_add(struct country_counts *counts, int64_t species,
                                          struct tally *tally);
 
-/* Drops those without peers. With none left, it holds no memory. */
+/* Drops the entries without peers. An empty table holds no memory. */
 void country_counts_drop_empty(struct country_counts *counts);
 
 void country_counts_free(struct country_counts *counts);

@@ -6,10 +6,11 @@
 #include "server/reports/counters.h"
 #include "server/rules/attempt.h"
 
-/* The report's channel and species, where the census does not know them yet. */
+/* Gives the attempt the report's channel and species that are new to the server, for deny_words. */
 void evidence_add_names(struct attempt *attempt, const struct settings *settings, struct db *db,
                         struct arena *arena);
 
-/* The populations in the peer's last report, if that is still at its position. */
+/* Gives the attempt the populations of the peer's last report, for max_growth. Does nothing if the
+ * report at `position` has been deleted. */
 void evidence_add_last_report(struct attempt *attempt, const struct counter_ids *counters,
                               int64_t position, struct db *db, struct arena *arena);

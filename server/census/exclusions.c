@@ -1,6 +1,6 @@
 #include "server/census/exclusions.h"
 
-static bool is_idle(const struct rule_set *rule_set)
+static bool excludes_nothing(const struct rule_set *rule_set)
 {
     return !rule_set_has(rule_set, RULE_DENY_SPECIES) && !rule_set_has(rule_set, RULE_QUARANTINE);
 }
@@ -11,9 +11,9 @@ uint64_t exclusions_fingerprint(const struct rule_set *rule_set)
            rule_set->kinds[RULE_QUARANTINE].fingerprint;
 }
 
-/* The rule that leaves out the subject's species, or NULL. */
-static const struct rule *leaving_out(const struct rule_set *rule_set,
-                                      const struct rule_target *target)
+/* Returns the rule that leaves out the target's species, or NULL. */
+static const struct rule *excluding_rule(const struct rule_set *rule_set,
+                                         const struct rule_target *target)
 {
     const struct rule *denial = rule_set_find(rule_set, RULE_DENY_SPECIES, target);
     return denial ? denial : rule_set_find_on(rule_set, RULE_QUARANTINE, target);
@@ -23,14 +23,14 @@ struct contribution *exclusions_count(const struct rule_set *rule_set, const str
                                       struct stored_report *stored, struct totals *totals,
                                       bool with_counters)
 {
-    if (is_idle(rule_set))
+    if (excludes_nothing(rule_set))
         return totals_add(totals, stored, row->country, with_counters);
     struct rule_target target = {&row->address, &row->peer, stored->channel->name.key, NULL};
     const bool quarantined = rule_set_find_on(rule_set, RULE_QUARANTINE, &target);
     size_t kept = 0;
     for (size_t i = 0; i < stored->species.count; i++) {
         target.species = stored->species.items[i].species->name.key;
-        if (!leaving_out(rule_set, &target))
+        if (!excluding_rule(rule_set, &target))
             stored->species.items[kept++] = stored->species.items[i];
     }
     if (kept < stored->species.count)
@@ -40,10 +40,10 @@ struct contribution *exclusions_count(const struct rule_set *rule_set, const str
                                 : totals_add(totals, stored, row->country, with_counters);
 }
 
-void exclusions_announce(const struct rule_set *rule_set, const struct attempt *attempt,
-                         struct arena *arena, struct receipt *receipt)
+void exclusions_report_back(const struct rule_set *rule_set, const struct attempt *attempt,
+                            struct arena *arena, struct receipt *receipt)
 {
-    if (is_idle(rule_set))
+    if (excludes_nothing(rule_set))
         return;
     struct rule_target target = attempt->target;
     const struct rule *whole = rule_set_find_on(rule_set, RULE_QUARANTINE, &target);
@@ -52,7 +52,7 @@ void exclusions_announce(const struct rule_set *rule_set, const struct attempt *
     for (size_t i = 0; i < attempt->report->species.count; i++) {
         const struct name *name = &attempt->report->species.items[i].name;
         target.species = name->key;
-        const struct rule *rule = leaving_out(rule_set, &target);
+        const struct rule *rule = excluding_rule(rule_set, &target);
         if (rule && rule->kind == RULE_DENY_SPECIES)
             *ARENA_PUSH(arena, receipt->blacklisted) = name->shown;
         if (rule && rule != whole && !receipt->duplicate)

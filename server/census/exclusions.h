@@ -7,15 +7,16 @@
 #include "server/census/totals.h"
 #include "server/rules/rule_set.h"
 
-/* Differs between two editions that would leave out different things. */
+/* Returns a hash that differs between two rule sets that would leave out different reports. */
 uint64_t exclusions_fingerprint(const struct rule_set *rule_set);
 
-/* Takes out of the world what the rules leave out, and adds the rest like totals_add(). */
+/* Removes from `stored` the species that the rules leave out, and adds the rest with totals_add().
+ */
 struct contribution *exclusions_count(const struct rule_set *rule_set, const struct report_row *row,
                                       struct stored_report *stored, struct totals *totals,
                                       bool with_counters);
 
-/* For a report that has passed the chain: names its blacklisted species in the receipt, and counts
- * the refusals. */
-void exclusions_announce(const struct rule_set *rule_set, const struct attempt *attempt,
-                         struct arena *arena, struct receipt *receipt);
+/* For a report that the rules have accepted: lists its blacklisted species in the receipt, and
+ * raises the count of each rule that leaves some of it out. */
+void exclusions_report_back(const struct rule_set *rule_set, const struct attempt *attempt,
+                            struct arena *arena, struct receipt *receipt);

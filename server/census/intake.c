@@ -71,7 +71,7 @@ static struct problem test_report(struct intake *intake, const struct pending_re
                                      transaction->db, intake->arena);
         TRY(rules_test(rule_set, settings, &attempt));
     }
-    exclusions_announce(rule_set, &attempt, intake->arena, intake->receipt);
+    exclusions_report_back(rule_set, &attempt, intake->arena, intake->receipt);
     return NO_PROBLEM;
 }
 

@@ -38,7 +38,7 @@ static void gather_region(struct gathering *gathering, const struct country_tota
 {
     gathering->population.peers += (int64_t)in_country->peers;
     for (size_t i = 0; i < in_country->counts.capacity; i++) {
-        const struct country_count *country_count = &in_country->counts.places[i];
+        const struct country_count *country_count = &in_country->counts.slots[i];
         if (country_count->tally)
             gather(gathering, country_count->tally->species, country_count->population,
                    country_count->peers);
@@ -89,7 +89,7 @@ struct population census_population(struct census *census, const struct slice *s
     return gathering.population;
 }
 
-/* The id of a species in the realm, or 0. */
+/* Returns the id of a species in the partition, or 0. */
 static uint64_t id_in(const struct partition *partition, const struct name *species)
 {
     TABLE_EACH (slot, &partition->tallies)

@@ -53,7 +53,7 @@ static struct problem count_all(void *context, struct transaction *transaction)
     struct recount *recount = context;
     const struct report_marks *marks = &recount->census->log->marks;
     recount->transaction = transaction;
-    struct latest latest =
+    struct latest_rows latest =
         latest_choose(transaction->db,
                       &(struct latest_range){marks->replay_from, INT64_MAX, marks->unsampled_from});
     table_reserve(&recount->reporters.by_handle, latest.count);

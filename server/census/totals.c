@@ -8,8 +8,8 @@ struct contribution {
     uint8_t species[]; /* packed */
 };
 
-static struct country_totals *region_for(struct totals *totals, const struct stored_report *stored,
-                                         uint16_t country)
+static struct country_totals *
+country_totals_for(struct totals *totals, const struct stored_report *stored, uint16_t country)
 {
     const uint64_t key =
         (uint64_t)stored->channel->id << 32 | (uint64_t)(stored->line ? stored->line->id : 0);
@@ -89,7 +89,7 @@ static struct contribution *contribution_of(struct totals *totals,
 struct contribution *totals_add(struct totals *totals, const struct stored_report *stored,
                                 uint16_t country, bool with_counters)
 {
-    struct country_totals *in_country = region_for(totals, stored, country);
+    struct country_totals *in_country = country_totals_for(totals, stored, country);
     in_country->peers++;
     in_country->partition->peers++;
     for (size_t i = 0; i < stored->species.count; i++)
@@ -154,7 +154,7 @@ static bool renew_tally(void *value, size_t counters)
     return tally->peers > 0;
 }
 
-static bool renew_region(void *value, size_t counters)
+static bool renew_country(void *value, size_t counters)
 {
     (void)counters;
     struct country_totals *in_country = value;
@@ -165,7 +165,7 @@ static bool renew_region(void *value, size_t counters)
 static bool renew_partition(void *value, size_t counters)
 {
     struct partition *partition = value;
-    renew_each(&partition->countries, renew_region, 0);
+    renew_each(&partition->countries, renew_country, 0);
     renew_each(&partition->tallies, renew_tally, counters);
     return partition->peers > 0;
 }

@@ -1,16 +1,17 @@
-/* The live totals, adjusted by each world that comes or goes. They are kept for each realm (one
- * channel and version line), and within it for each country. The census's lock guards them. */
+/* Sums of reports, adjusted as each report starts or stops to count. They are kept for each
+ * partition (one channel and version line), and within it for each country. The census's lock
+ * guards the live totals. */
 #pragma once
 
 #include "server/census/country_counts.h"
 #include "server/reports/stored_report.h"
 
-/* One species in a realm. */
+/* One species in one partition. */
 struct tally {
     struct known_name *species;
     uint64_t population;
     uint64_t peers;
-    uint64_t counters[]; /* those since the last sample, and then those of the shares in it now */
+    uint64_t counters[]; /* summed since the last sample, and then over the reports that count */
 };
 
 struct partition {
@@ -34,18 +35,19 @@ struct totals {
     struct buffer scratch;
 };
 
-/* What one world adds, to be handed back when it goes. */
+/* What one report added, kept so that it can be subtracted again. */
 struct contribution;
 
+/* Adds the populations, and with `with_counters` adds the counters to the open sample too. */
 struct contribution *totals_add(struct totals *totals, const struct stored_report *stored,
                                 uint16_t country, bool with_counters);
-/* For a world that is left out. */
+/* Returns the contribution of a report that a quarantine leaves out entirely. */
 struct contribution *totals_add_nothing(void);
-/* Frees the share, which may be NULL. Its counters stay in those since the last sample. */
+/* Subtracts and frees a contribution, which may be NULL. Its counters stay in the open sample. */
 void totals_remove(struct contribution *contribution);
 
 /* After a sample: zeroes the counters, and drops whatever no peer reports any more. */
 void totals_start_period(struct totals *totals);
 
-/* A share that is still out can then only be passed to free(). */
+/* Afterwards, a contribution that was not removed may only be passed to free(). */
 void totals_free(struct totals *totals);

@@ -1,4 +1,4 @@
-/* The command line's end. */
+/* The command line's side: sends a command to the running server, or else runs it here. */
 #include "base/os/file.h"
 #include "formats/pack/pack.h"
 #include "server/control/channel.h"
@@ -55,11 +55,11 @@ static struct problem deliver(const char *folder, const struct buffer *request, 
 {
     /* A server that is starting or stopping has the folder, and does not listen. */
     for (int tries = 0; tries < MAX_TRIES; tries++) {
-        struct folder_lock loan;
-        struct problem problem = folder_lock_for_command(folder, &loan);
+        struct folder_lock held;
+        struct problem problem = folder_lock_for_command(folder, &held);
         if (!problem.code) {
             problem = run_here(folder, request, out);
-            folder_unlock(&loan);
+            folder_unlock(&held);
             return problem;
         }
         if (problem.code != PROBLEM_ALREADY_EXISTS)

@@ -12,7 +12,7 @@
 
 enum {
     READ_SIZE = 4096,
-    LONGEST_MESSAGE = 16 * 1024 * 1024,
+    MAX_MESSAGE = 16 * 1024 * 1024,
 };
 
 static bool start_listening(int channel, const struct sockaddr_un *address)
@@ -23,27 +23,28 @@ static bool start_listening(int channel, const struct sockaddr_un *address)
            chmod(address->sun_path, 0600) == 0 && listen(channel, SOMAXCONN) == 0;
 }
 
-static bool start_talking(int channel, const struct sockaddr_un *address)
+static bool start_connection(int channel, const struct sockaddr_un *address)
 {
     return connect(channel, (const struct sockaddr *)address, sizeof *address) == 0;
 }
 
 static int open_channel(const char *folder, bool (*start)(int, const struct sockaddr_un *))
 {
-    const int place = open(folder, O_PATH | O_DIRECTORY | O_CLOEXEC);
-    if (place < 0)
+    const int folder_file = open(folder, O_PATH | O_DIRECTORY | O_CLOEXEC);
+    if (folder_file < 0)
         return -1;
     /* A socket's address holds about 100 bytes. A longer path goes by the folder's descriptor. */
     struct sockaddr_un address = {.sun_family = AF_UNIX};
     if (snprintf(address.sun_path, sizeof address.sun_path, "%s/" SOCKET_NAME, folder) >=
         (int)sizeof address.sun_path)
-        snprintf(address.sun_path, sizeof address.sun_path, "/proc/self/fd/%d/" SOCKET_NAME, place);
+        snprintf(address.sun_path, sizeof address.sun_path, "/proc/self/fd/%d/" SOCKET_NAME,
+                 folder_file);
     const int channel = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
     const bool started = channel >= 0 && start(channel, &address);
     const int reason = errno;
     if (!started && channel >= 0)
         close(channel);
-    close(place);
+    close(folder_file);
     errno = reason;
     return started ? channel : -1;
 }
@@ -55,7 +56,7 @@ int channel_listen(const char *folder)
 
 int channel_connect(const char *folder)
 {
-    return open_channel(folder, start_talking);
+    return open_channel(folder, start_connection);
 }
 
 void channel_remove(const char *folder)
@@ -80,7 +81,7 @@ bool channel_send(int socket, const struct buffer *message)
 
 bool channel_receive(int socket, struct buffer *message)
 {
-    while (message->length <= LONGEST_MESSAGE) {
+    while (message->length <= MAX_MESSAGE) {
         const ssize_t length = recv(socket, buffer_reserve(message, READ_SIZE), READ_SIZE, 0);
         if (length == 0)
             return message->length > 0;

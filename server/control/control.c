@@ -1,4 +1,4 @@
-/* The server's end. A reply is the problem's code and detail, packed, and then the output. */
+/* The server's side. A reply is the problem's code and detail, packed, and then the output. */
 #include "base/os/file.h"
 #include "formats/pack/pack.h"
 #include "server/control/channel.h"
@@ -12,7 +12,7 @@
 #include <unistd.h>
 
 enum {
-    SILENT_SECONDS = 5,
+    TIMEOUT_SECONDS = 5,
     PAUSE_MILLISECONDS = 100,
 };
 
@@ -24,9 +24,9 @@ struct control {
 
 static void answer(const struct control *control, int caller)
 {
-    const struct timeval grace = {.tv_sec = SILENT_SECONDS};
-    setsockopt(caller, SOL_SOCKET, SO_RCVTIMEO, &grace, sizeof grace);
-    setsockopt(caller, SOL_SOCKET, SO_SNDTIMEO, &grace, sizeof grace);
+    const struct timeval timeout = {.tv_sec = TIMEOUT_SECONDS};
+    setsockopt(caller, SOL_SOCKET, SO_RCVTIMEO, &timeout, sizeof timeout);
+    setsockopt(caller, SOL_SOCKET, SO_SNDTIMEO, &timeout, sizeof timeout);
     struct buffer request = {0};
     struct buffer output = {0};
     struct buffer reply = {0};

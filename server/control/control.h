@@ -1,6 +1,7 @@
 /* Commands on a data folder, which work whether or not its server runs. One connection does all
  * writes, so a running server carries the command out itself, and is reached through a Unix socket
- * in the folder. Otherwise the caller borrows the folder. A new command is a row in commands.c. */
+ * in the folder. Otherwise the caller locks the folder and runs the command itself. A new command
+ * is a row in commands.c. */
 #pragma once
 
 #include "base/buffer.h"

@@ -1,5 +1,6 @@
-/* The owner holds a lock on the file "lock". Whoever wants it first queues for a lock on the folder
- * itself, which a command keeps for as long as it works. */
+/* There are two locks. The owner holds the one on the file "lock", and nobody waits for that. A
+ * process takes it only while it holds the lock on the folder itself, for which it does wait. A
+ * server releases the folder's lock at once, and a command keeps it until it is done. */
 #include "server/control/folder.h"
 
 #include "base/os/file.h"
@@ -11,17 +12,17 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static struct problem lock_folder(const char *folder, struct folder_lock *loan)
+static struct problem lock_folder(const char *folder, struct folder_lock *held)
 {
     /* It holds players' addresses and the server's secret. */
     TRY(file_make_folder(folder, 0700));
-    loan->turn = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (loan->turn < 0 || flock(loan->turn, LOCK_EX) != 0)
+    held->folder = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (held->folder < 0 || flock(held->folder, LOCK_EX) != 0)
         return file_problem("open the data folder", folder);
-    loan->lock = openat(loan->turn, FOLDER_LOCK, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
-    if (loan->lock < 0)
+    held->lock = openat(held->folder, FOLDER_LOCK, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+    if (held->lock < 0)
         return file_problem("write in the data folder", folder);
-    if (flock(loan->lock, LOCK_EX | LOCK_NB) == 0)
+    if (flock(held->lock, LOCK_EX | LOCK_NB) == 0)
         return access(folder, W_OK) == 0 ? NO_PROBLEM
                                          : file_problem("write in the data folder", folder);
     if (errno == EWOULDBLOCK)
@@ -30,21 +31,22 @@ static struct problem lock_folder(const char *folder, struct folder_lock *loan)
     return file_problem("lock the data folder", folder);
 }
 
-static bool holds(const struct folder_lock *loan, const char *name)
+static bool has_file(const struct folder_lock *held, const char *name)
 {
-    return faccessat(loan->turn, name, F_OK, 0) == 0;
+    return faccessat(held->folder, name, F_OK, 0) == 0;
 }
 
-/* SQLite would start afresh in either case, as if there had never been any data. */
-static struct problem refuse_remains(const char *folder, const struct folder_lock *loan)
+/* Refuses a used folder whose database is gone, in which SQLite would silently create a new one. */
+static struct problem refuse_damaged(const char *folder, const struct folder_lock *held)
 {
     struct stat status;
-    const bool missing = fstatat(loan->turn, FOLDER_DATABASE, &status, 0) != 0;
-    if (missing && holds(loan, FOLDER_RESTORING))
+    const bool missing = fstatat(held->folder, FOLDER_DATABASE, &status, 0) != 0;
+    if (missing && has_file(held, FOLDER_RESTORING))
         return problem_of(PROBLEM_UNAVAILABLE,
                           "a restore into %s was interrupted: run \"muster restore\" again",
                           folder);
-    if (missing ? holds(loan, FOLDER_DATABASE "-wal") : !status.st_size && holds(loan, "releases"))
+    if (missing ? has_file(held, FOLDER_DATABASE "-wal")
+                : !status.st_size && has_file(held, "releases"))
         return problem_of(PROBLEM_UNAVAILABLE,
                           "the data folder %s is damaged: it has been used, but " FOLDER_DATABASE
                           " is %s. Restore a backup, or start with an empty folder",
@@ -52,41 +54,42 @@ static struct problem refuse_remains(const char *folder, const struct folder_loc
     return NO_PROBLEM;
 }
 
-static struct problem borrow(const char *folder, bool as_it_is, struct folder_lock *loan)
+static struct problem lock_and_check(const char *folder, bool allow_damaged,
+                                     struct folder_lock *held)
 {
-    *loan = (struct folder_lock){-1, -1};
-    struct problem problem = lock_folder(folder, loan);
-    if (!problem.code && !as_it_is)
-        problem = refuse_remains(folder, loan);
+    *held = (struct folder_lock){-1, -1};
+    struct problem problem = lock_folder(folder, held);
+    if (!problem.code && !allow_damaged)
+        problem = refuse_damaged(folder, held);
     if (problem.code)
-        folder_unlock(loan);
+        folder_unlock(held);
     return problem;
 }
 
-struct problem folder_lock_for_command(const char *folder, struct folder_lock *loan)
+struct problem folder_lock_for_command(const char *folder, struct folder_lock *held)
 {
-    return borrow(folder, false, loan);
+    return lock_and_check(folder, false, held);
 }
 
-struct problem folder_lock_for_restore(const char *folder, struct folder_lock *loan)
+struct problem folder_lock_for_restore(const char *folder, struct folder_lock *held)
 {
-    return borrow(folder, true, loan);
+    return lock_and_check(folder, true, held);
 }
 
-void folder_unlock(const struct folder_lock *loan)
+void folder_unlock(const struct folder_lock *held)
 {
-    if (loan->lock >= 0)
-        close(loan->lock);
-    if (loan->turn >= 0)
-        close(loan->turn);
+    if (held->lock >= 0)
+        close(held->lock);
+    if (held->folder >= 0)
+        close(held->folder);
 }
 
 struct problem folder_lock_for_server(const char *folder, int *lock)
 {
-    struct folder_lock loan;
-    TRY(folder_lock_for_command(folder, &loan));
-    close(loan.turn);
-    *lock = loan.lock;
+    struct folder_lock held;
+    TRY(folder_lock_for_command(folder, &held));
+    close(held.folder);
+    *lock = held.lock;
     return NO_PROBLEM;
 }
 

@@ -9,19 +9,19 @@
 #define FOLDER_RESTORING "restoring" /* where a restore unpacks */
 
 /* For a server: makes the folder if need be, and owns it until `lock` is closed. It waits for a
- * command that has borrowed the folder, and gives PROBLEM_ALREADY_EXISTS if a server has it. */
+ * command that holds the folder, and gives PROBLEM_ALREADY_EXISTS if a server has it. */
 struct problem folder_lock_for_server(const char *folder, int *lock);
 
 /* For a command: the same, but servers and other commands wait until folder_unlock(). */
 struct folder_lock {
-    int turn;
+    int folder; /* descriptors, each with a flock() */
     int lock;
 };
 
-struct problem folder_lock_for_command(const char *folder, struct folder_lock *loan);
+struct problem folder_lock_for_command(const char *folder, struct folder_lock *held);
 /* Also takes a folder that has lost its database, which the others refuse. */
-struct problem folder_lock_for_restore(const char *folder, struct folder_lock *loan);
-void folder_unlock(const struct folder_lock *loan);
+struct problem folder_lock_for_restore(const char *folder, struct folder_lock *held);
+void folder_unlock(const struct folder_lock *held);
 
 /* The path of the folder's database. */
 const char *folder_database(struct arena *arena, const char *folder);

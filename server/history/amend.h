@@ -1,5 +1,5 @@
-/* Putting new figures in the place of one past period's: in the samples, in their hour and day, and
- * in each series' first and last times and its record. For the store's thread. */
+/* Replaces the figures of one past period, after a retraction: in the samples, in their hour and
+ * day, and in each series' first and last times and its peak. Only for the store's thread. */
 #pragma once
 
 #include "base/table.h"
@@ -10,13 +10,15 @@ struct amendment {
     const struct secret *secret;
     const struct counter_ids *counters;
     struct arena arena;
-    struct table entries;
+    struct table series;
 };
 
+/* Adds to a series' new figures. */
 void amend_add(struct amendment *amendment, const struct series_key *key,
                const struct figures *figures);
 
-/* A series of populations that was not added loses its point, and goes if that was its only one. */
+/* Writes the new figures of the period that starts at `at`. A series of populations that was not
+ * added loses its point, and is deleted if that was its only one. */
 void amend_write(struct amendment *amendment, int64_t at, int64_t step);
 
 void amend_free(struct amendment *amendment);

@@ -92,7 +92,7 @@ static void change_point(struct db *db, const struct counter_ids *counters,
     struct unpacker after = block;
     size_t before = 0;
     struct figures figures = {0};
-    /* Later points exist only if the clock has been set back, or a sample is taken again. */
+    /* Later points exist only if the clock has been set back, or a sample is recomputed. */
     struct unpacker rest = block;
     struct unpacker point;
     for (int64_t stored; next_point(db, &rest, &stored, &point) && stored <= slot; after = rest)

@@ -16,12 +16,12 @@ enum {
     POINTS_PER_BLOCK = 32,
 };
 
-/* The time from one new point to the next. */
+/* Returns the time between two points of a tier, under the present settings. */
 int64_t points_step(enum tier tier, const struct settings *settings);
-/* How long a tier is kept, or 0 for ever. */
+/* Returns how long a tier's points are kept, or 0 for ever. */
 int64_t points_kept_for(enum tier tier);
 
-/* Sums over the samples of one period in which the series was there. */
+/* Sums over the samples of one period in which the series had data. */
 struct figures {
     uint64_t samples;
     uint64_t population;
@@ -29,7 +29,7 @@ struct figures {
     uint64_t min;
     uint64_t max;
     uint64_t rank;    /* in its slice, at the last sample; 0 for a total or with nothing alive */
-    uint64_t crowded; /* in a grand total: the samples that left series out */
+    uint64_t crowded; /* in a grand total: how many samples hit census.max_series */
     uint64_t counters[MAX_COUNTERS];
 };
 
@@ -64,5 +64,5 @@ void points_read(struct db *db, const struct counter_ids *counters, const struct
 
 void points_delete(struct db *db, const struct series_row *series);
 
-/* Deletes up to `most` blocks that are past their tier's time. Returns whether more are left. */
+/* Deletes up to `max` blocks that are past their tier's time. Returns whether more are left. */
 bool points_drop_old(struct db *db, int64_t wall, int64_t max);

@@ -48,7 +48,7 @@ static void recompute(const struct history *history, struct transaction *transac
                                .totals.counter_count = history->log->counters.count};
     const int64_t fresh_from =
         MIN(row->fresh_from, db_samples_position_before(db, row->fresh_since));
-    struct latest latest = latest_choose(
+    struct latest_rows latest = latest_choose(
         db, &(struct latest_range){MIN(fresh_from, row->counted_from), row->reports_end,
                                    row->counted_from, .leavings_replace = true});
     latest_each(&latest, db, count_row, &past);
@@ -56,9 +56,9 @@ static void recompute(const struct history *history, struct transaction *transac
 
     struct sample sample = {.services = history->services, .counters = &history->log->counters};
     sample_add_totals(&sample, &past.totals);
-    const struct readings readings = sample_finish(&sample);
-    for (size_t i = 0; i < readings.count; i++)
-        amend_add(amendment, &readings.items[i].key, &readings.items[i].figures);
+    const struct sampled_list sampled = sample_finish(&sample);
+    for (size_t i = 0; i < sampled.count; i++)
+        amend_add(amendment, &sampled.items[i].key, &sampled.items[i].figures);
     sample_free(&sample);
 
     table_free_with_values(&past.contributions);

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 /* One series' part of the sample. */
-struct entry {
+struct series_sum {
     struct series_key key;
     uint64_t population;
     uint64_t peers;
@@ -18,7 +18,7 @@ struct amount {
     const uint64_t *counters; /* or NULL */
 };
 
-static int64_t use(struct known_name *name)
+static int64_t mark_used(struct known_name *name)
 {
     if (!name)
         return 0;
@@ -29,17 +29,17 @@ static int64_t use(struct known_name *name)
 static void add_to_series(struct sample *sample, struct series_key key, const struct amount *amount)
 {
     const uint64_t hash = secret_hash(&sample->services->secret, &key, sizeof key);
-    struct entry *entry = table_pointer(&sample->entries, hash);
-    if (!entry) {
-        entry = arena_alloc(&sample->arena, 1, sizeof *entry);
-        entry->key = key;
-        entry->counters = arena_alloc(&sample->arena, sample->counters->count, sizeof(uint64_t));
-        table_set_pointer(&sample->entries, hash, entry);
+    struct series_sum *sum = table_pointer(&sample->sums, hash);
+    if (!sum) {
+        sum = arena_alloc(&sample->arena, 1, sizeof *sum);
+        sum->key = key;
+        sum->counters = arena_alloc(&sample->arena, sample->counters->count, sizeof(uint64_t));
+        table_set_pointer(&sample->sums, hash, sum);
     }
-    entry->population += amount->population;
-    entry->peers += amount->peers;
+    sum->population += amount->population;
+    sum->peers += amount->peers;
     for (size_t i = 0; amount->counters && i < sample->counters->count; i++)
-        entry->counters[i] += amount->counters[i];
+        sum->counters[i] += amount->counters[i];
 }
 
 static void add_to_slices(struct sample *sample, struct series_key key, const struct amount *amount)
@@ -54,26 +54,27 @@ static void add_to_slices(struct sample *sample, struct series_key key, const st
 
 static void add_partition(struct sample *sample, const struct partition *partition)
 {
-    struct series_key key = {SERIES_POPULATION, use(partition->channel), use(partition->line), 0};
+    struct series_key key = {SERIES_POPULATION, mark_used(partition->channel),
+                             mark_used(partition->line), 0};
     uint64_t counters[MAX_COUNTERS] = {0};
     struct amount total = {0, partition->peers, counters};
-    bool inhabited = partition->peers > 0;
+    bool has_data = partition->peers > 0;
     TABLE_EACH (slot, &partition->tallies) {
         const struct tally *tally = slot->pointer;
-        bool eventful = tally->peers > 0;
+        bool species_has_data = tally->peers > 0;
         total.population += tally->population;
         for (size_t i = 0; i < sample->counters->count; i++) {
             counters[i] += tally->counters[i];
-            eventful |= tally->counters[i] > 0;
+            species_has_data |= tally->counters[i] > 0;
         }
-        key.subject = use(tally->species);
-        inhabited |= eventful;
-        if (eventful)
+        key.subject = mark_used(tally->species);
+        has_data |= species_has_data;
+        if (species_has_data)
             add_to_slices(sample, key,
                           &(struct amount){tally->population, tally->peers, tally->counters});
     }
     key.subject = 0;
-    if (inhabited)
+    if (has_data)
         add_to_slices(sample, key, &total);
 }
 
@@ -97,11 +98,11 @@ void sample_add_peers(struct sample *sample, const struct headcounts *peers, str
                                      version_key(&count->version, exact)};
         const struct amount amount = {(uint64_t)count->peers, (uint64_t)count->peers, NULL};
         struct series_key key = {.kind = SERIES_PEERS};
-        key.channel = use(names_intern(names, transaction, NAME_CHANNEL, &count->channel));
-        key.line = use(stored_report_line(names, transaction, services_settings(sample->services),
-                                          &count->version));
+        key.channel = mark_used(names_intern(names, transaction, NAME_CHANNEL, &count->channel));
+        key.line = mark_used(stored_report_line(
+            names, transaction, services_settings(sample->services), &count->version));
         add_to_slices(sample, key, &amount);
-        key.subject = use(names_intern(names, transaction, NAME_VERSION, &version));
+        key.subject = mark_used(names_intern(names, transaction, NAME_VERSION, &version));
         add_to_slices(sample, key, &amount);
     }
 }
@@ -115,17 +116,17 @@ static int order_slices(const struct series_key *a, const struct series_key *b)
 
 static int by_slice_then_population(const void *first, const void *second)
 {
-    const struct entry *a = first;
-    const struct entry *b = second;
+    const struct series_sum *a = first;
+    const struct series_sum *b = second;
     const int slices = order_slices(&a->key, &b->key);
     return slices ? slices : ORDER(b->population, a->population);
 }
 
-/* Among equals, the widest slice and then the oldest name, so that the choice is stable. */
+/* Ties go to the widest slice and then to the oldest name, so that the choice is stable. */
 static int by_peers(const void *first, const void *second)
 {
-    const struct entry *a = first;
-    const struct entry *b = second;
+    const struct series_sum *a = first;
+    const struct series_sum *b = second;
     const int slices = order_slices(&a->key, &b->key);
     return a->peers != b->peers ? ORDER(b->peers, a->peers)
            : slices             ? slices
@@ -133,83 +134,84 @@ static int by_peers(const void *first, const void *second)
 }
 
 /* Equal populations share a rank. */
-static void rank(struct entry *entries, size_t count)
+static void rank(struct series_sum *sums, size_t count)
 {
-    memory_sort(entries, count, sizeof *entries, by_slice_then_population);
-    const struct entry *above = NULL;
+    memory_sort(sums, count, sizeof *sums, by_slice_then_population);
+    const struct series_sum *above = NULL;
     uint64_t place = 0;
-    for (struct entry *entry = entries; entry < entries + count; entry++) {
-        if (!entry->key.subject || !entry->population)
+    for (struct series_sum *sum = sums; sum < sums + count; sum++) {
+        if (!sum->key.subject || !sum->population)
             continue;
-        const bool same_slice = above && order_slices(&above->key, &entry->key) == 0;
+        const bool same_slice = above && order_slices(&above->key, &sum->key) == 0;
         place = same_slice ? place + 1 : 1;
-        entry->rank = same_slice && above->population == entry->population ? above->rank : place;
-        above = entry;
+        sum->rank = same_slice && above->population == sum->population ? above->rank : place;
+        above = sum;
     }
 }
 
-static bool is_grand_total(const struct entry *entry)
+static bool is_grand_total(const struct series_sum *sum)
 {
-    return !entry->key.channel && !entry->key.line && !entry->key.subject;
+    return !sum->key.channel && !sum->key.line && !sum->key.subject;
 }
 
-/* Species have census.max_series to themselves, and all other series as much again. So have the
- * slices of each, or one species' slices would take the room of the next species. */
-static void leave_out_surplus(struct entry *entries, size_t count, int64_t max,
-                              bool crowded[SERIES_KINDS])
+/* census.max_series applies four times: to the series of species and to all others, each for the
+ * whole game and for its slices. Otherwise one species' slices would displace the next species. */
+static void apply_max_series(struct series_sum *sums, size_t count, int64_t max,
+                             bool crowded[SERIES_KINDS])
 {
-    memory_sort(entries, count, sizeof *entries, by_peers);
+    memory_sort(sums, count, sizeof *sums, by_peers);
     int64_t taken[2][2] = {0};
-    for (struct entry *entry = entries; max && entry < entries + count; entry++) {
-        const bool species = entry->key.kind == SERIES_POPULATION && entry->key.subject;
-        const bool sliced = entry->key.channel || entry->key.line;
-        entry->left_out = !is_grand_total(entry) && ++taken[species][sliced] > max;
-        crowded[entry->key.kind] |= entry->left_out;
+    for (struct series_sum *sum = sums; max && sum < sums + count; sum++) {
+        const bool species = sum->key.kind == SERIES_POPULATION && sum->key.subject;
+        const bool sliced = sum->key.channel || sum->key.line;
+        sum->left_out = !is_grand_total(sum) && ++taken[species][sliced] > max;
+        crowded[sum->key.kind] |= sum->left_out;
     }
 }
 
-struct readings sample_finish(struct sample *sample)
+struct sampled_list sample_finish(struct sample *sample)
 {
     const struct settings *settings = services_settings(sample->services);
-    struct entry *entries = arena_alloc(&sample->arena, sample->entries.count, sizeof *entries);
+    struct series_sum *sums = arena_alloc(&sample->arena, sample->sums.count, sizeof *sums);
     size_t count = 0;
-    TABLE_EACH (slot, &sample->entries)
-        entries[count++] = *(const struct entry *)slot->pointer;
+    TABLE_EACH (slot, &sample->sums)
+        sums[count++] = *(const struct series_sum *)slot->pointer;
     bool crowded[SERIES_KINDS] = {false};
-    rank(entries, count);
-    leave_out_surplus(entries, count, settings->census.max_series, crowded);
+    rank(sums, count);
+    apply_max_series(sums, count, settings->census.max_series, crowded);
 
-    struct readings readings = {arena_alloc(&sample->arena, count, sizeof(struct reading)), 0};
-    for (const struct entry *entry = entries; entry < entries + count; entry++) {
-        if (entry->left_out)
+    struct sampled_list sampled = {
+        arena_alloc(&sample->arena, count, sizeof(struct sampled_series)), 0};
+    for (const struct series_sum *sum = sums; sum < sums + count; sum++) {
+        if (sum->left_out)
             continue;
         struct figures figures = {
             .samples = 1,
-            .population = entry->population,
-            .peers = entry->peers,
-            .min = entry->population,
-            .max = entry->population,
-            .rank = entry->rank,
-            .crowded = is_grand_total(entry) && crowded[entry->key.kind],
+            .population = sum->population,
+            .peers = sum->peers,
+            .min = sum->population,
+            .max = sum->population,
+            .rank = sum->rank,
+            .crowded = is_grand_total(sum) && crowded[sum->key.kind],
         };
-        memcpy(figures.counters, entry->counters, sample->counters->count * sizeof(uint64_t));
-        readings.items[readings.count++] = (struct reading){entry->key, figures};
+        memcpy(figures.counters, sum->counters, sample->counters->count * sizeof(uint64_t));
+        sampled.items[sampled.count++] = (struct sampled_series){sum->key, figures};
     }
     if (crowded[SERIES_POPULATION] || crowded[SERIES_PEERS])
         log_write(sample->services->log, LOG_WARNING,
                   "a sample had %zu series: those with the fewest peers get no history"
                   " (census.max_series)",
                   count);
-    return readings;
+    return sampled;
 }
 
 void sample_write(struct sample *sample, struct db *db, int64_t at)
 {
-    const struct readings readings = sample_finish(sample);
-    for (size_t i = 0; i < readings.count; i++) {
-        const struct figures *figures = &readings.items[i].figures;
+    const struct sampled_list sampled = sample_finish(sample);
+    for (size_t i = 0; i < sampled.count; i++) {
+        const struct figures *figures = &sampled.items[i].figures;
         const int64_t series = db_series_sampled(
-            db, &readings.items[i].key, at, (int64_t)figures->population, (int64_t)figures->peers);
+            db, &sampled.items[i].key, at, (int64_t)figures->population, (int64_t)figures->peers);
         points_add(db, services_settings(sample->services), sample->counters, series, at, figures);
     }
 }
@@ -217,5 +219,5 @@ void sample_write(struct sample *sample, struct db *db, int64_t at)
 void sample_free(struct sample *sample)
 {
     arena_free(&sample->arena);
-    table_free(&sample->entries);
+    table_free(&sample->sums);
 }

@@ -10,28 +10,28 @@ struct sample {
     const struct services *services;
     const struct counter_ids *counters;
     struct arena arena;
-    struct table entries;
+    struct table sums;
 };
 
-/* Both mark the names that they use. A kind of series that is not added gets a gap. */
+/* Both mark the names that they use. If one is not called, its series have a gap at this sample. */
 void sample_add_totals(struct sample *sample, const struct totals *totals);
 void sample_add_peers(struct sample *sample, const struct headcounts *peers, struct names *names,
                       struct transaction *transaction);
 
-struct reading {
+struct sampled_series {
     struct series_key key;
     struct figures figures;
 };
 
-struct readings {
-    struct reading *items;
+struct sampled_list {
+    struct sampled_series *items;
     size_t count;
 };
 
-/* Ranks the series, and gives those that census.max_series has room for, in the sample's arena. */
-struct readings sample_finish(struct sample *sample);
+/* Ranks the series, and returns those within census.max_series, in the sample's arena. */
+struct sampled_list sample_finish(struct sample *sample);
 
-/* Finishes it, and adds it to the history as the period that starts at `at`. */
+/* Finishes the sample, and adds it to the history as the period that starts at `at`. */
 void sample_write(struct sample *sample, struct db *db, int64_t at);
 
 void sample_free(struct sample *sample);

@@ -154,7 +154,7 @@ struct suspects moderation_suspects(const struct report_log *log, struct db *rea
                                 settings_report_lifetime(services_settings(services)),
                             .take = count_value};
     const int64_t from = db_reports_marks(reader).replay_from;
-    struct latest latest = latest_choose(
+    struct latest_rows latest = latest_choose(
         reader, &(struct latest_range){from, INT64_MAX, INT64_MAX, .leavings_replace = true});
     latest_each(&latest, reader, take_row, &survey);
     TABLE_EACH (slot, &survey.measures)

@@ -1,6 +1,6 @@
 #include "server/reports/counters.h"
 
-int counters_place(const struct counter_ids *ids, uint64_t id)
+int counters_index(const struct counter_ids *ids, uint64_t id)
 {
     for (size_t i = 0; i < ids->count; i++)
         if ((uint64_t)ids->ids[i] == id)
@@ -24,9 +24,9 @@ void counters_pack(struct buffer *out, const struct counter_ids *ids, const uint
 void counters_unpack(struct unpacker *from, const struct counter_ids *ids, uint64_t *values)
 {
     for (uint64_t left = unpack_number(from); left && !from->damaged; left--) {
-        const int place = counters_place(ids, unpack_number(from));
+        const int index = counters_index(ids, unpack_number(from));
         const uint64_t value = unpack_number(from);
-        if (place >= 0)
-            values[place] += value;
+        if (index >= 0)
+            values[index] += value;
     }
 }

@@ -10,18 +10,18 @@ struct counter_ids {
     size_t count;
 };
 
-/* The place of the counter whose name has this id, or -1. */
-int counters_place(const struct counter_ids *ids, uint64_t id);
+/* Returns the index of the counter whose name has this id, or -1. */
+int counters_index(const struct counter_ids *ids, uint64_t id);
 
-/* The lowest place in a set that has a bit for each. */
+/* Returns the lowest index in a set of counters, which has one bit for each and is not empty. */
 static inline size_t counters_first(uint32_t set)
 {
     _Static_assert(MAX_COUNTERS <= 32, "each counter needs a bit");
     return (size_t)__builtin_ctz(set);
 }
 
-/* How many are not 0, then the id and the value of each. */
+/* Writes the number of counters that are not 0, and then the id and the value of each. */
 void counters_pack(struct buffer *out, const struct counter_ids *ids, const uint64_t *values);
 
-/* Adds to `values`, and skips counters that are no longer set. */
+/* Adds the packed counters to `values`, but for those that census.counters no longer lists. */
 void counters_unpack(struct unpacker *from, const struct counter_ids *ids, uint64_t *values);

@@ -1,5 +1,5 @@
-/* Reading stored reports without those that the same peer has since replaced, which on a running
- * server are most of them. Any thread, inside one transaction. */
+/* Reads a range of the report log, and skips each report that a later one of the same peer
+ * replaces. On a running server, that is most of them. Any thread, inside one transaction. */
 #pragma once
 
 #include "db/reports.h"
@@ -11,15 +11,16 @@ struct latest_range {
     bool leavings_replace; /* otherwise a leaving is read after the report that it ends */
 };
 
-struct latest {
+struct latest_rows {
     int64_t *positions;
     size_t count;
 };
 
-struct latest latest_choose(struct db *db, const struct latest_range *range);
+/* Lists the positions of the rows to read. The caller frees them with latest_free(). */
+struct latest_rows latest_choose(struct db *db, const struct latest_range *range);
 
-/* In the order in which they came. */
-void latest_each(const struct latest *latest, struct db *db,
+/* Visits the chosen rows, oldest first. */
+void latest_each(const struct latest_rows *latest, struct db *db,
                  void (*visit)(void *context, const struct report_row *row), void *context);
 
-void latest_free(struct latest *latest);
+void latest_free(struct latest_rows *latest);

@@ -1,6 +1,6 @@
-/* Packed, a world is its digest, tick, channel and version, a counted list of the ids of counters,
- * and its counted residents. A resident is the id of its species, its population, a bit for each
- * counter of the list that is not 0, and those counters. */
+/* A packed report is its digest, tick, channel and version, the number and the ids of its counters,
+ * and the number of its species. Each species follows as its id, its population, a bit for each of
+ * those counters that is not 0, and their values. */
 #include "server/reports/stored_report.h"
 
 void stored_report_make_species(struct stored_report *stored, size_t count,
@@ -58,43 +58,43 @@ static inline struct known_name *name_of(uint64_t id, struct names *names,
     return bare;
 }
 
-/* Where each of a stored list's counters stands in census.counters today. */
-struct places {
+/* For each counter of a stored report, its index in census.counters, which may have changed. */
+struct counter_map {
     size_t count;
-    int of[MAX_COUNTERS]; /* -1 for one that is no longer set */
+    int of[MAX_COUNTERS]; /* -1 for one that is no longer listed */
     bool unchanged;
 };
 
-static void unpack_places(struct unpacker *from, const struct counter_ids *counters,
-                          struct places *places)
+static void unpack_counter_map(struct unpacker *from, const struct counter_ids *counters,
+                               struct counter_map *counter_map)
 {
     const uint64_t listed = unpack_number(from);
     from->damaged |= listed > MAX_COUNTERS;
-    places->count = MIN(listed, MAX_COUNTERS);
-    places->unchanged = true;
-    for (size_t i = 0; i < places->count; i++) {
-        places->of[i] = counters_place(counters, unpack_number(from));
-        places->unchanged &= places->of[i] == (int)i;
+    counter_map->count = MIN(listed, MAX_COUNTERS);
+    counter_map->unchanged = true;
+    for (size_t i = 0; i < counter_map->count; i++) {
+        counter_map->of[i] = counters_index(counters, unpack_number(from));
+        counter_map->unchanged &= counter_map->of[i] == (int)i;
     }
 }
 
-static bool unpack_species(struct unpacker from, const struct places *places, struct names *names,
-                           struct transaction *transaction, struct arena *arena,
-                           struct stored_report *stored)
+static bool unpack_species(struct unpacker from, const struct counter_map *counter_map,
+                           struct names *names, struct transaction *transaction,
+                           struct arena *arena, struct stored_report *stored)
 {
     for (size_t i = 0; i < stored->species.count; i++) {
         struct species_count *species_count = &stored->species.items[i];
         species_count->species = name_of(unpack_number(&from), names, transaction, arena);
         species_count->population = unpack_number(&from);
         const uint64_t listed = unpack_number(&from);
-        if (!species_count->species || listed >> places->count)
+        if (!species_count->species || listed >> counter_map->count)
             return false;
         for (uint32_t left = (uint32_t)listed; left; left &= left - 1) {
-            const int place = places->of[counters_first(left)];
+            const int index = counter_map->of[counters_first(left)];
             const uint64_t value = unpack_number(&from);
-            if (place >= 0) {
-                species_count->counters[place] = value;
-                species_count->used |= UINT32_C(1) << place;
+            if (index >= 0) {
+                species_count->counters[index] = value;
+                species_count->used |= UINT32_C(1) << index;
             }
         }
     }
@@ -110,17 +110,17 @@ bool stored_report_unpack(struct span bytes, struct names *names, struct transac
     stored->tick = (int64_t)unpack_number(&from);
     stored->channel = name_of(unpack_number(&from), names, transaction, arena);
     const char *version = unpack_text(&from);
-    struct places places = {0};
-    unpack_places(&from, counters, &places);
+    struct counter_map counter_map = {0};
+    unpack_counter_map(&from, counters, &counter_map);
     const uint64_t count = unpack_number(&from);
     if (!stored->channel || (version[0] && !version_parse(span_of(version), &stored->version)) ||
         count > from.left)
         return false;
-    if (places.unchanged)
+    if (counter_map.unchanged)
         stored->packed = (struct span){(const char *)from.next, from.left};
 
     stored_report_make_species(stored, count, counters, arena);
-    return unpack_species(from, &places, names, transaction, arena, stored);
+    return unpack_species(from, &counter_map, names, transaction, arena, stored);
 }
 
 struct known_name *stored_report_line(struct names *names, struct transaction *transaction,

@@ -133,8 +133,8 @@ struct problem settings_read_file(struct settings *settings, const char *path);
 /* The MUSTER_SECTION_KEY entries of a list like `environ`. */
 struct problem settings_read_environment(struct settings *settings, char *const *environment);
 
-/* For a reload: puts back what cannot change while a server runs. Gives the names of those that
- * differed, by commas, or "". */
+/* For a reload: resets the settings that cannot change while a server runs to their running values.
+ * Returns the names of those that differed, separated by commas, or "". */
 const char *settings_keep_fixed(struct settings *fresh, const struct settings *running);
 
 /* The channel that a caller means: its own, or the default where it gave none. */

@@ -1,4 +1,4 @@
-/* What the database takes of its disk, and what is left. */
+/* The size of the database, and the free space on its disk. */
 #pragma once
 
 #include "base/arena.h"

@@ -12,7 +12,7 @@ struct task {
     void (*run)(struct task *task, struct db *reader);
 };
 
-/* The higher the `niceness`, the more they give way to the network threads. */
+/* `niceness` is that of nice(1): a higher one leaves more CPU time to the network threads. */
 struct problem workers_open(const char *database, size_t threads, int niceness,
                             struct workers **workers);
 

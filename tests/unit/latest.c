@@ -32,7 +32,8 @@ void db_reports_each(struct db *db, int64_t position,
 
 TEST(weeks_of_replaced_reports_are_not_held_in_memory)
 {
-    struct latest latest = latest_choose(NULL, &(struct latest_range){0, ROWS, ROWS - UNSAMPLED});
+    struct latest_rows latest =
+        latest_choose(NULL, &(struct latest_range){0, ROWS, ROWS - UNSAMPLED});
     assert_int_equal(latest.count, 2 + UNSAMPLED);
     for (size_t i = 0; i < latest.count; i++)
         assert_int_equal(latest.positions[i], i < 2 ? i : ROWS - latest.count + i);
