@@ -1,4 +1,4 @@
-/* The admin's rules, in every recent edition. */
+/* The admin's rules. Each change makes a new edition, and recent editions can still be read. */
 #pragma once
 
 #include "db/db.h"

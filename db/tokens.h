@@ -15,12 +15,12 @@ struct token_row {
     int64_t created_at;
 };
 
-/* Gives the new id. No id is used twice. */
+/* Returns the new id. No id is used twice. */
 int64_t db_tokens_add(struct db *db, const struct token_row *row);
 
 /* False if there is no such token, or it was revoked before. */
 bool db_tokens_revoke(struct db *db, int64_t id, int64_t wall);
 
-/* Those that are not revoked, oldest first. */
+/* Visits the tokens that are not revoked, oldest first. */
 void db_tokens_each(struct db *db, void (*visit)(void *context, const struct token_row *row),
                     void *context);

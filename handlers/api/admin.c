@@ -44,12 +44,12 @@ struct wire_token {
         FIELD(struct wire_token, created_at, &type_time, REQUIRED)
 
 static const struct field token_fields[] = {TOKEN_FIELDS, FIELDS_END};
-static const struct field made_token_fields[] = {
+static const struct field created_token_fields[] = {
     TOKEN_FIELDS,
     FIELD_AS("token", struct wire_token, secret, &type_text, REQUIRED, "It is shown this once."),
     FIELDS_END,
 };
-static const struct field wanted_token_fields[] = {
+static const struct field new_token_fields[] = {
     FIELD(struct wire_token, role, &role_type, REQUIRED),
     FIELD(struct wire_token, name, &type_name, OPTIONAL, "What it is for."),
     FIELDS_END,
@@ -71,7 +71,7 @@ static const struct field token_page_fields[] = {
     FIELDS_END,
 };
 
-static struct wire_token present(const struct token *token)
+static struct wire_token to_wire_token(const struct token *token)
 {
     return (struct wire_token){
         token->id, token->role - ROLE_GAME, {token->name}, token->created_at};
@@ -82,7 +82,7 @@ static struct problem list_tokens(struct call *call, const void *input, void *ou
     struct token_page *page = output;
     const struct token_list all = tokens_list(call->app->tokens, call->arena);
     for (size_t i = 0; i < all.count; i++)
-        *ARENA_PUSH(call->arena, page->tokens) = present(&all.items[i]);
+        *ARENA_PUSH(call->arena, page->tokens) = to_wire_token(&all.items[i]);
     page->next = PAGING_CUT(call->arena, input, page->tokens);
     return NO_PROBLEM;
 }
@@ -97,7 +97,7 @@ static struct problem create_token(struct call *call, const void *input, void *o
     if (!token)
         return problem_of(PROBLEM_NOT_FOUND, "the new token has already been revoked");
     struct wire_token *made = output;
-    *made = present(token);
+    *made = to_wire_token(token);
     made->secret = secret;
     return NO_PROBLEM;
 }
@@ -175,8 +175,8 @@ const struct operation admin_operations[] = {
         .summary = "Make a token",
         .example = "{\"role\": \"publisher\", \"name\": \"nightly builds\"}",
         .status = 201,
-        .input = TYPE(OBJECT_OF(struct wire_token, "token", wanted_token_fields)),
-        .output = TYPE(OBJECT_OF(struct wire_token, "token", made_token_fields)),
+        .input = TYPE(OBJECT_OF(struct wire_token, "token", new_token_fields)),
+        .output = TYPE(OBJECT_OF(struct wire_token, "token", created_token_fields)),
         .run = create_token,
     },
     {

@@ -44,14 +44,14 @@ static const struct field peer_fields[] = {
 };
 
 struct peer_page {
-    struct peer_matches roll;
+    struct peer_matches matches;
     const char *next;
 };
 
 static const struct field peer_page_fields[] = {
-    FIELD_AS("total", struct peer_page, roll.total, &type_count, REQUIRED, "On every page."),
+    FIELD_AS("total", struct peer_page, matches.total, &type_count, REQUIRED, "On every page."),
     NEXT_FIELD(struct peer_page),
-    FIELD_AS("peers", struct peer_page, roll.peers,
+    FIELD_AS("peers", struct peer_page, matches.peers,
              TYPE(LIST_OF(TYPE(OBJECT_OF(struct listed_peer, "peer", peer_fields)))), REQUIRED,
              "One for each endpoint."),
     FIELDS_END,
@@ -63,8 +63,8 @@ static struct problem list_peers(struct call *call, const void *input, void *out
     struct peer_page *page = output;
     const struct peer_search search = {query->slice, query->peer, query->address,
                                        query->paging.cursor, query->paging.limit};
-    page->roll = peers_search(call->app->peers, &search, call->caller->now, call->arena);
-    if (page->roll.total - search.max > search.skip)
+    page->matches = peers_search(call->app->peers, &search, call->caller->now, call->arena);
+    if (page->matches.total - search.max > search.skip)
         page->next = arena_format(call->arena, "%zu", (size_t)(search.skip + search.max));
     return NO_PROBLEM;
 }
@@ -77,7 +77,8 @@ static const struct field suspect_fields[] = {
     FIELD(struct suspect, population, &type_count, REQUIRED, "In its latest report."),
     FIELD(struct suspect, median, &type_count, REQUIRED, "Of the peers that it is compared with."),
     FIELD(struct suspect, peers, &type_count, REQUIRED, "How many those are."),
-    FIELD(struct suspect, score, &type_number, REQUIRED, "Usual deviations above the median."),
+    FIELD(struct suspect, score, &type_number, REQUIRED,
+          "Median absolute deviations above the median."),
     FIELD(struct suspect, reported_at, &type_time, REQUIRED),
     FIELDS_END,
 };
@@ -126,7 +127,7 @@ static const struct field retracted_fields[] = {
     FIELD(struct retracted, effective_since, &type_time, REQUIRED,
           "The history before this stays as it is."),
     FIELD(struct retracted, peers, &type_count, REQUIRED, "That sent them."),
-    FIELD(struct retracted, samples, &type_count, REQUIRED, "That are taken again."),
+    FIELD(struct retracted, samples, &type_count, REQUIRED, "That are recomputed."),
     FIELD(struct retracted, first_at, &type_time, BY_POINTER, "When the first report came."),
     FIELD(struct retracted, last_at, &type_time, BY_POINTER),
     FIELD(struct retracted, species,

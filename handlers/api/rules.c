@@ -122,8 +122,8 @@ static const struct field rule_fields[] = {
 static const struct type rule_type = {OBJECT_OF(struct wire_rule, "rule", rule_fields)};
 
 /* The result is all in the arena. */
-static struct problem present(struct arena *arena, const struct rule_row *row,
-                              struct wire_rule *wire)
+static struct problem to_wire_rule(struct arena *arena, const struct rule_row *row,
+                                   struct wire_rule *wire)
 {
     struct rule *rule = arena_alloc(arena, 1, sizeof *rule);
     TRY(rule_parse(arena, row, rule));
@@ -143,7 +143,7 @@ static struct problem add_rule(struct call *call, const void *input, void *outpu
         .expires_at = wanted->expires ? MAX(*wanted->expires, 1) : 0,
     };
     TRY(rules_add(call->app->rules, &row));
-    return present(call->arena, &row, output);
+    return to_wire_rule(call->arena, &row, output);
 }
 
 struct rule_query {
@@ -178,7 +178,7 @@ static struct problem list_rules(struct call *call, const void *input, void *out
         struct rule_row row = rule->row;
         row.refusals = rule->refusals->count;
         if (!query->kind || *query->kind == rule->kind)
-            present(call->arena, &row, ARENA_PUSH(call->arena, page->rules));
+            to_wire_rule(call->arena, &row, ARENA_PUSH(call->arena, page->rules));
     }
     snapshot_release(rule_set);
     page->next = PAGING_CUT(call->arena, &query->paging, page->rules);

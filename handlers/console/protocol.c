@@ -42,7 +42,7 @@ void console_set_cookie(struct call *call, const struct session *session)
         arena_format(call->arena,
                      COOKIE "=%s; Path=%s/admin; Max-Age=%d; HttpOnly; SameSite=Strict%s",
                      session ? session->secret : "", base_of(call),
-                     session ? (int)(SESSION_LASTS / SECOND) : 0, https ? "; Secure" : ""));
+                     session ? (int)(SESSION_LIFETIME / SECOND) : 0, https ? "; Secure" : ""));
 }
 
 struct problem console_redirect(struct call *call, const char *place)
@@ -136,7 +136,7 @@ static struct problem decode_signed_in(struct call *call)
         return problem_of(PROBLEM_UNAUTHORIZED, "%s", "");
     call->role = call->token->role;
     const struct node *key = node_find(visit->form, "form_key");
-    if (visit->form && (!key || !sessions_match(visit->session.form_key, key->text)))
+    if (visit->form && (!key || !sessions_secret_equals(visit->session.form_key, key->text)))
         return problem_of(PROBLEM_FORBIDDEN, "this form is out of date, or from another site: "
                                              "open its page again");
     return call_decode(call, NULL);

@@ -2,7 +2,7 @@
 
 #define KEPT_FOR (400 * DAY)
 
-struct entry {
+struct audit_job {
     const struct store *store;
     struct audit_row *row;
 };
@@ -11,17 +11,17 @@ static struct problem write_row(void *context, struct transaction *transaction)
 {
     struct db *db = transaction->db;
     const struct instant now = transaction->now;
-    const struct entry *entry = context;
-    struct audit_row *row = entry->row;
+    const struct audit_job *job = context;
+    struct audit_row *row = job->row;
     row->at = now.wall;
     row->id = db_audit_add(db, row);
-    db_audit_drop_before(db, store_retention_wall(entry->store, now, CLOCK_JUMP_GRACE) - KEPT_FOR);
+    db_audit_drop_before(db, store_retention_wall(job->store, now, CLOCK_JUMP_GRACE) - KEPT_FOR);
     return NO_PROBLEM;
 }
 
 struct problem audit_begin(struct store *store, struct audit_row *row)
 {
-    return store_run(store, write_row, &(struct entry){store, row});
+    return store_run(store, write_row, &(struct audit_job){store, row});
 }
 
 static struct problem write_outcome(void *context, struct transaction *transaction)

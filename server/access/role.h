@@ -3,7 +3,7 @@
 
 #include <stdbool.h>
 
-/* Stored: never renumber. */
+/* The numbers are stored in the database, so they never change. */
 enum role {
     ROLE_ANYONE,
     ROLE_GAME,

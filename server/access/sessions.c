@@ -37,7 +37,7 @@ static void make_secret(char secret[SESSION_SECRET_SIZE])
 
 struct session sessions_start(struct sessions *sessions, int64_t token, struct instant now)
 {
-    struct session session = {.token = token, .ends = now.steady + SESSION_LASTS};
+    struct session session = {.token = token, .ends = now.steady + SESSION_LIFETIME};
     make_secret(session.secret);
     make_secret(session.form_key);
     pthread_mutex_lock(&sessions->lock);
@@ -49,7 +49,7 @@ struct session sessions_start(struct sessions *sessions, int64_t token, struct i
     return session;
 }
 
-bool sessions_match(const char secret[SESSION_SECRET_SIZE], struct span given)
+bool sessions_secret_equals(const char secret[SESSION_SECRET_SIZE], struct span given)
 {
     return given.length == SESSION_SECRET_SIZE - 1 &&
            sodium_memcmp(secret, given.data, given.length) == 0;
@@ -61,8 +61,8 @@ bool sessions_find(struct sessions *sessions, struct span secret, struct instant
     bool found = false;
     pthread_mutex_lock(&sessions->lock);
     for (size_t i = 0; i < MAX_SESSIONS && !found; i++) {
-        found =
-            sessions->all[i].ends > now.steady && sessions_match(sessions->all[i].secret, secret);
+        found = sessions->all[i].ends > now.steady &&
+                sessions_secret_equals(sessions->all[i].secret, secret);
         if (found)
             *session = sessions->all[i];
     }
@@ -74,7 +74,7 @@ void sessions_end(struct sessions *sessions, const struct session *session)
 {
     pthread_mutex_lock(&sessions->lock);
     for (size_t i = 0; i < MAX_SESSIONS; i++)
-        if (sessions_match(sessions->all[i].secret, span_of(session->secret)))
+        if (sessions_secret_equals(sessions->all[i].secret, span_of(session->secret)))
             sessions->all[i] = (struct session){0};
     pthread_mutex_unlock(&sessions->lock);
 }

@@ -1,5 +1,5 @@
-/* CHANGE_TOKEN_CREATED is a token's id, hash, role, name and time. CHANGE_TOKEN_REVOKED is its id.
- */
+/* CHANGE_TOKEN_CREATED holds a token's id, hash, role, name and time of creation.
+ * CHANGE_TOKEN_REVOKED holds its id. */
 #include "server/access/tokens.h"
 
 #include "db/tokens.h"
@@ -17,7 +17,7 @@ enum {
     RANDOM_BYTES = 32,
 };
 
-struct entry {
+struct token_entry {
     struct link link;
     struct token_row row;
     char name[];
@@ -35,11 +35,11 @@ static void hash_secret(struct span secret, uint8_t hash[TOKEN_HASH_SIZE])
     crypto_hash_sha256(hash, (const uint8_t *)secret.data, secret.length);
 }
 
-static void remember(void *context, const struct token_row *row)
+static void add_entry(void *context, const struct token_row *row)
 {
     struct tokens *tokens = context;
     const size_t size = strlen(row->name) + 1;
-    struct entry *entry = memory_alloc(1, sizeof *entry + size);
+    struct token_entry *entry = memory_alloc(1, sizeof *entry + size);
     entry->row = *row;
     entry->row.name = memcpy(entry->name, row->name, size);
     pthread_rwlock_wrlock(&tokens->lock);
@@ -55,7 +55,7 @@ static void apply_created(void *tokens, const struct change *change)
     row.role = (int64_t)unpack_number(&from);
     row.name = unpack_text(&from);
     row.created_at = (int64_t)unpack_number(&from);
-    remember(tokens, &row);
+    add_entry(tokens, &row);
 }
 
 static void apply_revoked(void *context, const struct change *change)
@@ -65,7 +65,7 @@ static void apply_revoked(void *context, const struct change *change)
     const int64_t id = (int64_t)unpack_number(&from);
     pthread_rwlock_wrlock(&tokens->lock);
     LIST_EACH (link, &tokens->entries) {
-        struct entry *entry = CONTAINER_OF(link, struct entry, link);
+        struct token_entry *entry = CONTAINER_OF(link, struct token_entry, link);
         if (entry->row.id == id) {
             list_remove(&tokens->entries, link);
             free(entry);
@@ -77,7 +77,7 @@ static void apply_revoked(void *context, const struct change *change)
 
 static struct problem load(void *tokens, struct transaction *transaction)
 {
-    db_tokens_each(transaction->db, remember, tokens);
+    db_tokens_each(transaction->db, add_entry, tokens);
     return NO_PROBLEM;
 }
 
@@ -97,7 +97,7 @@ void tokens_close(struct tokens *tokens)
         return;
     for (struct link *link = tokens->entries.first, *next; link; link = next) {
         next = link->next;
-        free(CONTAINER_OF(link, struct entry, link));
+        free(CONTAINER_OF(link, struct token_entry, link));
     }
     pthread_rwlock_destroy(&tokens->lock);
     free(tokens);
@@ -116,7 +116,7 @@ const struct token *tokens_check(struct tokens *tokens, struct span secret, stru
     struct token *token = NULL;
     pthread_rwlock_rdlock(&tokens->lock);
     LIST_EACH (link, &tokens->entries) {
-        const struct token_row *row = &CONTAINER_OF(link, struct entry, link)->row;
+        const struct token_row *row = &CONTAINER_OF(link, struct token_entry, link)->row;
         if (sodium_memcmp(row->hash, hash, sizeof hash) == 0) {
             token = arena_alloc(arena, 1, sizeof *token);
             *token = token_of(row, arena);
@@ -131,7 +131,8 @@ struct token_list tokens_list(struct tokens *tokens, struct arena *arena)
     struct token_list list = {0};
     pthread_rwlock_rdlock(&tokens->lock);
     LIST_EACH (link, &tokens->entries) {
-        const struct token token = token_of(&CONTAINER_OF(link, struct entry, link)->row, arena);
+        const struct token token =
+            token_of(&CONTAINER_OF(link, struct token_entry, link)->row, arena);
         *ARENA_PUSH(arena, list) = token;
     }
     pthread_rwlock_unlock(&tokens->lock);

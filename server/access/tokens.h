@@ -1,5 +1,8 @@
-/* Bearer tokens. Only their hashes are stored, and all are held in memory, so that a network thread
- * can check one. Any thread may call, but creating and revoking wait for the disk. */
+/* Bearer tokens.
+ *
+ * The database stores only each token's hash. All valid tokens are also held in memory, under a
+ * read-write lock, so that a network thread can check one without waiting. Any thread may check and
+ * list. Creating and revoking wait for the disk, so they are not for a network thread. */
 #pragma once
 
 #include "server/access/role.h"
@@ -11,7 +14,7 @@ enum {
 
 struct tokens;
 
-/* What is known of a token: never its secret. */
+/* A token's public facts. Its secret is never kept. */
 struct token {
     int64_t id; /* public, and never used twice */
     enum role role;
@@ -24,21 +27,22 @@ struct token_list {
     size_t count;
 };
 
-/* Before the store starts. */
+/* Loads the tokens. Call it before the store starts. */
 struct problem tokens_open(struct store *store, struct tokens **tokens);
 void tokens_close(struct tokens *tokens);
 
-/* The token with that secret, copied into the arena, or NULL. */
+/* Returns the valid token with that secret, copied into the arena, or NULL. */
 const struct token *tokens_check(struct tokens *tokens, struct span secret, struct arena *arena);
 
-/* Oldest first. */
+/* Returns the valid tokens, oldest first, copied into the arena. */
 struct token_list tokens_list(struct tokens *tokens, struct arena *arena);
 
+/* Makes a token, and writes its secret into `secret`. */
 struct problem tokens_create(struct tokens *tokens, enum role role, const char *name,
                              char secret[TOKEN_SECRET_SIZE]);
 
-/* Holds from the next request. */
+/* The token is refused from the next request on. */
 struct problem tokens_revoke(struct tokens *tokens, int64_t id);
 
-/* admin, publisher or game. */
+/* Reads "admin", "publisher" or "game". */
 struct problem tokens_parse_role(const char *text, enum role *role);

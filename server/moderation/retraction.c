@@ -1,14 +1,15 @@
-/* The long search runs on the worker. The store's thread looks only at what has come since, deletes
- * the reports and marks their samples, all in one transaction. The census's chore does the rest. */
+/* A worker searches all kept reports. The store's thread then searches only those that came since,
+ * deletes the matches and marks their samples as outdated, all in one transaction. The periodic
+ * tasks of the census and the history then recount the totals and recompute those samples. */
 #include "server/moderation/retraction.h"
 
 #include "db/samples.h"
 
 enum {
-    MAX_NAMED = 100,
+    MAX_SPECIES_LISTED = 100,
 };
 
-struct search {
+struct retraction_search {
     const struct report_log *log;
     const struct retraction *retraction;
     struct arena *arena;
@@ -22,13 +23,13 @@ struct search {
     struct table species; /* struct retracted_species, by the id of its name */
 };
 
-static void note_species(struct search *search, struct span packed)
+static void count_species(struct retraction_search *search, struct span packed)
 {
     struct arena arena = {0};
     struct stored_report stored;
-    const bool whole =
+    const bool complete =
         stored_report_unpack(packed, NULL, NULL, &search->log->counters, &arena, &stored);
-    for (size_t i = 0; whole && i < stored.species.count; i++) {
+    for (size_t i = 0; complete && i < stored.species.count; i++) {
         const struct species_count *species_count = &stored.species.items[i];
         const uint64_t id = (uint64_t)species_count->species->id;
         struct retracted_species *species = table_pointer(&search->species, id);
@@ -42,9 +43,9 @@ static void note_species(struct search *search, struct span packed)
     arena_free(&arena);
 }
 
-static bool look_at(void *context, const struct report_row *row)
+static bool match_row(void *context, const struct report_row *row)
 {
-    struct search *search = context;
+    struct retraction_search *search = context;
     const struct retraction *wanted = search->retraction;
     search->resume_from = row->position + 1;
     if (!search->oldest_at)
@@ -61,15 +62,15 @@ static bool look_at(void *context, const struct report_row *row)
     search->run.last_at = MAX(search->run.last_at, row->at);
     *ARENA_PUSH(search->arena, search->positions) = row->position;
     table_set_number(&search->peers, row->peer, 1);
-    note_species(search, row->body);
+    count_species(search, row->body);
     return true;
 }
 
 static struct problem write_retraction(void *context, struct transaction *transaction)
 {
-    struct search *search = context;
+    struct retraction_search *search = context;
     struct db *db = transaction->db;
-    db_reports_each(db, search->resume_from, look_at, search);
+    db_reports_each(db, search->resume_from, match_row, search);
     if (!search->positions.count)
         return NO_PROBLEM;
     for (size_t i = 0; i < search->positions.count; i++)
@@ -86,16 +87,16 @@ static struct problem write_retraction(void *context, struct transaction *transa
     return NO_PROBLEM;
 }
 
-static int64_t effective_since(const struct search *search, struct db *db)
+static int64_t effective_since(const struct retraction_search *search, struct db *db)
 {
     const struct services *services = search->log->services;
     const int64_t wall = clock_now(services->clock).wall;
     const int64_t oldest = search->oldest_at ? search->oldest_at : wall;
-    const int64_t whole = db_samples_oldest_whole(db);
-    const int64_t mended =
-        whole ? whole : clock_floor(wall, services_settings(services)->census.interval);
+    const int64_t complete = db_samples_oldest_whole(db);
+    const int64_t recomputable =
+        complete ? complete : clock_floor(wall, services_settings(services)->census.interval);
     const int64_t since = search->retraction->since ? *search->retraction->since : 0;
-    return MAX(since, MAX(oldest, mended));
+    return MAX(since, MAX(oldest, recomputable));
 }
 
 static int highest_first(const void *first, const void *second)
@@ -105,7 +106,8 @@ static int highest_first(const void *first, const void *second)
     return a->peak != b->peak ? ORDER(b->peak, a->peak) : strcmp(a->name, b->name);
 }
 
-static void name_species(const struct search *search, struct db *db, struct retracted *retracted)
+static void name_species(const struct retraction_search *search, struct db *db,
+                         struct retracted *retracted)
 {
     TABLE_EACH (slot, &search->species) {
         struct retracted_species species = *(const struct retracted_species *)slot->pointer;
@@ -115,10 +117,10 @@ static void name_species(const struct search *search, struct db *db, struct retr
     }
     memory_sort(retracted->species.items, retracted->species.count,
                 sizeof *retracted->species.items, highest_first);
-    retracted->species.count = MIN(retracted->species.count, MAX_NAMED);
+    retracted->species.count = MIN(retracted->species.count, MAX_SPECIES_LISTED);
 }
 
-static struct problem carry_out(struct search *search, struct db *reader)
+static struct problem delete_reports(struct retraction_search *search, struct db *reader)
 {
     /* A reader that stayed open meanwhile would make the write-ahead log grow. */
     const struct problem failure = db_commit(reader);
@@ -137,16 +139,17 @@ struct problem moderation_retract(const struct report_log *log, struct db *reade
     if (!retraction->range && !retraction->peer)
         return problem_in("address", PROBLEM_INVALID_FIELD,
                           "a retraction needs an address, or a peer's handle");
-    struct search *search = arena_alloc(arena, 1, sizeof *search);
-    *search = (struct search){log, retraction, arena};
-    db_reports_each(reader, 0, look_at, search);
+    struct retraction_search *search = arena_alloc(arena, 1, sizeof *search);
+    *search = (struct retraction_search){log, retraction, arena};
+    db_reports_each(reader, 0, match_row, search);
     retracted->preview = retraction->preview;
     retracted->effective_since = effective_since(search, reader);
     if (search->positions.count)
         retracted->samples = db_samples_count_touched(reader, &search->run);
     name_species(search, reader, retracted);
 
-    const struct problem problem = retraction->preview ? NO_PROBLEM : carry_out(search, reader);
+    const struct problem problem =
+        retraction->preview ? NO_PROBLEM : delete_reports(search, reader);
     retracted->reports = (int64_t)search->positions.count;
     retracted->peers = (int64_t)search->peers.count;
     retracted->first_at = retracted->reports ? &search->first_at : NULL;

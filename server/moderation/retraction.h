@@ -22,15 +22,16 @@ struct retracted {
     bool preview;
     int64_t reports;
     int64_t peers;
-    int64_t samples;         /* that are taken again */
+    int64_t samples;         /* how many are recomputed */
     int64_t effective_since; /* the history before this stays as it is */
     const int64_t *first_at; /* NULL with no reports */
     const int64_t *last_at;
-    ARRAY_OF(struct retracted_species) species; /* the largest hundred */
+    ARRAY_OF(struct retracted_species) species; /* the hundred with the highest peaks */
 };
 
-/* For a worker, whose transaction it ends and begins anew. It reads every kept report, and waits
- * until the history is mended. */
+/* Removes the matching reports, or only describes them. It reads every kept report, and returns
+ * once the history has been recomputed. For a worker, whose read transaction it ends and begins
+ * anew. */
 struct problem moderation_retract(const struct report_log *log, struct db *reader,
                                   const struct retraction *retraction, struct arena *arena,
                                   struct retracted *retracted);

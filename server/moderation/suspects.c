@@ -1,6 +1,6 @@
-/* Distance is measured from the median, in median absolute deviations. Unlike a mean, those stay
- * where they are however large a minority's lies. One reading of the reports finds both, from how
- * often each value occurs, and a second finds who lies far out. */
+/* A peer's score is its distance from the median, in median absolute deviations. Unlike a mean,
+ * these two figures do not move however large a minority's false values are. A first pass over the
+ * reports counts how often each value occurs, which gives both. A second pass scores each peer. */
 #include "server/moderation/suspects.h"
 
 #include "server/reports/latest.h"
@@ -8,16 +8,16 @@
 #include <stdlib.h>
 
 enum {
-    FEWEST_PEERS = 3,
+    MIN_PEERS = 3,
     /* A suspect lies this many deviations above the median, and has this many times as much. */
     MIN_SCORE = 8,
     MIN_FACTOR = 3,
-    /* Where all agree, a deviation is still this many creatures. */
+    /* A deviation is at least this many creatures, even if all peers report the same. */
     MIN_DEVIATION = 5,
 };
 
-/* What the peers of a channel have of one species, or of all. */
-struct measure {
+/* The populations that the peers of one channel report for one species, or in total. */
+struct peer_values {
     uint64_t key; /* the ids of the channel and of the species, which is 0 for all */
     int64_t peers;
     struct table peers_by_value;
@@ -25,29 +25,29 @@ struct measure {
     int64_t deviation;
 };
 
-struct survey {
+struct suspect_scan {
     const struct report_log *log;
     struct db *db;
     struct arena *arena;
     int64_t fresh_since;
-    struct table measures;
-    void (*take)(struct survey *survey, uint64_t key, int64_t value);
+    struct table values_by_key;
+    void (*take)(struct suspect_scan *scan, uint64_t key, int64_t value);
 
-    struct suspect peer;            /* whose report is being read */
-    const struct measure *farthest; /* in which it lies farthest out, or NULL */
+    struct suspect peer;                /* whose report is being read */
+    const struct peer_values *farthest; /* in which it lies farthest out, or NULL */
     struct suspects suspects;
 };
 
-static void count_value(struct survey *survey, uint64_t key, int64_t value)
+static void count_value(struct suspect_scan *scan, uint64_t key, int64_t value)
 {
-    struct measure *measure = table_pointer(&survey->measures, key);
-    if (!measure) {
-        measure = memory_alloc(1, sizeof *measure);
-        measure->key = key;
-        table_set_pointer(&survey->measures, key, measure);
+    struct peer_values *values = table_pointer(&scan->values_by_key, key);
+    if (!values) {
+        values = memory_alloc(1, sizeof *values);
+        values->key = key;
+        table_set_pointer(&scan->values_by_key, key, values);
     }
-    measure->peers++;
-    table_add(&measure->peers_by_value, (uint64_t)value, 1);
+    values->peers++;
+    table_add(&values->peers_by_value, (uint64_t)value, 1);
 }
 
 static int by_key(const void *first, const void *second)
@@ -55,59 +55,59 @@ static int by_key(const void *first, const void *second)
     return ORDER(((const struct table_slot *)first)->key, ((const struct table_slot *)second)->key);
 }
 
-static int64_t median_distance_from(const struct measure *measure, int64_t origin)
+static int64_t median_distance_from(const struct peer_values *values, int64_t origin)
 {
-    struct table_slot *distances = memory_alloc(measure->peers_by_value.count, sizeof *distances);
+    struct table_slot *distances = memory_alloc(values->peers_by_value.count, sizeof *distances);
     size_t count = 0;
-    TABLE_EACH (slot, &measure->peers_by_value)
+    TABLE_EACH (slot, &values->peers_by_value)
         distances[count++] =
             (struct table_slot){(uint64_t)llabs((int64_t)slot->key - origin), {slot->number}};
     memory_sort(distances, count, sizeof *distances, by_key);
     size_t at = 0;
-    for (uint64_t nearer = (uint64_t)(measure->peers - 1) / 2; nearer >= distances[at].number; at++)
+    for (uint64_t nearer = (uint64_t)(values->peers - 1) / 2; nearer >= distances[at].number; at++)
         nearer -= distances[at].number;
     const int64_t median = (int64_t)distances[at].key;
     free(distances);
     return median;
 }
 
-static void find_usual(struct measure *measure)
+static void find_median(struct peer_values *values)
 {
-    measure->median = median_distance_from(measure, 0);
-    const int64_t deviation = median_distance_from(measure, measure->median);
-    measure->deviation = MAX(deviation, MAX(measure->median / 10, MIN_DEVIATION));
-    table_free(&measure->peers_by_value);
+    values->median = median_distance_from(values, 0);
+    const int64_t deviation = median_distance_from(values, values->median);
+    values->deviation = MAX(deviation, MAX(values->median / 10, MIN_DEVIATION));
+    table_free(&values->peers_by_value);
 }
 
-static void judge_value(struct survey *survey, uint64_t key, int64_t value)
+static void score_value(struct suspect_scan *scan, uint64_t key, int64_t value)
 {
-    const struct measure *measure = table_pointer(&survey->measures, key);
-    const double score = (double)(value - measure->median) / (double)measure->deviation;
-    if (measure->peers < FEWEST_PEERS || score < MIN_SCORE ||
-        value < MIN_FACTOR * measure->median || score <= survey->peer.score)
+    const struct peer_values *values = table_pointer(&scan->values_by_key, key);
+    const double score = (double)(value - values->median) / (double)values->deviation;
+    if (values->peers < MIN_PEERS || score < MIN_SCORE || value < MIN_FACTOR * values->median ||
+        score <= scan->peer.score)
         return;
-    survey->farthest = measure;
-    survey->peer.population = value;
-    survey->peer.score = score;
+    scan->farthest = values;
+    scan->peer.population = value;
+    scan->peer.score = score;
 }
 
-static const char *shown(const struct survey *survey, uint64_t id)
+static const char *name_of(const struct suspect_scan *scan, uint64_t id)
 {
-    const struct name_row row = db_names_get(survey->db, (int64_t)id);
-    return row.id ? arena_text(survey->arena, row.name.shown) : NULL;
+    const struct name_row row = db_names_get(scan->db, (int64_t)id);
+    return row.id ? arena_text(scan->arena, row.name.shown) : NULL;
 }
 
-static void add_suspect(struct survey *survey)
+static void add_suspect(struct suspect_scan *scan)
 {
-    struct suspect *suspect = ARENA_PUSH(survey->arena, survey->suspects);
-    *suspect = survey->peer;
-    suspect->channel = shown(survey, survey->farthest->key >> 32);
-    suspect->species = shown(survey, survey->farthest->key & UINT32_MAX);
-    suspect->median = survey->farthest->median;
-    suspect->peers = survey->farthest->peers;
+    struct suspect *suspect = ARENA_PUSH(scan->arena, scan->suspects);
+    *suspect = scan->peer;
+    suspect->channel = name_of(scan, scan->farthest->key >> 32);
+    suspect->species = name_of(scan, scan->farthest->key & UINT32_MAX);
+    suspect->median = scan->farthest->median;
+    suspect->peers = scan->farthest->peers;
 }
 
-static void take_report(struct survey *survey, const struct stored_report *stored)
+static void take_report(struct suspect_scan *scan, const struct stored_report *stored)
 {
     const uint64_t channel = (uint64_t)stored->channel->id << 32;
     int64_t total = 0;
@@ -115,27 +115,27 @@ static void take_report(struct survey *survey, const struct stored_report *store
         const struct species_count *species_count = &stored->species.items[i];
         total += (int64_t)species_count->population;
         if (species_count->population)
-            survey->take(survey, channel | (uint64_t)species_count->species->id,
-                         (int64_t)species_count->population);
+            scan->take(scan, channel | (uint64_t)species_count->species->id,
+                       (int64_t)species_count->population);
     }
     if (total)
-        survey->take(survey, channel, total);
+        scan->take(scan, channel, total);
 }
 
 static void take_row(void *context, const struct report_row *row)
 {
-    struct survey *survey = context;
-    if (!row->body.data || row->at < survey->fresh_since)
+    struct suspect_scan *scan = context;
+    if (!row->body.data || row->at < scan->fresh_since)
         return;
-    survey->peer = (struct suspect){row->peer, row->address, .reported_at = row->at};
-    survey->farthest = NULL;
+    scan->peer = (struct suspect){row->peer, row->address, .reported_at = row->at};
+    scan->farthest = NULL;
     struct arena arena = {0};
     struct stored_report stored;
-    if (stored_report_unpack(row->body, NULL, NULL, &survey->log->counters, &arena, &stored))
-        take_report(survey, &stored);
+    if (stored_report_unpack(row->body, NULL, NULL, &scan->log->counters, &arena, &stored))
+        take_report(scan, &stored);
     arena_free(&arena);
-    if (survey->farthest)
-        add_suspect(survey);
+    if (scan->farthest)
+        add_suspect(scan);
 }
 
 static int farthest_first(const void *first, const void *second)
@@ -149,22 +149,22 @@ struct suspects moderation_suspects(const struct report_log *log, struct db *rea
                                     struct arena *arena)
 {
     const struct services *services = log->services;
-    struct survey survey = {log, reader, arena,
-                            clock_now(services->clock).wall -
-                                settings_report_lifetime(services_settings(services)),
-                            .take = count_value};
+    struct suspect_scan scan = {log, reader, arena,
+                                clock_now(services->clock).wall -
+                                    settings_report_lifetime(services_settings(services)),
+                                .take = count_value};
     const int64_t from = db_reports_marks(reader).replay_from;
     struct latest_rows latest = latest_choose(
         reader, &(struct latest_range){from, INT64_MAX, INT64_MAX, .leavings_replace = true});
-    latest_each(&latest, reader, take_row, &survey);
-    TABLE_EACH (slot, &survey.measures)
-        find_usual(slot->pointer);
-    survey.take = judge_value;
-    latest_each(&latest, reader, take_row, &survey);
+    latest_each(&latest, reader, take_row, &scan);
+    TABLE_EACH (slot, &scan.values_by_key)
+        find_median(slot->pointer);
+    scan.take = score_value;
+    latest_each(&latest, reader, take_row, &scan);
     latest_free(&latest);
-    table_free_with_values(&survey.measures);
+    table_free_with_values(&scan.values_by_key);
 
-    memory_sort(survey.suspects.items, survey.suspects.count, sizeof *survey.suspects.items,
+    memory_sort(scan.suspects.items, scan.suspects.count, sizeof *scan.suspects.items,
                 farthest_first);
-    return survey.suspects;
+    return scan.suspects;
 }

@@ -21,7 +21,7 @@ struct suspects {
     size_t count;
 };
 
-/* Each with the figure that lies farthest out, and the farthest first. For a worker: it reads every
- * fresh report. */
+/* Returns the suspects, highest score first, each with its highest-scoring figure. For a worker: it
+ * reads every fresh report. */
 struct suspects moderation_suspects(const struct report_log *log, struct db *reader,
                                     struct arena *arena);

@@ -12,15 +12,15 @@ enum action {
     ACTION_CREATE = 1 << 3, /* something with a name, such as a species */
 };
 
-/* What a rule's scope is held against. A member is NULL where it is unknown. */
+/* What a rule's scope is compared with. A member is NULL where it is unknown. */
 struct rule_target {
     const struct address *address;
     const uint64_t *peer; /* its handle */
-    const char *channel;  /* the names' keys */
+    const char *channel;  /* this and `species` are the keys of names */
     const char *species;
 };
 
-/* A text that the attempt would bring into the world. */
+/* A name that the server would store for the first time. */
 struct new_name {
     const char *field;
     struct name name;
@@ -32,12 +32,12 @@ struct attempt {
     int64_t steady;
     const struct version *version; /* or NULL */
     ARRAY_OF(struct new_name) names;
-    /* The peers at the caller's network that it would be one more than, or -1 if it adds none. */
+    /* How many peers the caller's network already has, or -1 if the attempt adds no peer. */
     int64_t peers_on_network;
 
     /* To register */
     uint16_t port;
-    const struct quota *moves; /* each network's new places; NULL for a mere renewal */
+    const struct quota *moves; /* counts each network's moves; NULL for a plain renewal */
 
     /* To report */
     const struct report *report;

@@ -3,7 +3,7 @@
 
 #include <inttypes.h>
 
-static struct problem only_port(const struct settings *settings, const struct attempt *attempt)
+static struct problem test_port(const struct settings *settings, const struct attempt *attempt)
 {
     if (!settings->peers.port || attempt->port == settings->peers.port)
         return NO_PROBLEM;
@@ -12,7 +12,8 @@ static struct problem only_port(const struct settings *settings, const struct at
                       settings->peers.port, attempt->port);
 }
 
-static struct problem max_world(const struct settings *settings, const struct attempt *attempt)
+static struct problem test_report_size(const struct settings *settings,
+                                       const struct attempt *attempt)
 {
     const struct report *report = attempt->report;
     if (settings->census.max_species &&
@@ -21,9 +22,9 @@ static struct problem max_world(const struct settings *settings, const struct at
                           "the report has %zu species, above the limit of %" PRId64
                           " (census.max_species)",
                           report->species.count, settings->census.max_species);
-    int64_t room = settings->census.max_total;
+    int64_t remaining = settings->census.max_total;
     for (size_t i = 0; settings->census.max_total && i < report->species.count; i++)
-        if ((room -= report->species.items[i].population) < 0)
+        if ((remaining -= report->species.items[i].population) < 0)
             return problem_in("species", PROBLEM_RULE_FAILED,
                               "the report has more creatures in all than the limit of %" PRId64
                               " (census.max_total)",
@@ -31,7 +32,7 @@ static struct problem max_world(const struct settings *settings, const struct at
     return NO_PROBLEM;
 }
 
-static struct problem max_silence(const struct attempt *attempt)
+static struct problem test_silence(const struct attempt *attempt)
 {
     const int64_t limit = attempt->report->max_silence;
     if (!limit || !attempt->has_reported || attempt->since_last <= limit)
@@ -40,7 +41,7 @@ static struct problem max_silence(const struct attempt *attempt)
                       limit / HOUR);
 }
 
-static struct problem rising_tick(const struct attempt *attempt)
+static struct problem test_tick(const struct attempt *attempt)
 {
     if (!attempt->has_reported || attempt->report->tick > attempt->last_tick)
         return NO_PROBLEM;
@@ -50,7 +51,7 @@ static struct problem rising_tick(const struct attempt *attempt)
                       attempt->report->tick, attempt->last_tick);
 }
 
-static struct problem min_gap(const struct settings *settings, const struct attempt *attempt)
+static struct problem test_min_gap(const struct settings *settings, const struct attempt *attempt)
 {
     const int64_t wait = settings->census.min_gap - attempt->since_last;
     if (!attempt->has_reported || wait <= 0)
@@ -60,15 +61,16 @@ static struct problem min_gap(const struct settings *settings, const struct atte
                        settings->census.min_gap / SECOND);
 }
 
-/* Each new place shows new contacts, so without this one caller could collect every address. */
-static struct problem max_moves(const struct rule_set *rule_set, const struct settings *settings,
-                                const struct attempt *attempt)
+/* A peer that takes a new id, port, channel or location gets new contacts. Without this limit, one
+ * caller could collect every address that way. */
+static struct problem test_moves(const struct rule_set *rule_set, const struct settings *settings,
+                                 const struct attempt *attempt)
 {
     if (!attempt->moves)
         return NO_PROBLEM;
     const struct rule *rule = rule_set_find(rule_set, RULE_MAX_PEERS, &attempt->target);
     const int64_t peers = settings->peers.max_per_address;
-    /* A rule that allows more peers allows more places. */
+    /* A rule that allows more peers also allows more moves. */
     const int64_t max = !rule ? peers : peers && rule->limit ? MAX(peers, rule->limit) : 0;
     const int64_t limit = 2 * MIN(max, QUOTA_MAX);
     const int64_t wait = quota_wait(attempt->moves, address_network(attempt->target.address), limit,
@@ -93,20 +95,20 @@ static struct problem test_kinds(const struct rule_set *rule_set, const struct s
     return NO_PROBLEM;
 }
 
-/* What waiting cannot mend comes first. */
+/* Permanent refusals come first, so that nobody is told to retry a request that cannot succeed. */
 struct problem rules_test(const struct rule_set *rule_set, const struct settings *settings,
                           const struct attempt *attempt)
 {
     if (attempt->action == ACTION_REGISTER) {
-        TRY(only_port(settings, attempt));
+        TRY(test_port(settings, attempt));
         TRY(test_kinds(rule_set, settings, attempt));
-        return max_moves(rule_set, settings, attempt);
+        return test_moves(rule_set, settings, attempt);
     }
     TRY(test_kinds(rule_set, settings, attempt));
     if (attempt->action != ACTION_REPORT)
         return NO_PROBLEM;
-    TRY(max_world(settings, attempt));
-    TRY(max_silence(attempt));
-    TRY(rising_tick(attempt));
-    return min_gap(settings, attempt);
+    TRY(test_report_size(settings, attempt));
+    TRY(test_silence(attempt));
+    TRY(test_tick(attempt));
+    return test_min_gap(settings, attempt);
 }

@@ -58,7 +58,7 @@ static struct problem parse_scope(struct rule *rule, struct arena *arena)
     for (enum scope scope = 0; scope <= SCOPE_ALL; scope++) {
         if (!span_is(span_trim(word), scope_names[scope]))
             continue;
-        if (rule_behaviours[rule->kind]->useless_scopes >> scope & 1)
+        if (rule_behaviours[rule->kind]->invalid_scopes >> scope & 1)
             return problem_in("scope", PROBLEM_INVALID_FIELD, "%s cannot have the scope %s",
                               rule->row.kind, scope_names[scope]);
         if (parse_part(rule, arena, scope, rest.data ? rest : span_of("")))
@@ -90,7 +90,7 @@ struct problem rule_parse(struct arena *arena, const struct rule_row *row, struc
                       row->kind, behaviour->expected, row->value);
 }
 
-static bool fits_name(const char *wanted, const char *key)
+static bool matches_name(const char *wanted, const char *key)
 {
     return !wanted || (key && strcmp(wanted, key) == 0);
 }
@@ -100,7 +100,8 @@ bool rule_covers(const struct rule *rule, const struct rule_target *target)
     return (!(rule->parts >> SCOPE_PEER & 1) || (target->peer && *target->peer == rule->peer)) &&
            (!(rule->parts >> SCOPE_ADDRESS & 1) ||
             (target->address && address_in_range(target->address, &rule->range))) &&
-           fits_name(rule->species, target->species) && fits_name(rule->channel, target->channel);
+           matches_name(rule->species, target->species) &&
+           matches_name(rule->channel, target->channel);
 }
 
 bool rule_parse_limit(struct rule *rule, struct arena *arena, struct span value)
@@ -120,13 +121,13 @@ struct problem rule_refuse(const struct rule *rule, const char *setting, struct 
 {
     const size_t length = strlen(problem.detail);
     char *end = problem.detail + length;
-    const size_t room = sizeof problem.detail - length;
+    const size_t remaining = sizeof problem.detail - length;
     if (!rule) {
-        snprintf(end, room, " (%s)", setting);
+        snprintf(end, remaining, " (%s)", setting);
         return problem;
     }
     rule_count(rule);
-    snprintf(end, room, " (rule %" PRId64 ")%s%s", rule->row.id, rule->row.reason[0] ? ": " : "",
-             rule->row.reason);
+    snprintf(end, remaining, " (rule %" PRId64 ")%s%s", rule->row.id,
+             rule->row.reason[0] ? ": " : "", rule->row.reason);
     return problem;
 }

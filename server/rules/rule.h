@@ -6,8 +6,8 @@
 
 #include <stdatomic.h>
 
-/* A new kind is a row here and a file in kinds/. They are tested in this order, so what waiting
- * cannot mend comes first. */
+/* A new kind is a row here and a file in kinds/. Kinds are tested in this order, with
+ * permanent refusals before those that a retry may pass. */
 #define EACH_RULE_KIND(ROW) \
     ROW(RULE_DENY_ADDRESS, deny_address) \
     ROW(RULE_DENY_VERSION, deny_version) \
@@ -58,12 +58,12 @@ struct rule {
     ARRAY_OF(const char *) words;
 
     struct refusal_count *refusals; /* NULL in a rule that is in no rule set */
-    const struct rule *next;        /* in the rulebook's index */
+    const struct rule *next;        /* the next rule under the same key of the rule set's index */
 };
 
 struct rule_set;
 
-/* The head of a kind's test. Most have no use for the settings. */
+/* The signature of a kind's test. Most tests do not use the settings. */
 #define RULE_TEST(function) \
     struct problem function(const struct rule_set *rule_set, \
                             const struct settings *settings __attribute__((unused)), \
@@ -73,10 +73,10 @@ struct rule_behaviour {
     /* The value: what it must be, and how it is read into the rule. */
     const char *expected;
     bool (*parse)(struct rule *rule, struct arena *arena, struct span value);
-    unsigned useless_scopes; /* a bit for each enum scope */
-    /* A kind that refuses nothing has no test: its subject asks the rulebook for it. */
+    unsigned invalid_scopes; /* a bit for each enum scope */
+    /* A kind that refuses nothing has no test: its subject looks it up in the rule set. */
     unsigned actions;
-    bool has_setting; /* which holds where no rule does, so that it is always tested */
+    bool has_setting; /* a setting applies where no rule does, so the kind is always tested */
     RULE_TEST((*test));
 };
 
@@ -90,6 +90,7 @@ extern const struct rule_behaviour *const rule_behaviours[];
 /* Reads a row's texts into a rule in the arena. A problem names the field. */
 struct problem rule_parse(struct arena *arena, const struct rule_row *row, struct rule *rule);
 
+/* Whether the target matches every part of whom the rule is for. */
 bool rule_covers(const struct rule *rule, const struct rule_target *target);
 
 /* For the kinds. */
@@ -104,7 +105,7 @@ bool rule_parse_switch(struct rule *rule, struct arena *arena, struct span value
 /* For a kind whose value says whom it is for, which its scope may say instead. */
 bool rule_parse_target(struct rule *rule, struct arena *arena, enum scope part, struct span value);
 
-/* Any thread. */
+/* Counts one refusal by a rule of a rule set. Any thread. */
 static inline void rule_count(const struct rule *rule)
 {
     atomic_fetch_add_explicit(&rule->refusals->count, 1, memory_order_relaxed);

@@ -1,5 +1,5 @@
-/* Each rule is filed under its kind and the narrowest part of whom it is for. A search looks under
- * each part of the subject, from the narrowest to the widest. */
+/* A hash table indexes each rule by its kind and by the narrowest part of whom it is for. A search
+ * looks up each part of the target, from the narrowest to the widest. */
 #include "server/rules/rule_set.h"
 
 #include "base/random.h"
@@ -17,7 +17,8 @@ static uint64_t hash_range(const struct rule_set *rule_set, const struct address
     return secret_hash(&rule_set->secret, prefix, sizeof prefix);
 }
 
-/* False if the subject lacks the part. `bits` is for an address. */
+/* Computes the index key, or returns false if the target lacks the part. `bits` is the prefix
+ * length for an address. */
 static bool key_of(const struct rule_set *rule_set, enum rule_kind kind, enum scope part,
                    const struct rule_target *target, uint8_t bits, uint64_t *key)
 {
@@ -35,7 +36,7 @@ static bool key_of(const struct rule_set *rule_set, enum rule_kind kind, enum sc
     return true;
 }
 
-static void note_range(struct rule_set *rule_set, const struct rule *rule)
+static void add_range_length(struct rule_set *rule_set, const struct rule *rule)
 {
     for (size_t i = 0; i < rule_set->kinds[rule->kind].range_bits.count; i++)
         if (rule_set->kinds[rule->kind].range_bits.items[i] == rule->range.bits)
@@ -43,8 +44,8 @@ static void note_range(struct rule_set *rule_set, const struct rule *rule)
     *ARENA_PUSH(&rule_set->arena, rule_set->kinds[rule->kind].range_bits) = rule->range.bits;
 }
 
-/* In front of those filed before it. */
-static void file(struct rule_set *rule_set, struct rule *rule)
+/* Puts the rule at the head of its key's chain, so the last one indexed is found first. */
+static void index_rule(struct rule_set *rule_set, struct rule *rule)
 {
     const enum scope part = (enum scope)__builtin_ctz(rule->parts);
     const struct rule_target own = {&rule->range.first, &rule->peer, rule->channel, rule->species};
@@ -53,10 +54,10 @@ static void file(struct rule_set *rule_set, struct rule *rule)
     rule->next = table_pointer(&rule_set->index, key);
     table_set_pointer(&rule_set->index, key, rule);
 
-    rule_set->kinds[rule->kind].filed_under |= 1U << part;
+    rule_set->kinds[rule->kind].indexed_scopes |= 1U << part;
     rule_set->kinds[rule->kind].fingerprint += random_mix((uint64_t)rule->row.id);
     if (part == SCOPE_ADDRESS)
-        note_range(rule_set, rule);
+        add_range_length(rule_set, rule);
     if (rule->row.expires_at)
         rule_set->first_expiry = MIN(rule_set->first_expiry, rule->row.expires_at);
 }
@@ -109,7 +110,7 @@ static void build_index(struct rule_set *rule_set)
     for (int parts = 0; parts <= VERSION_PARTS; parts++)
         for (size_t i = 0; i < rule_set->rules.count; i++)
             if (rule_set->rules.items[i].version.count == parts)
-                file(rule_set, &rule_set->rules.items[i]);
+                index_rule(rule_set, &rule_set->rules.items[i]);
     for (enum rule_kind kind = 0; kind < RULE_KINDS; kind++)
         memory_sort(rule_set->kinds[kind].range_bits.items, rule_set->kinds[kind].range_bits.count,
                     1, longest_first);
@@ -152,10 +153,10 @@ const struct rule_set *rule_set_edited(const struct rule_set *before,
 
 const struct rule *rule_set_search(const struct rule_set *rule_set, enum rule_kind kind,
                                    const struct rule_target *target,
-                                   bool (*applies)(const struct rule *rule, const void *thing),
-                                   const void *thing)
+                                   bool (*applies)(const struct rule *rule, const void *context),
+                                   const void *context)
 {
-    for (unsigned parts = rule_set->kinds[kind].filed_under; parts; parts &= parts - 1) {
+    for (unsigned parts = rule_set->kinds[kind].indexed_scopes; parts; parts &= parts - 1) {
         const enum scope part = (enum scope)__builtin_ctz(parts);
         const bool ranged = part == SCOPE_ADDRESS;
         for (size_t i = 0; i < (ranged ? rule_set->kinds[kind].range_bits.count : 1); i++) {
@@ -166,7 +167,7 @@ const struct rule *rule_set_search(const struct rule_set *rule_set, enum rule_ki
             for (const struct rule *rule = table_pointer(&rule_set->index, key); rule;
                  rule = rule->next)
                 if (rule->kind == kind && rule_covers(rule, target) &&
-                    (!applies || applies(rule, thing)))
+                    (!applies || applies(rule, context)))
                     return rule;
         }
     }

@@ -13,7 +13,7 @@ struct rule_set {
     int64_t first_expiry;        /* or INT64_MAX */
     struct {
         uint64_t fingerprint;         /* differs between editions whose rules of this kind differ */
-        unsigned filed_under;         /* a bit for each enum scope */
+        unsigned indexed_scopes;      /* a bit for each enum scope */
         ARRAY_OF(uint8_t) range_bits; /* the lengths of its ranges, longest first */
     } kinds[RULE_KINDS];
     struct table index;
@@ -37,18 +37,18 @@ const struct rule_set *rule_set_edited(const struct rule_set *before,
 
 static inline bool rule_set_has(const struct rule_set *rule_set, enum rule_kind kind)
 {
-    return rule_set->kinds[kind].filed_under != 0;
+    return rule_set->kinds[kind].indexed_scopes != 0;
 }
 
-/* The narrowest rule of the kind that covers the subject, or NULL. Of equals, the newest. */
+/* The narrowest rule of the kind that covers the target, or NULL. The newer of two equals wins. */
 const struct rule *rule_set_find(const struct rule_set *rule_set, enum rule_kind kind,
                                  const struct rule_target *target);
 
-/* The same among those whose value `applies` to something. */
+/* Like rule_set_find(), among the rules for which `applies` returns true. */
 const struct rule *rule_set_search(const struct rule_set *rule_set, enum rule_kind kind,
                                    const struct rule_target *target,
-                                   bool (*applies)(const struct rule *rule, const void *thing),
-                                   const void *thing);
+                                   bool (*applies)(const struct rule *rule, const void *context),
+                                   const void *context);
 
 /* For a kind that is a switch: the narrowest rule, unless it is an exception. */
 const struct rule *rule_set_find_on(const struct rule_set *rule_set, enum rule_kind kind,

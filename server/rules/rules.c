@@ -30,7 +30,7 @@ const struct rule_set *rules_current(const struct rules *rules)
     return snapshot_current(&rules->current);
 }
 
-static struct problem test_now(struct rules *rules, const struct attempt *attempt)
+static struct problem test_current(struct rules *rules, const struct attempt *attempt)
 {
     const struct rule_set *rule_set = rules_hold(rules);
     const struct problem problem =
@@ -41,15 +41,16 @@ static struct problem test_now(struct rules *rules, const struct attempt *attemp
 
 struct problem rules_admit(struct rules *rules, const struct caller *caller)
 {
-    return test_now(rules, &(struct attempt){ACTION_CALL, {.address = &caller->address}});
+    return test_current(rules, &(struct attempt){ACTION_CALL, {.address = &caller->address}});
 }
 
 struct problem rules_allow_name(struct rules *rules, const struct caller *caller, const char *field,
                                 const struct name *name)
 {
     struct new_name given = {field, *name};
-    return test_now(rules, &(struct attempt){
-                               ACTION_CREATE, {.address = &caller->address}, .names = {&given, 1}});
+    return test_current(
+        rules,
+        &(struct attempt){ACTION_CREATE, {.address = &caller->address}, .names = {&given, 1}});
 }
 
 bool rules_is_blacklisted(struct rules *rules, const struct name *species)

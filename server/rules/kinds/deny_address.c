@@ -16,7 +16,7 @@ static RULE_TEST(test)
 const struct rule_behaviour deny_address_rule = {
     .expected = "an address, or a range such as 203.0.113.0/24 (that of the scope, if it has one)",
     .parse = parse,
-    .useless_scopes = 1U << SCOPE_SPECIES,
+    .invalid_scopes = 1U << SCOPE_SPECIES,
     .actions = ACTION_CALL | ACTION_REGISTER | ACTION_REPORT,
     .test = test,
 };

@@ -9,9 +9,9 @@ static bool parse(struct rule *rule, struct arena *arena, struct span value)
     return version_parse(value, &rule->version);
 }
 
-static bool applies(const struct rule *rule, const void *thing)
+static bool applies(const struct rule *rule, const void *context)
 {
-    const struct version *version = thing;
+    const struct version *version = context;
     if (rule->version.prerelease[0])
         return version_compare(&rule->version, version) == 0;
     return memcmp(rule->version.parts, version->parts, rule->version.count * sizeof(int64_t)) == 0;
@@ -41,7 +41,7 @@ static RULE_TEST(test)
 const struct rule_behaviour deny_version_rule = {
     .expected = "a version such as 1.4.0, or its first parts",
     .parse = parse,
-    .useless_scopes = 1U << SCOPE_SPECIES,
+    .invalid_scopes = 1U << SCOPE_SPECIES,
     .actions = ACTION_REGISTER | ACTION_REPORT | ACTION_CREATE,
     .test = test,
 };

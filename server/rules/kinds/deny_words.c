@@ -43,7 +43,7 @@ static RULE_TEST(test)
 const struct rule_behaviour deny_words_rule = {
     .expected = "one word or more, with commas or spaces between them",
     .parse = parse,
-    .useless_scopes = 1U << SCOPE_SPECIES,
+    .invalid_scopes = 1U << SCOPE_SPECIES,
     .actions = ACTION_REGISTER | ACTION_REPORT | ACTION_CREATE,
     .test = test,
 };

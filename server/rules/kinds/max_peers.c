@@ -23,7 +23,7 @@ static RULE_TEST(test)
 
 const struct rule_behaviour max_peers_rule = {
     LIMIT_VALUE,
-    .useless_scopes = 1U << SCOPE_SPECIES,
+    .invalid_scopes = 1U << SCOPE_SPECIES,
     .actions = ACTION_REGISTER | ACTION_REPORT,
     .has_setting = true,
     .test = test,

@@ -1,4 +1,5 @@
-/* Limits one species in one report. Its counters go by the setting, unless a rule allows more. */
+/* Limits one species in one report. Its counters may reach 100 times the higher of the
+ * setting and the rule. */
 
 #include "server/rules/rule_set.h"
 
@@ -22,7 +23,7 @@ static struct problem over_limit(size_t index, const struct reported_species *sp
                       counter ? counter : "the population", species->name.shown, value, limit);
 }
 
-static int64_t ceiled(int64_t limit)
+static int64_t capped(int64_t limit)
 {
     return limit ? MIN(limit, POPULATION_CEILING) : POPULATION_CEILING;
 }
@@ -34,8 +35,8 @@ static RULE_TEST(test)
         const struct reported_species *species = &attempt->report->species.items[i];
         target.species = species->name.key;
         const struct rule *rule = rule_set_find(rule_set, RULE_MAX_POPULATION, &target);
-        const int64_t usual = ceiled(settings->census.max_population);
-        const int64_t limit = rule ? ceiled(rule->limit) : usual;
+        const int64_t usual = capped(settings->census.max_population);
+        const int64_t limit = rule ? capped(rule->limit) : usual;
         const int64_t max_events = MAX(limit, usual) * COUNTER_FACTOR;
         if (species->population > limit)
             return rule_refuse(rule, "census.max_population",

@@ -2,4 +2,4 @@
 #include "server/rules/rule.h"
 
 const struct rule_behaviour require_reachable_rule = {SWITCH_VALUE,
-                                                      .useless_scopes = 1U << SCOPE_SPECIES};
+                                                      .invalid_scopes = 1U << SCOPE_SPECIES};
