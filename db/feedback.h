@@ -37,10 +37,10 @@ struct feedback_rows {
 void db_feedback_add(struct db *db, enum feedback_kind kind, const struct feedback_row *row,
                      int64_t bytes, int64_t max_bytes);
 
-/* Returns how many it deleted, `most` at most. */
+/* Deletes up to `max` reports from before that time, and returns how many. */
 int64_t db_feedback_drop_before(struct db *db, int64_t wall, int64_t max);
 
-/* Newest first, and only those of a cause that is not NULL. */
+/* Returns reports newest first. With a `cause`, only the crashes that have it. */
 struct feedback_rows db_feedback_list(struct db *db, struct arena *arena, enum feedback_kind kind,
                                       const char *cause, int64_t skip, int64_t max);
 
@@ -59,6 +59,6 @@ struct crash_groups {
     size_t count;
 };
 
-/* The most frequent first. */
+/* Returns the crashes grouped by cause, the most frequent first. */
 struct crash_groups db_feedback_crash_groups(struct db *db, struct arena *arena, int64_t skip,
                                              int64_t max);

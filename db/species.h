@@ -28,16 +28,17 @@ struct species_rows {
     size_t count;
 };
 
-/* In the order of their keys: all of them, or the one with a key that is not NULL. */
+/* Returns the species with that key. With a NULL key, returns all, in the order of their keys. */
 struct species_rows db_species_list(struct db *db, struct arena *arena, const char *key);
 bool db_species_exists(struct db *db, const char *key);
 
-/* NULL data where there is no such species. */
+/* Returns a span with NULL data if there is no such species. */
 struct span db_species_code(struct db *db, struct arena *arena, int64_t id);
 
+/* `origin` is a keyed hash of the uploader's network, and `bytes` counts towards the limits. */
 void db_species_add(struct db *db, const struct species_row *row, struct span code, uint64_t origin,
                     int64_t bytes);
-/* False if it is gone, or has been reintroduced since the row was read. */
+/* Returns false if the species is gone, or has been reintroduced since the row was read. */
 bool db_species_reintroduce(struct db *db, const struct species_row *row, int64_t wall);
 bool db_species_delete(struct db *db, const char *key);
 
@@ -48,5 +49,5 @@ struct species_usage {
 
 struct species_usage db_species_usage(struct db *db);
 
-/* When the origin added its nth latest species, counting from 1, or 0. */
+/* Returns when the origin added its nth latest species, counting from 1, or 0 if it has fewer. */
 int64_t db_species_added_at(struct db *db, uint64_t origin, int64_t nth);

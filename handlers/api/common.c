@@ -1,11 +1,11 @@
 #include "handlers/api/common.h"
 
 enum {
-    MAX_ON_A_PAGE = 1000,
+    MAX_PAGE_SIZE = 1000,
     MAX_COUNTERS_SENT = 200,
 };
 
-const struct type type_limit = {INTEGER_FROM(1, MAX_ON_A_PAGE)};
+const struct type type_limit = {INTEGER_FROM(1, MAX_PAGE_SIZE)};
 
 const struct type type_cursor = {.size = sizeof(int64_t),
                                  .read = scalar_read_integer,

@@ -23,7 +23,7 @@
     TEXT("title", title, needed), TEXT("description", text, OPTIONAL), \
         TEXT("area", comment, OPTIONAL, "The part of the game."), \
         TEXT("version", version, OPTIONAL, "The game's.")
-/* Likewise `least` is 0 in a request, and Terrarium may send any Int32. */
+/* Likewise `min` is 0 in a request, but lower in a reply, since Terrarium may send any Int32. */
 #define USAGE_FIELDS(min) \
     SYSTEM_FIELDS, TEXT("channel", channel, OPTIONAL), \
         NUMBER(minutes, min, REQUIRED, "Played since the last report."), \
@@ -86,8 +86,9 @@ struct feedback_page {
                      TYPE(LIST_OF(TYPE(OBJECT_OF(item, "item", item_fields)))), REQUIRED, about), \
             FIELDS_END})))
 
-/* For a list that was read with one more than the page's limit. */
-static const char *trim(struct arena *arena, const struct paging *paging, size_t *count)
+/* Takes a list that was read with one more than the page's limit. Drops that member if it is
+ * there, and returns the page's `next`. */
+static const char *finish_page(struct arena *arena, const struct paging *paging, size_t *count)
 {
     if (*count <= (size_t)paging->limit)
         return NULL;
@@ -100,7 +101,7 @@ static struct problem list(struct call *call, enum feedback_kind kind,
 {
     page->rows = feedback_list(call->reader, call->arena, kind, query->cause, query->paging.cursor,
                                query->paging.limit + 1);
-    page->next = trim(call->arena, &query->paging, &page->rows.count);
+    page->next = finish_page(call->arena, &query->paging, &page->rows.count);
     return NO_PROBLEM;
 }
 
@@ -136,41 +137,41 @@ static struct problem list_crashes(struct call *call, const void *input, void *o
     struct feedback_page *page = output;
     page->groups =
         feedback_crash_groups(call->reader, call->arena, paging->cursor, paging->limit + 1);
-    page->next = trim(call->arena, paging, &page->groups.count);
+    page->next = finish_page(call->arena, paging, &page->groups.count);
     return NO_PROBLEM;
 }
 
-#define SENDING(address, root, fields) \
+#define SEND_OPERATION(address, root, fields) \
     .method = "POST", .path = (address), .protocol = &api_protocol, .status = 204, \
     .input = TYPE(OBJECT_OF(struct feedback_row, root, fields))
-#define READING(address) \
+#define LIST_OPERATION(address) \
     .method = "GET", .path = (address), .example = (address), .protocol = &api_protocol, \
     .role = ROLE_ADMIN, .on_worker = true
 
 const struct operation feedback_operations[] = {
     {
-        SENDING("/api/v1/crashes", "crash", new_crash_fields),
+        SEND_OPERATION("/api/v1/crashes", "crash", new_crash_fields),
         .name = "report_crash",
         .summary = "Report a crash",
         .example = "{\"version\": \"1.4.0\", \"log\": \"Division by zero\\n  at World.Tick\"}",
         .run = report_crash,
     },
     {
-        SENDING("/api/v1/bugs", "bug", new_bug_fields),
+        SEND_OPERATION("/api/v1/bugs", "bug", new_bug_fields),
         .name = "report_bug",
         .summary = "Report a bug",
         .example = "{\"title\": \"Teleporter sticks\", \"description\": \"It stops at the edge.\"}",
         .run = report_bug,
     },
     {
-        SENDING("/api/v1/usage", "usage", new_usage_fields),
+        SEND_OPERATION("/api/v1/usage", "usage", new_usage_fields),
         .name = "report_usage",
         .summary = "Report time played",
         .example = "{\"version\": \"1.4.0\", \"minutes\": 60}",
         .run = report_usage,
     },
     {
-        READING("/api/v1/admin/crashes"),
+        LIST_OPERATION("/api/v1/admin/crashes"),
         .name = "list_crashes",
         .summary = "List the crashes, grouped by cause",
         .input = &query_type,
@@ -179,7 +180,7 @@ const struct operation feedback_operations[] = {
         .run = list_crashes,
     },
     {
-        READING("/api/v1/admin/crashes/reports"),
+        LIST_OPERATION("/api/v1/admin/crashes/reports"),
         .name = "list_crash_reports",
         .summary = "List the crash reports themselves",
         .input = TYPE(OBJECT_OF(struct feedback_query, "query", cause_query_fields)),
@@ -187,7 +188,7 @@ const struct operation feedback_operations[] = {
         .run = list_crash_reports,
     },
     {
-        READING("/api/v1/admin/bugs"),
+        LIST_OPERATION("/api/v1/admin/bugs"),
         .name = "list_bugs",
         .summary = "List the bug reports",
         .input = &query_type,
@@ -195,7 +196,7 @@ const struct operation feedback_operations[] = {
         .run = list_bugs,
     },
     {
-        READING("/api/v1/admin/usage"),
+        LIST_OPERATION("/api/v1/admin/usage"),
         .name = "list_usage",
         .summary = "List the usage reports",
         .input = &query_type,

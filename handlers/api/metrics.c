@@ -13,126 +13,133 @@
 #include <time.h>
 #include <unistd.h>
 
-struct sheet {
+struct metrics_writer {
     struct buffer *out;
     const char *family; /* that the next samples belong to */
 };
 
-static void family(struct sheet *sheet, const char *name, const char *help)
+static void start_family(struct metrics_writer *writer, const char *name, const char *help)
 {
     const char *ending = strrchr(name, '_');
-    sheet->family = name;
-    buffer_format(sheet->out, "# HELP %s %s\n# TYPE %s %s\n", name, help, name,
+    writer->family = name;
+    buffer_format(writer->out, "# HELP %s %s\n# TYPE %s %s\n", name, help, name,
                   strcmp(ending, "_total") == 0 ? "counter" : "gauge");
 }
 
 /* No label holds users' text, so none needs escaping, and their number is bounded. */
-PRINTF_LIKE(3) static void sample(struct sheet *sheet, int64_t value, const char *labels, ...)
+PRINTF_LIKE(3)
+static void write_sample(struct metrics_writer *writer, int64_t value, const char *labels, ...)
 {
     char text[256];
     va_list arguments;
     va_start(arguments, labels);
     vsnprintf(text, sizeof text, labels, arguments);
     va_end(arguments);
-    buffer_format(sheet->out, "%s{%s} %" PRId64 "\n", sheet->family, text, value);
+    buffer_format(writer->out, "%s{%s} %" PRId64 "\n", writer->family, text, value);
 }
 
-static void single(struct sheet *sheet, const char *name, int64_t value, const char *help)
+static void write_single(struct metrics_writer *writer, const char *name, int64_t value,
+                         const char *help)
 {
-    family(sheet, name, help);
-    buffer_format(sheet->out, "%s %" PRId64 "\n", name, value);
+    start_family(writer, name, help);
+    buffer_format(writer->out, "%s %" PRId64 "\n", name, value);
 }
 
-static void write_traffic(struct sheet *sheet, struct call *call)
+static void write_traffic(struct metrics_writer *writer, struct call *call)
 {
     static const char *const cut_names[HTTP_CUTS] = {"too_slow", "server_full", "address_full"};
-    const struct http_stats figures = http_stats(call->site->http, call->arena);
-    family(sheet, "muster_requests_total", "Replies, by operation and HTTP status.");
-    for (size_t i = 0; i < figures.replies.count; i++) {
-        const struct reply_count *each = &figures.replies.items[i];
-        sample(sheet, each->count, "operation=\"%s\",status=\"%u\"", each->name, each->status);
+    const struct http_stats stats = http_stats(call->site->http, call->arena);
+    start_family(writer, "muster_requests_total", "Replies, by operation and HTTP status.");
+    for (size_t i = 0; i < stats.replies.count; i++) {
+        const struct reply_count *each = &stats.replies.items[i];
+        write_sample(writer, each->count, "operation=\"%s\",status=\"%u\"", each->name,
+                     each->status);
     }
-    family(sheet, "muster_refusals_total", "Refused requests, by the problem's code.");
+    start_family(writer, "muster_refusals_total", "Refused requests, by the problem's code.");
     for (enum problem_code code = PROBLEM_NONE + 1; code < PROBLEM_CODES; code++)
-        sample(sheet, call->site->refusals[code], "code=\"%s\"", problem_kind(code)->name);
-    single(sheet, "muster_connections", figures.connections, "Open connections.");
-    single(sheet, "muster_connection_limit", figures.connection_limit,
-           "The most that may be open.");
-    family(sheet, "muster_connections_cut_total", "Connections closed for a limit or a deadline.");
+        write_sample(writer, call->site->refusals[code], "code=\"%s\"", problem_kind(code)->name);
+    write_single(writer, "muster_connections", stats.connections, "Open connections.");
+    write_single(writer, "muster_connection_limit", stats.connection_limit,
+                 "The most that may be open.");
+    start_family(writer, "muster_connections_cut_total",
+                 "Connections closed for a limit or a deadline.");
     for (size_t i = 0; i < HTTP_CUTS; i++)
-        sample(sheet, figures.cuts[i], "reason=\"%s\"", cut_names[i]);
-    family(sheet, "muster_body_memory_bytes", "What counts towards limits.body_memory.");
-    sample(sheet, figures.body_bytes, "of=\"requests\"");
-    sample(sheet, figures.reply_bytes, "of=\"replies\"");
-    if (figures.certificate_expires)
-        single(sheet, "muster_certificate_expiry_timestamp_seconds",
-               figures.certificate_expires / SECOND, "When the TLS certificate expires.");
+        write_sample(writer, stats.cuts[i], "reason=\"%s\"", cut_names[i]);
+    start_family(writer, "muster_body_memory_bytes", "What counts towards limits.body_memory.");
+    write_sample(writer, stats.body_bytes, "of=\"requests\"");
+    write_sample(writer, stats.reply_bytes, "of=\"replies\"");
+    if (stats.certificate_expires)
+        write_single(writer, "muster_certificate_expiry_timestamp_seconds",
+                     stats.certificate_expires / SECOND, "When the TLS certificate expires.");
 }
 
-static void write_game(struct sheet *sheet, struct call *call)
+static void write_game(struct metrics_writer *writer, struct call *call)
 {
     const struct app *app = call->app;
     const struct slice all = {0};
     const struct population population = census_population(app->census, &all, call->arena);
-    single(sheet, "muster_peers", peers_count(app->peers, &all, call->caller->now),
-           "Registered peers.");
-    single(sheet, "muster_reporting_peers", population.peers, "Peers whose reports count.");
-    single(sheet, "muster_population", population.total, "Creatures in the live totals.");
-    single(sheet, "muster_living_species", (int64_t)population.species.count,
-           "Species in the live totals.");
+    write_single(writer, "muster_peers", peers_count(app->peers, &all, call->caller->now),
+                 "Registered peers.");
+    write_single(writer, "muster_reporting_peers", population.peers, "Peers whose reports count.");
+    write_single(writer, "muster_population", population.total, "Creatures in the live totals.");
+    write_single(writer, "muster_living_species", (int64_t)population.species.count,
+                 "Species in the live totals.");
 
-    family(sheet, "muster_rule_refusals_total", "What each rule in force has refused.");
+    start_family(writer, "muster_rule_refusals_total", "What each rule in force has refused.");
     const struct rule_set *rule_set = rules_hold(app->rules);
     for (size_t i = 0; i < rule_set->rules.count; i++) {
         const struct rule *rule = &rule_set->rules.items[i];
-        sample(sheet, rule->refusals->count, "rule=\"%" PRId64 "\",kind=\"%s\"", rule->row.id,
-               rule_kind_names[rule->kind]);
+        write_sample(writer, rule->refusals->count, "rule=\"%" PRId64 "\",kind=\"%s\"",
+                     rule->row.id, rule_kind_names[rule->kind]);
     }
     snapshot_release(rule_set);
 }
 
-static void write_store(struct sheet *sheet, struct call *call)
+static void write_store(struct metrics_writer *writer, struct call *call)
 {
     struct store *store = call->app->services.store;
-    single(sheet, "muster_store_healthy", !store_health(store).code,
-           "1 while the server can store.");
-    single(sheet, "muster_store_queued_jobs", (int64_t)store_queued(store),
-           "Writes that wait for the disk.");
-    const struct disk_usage room = disk_usage_measure(call->arena, call->app->database);
-    single(sheet, "muster_database_bytes", room.database_bytes,
-           "The database with its write-ahead log.");
-    if (room.free_bytes >= 0)
-        single(sheet, "muster_disk_free_bytes", room.free_bytes, "Room on the data folder's disk.");
+    write_single(writer, "muster_store_healthy", !store_health(store).code,
+                 "1 while the server can store.");
+    write_single(writer, "muster_store_queued_jobs", (int64_t)store_queued(store),
+                 "Writes that wait for the disk.");
+    const struct disk_usage usage = disk_usage_measure(call->arena, call->app->database);
+    write_single(writer, "muster_database_bytes", usage.database_bytes,
+                 "The database with its write-ahead log.");
+    if (usage.free_bytes >= 0)
+        write_single(writer, "muster_disk_free_bytes", usage.free_bytes,
+                     "Free space on the data folder's disk.");
 }
 
-static void write_releases(struct sheet *sheet, struct call *call)
+static void write_releases(struct metrics_writer *writer, struct call *call)
 {
     const struct repository *repository = call_repository(call);
     const struct signed_file *files[] = {repository_signed_file(repository, TUF_ROOT, 0),
                                          repository_signed_file(repository, TUF_TARGETS, 0)};
-    family(sheet, "muster_release_role_expiry_timestamp_seconds", "When an offline role expires.");
+    start_family(writer, "muster_release_role_expiry_timestamp_seconds",
+                 "When an offline role expires.");
     for (size_t i = 0; i < COUNT_OF(files); i++)
         if (files[i])
-            sample(sheet, files[i]->expires / SECOND, "role=\"%s\"",
-                   tuf_roles[files[i]->role].name);
-    family(sheet, "muster_release_role_expiring", "1 from 90 days before an offline role expires.");
+            write_sample(writer, files[i]->expires / SECOND, "role=\"%s\"",
+                         tuf_roles[files[i]->role].name);
+    start_family(writer, "muster_release_role_expiring",
+                 "1 from 90 days before an offline role expires.");
     for (size_t i = 0; i < COUNT_OF(files); i++)
         if (files[i])
-            sample(sheet, files[i]->expires - call->caller->now.wall < EXPIRY_WARNING,
-                   "role=\"%s\"", tuf_roles[files[i]->role].name);
+            write_sample(writer, files[i]->expires - call->caller->now.wall < EXPIRY_WARNING,
+                         "role=\"%s\"", tuf_roles[files[i]->role].name);
 }
 
-static void write_process(struct sheet *sheet, struct call *call)
+static void write_process(struct metrics_writer *writer, struct call *call)
 {
-    family(sheet, "muster_build_info", "Always 1.");
-    sample(sheet, 1, "version=\"%s\"", MUSTER_VERSION);
-    single(sheet, "process_start_time_seconds", call->site->started / SECOND,
-           "When the server started.");
+    start_family(writer, "muster_build_info", "Always 1.");
+    write_sample(writer, 1, "version=\"%s\"", MUSTER_VERSION);
+    write_single(writer, "process_start_time_seconds", call->site->started / SECOND,
+                 "When the server started.");
 
     struct timespec used;
     clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &used);
-    family(sheet, "process_cpu_seconds_total", "User and system time.");
-    buffer_format(sheet->out, "%s %lld.%03ld\n", sheet->family, (long long)used.tv_sec,
+    start_family(writer, "process_cpu_seconds_total", "User and system time.");
+    buffer_format(writer->out, "%s %lld.%03ld\n", writer->family, (long long)used.tv_sec,
                   used.tv_nsec / 1000000);
 
     struct span sizes;
@@ -140,18 +147,18 @@ static void write_process(struct sheet *sheet, struct call *call)
     int64_t pages;
     if (!file_read(call->arena, "/proc/self/statm", 4096, &sizes).code &&
         span_split(&sizes, ' ', &whole) && span_take_digits(&sizes, &pages))
-        single(sheet, "process_resident_memory_bytes", pages * sysconf(_SC_PAGESIZE),
-               "Memory in use.");
+        write_single(writer, "process_resident_memory_bytes", pages * sysconf(_SC_PAGESIZE),
+                     "Memory in use.");
 }
 
 static struct problem get_metrics(struct call *call, const void *input UNUSED, void *output UNUSED)
 {
-    struct sheet sheet = {.out = &call->request->reply.body};
-    write_traffic(&sheet, call);
-    write_game(&sheet, call);
-    write_store(&sheet, call);
-    write_releases(&sheet, call);
-    write_process(&sheet, call);
+    struct metrics_writer writer = {.out = &call->request->reply.body};
+    write_traffic(&writer, call);
+    write_game(&writer, call);
+    write_store(&writer, call);
+    write_releases(&writer, call);
+    write_process(&writer, call);
     return NO_PROBLEM;
 }
 

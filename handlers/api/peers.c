@@ -64,7 +64,7 @@ static struct problem leave_census(struct call *call, const void *input, void *o
     return NO_PROBLEM;
 }
 
-static struct problem leave_lists(struct call *call, struct problem problem, void *output UNUSED)
+static struct problem leave_registry(struct call *call, struct problem problem, void *output UNUSED)
 {
     const struct leaving *leaving = call->input;
     if (!problem.code)
@@ -121,7 +121,7 @@ const struct operation peer_operations[] = {
         .status = 204,
         .input = TYPE(OBJECT_OF(struct leaving, "leaving", leaving_fields)),
         .run = leave_census,
-        .conclude = leave_lists,
+        .conclude = leave_registry,
     },
     {
         .method = "GET",

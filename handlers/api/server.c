@@ -3,18 +3,18 @@
 #include "handlers/api/operations.h"
 #include "handlers/api/protocol.h"
 
-struct health {
+struct health_reply {
     const char *status;
 };
 
 static const struct field health_fields[] = {
-    FIELD(struct health, status, &type_text, REQUIRED),
+    FIELD(struct health_reply, status, &type_text, REQUIRED),
     FIELDS_END,
 };
 
 static struct problem check_health(struct call *call, const void *input UNUSED, void *output)
 {
-    ((struct health *)output)->status = "ok";
+    ((struct health_reply *)output)->status = "ok";
     return store_health(call->app->services.store);
 }
 
@@ -31,7 +31,7 @@ const struct operation server_operations[] = {
         .name = "health",
         .summary = "Answer 200 while the server can store, and otherwise 503",
         .protocol = &api_protocol,
-        .output = TYPE(OBJECT_OF(struct health, "health", health_fields)),
+        .output = TYPE(OBJECT_OF(struct health_reply, "health", health_fields)),
         .is_unlimited = true,
         .run = check_health,
     },

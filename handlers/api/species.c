@@ -32,23 +32,23 @@ static const struct field admin_species_fields[] = {
     FIELDS_END,
 };
 
-struct species_query {
+struct catalog_query {
     struct species_filter filter;
     struct paging paging;
 };
 
 static const struct field query_fields[] = {
-    FIELD_AS("kind", struct species_query, filter.kind, &type_name, OPTIONAL, "Only this kind."),
-    FIELD_AS("author", struct species_query, filter.author, &type_name, OPTIONAL,
+    FIELD_AS("kind", struct catalog_query, filter.kind, &type_name, OPTIONAL, "Only this kind."),
+    FIELD_AS("author", struct catalog_query, filter.author, &type_name, OPTIONAL,
              "Only this author's."),
-    FIELD_AS("version", struct species_query, filter.version, &type_version, OPTIONAL,
+    FIELD_AS("version", struct catalog_query, filter.version, &type_version, OPTIONAL,
              "Only those for this version's line."),
-    FIELD_AS("extinct", struct species_query, filter.extinct, &type_boolean, BY_POINTER,
+    FIELD_AS("extinct", struct catalog_query, filter.extinct, &type_boolean, BY_POINTER,
              "Only the extinct, or only the others."),
-    PAGING_FIELDS(struct species_query),
+    PAGING_FIELDS(struct catalog_query),
     FIELDS_END,
 };
-static const struct type query_type = {OBJECT_OF(struct species_query, "query", query_fields)};
+static const struct type query_type = {OBJECT_OF(struct catalog_query, "query", query_fields)};
 
 struct species_page {
     struct species_list species;
@@ -71,7 +71,7 @@ static const struct field admin_page_fields[] = {
 
 static struct problem list_species(struct call *call, const void *input, void *output)
 {
-    struct species_query query = *(const struct species_query *)input;
+    struct catalog_query query = *(const struct catalog_query *)input;
     struct species_page *page = output;
     query.filter.with_blacklisted = call->operation->role == ROLE_ADMIN;
     page->species =
@@ -124,19 +124,19 @@ static struct problem get_code(struct call *call, const void *input, void *outpu
     return NO_PROBLEM;
 }
 
-struct release_of_code {
+struct reintroduction {
     struct span code;
 };
 
 static const struct field code_fields[] = {
-    FIELD(struct release_of_code, code, &type_bytes, REQUIRED),
+    FIELD(struct reintroduction, code, &type_bytes, REQUIRED),
     FIELDS_END,
 };
 
 static struct problem reintroduce(struct call *call, const void *input, void *output)
 {
     return species_catalog_reintroduce(call->app->catalog, call->reader, input, call->arena,
-                                       &((struct release_of_code *)output)->code);
+                                       &((struct reintroduction *)output)->code);
 }
 
 static struct problem delete_species(struct call *call, const void *input, void *output UNUSED)
@@ -205,7 +205,7 @@ const struct operation species_operations[] = {
         .protocol = &api_protocol,
         .on_worker = true,
         .input = &named_type,
-        .output = TYPE(OBJECT_OF(struct release_of_code, "reintroduction", code_fields)),
+        .output = TYPE(OBJECT_OF(struct reintroduction, "reintroduction", code_fields)),
         .run = reintroduce,
     },
     {
@@ -225,7 +225,7 @@ const struct operation species_operations[] = {
         .method = "DELETE",
         .path = "/api/v1/admin/species/{name}",
         .name = "delete_species",
-        .summary = "Delete a species from the catalogue, which frees its name and its room",
+        .summary = "Delete a species from the catalogue, which frees its name and its storage",
         .example = "/api/v1/admin/species/Mossback",
         .protocol = &api_protocol,
         .role = ROLE_ADMIN,

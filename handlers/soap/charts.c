@@ -8,10 +8,10 @@
 #define SERVICE "/charts/chartservice.asmx"
 
 enum {
-    USUAL_TOP = 3,
+    DEFAULT_TOP_COUNT = 3,
 };
 
-struct charted {
+struct chart_row {
     struct species species;
     const char *email; /* always empty */
     const char *line;
@@ -19,52 +19,52 @@ struct charted {
 };
 
 #define AUTHOR_COLUMN \
-    FIELD_AS("AuthorName", struct charted, species.row.author, &type_name, REQUIRED)
+    FIELD_AS("AuthorName", struct chart_row, species.row.author, &type_name, REQUIRED)
 #define POPULATION_COLUMN \
-    FIELD_AS("Population", struct charted, species.now.population, &soap_int, REQUIRED)
+    FIELD_AS("Population", struct chart_row, species.now.population, &soap_int, REQUIRED)
 
-struct chart {
-    ARRAY_OF(struct charted) species;
-    ARRAY_OF(struct charted) lines;
+struct chart_tables {
+    ARRAY_OF(struct chart_row) species;
+    ARRAY_OF(struct chart_row) lines;
 };
 
 static const struct field list_columns[] = {
-    FIELD_AS("SpeciesName", struct charted, species.row.name, &type_name, REQUIRED),
+    FIELD_AS("SpeciesName", struct chart_row, species.row.name, &type_name, REQUIRED),
     AUTHOR_COLUMN,
-    FIELD_AS("AuthorEmail", struct charted, email, &type_text, REQUIRED),
-    FIELD_AS("Version", struct charted, line, &type_text, REQUIRED),
+    FIELD_AS("AuthorEmail", struct chart_row, email, &type_text, REQUIRED),
+    FIELD_AS("Version", struct chart_row, line, &type_text, REQUIRED),
     POPULATION_COLUMN,
-    FIELD_AS("Type", struct charted, type, &type_text, REQUIRED),
+    FIELD_AS("Type", struct chart_row, type, &type_text, REQUIRED),
     FIELDS_END,
 };
 
 static const struct field line_columns[] = {
-    FIELD_AS("VERSION", struct charted, line, &type_text, REQUIRED),
+    FIELD_AS("VERSION", struct chart_row, line, &type_text, REQUIRED),
     FIELDS_END,
 };
 
 static const struct field list_tables[] = {
-    DATASET_TABLE("Species", struct chart, species, struct charted, list_columns),
-    DATASET_TABLE("Versions", struct chart, lines, struct charted, line_columns),
+    DATASET_TABLE("Species", struct chart_tables, species, struct chart_row, list_columns),
+    DATASET_TABLE("Versions", struct chart_tables, lines, struct chart_row, line_columns),
     FIELDS_END,
 };
 
 static struct problem list_species(struct call *call, const void *input UNUSED, void *output)
 {
-    struct chart *chart = output;
+    struct chart_tables *tables = output;
     const struct species_list all = species_catalog_list(call->app->catalog, call->reader,
                                                          &(struct species_filter){0}, call->arena);
     struct table lines = {0};
     for (size_t i = 0; i < all.count; i++) {
         const struct species *species = &all.items[i];
-        const struct charted row = {*species, "", organism_line(call, species),
-                                    organism_of(species)};
+        const struct chart_row row = {*species, "", organism_line(call, species),
+                                      organism_of(species)};
         if (!row.type)
             continue;
-        *ARENA_PUSH(call->arena, chart->species) = row;
+        *ARENA_PUSH(call->arena, tables->species) = row;
         const uint64_t line = secret_hash_text(&call->app->services.secret, row.line);
         if (!table_number(&lines, line))
-            *ARENA_PUSH(call->arena, chart->lines) = row;
+            *ARENA_PUSH(call->arena, tables->lines) = row;
         table_set_number(&lines, line, 1);
     }
     table_free(&lines);
@@ -85,28 +85,28 @@ static const struct field top_fields[] = {
 };
 
 static const struct field top_columns[] = {
-    FIELD_AS("Name", struct charted, species.row.name, &type_name, REQUIRED),
+    FIELD_AS("Name", struct chart_row, species.row.name, &type_name, REQUIRED),
     AUTHOR_COLUMN,
     POPULATION_COLUMN,
     FIELDS_END,
 };
 
 static const struct field top_tables[] = {
-    DATASET_TABLE("Species", struct chart, species, struct charted, top_columns),
+    DATASET_TABLE("Species", struct chart_tables, species, struct chart_row, top_columns),
     FIELDS_END,
 };
 
 static struct problem list_top(struct call *call, const void *input, void *output)
 {
     const struct top_request *request = input;
-    struct chart *chart = output;
+    struct chart_tables *tables = output;
     const struct species_filter filter = {.kind = organism_kind(call->arena, request->organism),
                                           .version = request->version};
     const struct species_list top =
         species_catalog_top(call->app->catalog, call->reader, &filter, call->arena);
-    const size_t max = request->max > 0 ? (size_t)request->max : USUAL_TOP;
+    const size_t max = request->max > 0 ? (size_t)request->max : DEFAULT_TOP_COUNT;
     for (size_t i = 0; i < MIN(top.count, max); i++)
-        ARENA_PUSH(call->arena, chart->species)->species = top.items[i];
+        ARENA_PUSH(call->arena, tables->species)->species = top.items[i];
     return NO_PROBLEM;
 }
 
@@ -135,12 +135,12 @@ static const struct field latest_columns[] = {
     FIELDS_END,
 };
 
-struct latest {
+struct latest_table {
     ARRAY_OF(struct latest_row) rows;
 };
 
 static const struct field latest_tables[] = {
-    DATASET_TABLE("Species", struct latest, rows, struct latest_row, latest_columns),
+    DATASET_TABLE("Species", struct latest_table, rows, struct latest_row, latest_columns),
     FIELDS_END,
 };
 
@@ -151,12 +151,12 @@ static const struct field latest_fields[] = {
 
 static struct problem grab_latest(struct call *call, const void *input, void *output)
 {
-    struct latest *latest = output;
+    struct latest_table *table = output;
     struct species species = {0};
     TRY(species_catalog_observe(call->app->catalog, call->reader,
                                 &((const struct species_filter *)input)->name, call->arena,
                                 &species));
-    struct latest_row *row = ARENA_PUSH(call->arena, latest->rows);
+    struct latest_row *row = ARENA_PUSH(call->arena, table->rows);
     *row = (struct latest_row){call->caller->now.wall, species.row.name, species.now.population};
     for (size_t i = 0; i < ORGANISM_COUNTERS; i++)
         row->counts[i] =
@@ -169,16 +169,16 @@ const struct operation chart_service_operations[] = {
     {
         SOAP_OPERATION(SERVICE, "GetSpeciesList"),
         .only_reads = true,
-        SOAP_RESULT("GetSpeciesList", struct chart, TYPE(DATASET_OF(struct chart, list_tables)),
-                    OPTIONAL),
+        SOAP_RESULT("GetSpeciesList", struct chart_tables,
+                    TYPE(DATASET_OF(struct chart_tables, list_tables)), OPTIONAL),
         .on_worker = true,
         .run = list_species,
     },
     {
         SOAP_OPERATION(SERVICE, "GrabLatestSpeciesData"),
         .only_reads = true,
-        SOAP_RESULT("GrabLatestSpeciesData", struct latest,
-                    TYPE(DATASET_OF(struct latest, latest_tables)), OPTIONAL),
+        SOAP_RESULT("GrabLatestSpeciesData", struct latest_table,
+                    TYPE(DATASET_OF(struct latest_table, latest_tables)), OPTIONAL),
         .on_worker = true,
         .input = TYPE(OBJECT_OF(struct species_filter, NULL, latest_fields)),
         .run = grab_latest,
@@ -187,8 +187,8 @@ const struct operation chart_service_operations[] = {
     {
         SOAP_OPERATION(SERVICE, "GetTopAnimals"),
         .only_reads = true,
-        SOAP_RESULT("GetTopAnimals", struct chart, TYPE(DATASET_OF(struct chart, top_tables)),
-                    OPTIONAL),
+        SOAP_RESULT("GetTopAnimals", struct chart_tables,
+                    TYPE(DATASET_OF(struct chart_tables, top_tables)), OPTIONAL),
         .on_worker = true,
         .input = TYPE(OBJECT_OF(struct top_request, NULL, top_fields)),
         .run = list_top,

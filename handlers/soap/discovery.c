@@ -45,18 +45,19 @@ enum register_result {
     REGISTER_GLOBAL_FAILURE,
 };
 
-struct registered {
+struct registration_reply {
     int64_t result;
     struct peer_list peers;
     int64_t count;
 };
 
 static const struct field registered_fields[] = {
-    FIELD_AS("RegisterMyPeerGetCountAndPeerListResult", struct registered, result,
+    FIELD_AS("RegisterMyPeerGetCountAndPeerListResult", struct registration_reply, result,
              TYPE(ONE_OF("Success", "Failure", "GlobalFailure"), .name = "RegisterPeerResult"),
              REQUIRED),
-    FIELD(struct registered, peers, TYPE(DATASET_OF(struct peer_list, peer_tables)), OPTIONAL),
-    FIELD(struct registered, count, &soap_int, REQUIRED),
+    FIELD(struct registration_reply, peers, TYPE(DATASET_OF(struct peer_list, peer_tables)),
+          OPTIONAL),
+    FIELD(struct registration_reply, count, &soap_int, REQUIRED),
     FIELDS_END,
 };
 
@@ -69,22 +70,22 @@ static struct problem register_peer(struct call *call, const void *input, void *
     TRY(peers_register(call->app->peers, &registration, call->caller, call->arena, &lease));
 
     /* The list has no ports, so the client could not reach a peer on another. */
-    struct registered *registered = output;
-    registered->count = lease.count;
+    struct registration_reply *reply = output;
+    reply->count = lease.count;
     for (size_t i = 0; i < lease.contacts.count; i++)
         if (lease.contacts.items[i].port == registration.port)
-            *ARENA_PUSH(call->arena, registered->peers.contacts) = lease.contacts.items[i];
+            *ARENA_PUSH(call->arena, reply->peers.contacts) = lease.contacts.items[i];
     return NO_PROBLEM;
 }
 
 static struct problem conclude_registration(struct call *call UNUSED, struct problem problem,
                                             void *output)
 {
-    const bool for_good =
+    const bool is_permanent =
         problem.code == PROBLEM_INVALID_FIELD || problem.code == PROBLEM_VERSION_DISABLED;
-    ((struct registered *)output)->result = for_good       ? REGISTER_GLOBAL_FAILURE
-                                            : problem.code ? REGISTER_FAILURE
-                                                           : REGISTER_SUCCESS;
+    ((struct registration_reply *)output)->result = is_permanent   ? REGISTER_GLOBAL_FAILURE
+                                                    : problem.code ? REGISTER_FAILURE
+                                                                   : REGISTER_SUCCESS;
     return NO_PROBLEM;
 }
 
@@ -109,21 +110,22 @@ static struct problem count_peers(struct call *call, const void *input, void *ou
     return NO_PROBLEM;
 }
 
-struct verdict {
+struct version_status {
     bool disabled;
     const char *message;
 };
 
-static const struct field verdict_fields[] = {
-    FIELD_AS("IsVersionDisabledResult", struct verdict, disabled, &type_boolean, REQUIRED),
-    FIELD_AS("errorMessage", struct verdict, message, &type_text, OPTIONAL),
+static const struct field version_status_fields[] = {
+    FIELD_AS("IsVersionDisabledResult", struct version_status, disabled, &type_boolean, REQUIRED),
+    FIELD_AS("errorMessage", struct version_status, message, &type_text, OPTIONAL),
     FIELDS_END,
 };
 
 static struct problem check_version(struct call *call, const void *input, void *output)
 {
     const char *reason = rules_why_disabled(call->app->rules, call->caller, input, call->arena);
-    *(struct verdict *)output = (struct verdict){reason != NULL, reason ? reason : ""};
+    *(struct version_status *)output =
+        (struct version_status){reason != NULL, reason ? reason : ""};
     return NO_PROBLEM;
 }
 
@@ -155,14 +157,14 @@ const struct operation discovery_operations[] = {
     {
         SOAP_OPERATION(SERVICE, "RegisterMyPeerGetCountAndPeerList"),
         .input = TYPE(OBJECT_OF(struct registration, NULL, registration_fields)),
-        .output = TYPE(OBJECT_OF(struct registered, NULL, registered_fields)),
+        .output = TYPE(OBJECT_OF(struct registration_reply, NULL, registered_fields)),
         .run = register_peer,
         .conclude = conclude_registration,
     },
     {
         SOAP_OPERATION(SERVICE, "IsVersionDisabled"),
         .input = SOAP_LONE("version", struct version, &type_version, REQUIRED),
-        .output = TYPE(OBJECT_OF(struct verdict, NULL, verdict_fields)),
+        .output = TYPE(OBJECT_OF(struct version_status, NULL, version_status_fields)),
         .run = check_version,
     },
     OPERATIONS_END,

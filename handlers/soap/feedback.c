@@ -10,20 +10,25 @@
 #define BUG_SERVICE "/bugreporting/bugservice.asmx"
 #define USAGE_SERVICE "/reporting/usageservice.asmx"
 
-struct sent {
+struct sent_feedback {
     struct feedback_row row;
     const char *dropped;
     int64_t dropped_number;
 };
 
-#define KEPT_TEXT(name, member) FIELD_AS(name, struct sent, row.member, &type_text, OPTIONAL)
-#define KEPT_NUMBER(name, member) FIELD_AS(name, struct sent, row.member, &soap_int, OPTIONAL)
-#define DROPPED_TEXT(name) FIELD_AS(name, struct sent, dropped, &type_text, OPTIONAL)
-#define DROPPED_NUMBER(name) FIELD_AS(name, struct sent, dropped_number, &soap_int, OPTIONAL)
+#define KEPT_TEXT(name, member) \
+    FIELD_AS(name, struct sent_feedback, row.member, &type_text, OPTIONAL)
+#define KEPT_NUMBER(name, member) \
+    FIELD_AS(name, struct sent_feedback, row.member, &soap_int, OPTIONAL)
+#define DROPPED_TEXT(name) FIELD_AS(name, struct sent_feedback, dropped, &type_text, OPTIONAL)
+#define DROPPED_NUMBER(name) \
+    FIELD_AS(name, struct sent_feedback, dropped_number, &soap_int, OPTIONAL)
 #define DROPPED_TIME(name) \
-    FIELD_AS(name, struct sent, dropped, TYPE(TEXT_UP_TO(0), .format = "date-time"), OPTIONAL)
+    FIELD_AS(name, struct sent_feedback, dropped, TYPE(TEXT_UP_TO(0), .format = "date-time"), \
+             OPTIONAL)
 
-static struct problem submit(struct call *call, enum feedback_kind kind, const struct sent *sent)
+static struct problem submit(struct call *call, enum feedback_kind kind,
+                             const struct sent_feedback *sent)
 {
     feedback_submit(call->app->feedback, kind, &sent->row, call->caller, call->arena,
                     call_await(call));
@@ -38,11 +43,11 @@ static const struct field crash_columns[] = {
 };
 
 struct crashes {
-    ARRAY_OF(struct sent) rows;
+    ARRAY_OF(struct sent_feedback) rows;
 };
 
 static const struct field crash_tables[] = {
-    DATASET_TABLE("Watson", struct crashes, rows, struct sent, crash_columns),
+    DATASET_TABLE("Watson", struct crashes, rows, struct sent_feedback, crash_columns),
     FIELDS_END,
 };
 
@@ -108,15 +113,16 @@ const struct operation feedback_service_operations[] = {
     SOAP_SERVICE(BUG_SERVICE, "BugService"),
     {
         SOAP_OPERATION(BUG_SERVICE, "ReportBug"),
-        .input = SOAP_LONE("bug", struct sent, TYPE(OBJECT_OF(struct sent, "Bug", bug_fields)),
-                           REQUIRED),
+        .input = SOAP_LONE("bug", struct sent_feedback,
+                           TYPE(OBJECT_OF(struct sent_feedback, "Bug", bug_fields)), REQUIRED),
         .run = report_bug,
     },
     SOAP_SERVICE(USAGE_SERVICE, "UsageService"),
     {
         SOAP_OPERATION(USAGE_SERVICE, "ReportUsage"),
-        .input = SOAP_LONE("data", struct sent,
-                           TYPE(OBJECT_OF(struct sent, "UsageData", usage_fields)), REQUIRED),
+        .input =
+            SOAP_LONE("data", struct sent_feedback,
+                      TYPE(OBJECT_OF(struct sent_feedback, "UsageData", usage_fields)), REQUIRED),
         .run = report_usage,
     },
     OPERATIONS_END,

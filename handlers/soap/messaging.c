@@ -3,6 +3,7 @@
 #include "handlers/soap/protocol.h"
 #include "handlers/soap/wsdl.h"
 #include "server/messages/messages.h"
+#include "server/releases/latest.h"
 
 #define SERVICE "/messaging/messaging.asmx"
 
@@ -19,23 +20,12 @@ static struct problem get_of_the_day(struct call *call, const void *input UNUSED
     return NO_PROBLEM;
 }
 
-/* The client names no platform and no install, so only a finished rollout counts. The version has
- * all four parts, since .NET sorts a missing one before 0, and cannot be a prerelease. */
+/* The version has all four parts, since .NET sorts a missing part before 0. */
 static struct problem get_latest_version(struct call *call, const void *input UNUSED, void *output)
 {
     struct version *latest = output;
-    *latest = (struct version){.parts = {1}};
-    const struct repository *repository = releases_hold(call->app->releases);
-    for (size_t i = 0; i < repository->releases.count; i++) {
-        const struct release *release = &repository->releases.items[i];
-        const struct offer *offer = release_offer(release, &(struct label){"stable"});
-        if (offer && offer->percent == 100 && !release->withdrawn &&
-            !release->id.version.parsed.prerelease[0]) {
-            *latest = release->id.version.parsed;
-            break;
-        }
-    }
-    snapshot_release(repository);
+    if (!releases_latest_stable(call->app->releases, latest))
+        *latest = (struct version){.parts = {1}};
     latest->count = VERSION_PARTS;
     return NO_PROBLEM;
 }

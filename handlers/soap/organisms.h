@@ -21,13 +21,14 @@ enum organism_counter {
 /* Their names in census.counters. */
 extern const char *const organism_counters[ORGANISM_COUNTERS];
 
-/* int64_t: a place in its choices. */
+/* An int64_t that is the index of one of Terrarium's three kinds. */
 extern const struct type organism_type;
 
+/* Returns the catalogue's kind for an organism_type. */
 struct name organism_kind(struct arena *arena, int64_t organism);
 
-/* Terrarium's spelling of a species' kind, or NULL for a kind that it does not have. */
+/* Returns Terrarium's spelling of a species' kind, or NULL for a kind that it does not have. */
 const char *organism_of(const struct species *species);
 
-/* Such as "2.0.50727". */
+/* Returns the species' version line, such as "2.0.50727". */
 const char *organism_line(const struct call *call, const struct species *species);

@@ -40,7 +40,7 @@ static SCALAR_WRITER(write_time)
 const struct type soap_time = {
     .size = sizeof(int64_t), .write = write_time, .json_type = "string", .format = "date-time"};
 
-/* That of the envelope, or until one is read, that of the request's type. */
+/* Returns the envelope's SOAP version. Until one is read, Content-Type decides. */
 static const struct dialect *dialect_of(const struct call *call)
 {
     if (call->protocol_state)
@@ -49,7 +49,7 @@ static const struct dialect *dialect_of(const struct call *call)
     return span_is(type, "application/soap+xml") ? &soap_12 : &soap_11;
 }
 
-/* Empty where the headers name none. */
+/* Returns the SOAP action in the headers, or an empty span. */
 static struct span action_of(const struct request *request)
 {
     const char *header = request_header(request, "SOAPAction");
@@ -73,7 +73,7 @@ bool soap_is_operation_at(const struct operation *row, const char *path)
            strcmp(row->path, path) == 0;
 }
 
-/* The operation of that name at the call's path, or NULL. */
+/* Returns the operation of that name at the call's path, or NULL. */
 static const struct operation *find_operation(const struct call *call, struct span name)
 {
     for (const struct route_group *group = route_groups; group->title; group++)
@@ -119,7 +119,7 @@ static struct problem decode_envelope(struct call *call)
         return problem_of(PROBLEM_MALFORMED, "the Envelope has no Body with an operation in it");
     TRY(choose_operation(call, body->first->name));
     TRY(call_decode(call, body->first));
-    /* Only now, so that the operation can refuse a denied address with a result of its own. */
+    /* Bans are tested after decoding, so that the operation can refuse with a result of its own. */
     return call->role == ROLE_ADMIN ? NO_PROBLEM : rules_admit(call->app->rules, call->caller);
 }
 
@@ -155,8 +155,8 @@ static void encode_response(struct call *call)
 }
 
 /* A limit on traffic refuses before the envelope is read, so the headers must name the operation.
- * True if that has a result for a server that cannot serve it now, which is then the reply. */
-static bool put_off(struct call *call, const struct problem *problem)
+ * If that operation has a result for "try again later", replies with it and returns true. */
+static bool refuse_with_result(struct call *call, const struct problem *problem)
 {
     const bool is_limit =
         problem->code == PROBLEM_RATE_LIMITED || problem->code == PROBLEM_UNAVAILABLE;
@@ -179,10 +179,10 @@ static bool put_off(struct call *call, const struct problem *problem)
 
 static void refuse(struct call *call, const struct problem *problem)
 {
-    if (put_off(call, problem))
+    if (refuse_with_result(call, problem))
         return;
     struct reply *reply = &call->request->reply;
-    const bool servers_fault = reply->status >= 500;
+    const bool is_server_error = reply->status >= 500;
     const bool is_11 = dialect_of(call) == &soap_11;
     /* .NET reads a fault only from a 500. Refusals of HTTP's own keep their status. */
     if (reply->status != 405 && reply->status != 413 && reply->status != 429)
@@ -190,12 +190,12 @@ static void refuse(struct call *call, const struct problem *problem)
     open_envelope(call);
     if (is_11)
         buffer_format(&reply->body, "<soap:Fault><faultcode>soap:%s</faultcode><faultstring>",
-                      servers_fault ? "Server" : "Client");
+                      is_server_error ? "Server" : "Client");
     else
         buffer_format(&reply->body,
                       "<soap:Fault><soap:Code><soap:Value>soap:%s</soap:Value></soap:Code>"
                       "<soap:Reason><soap:Text xml:lang=\"en\">",
-                      servers_fault ? "Receiver" : "Sender");
+                      is_server_error ? "Receiver" : "Sender");
     escape_markup(&reply->body, span_of(problem->detail));
     buffer_add_text(&reply->body, is_11 ? "</faultstring></soap:Fault>"
                                         : "</soap:Text></soap:Reason></soap:Fault>");

@@ -1,4 +1,4 @@
-/* The face of Terrarium's ASMX services: SOAP 1.1 and 1.2, document/literal.
+/* The protocol of Terrarium's ASMX services: SOAP 1.1 and 1.2, document/literal.
  *
  * The operations of one service share a path, and the body's first element names the one that is
  * meant. An input's fields are that element's children, and an output's those of the response. */
@@ -22,7 +22,7 @@ extern const struct protocol soap_protocol;
 #define SOAP_RESULT(action, c_type, value_type, field_flags) \
     .output = SOAP_LONE(action "Result", c_type, (value_type), field_flags)
 
-/* For an operation whose way to refuse is a null, a 0 or an empty table. */
+/* The `conclude` of an operation that refuses with a null, a 0 or an empty table. */
 struct problem soap_conclude_empty(struct call *call, struct problem problem, void *output);
 
 bool soap_is_operation_at(const struct operation *row, const char *path);

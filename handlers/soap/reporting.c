@@ -44,16 +44,18 @@ static const struct field history_tables[] = {
     FIELDS_END,
 };
 
-struct submission {
+struct report_request {
     struct history_data data;
     struct uuid guid;
     int64_t tick;
 };
 
-static const struct field submission_fields[] = {
-    FIELD(struct submission, data, TYPE(DATASET_OF(struct history_data, history_tables)), REQUIRED),
-    FIELD(struct submission, guid, &type_uuid, REQUIRED),
-    FIELD_AS("currentTick", struct submission, tick, TYPE(INTEGER_FROM(0, INT32_MAX)), REQUIRED),
+static const struct field request_fields[] = {
+    FIELD(struct report_request, data, TYPE(DATASET_OF(struct history_data, history_tables)),
+          REQUIRED),
+    FIELD(struct report_request, guid, &type_uuid, REQUIRED),
+    FIELD_AS("currentTick", struct report_request, tick, TYPE(INTEGER_FROM(0, INT32_MAX)),
+             REQUIRED),
     FIELDS_END,
 };
 
@@ -73,16 +75,17 @@ static const struct type result_name_type = {ONE_OF("Success", "AlreadyExists", 
                                              .name = "ReturnCode"};
 
 /* The original returns the number and a fork the name, so one of the two is set. */
-struct outcome {
+struct report_reply {
     const int64_t *number;
     const int64_t *name;
     int64_t result;
     struct receipt receipt;
 };
 
-static const struct field outcome_fields[] = {
-    FIELD_AS("ReportPopulationResult", struct outcome, number, &soap_int, REQUIRED | BY_POINTER),
-    FIELD_AS("ReportPopulationResult", struct outcome, name, &result_name_type,
+static const struct field reply_fields[] = {
+    FIELD_AS("ReportPopulationResult", struct report_reply, number, &soap_int,
+             REQUIRED | BY_POINTER),
+    FIELD_AS("ReportPopulationResult", struct report_reply, name, &result_name_type,
              REQUIRED | BY_POINTER),
     FIELDS_END,
 };
@@ -119,23 +122,23 @@ static struct problem add_row(struct arena *arena, struct report *report,
 
 static struct problem report_population(struct call *call, const void *input, void *output)
 {
-    const struct submission *submission = input;
-    struct outcome *outcome = output;
+    const struct report_request *request = input;
+    struct report_reply *reply = output;
     struct report *report = arena_alloc(call->arena, 1, sizeof *report);
-    report->peer = submission->guid;
-    report->tick = submission->tick;
+    report->peer = request->guid;
+    report->tick = request->tick;
     report->origin_implied = true;
     report->max_silence = WORLD_TIMEOUT;
     peers_identify(call->app->peers, &report->peer, call->caller->now, call->arena,
                    &report->channel, &report->version);
 
     /* Rows of earlier ticks are those of reports that did not get through. */
-    for (size_t i = 0; i < submission->data.rows.count; i++) {
-        const struct history_row *row = &submission->data.rows.items[i];
+    for (size_t i = 0; i < request->data.rows.count; i++) {
+        const struct history_row *row = &request->data.rows.items[i];
         if (row->species && row->tick && *row->tick == report->tick)
             TRY(add_row(call->arena, report, row));
     }
-    census_report(call->app->census, report, call->caller, call->arena, &outcome->receipt,
+    census_report(call->app->census, report, call->caller, call->arena, &reply->receipt,
                   call_await(call));
     return NO_PROBLEM;
 }
@@ -157,14 +160,13 @@ static enum report_result result_of(enum problem_code code)
 
 static struct problem conclude_report(struct call *call, struct problem problem, void *output)
 {
-    struct outcome *outcome = output;
-    outcome->result = !problem.code && outcome->receipt.blacklisted.count
-                          ? REPORT_ORGANISM_BLACKLISTED
-                          : result_of(problem.code);
+    struct report_reply *reply = output;
+    reply->result = !problem.code && reply->receipt.blacklisted.count ? REPORT_ORGANISM_BLACKLISTED
+                                                                      : result_of(problem.code);
     if (app_settings(call->app)->terrarium.result_names)
-        outcome->name = &outcome->result;
+        reply->name = &reply->result;
     else
-        outcome->number = &outcome->result;
+        reply->number = &reply->result;
     return NO_PROBLEM;
 }
 
@@ -172,8 +174,8 @@ const struct operation reporting_operations[] = {
     SOAP_SERVICE(SERVICE, "ReportingService"),
     {
         SOAP_OPERATION(SERVICE, "ReportPopulation"),
-        .input = TYPE(OBJECT_OF(struct submission, NULL, submission_fields)),
-        .output = TYPE(OBJECT_OF(struct outcome, NULL, outcome_fields)),
+        .input = TYPE(OBJECT_OF(struct report_request, NULL, request_fields)),
+        .output = TYPE(OBJECT_OF(struct report_reply, NULL, reply_fields)),
         .run = report_population,
         .conclude = conclude_report,
     },

@@ -91,33 +91,32 @@ static struct problem conclude_addition(struct call *call UNUSED, struct problem
     return NO_PROBLEM;
 }
 
-struct request_for_species {
+struct species_request {
     struct species_filter filter;
     const char *extent;
     struct uuid peer;
 };
 
-#define NAME_FIELD FIELD_AS("name", struct request_for_species, filter.name, &type_name, REQUIRED)
+#define NAME_FIELD FIELD_AS("name", struct species_request, filter.name, &type_name, REQUIRED)
 #define VERSION_FIELD \
-    FIELD_AS("version", struct request_for_species, filter.version, &type_version, REQUIRED)
+    FIELD_AS("version", struct species_request, filter.version, &type_version, REQUIRED)
 
 static const struct field listing_fields[] = {
     VERSION_FIELD,
-    FIELD_AS("filter", struct request_for_species, extent, &type_text, OPTIONAL),
+    FIELD_AS("filter", struct species_request, extent, &type_text, OPTIONAL),
     FIELDS_END,
 };
-static const struct type listing_type = {
-    OBJECT_OF(struct request_for_species, NULL, listing_fields)};
+static const struct type listing_type = {OBJECT_OF(struct species_request, NULL, listing_fields)};
 
 static const struct field download_fields[] = {NAME_FIELD, VERSION_FIELD, FIELDS_END};
 static const struct field reintroduction_fields[] = {
     NAME_FIELD,
     VERSION_FIELD,
-    FIELD_AS("peerGuid", struct request_for_species, peer, &type_uuid, OPTIONAL),
+    FIELD_AS("peerGuid", struct species_request, peer, &type_uuid, OPTIONAL),
     FIELDS_END,
 };
 
-struct listed {
+struct listing_row {
     struct species species;
     const char *type;
     const char *email; /* always empty */
@@ -127,53 +126,48 @@ struct listed {
 };
 
 static const struct field listed_columns[] = {
-    FIELD_AS("Name", struct listed, species.row.name, &type_name, REQUIRED),
-    FIELD_AS("Type", struct listed, type, &type_text, REQUIRED),
-    FIELD_AS("Author", struct listed, species.row.author, &type_name, REQUIRED),
-    FIELD_AS("AuthorEmail", struct listed, email, &type_text, REQUIRED),
-    FIELD_AS("DateAdded", struct listed, species.row.added_at, &soap_time, REQUIRED),
-    FIELD_AS("AssemblyFullName", struct listed, species.row.code_name, &type_text, OPTIONAL),
-    FIELD_AS("Extinct", struct listed, extinct, &soap_byte, REQUIRED),
-    FIELD_AS("LastReintroduction", struct listed, species.reintroduced_at, &soap_time, BY_POINTER),
-    FIELD_AS("ReintroductionNode", struct listed, node, &type_uuid, BY_POINTER),
-    FIELD_AS("Version", struct listed, line, &type_text, REQUIRED),
-    FIELD_AS("BlackListed", struct listed, species.blacklisted, &type_boolean, REQUIRED),
+    FIELD_AS("Name", struct listing_row, species.row.name, &type_name, REQUIRED),
+    FIELD_AS("Type", struct listing_row, type, &type_text, REQUIRED),
+    FIELD_AS("Author", struct listing_row, species.row.author, &type_name, REQUIRED),
+    FIELD_AS("AuthorEmail", struct listing_row, email, &type_text, REQUIRED),
+    FIELD_AS("DateAdded", struct listing_row, species.row.added_at, &soap_time, REQUIRED),
+    FIELD_AS("AssemblyFullName", struct listing_row, species.row.code_name, &type_text, OPTIONAL),
+    FIELD_AS("Extinct", struct listing_row, extinct, &soap_byte, REQUIRED),
+    FIELD_AS("LastReintroduction", struct listing_row, species.reintroduced_at, &soap_time,
+             BY_POINTER),
+    FIELD_AS("ReintroductionNode", struct listing_row, node, &type_uuid, BY_POINTER),
+    FIELD_AS("Version", struct listing_row, line, &type_text, REQUIRED),
+    FIELD_AS("BlackListed", struct listing_row, species.blacklisted, &type_boolean, REQUIRED),
     FIELDS_END,
 };
 
 struct listing {
-    ARRAY_OF(struct listed) rows;
+    ARRAY_OF(struct listing_row) rows;
 };
 
 static const struct field listing_tables[] = {
-    DATASET_TABLE("Table", struct listing, rows, struct listed, listed_columns),
+    DATASET_TABLE("Table", struct listing, rows, struct listing_row, listed_columns),
     FIELDS_END,
 };
 static const struct type listing_dataset = {DATASET_OF(struct listing, listing_tables)};
 
-/* A species from REST may have none, and the client needs one. */
-static const char *assembly_name(const struct species *species)
-{
-    return species->row.code_name ? species->row.code_name : species->row.name.shown;
-}
-
-static void list(struct call *call, const struct request_for_species *request, const bool *extinct,
+static void list(struct call *call, const struct species_request *request, const bool *extinct,
                  struct listing *listing)
 {
-    const struct species_filter filter = {.version = request->filter.version, .extinct = extinct};
+    const bool whole = request->extent && span_is(span_trim(span_of(request->extent)), "All");
+    const struct species_filter filter = {.version = request->filter.version,
+                                          .extinct = extinct,
+                                          .max_extinct_for = whole ? 0 : LISTED_AFTER_EXTINCTION};
     const struct species_list all =
         species_catalog_list(call->app->catalog, call->reader, &filter, call->arena);
-    const bool whole = request->extent && span_is(span_trim(span_of(request->extent)), "All");
-    const int64_t long_ago = call->caller->now.wall - LISTED_AFTER_EXTINCTION;
     for (size_t i = 0; i < all.count; i++) {
         struct species *species = &all.items[i];
-        if (!organism_of(species) ||
-            (!whole && species->extinct && *species->extinct_at < long_ago))
+        if (!organism_of(species))
             continue;
-        species->row.code_name = assembly_name(species);
+        species->row.code_name = species_code_name(&species->row);
         *ARENA_PUSH(call->arena, listing->rows) =
-            (struct listed){*species, organism_of(species),        "", species->extinct,
-                            NULL,     organism_line(call, species)};
+            (struct listing_row){*species, organism_of(species),        "", species->extinct,
+                                 NULL,     organism_line(call, species)};
     }
 }
 
@@ -191,33 +185,23 @@ static struct problem list_extinct(struct call *call, const void *input, void *o
 
 static struct problem download(struct call *call, const void *input, void *output)
 {
-    const struct request_for_species *request = input;
+    const struct species_request *request = input;
     return species_catalog_code(call->app->catalog, call->reader, &request->filter, call->arena,
                                 output);
 }
 
 static struct problem reintroduce(struct call *call, const void *input, void *output)
 {
-    const struct request_for_species *request = input;
+    const struct species_request *request = input;
     return species_catalog_reintroduce(call->app->catalog, call->reader, &request->filter,
                                        call->arena, output);
 }
 
-struct names_of_assemblies {
-    const char **items;
-    size_t count;
-};
-
 static struct problem list_blacklisted(struct call *call, const void *input UNUSED, void *output)
 {
-    const struct species_list all =
-        species_catalog_list(call->app->catalog, call->reader,
-                             &(struct species_filter){.with_blacklisted = true}, call->arena);
-    struct names_of_assemblies *names = arena_alloc(call->arena, 1, sizeof *names);
-    for (size_t i = 0; i < all.count; i++)
-        if (all.items[i].blacklisted)
-            *ARENA_PUSH(call->arena, *names) = assembly_name(&all.items[i]);
-    *(struct names_of_assemblies **)output = names->count ? names : NULL;
+    struct code_names *names = arena_alloc(call->arena, 1, sizeof *names);
+    *names = species_catalog_blacklist(call->app->catalog, call->reader, call->arena);
+    *(struct code_names **)output = names->count ? names : NULL;
     return NO_PROBLEM;
 }
 
@@ -252,7 +236,7 @@ const struct operation species_service_operations[] = {
         .only_reads = true,
         SOAP_RESULT("GetSpeciesAssembly", struct span, &type_bytes, OPTIONAL),
         .on_worker = true,
-        .input = TYPE(OBJECT_OF(struct request_for_species, NULL, download_fields)),
+        .input = TYPE(OBJECT_OF(struct species_request, NULL, download_fields)),
         .run = download,
         .conclude = soap_conclude_empty,
     },
@@ -260,14 +244,14 @@ const struct operation species_service_operations[] = {
         SOAP_OPERATION(SERVICE, "ReintroduceSpecies"),
         SOAP_RESULT("ReintroduceSpecies", struct span, &type_bytes, OPTIONAL),
         .on_worker = true,
-        .input = TYPE(OBJECT_OF(struct request_for_species, NULL, reintroduction_fields)),
+        .input = TYPE(OBJECT_OF(struct species_request, NULL, reintroduction_fields)),
         .run = reintroduce,
         .conclude = soap_conclude_empty,
     },
     {
         SOAP_OPERATION(SERVICE, "GetBlacklistedSpecies"),
         .only_reads = true,
-        SOAP_RESULT("GetBlacklistedSpecies", struct names_of_assemblies *,
+        SOAP_RESULT("GetBlacklistedSpecies", struct code_names *,
                     TYPE(LIST_OF(&type_text), .name = "string"), BY_POINTER),
         .on_worker = true,
         .run = list_blacklisted,

@@ -19,9 +19,9 @@ enum {
 
 struct feedback {
     const struct services *services;
-    /* The store's thread alone. */
+    /* Only the store's thread uses these. */
     struct quota sent[FEEDBACK_USAGE + 1];
-    int64_t sweep_due;
+    int64_t cleanup_due;
 };
 
 static bool drop_old(void *context, struct transaction *transaction, int64_t wall)
@@ -37,7 +37,7 @@ bool feedback_tick(void *context, struct instant now, bool last)
     struct feedback *feedback = context;
     const int64_t keep = services_settings(feedback->services)->feedback.keep;
     return keep && !last &&
-           cleanup_if_due(feedback->services->store, now, &feedback->sweep_due, MIN(keep, MINUTE),
+           cleanup_if_due(feedback->services->store, now, &feedback->cleanup_due, MIN(keep, MINUTE),
                           drop_old, feedback);
 }
 
@@ -76,23 +76,25 @@ static void add_without_numbers(struct buffer *out, struct span line)
 }
 
 /* The title is the log's first line, and the cause a hash of its first few. */
-static void find_cause(struct feedback_row *row, const struct secret *secret, struct arena *arena)
+static void set_title_and_cause(struct feedback_row *row, const struct secret *secret,
+                                struct arena *arena)
 {
-    struct buffer gist = {0};
+    struct buffer normalized = {0};
     struct span rest = span_of(row->text ? row->text : "");
     struct span line;
     for (size_t lines = 0; lines < CAUSE_LINES && span_split(&rest, '\n', &line);) {
         line = span_trim(line);
         if (line.length && !lines++)
             row->title = arena_copy(arena, line.data, line.length);
-        add_without_numbers(&gist, line);
+        add_without_numbers(&normalized, line);
     }
-    row->cause = arena_format(arena, "%016" PRIx64, secret_hash_text(secret, buffer_text(&gist)));
-    buffer_free(&gist);
+    row->cause =
+        arena_format(arena, "%016" PRIx64, secret_hash_text(secret, buffer_text(&normalized)));
+    buffer_free(&normalized);
 }
 
-/* Returns the bytes that are left. */
-static int64_t cut(const char **text, size_t max, struct arena *arena)
+/* Cuts the text to `max` bytes, and makes an empty one NULL. Returns its new length. */
+static int64_t truncate_text(const char **text, size_t max, struct arena *arena)
 {
     const size_t length = *text ? strlen(*text) : 0;
     if (length > max)
@@ -102,7 +104,7 @@ static int64_t cut(const char **text, size_t max, struct arena *arena)
     return (int64_t)MIN(length, max);
 }
 
-struct submission {
+struct feedback_job {
     struct job job;
     struct feedback *feedback;
     enum feedback_kind kind;
@@ -113,7 +115,7 @@ struct submission {
 
 static struct problem write_submission(void *context, struct transaction *transaction)
 {
-    struct submission *submission = context;
+    struct feedback_job *submission = context;
     const struct settings *settings = services_settings(submission->feedback->services);
     const struct instant now = transaction->now;
     struct quota *sent = &submission->feedback->sent[submission->kind];
@@ -135,19 +137,19 @@ void feedback_submit(struct feedback *feedback, enum feedback_kind kind,
                      const struct feedback_row *row, const struct caller *caller,
                      struct arena *arena, struct completion *completion)
 {
-    struct submission *submission = arena_alloc(arena, 1, sizeof *submission);
-    *submission = (struct submission){
+    struct feedback_job *submission = arena_alloc(arena, 1, sizeof *submission);
+    *submission = (struct feedback_job){
         {write_submission, submission, completion}, feedback, kind, *row, ROW_BYTES,
         address_network(&caller->address)};
     struct feedback_row *kept = &submission->row;
-    submission->bytes += cut(&kept->text, LONG_BYTES, arena);
-    submission->bytes += cut(&kept->comment, COMMENT_BYTES, arena);
+    submission->bytes += truncate_text(&kept->text, LONG_BYTES, arena);
+    submission->bytes += truncate_text(&kept->comment, COMMENT_BYTES, arena);
     if (kind == FEEDBACK_CRASH)
-        find_cause(kept, &feedback->services->secret, arena);
+        set_title_and_cause(kept, &feedback->services->secret, arena);
     const char **const short_texts[] = {&kept->version, &kept->platform, &kept->runtime,
                                         &kept->channel, &kept->contact,  &kept->title};
     for (size_t i = 0; i < COUNT_OF(short_texts); i++)
-        submission->bytes += cut(short_texts[i], SHORT_BYTES, arena);
+        submission->bytes += truncate_text(short_texts[i], SHORT_BYTES, arena);
 
     store_submit(feedback->services->store, &submission->job);
 }

@@ -1,5 +1,7 @@
-/* Crash, bug and usage reports from players: limited in size, rate and age, and only for admins to
- * read. No address is stored with them. Any thread may call. */
+/* Feedback: the crash, bug and usage reports that players send, and that only admins read.
+ *
+ * Reports are limited in size, rate and age, and no address is stored with them. They are tested
+ * and written on the store's thread, so there is no lock. Any thread may call these functions. */
 #pragma once
 
 #include "base/completion.h"

@@ -1,4 +1,5 @@
-/* Places addresses, by geo.override and then by the MMDB files of geo.database. Any thread. */
+/* Locates addresses, by geo.override and then by the MMDB files of geo.database. The files are
+ * mapped at the start and never change, so any thread may call without a lock. */
 #pragma once
 
 #include "server/settings/settings.h"
@@ -8,7 +9,7 @@ struct geo;
 struct problem geo_open(const struct settings *settings, struct geo **geo);
 void geo_close(struct geo *geo);
 
-/* The cell, the country or both may be unknown. */
+/* Returns where the address is. The cell, the country or both may be unknown. */
 struct place geo_locate(const struct geo *geo, const struct address *address);
 
 /* Whether a file is DB-IP's, whose licence asks pages for a link. */

@@ -4,7 +4,7 @@
 #include "db/messages.h"
 #include "server/services.h"
 
-/* Neither is NULL. */
+/* Returns both messages in the arena, with a default for one that was never set. */
 struct messages messages_read(const struct services *services, struct db *db, struct arena *arena);
 
 /* Sets those that are not NULL, and then fills in the others as messages_read() would. */

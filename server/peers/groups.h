@@ -1,6 +1,6 @@
 /* How the registry divides its peers. Those of one channel and version line are a group, and meet.
- * Those of one channel and exact version are a cohort, and are counted together. Both exist only
- * while they have a member. One thread at a time. */
+ * Those of one channel and exact version are a version group, and are counted together. Both exist
+ * only while they have a member. One thread at a time. */
 #pragma once
 
 #include "base/crypto/secret.h"
@@ -40,7 +40,7 @@ struct groups {
     struct table version_groups;
 };
 
-/* Finds or makes the cohort. Each hold is ended by one release. */
+/* Finds or makes the version group. Each hold is ended by one release. */
 struct version_group *groups_hold(struct groups *groups, const struct name *channel,
                                   const struct version *version);
 void groups_release(struct groups *groups, struct version_group *version_group);

@@ -1,4 +1,4 @@
-/* A change is its kind and a handle. A listing goes on with its time, 4 or 16 bytes of address, and
+/* A change is its kind and a handle. An entry goes on with its time, 4 or 16 bytes of address, and
  * its port, cell, country, channel and version. */
 #include "server/peers/journal.h"
 
@@ -52,7 +52,7 @@ struct replay {
     struct arena arena;
     int64_t lease;
     struct instant now;
-    struct name channel; /* of the last listing */
+    struct name channel; /* of the last entry */
 };
 
 static bool read_channel(struct replay *replay, struct name *channel)

@@ -9,6 +9,6 @@
 void journal_add_entry(struct buffer *changes, const struct peer *peer, int64_t wall);
 void journal_add_leaving(struct buffer *changes, uint64_t handle);
 
-/* Each listing lasts for `lease` from when it was made. Returns false for a damaged batch. */
+/* Each entry lasts for `lease` from when it was made. Returns false for a damaged batch. */
 bool journal_replay(struct registry *registry, struct span changes, int64_t lease,
                     struct instant now);

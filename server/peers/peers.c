@@ -10,7 +10,7 @@
 
 enum {
     EXPIRED_PER_TICK = 500,
-    UNLISTED_RENEW_SECONDS = 15,
+    PROBED_RENEW_SECONDS = 15,
     /* While the disk is full, the journal waits up to this size, and is then dropped. The peers
      * are written again when they renew. */
     MAX_UNWRITTEN = 32 * 1024 * 1024,
@@ -99,7 +99,7 @@ static void remove_denied(struct peers *peers)
 
 /* The rules are replaced and the banned peers removed in one hold of the lock, so that no peer can
  * pass the old rules and be listed afterwards. */
-static void adopt_rules(struct peers *peers)
+static void switch_rules(struct peers *peers)
 {
     pthread_mutex_lock(&peers->lock);
     const struct rule_set *before = peers->rule_set;
@@ -114,7 +114,7 @@ static void adopt_rules(struct peers *peers)
 static void apply_rules(void *peers, const struct change *change)
 {
     (void)change;
-    adopt_rules(peers);
+    switch_rules(peers);
 }
 
 static void replay_batch(void *context, int64_t lease, struct span batch)
@@ -142,7 +142,7 @@ static bool is_at(const struct peer *peer, const struct address *address, uint16
     return peer && peer->port == port && address_equal(&peer->address, address);
 }
 
-static void take_verdict(void *context, const struct registration *registration,
+static void finish_probe(void *context, const struct registration *registration,
                          const struct address *address, bool reached)
 {
     struct peers *peers = context;
@@ -178,9 +178,9 @@ struct problem peers_open(const struct services *services, struct rules *rules,
     registry_init(&peers->registry, &services->secret,
                   (size_t)services_settings(services)->peers.version_parts);
     TRY(store_run_here(services->store, load, peers));
-    adopt_rules(peers);
+    switch_rules(peers);
     store_subscribe(services->store, CHANGE_RULES, apply_rules, peers);
-    return prober_open(services, take_verdict, peers, &peers->prober);
+    return prober_open(services, finish_probe, peers, &peers->prober);
 }
 
 void peers_close(struct peers *peers)
@@ -219,9 +219,9 @@ static void fill_lease(const struct peer *peer, struct instant now, struct lease
                                                     now.wall + contacts[i]->expires - now.steady};
 }
 
-static struct problem test_and_list(struct peers *peers, const struct registration *registration,
-                                    struct registry_entry *entry, const struct caller *caller,
-                                    struct lease *lease)
+static struct problem test_and_put(struct peers *peers, const struct registration *registration,
+                                   struct registry_entry *entry, const struct caller *caller,
+                                   struct lease *lease)
 {
     const struct settings *settings = services_settings(peers->services);
     const struct rule_set *rule_set = peers->rule_set;
@@ -249,12 +249,13 @@ static struct problem test_and_list(struct peers *peers, const struct registrati
     };
     TRY(rules_test(rule_set, settings, &attempt));
 
-    /* One that is listed stays so while it is probed again. The prober lists the others. */
+    /* A registered peer stays registered while it is probed again. Any other is registered by
+     * finish_probe(). */
     if (rule_set_find_on(rule_set, RULE_REQUIRE_REACHABLE, &attempt.target) &&
         !prober_check(peers->prober, registration, caller) &&
         !is_at(current, &entry->address, entry->port)) {
         lease->expires_in = 0;
-        lease->renew_in = MIN(lease->renew_in, UNLISTED_RENEW_SECONDS);
+        lease->renew_in = MIN(lease->renew_in, PROBED_RENEW_SECONDS);
         return NO_PROBLEM;
     }
 
@@ -289,7 +290,7 @@ struct problem peers_register(struct peers *peers, const struct registration *re
     };
 
     peers_lock(peers, caller->now);
-    const struct problem problem = test_and_list(peers, registration, &entry, caller, lease);
+    const struct problem problem = test_and_put(peers, registration, &entry, caller, lease);
     peers_unlock(peers);
     return problem;
 }

@@ -1,7 +1,12 @@
-/* Registration: peers say where they are, and learn of others near them. Any thread may call.
+/* Peers: running games register where they listen, and are given contacts near them.
  *
- * The registry lives in memory and is written behind every second, so a crash costs at most the
- * last second's calls, which the peers repeat anyway. */
+ * A registration is a lease, which ends unless the peer renews it. It is tested against the rules
+ * and applied to the registry (registry.h) on the caller's thread, under one lock, and never waits
+ * for the disk. The store's thread appends the changes to the journal (journal.h) within a second.
+ * So a crash loses at most the last second's calls, which the peers repeat anyway. Where a rule
+ * asks for it, the prober (prober.h) first checks that a peer accepts connections.
+ *
+ * Any thread may call these functions, unless their comment says otherwise. */
 #pragma once
 
 #include "base/types/caller.h"
@@ -17,7 +22,7 @@ struct registration {
     struct version version;
     uint16_t port;
     struct name channel;             /* optional */
-    const struct position *location; /* optional: counts where the address cannot be placed */
+    const struct position *location; /* optional: used if the address cannot be located */
 };
 
 struct contact {
@@ -48,30 +53,31 @@ struct headcounts {
     size_t count;
 };
 
-/* Takes up the leases that are still running. */
+/* Loads the leases that have not ended. Closes after the store has stopped. */
 struct problem peers_open(const struct services *services, struct rules *rules,
                           struct peers **peers);
-/* After the store has stopped. */
 void peers_close(struct peers *peers);
 
 /* Writes the journal, and removes the peers whose leases have ended. */
 periodic_task peers_tick;
 
-/* Registers or renews. The contacts go into the arena. A peer that must first be reached gets a
- * lease with no time and no contacts, and is listed as soon as it has been. */
+/* Registers or renews. The contacts go into the arena. A peer that must first be probed gets a
+ * lease of 0 seconds with no contacts, and is registered as soon as the probe succeeds. */
 struct problem peers_register(struct peers *peers, const struct registration *registration,
                               const struct caller *caller, struct arena *arena,
                               struct lease *lease);
 
+/* Ends the id's lease, if it has one. */
 void peers_leave(struct peers *peers, const struct uuid *id);
 
-/* The channel and version under which an id is registered. False if it is not. */
+/* Finds the channel and version under which an id is registered. Returns false if it is not. */
 bool peers_identify(struct peers *peers, const struct uuid *id, struct instant now,
                     struct arena *arena, struct name *channel, struct version *version);
 
+/* Returns how many peers are in the slice. An id with both IPv4 and IPv6 counts once. */
 int64_t peers_count(struct peers *peers, const struct slice *slice, struct instant now);
 
-/* In no set order. */
+/* Returns the same count by channel, version and country, in the arena and in no set order. */
 struct headcounts peers_headcounts(struct peers *peers, const struct slice *slice,
                                    struct instant now, struct arena *arena);
 
@@ -96,7 +102,7 @@ struct listed_peer {
 
 struct peer_matches {
     ARRAY_OF(struct listed_peer) peers;
-    int64_t total; /* that fit, skipped or not */
+    int64_t total; /* all that match, including those before and after the page */
 };
 
 /* For admins. It looks at every peer: not for a network thread. */

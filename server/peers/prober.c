@@ -10,7 +10,7 @@
 #include <sys/eventfd.h>
 #include <unistd.h>
 
-#define PATIENCE (3 * SECOND)
+#define CONNECT_TIMEOUT (3 * SECOND)
 #define TRUSTED_FOR HOUR
 
 enum {
@@ -38,19 +38,20 @@ struct probe {
 
 struct prober {
     const struct services *services;
-    prober_verdict *verdict;
+    prober_callback *callback;
     void *context;
     pthread_t thread;
-    struct pollfd sockets[MAX_OPEN + 1]; /* one for each probe, then the one that wakes */
+    struct pollfd
+        sockets[MAX_OPEN + 1]; /* one for each probe, then an eventfd to wake the thread */
 
     pthread_mutex_t lock; /* for what follows */
     struct probe probes[MAX_OPEN];
     struct quota started; /* by network */
-    struct quota reached; /* an endpoint is in its window for as long as it is trusted */
+    struct quota reached; /* by endpoint: a window lasts for as long as a success is trusted */
     bool stopping;
 };
 
-/* A socket that is connecting, or -1. */
+/* Returns a socket that is connecting, or -1. */
 static int start_connecting(const struct address *address, uint16_t port)
 {
     const struct socket_address peer = address_to_socket(address, port);
@@ -63,33 +64,33 @@ static int start_connecting(const struct address *address, uint16_t port)
     return -1;
 }
 
-/* With the lock held, which it lets go of for the verdict. */
-static void conclude(struct prober *prober, size_t place, bool reached, int64_t steady)
+/* The caller holds the lock. It is released during the callback, which takes peers.lock. */
+static void finish(struct prober *prober, size_t index, bool reached, int64_t steady)
 {
-    struct probe *probe = &prober->probes[place];
-    if (prober->sockets[place].fd >= 0)
-        close(prober->sockets[place].fd);
-    prober->sockets[place].fd = -1;
+    struct probe *probe = &prober->probes[index];
+    if (prober->sockets[index].fd >= 0)
+        close(prober->sockets[index].fd);
+    prober->sockets[index].fd = -1;
     if (reached)
         quota_use(&prober->reached, probe->endpoint, TRUSTED_FOR, steady);
     if (!probe->cancelled) {
         pthread_mutex_unlock(&prober->lock);
-        prober->verdict(prober->context, &probe->registration, &probe->address, reached);
+        prober->callback(prober->context, &probe->registration, &probe->address, reached);
         pthread_mutex_lock(&prober->lock);
     }
     arena_free(&probe->arena);
     probe->state = PROBE_FREE;
 }
 
-static void advance(struct prober *prober, size_t place, int64_t steady)
+static void advance(struct prober *prober, size_t index, int64_t steady)
 {
-    struct probe *probe = &prober->probes[place];
-    struct pollfd *socket = &prober->sockets[place];
+    struct probe *probe = &prober->probes[index];
+    struct pollfd *socket = &prober->sockets[index];
     if (probe->state == PROBE_WANTED) {
         *socket = (struct pollfd){start_connecting(&probe->address, probe->registration.port),
                                   POLLOUT, 0};
         probe->state = PROBE_CONNECTING;
-        probe->deadline = steady + PATIENCE;
+        probe->deadline = steady + CONNECT_TIMEOUT;
     }
     if (probe->state != PROBE_CONNECTING ||
         (socket->fd >= 0 && !socket->revents && steady < probe->deadline))
@@ -99,7 +100,7 @@ static void advance(struct prober *prober, size_t place, int64_t steady)
         socket->revents &&
         getsockopt(socket->fd, SOL_SOCKET, SO_ERROR, &error, &(socklen_t){sizeof error}) == 0 &&
         !error;
-    conclude(prober, place, reached, steady);
+    finish(prober, index, reached, steady);
 }
 
 static void *probe_until_stopped(void *context)
@@ -121,18 +122,18 @@ static void *probe_until_stopped(void *context)
     return NULL;
 }
 
-struct problem prober_open(const struct services *services, prober_verdict *verdict, void *context,
-                           struct prober **opened)
+struct problem prober_open(const struct services *services, prober_callback *callback,
+                           void *context, struct prober **opened)
 {
-    const int waker = eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC);
-    if (waker < 0)
+    const int wake_fd = eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC);
+    if (wake_fd < 0)
         return problem_of(PROBLEM_UNAVAILABLE, "cannot start the prober: %s", strerror(errno));
     struct prober *prober = *opened = memory_alloc(1, sizeof *prober);
     prober->services = services;
-    prober->verdict = verdict;
+    prober->callback = callback;
     prober->context = context;
     for (size_t i = 0; i <= MAX_OPEN; i++)
-        prober->sockets[i] = (struct pollfd){i < MAX_OPEN ? -1 : waker, POLLIN, 0};
+        prober->sockets[i] = (struct pollfd){i < MAX_OPEN ? -1 : wake_fd, POLLIN, 0};
     pthread_mutex_init(&prober->lock, NULL);
     if (pthread_create(&prober->thread, NULL, probe_until_stopped, prober) != 0)
         abort();
@@ -160,8 +161,8 @@ void prober_close(struct prober *prober)
     free(prober);
 }
 
-/* NULL if all are in use, or one is already for this endpoint. */
-static struct probe *free_probe(struct prober *prober, uint64_t endpoint)
+/* Returns NULL if all probes are in use, or if the endpoint is being probed already. */
+static struct probe *find_free_probe(struct prober *prober, uint64_t endpoint)
 {
     struct probe *found = NULL;
     for (struct probe *probe = prober->probes; probe < prober->probes + MAX_OPEN; probe++)
@@ -176,7 +177,7 @@ static void start(struct prober *prober, const struct registration *registration
                   const struct caller *caller, uint64_t endpoint)
 {
     const uint64_t network = address_network(&caller->address);
-    struct probe *probe = free_probe(prober, endpoint);
+    struct probe *probe = find_free_probe(prober, endpoint);
     if (!probe || quota_wait(&prober->started, network, MAX_PER_MINUTE, caller->now.steady))
         return;
     quota_use(&prober->started, network, MINUTE, caller->now.steady);

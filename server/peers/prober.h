@@ -8,11 +8,11 @@
 struct prober;
 
 /* Called on the prober's thread, for a probe that was not cancelled. */
-typedef void prober_verdict(void *context, const struct registration *registration,
-                            const struct address *address, bool reached);
+typedef void prober_callback(void *context, const struct registration *registration,
+                             const struct address *address, bool reached);
 
-struct problem prober_open(const struct services *services, prober_verdict *verdict, void *context,
-                           struct prober **prober);
+struct problem prober_open(const struct services *services, prober_callback *callback,
+                           void *context, struct prober **prober);
 void prober_close(struct prober *prober);
 
 /* Whether the caller's address has lately been reached on the registration's port. If not, starts a
@@ -20,5 +20,5 @@ void prober_close(struct prober *prober);
 bool prober_check(struct prober *prober, const struct registration *registration,
                   const struct caller *caller);
 
-/* For a peer that leaves. */
+/* Drops the result of a probe that is under way, so that a peer that left is not registered. */
 void prober_cancel(struct prober *prober, const struct uuid *id);

@@ -72,37 +72,37 @@ struct search_state {
     const struct peer_search *search;
     struct instant now;
     struct arena *arena;
-    struct peer_matches roll;
+    struct peer_matches matches;
 };
 
-static void match_peer(struct search_state *call, const struct peer *peer)
+static void match_peer(struct search_state *state, const struct peer *peer)
 {
-    const struct peer_search *search = call->search;
+    const struct peer_search *search = state->search;
     if ((search->handle && *search->handle != peer->handle) ||
         (search->range && !address_in_range(&peer->address, search->range)) ||
         (search->slice.country && search->slice.country != peer->country) ||
-        !in_slice(call->peers, peer->version_group, &search->slice))
+        !in_slice(state->peers, peer->version_group, &search->slice))
         return;
-    if (call->roll.total++ < search->skip || (int64_t)call->roll.peers.count == search->max)
+    if (state->matches.total++ < search->skip || (int64_t)state->matches.peers.count == search->max)
         return;
-    *ARENA_PUSH(call->arena, call->roll.peers) = (struct listed_peer){
+    *ARENA_PUSH(state->arena, state->matches.peers) = (struct listed_peer){
         .handle = peer->handle,
         .address = peer->address,
         .port = peer->port,
-        .channel = channel_of(peer->version_group, call->arena),
+        .channel = channel_of(peer->version_group, state->arena),
         .version = peer->version_group->version,
         .country = peer->country,
-        .expires = call->now.wall + peer->expires - call->now.steady,
+        .expires = state->now.wall + peer->expires - state->now.steady,
     };
 }
 
 struct peer_matches peers_search(struct peers *peers, const struct peer_search *search,
                                  struct instant now, struct arena *arena)
 {
-    struct search_state call = {peers, search, now, arena};
+    struct search_state state = {peers, search, now, arena};
     peers_lock(peers, now);
     LIST_EACH (link, &peers->registry.by_expiry)
-        match_peer(&call, CONTAINER_OF(link, struct peer, by_expiry));
+        match_peer(&state, CONTAINER_OF(link, struct peer, by_expiry));
     peers_unlock(peers);
-    return call.roll;
+    return state.matches;
 }

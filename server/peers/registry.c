@@ -3,11 +3,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* On each side. One short cut each way is enough to keep paths short, and every further one takes
+/* On each side. One shortcut each way is enough to keep paths short, and every further one takes
  * the place of a near contact. */
 enum {
-    NEAR_REACH = 13,
-    FAR_REACH = 1,
+    NEAR_PER_SIDE = 13,
+    FAR_PER_SIDE = 1,
 };
 
 void registry_init(struct registry *registry, const struct secret *secret, size_t version_parts)
@@ -47,7 +47,7 @@ void registry_prefetch(const struct registry *registry, const struct registry_en
     table_prefetch(&registry->by_handle[address_is_ipv4(&entry->address)], entry->handle);
 }
 
-static struct peer *sibling_of(const struct registry *registry, const struct peer *peer)
+static struct peer *other_endpoint(const struct registry *registry, const struct peer *peer)
 {
     return registry_find(registry, peer->handle, !address_is_ipv4(&peer->address));
 }
@@ -65,8 +65,9 @@ static struct family *family_of(const struct peer *peer)
     return &peer->version_group->group->families[address_is_ipv4(&peer->address)];
 }
 
-/* Takes over one hold on the cohort. */
-static void join(struct registry *registry, struct peer *peer, struct version_group *version_group)
+/* Takes over one hold on the version group. */
+static void join_group(struct registry *registry, struct peer *peer,
+                       struct version_group *version_group)
 {
     peer->version_group = version_group;
     if (registry->has_rings) {
@@ -74,17 +75,17 @@ static void join(struct registry *registry, struct peer *peer, struct version_gr
         ring_insert(&family_of(peer)->near, near_key(peer, endpoint), &peer->near);
         ring_insert(&family_of(peer)->far, endpoint, &peer->far);
     }
-    set_counted(peer, !sibling_of(registry, peer));
+    set_counted(peer, !other_endpoint(registry, peer));
 }
 
-static void part(struct registry *registry, struct peer *peer)
+static void leave_group(struct registry *registry, struct peer *peer)
 {
     if (registry->has_rings) {
         ring_remove(&family_of(peer)->near, &peer->near);
         ring_remove(&family_of(peer)->far, &peer->far);
     }
     set_counted(peer, false);
-    struct peer *sibling = sibling_of(registry, peer);
+    struct peer *sibling = other_endpoint(registry, peer);
     if (sibling)
         set_counted(sibling, true);
     groups_release(&registry->groups, peer->version_group);
@@ -103,7 +104,7 @@ static void discard(struct registry *registry, struct peer *peer)
 {
     if (!peer)
         return;
-    part(registry, peer);
+    leave_group(registry, peer);
     set_indexed(registry, peer, false);
     list_remove(&registry->by_expiry, &peer->by_expiry);
     pool_release(&registry->peers, peer);
@@ -127,13 +128,14 @@ static struct peer *add(struct registry *registry, struct peer *current,
     discard(registry, table_pointer(&registry->by_endpoint, endpoint));
 
     /* One id is one running game, so its other endpoint follows it to a new channel or version. */
-    struct peer *sibling = sibling_of(registry, peer);
+    struct peer *sibling = other_endpoint(registry, peer);
     if (sibling && sibling->version_group != version_group) {
-        part(registry, sibling);
-        join(registry, sibling, groups_hold(&registry->groups, entry->channel, entry->version));
+        leave_group(registry, sibling);
+        join_group(registry, sibling,
+                   groups_hold(&registry->groups, entry->channel, entry->version));
     }
     set_indexed(registry, peer, true);
-    join(registry, peer, version_group);
+    join_group(registry, peer, version_group);
     return peer;
 }
 
@@ -231,13 +233,13 @@ size_t registry_contacts(const struct peer *peer, const struct peer *contacts[MA
 
     struct ring_node *nodes[MAX_CONTACTS];
     size_t count =
-        ring_neighbours(near, &peer->near, everybody ? MAX_CONTACTS / 2 : NEAR_REACH, nodes);
+        ring_neighbours(near, &peer->near, everybody ? MAX_CONTACTS / 2 : NEAR_PER_SIDE, nodes);
     for (size_t i = 0; i < count; i++) {
         contacts[i] = CONTAINER_OF(nodes[i], struct peer, near);
         /* The caller reads them all next, and in a large ring each is a cache miss. */
         memory_prefetch(contacts[i]);
     }
-    const size_t far_count = everybody ? 0 : ring_neighbours(far, &peer->far, FAR_REACH, nodes);
+    const size_t far_count = everybody ? 0 : ring_neighbours(far, &peer->far, FAR_PER_SIDE, nodes);
     for (size_t i = 0; i < far_count; i++) {
         const struct peer *contact = CONTAINER_OF(nodes[i], struct peer, far);
         bool repeated = false;

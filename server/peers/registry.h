@@ -3,7 +3,7 @@
  *
  * A group keeps each family in two rings: `near` in the order of places, and `far` in the order of
  * a keyed hash. A peer's contacts are its neighbours in both. Being neighbours is mutual, so lists
- * are symmetric. A ring is connected, and the far ring's short cuts keep every path short. */
+ * are symmetric. A ring is connected, and the far ring's shortcuts keep every path short. */
 #pragma once
 
 #include "base/list.h"
@@ -16,7 +16,7 @@ enum {
     MAX_CONTACTS = 30,
 };
 
-/* One endpoint. An id that has both families has two, which share their cohort. */
+/* One endpoint. An id that has both families has two, which share their version group. */
 struct peer {
     struct address address;
     int64_t expires; /* on the steady clock */
@@ -54,23 +54,23 @@ struct registry_entry {
     int64_t expires;
 };
 
-/* Nobody has contacts until registry_make_rings(), which seats a million peers much sooner than
- * they could be seated one by one. */
+/* Nobody has contacts until registry_make_rings(), which inserts a million peers much sooner than
+ * they could be inserted one by one. */
 void registry_init(struct registry *registry, const struct secret *secret, size_t version_parts);
 void registry_make_rings(struct registry *registry);
 void registry_free(struct registry *registry);
 
 struct peer *registry_find(const struct registry *registry, uint64_t handle, bool ipv4);
 
-/* Starts to fetch what registry_find() will read for the listing. */
+/* Starts to fetch what registry_find() will read for the entry. */
 void registry_prefetch(const struct registry *registry, const struct registry_entry *entry);
 
-/* In these, `current` is what registry_find() gives for the listing's handle and family. */
+/* In these, `current` is what registry_find() gives for the entry's handle and family. */
 
-/* Whether the listing would have other neighbours than `current` has. */
+/* Whether the entry would have other neighbours than `current` has. */
 bool registry_is_move(const struct registry *registry, const struct peer *current,
                       const struct registry_entry *entry);
-/* How many peers the listing's network has, or -1 if the listing takes the place of one. */
+/* How many peers the entry's network has, or -1 if the entry takes the place of one. */
 int64_t registry_peers_on_network(const struct registry *registry, const struct peer *current,
                                   const struct registry_entry *entry);
 /* Adds, renews or moves. Another id on the same endpoint is removed. */
@@ -80,7 +80,7 @@ struct peer *registry_put(struct registry *registry, struct peer *current,
 /* Returns whether the id was there. */
 bool registry_remove(struct registry *registry, uint64_t handle);
 
-/* Removes up to `most` peers whose lease is over. Returns whether more are left. */
+/* Removes up to `max` peers whose lease is over. Returns whether more are left. */
 bool registry_expire(struct registry *registry, int64_t steady, size_t max);
 
 size_t registry_contacts(const struct peer *peer, const struct peer *contacts[MAX_CONTACTS]);

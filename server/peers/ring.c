@@ -1,5 +1,5 @@
 /* A B+ tree of two levels: a sorted array of sorted leaves, which are also linked in a circle. A
- * seat knows its leaf, so only a newcomer searches, and neighbours lie side by side in memory. The
+ * node knows its leaf, so only a newcomer searches, and neighbours lie side by side in memory. The
  * upper array moves only when a leaf splits or merges, and has about 23,000 entries at a million
  * members. */
 #include "server/peers/ring.h"
@@ -28,7 +28,7 @@ struct ring_branch {
     struct ring_leaf *leaf;
 };
 
-struct cursor {
+struct ring_cursor {
     const struct ring_leaf *leaf;
     size_t index;
 };
@@ -183,17 +183,17 @@ void ring_prefetch(const struct ring_node *node)
     memory_prefetch_all(node->leaf, offsetof(struct ring_leaf, keys));
 }
 
-static struct ring_node *step_up(struct cursor *at)
+static struct ring_node *step_up(struct ring_cursor *at)
 {
     if (++at->index == at->leaf->count)
-        *at = (struct cursor){at->leaf->next, 0};
+        *at = (struct ring_cursor){at->leaf->next, 0};
     return at->leaf->nodes[at->index];
 }
 
-static struct ring_node *step_down(struct cursor *at)
+static struct ring_node *step_down(struct ring_cursor *at)
 {
     if (at->index == 0)
-        *at = (struct cursor){at->leaf->previous, at->leaf->previous->count};
+        *at = (struct ring_cursor){at->leaf->previous, at->leaf->previous->count};
     return at->leaf->nodes[--at->index];
 }
 
@@ -201,8 +201,8 @@ size_t ring_neighbours(const struct ring *ring, const struct ring_node *node, si
                        struct ring_node **neighbours)
 {
     const size_t count = MIN(2 * reach, ring->count - 1);
-    struct cursor up = {node->leaf, index_of(node)};
-    struct cursor down = up;
+    struct ring_cursor up = {node->leaf, index_of(node)};
+    struct ring_cursor down = up;
     for (size_t i = 0; i < count; i++)
         neighbours[i] = i % 2 ? step_down(&down) : step_up(&up);
     return count;

@@ -1,5 +1,5 @@
-/* Seats in the order of their keys, with the last next to the first. Keys may repeat: a newcomer
- * then sits after its equals. One thread at a time. */
+/* Nodes in the order of their keys, with the last next to the first. Keys may repeat: a newcomer
+ * is then placed after its equals. One thread at a time. */
 #pragma once
 
 #include "base/pool.h"
@@ -39,7 +39,7 @@ void ring_remove(struct ring *ring, struct ring_node *node);
 /* Starts to fetch what ring_neighbours() will read. */
 void ring_prefetch(const struct ring_node *node);
 
-/* Writes up to `reach` seats from each side of this one, nearest first and none twice. Returns how
+/* Writes up to `reach` nodes from each side of this one, nearest first and none twice. Returns how
  * many. */
 size_t ring_neighbours(const struct ring *ring, const struct ring_node *node, size_t reach,
                        struct ring_node **neighbours);

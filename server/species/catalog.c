@@ -6,8 +6,9 @@
 
 #include <stdlib.h>
 
-/* Time for a peer to report, for a sample to follow, and for one report to get lost. */
-static int64_t grace_of(const struct settings *settings)
+/* Returns how long a species may go unreported before it is extinct: one interval for a peer to
+ * report it, one for a sample to follow, and one in case a report is lost. */
+static int64_t grace_period(const struct settings *settings)
 {
     return 3 * settings->census.interval;
 }
@@ -23,7 +24,7 @@ static struct problem load(void *context, struct transaction *transaction)
     arena_free(&arena);
     const bool was_down = catalog->last_sample_at &&
                           now.wall - catalog->last_sample_at > 2 * settings->census.interval;
-    catalog->spared_until = was_down ? now.steady + grace_of(settings) : 0;
+    catalog->outage_grace_until = was_down ? now.steady + grace_period(settings) : 0;
     return NO_PROBLEM;
 }
 
@@ -47,19 +48,21 @@ void species_catalog_close(struct species_catalog *catalog)
     free(catalog);
 }
 
-/* A species that has just been let loose has a grace, which ends once a sample has shown it. */
-static void judge(const struct species_catalog *catalog, struct species *species,
-                  struct instant now, struct arena *arena)
+/* Decides whether the species is extinct. One that was just added or reintroduced has a grace
+ * period, which ends early once a sample shows it alive. */
+static void set_extinction(const struct species_catalog *catalog, struct species *species,
+                           struct instant now, struct arena *arena)
 {
     const struct settings *settings = services_settings(catalog->services);
     const struct species_row *row = &species->row;
-    const int64_t released_at = MAX(row->added_at, row->reintroduced_at);
+    const int64_t introduced_at = MAX(row->added_at, row->reintroduced_at);
     const int64_t sampled_at = row->alive_at + settings->census.interval;
-    const bool sampled = row->alive_at && sampled_at > released_at;
-    const int64_t died_at = sampled ? MIN(sampled_at, now.wall) : released_at + grace_of(settings);
-    const bool spared =
-        now.steady < catalog->spared_until && row->alive_at >= catalog->last_sample_at;
-    species->extinct = !species->now.population && now.wall >= died_at && !spared;
+    const bool sampled = row->alive_at && sampled_at > introduced_at;
+    const int64_t died_at =
+        sampled ? MIN(sampled_at, now.wall) : introduced_at + grace_period(settings);
+    const bool in_outage_grace =
+        now.steady < catalog->outage_grace_until && row->alive_at >= catalog->last_sample_at;
+    species->extinct = !species->now.population && now.wall >= died_at && !in_outage_grace;
 
     int64_t *times = arena_alloc(arena, 2, sizeof *times);
     times[0] = died_at;
@@ -68,17 +71,27 @@ static void judge(const struct species_catalog *catalog, struct species *species
     species->reintroduced_at = row->reintroduced_at ? &times[1] : NULL;
 }
 
-static bool fits_name(const struct name *name, const struct name *wanted)
+static bool matches_name(const struct name *name, const struct name *wanted)
 {
     return !wanted->key || strcmp(name->key, wanted->key) == 0;
 }
 
-static bool fits(const struct species_row *row, const struct species_filter *filter, size_t parts)
+static bool matches_row(const struct species_row *row, const struct species_filter *filter,
+                        size_t parts)
 {
     const struct version line = version_line(&row->version, parts);
     const struct version wanted = version_line(&filter->version, parts);
-    return fits_name(&row->kind, &filter->kind) && fits_name(&row->author, &filter->author) &&
+    return matches_name(&row->kind, &filter->kind) && matches_name(&row->author, &filter->author) &&
            (!filter->version.count || version_compare(&line, &wanted) == 0);
+}
+
+static bool matches_extinction(const struct species *species, const struct species_filter *filter,
+                               int64_t wall)
+{
+    if (filter->extinct && *filter->extinct != species->extinct)
+        return false;
+    return !species->extinct || !filter->max_extinct_for ||
+           wall - *species->extinct_at <= filter->max_extinct_for;
 }
 
 static struct species_list select_rows(const struct species_catalog *catalog,
@@ -89,7 +102,8 @@ static struct species_list select_rows(const struct species_catalog *catalog,
     for (size_t i = 0; i < rows->count; i++) {
         const struct species_row *row = &rows->items[i];
         const bool blacklisted = census_is_blacklisted(catalog->census, &row->name);
-        if (fits(row, filter, (size_t)services_settings(catalog->services)->peers.version_parts) &&
+        if (matches_row(row, filter,
+                        (size_t)services_settings(catalog->services)->peers.version_parts) &&
             (!blacklisted || filter->with_blacklisted))
             list.items[list.count++] = (struct species){*row, .blacklisted = blacklisted};
     }
@@ -123,19 +137,35 @@ struct species_list species_catalog_list(const struct species_catalog *catalog, 
     const struct instant now = clock_now(services->clock);
     size_t kept = 0;
     for (size_t i = 0; i < list.count; i++) {
-        judge(catalog, &list.items[i], now, arena);
-        if (!filter->extinct || *filter->extinct == list.items[i].extinct)
+        set_extinction(catalog, &list.items[i], now, arena);
+        if (matches_extinction(&list.items[i], filter, now.wall))
             list.items[kept++] = list.items[i];
     }
     list.count = kept;
     return list;
 }
 
+const char *species_code_name(const struct species_row *row)
+{
+    return row->code_name ? row->code_name : row->name.shown;
+}
+
+struct code_names species_catalog_blacklist(const struct species_catalog *catalog, struct db *db,
+                                            struct arena *arena)
+{
+    const struct species_rows rows = db_species_list(db, arena, NULL);
+    struct code_names names = {0};
+    for (size_t i = 0; i < rows.count; i++)
+        if (census_is_blacklisted(catalog->census, &rows.items[i].name))
+            *ARENA_PUSH(arena, names) = species_code_name(&rows.items[i]);
+    return names;
+}
+
 int64_t species_catalog_counter(const struct species_catalog *catalog,
                                 const struct species *species, const char *counter)
 {
-    const int place = settings_counter_index(services_settings(catalog->services), counter);
-    return place < 0 ? 0 : species->now.counters[place];
+    const int index = settings_counter_index(services_settings(catalog->services), counter);
+    return index < 0 ? 0 : species->now.counters[index];
 }
 
 static int largest_first(const void *first, const void *second)

@@ -1,8 +1,11 @@
-/* The catalogue of the creatures that players share. Their code is opaque bytes, which Muster never
- * runs. Whether one is extinct is not stored: it follows from the census, and so also from a
- * retraction.
+/* The catalogue: the species that players have uploaded, each with its author, kind and code. The
+ * code is opaque bytes, which Muster never runs.
  *
- * For worker threads: `db` is the worker's reader, and a change waits for the disk. */
+ * The catalogue lives in the database, and has no lock. Whether a species is extinct is not stored.
+ * It is worked out from the census on each call, so a retraction changes it too.
+ *
+ * Call these functions on a worker thread: `db` is the worker's connection, and a change waits for
+ * its commit. Results are in the arena. */
 #pragma once
 
 #include "db/species.h"
@@ -35,6 +38,7 @@ struct species_filter {
     struct name author;
     struct version version; /* stands for its line */
     const bool *extinct;
+    int64_t max_extinct_for; /* leaves out those that died out longer ago */
     bool with_blacklisted;
 };
 
@@ -42,19 +46,20 @@ struct problem species_catalog_open(const struct services *services, struct rule
                                     struct census *census, struct species_catalog **catalog);
 void species_catalog_close(struct species_catalog *catalog);
 
-/* In the order of their names. */
+/* Returns the species that match the filter, in the order of their names. */
 struct species_list species_catalog_list(const struct species_catalog *catalog, struct db *db,
                                          const struct species_filter *filter, struct arena *arena);
 
-/* The living that fit the filter and report no security violations, largest first. */
+/* Returns the living species that match and report no security violations, largest first. */
 struct species_list species_catalog_top(const struct species_catalog *catalog, struct db *db,
                                         const struct species_filter *filter, struct arena *arena);
 
-/* The one that the filter names, or PROBLEM_NOT_FOUND. */
+/* Finds the species that the filter names, or returns PROBLEM_NOT_FOUND. */
 struct problem species_catalog_find(const struct species_catalog *catalog, struct db *db,
                                     const struct species_filter *filter, struct arena *arena,
                                     struct species *species);
 
+/* Like species_catalog_find(), but gives the species' code. */
 struct problem species_catalog_code(const struct species_catalog *catalog, struct db *db,
                                     const struct species_filter *filter, struct arena *arena,
                                     struct span *code);
@@ -69,9 +74,21 @@ struct problem species_catalog_observe(const struct species_catalog *catalog, st
 const struct species_row *species_catalog_row(struct db *db, const struct name *name,
                                               struct arena *arena);
 
-/* One of a species' counters, or 0 for one that is not in census.counters. */
+/* Returns one of a species' counters, or 0 for one that is not in census.counters. */
 int64_t species_catalog_counter(const struct species_catalog *catalog,
                                 const struct species *species, const char *counter);
+
+/* Returns the name that a game loads the species' code by: its code_name, or else its name. */
+const char *species_code_name(const struct species_row *row);
+
+struct code_names {
+    const char **items;
+    size_t count;
+};
+
+/* Returns the code names of the blacklisted species. */
+struct code_names species_catalog_blacklist(const struct species_catalog *catalog, struct db *db,
+                                            struct arena *arena);
 
 /* Gives the code of an extinct species to one caller, after which it counts as alive. For one that
  * lives, the problem is PROBLEM_ALREADY_EXISTS. */
@@ -90,6 +107,6 @@ struct problem species_catalog_introduce(const struct species_catalog *catalog,
                                          const struct introduction *introduction,
                                          const struct caller *caller, struct arena *arena);
 
-/* Frees its name and its room. The census is not touched. */
+/* Deletes a species, which frees its name and its storage. The census is not touched. */
 struct problem species_catalog_delete(const struct species_catalog *catalog,
                                       const struct name *name);

@@ -19,7 +19,7 @@ struct introduction_job {
     const struct attempt *attempt;
 };
 
-/* How long until the origin's nth latest species is `window` old. */
+/* Returns how long it is until the nth latest species from the job's network is `window` old. */
 static int64_t wait_for(const struct introduction_job *job, struct db *db, int64_t nth,
                         int64_t window)
 {
@@ -45,7 +45,7 @@ static struct problem test_rate(const struct introduction_job *job, struct db *d
     return NO_PROBLEM;
 }
 
-static struct problem test_room(const struct settings *settings, struct db *db, int64_t bytes)
+static struct problem test_space(const struct settings *settings, struct db *db, int64_t bytes)
 {
     const struct species_usage usage = db_species_usage(db);
     const bool too_many = settings->species.max_count && usage.count >= settings->species.max_count;
@@ -80,7 +80,7 @@ static struct problem write_introduction(void *context, struct transaction *tran
                           job->row.name.shown);
     TRY(rules_test(rules_current(job->rules), services_settings(services), job->attempt));
     TRY(test_rate(job, db));
-    TRY(test_room(services_settings(services), db, bytes_of(job)));
+    TRY(test_space(services_settings(services), db, bytes_of(job)));
     db_species_add(db, &job->row, job->code, job->origin, bytes_of(job));
     transaction_add_change(transaction, CHANGE_SPECIES);
     return NO_PROBLEM;
@@ -155,6 +155,6 @@ static struct problem write_deletion(void *context, struct transaction *transact
 struct problem species_catalog_delete(const struct species_catalog *catalog,
                                       const struct name *name)
 {
-    struct name doomed = *name;
-    return store_run(catalog->services->store, write_deletion, &doomed);
+    struct name copy = *name;
+    return store_run(catalog->services->store, write_deletion, &copy);
 }

@@ -1,4 +1,4 @@
-/* The inside of the catalogue, for its own files. It does not change once it is open. */
+/* The private state of the catalogue. It does not change once it is open. */
 #pragma once
 
 #include "server/species/catalog.h"
@@ -10,5 +10,5 @@ struct species_catalog {
     /* After the server was down, the species of its last sample live until the peers have had the
      * time to report again. */
     int64_t last_sample_at;
-    int64_t spared_until; /* on the steady clock */
+    int64_t outage_grace_until; /* on the steady clock */
 };
