@@ -19,7 +19,7 @@ struct history_query {
     struct timeline_range range;
 };
 
-struct history {
+struct history_reply {
     int64_t step;
     ARRAY_OF(struct series) series;
 };
@@ -63,16 +63,17 @@ static const struct field series_fields[] = {
 };
 
 static const struct field history_fields[] = {
-    FIELD(struct history, step, &type_count, REQUIRED, "Seconds."),
-    FIELD(struct history, series,
+    FIELD(struct history_reply, step, &type_count, REQUIRED, "Seconds."),
+    FIELD(struct history_reply, series,
           TYPE(LIST_OF(TYPE(OBJECT_OF(struct series, "series", series_fields)))), REQUIRED),
     FIELDS_END,
 };
 
-static const struct type history_type = {OBJECT_OF(struct history, "history", history_fields)};
+static const struct type history_type = {
+    OBJECT_OF(struct history_reply, "history", history_fields)};
 
 static struct problem open_timeline(struct call *call, enum series_kind kind,
-                                    struct timeline *timeline, struct history *history)
+                                    struct timeline *timeline, struct history_reply *history)
 {
     const struct history_query *query = call->input;
     if (node_find(request_query(call->request), "country"))
@@ -89,7 +90,7 @@ static struct problem open_timeline(struct call *call, enum series_kind kind,
 static struct problem get_population_history(struct call *call, const void *input, void *output)
 {
     const struct history_query *query = input;
-    struct history *history = output;
+    struct history_reply *history = output;
     struct timeline timeline;
     TRY(open_timeline(call, SERIES_POPULATION, &timeline, history));
     for (size_t i = 0; i < MAX(query->species.count, 1); i++) {
@@ -102,7 +103,7 @@ static struct problem get_population_history(struct call *call, const void *inpu
 
 static struct problem get_peers_history(struct call *call, const void *input UNUSED, void *output)
 {
-    struct history *history = output;
+    struct history_reply *history = output;
     struct timeline timeline;
     TRY(open_timeline(call, SERIES_PEERS, &timeline, history));
     const struct series_rows versions = timeline_subjects(&timeline, MAX_VERSIONS);
@@ -119,7 +120,7 @@ static void write_figure(struct buffer *out, double figure)
         buffer_add_decimal(out, figure, 3);
 }
 
-static void write_rows(struct buffer *out, const struct history *history, bool of_species,
+static void write_rows(struct buffer *out, const struct history_reply *history, bool of_species,
                        size_t counters)
 {
     for (size_t i = 0; i < history->series.count; i++) {

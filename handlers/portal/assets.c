@@ -10,7 +10,7 @@
 #include <sys/stat.h>
 
 enum {
-    LARGEST_FILE = 16 * 1024 * 1024,
+    MAX_FILE_BYTES = 16 * 1024 * 1024,
     MAX_DEPTH = 8,
 };
 
@@ -66,7 +66,7 @@ static struct problem add_path(struct assets *assets, const char *root, const ch
         return depth ? file_problem("read", origin) : NO_PROBLEM;
     if (S_ISREG(status.st_mode)) {
         struct embedded_file file = {path, {0}};
-        TRY(file_read(&assets->arena, origin, LARGEST_FILE, &file.content));
+        TRY(file_read(&assets->arena, origin, MAX_FILE_BYTES, &file.content));
         return add_file(assets, file, origin);
     }
     if (!S_ISDIR(status.st_mode) || depth == MAX_DEPTH)

@@ -13,28 +13,28 @@
 #include <zlib.h>
 
 enum {
-    MAX_MADE_IN_A_SECOND = 20,
-    GZIP_LEVEL = 2, /* 5 saves a tenth of the bytes, for nearly three times the time */
+    MAX_RENDERS_PER_SECOND = 20,
+    GZIP_LEVEL = 2, /* level 5 saves a tenth of the bytes, but takes nearly three times as long */
     GZIP_WINDOW = 15 + 16,
     TAG_DIGITS = 16,
 };
 
-struct entry {
+struct cached_reply {
     struct link by_use;
     struct cache_key key;
-    int64_t second; /* in which it was last made */
-    int made;       /* how often in that second */
+    int64_t second; /* of the steady clock, in which it was last rendered */
+    int renders;    /* how often it was rendered in that second */
     const char *media_type;
     char tag[TAG_DIGITS + 1];
     size_t plain_length;
-    size_t gzip_length; /* 0 where it would gain little */
+    size_t gzip_length; /* 0 if gzip would save less than a tenth */
     char bytes[];       /* plain, then gzipped */
 };
 
 struct cache {
     size_t max_bytes;
     _Atomic uint64_t generation;
-    pthread_mutex_t lock; /* for what follows */
+    pthread_mutex_t lock; /* guards the members below. Nothing is locked under it */
     struct table entries;
     struct list by_use;
     size_t bytes;
@@ -68,12 +68,12 @@ uint64_t cache_generation(const struct cache *cache)
     return cache->generation;
 }
 
-static size_t size_of(const struct entry *entry)
+static size_t size_of(const struct cached_reply *entry)
 {
     return sizeof *entry + entry->plain_length + entry->gzip_length;
 }
 
-static void send_entry(const struct entry *entry, struct request *request)
+static void send_entry(const struct cached_reply *entry, struct request *request)
 {
     const bool gzip =
         entry->gzip_length && media_lists(request_header(request, "Accept-Encoding"), "gzip");
@@ -100,9 +100,9 @@ const char *cache_serve(struct cache *cache, struct cache_key key, struct reques
 {
     const char *media_type = NULL;
     pthread_mutex_lock(&cache->lock);
-    struct entry *entry = table_pointer(&cache->entries, key.hash);
+    struct cached_reply *entry = table_pointer(&cache->entries, key.hash);
     if (entry && (entry->key.generation == key.generation ||
-                  (entry->made >= MAX_MADE_IN_A_SECOND &&
+                  (entry->renders >= MAX_RENDERS_PER_SECOND &&
                    entry->second == request->caller.now.steady / SECOND))) {
         list_append(&cache->by_use, &entry->by_use);
         send_entry(entry, request);
@@ -112,34 +112,34 @@ const char *cache_serve(struct cache *cache, struct cache_key key, struct reques
     return media_type;
 }
 
-/* Gives the length, or 0 if it does not fit in `room`. */
-static size_t gzip_into(char *out, size_t room, const struct buffer *plain)
+/* Returns the compressed length, or 0 if it would exceed `capacity`. */
+static size_t gzip_into(char *out, size_t capacity, const struct buffer *plain)
 {
     z_stream stream = {.next_in = (const Bytef *)plain->data,
                        .avail_in = (uInt)plain->length,
-                       .avail_out = (uInt)room};
+                       .avail_out = (uInt)capacity};
     stream.next_out = (Bytef *)out;
     if (deflateInit2(&stream, GZIP_LEVEL, Z_DEFLATED, GZIP_WINDOW, 8, Z_DEFAULT_STRATEGY) != Z_OK)
         return 0;
     const bool fits = deflate(&stream, Z_FINISH) == Z_STREAM_END;
     deflateEnd(&stream);
-    return fits ? room - stream.avail_out : 0;
+    return fits ? capacity - stream.avail_out : 0;
 }
 
-static struct entry *make_entry(const struct buffer *plain)
+static struct cached_reply *make_entry(const struct buffer *plain)
 {
-    const size_t room = plain->length / 10 * 9;
-    struct entry *entry = memory_resize(NULL, 1, sizeof *entry + plain->length + room);
-    *entry = (struct entry){.plain_length = plain->length, .made = 1};
+    const size_t capacity = plain->length / 10 * 9;
+    struct cached_reply *entry = memory_resize(NULL, 1, sizeof *entry + plain->length + capacity);
+    *entry = (struct cached_reply){.plain_length = plain->length, .renders = 1};
     if (plain->length)
         memcpy(entry->bytes, plain->data, plain->length);
-    entry->gzip_length = gzip_into(entry->bytes + plain->length, room, plain);
+    entry->gzip_length = gzip_into(entry->bytes + plain->length, capacity, plain);
     snprintf(entry->tag, sizeof entry->tag, "%016" PRIx64,
              secret_hash(&(struct secret){{0}}, entry->bytes, plain->length));
     return memory_resize(entry, 1, size_of(entry));
 }
 
-static void drop(struct cache *cache, struct entry *entry)
+static void drop(struct cache *cache, struct cached_reply *entry)
 {
     table_set_pointer(&cache->entries, entry->key.hash, NULL);
     list_remove(&cache->by_use, &entry->by_use);
@@ -150,22 +150,22 @@ static void drop(struct cache *cache, struct entry *entry)
 void cache_store(struct cache *cache, struct cache_key key, const char *media_type,
                  struct request *request)
 {
-    struct entry *entry = make_entry(&request->reply.body);
+    struct cached_reply *entry = make_entry(&request->reply.body);
     entry->key = key;
     entry->second = request->caller.now.steady / SECOND;
     entry->media_type = media_type;
     send_entry(entry, request);
 
     pthread_mutex_lock(&cache->lock);
-    struct entry *old = table_pointer(&cache->entries, key.hash);
+    struct cached_reply *old = table_pointer(&cache->entries, key.hash);
     if (old) {
-        entry->made += old->second == entry->second ? old->made : 0;
+        entry->renders += old->second == entry->second ? old->renders : 0;
         drop(cache, old);
     }
     table_set_pointer(&cache->entries, key.hash, entry);
     list_append(&cache->by_use, &entry->by_use);
     cache->bytes += size_of(entry);
     while (cache->bytes > cache->max_bytes)
-        drop(cache, CONTAINER_OF(cache->by_use.first, struct entry, by_use));
+        drop(cache, CONTAINER_OF(cache->by_use.first, struct cached_reply, by_use));
     pthread_mutex_unlock(&cache->lock);
 }

@@ -12,7 +12,7 @@
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; font-src 'self';" \
     " connect-src 'self'; frame-src 'self'; form-action 'self'; base-uri 'none';" \
     " frame-ancestors 'none'"
-/* A picture carries its own styles, and can run nothing. */
+/* An SVG picture may have inline styles, but no scripts. */
 #define PICTURE_POLICY "default-src 'none'; style-src 'unsafe-inline'"
 
 struct view page_start(struct call *call, const char *section, const char *title)
@@ -129,7 +129,8 @@ static struct problem decode_request(struct call *call)
     return call_decode(call, NULL);
 }
 
-/* Browsers ask again each time, and mostly get a 304. Proxies of embedded pictures may rest. */
+/* Browsers must revalidate a page each time, and mostly get a 304. An embedded picture may be
+ * cached for a minute. */
 static void add_headers(struct request *request, const char *media_type)
 {
     page_add_headers(request, media_type);

@@ -1,4 +1,5 @@
-/* The face of the portal. A page's `run` gathers a view and renders a template:
+/* The protocol of the portal's pages. A page's `run` is called on a worker thread, builds a view
+ * and renders a template:
  *
  *     const struct view view = page_start(call, "species", "All species");
  *     view_count(view, "living", count);
@@ -16,7 +17,7 @@
 
 extern const struct protocol page_protocol;
 
-/* The start of an operation's row. Its `media_type` is HTML unless it is set. */
+/* The first members of a page's operation. Its `media_type` is HTML unless it is set. */
 #define PAGE(route, operation_name) \
     .method = "GET", .path = (route), .name = (operation_name), .protocol = &page_protocol, \
     .on_worker = true
@@ -24,29 +25,31 @@ extern const struct protocol page_protocol;
 /* For an input with an `int64_t page`: see page_add_pager(). */
 #define PAGE_FIELD(owner) FIELD(owner, page, TYPE(INTEGER_FROM(1, INT32_MAX)), OPTIONAL)
 
-/* A view with what templates/layout.html needs: `title`, `game`, `notice`, `base` (what a link
- * starts with), `public_url`, `stamp` (for ?v= on static files) and `in_SECTION`. */
+/* Returns a view with what templates/layout.html needs: `title`, `game`, `notice`, `base` (what a
+ * link starts with), `public_url`, `stamp` (for ?v= on static files) and `in_SECTION`. */
 struct view page_start(struct call *call, const char *section, const char *title);
 
-/* Fills the reply's body. */
+/* Renders the template into the reply's body. A failure is also logged. */
 struct problem page_render(struct call *call, const char *template, struct view view);
 
-/* The view of an error page, for a `run` that renders one of its own, built on "error". */
+/* Sets the reply's status, and returns the view of an error page. It is for a `run` that renders
+ * its own template, which extends "error". */
 struct view page_start_error(struct call *call, const struct problem *problem);
 
-/* The request's query from its "?" on, less the names in `dropped`, which are given by commas, and
- * plus `name` unless `value` is NULL. Empty if nothing is left. */
+/* Returns the request's query, starting with "?", without the parameters in the comma-separated
+ * list `dropped`, and with `name` added unless `value` is NULL. It is empty if nothing is left. */
 const char *page_query(struct call *call, const char *dropped, const char *name, const char *value);
 
-/* The same with only the names in `kept`. */
+/* Returns the request's query with only the parameters in the comma-separated list `kept`. */
 const char *page_query_of(struct call *call, const char *kept);
 
-/* Adds `hidden` for {{>parts/hidden}}, so that a form keeps the query but for those names. */
+/* Adds `hidden` for {{>parts/hidden}}, so that a form keeps all parameters but the dropped. */
 void page_add_hidden(struct call *call, struct view view, const char *dropped);
 
 /* Adds `pager` for {{>parts/pager}}, with links that change the query's `page`, which counts
  * from 1. Returns the place of the page's first item. A page past the end is the last. */
 size_t page_add_pager(struct call *call, struct view view, int64_t page, size_t count, size_t size);
 
-/* The headers that go with a reply of this media type, for another face that sends pages. */
+/* Adds the security headers for a reply of this media type. Other protocols that send pages call
+ * it. */
 void page_add_headers(struct request *request, const char *media_type);

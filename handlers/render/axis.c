@@ -13,7 +13,7 @@ enum {
     MAX_TIME_TICKS = 8,
 };
 
-/* The least of 1, 2, 5, 10, 20 and so on that covers `most` in few enough steps. */
+/* Returns the smallest of 1, 2, 5, 10, 20 and so on that reaches `max` in MAX_VALUE_STEPS. */
 static double round_step(double max)
 {
     static const double digits[] = {1, 2, 5};
@@ -56,7 +56,8 @@ void axis_add_value_ticks(struct view list, const struct axis *axis, const char 
     }
 }
 
-/* The first tick at or after `time`. Weeks start on Mondays, and months on their first day. */
+/* Returns the first tick at or after `time`. Weeks start on Monday, and months on their first day.
+ */
 static int64_t tick_from(int64_t time, int64_t step)
 {
     if (step < MONTH)
@@ -86,7 +87,7 @@ bool axis_add_time_ticks(struct view list, int64_t from, int64_t to)
     for (int64_t time = tick_from(from, step); time <= to; time = tick_from(time + 1, step)) {
         const double place = (double)(time - from) / (double)(to - from);
         if (place > 0.97)
-            break; /* its label would stick out */
+            break; /* its label would cross the right edge of the chart */
         const bool is_date = step >= DAY || (step > 6 * HOUR && time % DAY == 0);
         const char *format = step >= 12 * MONTH ? "%Y"
                              : step >= MONTH    ? "%b %Y"

@@ -1,25 +1,27 @@
-/* Round ticks for charts' axes. */
+/* The axes of a chart, with ticks at round values and times. Any thread may call. */
 #pragma once
 
 #include "handlers/render/view.h"
 
-/* Values from `bottom` to `top`, which may be the lower number. */
+/* The values at the bottom and at the top of a chart. For ranks, `top` is the lower number. */
 struct axis {
     double bottom;
     double top;
-    double step;
+    double step; /* from one tick to the next */
 };
 
-/* From 0 to a round number at or above `most`. */
+/* Returns an axis from 0 up to a round number at or above `max`. */
 struct axis axis_of_amounts(double max);
-/* With first place on top. */
+/* Returns an axis with rank 1 at the top. */
 struct axis axis_of_ranks(double worst);
 
-/* From 0 at the top to 1 at the bottom. */
+/* Returns where the value lies on the axis, from 0 at the top to 1 at the bottom. */
 double axis_place(const struct axis *axis, double value);
 
-/* Both add ticks with `at` (a percentage) and `label` to a list. */
+/* Adds an object for each tick to the list, with `at` (a percentage of the height) and `label`. */
 void axis_add_value_ticks(struct view list, const struct axis *axis, const char *prefix,
                           const char *suffix);
-/* These also have `odd`, and `instant` where the label is a time of day. Returns whether it is. */
+/* Adds the ticks of a time axis, with `at`, `label`, `odd` (every second tick, which narrow screens
+ * hide) and, where the label is a time of day, `instant`. Returns whether the labels are times of
+ * day. */
 bool axis_add_time_ticks(struct view list, int64_t from, int64_t to);

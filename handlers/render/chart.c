@@ -7,7 +7,7 @@
 #include <math.h>
 
 enum {
-    SIDE = 1000, /* of the square that paths are drawn in, and that is stretched to fit */
+    SIDE = 1000, /* paths are drawn in a square of this size, which the SVG stretches to fit */
     TREND_POINTS = 48,
 };
 
@@ -43,7 +43,8 @@ static void add_point(struct canvas *canvas, char command, double x, double valu
     buffer_add_integer(&canvas->path, lround(SIDE * axis_place(&canvas->axis, value)));
 }
 
-/* Moves [start, end) to the next run of steps that are in a gap, or that are not. */
+/* Moves [start, end) to the next run of steps without a value if `gap` is set, and otherwise to the
+ * next run with values. Returns false if there is none. */
 static bool next_run(const double *values, size_t count, bool gap, size_t *start, size_t *end)
 {
     for (*start = *end; *start < count && (bool)isnan(values[*start]) != gap;)
@@ -53,7 +54,8 @@ static bool next_run(const double *values, size_t count, bool gap, size_t *start
     return *start < count;
 }
 
-/* The runs of several points, or the `lone` points, which a line would not show. */
+/* Returns the path through each run of two or more points. With `lone`, returns a path of dots for
+ * the points that have a gap on both sides, which a line would not show. */
 static const char *draw_line(struct canvas *canvas, const double *values, bool lone)
 {
     for (size_t start, end = 0; next_run(values, canvas->count, false, &start, &end);) {
@@ -93,8 +95,9 @@ static const char *draw_downtime(struct canvas *canvas, const struct timeline *t
     return draw_area(canvas, bottom, top);
 }
 
-/* The upper edge of each series. Gives the highest value, or NAN if there is none. */
-static double stack(const struct chart *chart, size_t count, const double **tops)
+/* Fills `tops` with the upper edge of each series. Returns the highest value, or NAN if there is
+ * none. */
+static double find_tops(const struct chart *chart, size_t count, const double **tops)
 {
     double max = NAN;
     const double *below = NULL;
@@ -169,9 +172,9 @@ static void add_json_values(struct buffer *json, const char *name, const double 
     }
 }
 
-/* What the script shows on hover. */
-static const char *describe(const struct chart *chart, struct canvas *canvas, const char *prefix,
-                            const char *suffix)
+/* Returns the chart's values as JSON, from which portal.js shows the values under the pointer. */
+static const char *hover_json(const struct chart *chart, struct canvas *canvas, const char *prefix,
+                              const char *suffix)
 {
     struct buffer *json = &canvas->path;
     buffer_format(json,
@@ -192,7 +195,7 @@ static const char *describe(const struct chart *chart, struct canvas *canvas, co
     return view_take(canvas->arena, json);
 }
 
-static const char *spell_step(struct arena *arena, int64_t step)
+static const char *format_step(struct arena *arena, int64_t step)
 {
     static const struct {
         int64_t length;
@@ -215,7 +218,7 @@ void chart_show(struct view view, const struct chart *chart)
     view_text(shown, "data_link", chart->data_link);
 
     const double **tops = arena_alloc(view.arena, chart->series.count, sizeof *tops);
-    const double max = stack(chart, steps->count, tops);
+    const double max = find_tops(chart, steps->count, tops);
     view_flag(shown, "has_data", !isnan(max));
     if (isnan(max))
         return;
@@ -230,9 +233,9 @@ void chart_show(struct view view, const struct chart *chart)
     view_flag(shown, "has_times",
               axis_add_time_ticks(view_list(shown, "time_ticks"), steps->from,
                                   steps->from + steps->width * (int64_t)steps->count));
-    view_text(shown, "step", spell_step(view.arena, steps->width));
+    view_text(shown, "step", format_step(view.arena, steps->width));
     view_text(shown, "downtime", draw_downtime(&canvas, chart->timeline));
-    view_text(shown, "json", describe(chart, &canvas, prefix, suffix));
+    view_text(shown, "json", hover_json(chart, &canvas, prefix, suffix));
     show_series(shown, chart, &canvas, tops);
 }
 

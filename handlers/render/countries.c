@@ -77,7 +77,8 @@ static void add_shapes(const struct countries *countries, struct view map,
         view_text(shape, "name", country->name);
         view_text(shape, "outline", country->outline);
         view_text(shape, "amount", figure ? view_grouped(map.arena, figure->amount) : NULL);
-        /* By the square root, or one large country would leave all the others pale. */
+        /* The shade follows the square root of the amount. On a linear scale, one large country
+         * would put all the others in the lightest shade. */
         view_integer(shape, "shade",
                      figure ? (int64_t)ceil(SHADES * sqrt((double)figure->amount / (double)max))
                             : 0);

@@ -1,4 +1,5 @@
-/* Countries' names and outlines, and the map and the table that show figures by country. */
+/* The names and outlines of countries, and the map and table that show figures by country. Any
+ * thread may call. */
 #pragma once
 
 #include "handlers/render/view.h"
@@ -15,10 +16,10 @@ struct countries {
     size_t count;
 };
 
-/* From the lines that scripts/make-countries.js writes. */
+/* Parses static/countries.tsv, which scripts/make-countries.js writes. */
 struct countries countries_read(struct arena *arena, struct span lines);
 
-/* "Japan", the code where the name is not known, and "Unknown" for 0. */
+/* Returns a name such as "Japan", the two letters if the name is not known, or "Unknown" for 0. */
 const char *countries_name(const struct countries *countries, struct arena *arena, uint16_t code);
 
 struct country_figure {
@@ -32,7 +33,7 @@ struct country_figures {
     size_t count;
 };
 
-/* Adds to the country's figure. */
+/* Adds the amount and the peers to the figure of that country, which is created if need be. */
 void countries_add(struct arena *arena, struct country_figures *figures,
                    struct country_figure figure);
 

@@ -84,7 +84,8 @@ const char *view_take(struct arena *arena, struct buffer *buffer)
 const char *view_segment(struct arena *arena, const char *text)
 {
     struct buffer slug = {0};
-    /* A browser would take these two for folders. Names are trimmed, so a space changes nothing. */
+    /* A browser would resolve "." and ".." as folders. A leading space prevents that, and the
+     * server trims it from the name again. */
     if (strcmp(text, ".") == 0 || strcmp(text, "..") == 0)
         buffer_add_text(&slug, "%20");
     escape_url(&slug, span_of(text));

@@ -23,14 +23,14 @@ static void choose_buckets(struct timeline *timeline, int64_t from, int64_t to, 
         int64_t width = clock_floor(wanted + resolution - 1, resolution);
         while (steps_between(from, to, width) > max_points)
             width += resolution;
-        /* For one width, the coarser tier has less to read. */
+        /* Of two tiers that give the same width, the coarser has fewer points to read. */
         if (!best->width || width <= best->width)
             *best = (struct buckets){tier, clock_floor(from, width), width,
                                      steps_between(from, to, width), NULL};
     }
 }
 
-/* 0 where no name is given, and -1, which no series has, for one that is unknown. */
+/* Returns the name's id, 0 if `key` is NULL, or -1 for an unknown name, which matches no series. */
 static int64_t id_of(struct db *db, enum name_kind kind, const char *key)
 {
     const int64_t id = key ? db_names_find(db, kind, key).id : 0;
@@ -103,7 +103,8 @@ struct series_rows timeline_subjects(const struct timeline *timeline, int64_t ma
 static void fill_point(const struct timeline *timeline, const struct figures *figures,
                        const struct figures *uptime, struct point *point)
 {
-    /* Where the series is missing from a sample it was 0, unless that sample left series out. */
+    /* A series that is missing from a sample was 0 then, unless that sample left some series out
+     * because of census.max_series. */
     const uint64_t missing = uptime->samples - MIN(figures->samples, uptime->samples);
     const uint64_t zeros = missing - MIN(missing, uptime->crowded);
     const double samples = (double)(figures->samples + zeros);

@@ -1,4 +1,9 @@
-/* Reading the history of populations and of registered peers. For a worker thread. */
+/* Reads the history of populations and of registered peers.
+ *
+ * A timeline is a range of time cut into equal steps, for one kind of series and one slice. Every
+ * series that is read through it has a point for each of those steps, so that series can share a
+ * chart. It reads through a worker's database connection and allocates from its arena, so it takes
+ * no lock and lasts for one request. */
 #pragma once
 
 #include "server/history/points.h"
@@ -10,7 +15,7 @@ enum {
     MAX_VERSIONS = 50,
 };
 
-/* The figures are NAN in a gap: a time when the server was down, or had no room for the series. */
+/* The figures are NAN in a gap: a time when the server was down, or left the series out. */
 struct point {
     int64_t at;        /* the start of its step */
     double population; /* the mean */
@@ -29,7 +34,7 @@ struct series {
 struct timeline_range {
     const int64_t *from; /* optional: a day before `to` */
     const int64_t *to;   /* optional: now. Not included */
-    int64_t step;        /* the least, in seconds */
+    int64_t step;        /* the minimum, in seconds */
 };
 
 /* Series of one kind and slice, all over the same steps. */
@@ -40,24 +45,26 @@ struct timeline {
     struct series_key slice;
     struct counter_ids counters;
     struct buckets buckets;
-    struct figures *uptime; /* the grand total, which is in every sample */
+    struct figures *uptime; /* of the grand total, which is in every sample and so shows the gaps */
 };
 
-/* The slice's country plays no part. The step is the finest that gives at most `max_points`. */
+/* The caller sets `db`, `settings` and `arena` first. The slice's country is ignored. The step is
+ * the finest that gives at most `max_points`. */
 struct problem timeline_open(struct timeline *timeline, enum series_kind kind,
                              const struct slice *slice, const struct timeline_range *range,
                              int64_t wall, size_t max_points);
 
-/* The stored series of a species, or of the total for NULL. Its id is 0 if it was never sampled. */
+/* Returns the stored series of a species, or of the total for NULL. Its id is 0 if it was never
+ * sampled. */
 struct series_row timeline_find(const struct timeline *timeline, const struct name *species);
 
-/* The species or exact versions that the range has, those with the most peers first. */
+/* Returns the species or exact versions in the range, those with the most peers first. */
 struct series_rows timeline_subjects(const struct timeline *timeline, int64_t max);
 
 /* A series that was never sampled is 0 wherever there is no gap. */
 struct series timeline_read(const struct timeline *timeline, const struct series_row *row);
 
-/* The mean population in one of the steps, or NAN in a gap. */
+/* Returns the mean population in one of the steps, or NAN in a gap. */
 double timeline_read_step(const struct timeline *timeline, const struct series_row *row,
                           size_t step);
 

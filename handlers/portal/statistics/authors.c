@@ -5,7 +5,7 @@
 
 enum {
     PAGE_SIZE = 50,
-    CHAMPIONS = 5,
+    TOP_SPECIES_PER_KIND = 5,
     MAX_KINDS = 6,
 };
 
@@ -42,7 +42,7 @@ static void show_kind(struct view kinds, const struct species_list *top, const c
                       const char *heading)
 {
     struct view champions = {0};
-    for (size_t i = 0, shown = 0; i < top->count && shown < CHAMPIONS; i++) {
+    for (size_t i = 0, shown = 0; i < top->count && shown < TOP_SPECIES_PER_KIND; i++) {
         if (strcmp(top->items[i].row.kind.key, key) != 0)
             continue;
         if (!shown++) {
@@ -117,7 +117,7 @@ static int by_author(const void *first, const void *second)
     return strcmp(a->row.author.key, b->row.author.key);
 }
 
-static int max_creatures_first(const void *first, const void *second)
+static int most_creatures_first(const void *first, const void *second)
 {
     const struct author *a = first;
     const struct author *b = second;
@@ -149,7 +149,7 @@ static struct problem get_authors(struct call *call, const void *input, void *ou
         count += !i || by_author(&all.items[i - 1], &all.items[i]) != 0;
         add_to_author(&authors[count - 1], &all.items[i]);
     }
-    memory_sort(authors, count, sizeof *authors, max_creatures_first);
+    memory_sort(authors, count, sizeof *authors, most_creatures_first);
 
     const struct view view = page_start(call, "authors", "Authors");
     authors_show_champions(call, view);

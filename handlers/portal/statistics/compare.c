@@ -5,7 +5,7 @@
 #include "handlers/render/chart.h"
 
 enum {
-    SHOWN_UNASKED = 3,
+    DEFAULT_SPECIES = 3,
     MAX_OFFERED = 200,
 };
 
@@ -20,66 +20,67 @@ static const struct field compare_fields[] = {
     FIELDS_END,
 };
 
-struct lineup {
+struct comparison {
     struct ranked_species species[CHART_COLOURS];
     struct name names[CHART_COLOURS];
     size_t count;
 };
 
-static bool has(const struct lineup *lineup, const struct ranked_species *one)
+static bool is_compared(const struct comparison *comparison, const struct ranked_species *one)
 {
-    for (size_t i = 0; i < lineup->count; i++)
-        if (strcmp(lineup->names[i].key, one->name.key) == 0)
+    for (size_t i = 0; i < comparison->count; i++)
+        if (strcmp(comparison->names[i].key, one->name.key) == 0)
             return true;
     return false;
 }
 
-static void add(struct lineup *lineup, const struct ranked_species *one)
+static void add_species(struct comparison *comparison, const struct ranked_species *one)
 {
-    if (has(lineup, one))
+    if (is_compared(comparison, one))
         return;
-    lineup->species[lineup->count] = *one;
-    lineup->names[lineup->count++] = one->name;
+    comparison->species[comparison->count] = *one;
+    comparison->names[comparison->count++] = one->name;
 }
 
-static const char *query_without(struct call *call, const struct lineup *lineup, size_t dropped)
+static const char *query_without(struct call *call, const struct comparison *comparison,
+                                 size_t dropped)
 {
     struct buffer query = {0};
     buffer_add_text(&query, filter_query(call));
-    for (size_t i = 0; i < lineup->count; i++)
+    for (size_t i = 0; i < comparison->count; i++)
         if (i != dropped) {
             buffer_add_text(&query, query.length ? "&species=" : "?species=");
-            escape_url(&query, span_of(lineup->names[i].shown));
+            escape_url(&query, span_of(comparison->names[i].shown));
         }
     return view_take(call->arena, &query);
 }
 
-static void show_lineup(const struct species_view *species_view, struct view view,
-                        const struct lineup *lineup)
+static void show_comparison(const struct species_view *species_view, struct view view,
+                            const struct comparison *comparison)
 {
     struct call *call = species_view->call;
     struct chart chart = {"population_chart", "Population", &species_view->timeline, SCALE_AMOUNT,
                           filter_data_link(call, species_view->filter, &species_view->timeline,
-                                           lineup->names, lineup->count)};
+                                           comparison->names, comparison->count)};
     const struct view rows = view_list(view, "rows");
-    for (size_t i = 0; i < lineup->count; i++) {
-        const struct ranked_species *one = &lineup->species[i];
+    for (size_t i = 0; i < comparison->count; i++) {
+        const struct ranked_species *one = &comparison->species[i];
         const struct series series = timeline_read(&species_view->timeline, &one->series);
         chart_add_population(&chart, one->name.shown, &series);
         const struct view row = view_item(rows);
         species_view_show(species_view, row, one);
         species_view_show_change(row, species_view_change(species_view, one));
         view_format(row, "style", "s%zu", i);
-        view_text(row, "without", query_without(call, lineup, i));
+        view_text(row, "without", query_without(call, comparison, i));
     }
     chart_show(view, &chart);
-    view_flag(view, "has_rows", lineup->count);
-    view_flag(view, "is_full", lineup->count == CHART_COLOURS);
-    view_flag(view, "can_remove", lineup->count > 1);
+    view_flag(view, "has_rows", comparison->count);
+    view_flag(view, "is_full", comparison->count == CHART_COLOURS);
+    view_flag(view, "can_remove", comparison->count > 1);
 
     const struct view offers = view_list(view, "offers");
     for (size_t i = 0; i < MIN(species_view->ranking.species.count, MAX_OFFERED); i++)
-        if (!has(lineup, &species_view->ranking.species.items[i]))
+        if (!is_compared(comparison, &species_view->ranking.species.items[i]))
             view_text(offers, NULL, species_view->ranking.species.items[i].name.shown);
 }
 
@@ -88,22 +89,22 @@ static struct problem get_comparison(struct call *call, const void *input, void 
     const struct compare_query *query = input;
     struct species_view species_view;
     TRY(species_view_read(call, &query->filter, &species_view));
-    struct lineup lineup = {0};
+    struct comparison comparison = {0};
     for (size_t i = 0; i < query->species.count; i++) {
         const struct ranked_species *one =
             species_view_find(&species_view, &query->species.items[i]);
         if (!one)
             return NO_PROBLEM;
-        add(&lineup, one);
+        add_species(&comparison, one);
     }
     for (int64_t i = 0;
-         !query->species.count && i < MIN(species_view.ranking.living, SHOWN_UNASKED); i++)
-        add(&lineup, &species_view.ranking.species.items[i]);
+         !query->species.count && i < MIN(species_view.ranking.living, DEFAULT_SPECIES); i++)
+        add_species(&comparison, &species_view.ranking.species.items[i]);
 
     const struct view view = page_start(call, "compare", "Compare species");
     filter_show(call, view, &query->filter);
     page_add_hidden(call, view, "species");
-    show_lineup(&species_view, view, &lineup);
+    show_comparison(&species_view, view, &comparison);
     return page_render(call, "compare", view);
 }
 

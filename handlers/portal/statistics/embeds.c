@@ -7,8 +7,8 @@
 #include "server/census/distribution.h"
 
 enum {
-    LONGEST_TITLE = 40, /* characters */
-    LONGEST_NOTICE = 100,
+    MAX_TITLE_CHARACTERS = 40,
+    MAX_NOTICE_CHARACTERS = 100,
     BADGE_LABEL_WIDTH = 82,
     BADGE_PADDING = 7,
 };
@@ -35,20 +35,22 @@ static struct problem get_chart(struct call *call, const void *input, void *outp
     struct timeline timeline;
     TRY(filter_timeline(call, &query->filter, SERIES_POPULATION, &timeline));
     const struct series_row row = timeline_find(&timeline, &query->name);
-    const struct distribution spread =
+    const struct distribution distribution =
         census_distribution(call->app->census, &query->filter.slice, &query->name, call->arena);
     int64_t population = 0;
-    for (size_t i = 0; i < spread.count; i++)
-        population += spread.items[i].population;
-    /* A forum still shows a picture that says so. */
+    for (size_t i = 0; i < distribution.count; i++)
+        population += distribution.items[i].population;
+    /* An unknown species still gets a picture, since a forum would show a broken image otherwise.
+     */
     const bool known = census_knows_species(call->app->census, call->reader, &query->name);
     if (!known)
         call->request->reply.status = 404;
 
     const struct view view = page_start(call, "embed", row.subject.shown);
-    view_text(view, "short_title", shortened(call->arena, row.subject.shown, LONGEST_TITLE));
+    view_text(view, "short_title", shortened(call->arena, row.subject.shown, MAX_TITLE_CHARACTERS));
     const char *notice = app_settings(call->app)->portal.notice;
-    view_text(view, "short_notice", notice ? shortened(call->arena, notice, LONGEST_NOTICE) : NULL);
+    view_text(view, "short_notice",
+              notice ? shortened(call->arena, notice, MAX_NOTICE_CHARACTERS) : NULL);
     view_flag(view, "known", known);
     view_count(view, "population", population);
     view_text(view, "period", filter_period(call->arena, &query->filter));

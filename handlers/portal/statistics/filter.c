@@ -59,7 +59,8 @@ bool filter_is_live(const struct call *call, const struct filter *filter)
     return !filter->to || *filter->to > call->caller->now.wall;
 }
 
-/* Whole hours or days where that is fine enough, since those are far less to read. */
+/* Returns the step of a chart in seconds. A long range uses whole hours or days, because the hourly
+ * and daily tiers have far fewer points to read. */
 static int64_t step_for(int64_t span)
 {
     const int64_t unit = span <= 2 * DAY ? SECOND : span <= 50 * DAY ? HOUR : DAY;
@@ -76,7 +77,7 @@ struct problem filter_timeline(struct call *call, const struct filter *filter,
     const int64_t span = filter->to ? ALL_TIME : ranges[filter->range].span;
     int64_t from = filter->from ? *filter->from : end - span;
     if (!filter->from) {
-        /* A young server's chart starts with its first sample. */
+        /* If the history is shorter than the range, the chart starts at the first sample. */
         const int64_t first_at = timeline_first_sample(call->reader, call->arena, kind);
         from = MIN(MAX(from, first_at ? first_at : end), end);
     }
@@ -101,38 +102,38 @@ const char *filter_query(struct call *call)
     return page_query_of(call, FILTER_NAMES);
 }
 
-struct choice {
+struct menu_option {
     const char *label;
     const char *value;
 };
 
-struct choices {
-    struct choice *items;
+struct menu_options {
+    struct menu_option *items;
     size_t count;
 };
 
-static void offer(struct arena *arena, struct choices *choices, const char *value,
+static void offer(struct arena *arena, struct menu_options *choices, const char *value,
                   const char *label)
 {
     for (size_t i = 0; value && i < choices->count; i++)
         if (strcasecmp(choices->items[i].value, value) == 0)
             return;
     if (value && choices->count < MAX_CHOICES)
-        *ARENA_PUSH(arena, *choices) =
-            (struct choice){arena_text(arena, label ? label : value), arena_text(arena, value)};
+        *ARENA_PUSH(arena, *choices) = (struct menu_option){
+            arena_text(arena, label ? label : value), arena_text(arena, value)};
 }
 
 static int by_label(const void *first, const void *second)
 {
-    return strverscmp(((const struct choice *)first)->label,
-                      ((const struct choice *)second)->label);
+    return strverscmp(((const struct menu_option *)first)->label,
+                      ((const struct menu_option *)second)->label);
 }
 
 /* What the form offers: whatever is live or has a history. The chosen one comes first. */
 struct menus {
-    struct choices channels;
-    struct choices lines;
-    struct choices countries;
+    struct menu_options channels;
+    struct menu_options lines;
+    struct menu_options countries;
 };
 
 static void offer_country(struct call *call, struct menus *menus, uint16_t country)
@@ -177,7 +178,7 @@ static void fill_menus(struct call *call, struct menus *menus)
 }
 
 static void show_menu(struct view list, const char *name, const char *label,
-                      struct choices *choices, bool is_set)
+                      struct menu_options *choices, bool is_set)
 {
     const struct view menu = view_item(list);
     const char *chosen = is_set && choices->count ? choices->items[0].value : NULL;

@@ -7,7 +7,7 @@
 
 struct filter {
     struct slice slice;
-    int64_t range;       /* a choice of type_range. Either date beats it */
+    int64_t range;       /* a choice of type_range. `from` or `to` overrides it */
     const int64_t *from; /* optional */
     const int64_t *to;   /* optional. A plain date is included whole */
 };
@@ -34,16 +34,16 @@ struct problem filter_timeline(struct call *call, const struct filter *filter,
 /* Whether the range reaches up to now. */
 bool filter_is_live(const struct call *call, const struct filter *filter);
 
-/* "the last day", or the two dates. */
+/* Returns the range in words, such as "the last day", or its two dates. */
 const char *filter_period(struct arena *arena, const struct filter *filter);
 
-/* The filter as a query from its "?" on, or empty. */
+/* Returns the filter as a query from its "?" on, or empty. */
 const char *filter_query(struct call *call);
 
 /* Adds `filter`: `query` for links, `period`, and the form of {{>parts/filters}}. */
 void filter_show(struct call *call, struct view view, const struct filter *filter);
 
-/* The API's address, below `base`, for the timeline's figures. It lacks only "&format=". */
+/* Returns the API's address, below `base`, for the timeline's figures. It lacks only "&format=". */
 const char *filter_data_link(struct call *call, const struct filter *filter,
                              const struct timeline *timeline, const struct name *species,
                              size_t species_count);

@@ -24,7 +24,7 @@ enum sort {
     SORTS,
 };
 
-struct list_query {
+struct species_list_query {
     struct filter filter;
     struct name q;
     const int64_t *status;
@@ -38,16 +38,16 @@ static const struct type sort_type = {
     ONE_OF("population", "name", "peers", "change", "peak", "first_seen", "last_seen")};
 
 static const struct field list_fields[] = {
-    FILTER_FIELDS(struct list_query),
-    FIELD(struct list_query, q, &type_name, OPTIONAL),
-    FIELD(struct list_query, status, &status_type, OPTIONAL | BY_POINTER),
-    FIELD(struct list_query, sort, &sort_type, OPTIONAL),
-    FIELD(struct list_query, order, TYPE(ONE_OF("desc", "asc")), OPTIONAL | BY_POINTER),
-    PAGE_FIELD(struct list_query),
+    FILTER_FIELDS(struct species_list_query),
+    FIELD(struct species_list_query, q, &type_name, OPTIONAL),
+    FIELD(struct species_list_query, status, &status_type, OPTIONAL | BY_POINTER),
+    FIELD(struct species_list_query, sort, &sort_type, OPTIONAL),
+    FIELD(struct species_list_query, order, TYPE(ONE_OF("desc", "asc")), OPTIONAL | BY_POINTER),
+    PAGE_FIELD(struct species_list_query),
     FIELDS_END,
 };
 
-struct row {
+struct sorted_species {
     const struct ranked_species *species;
     int64_t value;
     const char *key; /* when sorting by name */
@@ -56,8 +56,8 @@ struct row {
 
 static int in_order(const void *first, const void *second)
 {
-    const struct row *a = first;
-    const struct row *b = second;
+    const struct sorted_species *a = first;
+    const struct sorted_species *b = second;
     const int order = a->key ? ORDER(strverscmp(a->key, b->key), 0) : ORDER(a->value, b->value);
     return order ? order * a->sign : ORDER(a->species, b->species);
 }
@@ -113,7 +113,7 @@ static void show_statuses(struct call *call, struct view view, int64_t chosen,
 
 static struct problem get_list(struct call *call, const void *input, void *output UNUSED)
 {
-    const struct list_query *query = input;
+    const struct species_list_query *query = input;
     struct species_view species_view;
     TRY(species_view_read(call, &query->filter, &species_view));
     /* Whoever searches wants to know what became of a species, even if it died out. */
@@ -122,7 +122,7 @@ static struct problem get_list(struct call *call, const void *input, void *outpu
                                           : STATUS_LIVING;
     const bool ascending = query->order ? *query->order : query->sort == SORT_NAME;
 
-    ARRAY_OF(struct row) rows = {0};
+    ARRAY_OF(struct sorted_species) rows = {0};
     int64_t counts[STATUS_ALL + 1] = {0};
     for (size_t i = 0; i < species_view.ranking.species.count; i++) {
         const struct ranked_species *one = &species_view.ranking.species.items[i];
@@ -131,9 +131,9 @@ static struct problem get_list(struct call *call, const void *input, void *outpu
         for (int64_t each = 0; each <= STATUS_ALL; each++)
             counts[each] += has_status(one, each);
         if (has_status(one, status))
-            *ARENA_PUSH(call->arena, rows) =
-                (struct row){one, value_of(&species_view, one, query->sort),
-                             query->sort == SORT_NAME ? one->name.key : NULL, ascending ? 1 : -1};
+            *ARENA_PUSH(call->arena, rows) = (struct sorted_species){
+                one, value_of(&species_view, one, query->sort),
+                query->sort == SORT_NAME ? one->name.key : NULL, ascending ? 1 : -1};
     }
     memory_sort(rows.items, rows.count, sizeof *rows.items, in_order);
 
@@ -158,7 +158,7 @@ static struct problem get_list(struct call *call, const void *input, void *outpu
 const struct operation species_list_operations[] = {
     {
         PAGE("/species", "species_list"),
-        .input = TYPE(OBJECT_OF(struct list_query, "query", list_fields)),
+        .input = TYPE(OBJECT_OF(struct species_list_query, "query", list_fields)),
         .run = get_list,
     },
     OPERATIONS_END,

@@ -10,19 +10,19 @@
 
 #include <math.h>
 
-struct species_query {
+struct species_page_query {
     struct filter filter;
     struct name name;
 };
 
 static const struct field species_fields[] = {
-    FILTER_FIELDS(struct species_query),
-    FIELD(struct species_query, name, &type_name, REQUIRED | IN_PATH),
+    FILTER_FIELDS(struct species_page_query),
+    FIELD(struct species_page_query, name, &type_name, REQUIRED | IN_PATH),
     FIELDS_END,
 };
 
 /* One counter over the range. */
-struct event {
+struct counter_series {
     const char *label;
     double *values;
     int64_t sum;
@@ -31,65 +31,66 @@ struct event {
     const char *style;
 };
 
-static struct event read_event(const struct timeline *timeline, const struct series *series,
-                               size_t counter)
+static struct counter_series read_counter(const struct timeline *timeline,
+                                          const struct series *series, size_t index)
 {
     const struct settings *settings = timeline->settings;
-    const char *name = settings->census.counters.items[counter];
-    struct event event = {summary_label(timeline->arena, name),
-                          arena_alloc(timeline->arena, series->points.count, sizeof(double)),
-                          .is_birth = strcmp(name, "births") == 0};
+    const char *name = settings->census.counters.items[index];
+    struct counter_series counter = {
+        summary_label(timeline->arena, name),
+        arena_alloc(timeline->arena, series->points.count, sizeof(double)),
+        .is_birth = strcmp(name, "births") == 0};
     for (size_t i = 0; i < settings->portal.deaths.count; i++)
         if (strcmp(name, settings->portal.deaths.items[i]) == 0) {
-            event.is_death = true;
+            counter.is_death = true;
             /* A cause has the same colour on every species' page. */
-            event.style = arena_format(timeline->arena, "s%zu", (i + 1) % CHART_COLOURS);
+            counter.style = arena_format(timeline->arena, "s%zu", (i + 1) % CHART_COLOURS);
         }
     for (size_t i = 0; i < series->points.count; i++) {
         const struct point *point = &series->points.items[i];
-        event.values[i] =
-            point->counters.count ? (double)point->counters.items[counter].value : NAN;
-        event.sum += point->counters.count ? point->counters.items[counter].value : 0;
+        counter.values[i] =
+            point->counters.count ? (double)point->counters.items[index].value : NAN;
+        counter.sum += point->counters.count ? point->counters.items[index].value : 0;
     }
-    return event;
+    return counter;
 }
 
 static int commonest_first(const void *first, const void *second)
 {
-    const struct event *a = first;
-    const struct event *b = second;
+    const struct counter_series *a = first;
+    const struct counter_series *b = second;
     return a->sum != b->sum ? ORDER(b->sum, a->sum) : strcmp(a->label, b->label);
 }
 
-static void show_events(struct view view, struct chart chart, const struct series *series)
+static void show_counters(struct view view, struct chart chart, const struct series *series)
 {
     const size_t count = chart.timeline->counters.count;
-    struct event *events = arena_alloc(view.arena, count, sizeof *events);
+    struct counter_series *counters = arena_alloc(view.arena, count, sizeof *counters);
     int64_t deaths = 0;
     for (size_t i = 0; i < count; i++) {
-        events[i] = read_event(chart.timeline, series, i);
-        deaths += events[i].is_death ? events[i].sum : 0;
+        counters[i] = read_counter(chart.timeline, series, i);
+        deaths += counters[i].is_death ? counters[i].sum : 0;
     }
-    memory_sort(events, count, sizeof *events, commonest_first);
+    memory_sort(counters, count, sizeof *counters, commonest_first);
     view_count(view, "deaths", deaths);
 
     const struct view causes = view_list(view, "causes");
     const struct view others = view_list(view, "other_events");
-    const struct event *births = NULL;
-    for (const struct event *event = events; event < events + count; event++) {
-        births = event->is_birth ? event : births;
-        if (!event->sum || event->is_birth)
+    const struct counter_series *births = NULL;
+    for (const struct counter_series *counter = counters; counter < counters + count; counter++) {
+        births = counter->is_birth ? counter : births;
+        if (!counter->sum || counter->is_birth)
             continue;
-        const struct view item = view_item(event->is_death ? causes : others);
-        view_text(item, "label", event->label);
-        view_count(item, "count", event->sum);
-        if (!event->is_death)
+        const struct view item = view_item(counter->is_death ? causes : others);
+        view_text(item, "label", counter->label);
+        view_count(item, "count", counter->sum);
+        if (!counter->is_death)
             continue;
-        view_text(item, "style", event->style);
+        view_text(item, "style", counter->style);
         view_flag(item, "commonest", causes.node->count == 1);
-        view_format(item, "share", "%.1f", 100 * (double)event->sum / (double)deaths);
+        view_format(item, "share", "%.1f", 100 * (double)counter->sum / (double)deaths);
         *ARENA_PUSH(view.arena, chart.series) =
-            (struct chart_series){event->label, event->values, .stacked = true, event->style};
+            (struct chart_series){counter->label, counter->values, .stacked = true, counter->style};
     }
     view_count(view, "births", births ? births->sum : 0);
     if (births)
@@ -120,20 +121,20 @@ static void show_history(const struct species_view *species_view, struct view vi
         (struct chart_series){"Peers that it lives on", CHART_COLUMN(view.arena, &series, peers)};
     chart_show(view, &peers);
 
-    show_events(view,
-                (struct chart){"events_chart", "Births and deaths", timeline, SCALE_AMOUNT, link},
-                &series);
+    show_counters(view,
+                  (struct chart){"events_chart", "Births and deaths", timeline, SCALE_AMOUNT, link},
+                  &series);
 }
 
-static void show_spread(const struct species_view *species_view, struct view view,
-                        const struct ranked_species *one)
+static void show_countries(const struct species_view *species_view, struct view view,
+                           const struct ranked_species *one)
 {
     const struct call *call = species_view->call;
-    const struct distribution spread = census_distribution(
+    const struct distribution distribution = census_distribution(
         call->app->census, &species_view->filter->slice, &one->name, view.arena);
     struct country_figures figures = {0};
-    for (const struct distribution_entry *each = spread.items; each < spread.items + spread.count;
-         each++)
+    for (const struct distribution_entry *each = distribution.items;
+         each < distribution.items + distribution.count; each++)
         countries_add(view.arena, &figures,
                       (struct country_figure){each->country, each->population, each->peers});
     countries_show(&call->site->portal->countries, view, &figures, "Creatures");
@@ -144,7 +145,7 @@ static void show_spread(const struct species_view *species_view, struct view vie
 
 static struct problem get_species(struct call *call, const void *input, void *output UNUSED)
 {
-    const struct species_query *query = input;
+    const struct species_page_query *query = input;
     struct species_view species_view;
     TRY(species_view_read(call, &query->filter, &species_view));
     const struct ranked_species *one = species_view_find(&species_view, &query->name);
@@ -157,7 +158,7 @@ static struct problem get_species(struct call *call, const void *input, void *ou
     species_view_show_change(view, species_view_change(&species_view, one));
     authors_show_credit(call, view, &one->name);
     show_history(&species_view, view, one);
-    show_spread(&species_view, view, one);
+    show_countries(&species_view, view, one);
     view_text(view, "compare_query", page_query(call, "species", "species", one->name.shown));
     return page_render(call, "species", view);
 }
@@ -165,7 +166,7 @@ static struct problem get_species(struct call *call, const void *input, void *ou
 const struct operation species_page_operations[] = {
     {
         PAGE("/species/{name}", "species_page"),
-        .input = TYPE(OBJECT_OF(struct species_query, "query", species_fields)),
+        .input = TYPE(OBJECT_OF(struct species_page_query, "query", species_fields)),
         .run = get_species,
     },
     OPERATIONS_END,
