@@ -1,4 +1,5 @@
-/* Releases, the signed metadata that vouches for them, and the server's own keys. */
+/* The queries for releases, their signed metadata, and the server's online keys. Lists are
+ * allocated in the arena that is passed in. */
 #pragma once
 
 #include "db/db.h"
@@ -50,19 +51,20 @@ struct online_keys {
 };
 
 struct release_list db_releases_all(struct db *db, struct arena *arena);
-/* Without its offers. Gives its row. */
+/* Inserts the release without its offers, and returns its row. */
 int64_t db_releases_add(struct db *db, const struct release *release);
 void db_releases_remove(struct db *db, int64_t row);
 void db_releases_withdraw(struct db *db, int64_t row);
 void db_releases_set_offer(struct db *db, int64_t row, const struct offer *offer);
 void db_releases_remove_offer(struct db *db, int64_t row, const struct label *track);
 
-/* By role, and then by version. */
+/* Returns the files ordered by role, and then by version. */
 struct signed_files db_signed_files(struct db *db, struct arena *arena);
-/* Also forgets the older files of that role that no client can still be asking for. */
+/* Inserts the file. Of each role but the root, only the three latest files are kept, which is
+ * enough for a client that is in the middle of a refresh. */
 void db_signed_files_add(struct db *db, const struct tuf_metadata *metadata);
 
-/* Oldest first. */
+/* Returns the keys, oldest first. */
 struct online_keys db_online_keys(struct db *db, struct arena *arena);
 void db_online_keys_add(struct db *db, const struct tuf_signer *signer);
 void db_online_keys_remove(struct db *db, int64_t row);

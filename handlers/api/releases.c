@@ -14,7 +14,7 @@ static SCALAR_READER(read_spelled_version)
     return scalar_word(node, &word) && spelled_version_parse(word, value);
 }
 
-/* Both structs start with their text. */
+/* Both struct label and struct spelled_version start with their text. */
 static SCALAR_WRITER(write_spelling)
 {
     encoder_text(encoder, value);
@@ -43,7 +43,7 @@ const struct type type_spelled_version = {
 const struct type type_digest = {WORD_OF(struct digest, read_digest, write_digest),
                                  .expected = "64 hexadecimal digits in lower case"};
 
-static void drop(void *held)
+static void release_repository(void *held)
 {
     snapshot_release(*(const struct repository **)held);
 }
@@ -52,7 +52,7 @@ const struct repository *call_repository(struct call *call)
 {
     const struct repository **held = arena_alloc(call->arena, 1, sizeof *held);
     *held = releases_hold(call->app->releases);
-    request_defer(call->request, drop, held);
+    request_defer(call->request, release_repository, held);
     return *held;
 }
 
@@ -60,13 +60,4 @@ const char *call_manifest_url(struct call *call, const struct release *release)
 {
     return arena_format(call->arena, "%s/updates/targets/%s", call->app->public_url,
                         release_id_target(call->arena, &release->id, ""));
-}
-
-int64_t release_uptake(const struct headcounts *headcounts, const struct release *release)
-{
-    int64_t peers = 0;
-    for (size_t i = 0; i < headcounts->count; i++)
-        if (version_compare(&headcounts->items[i].version, &release->id.version.parsed) == 0)
-            peers += headcounts->items[i].peers;
-    return peers;
 }

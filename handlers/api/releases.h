@@ -3,6 +3,7 @@
 
 #include "handlers/core/operation.h"
 #include "server/releases/releases.h"
+#include "server/releases/uptake.h"
 
 extern const struct operation update_operations[];     /* for games and launchers */
 extern const struct operation publishing_operations[]; /* for the admin's commands */
@@ -11,11 +12,8 @@ extern const struct type type_label;           /* struct label */
 extern const struct type type_spelled_version; /* struct spelled_version */
 extern const struct type type_digest;          /* struct digest */
 
-/* The present catalogue, which lasts as long as the request. */
+/* Returns the current repository, and holds it until the request ends. */
 const struct repository *call_repository(struct call *call);
 
-/* The public address of a release's manifest. */
+/* Returns the public URL of a release's manifest. */
 const char *call_manifest_url(struct call *call, const struct release *release);
-
-/* The registered peers that run a version, on any platform. */
-int64_t release_uptake(const struct headcounts *headcounts, const struct release *release);

@@ -5,7 +5,7 @@
 #define EXAMPLE_HASH "2d711642b726b04401627ca9fbac32f5c8530fb1903cc4db02258717921a4881" /* of x */
 
 enum {
-    LARGEST_HANDOVER = 16 * 1024 * 1024,
+    MAX_METADATA_BYTES = 16 * 1024 * 1024,
 };
 
 static const struct type type_percent = {INTEGER_FROM(0, 100)};
@@ -95,7 +95,7 @@ static struct problem list_missing(struct call *call, const void *input, void *o
     return NO_PROBLEM;
 }
 
-static const struct field handover_fields[] = {
+static const struct field metadata_fields[] = {
     FIELD(struct signed_metadata, roots, TYPE(LIST_OF(&type_text), .max = TUF_MAX_ROOTS), OPTIONAL,
           "Root files, in order. Those that the server has are only compared."),
     FIELD(struct signed_metadata, targets, &type_text, REQUIRED, "The targets file."),
@@ -106,50 +106,53 @@ static const struct field handover_fields[] = {
     FIELDS_END,
 };
 
-static struct problem take_metadata(struct call *call, const void *input, void *output UNUSED)
+static struct problem accept_metadata(struct call *call, const void *input, void *output UNUSED)
 {
     return releases_accept(call->app->releases, input);
 }
 
-struct choice {
+struct offer_request {
     struct selection selection;
     int64_t percent;
 };
 
 #define SELECTION_FIELDS \
-    FIELD_AS("version", struct choice, selection.id.version, &type_spelled_version, REQUIRED), \
-        FIELD_AS("platform", struct choice, selection.id.platform, &type_label, OPTIONAL, \
+    FIELD_AS("version", struct offer_request, selection.id.version, &type_spelled_version, \
+             REQUIRED), \
+        FIELD_AS("platform", struct offer_request, selection.id.platform, &type_label, OPTIONAL, \
                  "By default, all.")
 
 static const struct field withdrawal_fields[] = {SELECTION_FIELDS, FIELDS_END};
 static const struct field rollout_fields[] = {
     SELECTION_FIELDS,
-    FIELD_AS("track", struct choice, selection.track, &type_label, OPTIONAL, "By default, all."),
-    FIELD(struct choice, percent, &type_percent, REQUIRED),
+    FIELD_AS("track", struct offer_request, selection.track, &type_label, OPTIONAL,
+             "By default, all."),
+    FIELD(struct offer_request, percent, &type_percent, REQUIRED),
     FIELDS_END,
 };
 
-struct outcome {
+struct release_count {
     int64_t releases;
 };
 
-static const struct field outcome_fields[] = {
-    FIELD(struct outcome, releases, &type_count, REQUIRED, "How many it applied to."),
+static const struct field release_count_fields[] = {
+    FIELD(struct release_count, releases, &type_count, REQUIRED, "How many it applied to."),
     FIELDS_END,
 };
-static const struct type outcome_type = {OBJECT_OF(struct outcome, "outcome", outcome_fields)};
+static const struct type release_count_type = {
+    OBJECT_OF(struct release_count, "outcome", release_count_fields)};
 
 static struct problem roll_out(struct call *call, const void *input, void *output)
 {
-    const struct choice *choice = input;
-    return releases_roll_out(call->app->releases, &choice->selection, choice->percent,
-                             &((struct outcome *)output)->releases);
+    const struct offer_request *request = input;
+    return releases_roll_out(call->app->releases, &request->selection, request->percent,
+                             &((struct release_count *)output)->releases);
 }
 
 static struct problem withdraw(struct call *call, const void *input, void *output)
 {
-    return releases_withdraw(call->app->releases, &((const struct choice *)input)->selection,
-                             &((struct outcome *)output)->releases);
+    return releases_withdraw(call->app->releases, &((const struct offer_request *)input)->selection,
+                             &((struct release_count *)output)->releases);
 }
 
 #define FOR_PUBLISHERS .protocol = &api_protocol, .role = ROLE_PUBLISHER, .on_worker = true
@@ -207,9 +210,9 @@ const struct operation publishing_operations[] = {
         .summary = "Hand over signed roots and targets, which publishes what they add",
         .example = "{\"targets\": \"THE TEXT OF targets.json\"}",
         .status = 204,
-        .body_limit = LARGEST_HANDOVER,
-        .input = TYPE(OBJECT_OF(struct signed_metadata, "metadata", handover_fields)),
-        .run = take_metadata,
+        .body_limit = MAX_METADATA_BYTES,
+        .input = TYPE(OBJECT_OF(struct signed_metadata, "metadata", metadata_fields)),
+        .run = accept_metadata,
     },
     {
         FOR_PUBLISHERS,
@@ -218,8 +221,8 @@ const struct operation publishing_operations[] = {
         .name = "roll_out",
         .summary = "Set the share of installs that are offered a version",
         .example = "{\"version\": \"1.5.0\", \"percent\": 50}",
-        .input = TYPE(OBJECT_OF(struct choice, "rollout", rollout_fields)),
-        .output = &outcome_type,
+        .input = TYPE(OBJECT_OF(struct offer_request, "rollout", rollout_fields)),
+        .output = &release_count_type,
         .run = roll_out,
     },
     {
@@ -229,8 +232,8 @@ const struct operation publishing_operations[] = {
         .name = "withdraw",
         .summary = "Stop offering a version, for good",
         .example = "{\"version\": \"1.5.0\"}",
-        .input = TYPE(OBJECT_OF(struct choice, "withdrawal", withdrawal_fields)),
-        .output = &outcome_type,
+        .input = TYPE(OBJECT_OF(struct offer_request, "withdrawal", withdrawal_fields)),
+        .output = &release_count_type,
         .run = withdraw,
     },
     OPERATIONS_END,

@@ -3,7 +3,6 @@
 #include "handlers/soap/protocol.h"
 #include "handlers/soap/wsdl.h"
 #include "server/messages/messages.h"
-#include "server/releases/latest.h"
 
 #define SERVICE "/messaging/messaging.asmx"
 
@@ -24,8 +23,10 @@ static struct problem get_of_the_day(struct call *call, const void *input UNUSED
 static struct problem get_latest_version(struct call *call, const void *input UNUSED, void *output)
 {
     struct version *latest = output;
-    if (!releases_latest_stable(call->app->releases, latest))
-        *latest = (struct version){.parts = {1}};
+    const struct repository *repository = releases_hold(call->app->releases);
+    const struct version *version = repository_latest_final_version(repository);
+    *latest = version ? *version : (struct version){.parts = {1}};
+    snapshot_release(repository);
     latest->count = VERSION_PARTS;
     return NO_PROBLEM;
 }

@@ -1,3 +1,4 @@
+/* Checks the releases of a data folder: their files, and the signatures of their metadata. */
 #include "base/os/file.h"
 #include "server/backup/check.h"
 #include "server/releases/blob_store.h"
@@ -37,7 +38,7 @@ static void check_release(const struct check *check, const struct release *relea
     struct arena arena = {0};
     const char *name = arena_format(&arena, "release %s for %s", release->id.version.text,
                                     release->id.platform.text);
-    /* A file that only waits does not count. */
+    /* A file in incoming/ does not count, because the next start deletes it. */
     const char *files = files_of(check, &arena);
     const struct blob_store blob_store = {.files = files, .incoming = files};
     struct manifest manifest;

@@ -1,4 +1,4 @@
-/* Taking what the admin has signed: all of it is tested first, and then written at once. */
+/* Accepts a publisher's metadata. Everything is verified first, and then written in one job. */
 #include "server/releases/state.h"
 
 #include <inttypes.h>
@@ -79,12 +79,12 @@ static struct problem test_targets(struct acceptance *acceptance, int64_t wall)
             return problem_of(PROBLEM_ALREADY_EXISTS, "the targets list %s for %s twice",
                               RELEASE_ID_ARGUMENTS(target->id));
     }
-    /* A new key may disown what a stolen one has signed. */
+    /* A new targets key may drop releases, because a stolen key may have signed them. */
     return acceptance->new_targets_key ? NO_PROBLEM : tuf_check_kept(old, targets);
 }
 
-static struct problem take_in(struct acceptance *acceptance, struct arena *scratch,
-                              const struct tuf_target *target)
+static struct problem store_release_files(struct acceptance *acceptance, struct arena *scratch,
+                                          const struct tuf_target *target)
 {
     struct manifest manifest;
     TRY(blob_store_read_manifest(acceptance->blob_store, scratch, &target->manifest.digest,
@@ -106,19 +106,19 @@ static struct problem take_in(struct acceptance *acceptance, struct arena *scrat
     return NO_PROBLEM;
 }
 
-static bool is_signed_as(const struct release *release, const struct tuf_target *target)
+static bool matches_target(const struct release *release, const struct tuf_target *target)
 {
     return release && target && content_equal(&release->manifest, &target->manifest);
 }
 
-static struct problem take_in_releases(struct acceptance *acceptance)
+static struct problem store_new_releases(struct acceptance *acceptance)
 {
     for (size_t i = 0; i < acceptance->targets.targets.count; i++) {
         const struct tuf_target *target = &acceptance->targets.targets.items[i];
-        if (is_signed_as(repository_find(acceptance->repository, &target->id), target))
+        if (matches_target(repository_find(acceptance->repository, &target->id), target))
             continue;
         struct arena scratch = {0};
-        const struct problem problem = take_in(acceptance, &scratch, target);
+        const struct problem problem = store_release_files(acceptance, &scratch, target);
         arena_free(&scratch);
         const bool may_be_lost = acceptance->received->restoring ||
                                  tuf_find_target(&acceptance->old_targets, &target->id);
@@ -168,7 +168,7 @@ static struct problem write_all(void *context, const struct repository *before, 
         db_signed_files_add(db, &acceptance->targets);
     for (size_t i = 0; i < before->releases.count; i++) {
         const struct release *release = &before->releases.items[i];
-        if (is_signed_as(release, tuf_find_target(&acceptance->targets, &release->id)))
+        if (matches_target(release, tuf_find_target(&acceptance->targets, &release->id)))
             write_offers(acceptance, db, release);
         else
             db_releases_remove(db, release->row);
@@ -188,11 +188,11 @@ static struct problem accept_all(struct releases *releases, struct acceptance *a
     const int64_t wall = clock_now(releases->services->clock).wall;
     TRY(test_roots(acceptance, wall));
     TRY(test_targets(acceptance, wall));
-    TRY(take_in_releases(acceptance));
+    TRY(store_new_releases(acceptance));
     TRY(releases_change(releases, write_all, acceptance));
     if (acceptance->new_roots.count)
-        log_write(releases->services->log, LOG_INFO, "took root %" PRId64,
-                  acceptance->root.version);
+        log_write(releases->services->log, LOG_INFO,
+                  "accepted version %" PRId64 " of the root metadata", acceptance->root.version);
     for (size_t i = 0; i < acceptance->new_releases.count; i++)
         log_write(releases->services->log, LOG_INFO, "published %s for %s",
                   RELEASE_ID_ARGUMENTS(acceptance->new_releases.items[i].id));

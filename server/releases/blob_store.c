@@ -63,9 +63,9 @@ struct problem upload_finish(struct upload *upload, const struct digest *digest)
     char text[DIGEST_TEXT_SIZE];
     struct problem problem = NO_PROBLEM;
     if (!digest_equal(&content.digest, digest))
-        problem = problem_in("sha256", PROBLEM_INVALID_FIELD, "what came has another hash: %s",
+        problem = problem_in("sha256", PROBLEM_INVALID_FIELD, "the upload has another hash: %s",
                              digest_format(&content.digest, text));
-    /* A copy that is already waiting may have been synced, so it stays. */
+    /* A copy that is already in incoming/ may have been synced, so it is not replaced. */
     else if (access(path.text, F_OK) != 0 && rename(upload->draft.path, path.text) != 0)
         problem = file_problem("write", path.text);
     unlink(upload->draft.path);

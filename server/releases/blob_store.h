@@ -1,6 +1,12 @@
-/* The files of releases, each stored once under its hash in DATA/releases/files/. An upload waits
- * in incoming/ until a signed release needs it, and what still waits at the next start is dropped.
- * Any thread may call, but only blob_store_open_file() is quick enough for a network thread. */
+/* The files of releases, each stored once under its SHA-256 hash in DATA/releases/:
+ *
+ *     drafts/     uploads in progress
+ *     incoming/   finished uploads that no signed release lists yet
+ *     files/      the manifests and files of accepted releases, synced to disk
+ *
+ * Each start empties the first two. There are no locks, because a file only ever appears by a
+ * rename. Any thread may call these functions, but only blob_store_open_file() is quick enough for
+ * a network thread. */
 #pragma once
 
 #include "formats/tuf/manifest.h"
@@ -11,11 +17,11 @@ struct blob_store {
     const char *drafts;
 };
 
-/* The paths go into the arena. */
+/* Creates the folders. Their paths are allocated in the arena. */
 struct problem blob_store_open(struct arena *arena, const char *data_folder,
                                struct blob_store *blob_store);
 
-/* A file on its way in. It is never held in memory. */
+/* An upload in progress. It is written straight to the disk. */
 struct upload {
     const struct blob_store *blob_store;
     struct hashed_file draft;
@@ -25,9 +31,9 @@ struct upload {
 struct problem upload_begin(const struct blob_store *blob_store, struct arena *arena,
                             struct upload *upload);
 struct problem upload_add(struct upload *upload, struct span piece);
-/* Keeps the file if it has that hash. */
+/* Moves the file to incoming/ if it has that hash, and otherwise deletes it. */
 struct problem upload_finish(struct upload *upload, const struct digest *digest);
-/* Does nothing after upload_finish(). */
+/* Deletes an unfinished upload. Does nothing after upload_finish(). */
 void upload_abandon(struct upload *upload);
 
 struct digests {
@@ -35,18 +41,20 @@ struct digests {
     size_t count;
 };
 
-/* Reads and checks a manifest that is stored or waiting. PROBLEM_NOT_FOUND if it is neither. */
+/* Reads and validates a manifest from incoming/ or files/. Returns PROBLEM_NOT_FOUND if it is in
+ * neither. */
 struct problem blob_store_read_manifest(const struct blob_store *blob_store, struct arena *arena,
                                         const struct digest *digest, struct manifest *manifest);
 
-/* The manifest's files that are neither stored nor waiting, each once. */
+/* Lists, without duplicates, the manifest's files that are in neither folder. */
 struct digests blob_store_missing(const struct blob_store *blob_store, struct arena *arena,
                                   const struct manifest *manifest);
 
-/* Stores a manifest and its files so that they survive a power cut. */
+/* Moves a manifest and its files to files/, and syncs them so that they survive a power cut. */
 struct problem blob_store_keep(const struct blob_store *blob_store, const struct digest *digest,
                                const struct manifest *manifest);
 
-/* Opens a stored file for the caller to close. */
+/* Opens a whole file of an accepted release, by its hash. The caller closes it. Returns
+ * PROBLEM_NOT_FOUND if there is none. */
 struct problem blob_store_open_file(const struct blob_store *blob_store,
                                     const struct digest *digest, int *file, int64_t *size);

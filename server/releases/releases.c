@@ -1,4 +1,4 @@
-/* The catalogue's life, the server's own signatures, and the choices that need no signature. */
+/* Loads the repository, signs with the online keys, and changes rollouts and withdrawals. */
 #include "base/text/timestamp.h"
 #include "server/releases/state.h"
 
@@ -74,22 +74,22 @@ void releases_sign_online(struct db *db, int64_t wall)
     struct arena *arena = &scratch;
     const struct signed_file *targets = repository_signed_file(repository, TUF_TARGETS, 0);
     struct tuf_metadata root;
-    bool whole = !repository_metadata(repository, arena, TUF_ROOT, &root).code && targets;
-    struct signed_file below = whole ? *targets : (struct signed_file){0};
-    for (enum tuf_role role = TUF_SNAPSHOT; whole && role <= TUF_TIMESTAMP; role++) {
+    bool intact = !repository_metadata(repository, arena, TUF_ROOT, &root).code && targets;
+    struct signed_file referenced = intact ? *targets : (struct signed_file){0};
+    for (enum tuf_role role = TUF_SNAPSHOT; intact && role <= TUF_TIMESTAMP; role++) {
         const struct tuf_signer *signer = repository_signer(repository, &root, role);
         const struct signed_file *last = repository_signed_file(repository, role, 0);
         /* Versions follow the clock, so that they do not fall when a backup is restored. */
         struct tuf_metadata metadata = {.role = role,
                                         .version = MAX(wall, last ? last->version + 1 : 1),
-                                        .next_version = below.version,
-                                        .next = content_of_bytes(below.bytes)};
-        whole = signer != NULL;
-        tuf_sign(arena, &metadata, wall, signer, whole);
+                                        .next_version = referenced.version,
+                                        .next = content_of_bytes(referenced.bytes)};
+        intact = signer != NULL;
+        tuf_sign(arena, &metadata, wall, signer, intact);
         db_signed_files_add(db, &metadata);
-        below = (struct signed_file){.version = metadata.version, .bytes = metadata.bytes};
+        referenced = (struct signed_file){.version = metadata.version, .bytes = metadata.bytes};
     }
-    if (!whole)
+    if (!intact)
         db_fail_damaged(db, "repository of releases");
     arena_free(arena);
     snapshot_release(repository);
@@ -172,7 +172,8 @@ static struct problem write_key(void *context, const struct repository *before, 
                                 struct instant now)
 {
     (void)now;
-    /* A new root leaves only its own keys, at most two, and so those are the oldest. */
+    /* Accepting a root deletes all keys but its own two. So the two oldest keys may be in use, and
+     * the third is the oldest that is not. */
     if (before->keys.count >= MAX_KEYS)
         db_online_keys_remove(db, before->keys.items[2].row);
     db_online_keys_add(db, context);
@@ -189,7 +190,7 @@ struct problem releases_new_key(struct releases *releases, struct tuf_key *key)
     return problem;
 }
 
-struct choice {
+struct offer_update {
     const struct selection *selection;
     bool withdraws;
     int64_t percent;
@@ -204,35 +205,36 @@ static bool selects(const struct selection *selection, const struct release *rel
            (!selection->track.text[0] || release_offer(release, &selection->track));
 }
 
-static void set_percent(struct db *db, const struct release *release, const struct choice *choice)
+static void set_percent(struct db *db, const struct release *release,
+                        const struct offer_update *update)
 {
-    const struct label *only = &choice->selection->track;
+    const struct label *only = &update->selection->track;
     for (size_t i = 0; i < release->offers.count; i++) {
-        const struct offer offer = {release->offers.items[i].track, choice->percent};
+        const struct offer offer = {release->offers.items[i].track, update->percent};
         if (!only->text[0] || label_equal(only, &offer.track))
             db_releases_set_offer(db, release->row, &offer);
     }
 }
 
-static struct problem write_choice(void *context, const struct repository *before, struct db *db,
-                                   struct instant now)
+static struct problem write_offer_update(void *context, const struct repository *before,
+                                         struct db *db, struct instant now)
 {
     (void)now;
-    struct choice *choice = context;
-    const struct selection *selection = choice->selection;
+    struct offer_update *update = context;
+    const struct selection *selection = update->selection;
     bool found = false;
     for (size_t i = 0; i < before->releases.count; i++) {
         const struct release *release = &before->releases.items[i];
         if (!selects(selection, release))
             continue;
         found = true;
-        choice->count += choice->withdraws || !release->withdrawn;
-        if (choice->withdraws)
+        update->count += update->withdraws || !release->withdrawn;
+        if (update->withdraws)
             db_releases_withdraw(db, release->row);
         else if (!release->withdrawn)
-            set_percent(db, release, choice);
+            set_percent(db, release, update);
     }
-    if (choice->count)
+    if (update->count)
         return NO_PROBLEM;
     if (found)
         return problem_in("version", PROBLEM_NOT_FOUND,
@@ -247,17 +249,17 @@ static struct problem write_choice(void *context, const struct repository *befor
 struct problem releases_roll_out(struct releases *releases, const struct selection *selection,
                                  int64_t percent, int64_t *count)
 {
-    struct choice choice = {.selection = selection, .percent = percent};
-    const struct problem problem = releases_change(releases, write_choice, &choice);
-    *count = choice.count;
+    struct offer_update update = {.selection = selection, .percent = percent};
+    const struct problem problem = releases_change(releases, write_offer_update, &update);
+    *count = update.count;
     return problem;
 }
 
 struct problem releases_withdraw(struct releases *releases, const struct selection *selection,
                                  int64_t *count)
 {
-    struct choice choice = {.selection = selection, .withdraws = true};
-    const struct problem problem = releases_change(releases, write_choice, &choice);
-    *count = choice.count;
+    struct offer_update update = {.selection = selection, .withdraws = true};
+    const struct problem problem = releases_change(releases, write_offer_update, &update);
+    *count = update.count;
     return problem;
 }

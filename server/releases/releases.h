@@ -1,8 +1,15 @@
-/* The repository of signed releases. The admin signs the root and the list of targets elsewhere.
- * The server checks what it is handed, signs the snapshot and the timestamp with keys of its own,
- * and chooses which of the signed releases an install is offered.
+/* Releases: the game's signed versions, their files, and who is offered which.
  *
- * Any thread may hold the catalogue. The other calls wait for the disk. */
+ * The publisher signs the root and the list of targets on another machine. The server verifies what
+ * it receives, signs the snapshot and the timestamp with its own "online" keys, and chooses which
+ * of the signed releases an install is offered. So the server can withhold a release, but cannot
+ * make one.
+ *
+ * A release's files are on disk (blob_store.h) before the commit that lists it. Readers use an
+ * immutable snapshot, the repository (repository.h), which is replaced after each commit.
+ *
+ * Any thread may call releases_hold() and releases_blob_store(). The other calls wait for the disk,
+ * so they belong on a worker. The one lock is described in state.h. */
 #pragma once
 
 #include "server/releases/blob_store.h"
@@ -12,29 +19,33 @@
 struct releases;
 
 struct problem releases_open(const struct services *services, struct releases **releases);
-/* After the store has stopped. */
+/* Call this after the store has stopped. `releases` may be NULL. */
 void releases_close(struct releases *releases);
 
-/* Keeps the snapshot and the timestamp signed. */
+/* Signs a new snapshot and timestamp once a day, long before they expire. */
 periodic_task releases_tick;
 
-/* The present catalogue, until snapshot_release(). */
+/* Returns the current repository, which lasts until the caller calls snapshot_release(). */
 const struct repository *releases_hold(struct releases *releases);
 
 const struct blob_store *releases_blob_store(const struct releases *releases);
 
-/* Makes a key that the next root may name for the snapshot or the timestamp. */
+/* Creates and stores an online key, which the next root may name for the snapshot or the timestamp
+ * role. */
 struct problem releases_new_key(struct releases *releases, struct tuf_key *key);
 
-/* What the admin has signed. */
+/* The metadata that a publisher sends. */
 struct signed_metadata {
-    ARRAY_OF(const char *) roots; /* in order. Those that the server has are only compared */
+    ARRAY_OF(const char *) roots; /* in order; those that the server has are only compared */
     const char *targets;
-    const int64_t *percent; /* for what is new on a track. NULL for its widest so far, or 100 */
-    bool restoring;         /* releases whose files are lost stay hidden, and are no fault */
+    /* The rollout of a release on a track that is new to it. With NULL, it is the release's highest
+     * rollout so far, or 100 for a new release. */
+    const int64_t *percent;
+    bool restoring; /* accept releases whose files are missing, and leave them unlisted */
 };
 
-/* Takes all of it or nothing. The same handover again changes nothing. */
+/* Verifies and stores the metadata, and publishes the releases that it adds. Either all of it is
+ * stored or none. Sending the same metadata again changes nothing. */
 struct problem releases_accept(struct releases *releases, const struct signed_metadata *received);
 
 /* The releases of one version. An empty platform or track selects all. */
@@ -43,9 +54,12 @@ struct selection {
     struct label track;
 };
 
-/* Both count the releases that they touched, and give PROBLEM_NOT_FOUND for none. */
+/* Sets the percentage of installs that are offered the selected releases. `count` gets their
+ * number. Returns PROBLEM_NOT_FOUND if there are none, or if all are withdrawn. */
 struct problem releases_roll_out(struct releases *releases, const struct selection *selection,
                                  int64_t percent, int64_t *count);
-/* For good. Installs that have it keep it. */
+
+/* Stops offering the selected releases, permanently. Installs that have one keep it. `count` gets
+ * their number. Returns PROBLEM_NOT_FOUND if there are none. */
 struct problem releases_withdraw(struct releases *releases, const struct selection *selection,
                                  int64_t *count);

@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-static int order_releases(const void *a, const void *b)
+static int compare_releases(const void *a, const void *b)
 {
     const struct release_id *first = &((const struct release *)a)->id;
     const struct release_id *second = &((const struct release *)b)->id;
@@ -27,7 +27,7 @@ const struct repository *repository_load(struct db *db)
     repository->signed_files = db_signed_files(db, &repository->arena);
     repository->keys = db_online_keys(db, &repository->arena);
     memory_sort(repository->releases.items, repository->releases.count, sizeof(struct release),
-                order_releases);
+                compare_releases);
     return repository;
 }
 
@@ -59,6 +59,35 @@ const struct offer *release_offer(const struct release *release, const struct la
     return NULL;
 }
 
+static bool is_fully_rolled_out(const struct release *release, const struct label *track)
+{
+    const struct offer *offer = release_offer(release, track);
+    return offer && offer->percent == 100 && !release->withdrawn;
+}
+
+const struct release *repository_latest(const struct repository *repository,
+                                        const struct label *platform, const struct label *track)
+{
+    for (size_t i = 0; i < repository->releases.count; i++) {
+        const struct release *release = &repository->releases.items[i];
+        if (is_fully_rolled_out(release, track) &&
+            (!platform || label_equal(&release->id.platform, platform)))
+            return release;
+    }
+    return NULL;
+}
+
+const struct version *repository_latest_final_version(const struct repository *repository)
+{
+    for (size_t i = 0; i < repository->releases.count; i++) {
+        const struct release *release = &repository->releases.items[i];
+        if (is_fully_rolled_out(release, &(struct label){DEFAULT_TRACK}) &&
+            !release->id.version.parsed.prerelease[0])
+            return &release->id.version.parsed;
+    }
+    return NULL;
+}
+
 struct problem repository_metadata(const struct repository *repository, struct arena *arena,
                                    enum tuf_role role, struct tuf_metadata *metadata)
 {
@@ -76,9 +105,10 @@ const struct tuf_signer *repository_signer(const struct repository *repository,
     return NULL;
 }
 
-/* An install's place in the queue for one version, from 0 to 99. It depends on nothing else, so a
- * rising rollout drops nobody, and it differs between versions, so nobody is always first. */
-static int64_t place_in_rollout(const struct uuid *install, const struct version *version)
+/* Returns a number from 0 to 99. The install is offered the version if this is below the rollout.
+ * It does not depend on the rollout, so raising that drops no install. It depends on the version,
+ * so the same installs are not always first. */
+static int64_t rollout_bucket(const struct uuid *install, const struct version *version)
 {
     struct secret key;
     memcpy(key.bytes, install->bytes, sizeof key.bytes);
@@ -100,8 +130,8 @@ const struct release *repository_offer(const struct repository *repository,
         if (!offer || release->withdrawn ||
             !label_equal(&release->id.platform, &question->platform))
             continue;
-        if (!chosen && (question->install ? place_in_rollout(question->install, version) : 99) <
-                           offer->percent)
+        if (!chosen &&
+            (question->install ? rollout_bucket(question->install, version) : 99) < offer->percent)
             chosen = release;
         *critical |= chosen && release->critical;
     }

@@ -1,4 +1,4 @@
-/* For the files of server/releases/ alone. */
+/* The subject's private state, which the files of server/releases/ share. */
 #pragma once
 
 #include "server/releases/releases.h"
@@ -10,18 +10,21 @@ struct releases {
     struct arena arena;
     struct blob_store blob_store;
     struct snapshot_slot repository;
-    pthread_mutex_t accepting; /* held from the check of signed metadata until its commit */
+    /* Held from the verification of signed metadata until its commit, so that the keys, metadata
+     * and files that were checked cannot change in between. */
+    pthread_mutex_t accepting;
 
     /* Only the store's thread uses these. */
     bool reload_needed;
     int64_t retry_due; /* on the steady clock */
 };
 
-/* Refuses, or writes. `before` is what the transaction holds so far. */
+/* Writes rows, or returns a refusal and writes nothing. `before` is the repository as the
+ * transaction sees it. */
 typedef struct problem releases_writer(void *context, const struct repository *before,
                                        struct db *db, struct instant now);
 
-/* Runs `write` on the store's thread, and puts the new catalogue in place after the commit. */
+/* Runs `write` on the store's thread, and waits until the new repository has been published. */
 struct problem releases_change(struct releases *releases, releases_writer *write, void *context);
 
 /* Signs a new snapshot and timestamp for the root and the targets that the transaction holds. */
