@@ -1,5 +1,5 @@
-/* The Armorial's templates, objects and former names. What is found is copied into the arena, and
- * what is visited lasts for that visit. */
+/* Queries for the Armorial's templates, objects and former names. A row that is found is copied
+ * into the arena. A row that is visited is valid only during the visit. */
 #pragma once
 
 #include "base/types/name.h"
@@ -36,7 +36,8 @@ void db_templates_each(struct db *db, void (*visit)(void *context, const struct 
                        void *context);
 void db_templates_put(struct db *db, const struct template_row *row);
 void db_templates_delete(struct db *db, const char *key);
-/* The name of one template whose parent it is, or the id of one of its instances; else NULL. */
+/* These return the name of one child of the template, and the id of one of its instances, or NULL.
+ */
 const char *db_templates_child(struct db *db, struct arena *arena, const char *key);
 const char *db_templates_instance(struct db *db, struct arena *arena, const char *key);
 
@@ -56,6 +57,7 @@ const char *db_former_names_any(struct db *db, struct arena *arena, const char *
 /* Gives the name to a character, or with a NULL `id` forgets it. Returns whether a row changed. */
 bool db_former_names_set(struct db *db, const char *key, const char *id);
 
-/* Brackets one caller's changes inside a transaction, so that they can be taken back alone. */
+/* A savepoint around one caller's changes, so that they can be rolled back without the rest of the
+ * transaction. */
 void db_armorial_begin(struct db *db);
 void db_armorial_end(struct db *db, bool keep);

@@ -4,20 +4,21 @@
 #include <stdlib.h>
 
 enum {
-    /* Readers on network threads get a turn after this many. */
-    CHANGES_IN_ONE_HOLD = 256,
+    /* The write lock is released after this many, so that readers on network threads do not wait
+     * long. */
+    MAX_CHANGES_PER_LOCK = 256,
 };
 
-static const char *put_text(char **room, const char *text)
+static const char *put_text(char **next, const char *text)
 {
-    const char *copy = *room;
-    *room = stpcpy(*room, text) + 1;
+    const char *copy = *next;
+    *next = stpcpy(*next, text) + 1;
     return copy;
 }
 
-static struct span put_packed(char *room, struct span packed)
+static struct span put_packed(char *next, struct span packed)
 {
-    return (struct span){packed.length ? memcpy(room, packed.data, packed.length) : room,
+    return (struct span){packed.length ? memcpy(next, packed.data, packed.length) : next,
                          packed.length};
 }
 
@@ -27,12 +28,12 @@ static struct cached_object object_of(const struct armorial *armorial, const str
                         row->properties.length;
     struct cached_object object = {
         .storage = memory_resize(NULL, size, 1), .kind = row->kind, .hidden = row->hidden};
-    char *room = object.storage;
-    object.sort_key.name = put_text(&room, row->name.key);
-    object.sort_key.id = put_text(&room, row->id);
-    object.shown = put_text(&room, row->name.shown);
-    object.layer =
-        (struct layer){put_packed(room, row->properties), state_template(armorial, row->template)};
+    char *next = object.storage;
+    object.item.name = put_text(&next, row->name.key);
+    object.item.id = put_text(&next, row->id);
+    object.shown = put_text(&next, row->name.shown);
+    object.layer = (struct layer){put_packed(next, row->properties),
+                                  state_find_template(armorial, row->template)};
     if (object.layer.parent)
         object.layer.parent->instances++;
     return object;
@@ -61,20 +62,20 @@ static void set_indexed(struct armorial *armorial, struct arena *arena,
     rankings_move(armorial, object, on ? &none : &all, on ? &all : &none);
     (on ? rank_index_insert
         : rank_index_remove)(&armorial->kind_indexes[object->kind][object->hidden].by_name,
-                             state_name_entry(&object->sort_key));
+                             state_name_entry(&object->item));
 }
 
 static void put_object(struct armorial *armorial, struct arena *arena, const struct object_row *row)
 {
-    struct cached_object *object = state_object(armorial, row->id);
+    struct cached_object *object = state_find_object(armorial, row->id);
     if (!object) {
         set_indexed(armorial, arena, state_add_object(armorial, row), true);
         return;
     }
     const struct cached_object next = object_of(armorial, row);
-    const bool stays =
-        next.hidden == object->hidden && strcmp(next.sort_key.name, object->sort_key.name) == 0;
-    if (stays) {
+    const bool keeps_place =
+        next.hidden == object->hidden && strcmp(next.item.name, object->item.name) == 0;
+    if (keeps_place) {
         const struct properties before = layer_resolve(arena, &object->layer);
         const struct properties after = layer_resolve(arena, &next.layer);
         rankings_move(armorial, object, &before, &after);
@@ -83,13 +84,13 @@ static void put_object(struct armorial *armorial, struct arena *arena, const str
     }
     release(object);
     *object = next;
-    if (!stays)
+    if (!keeps_place)
         set_indexed(armorial, arena, object, true);
 }
 
 static void remove_object(struct armorial *armorial, struct arena *arena, const char *id)
 {
-    struct cached_object *object = state_object(armorial, id);
+    struct cached_object *object = state_find_object(armorial, id);
     set_indexed(armorial, arena, object, false);
     table_set_pointer(&armorial->objects, state_hash(armorial, id), NULL);
     release(object);
@@ -101,19 +102,19 @@ struct cached_template *state_add_template(struct armorial *armorial,
 {
     struct cached_template *template =
         memory_alloc(1, sizeof *template + strlen(row->name.key) + strlen(row->name.shown) + 2);
-    char *room = template->names;
-    template->sort_key = (struct rank_key){put_text(&room, row->name.key), ""};
-    template->shown = put_text(&room, row->name.shown);
+    char *next = template->names;
+    template->item = (struct rank_item){put_text(&next, row->name.key), ""};
+    template->shown = put_text(&next, row->name.shown);
     template->storage = memory_alloc(row->properties.length + 1, 1);
     template->layer.packed = put_packed(template->storage, row->properties);
-    rank_index_insert(&armorial->templates, state_name_entry(&template->sort_key));
+    rank_index_insert(&armorial->templates, state_name_entry(&template->item));
     return template;
 }
 
 static void put_template(struct armorial *armorial, const struct template_row *row)
 {
-    struct cached_template *parent = state_template(armorial, row->parent);
-    struct cached_template *template = state_template(armorial, row->name.key);
+    struct cached_template *parent = state_find_template(armorial, row->parent);
+    struct cached_template *template = state_find_template(armorial, row->name.key);
     if (!template) {
         state_add_template(armorial, row)->layer.parent = parent;
         return;
@@ -129,13 +130,13 @@ static void put_template(struct armorial *armorial, const struct template_row *r
 
 static void remove_template(struct armorial *armorial, const char *key)
 {
-    struct cached_template *template = state_template(armorial, key);
-    rank_index_remove(&armorial->templates, state_name_entry(&template->sort_key));
+    struct cached_template *template = state_find_template(armorial, key);
+    rank_index_remove(&armorial->templates, state_name_entry(&template->item));
     free(template->storage);
     free(template);
 }
 
-static void publish(struct armorial *armorial, const struct row_change *change)
+static void apply_row_change(struct armorial *armorial, const struct row_change *change)
 {
     struct arena arena = {0};
     const struct object_row *object = &change->object;
@@ -164,9 +165,9 @@ void armorial_apply(void *context, const struct change *change)
     struct armorial *armorial = context;
     for (struct unpacker from = change_unpacker(change); from.left;) {
         pthread_rwlock_wrlock(&armorial->lock);
-        for (size_t i = 0; i < CHANGES_IN_ONE_HOLD && from.left; i++) {
+        for (size_t i = 0; i < MAX_CHANGES_PER_LOCK && from.left; i++) {
             const struct row_change row_change = row_change_unpack(&from);
-            publish(armorial, &row_change);
+            apply_row_change(armorial, &row_change);
         }
         pthread_rwlock_unlock(&armorial->lock);
     }

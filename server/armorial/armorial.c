@@ -1,4 +1,4 @@
-/* Opening and closing. */
+/* Loads the Armorial into memory, and frees it. */
 #include "server/armorial/state.h"
 
 #include <stdlib.h>
@@ -12,36 +12,37 @@ const struct kind_words *armorial_words(enum object_kind kind)
     return &words[kind];
 }
 
-struct loading {
+struct armorial_loader {
     struct armorial *armorial;
     struct db *db;
-    struct buffer names[OBJECT_KINDS][2]; /* rungs */
+    struct buffer names[OBJECT_KINDS][2]; /* arrays of struct rank_entry */
 };
 
 static void load_template(void *context, const struct template_row *row)
 {
-    struct loading *loading = context;
+    struct armorial_loader *loader = context;
     if (!properties_are_intact(row->properties))
-        db_fail_damaged(loading->db, "template");
-    state_add_template(loading->armorial, row);
+        db_fail_damaged(loader->db, "template");
+    state_add_template(loader->armorial, row);
 }
 
 static void link_template(void *context, const struct template_row *row)
 {
     const struct armorial *armorial = context;
-    state_template(armorial, row->name.key)->layer.parent = state_template(armorial, row->parent);
+    state_find_template(armorial, row->name.key)->layer.parent =
+        state_find_template(armorial, row->parent);
 }
 
 static void load_object(void *context, const struct object_row *row)
 {
-    struct loading *loading = context;
+    struct armorial_loader *loader = context;
     if (row->kind >= OBJECT_KINDS || !properties_are_intact(row->properties)) {
-        db_fail_damaged(loading->db, "object");
+        db_fail_damaged(loader->db, "object");
         return;
     }
     const struct rank_entry entry =
-        state_name_entry(&state_add_object(loading->armorial, row)->sort_key);
-    buffer_add(&loading->names[row->kind][row->hidden], &entry, sizeof entry);
+        state_name_entry(&state_add_object(loader->armorial, row)->item);
+    buffer_add(&loader->names[row->kind][row->hidden], &entry, sizeof entry);
 }
 
 static void load_former_name(void *context, const char *key, const char *id)
@@ -63,15 +64,15 @@ static void fill_index(struct armorial *armorial, struct kind_index *index, stru
 static struct problem load(void *context, struct transaction *transaction)
 {
     struct armorial *armorial = context;
-    struct loading loading = {armorial, transaction->db};
-    db_templates_each(loading.db, load_template, &loading);
-    db_templates_each(loading.db, link_template, armorial);
-    db_objects_each(loading.db, load_object, &loading);
-    db_former_names_each(loading.db, load_former_name, armorial);
+    struct armorial_loader loader = {armorial, transaction->db};
+    db_templates_each(loader.db, load_template, &loader);
+    db_templates_each(loader.db, link_template, armorial);
+    db_objects_each(loader.db, load_object, &loader);
+    db_former_names_each(loader.db, load_former_name, armorial);
     for (size_t kind = 0; kind < OBJECT_KINDS; kind++)
         for (size_t hidden = 0; hidden < 2; hidden++)
             fill_index(armorial, &armorial->kind_indexes[kind][hidden],
-                       &loading.names[kind][hidden]);
+                       &loader.names[kind][hidden]);
     return NO_PROBLEM;
 }
 
@@ -80,10 +81,10 @@ static struct problem read_private_names(struct armorial *armorial)
     const struct settings *settings = services_settings(armorial->services);
     for (size_t i = 0; i < settings->armorial.private.count; i++) {
         struct property property = {.value = {VALUE_BOOLEAN, .truth = true}};
-        const char *fault = property_name_parse(
+        const char *error = property_name_parse(
             &armorial->arena, span_of(settings->armorial.private.items[i]), &property.name);
-        if (fault)
-            return problem_of(PROBLEM_INVALID_FIELD, "armorial.private has a name that %s", fault);
+        if (error)
+            return problem_of(PROBLEM_INVALID_FIELD, "armorial.private has a name that %s", error);
         properties_set(&armorial->arena, &armorial->private, property);
     }
     return NO_PROBLEM;

@@ -1,6 +1,13 @@
-/* The Armorial: a game's characters, households, items, creatures and places, as instances of
- * templates. Reads come from memory, on any thread, and copy what they give into the caller's
- * arena. Writes are in edit.h. */
+/* The Armorial: a game's characters, households, items, creatures and places. Each is an object,
+ * which has its own properties and inherits others from a template.
+ *
+ * The database holds the rows, and memory holds a copy of all of them, with indexes for searching
+ * and ranking (state.h). Writes (edit.h) are jobs of the store, whose thread applies them to the
+ * copy after the commit. So a reader sees only what is durable.
+ *
+ * Any thread may call the functions that read. They take the Armorial's read lock, under which
+ * nothing else is locked, and copy their results into the caller's arena. Those without an
+ * `audience` give only what the public may see. */
 #pragma once
 
 #include "db/armorial.h"
@@ -39,26 +46,29 @@ struct kind_words {
     const char *plural;
 };
 
+/* Returns the English words for a kind, as paths and messages use them. */
 const struct kind_words *armorial_words(enum object_kind kind);
 
+/* Loads every row into memory. Call it before the store starts. */
 struct problem armorial_open(const struct services *services, struct rules *rules,
                              struct armorial **armorial);
-/* Once the store has stopped. */
+/* Call it after the store has stopped. */
 void armorial_close(struct armorial *armorial);
 
-/* The object of any kind with that id, or NULL. */
+/* Returns the object of any kind that has the id, or NULL. */
 const struct object *armorial_get(struct armorial *armorial, struct arena *arena,
                                   enum audience audience, const char *id);
 
-/* For the public: the object of that name, else the character that last had it, else NULL. */
+/* Returns the object that has the name, or else the character that last had it, or NULL. */
 const struct object *armorial_find(struct armorial *armorial, struct arena *arena,
                                    enum object_kind kind, const struct name *name);
 
-/* For the public: what to show as a character's household, or NULL. `id` gets the household's own,
- * or NULL where it is only a name. */
+/* Returns the name to show as an object's household, or NULL. Sets `id` to the household's id, or
+ * to NULL if no household has that name. */
 const char *armorial_household(struct armorial *armorial, struct arena *arena,
                                const struct object *character, const char **id);
 
+/* Returns the template that has the name, or NULL. */
 const struct object_template *armorial_get_template(struct armorial *armorial, struct arena *arena,
                                                     enum audience audience,
                                                     const struct name *name);
@@ -68,7 +78,7 @@ struct template_page {
     size_t total;
 };
 
-/* In the order of their names. */
+/* Returns a page of the templates, ordered by name. */
 struct template_page armorial_list_templates(struct armorial *armorial, struct arena *arena,
                                              enum audience audience, size_t skip, size_t limit);
 
@@ -97,7 +107,7 @@ struct problem armorial_search(struct armorial *armorial, struct arena *arena,
 struct object_page armorial_members(struct armorial *armorial, struct arena *arena,
                                     const struct object *household, size_t skip, size_t limit);
 
-/* For the public. */
+/* Returns how many objects of the kind there are. */
 size_t armorial_count(struct armorial *armorial, enum object_kind kind);
 
 /* For the public: each property that the kind can be sorted by, with how many have it. */

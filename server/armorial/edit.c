@@ -3,30 +3,30 @@
 #include "server/armorial/row_change.h"
 #include "server/armorial/state.h"
 
-/* An object as the batch has it so far. Many edits to one object become one change. */
-struct draft {
+/* An object with the edits so far. Many edits to one object become one row change. */
+struct pending_object {
     struct object_row row; /* its packed properties are out of date while it is unsaved */
     struct properties properties;
     bool exists;
     bool unsaved;
 };
 
-struct batch {
+struct edit_batch {
     struct job job;
     struct armorial *armorial;
     struct arena *arena;
     struct edits *edits;
     struct db *db;
-    struct table drafts;   /* by the hash of the id */
-    struct buffer *change; /* the data of its CHANGE_ARMORIAL */
+    struct table pending_objects; /* by the hash of the id */
+    struct buffer *change;        /* the data of its CHANGE_ARMORIAL */
 };
 
 const char *armorial_parse_id(struct arena *arena, struct span text, const char **id)
 {
     struct name name = {0};
-    const char *fault = name_parse(arena, text, &name);
+    const char *error = name_parse(arena, text, &name);
     *id = name.shown;
-    return fault;
+    return error;
 }
 
 struct problem armorial_not_found(enum object_kind kind, const char *id, const struct name *name)
@@ -42,7 +42,7 @@ static bool gives(const struct edit *edit, unsigned part)
     return edit->verb == EDIT_PUT || edit->gives & part;
 }
 
-static void note(struct batch *batch, struct row_change change)
+static void record_change(struct edit_batch *batch, struct row_change change)
 {
     row_change_pack(batch->change, &change);
 }
@@ -61,7 +61,7 @@ static struct problem change_properties(struct arena *arena, const struct edit *
     return NO_PROBLEM;
 }
 
-static struct problem test_template(struct batch *batch, const struct edit *edit)
+static struct problem test_template(struct edit_batch *batch, const struct edit *edit)
 {
     const char *field = edit->id ? "template" : "parent";
     struct template_row row;
@@ -77,7 +77,7 @@ static struct problem test_template(struct batch *batch, const struct edit *edit
     return NO_PROBLEM;
 }
 
-static struct problem delete_template(struct batch *batch, const struct template_row *row)
+static struct problem delete_template(struct edit_batch *batch, const struct template_row *row)
 {
     const char *child = db_templates_child(batch->db, batch->arena, row->name.key);
     const char *user =
@@ -86,11 +86,11 @@ static struct problem delete_template(struct batch *batch, const struct template
         return problem_of(PROBLEM_RULE_FAILED, "the template \"%s\" is in use, by the %s \"%s\"",
                           row->name.shown, child ? "template" : "object with the id", user);
     db_templates_delete(batch->db, row->name.key);
-    note(batch, (struct row_change){ROW_DELETE_TEMPLATE, .template = *row});
+    record_change(batch, (struct row_change){ROW_DELETE_TEMPLATE, .template = *row});
     return NO_PROBLEM;
 }
 
-static struct problem edit_template(struct batch *batch, const struct edit *edit)
+static struct problem edit_template(struct edit_batch *batch, const struct edit *edit)
 {
     struct template_row row = {.name = edit->name};
     if (!db_templates_find(batch->db, batch->arena, edit->name.key, &row) &&
@@ -107,56 +107,58 @@ static struct problem edit_template(struct batch *batch, const struct edit *edit
     TRY(change_properties(batch->arena, edit, &properties));
     row.properties = properties_pack(batch->arena, &properties);
     db_templates_put(batch->db, &row);
-    note(batch, (struct row_change){ROW_PUT_TEMPLATE, .template = row});
+    record_change(batch, (struct row_change){ROW_PUT_TEMPLATE, .template = row});
     return NO_PROBLEM;
 }
 
-static struct draft *draft_of(struct batch *batch, const struct edit *edit)
+static struct pending_object *pending_object_of(struct edit_batch *batch, const struct edit *edit)
 {
     const uint64_t hash = state_hash(batch->armorial, edit->id);
-    struct draft *draft = table_pointer(&batch->drafts, hash);
-    if (draft)
-        return draft;
-    draft = arena_alloc(batch->arena, 1, sizeof *draft);
-    draft->exists = db_objects_find(batch->db, batch->arena, edit->id, &draft->row);
-    properties_inherit(batch->arena, &draft->properties, draft->row.properties);
-    table_set_pointer(&batch->drafts, hash, draft);
-    return draft;
+    struct pending_object *pending = table_pointer(&batch->pending_objects, hash);
+    if (pending)
+        return pending;
+    pending = arena_alloc(batch->arena, 1, sizeof *pending);
+    pending->exists = db_objects_find(batch->db, batch->arena, edit->id, &pending->row);
+    properties_inherit(batch->arena, &pending->properties, pending->row.properties);
+    table_set_pointer(&batch->pending_objects, hash, pending);
+    return pending;
 }
 
-static void save(struct batch *batch, struct draft *draft)
+static void save(struct edit_batch *batch, struct pending_object *pending)
 {
-    draft->row.properties = properties_pack(batch->arena, &draft->properties);
-    db_objects_put(batch->db, &draft->row);
-    note(batch, (struct row_change){ROW_PUT_OBJECT, draft->row});
-    draft->unsaved = false;
+    pending->row.properties = properties_pack(batch->arena, &pending->properties);
+    db_objects_put(batch->db, &pending->row);
+    record_change(batch, (struct row_change){ROW_PUT_OBJECT, pending->row});
+    pending->unsaved = false;
 }
 
-static void set_former_name(struct batch *batch, const char *key, const char *id)
+static void set_former_name(struct edit_batch *batch, const char *key, const char *id)
 {
     if (db_former_names_set(batch->db, key, id))
-        note(batch, (struct row_change){ROW_SET_FORMER_NAME, {.id = id, .name.key = key}});
+        record_change(batch, (struct row_change){ROW_SET_FORMER_NAME, {.id = id, .name.key = key}});
 }
 
-static void delete_object(struct batch *batch, struct draft *draft)
+static void delete_object(struct edit_batch *batch, struct pending_object *pending)
 {
-    for (const char *key; (key = db_former_names_any(batch->db, batch->arena, draft->row.id));)
+    for (const char *key; (key = db_former_names_any(batch->db, batch->arena, pending->row.id));)
         set_former_name(batch, key, NULL);
-    db_objects_delete(batch->db, &draft->row);
-    note(batch, (struct row_change){ROW_DELETE_OBJECT, draft->row});
-    *draft = (struct draft){0};
+    db_objects_delete(batch->db, &pending->row);
+    record_change(batch, (struct row_change){ROW_DELETE_OBJECT, pending->row});
+    *pending = (struct pending_object){0};
 }
 
-/* Saves at once, because the database is what knows which names are taken. */
-static struct problem take_name(struct batch *batch, struct draft *draft, const char *former)
+/* Saves the object at once, because later edits of the batch ask the database which names are
+ * taken. */
+static struct problem claim_name(struct edit_batch *batch, struct pending_object *pending,
+                                 const char *former)
 {
-    const struct object_row *row = &draft->row;
+    const struct object_row *row = &pending->row;
     if (batch->edits->caller)
         TRY(rules_allow_name(batch->armorial->rules, batch->edits->caller, "name", &row->name));
     if (db_objects_name_taken(batch->db, row))
         return problem_in("name", PROBLEM_NAME_TAKEN, "another %s has the name \"%s\"",
                           armorial_words(row->kind)->singular, row->name.shown);
-    save(batch, draft);
+    save(batch, pending);
     if (row->kind == KIND_CHARACTER) {
         set_former_name(batch, row->name.key, NULL);
         if (former)
@@ -165,23 +167,23 @@ static struct problem take_name(struct batch *batch, struct draft *draft, const 
     return NO_PROBLEM;
 }
 
-static struct problem edit_object(struct batch *batch, const struct edit *edit)
+static struct problem edit_object(struct edit_batch *batch, const struct edit *edit)
 {
-    struct draft *draft = draft_of(batch, edit);
-    struct object_row *row = &draft->row;
-    const bool found = draft->exists && (edit->kind == OBJECT_KINDS || edit->kind == row->kind);
+    struct pending_object *pending = pending_object_of(batch, edit);
+    struct object_row *row = &pending->row;
+    const bool found = pending->exists && (edit->kind == OBJECT_KINDS || edit->kind == row->kind);
     if (!found && (edit->verb == EDIT_PATCH || edit->verb == EDIT_DELETE))
         return armorial_not_found(edit->kind, edit->id, NULL);
-    if (!found && draft->exists)
+    if (!found && pending->exists)
         return problem_in("id", PROBLEM_ALREADY_EXISTS, "one of the %s already has the id \"%s\"",
                           armorial_words(row->kind)->plural, edit->id);
     if (edit->verb == EDIT_DELETE) {
-        delete_object(batch, draft);
+        delete_object(batch, pending);
         return NO_PROBLEM;
     }
 
     TRY(test_template(batch, edit));
-    TRY(change_properties(batch->arena, edit, &draft->properties));
+    TRY(change_properties(batch->arena, edit, &pending->properties));
     const char *former = row->name.key;
     if (!found)
         *row = (struct object_row){edit->kind, edit->id};
@@ -191,18 +193,18 @@ static struct problem edit_object(struct batch *batch, const struct edit *edit)
         row->hidden = edit->hidden;
     if (gives(edit, GIVES_TEMPLATE))
         row->template = edit->template.key;
-    draft->exists = draft->unsaved = true;
+    pending->exists = pending->unsaved = true;
     if (edit->name.key && (!former || strcmp(former, edit->name.key) != 0))
-        return take_name(batch, draft, former);
-    /* The database is also what knows which templates are in use. */
+        return claim_name(batch, pending, former);
+    /* Later edits of the batch ask the database which templates are in use. */
     if (gives(edit, GIVES_TEMPLATE))
-        save(batch, draft);
+        save(batch, pending);
     return NO_PROBLEM;
 }
 
 static struct problem write_edits(void *context, struct transaction *transaction)
 {
-    struct batch *batch = context;
+    struct edit_batch *batch = context;
     struct db *db = transaction->db;
     struct problem problem = NO_PROBLEM;
     batch->db = db;
@@ -213,10 +215,10 @@ static struct problem write_edits(void *context, struct transaction *transaction
         problem = edit->id ? edit_object(batch, edit) : edit_template(batch, edit);
         batch->edits->refused = i;
     }
-    TABLE_EACH (slot, &batch->drafts)
-        if (!problem.code && ((struct draft *)slot->pointer)->unsaved)
+    TABLE_EACH (slot, &batch->pending_objects)
+        if (!problem.code && ((struct pending_object *)slot->pointer)->unsaved)
             save(batch, slot->pointer);
-    table_free(&batch->drafts);
+    table_free(&batch->pending_objects);
     db_armorial_end(db, !problem.code);
     return problem;
 }
@@ -224,14 +226,14 @@ static struct problem write_edits(void *context, struct transaction *transaction
 void armorial_edit(struct armorial *armorial, struct arena *arena, struct edits *edits,
                    struct completion *completion)
 {
-    struct batch *batch = arena_alloc(arena, 1, sizeof *batch);
-    *batch = (struct batch){{write_edits, batch, completion}, armorial, arena, edits};
+    struct edit_batch *batch = arena_alloc(arena, 1, sizeof *batch);
+    *batch = (struct edit_batch){{write_edits, batch, completion}, armorial, arena, edits};
     store_submit(armorial->services->store, &batch->job);
 }
 
 struct problem armorial_edit_now(struct armorial *armorial, struct arena *arena,
                                  struct edits *edits)
 {
-    struct batch batch = {.armorial = armorial, .arena = arena, .edits = edits};
+    struct edit_batch batch = {.armorial = armorial, .arena = arena, .edits = edits};
     return store_run(armorial->services->store, write_edits, &batch);
 }

@@ -13,7 +13,8 @@ enum edit_verb {
     EDIT_DELETE,
 };
 
-/* What an edit gives, beside a name and single properties. A put gives all three. */
+/* Flags for the parts that an edit sets, besides its name and single properties. A put sets all
+ * three. */
 enum {
     GIVES_TEMPLATE = 1 << 0,
     GIVES_HIDDEN = 1 << 1,
@@ -38,18 +39,18 @@ struct edits {
     size_t refused;              /* set with a refusal: the edit at fault */
 };
 
-/* Any thread. The edits and the arena are lent until the completion is finished, by which time the
- * change is durable and visible. */
+/* Queues the edits as one job. The edits and the arena must last until the completion is finished,
+ * when the change is durable and visible. Any thread. */
 void armorial_edit(struct armorial *armorial, struct arena *arena, struct edits *edits,
                    struct completion *completion);
 
-/* The same, and waits: not for a network thread. */
+/* Works like armorial_edit(), and waits for the outcome. Not for a network thread. */
 struct problem armorial_edit_now(struct armorial *armorial, struct arena *arena,
                                  struct edits *edits);
 
 /* An id is 1 to 100 characters, none a control character, and is compared as it is written.
- * Returns NULL, or a fault as name_parse() does. */
+ * Returns NULL, or an error as name_parse() does. */
 const char *armorial_parse_id(struct arena *arena, struct span text, const char **id);
 
-/* What a caller is told about an object, or with no `id` a template, that is not there. */
+/* Returns the error for a missing object, or for a missing template if `id` is NULL. */
 struct problem armorial_not_found(enum object_kind kind, const char *id, const struct name *name);

@@ -7,17 +7,17 @@
 #include <utf8proc.h>
 
 enum {
-    LONGEST_CHARACTER = 4,
+    MAX_UTF8_BYTES = 4,
 };
 
 const char *property_name_parse(struct arena *arena, struct span text, const char **name)
 {
     struct name parsed;
-    const char *fault = name_parse(arena, text, &parsed);
-    if (fault)
-        return fault;
+    const char *error = name_parse(arena, text, &parsed);
+    if (error)
+        return error;
     struct span rest = span_of(parsed.shown);
-    char *lower = arena_alloc(arena, rest.length + 1, LONGEST_CHARACTER);
+    char *lower = arena_alloc(arena, rest.length + 1, MAX_UTF8_BYTES);
     *name = lower;
     while (rest.length) {
         uint32_t character;
@@ -31,11 +31,11 @@ const char *property_name_parse(struct arena *arena, struct span text, const cha
 
 bool property_to_name(struct arena *arena, struct value value, struct name *name)
 {
-    char room[VALUE_NUMBER_SIZE];
-    return !name_parse(arena, span_of(value_format(value, room)), name);
+    char digits[VALUE_NUMBER_SIZE];
+    return !name_parse(arena, span_of(value_format(value, digits)), name);
 }
 
-/* Whether it is there. `place` is where it is, or would go. */
+/* Returns whether the list has the property. Sets `place` to where it is, or would be inserted. */
 static bool find(const struct properties *properties, const char *name, size_t *place)
 {
     *place = 0;

@@ -1,4 +1,5 @@
-/* Properties: as a list, and packed as they are stored and kept in memory. */
+/* Properties, as a sorted list and in the packed form that the database and the in-memory copy
+ * hold. The functions keep no state. */
 #pragma once
 
 #include "base/types/name.h"
@@ -21,21 +22,24 @@ struct properties {
     size_t count;
 };
 
-/* Gives the name trimmed and in lower case. Returns NULL, or a fault as name_parse() does. */
+/* Sets `name` to the text, trimmed and in lower case. Returns NULL, or an error as name_parse()
+ * does. */
 const char *property_name_parse(struct arena *arena, struct span text, const char **name);
 
-/* A value that stands for a name or an id. False for one that cannot. */
+/* Reads a value as a name or an id. Returns false if it cannot be one. */
 bool property_to_name(struct arena *arena, struct value value, struct name *name);
 
-/* VALUE_NONE where it is not set. */
+/* Returns VALUE_NONE if the property is not set. */
 struct value properties_get(const struct properties *properties, const char *name);
 
-/* The list must have grown from this function alone. Nothing is copied. */
+/* Sets or removes a property, without copying its texts. The list must have been built by this
+ * function or by properties_inherit(). */
 void properties_set(struct arena *arena, struct properties *properties, struct property property);
 
-/* Adds those of a packed record that the list lacks. Its texts stay in the record. */
+/* Adds the packed properties that the list lacks. Their texts point into `packed`. */
 void properties_inherit(struct arena *arena, struct properties *properties, struct span packed);
 
 struct span properties_pack(struct arena *arena, const struct properties *properties);
+/* Returns whether stored bytes can be unpacked. */
 bool properties_are_intact(struct span packed);
 struct value properties_get_packed(struct span packed, const char *name);

@@ -1,9 +1,10 @@
-/* A sorted array of sorted leaves, with a Fenwick tree over the leaves' counts. Finding a rung or a
- * place is O(log n). The upper array moves, and is summed again, only when a leaf comes or goes. */
+/* A sorted array of sorted leaves, with a Fenwick tree over the leaves' counts. The array is moved
+ * and its sums are rebuilt only when a leaf is added or removed. */
 #include "server/armorial/rank_index.h"
 
 #include "base/memory.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -16,10 +17,10 @@ struct rank_index_branch {
     struct rank_entry min; /* a copy of the leaf's first, which saves a cache miss in each step */
     struct rank_entry *leaf;
     size_t count; /* never 0 */
-    size_t sum;   /* of the counts of the last span_at() branches up to this one */
+    size_t sum;   /* of the counts of the last fenwick_width() branches up to this one */
 };
 
-struct cursor {
+struct leaf_position {
     size_t branch;
     size_t index;
 };
@@ -28,27 +29,27 @@ int rank_index_order(const void *a, const void *b)
 {
     const struct rank_entry *first = a;
     const struct rank_entry *second = b;
-    if (first->key != second->key || first->sort_key == second->sort_key)
+    if (first->key != second->key || first->item == second->item)
         return ORDER(first->key, second->key);
-    if (!first->sort_key || !second->sort_key)
-        return first->sort_key ? 1 : -1;
-    const int by_name = strcmp(first->sort_key->name, second->sort_key->name);
-    return by_name ? by_name : strcmp(first->sort_key->id, second->sort_key->id);
+    if (!first->item || !second->item)
+        return first->item ? 1 : -1;
+    const int by_name = strcmp(first->item->name, second->item->name);
+    return by_name ? by_name : strcmp(first->item->id, second->item->id);
 }
 
-static size_t span_at(size_t branch)
+static size_t fenwick_width(size_t branch)
 {
     return (branch + 1) & ~branch;
 }
 
-static void sum_up(struct rank_index *rank_index)
+static void rebuild_sums(struct rank_index *rank_index)
 {
     struct rank_index_branch *branches = rank_index->branches;
     for (size_t i = 0; i < rank_index->branch_count; i++)
         branches[i].sum = branches[i].count;
     for (size_t i = 0; i < rank_index->branch_count; i++)
-        if (i + span_at(i) < rank_index->branch_count)
-            branches[i + span_at(i)].sum += branches[i].sum;
+        if (i + fenwick_width(i) < rank_index->branch_count)
+            branches[i + fenwick_width(i)].sum += branches[i].sum;
 }
 
 static void count_change(struct rank_index *rank_index, size_t branch, ptrdiff_t change)
@@ -56,14 +57,15 @@ static void count_change(struct rank_index *rank_index, size_t branch, ptrdiff_t
     rank_index->count += (size_t)change;
     rank_index->branches[branch].count += (size_t)change;
     rank_index->branches[branch].min = rank_index->branches[branch].leaf[0];
-    for (size_t i = branch; i < rank_index->branch_count; i += span_at(i))
+    for (size_t i = branch; i < rank_index->branch_count; i += fenwick_width(i))
         rank_index->branches[i].sum += (size_t)change;
 }
 
-/* Where the rung is, or where it would go. */
-static struct cursor find(const struct rank_index *rank_index, const struct rank_entry *wanted)
+/* Returns where the entry is, or where it would be inserted. */
+static struct leaf_position find(const struct rank_index *rank_index,
+                                 const struct rank_entry *wanted)
 {
-    struct cursor at = {0, 0};
+    struct leaf_position at = {0, 0};
     for (size_t left = rank_index->branch_count; left > 1; left -= left / 2)
         if (rank_index_order(wanted, &rank_index->branches[at.branch + left / 2].min) >= 0)
             at.branch += left / 2;
@@ -90,7 +92,7 @@ static void add_branch(struct rank_index *rank_index, size_t at, const struct ra
     *branch = (struct rank_index_branch){leaf[0], leaf, count, count};
 }
 
-/* Moves what the branch still holds to the end of the one before it. */
+/* Removes a branch, after moving any entries that it has to the end of the previous one. */
 static void drop_branch(struct rank_index *rank_index, size_t at)
 {
     struct rank_index_branch *branch = &rank_index->branches[at];
@@ -101,7 +103,7 @@ static void drop_branch(struct rank_index *rank_index, size_t at)
     }
     free(branch->leaf);
     memmove(branch, branch + 1, (--rank_index->branch_count - at) * sizeof *branch);
-    sum_up(rank_index);
+    rebuild_sums(rank_index);
 }
 
 void rank_index_insert(struct rank_index *rank_index, struct rank_entry entry)
@@ -110,7 +112,7 @@ void rank_index_insert(struct rank_index *rank_index, struct rank_entry entry)
         rank_index_fill(rank_index, &entry, 1);
         return;
     }
-    const struct cursor at = find(rank_index, &entry);
+    const struct leaf_position at = find(rank_index, &entry);
     struct rank_index_branch *branch = &rank_index->branches[at.branch];
     memmove(&branch->leaf[at.index + 1], &branch->leaf[at.index],
             (branch->count - at.index) * sizeof entry);
@@ -119,14 +121,15 @@ void rank_index_insert(struct rank_index *rank_index, struct rank_entry entry)
     if (branch->count == LEAF_SIZE) {
         branch->count = LEAF_SIZE / 2;
         add_branch(rank_index, at.branch + 1, branch->leaf + LEAF_SIZE / 2, LEAF_SIZE / 2);
-        sum_up(rank_index);
+        rebuild_sums(rank_index);
     }
 }
 
 void rank_index_remove(struct rank_index *rank_index, struct rank_entry entry)
 {
-    const struct cursor at = find(rank_index, &entry);
+    const struct leaf_position at = find(rank_index, &entry);
     struct rank_index_branch *branch = &rank_index->branches[at.branch];
+    assert(at.index < branch->count && branch->leaf[at.index].item == entry.item);
     memmove(&branch->leaf[at.index], &branch->leaf[at.index + 1],
             (branch->count - 1 - at.index) * sizeof entry);
     count_change(rank_index, at.branch, -1);
@@ -140,9 +143,9 @@ size_t rank_index_place(const struct rank_index *rank_index, struct rank_entry e
 {
     if (!rank_index->count)
         return 0;
-    const struct cursor at = find(rank_index, &entry);
+    const struct leaf_position at = find(rank_index, &entry);
     size_t place = at.index;
-    for (size_t before = at.branch; before; before -= span_at(before - 1))
+    for (size_t before = at.branch; before; before -= fenwick_width(before - 1))
         place += rank_index->branches[before - 1].sum;
     return place;
 }
@@ -150,7 +153,7 @@ size_t rank_index_place(const struct rank_index *rank_index, struct rank_entry e
 size_t rank_index_read(const struct rank_index *rank_index, size_t place, size_t max,
                        struct rank_entry *entries)
 {
-    struct cursor at = {0, place};
+    struct leaf_position at = {0, place};
     size_t step = 1;
     while (step * 2 <= rank_index->branch_count)
         step *= 2;
@@ -171,7 +174,7 @@ size_t rank_index_read(const struct rank_index *rank_index, size_t place, size_t
     return count;
 }
 
-/* A radix sort, which keeps the order of equal keys and never looks at a climber. */
+/* A stable radix sort, which never reads an item. */
 static void sort_by_key(struct rank_entry *entries, size_t count)
 {
     uint64_t differing = 0;
@@ -195,12 +198,13 @@ static void sort_by_key(struct rank_entry *entries, size_t count)
 
 void rank_index_fill(struct rank_index *rank_index, struct rank_entry *entries, size_t count)
 {
+    assert(!rank_index->count);
     if (count > 1)
         sort_by_key(entries, count);
     for (size_t at = 0; at < count; at += LEAF_FILL)
         add_branch(rank_index, rank_index->branch_count, entries + at, MIN(LEAF_FILL, count - at));
     rank_index->count = count;
-    sum_up(rank_index);
+    rebuild_sums(rank_index);
 }
 
 void rank_index_free(struct rank_index *rank_index)

@@ -36,8 +36,8 @@ bool rankings_key(const struct armorial *armorial, struct property property, uin
     return true;
 }
 
-static struct property_ranking *hold(const struct armorial *armorial, struct kind_index *index,
-                                     const char *property)
+static struct property_ranking *find_or_add(const struct armorial *armorial,
+                                            struct kind_index *index, const char *property)
 {
     struct property_ranking *ranking = rankings_find(armorial, index, property);
     if (!ranking) {
@@ -58,9 +58,10 @@ static void drop_if_empty(const struct armorial *armorial, struct kind_index *in
     free(ranking);
 }
 
-/* Whether the property has a place that it does not have among `others`. */
-static bool differs(const struct armorial *armorial, struct property property,
-                    const struct properties *others, uint64_t *key)
+/* Returns whether the property can be ranked and has another value in `others`. If so, it sets
+ * `key`. */
+static bool has_new_key(const struct armorial *armorial, struct property property,
+                        const struct properties *others, uint64_t *key)
 {
     return !value_equal(property.value, properties_get(others, property.name)) &&
            rankings_key(armorial, property, key);
@@ -70,42 +71,44 @@ void rankings_move(struct armorial *armorial, struct cached_object *object,
                    const struct properties *before, const struct properties *after)
 {
     struct kind_index *index = &armorial->kind_indexes[object->kind][object->hidden];
-    struct rank_entry entry = {0, &object->sort_key};
+    struct rank_entry entry = {0, &object->item};
     for (size_t i = 0; i < before->count; i++)
-        if (differs(armorial, before->items[i], after, &entry.key)) {
+        if (has_new_key(armorial, before->items[i], after, &entry.key)) {
             struct property_ranking *ranking =
                 rankings_find(armorial, index, before->items[i].name);
             rank_index_remove(&ranking->rank_index, entry);
             drop_if_empty(armorial, index, ranking);
         }
     for (size_t i = 0; i < after->count; i++)
-        if (differs(armorial, after->items[i], before, &entry.key))
-            rank_index_insert(&hold(armorial, index, after->items[i].name)->rank_index, entry);
+        if (has_new_key(armorial, after->items[i], before, &entry.key))
+            rank_index_insert(&find_or_add(armorial, index, after->items[i].name)->rank_index,
+                              entry);
 }
 
-/* A ranking in the making. */
-struct draft {
+/* A ranking that is built without the lock, and then swapped in. */
+struct staged_ranking {
     struct kind_index *index;
     const char *property;
     struct buffer entries;
     struct rank_index rank_index;
 };
 
-static void finish_draft(struct draft *draft)
+static void finish_staged(struct staged_ranking *staged)
 {
-    rank_index_fill(&draft->rank_index, (struct rank_entry *)(void *)draft->entries.data,
-                    draft->entries.length / sizeof(struct rank_entry));
-    buffer_free(&draft->entries);
+    rank_index_fill(&staged->rank_index, (struct rank_entry *)(void *)staged->entries.data,
+                    staged->entries.length / sizeof(struct rank_entry));
+    buffer_free(&staged->entries);
 }
 
-/* Leaves the draft with the ladder that it replaces. */
-static void install_draft(struct armorial *armorial, struct draft *draft)
+/* Swaps the staged index with the live one, so that the caller can free the old one without the
+ * lock. */
+static void install_staged(struct armorial *armorial, struct staged_ranking *staged)
 {
-    struct property_ranking *ranking = hold(armorial, draft->index, draft->property);
+    struct property_ranking *ranking = find_or_add(armorial, staged->index, staged->property);
     const struct rank_index earlier = ranking->rank_index;
-    ranking->rank_index = draft->rank_index;
-    draft->rank_index = earlier;
-    drop_if_empty(armorial, draft->index, ranking);
+    ranking->rank_index = staged->rank_index;
+    staged->rank_index = earlier;
+    drop_if_empty(armorial, staged->index, ranking);
 }
 
 static struct rank_entry *all_by_name(struct arena *arena, const struct kind_index *index)
@@ -115,8 +118,9 @@ static struct rank_entry *all_by_name(struct arena *arena, const struct kind_ind
     return entries;
 }
 
-static void draft_object(const struct armorial *armorial, struct kind_index *index,
-                         struct arena *arena, struct table *drafts, struct rank_entry entry)
+static void stage_object(const struct armorial *armorial, struct kind_index *index,
+                         struct arena *arena, struct table *staged_rankings,
+                         struct rank_entry entry)
 {
     struct arena scratch = {0};
     const struct properties all = layer_resolve(&scratch, &object_at(entry)->layer);
@@ -124,13 +128,13 @@ static void draft_object(const struct armorial *armorial, struct kind_index *ind
         if (!rankings_key(armorial, all.items[i], &entry.key))
             continue;
         const uint64_t hash = state_hash(armorial, all.items[i].name);
-        struct draft *draft = table_pointer(drafts, hash);
-        if (!draft) {
-            draft = arena_alloc(arena, 1, sizeof *draft);
-            *draft = (struct draft){index, all.items[i].name};
-            table_set_pointer(drafts, hash, draft);
+        struct staged_ranking *staged = table_pointer(staged_rankings, hash);
+        if (!staged) {
+            staged = arena_alloc(arena, 1, sizeof *staged);
+            *staged = (struct staged_ranking){index, all.items[i].name};
+            table_set_pointer(staged_rankings, hash, staged);
         }
-        buffer_add(&draft->entries, &entry, sizeof entry);
+        buffer_add(&staged->entries, &entry, sizeof entry);
     }
     arena_free(&scratch);
 }
@@ -138,25 +142,25 @@ static void draft_object(const struct armorial *armorial, struct kind_index *ind
 void rankings_build(struct armorial *armorial, struct kind_index *index)
 {
     struct arena arena = {0};
-    struct table drafts = {0};
+    struct table staged_rankings = {0};
     const struct rank_entry *entries = all_by_name(&arena, index);
     for (size_t i = 0; i < index->by_name.count; i++)
-        draft_object(armorial, index, &arena, &drafts, entries[i]);
-    TABLE_EACH (slot, &drafts) {
-        finish_draft(slot->pointer);
-        install_draft(armorial, slot->pointer);
+        stage_object(armorial, index, &arena, &staged_rankings, entries[i]);
+    TABLE_EACH (slot, &staged_rankings) {
+        finish_staged(slot->pointer);
+        install_staged(armorial, slot->pointer);
     }
-    table_free(&drafts);
+    table_free(&staged_rankings);
     arena_free(&arena);
 }
 
-/* A change to a mould, before it is made. */
-struct recast {
+/* A change to a template, while its new rankings are built. */
+struct template_update {
     struct armorial *armorial;
     const struct cached_template *template;
     struct arena arena;
     struct properties changes; /* to ranked values, with VALUE_NONE for one that goes */
-    ARRAY_OF(struct draft) drafts;
+    ARRAY_OF(struct staged_ranking) staged_rankings;
 };
 
 static bool descends(const struct cached_template *template, const struct cached_template *ancestor)
@@ -175,26 +179,27 @@ static bool has_instances(const struct armorial *armorial, const struct cached_t
     return false;
 }
 
-static void note_changes(struct recast *recast, const struct properties *some,
-                         const struct properties *others, const struct properties *after)
+static void collect_changes(struct template_update *update, const struct properties *some,
+                            const struct properties *others, const struct properties *after)
 {
     uint64_t key;
     for (size_t i = 0; i < some->count; i++) {
         const struct property property = some->items[i];
         const struct property other = {property.name, properties_get(others, property.name)};
-        const bool noted_as_other = some == after && rankings_key(recast->armorial, other, &key);
-        if (!noted_as_other && differs(recast->armorial, property, others, &key))
-            *ARENA_PUSH(&recast->arena, recast->changes) =
+        const bool noted_as_other = some == after && rankings_key(update->armorial, other, &key);
+        if (!noted_as_other && has_new_key(update->armorial, property, others, &key))
+            *ARENA_PUSH(&update->arena, update->changes) =
                 (struct property){property.name, properties_get(after, property.name)};
     }
 }
 
-/* What the record will have once the mould gives `change`. */
-static struct property foresee(const struct recast *recast, const struct cached_object *object,
-                               struct property change)
+/* Returns the property as the object will have it once the template has `change`. */
+static struct property value_after_change(const struct template_update *update,
+                                          const struct cached_object *object,
+                                          struct property change)
 {
     const struct layer *layer = &object->layer;
-    while (layer != &recast->template->layer) {
+    while (layer != &update->template->layer) {
         const struct value own = properties_get_packed(layer->packed, change.name);
         if (own.kind || !layer->parent)
             return (struct property){change.name, own};
@@ -203,49 +208,50 @@ static struct property foresee(const struct recast *recast, const struct cached_
     return change;
 }
 
-static void draft_index(struct recast *recast, struct kind_index *index)
+static void stage_index(struct template_update *update, struct kind_index *index)
 {
-    const struct rank_entry *entries = all_by_name(&recast->arena, index);
+    const struct rank_entry *entries = all_by_name(&update->arena, index);
     bool affected = false;
     for (size_t i = 0; i < index->by_name.count && !affected; i++)
-        affected = descends(object_at(entries[i])->layer.parent, recast->template);
-    for (size_t change = 0; affected && change < recast->changes.count; change++) {
-        struct draft *draft = ARENA_PUSH(&recast->arena, recast->drafts);
-        *draft = (struct draft){index, recast->changes.items[change].name};
+        affected = descends(object_at(entries[i])->layer.parent, update->template);
+    for (size_t change = 0; affected && change < update->changes.count; change++) {
+        struct staged_ranking *staged = ARENA_PUSH(&update->arena, update->staged_rankings);
+        *staged = (struct staged_ranking){index, update->changes.items[change].name};
         for (size_t i = 0; i < index->by_name.count; i++) {
             struct rank_entry entry = entries[i];
-            if (rankings_key(recast->armorial,
-                             foresee(recast, object_at(entry), recast->changes.items[change]),
-                             &entry.key))
-                buffer_add(&draft->entries, &entry, sizeof entry);
+            if (rankings_key(
+                    update->armorial,
+                    value_after_change(update, object_at(entry), update->changes.items[change]),
+                    &entry.key))
+                buffer_add(&staged->entries, &entry, sizeof entry);
         }
-        finish_draft(draft);
+        finish_staged(staged);
     }
 }
 
 void rankings_update_template(struct armorial *armorial, struct cached_template *template,
                               struct layer layer)
 {
-    struct recast recast = {armorial, template};
-    const struct properties before = layer_resolve(&recast.arena, &template->layer);
-    const struct properties after = layer_resolve(&recast.arena, &layer);
-    note_changes(&recast, &before, &after, &after);
-    note_changes(&recast, &after, &before, &after);
-    if (recast.changes.count && has_instances(armorial, template))
+    struct template_update update = {armorial, template};
+    const struct properties before = layer_resolve(&update.arena, &template->layer);
+    const struct properties after = layer_resolve(&update.arena, &layer);
+    collect_changes(&update, &before, &after, &after);
+    collect_changes(&update, &after, &before, &after);
+    if (update.changes.count && has_instances(armorial, template))
         for (size_t kind = 0; kind < OBJECT_KINDS; kind++) {
-            draft_index(&recast, &armorial->kind_indexes[kind][false]);
-            draft_index(&recast, &armorial->kind_indexes[kind][true]);
+            stage_index(&update, &armorial->kind_indexes[kind][false]);
+            stage_index(&update, &armorial->kind_indexes[kind][true]);
         }
 
     pthread_rwlock_wrlock(&armorial->lock);
     template->layer = layer;
-    for (size_t i = 0; i < recast.drafts.count; i++)
-        install_draft(armorial, &recast.drafts.items[i]);
+    for (size_t i = 0; i < update.staged_rankings.count; i++)
+        install_staged(armorial, &update.staged_rankings.items[i]);
     pthread_rwlock_unlock(&armorial->lock);
 
-    for (size_t i = 0; i < recast.drafts.count; i++)
-        rank_index_free(&recast.drafts.items[i].rank_index);
-    arena_free(&recast.arena);
+    for (size_t i = 0; i < update.staged_rankings.count; i++)
+        rank_index_free(&update.staged_rankings.items[i].rank_index);
+    arena_free(&update.arena);
 }
 
 void rankings_free(struct kind_index *index)

@@ -1,5 +1,7 @@
-/* The Armorial's memory, for the files of this folder alone. It is a copy of what is committed.
- * Only the store's thread changes it, under the write lock, so that thread may read without one. */
+/* The in-memory copy of the committed rows, and its indexes. Private to server/armorial/.
+ *
+ * Only the store's thread changes it, under the write lock, so that thread may read without a lock.
+ * Every other caller of these functions holds the read lock. */
 #pragma once
 
 #include "base/table.h"
@@ -8,28 +10,27 @@
 
 #include <pthread.h>
 
-/* What an object or a template itself sets, over what its template does. */
+/* The properties that an object or a template sets itself, and the template that it inherits the
+ * rest from. */
 struct layer {
     struct span packed;
     struct cached_template *parent; /* or NULL */
 };
 
-/* A template. */
 struct cached_template {
-    struct rank_key sort_key; /* its key; no id */
+    struct rank_item item; /* its folded name, and an empty id */
     const char *shown;
     struct layer layer;
-    char *storage; /* of the packed properties */
+    char *storage; /* owns the packed properties */
     size_t instances;
     char names[];
 };
 
-/* An object. */
 struct cached_object {
-    struct rank_key sort_key; /* its folded name and its id */
+    struct rank_item item; /* its folded name and its id */
     const char *shown;
     struct layer layer;
-    char *storage; /* of all the above */
+    char *storage; /* owns the texts and the packed properties */
     enum object_kind kind;
     bool hidden;
 };
@@ -71,46 +72,47 @@ static inline uint64_t state_hash(const struct armorial *armorial, const char *t
 
 static inline struct cached_object *object_at(struct rank_entry entry)
 {
-    return CONTAINER_OF(entry.sort_key, struct cached_object, sort_key);
+    return CONTAINER_OF(entry.item, struct cached_object, item);
 }
 
 static inline struct cached_template *template_at(struct rank_entry entry)
 {
-    return CONTAINER_OF(entry.sort_key, struct cached_template, sort_key);
+    return CONTAINER_OF(entry.item, struct cached_template, item);
 }
 
-/* state.c: looking things up. Each gives NULL where there is none. */
-struct rank_entry state_name_entry(struct rank_key *sort_key);
-struct cached_template *state_template(const struct armorial *armorial, const char *key);
-struct cached_object *state_object(const struct armorial *armorial, const char *id);
-struct cached_object *state_named(const struct kind_index *index, const char *key);
+/* state.c: look-ups. Those that find something return NULL if there is none. */
+struct rank_entry state_name_entry(struct rank_item *item);
+struct cached_template *state_find_template(const struct armorial *armorial, const char *key);
+struct cached_object *state_find_object(const struct armorial *armorial, const char *id);
+struct cached_object *state_find_name(const struct kind_index *index, const char *key);
 struct value layer_get(const struct layer *layer, const char *name);
 struct properties layer_resolve(struct arena *arena, const struct layer *layer);
-bool state_shows(const struct armorial *armorial, enum audience audience, const char *property);
+bool state_is_visible(const struct armorial *armorial, enum audience audience,
+                      const char *property);
 
 /* views.c */
-struct object view_of_object(const struct armorial *armorial, struct arena *arena,
-                             enum audience audience, const struct cached_object *object);
+struct object views_copy_object(const struct armorial *armorial, struct arena *arena,
+                                enum audience audience, const struct cached_object *object);
 
 /* rankings.c */
 struct property_ranking *rankings_find(const struct armorial *armorial,
                                        const struct kind_index *index, const char *property);
-/* False for a value that has no place in the property's ranking. */
+/* Computes the key by which a value is ordered. Returns false if the value cannot be ranked. */
 bool rankings_key(const struct armorial *armorial, struct property property, uint64_t *key);
-/* Moves a record from the places of one list of properties to those of the other. */
+/* Updates the rankings for an object whose properties change from `before` to `after`. */
 void rankings_move(struct armorial *armorial, struct cached_object *object,
                    const struct properties *before, const struct properties *after);
-/* At the start, from a shelf's names. */
+/* Builds all rankings at startup, from the index of names. */
 void rankings_build(struct armorial *armorial, struct kind_index *index);
-/* Gives a mould its new layer, and its instances their new places. It takes the lock itself, and
- * only once the new rankings are ready. */
+/* Replaces a template's layer, and rebuilds the rankings that it affects. Call it without the lock:
+ * it takes the write lock only once the new rankings are ready. */
 void rankings_update_template(struct armorial *armorial, struct cached_template *template,
                               struct layer layer);
 void rankings_free(struct kind_index *index);
 
 /* apply.c: applies CHANGE_ARMORIAL. */
 change_subscriber armorial_apply;
-/* For the start: these put nothing on a shelf, and give a mould no parent. */
+/* These add a row to memory. The caller indexes the object, or sets the template's parent. */
 struct cached_object *state_add_object(struct armorial *armorial, const struct object_row *row);
 struct cached_template *state_add_template(struct armorial *armorial,
                                            const struct template_row *row);

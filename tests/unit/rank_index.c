@@ -11,7 +11,7 @@ enum {
 };
 
 struct member {
-    struct rank_key sort_key;
+    struct rank_item item;
     char name[8];
     uint64_t key;
     bool present;
@@ -22,7 +22,7 @@ static size_t list_present(struct member *members, struct rank_entry *entries)
     size_t count = 0;
     for (size_t i = 0; i < MEMBERS; i++)
         if (members[i].present)
-            entries[count++] = (struct rank_entry){members[i].key, &members[i].sort_key};
+            entries[count++] = (struct rank_entry){members[i].key, &members[i].item};
     return count;
 }
 
@@ -51,7 +51,7 @@ TEST(rank_index_stays_like_a_sorted_array_as_it_grows_and_shrinks)
     struct member *members = memory_alloc(MEMBERS, sizeof *members);
     for (size_t i = 0; i < MEMBERS; i++) {
         snprintf(members[i].name, sizeof members[i].name, "%05zu", i);
-        members[i].sort_key = (struct rank_key){members[i].name, ""};
+        members[i].item = (struct rank_item){members[i].name, ""};
         members[i].key = random_mix(random_below(&random, 40));
         members[i].present = random_below(&random, 2);
     }
@@ -66,7 +66,7 @@ TEST(rank_index_stays_like_a_sorted_array_as_it_grows_and_shrinks)
             if (each->present == (random_fraction(&random) < shares[round]))
                 continue;
             (each->present ? rank_index_remove : rank_index_insert)(
-                &rank_index, (struct rank_entry){each->key, &each->sort_key});
+                &rank_index, (struct rank_entry){each->key, &each->item});
             each->present = !each->present;
         }
     }

@@ -9,8 +9,8 @@ static SCALAR_READER(read_id)
     struct span text;
     if (!scalar_text(node, &text))
         return false;
-    const char *fault = armorial_parse_id(decoder->arena, text, value);
-    return !fault || decoder_refuse(decoder, fault);
+    const char *error = armorial_parse_id(decoder->arena, text, value);
+    return !error || decoder_refuse(decoder, error);
 }
 
 const struct type type_object_id = {.size = sizeof(const char *),
@@ -30,7 +30,7 @@ static struct value value_of_element(struct span text)
     return padded ? (struct value){VALUE_NONE} : value_of_word(word);
 }
 
-static bool says_string(const struct node *element)
+static bool has_string_type(const struct node *element)
 {
     const struct node *kind = node_find(element->attributes, "type");
     return kind && strstr(kind->text.data, "string");
@@ -48,7 +48,7 @@ static SCALAR_READER(read_value)
         *read = (struct value){VALUE_INTEGER, .integer = node->integer};
     else if (node->kind == NODE_NUMBER)
         *read = value_of_number(node->number);
-    else if (node->kind == NODE_ELEMENT && scalar_text(node, &text) && !says_string(node))
+    else if (node->kind == NODE_ELEMENT && scalar_text(node, &text) && !has_string_type(node))
         *read = value_of_element(text);
     if (read->kind)
         return true;
@@ -59,9 +59,9 @@ static SCALAR_READER(read_value)
 static SCALAR_WRITER(write_value)
 {
     const struct value *written = value;
-    char room[VALUE_NUMBER_SIZE];
+    char digits[VALUE_NUMBER_SIZE];
     if (written->kind != VALUE_TEXT) {
-        buffer_add_text(encoder->out, value_format(*written, room));
+        buffer_add_text(encoder->out, value_format(*written, digits));
         return;
     }
     if (encoder->syntax != SYNTAX_JSON && value_of_element(span_of(written->text)).kind) {
@@ -76,7 +76,7 @@ static const struct type type_value = {.size = sizeof(struct value),
                                        .write = write_value,
                                        .expected = "a string, a number or a boolean"};
 
-/* A patch may take away all that there are, and give as many again. */
+/* A patch may remove the maximum number of properties, and add as many. */
 const struct type type_properties = {MAP_OF(struct property, value, &type_value),
                                      .max = 2 * MAX_PROPERTIES};
 
@@ -88,10 +88,10 @@ enum audience armorial_audience(const struct call *call)
 struct problem armorial_check_property(struct arena *arena, struct property *property)
 {
     const char *sent = property->name;
-    const char *fault = property_name_parse(arena, span_of(sent), &property->name);
-    if (fault)
+    const char *error = property_name_parse(arena, span_of(sent), &property->name);
+    if (error)
         return problem_in("properties", PROBLEM_INVALID_FIELD, "the property name \"%.60s\" %s",
-                          sent, fault);
+                          sent, error);
     if (property->value.kind == VALUE_TEXT && strlen(property->value.text) > MAX_PROPERTY_BYTES)
         return problem_in(arena_format(arena, "properties.%s", sent), PROBLEM_INVALID_FIELD,
                           "the property \"%s\" is longer than %d bytes", sent, MAX_PROPERTY_BYTES);
@@ -118,14 +118,15 @@ static bool is_null(const struct node *node)
     return node && node->kind == NODE_NULL;
 }
 
-/* In a merge patch a null differs from an absence, which the decoded input cannot tell. */
-static struct problem note_what_is_given(struct call *call, struct edit *edit,
-                                         const char *template_field)
+/* In a merge patch, null differs from an absent field. The decoded input does not keep that
+ * difference, so this reads the body. */
+static struct problem read_patched_fields(struct call *call, struct edit *edit,
+                                          const char *template_field)
 {
     struct node *body;
     TRY(api_parse_body(call, &body));
     if (edit->id && is_null(node_find(body, "name")))
-        return problem_in("name", PROBLEM_INVALID_FIELD, "name cannot be taken away");
+        return problem_in("name", PROBLEM_INVALID_FIELD, "name cannot be null");
     edit->gives = (node_find(body, template_field) ? GIVES_TEMPLATE : 0) |
                   (node_find(body, "hidden") ? GIVES_HIDDEN : 0) |
                   (is_null(node_find(body, "properties")) ? GIVES_ALL_PROPERTIES : 0);
@@ -140,7 +141,7 @@ struct problem armorial_submit(struct call *call, struct edit edit, const char *
                                                : EDIT_DELETE;
     TRY(check_changes(call->arena, &edit.changes));
     if (edit.verb == EDIT_PATCH)
-        TRY(note_what_is_given(call, &edit, template_field));
+        TRY(read_patched_fields(call, &edit, template_field));
     struct edits *edits = arena_alloc(call->arena, 1, sizeof *edits);
     edits->caller = call->caller;
     *ARENA_PUSH(call->arena, *edits) = edit;
@@ -153,7 +154,7 @@ struct problem armorial_parse_sort(struct arena *arena, const char *sort,
 {
     struct span text = span_trim(span_of(sort ? sort : "name"));
     search->descending = span_skip(&text, "-");
-    const char *fault =
+    const char *error =
         span_is(text, "name") ? NULL : property_name_parse(arena, text, &search->sort);
-    return fault ? problem_in("sort", PROBLEM_INVALID_FIELD, "sort %s", fault) : NO_PROBLEM;
+    return error ? problem_in("sort", PROBLEM_INVALID_FIELD, "sort %s", error) : NO_PROBLEM;
 }

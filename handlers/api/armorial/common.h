@@ -15,18 +15,18 @@ extern const struct type type_properties; /* struct properties, as they were sen
 
 enum audience armorial_audience(const struct call *call);
 
-/* Checks a property as it was sent, and gives it its stored name. */
+/* Validates a property, and replaces its name with the stored, lower-case form. */
 struct problem armorial_check_property(struct arena *arena, struct property *property);
 
 /* Stores the edit that is the call's input, and suspends the call. `template_field` is what the
  * body calls its template. */
 struct problem armorial_submit(struct call *call, struct edit edit, const char *template_field);
 
-/* "level" or "-level", and "name" or "-name", as a search's order. */
+/* Parses a `sort` parameter, such as "level", "-level" or "name", into the search. */
 struct problem armorial_parse_sort(struct arena *arena, const char *sort,
                                    struct object_search *search);
 
-/* Whether the caller would rather have tags than JSON or XML. */
+/* Returns whether the Accept header prefers tags to JSON and XML. */
 bool tags_are_wanted(const struct call *call);
 
 /* Adds the object to the reply as tags, or refuses one that they cannot carry. */

@@ -15,7 +15,7 @@ static enum object_kind kind_of(const struct call *call)
 
 #define ID_FIELD \
     FIELD(struct edit, id, &type_object_id, REQUIRED | IN_PATH, \
-          "The game's own. One id names one object of any kind.")
+          "Chosen by the game. One id names one object of any kind.")
 #define EDIT_FIELDS(name_flags) \
     ID_FIELD, \
         FIELD(struct edit, name, &type_name, name_flags, \
@@ -68,7 +68,7 @@ static struct problem get_object(struct call *call, const void *input UNUSED, vo
     return tags_are_wanted(call) ? tags_write_object(call, output) : NO_PROBLEM;
 }
 
-struct list_query {
+struct objects_query {
     struct name q;
     const char *sort;
     bool hidden;
@@ -76,12 +76,12 @@ struct list_query {
 };
 
 static const struct field list_query_fields[] = {
-    FIELD(struct list_query, q, &type_name, OPTIONAL, "Only names that start so."),
-    FIELD(struct list_query, sort, &type_text, OPTIONAL,
+    FIELD(struct objects_query, q, &type_name, OPTIONAL, "Only names that start so."),
+    FIELD(struct objects_query, sort, &type_text, OPTIONAL,
           "`name` or a number property, with `-` before it for the largest first.", "name"),
-    FIELD(struct list_query, hidden, &type_boolean, OPTIONAL,
+    FIELD(struct objects_query, hidden, &type_boolean, OPTIONAL,
           "With a game token: the hidden ones, instead of the others."),
-    PAGING_FIELDS(struct list_query),
+    PAGING_FIELDS(struct objects_query),
     FIELDS_END,
 };
 
@@ -93,7 +93,7 @@ struct objects_reply {
 
 static struct problem list_objects(struct call *call, const void *input, void *output)
 {
-    const struct list_query *query = input;
+    const struct objects_query *query = input;
     struct objects_reply *page = output;
     struct object_search search = {.kind = kind_of(call),
                                    .audience = armorial_audience(call),
@@ -129,7 +129,7 @@ static void refuse_as_api(struct call *call, const struct problem *problem)
     api_protocol.refuse(call, problem);
 }
 
-/* The REST face, for an operation that may have written tags instead. */
+/* The REST protocol, for an operation that may already have written its reply as tags. */
 static const struct protocol tags_protocol = {
     .decode = decode_as_api, .encode = encode_tags_or_api, .refuse = refuse_as_api};
 
@@ -193,7 +193,7 @@ static const struct protocol tags_protocol = {
         .example = API_ROOT many "?sort=name&limit=10", \
         .protocol = &api_protocol, \
         .on_worker = true, \
-        .input = TYPE(OBJECT_OF(struct list_query, "query", list_query_fields)), \
+        .input = TYPE(OBJECT_OF(struct objects_query, "query", list_query_fields)), \
         .output = TYPE(OBJECT_OF(struct objects_reply, "page", PAGE_FIELDS(one, many))), \
         .run = list_objects, \
     }, \

@@ -28,20 +28,20 @@ bool tags_are_wanted(const struct call *call)
 static struct problem write_tag(struct call *call, const char *type, const struct value values[3],
                                 const char *what)
 {
-    const char *fault =
+    const char *error =
         tag_write(&call->request->reply.body, &(struct tag){"OBJ", type, values, 3});
-    if (fault)
+    if (error)
         return problem_of(PROBLEM_RULE_FAILED, "tags cannot carry %s, because %s: ask for JSON",
-                          what, fault);
+                          what, error);
     buffer_add_char(&call->request->reply.body, '\n');
     return NO_PROBLEM;
 }
 
 struct problem tags_write_object(struct call *call, const struct object *object)
 {
-    char room[VALUE_NUMBER_SIZE];
+    char digits[VALUE_NUMBER_SIZE];
     struct value id = value_of_word(span_of(object->id));
-    if (id.kind != VALUE_INTEGER || strcmp(value_format(id, room), object->id) != 0)
+    if (id.kind != VALUE_INTEGER || strcmp(value_format(id, digits), object->id) != 0)
         id = text_value(object->id);
     const struct value description = properties_get(&object->properties, DESCRIPTION);
     const bool described = description.kind == VALUE_TEXT && description.text[0];
@@ -60,22 +60,22 @@ struct problem tags_write_object(struct call *call, const struct object *object)
     return NO_PROBLEM;
 }
 
-struct tally {
+struct tags_reply {
     int64_t applied;
     int64_t ignored;
     struct edits edits;
     ARRAY_OF(uint64_t) offsets; /* of each edit's tag */
 };
 
-static const struct field tally_fields[] = {
-    FIELD(struct tally, applied, &type_count, REQUIRED, "The OBJ tags."),
-    FIELD(struct tally, ignored, &type_count, REQUIRED, "The CMD and MSG tags."),
+static const struct field reply_fields[] = {
+    FIELD(struct tags_reply, applied, &type_count, REQUIRED, "The OBJ tags."),
+    FIELD(struct tags_reply, ignored, &type_count, REQUIRED, "The CMD and MSG tags."),
     FIELDS_END,
 };
 
 static struct problem at_offset(uint64_t offset, struct problem problem)
 {
-    /* The route was found: it is the tag that is wrong. */
+    /* A 404 would suggest a wrong route, but it is the tag that is wrong. */
     const enum problem_code code =
         problem.code == PROBLEM_NOT_FOUND ? PROBLEM_INVALID_FIELD : problem.code;
     return problem_of(code, "the tag at byte offset %" PRIu64 ": %s", offset, problem.detail);
@@ -83,12 +83,12 @@ static struct problem at_offset(uint64_t offset, struct problem problem)
 
 static struct problem read_id(struct arena *arena, struct value value, struct edit *edit)
 {
-    char room[VALUE_NUMBER_SIZE];
-    const char *fault =
+    char digits[VALUE_NUMBER_SIZE];
+    const char *error =
         value.kind == VALUE_INTEGER || value.kind == VALUE_TEXT
-            ? armorial_parse_id(arena, span_of(value_format(value, room)), &edit->id)
+            ? armorial_parse_id(arena, span_of(value_format(value, digits)), &edit->id)
             : "must be a whole number or a quoted string";
-    return fault ? problem_of(PROBLEM_INVALID_FIELD, "the id %s", fault) : NO_PROBLEM;
+    return error ? problem_of(PROBLEM_INVALID_FIELD, "the id %s", error) : NO_PROBLEM;
 }
 
 static struct problem add_change(struct arena *arena, struct edit *edit, const char *name,
@@ -119,26 +119,26 @@ static struct problem read_object(struct arena *arena, const struct tag *tag, st
                           tag->type);
     edit->verb = EDIT_UPSERT;
     TRY(read_id(arena, values[0], edit));
-    const char *fault = name_parse(arena, span_of(values[1].text), &edit->name);
-    if (fault)
-        return problem_of(PROBLEM_INVALID_FIELD, "the name %s", fault);
+    const char *error = name_parse(arena, span_of(values[1].text), &edit->name);
+    if (error)
+        return problem_of(PROBLEM_INVALID_FIELD, "the name %s", error);
     if (tag->count == 2)
         return NO_PROBLEM;
     return add_change(arena, edit, DESCRIPTION,
                       values[2].text[0] ? values[2] : (struct value){VALUE_NONE});
 }
 
-static struct problem take_tag(struct arena *arena, const struct tag *tag, struct tally *tally)
+static struct problem read_tag(struct arena *arena, const struct tag *tag, struct tags_reply *reply)
 {
     if (strcmp(tag->name, "CMD") == 0 || strcmp(tag->name, "MSG") == 0) {
-        tally->ignored++;
+        reply->ignored++;
         return NO_PROBLEM;
     }
     if (strcmp(tag->name, "OBJ") != 0)
         return problem_of(PROBLEM_MALFORMED, "a tag is OBJ, CMD or MSG, not %.40s", tag->name);
-    tally->applied++;
-    *ARENA_PUSH(arena, tally->offsets) = tag->offset;
-    struct edit *edit = ARENA_PUSH(arena, tally->edits);
+    reply->applied++;
+    *ARENA_PUSH(arena, reply->offsets) = tag->offset;
+    struct edit *edit = ARENA_PUSH(arena, reply->edits);
     while (edit->kind < OBJECT_KINDS && strcmp(tag->type, type_names[edit->kind]) != 0)
         edit->kind++;
     if (edit->kind < OBJECT_KINDS)
@@ -150,11 +150,11 @@ static struct problem take_tag(struct arena *arena, const struct tag *tag, struc
                       tag->type);
 }
 
-static struct problem take_tags(struct arena *arena, struct tag_reader *reader, struct span body,
-                                struct tally *tally)
+static struct problem read_tags(struct arena *arena, struct tag_reader *reader, struct span body,
+                                struct tags_reply *reply)
 {
     for (const struct tag *tag; (tag = tag_read(reader, &body));) {
-        const struct problem problem = take_tag(arena, tag, tally);
+        const struct problem problem = read_tag(arena, tag, reply);
         if (problem.code)
             return at_offset(tag->offset, problem);
     }
@@ -167,28 +167,29 @@ static struct problem take_tags(struct arena *arena, struct tag_reader *reader, 
 
 static struct problem apply_tags(struct call *call, const void *input UNUSED, void *output)
 {
-    struct tally *tally = output;
-    tally->edits.caller = call->caller;
+    struct tags_reply *reply = output;
+    reply->edits.caller = call->caller;
     const struct span sent = {call->request->body.data, call->request->body.length};
     const struct span saved = utf8_from_saved(call->arena, sent);
     /* The reader skips UTF-8's byte order mark itself, and then offsets count it. */
     const bool is_utf8 = !sent.length || saved.data + saved.length == sent.data + sent.length;
     struct tag_reader reader = {0};
-    const struct problem problem = take_tags(call->arena, &reader, is_utf8 ? sent : saved, tally);
+    const struct problem problem = read_tags(call->arena, &reader, is_utf8 ? sent : saved, reply);
     tag_reader_free(&reader);
     if (problem.code)
-        tally->edits.count = 0;
-    else if (tally->edits.count)
-        armorial_edit(call->app->armorial, call->arena, &tally->edits, call_await(call));
+        reply->edits.count = 0;
+    else if (reply->edits.count)
+        armorial_edit(call->app->armorial, call->arena, &reply->edits, call_await(call));
     return problem;
 }
 
-static struct problem place_refusal(struct call *call UNUSED, struct problem problem, void *output)
+static struct problem add_offset_to_refusal(struct call *call UNUSED, struct problem problem,
+                                            void *output)
 {
-    const struct tally *tally = output;
-    if (!problem.code || problem.code == PROBLEM_UNAVAILABLE || !tally || !tally->edits.count)
+    const struct tags_reply *reply = output;
+    if (!problem.code || problem.code == PROBLEM_UNAVAILABLE || !reply || !reply->edits.count)
         return problem;
-    return at_offset(tally->offsets.items[tally->edits.refused], problem);
+    return at_offset(reply->offsets.items[reply->edits.refused], problem);
 }
 
 const struct operation tag_operations[] = {
@@ -202,9 +203,9 @@ const struct operation tag_operations[] = {
         .protocol = &api_protocol,
         .role = ROLE_GAME,
         .body_type = "text/plain",
-        .output = TYPE(OBJECT_OF(struct tally, "tags", tally_fields)),
+        .output = TYPE(OBJECT_OF(struct tags_reply, "tags", reply_fields)),
         .run = apply_tags,
-        .conclude = place_refusal,
+        .conclude = add_offset_to_refusal,
     },
     OPERATIONS_END,
 };

@@ -50,7 +50,7 @@ static struct problem show_written(struct call *call, struct problem problem, vo
     return problem.code ? problem : get_template(call, call->input, output);
 }
 
-struct list_query {
+struct templates_query {
     struct paging paging;
 };
 
@@ -59,7 +59,7 @@ struct templates_reply {
     const char *next;
 };
 
-static const struct field list_query_fields[] = {PAGING_FIELDS(struct list_query), FIELDS_END};
+static const struct field list_query_fields[] = {PAGING_FIELDS(struct templates_query), FIELDS_END};
 
 static const struct field page_fields[] = {
     FIELD_AS("templates", struct templates_reply, listing.templates, TYPE(LIST_OF(&template_type)),
@@ -70,7 +70,7 @@ static const struct field page_fields[] = {
 
 static struct problem list_templates(struct call *call, const void *input, void *output)
 {
-    const struct paging *paging = &((const struct list_query *)input)->paging;
+    const struct paging *paging = &((const struct templates_query *)input)->paging;
     struct templates_reply *page = output;
     page->listing =
         armorial_list_templates(call->app->armorial, call->arena, armorial_audience(call),
@@ -128,7 +128,7 @@ const struct operation template_operations[] = {
         .example = "/api/v1/templates",
         .protocol = &api_protocol,
         .on_worker = true,
-        .input = TYPE(OBJECT_OF(struct list_query, "query", list_query_fields)),
+        .input = TYPE(OBJECT_OF(struct templates_query, "query", list_query_fields)),
         .output = TYPE(OBJECT_OF(struct templates_reply, "page", page_fields)),
         .run = list_templates,
     },

@@ -15,7 +15,7 @@ struct view armorial_start_page(struct call *call, const char *title)
 const char *armorial_cell(struct arena *arena, struct value value)
 {
     return value.kind == VALUE_INTEGER && value.integer > 0 ? view_grouped(arena, value.integer)
-                                                            : card_word(arena, value);
+                                                            : card_format_value(arena, value);
 }
 
 const char *armorial_link(struct arena *arena, const struct object *object)
@@ -38,7 +38,7 @@ static void add_household(struct call *call, struct view parent, const char *nam
     view_text(view, "link", id ? armorial_link(call->arena, &household) : NULL);
 }
 
-/* Of those that do not name the household, which pages show by itself. */
+/* Returns the card's first line that does not name the household, which pages show separately. */
 static const char *first_line(struct arena *arena, const struct card *card, const char *household)
 {
     for (size_t i = 0; i < card->lines.count; i++) {
@@ -61,18 +61,19 @@ struct card armorial_add_object(struct call *call, struct view view, const struc
     view_slug(view, "id", object->id);
     add_household(call, view, household, household_id);
     if (object->kind <= KIND_HOUSEHOLD)
-        markup_add_arms(view, card_bearer(object, household));
+        markup_add_arms(view, card_arms_name(object, household));
     else
         view_text(view, "arms", NULL);
 
-    const struct card card =
-        is_character ? card_of(call->arena, call->site->bars->usual, BAR_LARGE, object, household)
-                     : (struct card){0};
+    const struct card card = is_character ? card_of(call->arena, call->site->bars->default_theme,
+                                                    BAR_LARGE, object, household)
+                                          : (struct card){0};
     const char *line = first_line(call->arena, &card, household);
     view_text(view, "line", line);
-    view_text(view, "about",
-              line ? line
-                   : card_word(call->arena, properties_get(&object->properties, "description")));
+    view_text(
+        view, "about",
+        line ? line
+             : card_format_value(call->arena, properties_get(&object->properties, "description")));
     view_text(view, "status", card.status);
     view_flag(view, "online", card.online);
     return card;

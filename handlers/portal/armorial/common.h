@@ -5,7 +5,7 @@
 #include "handlers/render/bars/card.h"
 
 enum {
-    ROWS_ON_A_PAGE = 25,
+    ROWS_PER_PAGE = 25,
 };
 
 extern const struct operation roll_operations[];

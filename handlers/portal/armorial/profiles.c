@@ -15,13 +15,14 @@ enum {
 struct profile_query {
     struct name name;
     struct name id;
-    struct look look;
+    struct bar_style style;
     int64_t page;
 };
 
 #define QUERY_FIELDS(key) \
-    FIELD(struct profile_query, key, &type_wanted_name, REQUIRED | IN_PATH), \
-        LOOK_FIELDS(struct profile_query, "large"), PAGE_FIELD(struct profile_query), FIELDS_END
+    FIELD(struct profile_query, key, &type_lookup_name, REQUIRED | IN_PATH), \
+        BAR_STYLE_FIELDS(struct profile_query, "large"), PAGE_FIELD(struct profile_query), \
+        FIELDS_END
 
 static const struct field name_fields[] = {QUERY_FIELDS(name)};
 static const struct field id_fields[] = {QUERY_FIELDS(id)};
@@ -78,7 +79,8 @@ static void escape_markdown(struct buffer *out, struct span text)
     }
 }
 
-/* For a text inside a snippet, which the template then escapes once more to show it. */
+/* Adds a text that is escaped for use inside a snippet. The template escapes it again to show the
+ * snippet. */
 static void add_escaped(struct view view, const char *name, const char *text,
                         void (*escape)(struct buffer *out, struct span text))
 {
@@ -88,15 +90,15 @@ static void add_escaped(struct view view, const char *name, const char *text,
 }
 
 static struct problem add_signature(struct call *call, struct view parent,
-                                    const struct object *character, const struct look *look)
+                                    const struct object *character, const struct bar_style *style)
 {
     const struct bars *bars = call->site->bars;
     const struct theme *theme;
-    TRY(bars_find_theme(bars, call->arena, look->theme, &theme));
+    TRY(bars_find_theme(bars, call->arena, style->theme, &theme));
     const struct view view = view_object(parent, "signature");
-    const struct scene frame = layout_frame((enum bar_size)look->size);
-    view_flag(view, "is_large", look->size == BAR_LARGE);
-    view_text(view, "size", type_bar_size.choices[look->size]);
+    const struct scene frame = layout_empty_scene((enum bar_size)style->size);
+    view_flag(view, "is_large", style->size == BAR_LARGE);
+    view_text(view, "size", type_bar_size.choices[style->size]);
     view_integer(view, "width", frame.width);
     view_integer(view, "height", frame.height);
     view_slug(view, "theme", theme->name);
@@ -118,9 +120,9 @@ static void add_members(struct call *call, struct view parent, const struct obje
     struct armorial *armorial = call->app->armorial;
     const struct view view = view_object(parent, "members");
     const size_t total = armorial_members(armorial, call->arena, household, 0, 0).total;
-    const size_t skip = page_add_pager(call, view, page, total, ROWS_ON_A_PAGE);
+    const size_t skip = page_add_pager(call, view, page, total, ROWS_PER_PAGE);
     const struct object_page members =
-        armorial_members(armorial, call->arena, household, skip, ROWS_ON_A_PAGE);
+        armorial_members(armorial, call->arena, household, skip, ROWS_PER_PAGE);
     view_amount(view, "count", (int64_t)total, "member", "members");
     view_flag(view, "has_rows", members.objects.count);
     const struct view rows = view_list(view, "rows");
@@ -128,7 +130,8 @@ static void add_members(struct call *call, struct view parent, const struct obje
         const struct object *member = &members.objects.items[i];
         const struct view row = view_item(rows);
         armorial_add_object(call, row, member);
-        view_text(row, "rank", card_word(call->arena, properties_get(&member->properties, "rank")));
+        view_text(row, "rank",
+                  card_format_value(call->arena, properties_get(&member->properties, "rank")));
         view_text(row, "level",
                   armorial_cell(call->arena, properties_get(&member->properties, "level")));
     }
@@ -145,7 +148,7 @@ static struct problem show_object(struct call *call, const struct object *object
     add_card(view, &card);
     add_properties(call, view, object);
     if (object->kind == KIND_CHARACTER)
-        TRY(add_signature(call, view, object, &query->look));
+        TRY(add_signature(call, view, object, &query->style));
     if (object->kind == KIND_HOUSEHOLD)
         add_members(call, view, object, query->page);
     return page_render(call, "armorial/profile", view);

@@ -28,7 +28,7 @@ static SCALAR_READER(read_wanted_name)
     return true;
 }
 
-const struct type type_wanted_name = {.size = sizeof(struct name),
+const struct type type_lookup_name = {.size = sizeof(struct name),
                                       .read = read_wanted_name,
                                       .json_type = "string",
                                       .expected = "a name"};
@@ -36,7 +36,7 @@ const struct type type_wanted_name = {.size = sizeof(struct name),
 struct problem bars_find_theme(const struct bars *bars, struct arena *arena, const char *name,
                                const struct theme **theme)
 {
-    *theme = bars->usual;
+    *theme = bars->default_theme;
     if (!name)
         return NO_PROBLEM;
     for (size_t i = 0; i < bars->themes.count; i++) {
@@ -68,7 +68,7 @@ static int by_name(const void *a, const void *b)
 
 static struct problem read_themes(struct bars *bars, const struct assets *assets)
 {
-    /* Alone first, so that a fault in it is not blamed on a theme. */
+    /* The defaults are read alone first, so that an error in them is not blamed on a theme. */
     TRY(read_file(bars, assets, DEFAULTS_FILE, &(struct theme){0}));
     for (size_t i = 0; i < assets->files.count; i++) {
         const char *path = assets->files.items[i].path;
@@ -87,7 +87,7 @@ static struct problem read_themes(struct bars *bars, const struct assets *assets
 /* The first bar costs far more than the others, because it loads the fonts. */
 static void warm_up(struct task *task, struct db *reader UNUSED)
 {
-    const struct theme *theme = CONTAINER_OF(task, struct bars, warm_up)->usual;
+    const struct theme *theme = CONTAINER_OF(task, struct bars, warm_up)->default_theme;
     struct arena arena = {0};
     struct painter *painter = painter_open(true);
     const struct card card = card_of(&arena, theme, BAR_SMALL, NULL, NULL);
@@ -102,8 +102,9 @@ struct problem bars_open(struct app *app, const struct assets *assets, struct ba
     struct bars *bars = *opened = memory_alloc(1, sizeof *bars);
     bars->cache = cache_open((size_t)settings->armorial.cache_size);
     TRY(read_themes(bars, assets));
-    const char *usual = settings->armorial.theme ? settings->armorial.theme : "";
-    const struct problem problem = bars_find_theme(bars, &bars->arena, usual, &bars->usual);
+    const char *default_theme = settings->armorial.theme ? settings->armorial.theme : "";
+    const struct problem problem =
+        bars_find_theme(bars, &bars->arena, default_theme, &bars->default_theme);
     if (problem.code)
         return problem_of(problem.code, "armorial.%s", problem.detail);
 

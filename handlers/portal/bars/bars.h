@@ -1,6 +1,9 @@
-/* Player bars: their themes, their cache, and the threads that draw them. Those threads are few,
- * have a queue of their own and give way to all others, so a flood of bars holds up nothing else.
- */
+/* Player bars: their themes, their cache, and the threads that draw them.
+ *
+ * A network thread works out the bar's content (card.h), and looks up its hash in the cache. On a
+ * miss, a painter thread lays the bar out (layout.h), and writes it as PNG (painter.h) or as SVG or
+ * HTML (markup.h). The painters have a queue of their own and a low priority, so a flood of bars
+ * delays nothing else. The themes do not change after bars_open(). */
 #pragma once
 
 #include "handlers/core/operation.h"
@@ -11,34 +14,35 @@ struct assets;
 struct bars {
     struct arena arena;
     ARRAY_OF(struct theme) themes; /* by name */
-    const struct theme *usual;
+    const struct theme *default_theme;
     struct cache *cache;
     struct workers *painters;
     struct task warm_up;
 };
 
-/* Reads each templates/bars/themes/NAME.json. On a problem too, `bars` is set and must be closed.
- */
+/* Reads each templates/bars/themes/NAME.json, and starts the painters. Even on failure `bars` is
+ * set, and must be closed. */
 struct problem bars_open(struct app *app, const struct assets *assets, struct bars **bars);
 void bars_close(struct bars *bars);
 
-/* How a caller wants a bar to look. */
-struct look {
+/* The size and theme that a request asks for. */
+struct bar_style {
     int64_t size;      /* an enum bar_size */
-    const char *theme; /* NULL for the usual one */
+    const char *theme; /* NULL for the default */
 };
 
 extern const struct type type_bar_size;
-/* A struct name that is never refused: one that nobody could have gets no key. */
-extern const struct type type_wanted_name;
+/* A struct name for looking something up. An invalid name is not refused, but gets a NULL key. */
+extern const struct type type_lookup_name;
 
-/* For an input with a `struct look look`. */
-#define LOOK_FIELDS(owner, usual_size) \
-    FIELD_AS("size", owner, look.size, &type_bar_size, OPTIONAL, "250×68 or 400×150.", \
-             usual_size), \
-        FIELD_AS("theme", owner, look.theme, &type_text, OPTIONAL, "By default, armorial.theme.")
+/* The fields of an input that has a `struct bar_style style`. */
+#define BAR_STYLE_FIELDS(owner, default_size) \
+    FIELD_AS("size", owner, style.size, &type_bar_size, OPTIONAL, "250×68 or 400×150.", \
+             default_size), \
+        FIELD_AS("theme", owner, style.theme, &type_text, OPTIONAL, "By default, armorial.theme.")
 
-/* A refusal lists the themes that there are. */
+/* Finds a theme by name, or the default for NULL. The error for an unknown name lists the themes.
+ */
 struct problem bars_find_theme(const struct bars *bars, struct arena *arena, const char *name,
                                const struct theme **theme);
 

@@ -1,5 +1,5 @@
-/* The bars' routes. A bar is cached under a hash of all that it says, so a change to a character, a
- * template or a household cannot leave a stale one, and a change that it does not show keeps it. */
+/* The bars' routes. A bar is cached under a hash of its content, so the cache needs no
+ * invalidation: an edit that changes the bar changes its key. */
 #include "handlers/api/protocol.h"
 #include "handlers/portal/bars/bars.h"
 #include "handlers/portal/cache.h"
@@ -14,10 +14,10 @@ struct bar_query {
     struct name name;
     struct name capital_name; /* N= */
     struct name id;
-    struct look look;
+    struct bar_style style;
 };
 
-struct order {
+struct bar_request {
     struct task task;
     struct call *call;
     struct completion *completion;
@@ -44,14 +44,14 @@ static const struct object *find_character(struct call *call, const struct bar_q
     return object && object->kind == KIND_CHARACTER ? object : NULL;
 }
 
-static struct cache_key key_of(const struct order *order)
+static struct cache_key key_of(const struct bar_request *bar)
 {
     struct buffer all = {0};
-    pack_text(&all, order->call->operation->media_type);
-    pack_text(&all, order->theme->name);
-    pack_number(&all, order->size);
-    card_pack(&all, &order->card);
-    const uint64_t hash = secret_hash(&order->call->app->services.secret, all.data, all.length);
+    pack_text(&all, bar->call->operation->media_type);
+    pack_text(&all, bar->theme->name);
+    pack_number(&all, bar->size);
+    card_pack(&all, &bar->card);
+    const uint64_t hash = secret_hash(&bar->call->app->services.secret, all.data, all.length);
     buffer_free(&all);
     return (struct cache_key){.hash = hash};
 }
@@ -60,19 +60,19 @@ static struct problem decode_request(struct call *call)
 {
     TRY(call_decode(call, NULL));
     const struct bar_query *query = call->input;
-    struct order *order = call->output = arena_alloc(call->arena, 1, sizeof *order);
-    order->call = call;
-    order->size = (enum bar_size)query->look.size;
-    TRY(bars_find_theme(call->site->bars, call->arena, query->look.theme, &order->theme));
+    struct bar_request *bar = call->output = arena_alloc(call->arena, 1, sizeof *bar);
+    bar->call = call;
+    bar->size = (enum bar_size)query->style.size;
+    TRY(bars_find_theme(call->site->bars, call->arena, query->style.theme, &bar->theme));
 
     const struct object *character = find_character(call, query);
     const char *household_id;
     const char *household =
         character ? armorial_household(call->app->armorial, call->arena, character, &household_id)
                   : NULL;
-    order->card = card_of(call->arena, order->theme, order->size, character, household);
-    order->card.game = app_settings(call->app)->game.name.shown;
-    order->key = key_of(order);
+    bar->card = card_of(call->arena, bar->theme, bar->size, character, household);
+    bar->card.game = app_settings(call->app)->game.name.shown;
+    bar->key = key_of(bar);
     if (!character)
         call->request->reply.status = 404;
     return NO_PROBLEM;
@@ -80,7 +80,7 @@ static struct problem decode_request(struct call *call)
 
 static void add_headers(struct call *call)
 {
-    /* Whoever keeps a copy must ask again each time, and mostly gets a 304. */
+    /* A browser or proxy must revalidate on every view, and usually gets a 304. */
     request_reply_header(call->request, "Cache-Control", "no-cache");
     request_reply_header(call->request, "Cross-Origin-Resource-Policy", "cross-origin");
     if (!is_png(call))
@@ -89,18 +89,18 @@ static void add_headers(struct call *call)
 
 static bool from_cache(struct call *call)
 {
-    const struct order *order = call->output;
-    const bool found = cache_serve(call->site->bars->cache, order->key, call->request);
+    const struct bar_request *bar = call->output;
+    const bool found = cache_serve(call->site->bars->cache, bar->key, call->request);
     if (found)
         add_headers(call);
     return found;
 }
 
-static struct problem draw(const struct order *order, struct painter *painter)
+static struct problem draw(const struct bar_request *bar, struct painter *painter)
 {
-    struct call *call = order->call;
-    const struct card *card = &order->card;
-    const struct scene scene = layout_bar(call->arena, painter, order->theme, order->size, card);
+    struct call *call = bar->call;
+    const struct card *card = &bar->card;
+    const struct scene scene = layout_bar(call->arena, painter, bar->theme, bar->size, card);
     if (is_png(call))
         return painter_paint_png(painter, &scene, &call->request->reply.body)
                    ? NO_PROBLEM
@@ -115,29 +115,29 @@ static struct problem draw(const struct order *order, struct painter *painter)
 
 static void paint(struct task *task, struct db *reader UNUSED)
 {
-    const struct order *order = CONTAINER_OF(task, struct order, task);
-    struct call *call = order->call;
+    const struct bar_request *bar = CONTAINER_OF(task, struct bar_request, task);
+    struct call *call = bar->call;
     struct cache *cache = call->site->bars->cache;
     struct problem problem = NO_PROBLEM;
-    /* An order further up the queue may have been for the same bar. */
-    if (!cache_serve(cache, order->key, call->request)) {
+    /* An earlier request in the queue may have drawn the same bar. */
+    if (!cache_serve(cache, bar->key, call->request)) {
         struct painter *painter = painter_open(is_png(call));
-        problem = draw(order, painter);
+        problem = draw(bar, painter);
         painter_close(painter);
         if (!problem.code)
-            cache_store(cache, order->key, call->operation->media_type, call->request);
+            cache_store(cache, bar->key, call->operation->media_type, call->request);
     }
-    completion_finish(order->completion, problem);
+    completion_finish(bar->completion, problem);
 }
 
-static struct problem order_bar(struct call *call, const void *input UNUSED, void *output)
+static struct problem queue_drawing(struct call *call, const void *input UNUSED, void *output)
 {
-    struct order *order = output;
-    order->task.run = paint;
-    order->completion = call_await(call);
-    const struct problem refusal = workers_submit(call->site->bars->painters, &order->task);
+    struct bar_request *bar = output;
+    bar->task.run = paint;
+    bar->completion = call_await(call);
+    const struct problem refusal = workers_submit(call->site->bars->painters, &bar->task);
     if (refusal.code)
-        completion_finish(order->completion, refusal);
+        completion_finish(bar->completion, refusal);
     return NO_PROBLEM;
 }
 
@@ -155,28 +155,28 @@ static const struct protocol perenthia_protocol = {.any_case = true,
                                                    .refuse = refuse};
 
 #define NAME_FIELD \
-    FIELD(struct bar_query, name, &type_wanted_name, REQUIRED | IN_PATH, \
+    FIELD(struct bar_query, name, &type_lookup_name, REQUIRED | IN_PATH, \
           "The character's name, or a former one that nobody has taken.")
 
-static const struct field name_fields[] = {NAME_FIELD, LOOK_FIELDS(struct bar_query, "small"),
+static const struct field name_fields[] = {NAME_FIELD, BAR_STYLE_FIELDS(struct bar_query, "small"),
                                            FIELDS_END};
-static const struct field large_fields[] = {NAME_FIELD, LOOK_FIELDS(struct bar_query, "large"),
+static const struct field large_fields[] = {NAME_FIELD, BAR_STYLE_FIELDS(struct bar_query, "large"),
                                             FIELDS_END};
 static const struct field id_fields[] = {
-    FIELD(struct bar_query, id, &type_wanted_name, REQUIRED | IN_PATH, "The character's id."),
-    LOOK_FIELDS(struct bar_query, "small"),
+    FIELD(struct bar_query, id, &type_lookup_name, REQUIRED | IN_PATH, "The character's id."),
+    BAR_STYLE_FIELDS(struct bar_query, "small"),
     FIELDS_END,
 };
 static const struct field handler_fields[] = {
-    FIELD_AS("n", struct bar_query, name, &type_wanted_name, OPTIONAL),
-    FIELD_AS("N", struct bar_query, capital_name, &type_wanted_name, OPTIONAL),
-    LOOK_FIELDS(struct bar_query, "small"),
+    FIELD_AS("n", struct bar_query, name, &type_lookup_name, OPTIONAL),
+    FIELD_AS("N", struct bar_query, capital_name, &type_lookup_name, OPTIONAL),
+    BAR_STYLE_FIELDS(struct bar_query, "small"),
     FIELDS_END,
 };
 
 #define BAR(route, operation_name, media, fields) \
     .method = "GET", .path = (route), .name = (operation_name), .media_type = (media), \
-    .input = TYPE(OBJECT_OF(struct bar_query, "query", fields)), .run = order_bar
+    .input = TYPE(OBJECT_OF(struct bar_query, "query", fields)), .run = queue_drawing
 #define BARS_AS(ending, media, what) \
     {BAR("/armorial/bars/{name}." ending, "bar_" ending, media, name_fields), \
      .protocol = &bar_protocol, .summary = "A player bar as " what, \

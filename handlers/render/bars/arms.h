@@ -18,5 +18,5 @@ struct arms {
     const char *design; /* a path */
 };
 
-/* The same on every server. */
+/* Returns the arms for a name. They are the same on every server. */
 struct arms arms_of(const char *name);

@@ -12,7 +12,7 @@ enum {
     DECIMALS = 2,
 };
 
-struct wording {
+struct card_source {
     struct arena *arena;
     const struct object *character;
     const char *household;
@@ -35,48 +35,48 @@ static const char *one_line(struct arena *arena, const char *text)
     return length ? line : NULL;
 }
 
-const char *card_word(struct arena *arena, struct value value)
+const char *card_format_value(struct arena *arena, struct value value)
 {
-    char room[VALUE_NUMBER_SIZE];
+    char digits[VALUE_NUMBER_SIZE];
     if (value.kind == VALUE_BOOLEAN)
         return value.truth ? "yes" : "no";
     if (value.kind == VALUE_NUMBER && fabs(value.number) < 1e12)
         value = value_of_number(round(value.number * pow(10, DECIMALS)) / pow(10, DECIMALS));
-    return one_line(arena, value_format(value, room));
+    return one_line(arena, value_format(value, digits));
 }
 
-static struct value value_at(const struct wording *wording, const char *property)
+static struct value value_at(const struct card_source *source, const char *property)
 {
     if (property && strcmp(property, HOUSEHOLD_PROPERTY) == 0)
-        return (struct value){wording->household ? VALUE_TEXT : VALUE_NONE,
-                              .text = wording->household};
-    return property ? properties_get(&wording->character->properties, property)
+        return (struct value){source->household ? VALUE_TEXT : VALUE_NONE,
+                              .text = source->household};
+    return property ? properties_get(&source->character->properties, property)
                     : (struct value){VALUE_NONE};
 }
 
-static void say(const struct wording *wording, struct card_line *line, const char *text,
-                bool is_value)
+static void add_phrase(const struct card_source *source, struct card_line *line, const char *text,
+                       bool is_value)
 {
     if (text[0])
-        *ARENA_PUSH(wording->arena, *line) = (struct phrase){text, is_value};
+        *ARENA_PUSH(source->arena, *line) = (struct phrase){text, is_value};
 }
 
 /* A piece's first and last words show if any of its properties is set, and the words between two
  * properties only where there is something on both sides. */
-static struct card_line line_of(const struct wording *wording, const struct pattern *pattern)
+static struct card_line line_of(const struct card_source *source, const struct pattern *pattern)
 {
     struct card_line line = {0};
     const struct pattern_part *first = pattern->items;
     bool begun = false;
     for (const struct pattern_part *part = first; part < pattern->items + pattern->count; part++) {
-        const char *word = card_word(wording->arena, value_at(wording, part->property));
+        const char *word = card_format_value(source->arena, value_at(source, part->property));
         const bool is_plain_text = part == first && !part->property && part->before[0];
         if ((word || is_plain_text) && !begun && line.count)
-            say(wording, &line, SEPARATOR, false);
+            add_phrase(source, &line, SEPARATOR, false);
         if (word || is_plain_text || (begun && !part->property))
-            say(wording, &line, begun ? part->before : first->before, false);
+            add_phrase(source, &line, begun ? part->before : first->before, false);
         if (word)
-            say(wording, &line, word, true);
+            add_phrase(source, &line, word, true);
         begun = part->property && (begun || word);
         first = part->property ? first : part + 1;
     }
@@ -91,14 +91,14 @@ const char *card_line_text(struct arena *arena, const struct card_line *line)
     return text;
 }
 
-static void add_gauge(const struct wording *wording, const struct theme *theme, size_t index,
+static void add_gauge(const struct card_source *source, const struct theme *theme, size_t index,
                       struct card *card)
 {
     const struct gauge_rule *rule = &theme->gauges.items[index];
-    const struct value value = value_at(wording, rule->value);
-    const struct value max = value_at(wording, rule->max);
-    const char *amount = card_word(wording->arena, value);
-    const char *of = card_word(wording->arena, max);
+    const struct value value = value_at(source, rule->value);
+    const struct value max = value_at(source, rule->max);
+    const char *amount = card_format_value(source->arena, value);
+    const char *of = card_format_value(source->arena, max);
     if (!amount && !of)
         return;
     double number = 0;
@@ -106,13 +106,13 @@ static void add_gauge(const struct wording *wording, const struct theme *theme, 
     value_to_number(value, &number);
     if (!value_to_number(max, &full) || full <= 0)
         full = MAX(number, 1);
-    *ARENA_PUSH(wording->arena, card->gauges) = (struct gauge){
+    *ARENA_PUSH(source->arena, card->gauges) = (struct gauge){
         rule->label,
-        of ? arena_format(wording->arena, "%s / %s", amount ? amount : "–", of) : amount,
+        of ? arena_format(source->arena, "%s / %s", amount ? amount : "–", of) : amount,
         MAX(MIN(number / full, 1), 0), index};
 }
 
-const char *card_bearer(const struct object *object, const char *household)
+const char *card_arms_name(const struct object *object, const char *household)
 {
     return household ? household : object->name.shown;
 }
@@ -120,37 +120,37 @@ const char *card_bearer(const struct object *object, const char *household)
 struct card card_of(struct arena *arena, const struct theme *theme, enum bar_size size,
                     const struct object *character, const char *household)
 {
-    const struct wording wording = {arena, character, household};
+    const struct card_source source = {arena, character, household};
     if (!character) {
         struct card card = {.name = theme->missing_title, .game = ""};
         if (theme->missing_text[0])
-            say(&wording, ARENA_PUSH(arena, card.lines), theme->missing_text, false);
+            add_phrase(&source, ARENA_PUSH(arena, card.lines), theme->missing_text, false);
         return card;
     }
-    const struct card_line badge = line_of(&wording, &theme->badges[size]);
+    const struct card_line badge = line_of(&source, &theme->badges[size]);
     struct card card = {.id = character->id,
                         .name = character->name.shown,
                         .game = "",
-                        .bearer = card_bearer(character, household),
+                        .arms_name = card_arms_name(character, household),
                         .badge = card_line_text(arena, &badge)};
-    const char *status = card_word(arena, value_at(&wording, theme->status));
+    const char *status = card_format_value(arena, value_at(&source, theme->status));
     if (status && span_to_boolean(span_of(status), &card.online))
         status = card.online ? theme->online_text : theme->offline_text;
     card.status = status;
     for (size_t i = 0; i < theme->lines[size].count; i++) {
-        const struct card_line line = line_of(&wording, &theme->lines[size].items[i]);
+        const struct card_line line = line_of(&source, &theme->lines[size].items[i]);
         if (line.count)
             *ARENA_PUSH(arena, card.lines) = line;
     }
     for (size_t i = 0; i < theme->gauges.count; i++)
-        add_gauge(&wording, theme, i, &card);
+        add_gauge(&source, theme, i, &card);
     return card;
 }
 
 void card_pack(struct buffer *out, const struct card *card)
 {
-    const char *const texts[] = {card->id,     card->name,  card->game,
-                                 card->bearer, card->badge, card->status};
+    const char *const texts[] = {card->id,        card->name,  card->game,
+                                 card->arms_name, card->badge, card->status};
     for (size_t i = 0; i < COUNT_OF(texts); i++)
         pack_text(out, texts[i] ? texts[i] : "");
     pack_number(out, card->online);

@@ -1,5 +1,6 @@
-/* What a bar says: a character, as a theme words it. Two bars with the same card, theme and size
- * are the same picture. Making one is quick, and needs no fonts. */
+/* A card is the content of a bar: a character's values, filled into a theme's patterns. The same
+ * card, theme and size always give the same picture. Making a card is quick and needs no fonts, so
+ * any thread may do it. Results are in the arena. */
 #pragma once
 
 #include "handlers/render/bars/theme.h"
@@ -19,16 +20,16 @@ struct gauge {
     const char *label;
     const char *amount; /* 21 / 30 */
     double share;       /* from 0 to 1 */
-    size_t rule;        /* which of the theme's it is */
+    size_t rule;        /* its index among the theme's gauges */
 };
 
 struct card {
     const char *id;   /* NULL for an unknown character */
-    const char *name; /* or what stands for it */
+    const char *name; /* or the theme's title for an unknown character */
     const char *game;
-    const char *bearer; /* whose arms it shows, or NULL */
-    const char *badge;  /* or NULL */
-    const char *status; /* or NULL */
+    const char *arms_name; /* the name that selects the coat of arms, or NULL */
+    const char *badge;     /* or NULL */
+    const char *status;    /* or NULL */
     bool online;
     ARRAY_OF(struct card_line) lines; /* none is empty */
     ARRAY_OF(struct gauge) gauges;
@@ -38,17 +39,17 @@ struct card {
 struct card card_of(struct arena *arena, const struct theme *theme, enum bar_size size,
                     const struct object *character, const char *household);
 
-/* Adds all of it, so that different cards give different bytes. */
+/* Appends the whole card to `out`, for hashing. Different cards give different bytes. */
 void card_pack(struct buffer *out, const struct card *card);
 
-/* NULL for an empty line. */
+/* Joins a line's phrases. Returns NULL for an empty line. */
 const char *card_line_text(struct arena *arena, const struct card_line *line);
 
-/* All but the name, as one sentence for those who cannot see the picture. */
+/* Returns everything but the name as plain sentences, for screen readers. */
 const char *card_summary(struct arena *arena, const struct card *card);
 
-/* A value on one short line. NULL where it is not set, or is blank. */
-const char *card_word(struct arena *arena, struct value value);
+/* Formats a value as one short line. Returns NULL if it is unset or blank. */
+const char *card_format_value(struct arena *arena, struct value value);
 
-/* The name that an object's arms are chosen by: its household's, else its own. */
-const char *card_bearer(const struct object *object, const char *household);
+/* Returns the name that selects an object's coat of arms: its household's, or else its own. */
+const char *card_arms_name(const struct object *object, const char *household);

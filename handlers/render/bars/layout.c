@@ -6,43 +6,43 @@
 
 /* Where the baseline lies below the middle of a row, in parts of the font's size. */
 #define BASELINE_DROP 0.36
-#define SMALLEST_NAME 0.7
-#define SMALLEST_LINE 0.88
-/* Each size is a font to load and keep, so there are few. */
+#define MIN_NAME_SCALE 0.7
+#define MIN_LINE_SCALE 0.88
+/* Font sizes are rounded to this step, because pango loads and keeps a font for each size. */
 #define SIZE_STEP 0.5
 
-struct row {
+struct row_metrics {
     double font;
     double height;
 };
 
-struct measures {
+struct bar_metrics {
     int width;
     int height;
     double margin;
     double gap;
     double shield; /* its width */
     double rounding;
-    struct row game; /* left out where it has no height */
-    struct row name;
-    struct row line;
-    struct row badge;
-    struct row note; /* a gauge's label, and the status */
+    struct row_metrics game; /* left out where it has no height */
+    struct row_metrics name;
+    struct row_metrics line;
+    struct row_metrics badge;
+    struct row_metrics note; /* a gauge's label, and the status */
     double gauge_gap;
     double gauge_height;
 };
 
-static const struct measures all_measures[BAR_SIZES] = {
+static const struct bar_metrics metrics_by_size[BAR_SIZES] = {
     [BAR_SMALL] = {250, 68, 8, 8, 38, 0.6, {0, 0}, {14, 17}, {9.5, 12}, {9, 13}, {8.5, 11}, 1, 3},
     [BAR_LARGE] =
         {400, 150, 18, 18, 78, 1, {9.5, 11}, {25, 30}, {12.5, 16}, {12, 22}, {11, 15}, 5, 7},
 };
 
-struct easel {
+struct bar_layout {
     struct arena *arena;
     struct painter *painter;
     const struct theme *theme;
-    const struct measures *measures;
+    const struct bar_metrics *metrics;
     const struct card *card;
     struct scene scene;
     double left; /* of the column of text */
@@ -50,44 +50,46 @@ struct easel {
     double top; /* of its next row */
 };
 
-static struct fill plain(uint32_t colour)
+static struct fill solid(uint32_t colour)
 {
     return (struct fill){colour, colour};
 }
 
-static void add_shape(struct easel *easel, struct form shape)
+static void add_shape(struct bar_layout *layout, struct scene_shape shape)
 {
-    *ARENA_PUSH(easel->arena, easel->scene.shapes) = shape;
+    *ARENA_PUSH(layout->arena, layout->scene.shapes) = shape;
 }
 
-static void add_pill(struct easel *easel, double x, double y, double width, double height,
+static void add_pill(struct bar_layout *layout, double x, double y, double width, double height,
                      struct fill fill)
 {
-    const char *path = path_of_box(easel->arena, x, y, width, height, height);
-    add_shape(easel, (struct form){path, fill, .scale = 1});
+    const char *path = path_of_box(layout->arena, x, y, width, height, height);
+    add_shape(layout, (struct scene_shape){path, fill, .scale = 1});
 }
 
-static struct run measure(struct easel *easel, const char *text, struct font font, uint32_t colour)
+static struct text_run measure(struct bar_layout *layout, const char *text, struct font font,
+                               uint32_t colour)
 {
-    struct run run = {text, font, colour};
-    painter_measure(easel->painter, &run);
+    struct text_run run = {text, font, colour};
+    painter_measure(layout->painter, &run);
     return run;
 }
 
-static struct font text_font(const struct easel *easel, struct row row, bool bold)
+static struct font text_font(const struct bar_layout *layout, struct row_metrics row, bool bold)
 {
-    return (struct font){easel->theme->text_font, row.font, bold};
+    return (struct font){layout->theme->text_font, row.font, bold};
 }
 
-static void place(struct easel *easel, struct run run, double x, double top, struct row row)
+static void place(struct bar_layout *layout, struct text_run run, double x, double top,
+                  struct row_metrics row)
 {
     run.x = x;
     run.baseline = round(top + row.height / 2 + run.font.size * BASELINE_DROP);
     if (run.width > 0 && span_trim(span_of(run.text)).length)
-        *ARENA_PUSH(easel->arena, easel->scene.runs) = run;
+        *ARENA_PUSH(layout->arena, layout->scene.runs) = run;
 }
 
-static double width_of(const struct run *runs, size_t count, double max)
+static double width_of(const struct text_run *runs, size_t count, double max)
 {
     double width = 0;
     for (size_t i = 0; i < count; i++)
@@ -95,203 +97,209 @@ static double width_of(const struct run *runs, size_t count, double max)
     return width;
 }
 
-/* Shrinks runs of one size, down to a share of their size, and then cuts the longest. */
-static void fit(struct easel *easel, struct run *runs, size_t count, double room, double smallest)
+/* Fits runs of one font size into `max_width`: shrinks them as far as `min_scale`, and then cuts
+ * the longest. */
+static void fit(struct bar_layout *layout, struct text_run *runs, size_t count, double max_width,
+                double min_scale)
 {
-    const double min = floor(runs[0].font.size * smallest / SIZE_STEP) * SIZE_STEP;
+    const double min = floor(runs[0].font.size * min_scale / SIZE_STEP) * SIZE_STEP;
     for (double width;
-         runs[0].font.size > min && (width = width_of(runs, count, INFINITY)) > room;) {
-        const double size = floor(runs[0].font.size * room / width / SIZE_STEP) * SIZE_STEP;
+         runs[0].font.size > min && (width = width_of(runs, count, INFINITY)) > max_width;) {
+        const double size = floor(runs[0].font.size * max_width / width / SIZE_STEP) * SIZE_STEP;
         for (size_t i = 0; i < count; i++) {
             runs[i].font.size = MAX(size, min);
-            painter_measure(easel->painter, &runs[i]);
+            painter_measure(layout->painter, &runs[i]);
         }
     }
-    double max = room;
-    while (max > 1 && width_of(runs, count, max) > room)
+    double max = max_width;
+    while (max > 1 && width_of(runs, count, max) > max_width)
         max--;
     for (size_t i = 0; i < count; i++)
-        painter_cut(easel->painter, easel->arena, &runs[i], max);
+        painter_cut(layout->painter, layout->arena, &runs[i], max);
 }
 
-static void add_ground(struct easel *easel, enum bar_size size)
+static void add_background(struct bar_layout *layout, enum bar_size size)
 {
-    const struct theme *theme = easel->theme;
-    const struct measures *large = &all_measures[BAR_LARGE];
-    const double width = easel->scene.width;
-    const double height = easel->scene.height;
-    const double radius = theme->radius * easel->measures->rounding;
-    add_shape(easel, (struct form){path_of_box(easel->arena, 0, 0, width, height, radius),
-                                   theme->background, .scale = 1});
+    const struct theme *theme = layout->theme;
+    const struct bar_metrics *large = &metrics_by_size[BAR_LARGE];
+    const double width = layout->scene.width;
+    const double height = layout->scene.height;
+    const double radius = theme->radius * layout->metrics->rounding;
+    add_shape(layout, (struct scene_shape){path_of_box(layout->arena, 0, 0, width, height, radius),
+                                           theme->background, .scale = 1});
 
     /* A small bar shows the bottom of the large one's ornaments. */
     const double scale = width / large->width;
     const double hidden = large->height - height / scale;
     const char *clip =
-        path_of_box(easel->arena, 0, hidden, large->width, height / scale, radius / scale);
+        path_of_box(layout->arena, 0, hidden, large->width, height / scale, radius / scale);
     for (size_t i = 0; i < theme->ornaments.count; i++) {
         const struct ornament *ornament = &theme->ornaments.items[i];
         if (size == BAR_LARGE || !ornament->large_only)
-            add_shape(easel, (struct form){ornament->path, ornament->fill, ornament->stroke, 1, 0,
-                                           -hidden * scale, scale, clip});
+            add_shape(layout, (struct scene_shape){ornament->path, ornament->fill, ornament->stroke,
+                                                   1, 0, -hidden * scale, scale, clip});
     }
-    add_shape(easel,
-              (struct form){path_of_box(easel->arena, 0.5, 0.5, width - 1, height - 1, radius),
-                            .stroke = theme->border, .line = 1, .scale = 1});
+    add_shape(layout, (struct scene_shape){
+                          path_of_box(layout->arena, 0.5, 0.5, width - 1, height - 1, radius),
+                          .stroke = theme->border, .line = 1, .scale = 1});
 }
 
-static void add_shield(struct easel *easel, double x, double y, double scale)
+static void add_shield(struct bar_layout *layout, double x, double y, double scale)
 {
-    const struct theme *theme = easel->theme;
-    const struct arms arms =
-        easel->card->bearer ? arms_of(easel->card->bearer) : (struct arms){.field = theme->track};
-    const struct form layers[] = {
-        {SHIELD_PATH, plain(arms.field)},
-        {arms.design, plain(arms.charge), .clip = SHIELD_PATH},
+    const struct theme *theme = layout->theme;
+    const struct arms arms = layout->card->arms_name ? arms_of(layout->card->arms_name)
+                                                     : (struct arms){.field = theme->track};
+    const struct scene_shape layers[] = {
+        {SHIELD_PATH, solid(arms.field)},
+        {arms.design, solid(arms.charge), .clip = SHIELD_PATH},
         {SHIELD_PATH, {0xffffff1c, 0x0000002c}, theme->accent.to, 1 + 1 / scale},
     };
     for (size_t i = 0; i < COUNT_OF(layers); i++) {
-        struct form layer = layers[i];
+        struct scene_shape layer = layers[i];
         layer.x = x;
         layer.y = y;
         layer.scale = scale;
         if (layer.path)
-            add_shape(easel, layer);
+            add_shape(layout, layer);
     }
 }
 
 /* The shield over the badge. Without either, the text starts at the margin. */
-static void add_emblem(struct easel *easel)
+static void add_emblem(struct bar_layout *layout)
 {
-    const struct measures *measures = easel->measures;
-    const struct theme *theme = easel->theme;
-    const struct row row = measures->badge;
-    const char *badge = easel->card->badge;
-    const double scale = measures->shield / SHIELD_WIDTH;
+    const struct bar_metrics *metrics = layout->metrics;
+    const struct theme *theme = layout->theme;
+    const struct row_metrics row = metrics->badge;
+    const char *badge = layout->card->badge;
+    const double scale = metrics->shield / SHIELD_WIDTH;
     const double shield = theme->arms ? SHIELD_HEIGHT * scale : 0;
     const double overlap = theme->arms && badge ? round(row.height / 3) : 0;
-    const double top = round((measures->height - shield - (badge ? row.height : 0) + overlap) / 2);
+    const double top = round((metrics->height - shield - (badge ? row.height : 0) + overlap) / 2);
     if (theme->arms)
-        add_shield(easel, easel->left, top, scale);
+        add_shield(layout, layout->left, top, scale);
     if (badge) {
-        struct run run = measure(easel, badge, text_font(easel, row, true), theme->on_accent);
-        fit(easel, &run, 1, measures->shield - row.height / 3, SMALLEST_NAME);
+        struct text_run run =
+            measure(layout, badge, text_font(layout, row, true), theme->on_accent);
+        fit(layout, &run, 1, metrics->shield - row.height / 3, MIN_NAME_SCALE);
         const double badge_top = round(top + shield - overlap);
-        add_pill(easel, easel->left, badge_top, measures->shield, row.height, theme->accent);
-        place(easel, run, easel->left + (measures->shield - run.width) / 2, badge_top, row);
+        add_pill(layout, layout->left, badge_top, metrics->shield, row.height, theme->accent);
+        place(layout, run, layout->left + (metrics->shield - run.width) / 2, badge_top, row);
     }
     if (theme->arms || badge)
-        easel->left += measures->shield + measures->gap;
+        layout->left += metrics->shield + metrics->gap;
 }
 
 /* A full dot for online and a ring for offline. Returns the width that it takes. */
-static double add_status(struct easel *easel, struct row row)
+static double add_status(struct bar_layout *layout, struct row_metrics row)
 {
-    const struct card *card = easel->card;
+    const struct card *card = layout->card;
     if (!card->status)
         return 0;
-    const struct row note = easel->measures->note;
-    const uint32_t colour = card->online ? easel->theme->online_colour : easel->theme->muted_colour;
-    struct run run = measure(easel, card->status, text_font(easel, note, card->online), colour);
-    fit(easel, &run, 1, (easel->right - easel->left) / 3, 1);
-    place(easel, run, easel->right - run.width, easel->top, row);
+    const struct row_metrics note = layout->metrics->note;
+    const uint32_t colour =
+        card->online ? layout->theme->online_colour : layout->theme->muted_colour;
+    struct text_run run =
+        measure(layout, card->status, text_font(layout, note, card->online), colour);
+    fit(layout, &run, 1, (layout->right - layout->left) / 3, 1);
+    place(layout, run, layout->right - run.width, layout->top, row);
     const double dot = round(note.font * 0.55);
-    const double x = round(easel->right - run.width - dot * 1.7);
+    const double x = round(layout->right - run.width - dot * 1.7);
     const char *path =
-        path_of_box(easel->arena, x, easel->top + (row.height - dot) / 2, dot, dot, dot);
-    add_shape(easel, (struct form){path, plain(card->online ? colour : 0), colour, 1, .scale = 1});
-    return easel->right - x + dot;
+        path_of_box(layout->arena, x, layout->top + (row.height - dot) / 2, dot, dot, dot);
+    add_shape(layout,
+              (struct scene_shape){path, solid(card->online ? colour : 0), colour, 1, .scale = 1});
+    return layout->right - x + dot;
 }
 
-static void add_heading(struct easel *easel)
+static void add_heading(struct bar_layout *layout)
 {
-    const struct measures *measures = easel->measures;
-    const struct theme *theme = easel->theme;
-    double room = easel->right - easel->left;
-    if (measures->game.height) {
-        struct run game = measure(easel, easel->card->game, text_font(easel, measures->game, true),
-                                  theme->accent.to);
-        fit(easel, &game, 1, room - add_status(easel, measures->game), 1);
-        place(easel, game, easel->left, easel->top, measures->game);
-        easel->top += measures->game.height;
+    const struct bar_metrics *metrics = layout->metrics;
+    const struct theme *theme = layout->theme;
+    double max_width = layout->right - layout->left;
+    if (metrics->game.height) {
+        struct text_run game = measure(layout, layout->card->game,
+                                       text_font(layout, metrics->game, true), theme->accent.to);
+        fit(layout, &game, 1, max_width - add_status(layout, metrics->game), 1);
+        place(layout, game, layout->left, layout->top, metrics->game);
+        layout->top += metrics->game.height;
     } else {
-        room -= add_status(easel, measures->name);
+        max_width -= add_status(layout, metrics->name);
     }
-    const struct font font = {theme->name_font, measures->name.font, true};
-    struct run name = measure(easel, easel->card->name, font, theme->name_colour);
-    fit(easel, &name, 1, room, SMALLEST_NAME);
-    place(easel, name, easel->left, easel->top, measures->name);
-    easel->top += measures->name.height;
+    const struct font font = {theme->name_font, metrics->name.font, true};
+    struct text_run name = measure(layout, layout->card->name, font, theme->name_colour);
+    fit(layout, &name, 1, max_width, MIN_NAME_SCALE);
+    place(layout, name, layout->left, layout->top, metrics->name);
+    layout->top += metrics->name.height;
 }
 
-static void add_line(struct easel *easel, const struct card_line *line)
+static void add_line(struct bar_layout *layout, const struct card_line *line)
 {
-    const struct row row = easel->measures->line;
-    struct run *runs = arena_alloc(easel->arena, line->count, sizeof *runs);
+    const struct row_metrics row = layout->metrics->line;
+    struct text_run *runs = arena_alloc(layout->arena, line->count, sizeof *runs);
     for (size_t i = 0; i < line->count; i++)
-        runs[i] = measure(easel, line->items[i].text, text_font(easel, row, false),
-                          line->items[i].is_value ? easel->theme->text_colour
-                                                  : easel->theme->muted_colour);
-    fit(easel, runs, line->count, easel->right - easel->left, SMALLEST_LINE);
+        runs[i] = measure(layout, line->items[i].text, text_font(layout, row, false),
+                          line->items[i].is_value ? layout->theme->text_colour
+                                                  : layout->theme->muted_colour);
+    fit(layout, runs, line->count, layout->right - layout->left, MIN_LINE_SCALE);
     for (size_t i = 0; i < line->count; i++)
-        place(easel, runs[i], easel->left + width_of(runs, i, INFINITY), easel->top, row);
-    easel->top += row.height;
+        place(layout, runs[i], layout->left + width_of(runs, i, INFINITY), layout->top, row);
+    layout->top += row.height;
 }
 
-static void add_gauge(struct easel *easel, const struct gauge *gauge, double x, double width)
+static void add_gauge(struct bar_layout *layout, const struct gauge *gauge, double x, double width)
 {
-    const struct theme *theme = easel->theme;
-    const struct row row = easel->measures->note;
-    const double top = easel->top + easel->measures->gauge_gap;
-    struct run runs[] = {
-        measure(easel, gauge->label, text_font(easel, row, false), theme->muted_colour),
-        measure(easel, gauge->amount, text_font(easel, row, true), theme->text_colour),
+    const struct theme *theme = layout->theme;
+    const struct row_metrics row = layout->metrics->note;
+    const double top = layout->top + layout->metrics->gauge_gap;
+    struct text_run runs[] = {
+        measure(layout, gauge->label, text_font(layout, row, false), theme->muted_colour),
+        measure(layout, gauge->amount, text_font(layout, row, true), theme->text_colour),
     };
-    fit(easel, &runs[1], 1, MAX(width - runs[0].width - 3, width * 0.7), SMALLEST_NAME);
-    fit(easel, &runs[0], 1, width - runs[1].width - 3, 1);
-    place(easel, runs[0], x, top, row);
-    place(easel, runs[1], x + width - runs[1].width, top, row);
+    fit(layout, &runs[1], 1, MAX(width - runs[0].width - 3, width * 0.7), MIN_NAME_SCALE);
+    fit(layout, &runs[0], 1, width - runs[1].width - 3, 1);
+    place(layout, runs[0], x, top, row);
+    place(layout, runs[1], x + width - runs[1].width, top, row);
 
-    const double height = easel->measures->gauge_height;
-    add_pill(easel, x, top + row.height, width, height, plain(theme->track));
+    const double height = layout->metrics->gauge_height;
+    add_pill(layout, x, top + row.height, width, height, solid(theme->track));
     const size_t fills = theme->gauge_fills.count;
     if (gauge->share > 0)
-        add_pill(easel, x, top + row.height, MAX(width * gauge->share, height), height,
+        add_pill(layout, x, top + row.height, MAX(width * gauge->share, height), height,
                  fills ? theme->gauge_fills.items[gauge->rule % fills] : theme->accent);
 }
 
-struct scene layout_frame(enum bar_size size)
+struct scene layout_empty_scene(enum bar_size size)
 {
-    return (struct scene){all_measures[size].width, all_measures[size].height};
+    return (struct scene){metrics_by_size[size].width, metrics_by_size[size].height};
 }
 
 struct scene layout_bar(struct arena *arena, struct painter *painter, const struct theme *theme,
                         enum bar_size size, const struct card *card)
 {
-    const struct measures *measures = &all_measures[size];
+    const struct bar_metrics *metrics = &metrics_by_size[size];
     const double gauges = (double)card->gauges.count;
     const double height =
-        measures->game.height + measures->name.height +
-        measures->line.height * (double)card->lines.count +
-        (gauges ? measures->gauge_gap + measures->note.height + measures->gauge_height : 0);
-    struct easel easel = {arena,
-                          painter,
-                          theme,
-                          measures,
-                          card,
-                          layout_frame(size),
-                          .left = measures->margin,
-                          .right = measures->width - measures->margin,
-                          .top = floor((measures->height - height) / 2)};
-    add_ground(&easel, size);
-    add_emblem(&easel);
-    add_heading(&easel);
+        metrics->game.height + metrics->name.height +
+        metrics->line.height * (double)card->lines.count +
+        (gauges ? metrics->gauge_gap + metrics->note.height + metrics->gauge_height : 0);
+    struct bar_layout layout = {arena,
+                                painter,
+                                theme,
+                                metrics,
+                                card,
+                                layout_empty_scene(size),
+                                .left = metrics->margin,
+                                .right = metrics->width - metrics->margin,
+                                .top = floor((metrics->height - height) / 2)};
+    add_background(&layout, size);
+    add_emblem(&layout);
+    add_heading(&layout);
     for (size_t i = 0; i < card->lines.count; i++)
-        add_line(&easel, &card->lines.items[i]);
+        add_line(&layout, &card->lines.items[i]);
     for (size_t i = 0; i < card->gauges.count; i++) {
-        const double step = floor((easel.right - easel.left + measures->gap) / gauges);
-        add_gauge(&easel, &card->gauges.items[i], easel.left + step * (double)i,
-                  step - measures->gap);
+        const double step = floor((layout.right - layout.left + metrics->gap) / gauges);
+        add_gauge(&layout, &card->gauges.items[i], layout.left + step * (double)i,
+                  step - metrics->gap);
     }
-    return easel.scene;
+    return layout.scene;
 }

@@ -7,7 +7,8 @@ static void add_length(struct view view, const char *name, double length)
     view_format(view, name, "%.5g", length);
 }
 
-/* With its opacity apart, which every program that shows SVG understands. Null if it is clear. */
+/* Adds a colour with a separate opacity, since not every SVG viewer reads #rrggbbaa. A transparent
+ * colour becomes null, unless `even_if_clear` is set. */
 static void add_colour(struct view parent, const char *name, uint32_t colour, bool even_if_clear)
 {
     const uint32_t opacity = colour & 0xff;
@@ -21,24 +22,24 @@ static void add_colour(struct view parent, const char *name, uint32_t colour, bo
               opacity == 0xff ? NULL : arena_format(view.arena, "%.3f", opacity / 255.0));
 }
 
-static void add_form(struct view view, const struct form *form, size_t number)
+static void add_shape(struct view view, const struct scene_shape *shape, size_t number)
 {
-    const bool is_plain = form->fill.from == form->fill.to;
+    const bool is_plain = shape->fill.from == shape->fill.to;
     view_integer(view, "number", (int64_t)number);
-    view_text(view, "path", form->path);
-    view_text(view, "clip", form->clip);
-    view_flag(view, "is_moved", form->x != 0 || form->y != 0 || form->scale != 1);
-    add_length(view, "x", form->x);
-    add_length(view, "y", form->y);
-    add_length(view, "scale", form->scale);
-    add_length(view, "line", form->line);
+    view_text(view, "path", shape->path);
+    view_text(view, "clip", shape->clip);
+    view_flag(view, "is_moved", shape->x != 0 || shape->y != 0 || shape->scale != 1);
+    add_length(view, "x", shape->x);
+    add_length(view, "y", shape->y);
+    add_length(view, "scale", shape->scale);
+    add_length(view, "line", shape->line);
     view_flag(view, "is_gradient", !is_plain);
-    add_colour(view, "from", form->fill.from, !is_plain);
-    add_colour(view, "to", form->fill.to, true);
-    add_colour(view, "stroke", form->stroke, false);
+    add_colour(view, "from", shape->fill.from, !is_plain);
+    add_colour(view, "to", shape->fill.to, true);
+    add_colour(view, "stroke", shape->stroke, false);
 }
 
-static void add_run(struct view view, const struct run *run)
+static void add_run(struct view view, const struct text_run *run)
 {
     view_text(view, "text", run->text);
     add_length(view, "middle", run->x + run->width / 2);
@@ -57,15 +58,15 @@ void markup_add_scene(struct view view, const struct scene *scene)
     view_integer(view, "height", scene->height);
     const struct view shapes = view_list(view, "shapes");
     for (size_t i = 0; i < scene->shapes.count; i++)
-        add_form(view_item(shapes), &scene->shapes.items[i], i);
+        add_shape(view_item(shapes), &scene->shapes.items[i], i);
     const struct view runs = view_list(view, "runs");
     for (size_t i = 0; i < scene->runs.count; i++)
         add_run(view_item(runs), &scene->runs.items[i]);
 }
 
-void markup_add_arms(struct view parent, const char *bearer)
+void markup_add_arms(struct view parent, const char *arms_name)
 {
-    const struct arms arms = arms_of(bearer);
+    const struct arms arms = arms_of(arms_name);
     const struct view view = view_object(parent, "arms");
     view_text(view, "design", arms.design);
     add_colour(view, "field", arms.field, true);

@@ -1,4 +1,4 @@
-/* Scenes and arms for the templates. */
+/* Adds scenes and coats of arms to a view, for the templates that write them as SVG. */
 #pragma once
 
 #include "handlers/render/bars/scene.h"
@@ -8,4 +8,4 @@
 void markup_add_scene(struct view view, const struct scene *scene);
 
 /* Adds `arms` for {{>armorial/shield}}. */
-void markup_add_arms(struct view view, const char *bearer);
+void markup_add_arms(struct view view, const char *arms_name);

@@ -49,7 +49,7 @@ void painter_close(struct painter *painter)
     free(painter);
 }
 
-static void lay_out(struct painter *painter, const struct run *run)
+static void lay_out(struct painter *painter, const struct text_run *run)
 {
     pango_font_description_set_family(painter->description, run->font.family);
     pango_font_description_set_weight(painter->description,
@@ -59,7 +59,7 @@ static void lay_out(struct painter *painter, const struct run *run)
     pango_layout_set_text(painter->layout, run->text, -1);
 }
 
-void painter_measure(struct painter *painter, struct run *run)
+void painter_measure(struct painter *painter, struct text_run *run)
 {
     lay_out(painter, run);
     int width;
@@ -68,16 +68,17 @@ void painter_measure(struct painter *painter, struct run *run)
     run->right_to_left = pango_layout_get_direction(painter->layout, 0) == PANGO_DIRECTION_RTL;
 }
 
-static void measure_start(struct painter *painter, struct arena *arena, struct run *run,
+static void measure_start(struct painter *painter, struct arena *arena, struct text_run *run,
                           struct span start)
 {
     run->text = arena_format(arena, "%.*s" ELLIPSIS, SPAN_ARGUMENTS(span_trim(start)));
     painter_measure(painter, run);
 }
 
-void painter_cut(struct painter *painter, struct arena *arena, struct run *run, double room)
+void painter_cut(struct painter *painter, struct arena *arena, struct text_run *run,
+                 double max_width)
 {
-    if (run->width <= room)
+    if (run->width <= max_width)
         return;
     lay_out(painter, run);
     const char *whole = run->text;
@@ -93,7 +94,7 @@ void painter_cut(struct painter *painter, struct arena *arena, struct run *run, 
     while (too_long - fitting > 1) {
         const size_t middle = (fitting + too_long) / 2;
         measure_start(painter, arena, run, (struct span){whole, lengths[middle]});
-        *(run->width <= room ? &fitting : &too_long) = middle;
+        *(run->width <= max_width ? &fitting : &too_long) = middle;
     }
     measure_start(painter, arena, run, (struct span){whole, lengths[fitting]});
 }
@@ -139,7 +140,7 @@ static void use_fill(cairo_t *canvas, struct fill fill)
     cairo_pattern_destroy(gradient);
 }
 
-static void paint_shape(cairo_t *canvas, const struct form *shape)
+static void paint_shape(cairo_t *canvas, const struct scene_shape *shape)
 {
     cairo_save(canvas);
     cairo_translate(canvas, shape->x, shape->y);
@@ -171,7 +172,7 @@ bool painter_paint_png(struct painter *painter, const struct scene *scene, struc
     for (size_t i = 0; i < scene->shapes.count; i++)
         paint_shape(canvas, &scene->shapes.items[i]);
     for (size_t i = 0; i < scene->runs.count; i++) {
-        const struct run *run = &scene->runs.items[i];
+        const struct text_run *run = &scene->runs.items[i];
         lay_out(painter, run);
         cairo_set_source_rgba(canvas, CHANNELS(run->colour));
         cairo_move_to(canvas, run->x, run->baseline);

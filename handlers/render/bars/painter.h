@@ -7,17 +7,18 @@
 
 struct painter;
 
-/* For pixels, each letter has a whole width, since cairo draws none between two. Otherwise widths
- * are exact, as in a browser. */
+/* With `for_pixels`, glyph widths are rounded, because cairo places glyphs on whole pixels.
+ * Otherwise they are exact, as in a browser. Only the opening thread may use the painter. */
 struct painter *painter_open(bool for_pixels);
 void painter_close(struct painter *painter);
 
 /* Sets the run's width and direction. */
-void painter_measure(struct painter *painter, struct run *run);
+void painter_measure(struct painter *painter, struct text_run *run);
 
-/* Where a measured run is wider than `room`, cuts it between two characters as a reader sees them,
- * and ends it with an ellipsis. */
-void painter_cut(struct painter *painter, struct arena *arena, struct run *run, double room);
+/* If a measured run is wider than `max_width`, cuts it between two grapheme clusters and adds an
+ * ellipsis. */
+void painter_cut(struct painter *painter, struct arena *arena, struct text_run *run,
+                 double max_width);
 
-/* False if cairo fails. */
+/* Appends the scene to `out` as a PNG. Returns false if cairo fails. */
 bool painter_paint_png(struct painter *painter, const struct scene *scene, struct buffer *out);

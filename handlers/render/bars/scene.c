@@ -4,8 +4,8 @@
 #include <string.h>
 
 /* How far short of a corner the control points of a quarter circle lie. */
-#define CORNER_SLACK 0.448
-#define LARGEST_COORDINATE 10000
+#define CORNER_CONTROL 0.448
+#define MAX_COORDINATE 10000
 
 static bool take_number(struct span *rest, double *number)
 {
@@ -17,7 +17,7 @@ static bool take_number(struct span *rest, double *number)
         length++;
     const struct span digits = {rest->data, length};
     *rest = (struct span){rest->data + length, rest->length - length};
-    return span_to_number(digits, number) && fabs(*number) <= LARGEST_COORDINATE;
+    return span_to_number(digits, number) && fabs(*number) <= MAX_COORDINATE;
 }
 
 bool path_next(struct span *rest, struct path_step *step)
@@ -39,7 +39,7 @@ const char *path_of_box(struct arena *arena, double x, double y, double width, d
                         double radius)
 {
     const double r = MIN(radius, MIN(width, height) / 2);
-    const double s = r * CORNER_SLACK;
+    const double s = r * CORNER_CONTROL;
     const double right = x + width;
     const double bottom = y + height;
 #define SIDE_AND_CORNER "L%.4g %.4gC%.4g %.4g %.4g %.4g %.4g %.4g"

@@ -10,13 +10,13 @@ enum bar_size {
     BAR_SIZES,
 };
 
-/* From the top of a shape to its bottom. */
+/* A gradient from the top of a shape to its bottom. Equal colours make a solid fill. */
 struct fill {
     uint32_t from;
     uint32_t to;
 };
 
-struct form {
+struct scene_shape {
     const char *path; /* see path_next() */
     struct fill fill;
     uint32_t stroke;
@@ -28,13 +28,14 @@ struct form {
 };
 
 struct font {
-    const char *family; /* by commas, best first */
+    const char *family; /* separated by commas, in order of preference */
     double size;
     bool bold;
 };
 
-/* Laid out alone, so that a right-to-left text cannot reorder its neighbours. */
-struct run {
+/* A piece of text. Each is laid out alone, so that right-to-left text cannot reorder its
+ * neighbours. */
+struct text_run {
     const char *text;
     struct font font;
     uint32_t colour;
@@ -47,8 +48,8 @@ struct run {
 struct scene {
     int width;
     int height;
-    ARRAY_OF(struct form) shapes;
-    ARRAY_OF(struct run) runs;
+    ARRAY_OF(struct scene_shape) shapes;
+    ARRAY_OF(struct text_run) runs;
 };
 
 struct path_step {
@@ -56,9 +57,10 @@ struct path_step {
     double numbers[6];
 };
 
-/* Takes one step of SVG path data that has only M, L, C and Z, each with its own letter. False at
- * the end, or where `rest` is then not empty, at a fault. */
+/* Parses the next step of SVG path data that uses only M, L, C and Z, with a letter for each step.
+ * Returns false at the end, and on an error, which leaves `rest` not empty. */
 bool path_next(struct span *rest, struct path_step *step);
 
+/* Returns the path of a rectangle with rounded corners. */
 const char *path_of_box(struct arena *arena, double x, double y, double width, double height,
                         double radius);

@@ -169,7 +169,7 @@ struct problem theme_read(struct arena *arena, struct span json, struct span def
     struct node *fallback;
     TRY(read_keys(arena, json, &own));
     TRY(read_keys(arena, defaults, &fallback));
-    /* The decoder takes the first of a name. */
+    /* The defaults follow the theme's own keys, and the decoder uses the first key of each name. */
     *(own->last ? &own->last->next : &own->first) = fallback->first;
     return decode(arena, &theme_type, &(struct sources){.body = own}, theme);
 }

@@ -4,7 +4,8 @@
 #include "base/problem.h"
 #include "handlers/render/bars/scene.h"
 
-/* Of a pattern such as "{gender} {race} | {rank} of {household}". */
+/* One placeholder of a pattern such as "{gender} {race} | {rank} of {household}". A piece is the
+ * text between two "|". */
 struct pattern_part {
     const char *before;   /* the text that leads up to the property, or ends the piece */
     const char *property; /* NULL at the end of a piece */
