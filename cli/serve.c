@@ -88,7 +88,7 @@ static sigset_t stop_signals(void)
 struct problem serve_start(const struct settings *settings, const struct log *log,
                            struct site **site)
 {
-    /* Before any thread starts, so that all inherit it. */
+    /* The signals are blocked before any thread starts, so that every thread inherits the mask. */
     const sigset_t signals = stop_signals();
     pthread_sigmask(SIG_BLOCK, &signals, NULL);
     TRY(site_open(settings, log, site));
@@ -101,7 +101,7 @@ struct problem serve_start(const struct settings *settings, const struct log *lo
                   (long long)connections);
     printf("listening on %s\n", http_url((*site)->http));
     fflush(stdout);
-    clearerr(stdout); /* a server works even if nobody hears this */
+    clearerr(stdout); /* a closed stdout is not an error for a server */
     return NO_PROBLEM;
 }
 
@@ -127,7 +127,7 @@ static void reload(const struct serve_options *options, struct site *site, struc
 
 static struct problem serve(const void *options, struct settings *settings)
 {
-    /* A reload that is asked for while the server starts waits until it has. */
+    /* A SIGHUP that arrives during the start stays pending until the server runs. */
     sigset_t signals;
     sigemptyset(&signals);
     sigaddset(&signals, SIGHUP);

@@ -1,4 +1,5 @@
-/* The steps of `muster serve`, for what else runs a server or works on its data folder. */
+/* The steps of `muster serve`, which other commands use to run a server or to find its data folder.
+ */
 #pragma once
 
 #include "base/terminal/options.h"
@@ -24,7 +25,7 @@ int serve_with_settings(const void *options,
 /* The data folder that `muster serve` would use, given this --data or NULL. */
 struct problem serve_find_folder(const char *data, struct settings *settings, const char **folder);
 
-/* Over what `settings` holds: the file, then the environment, then the command line. */
+/* Reads the file, then the environment, then the command line. Each overrides the ones before. */
 struct problem serve_read_settings(const struct serve_options *options, struct settings *settings);
 
 /* Opens the site and prints its address. From here on, SIGTERM and SIGINT wait for sigwait(). */

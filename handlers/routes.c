@@ -2,14 +2,18 @@
 
 #include "handlers/api/armorial/common.h"
 #include "handlers/api/operations.h"
+#include "handlers/api/protocol.h"
 #include "handlers/api/releases.h"
 #include "handlers/console/console.h"
 #include "handlers/portal/armorial/common.h"
 #include "handlers/portal/bars/bars.h"
 #include "handlers/portal/downloads.h"
 #include "handlers/portal/operations.h"
+#include "handlers/portal/page.h"
 #include "handlers/portal/statistics/authors.h"
 #include "handlers/soap/operations.h"
+#include "handlers/soap/protocol.h"
+#include "handlers/wire/media.h"
 
 #include <stdlib.h>
 
@@ -54,6 +58,28 @@ const struct route_group route_groups[] = {
     {"Static files", static_operations},
     {0},
 };
+
+/* Terrarium's services are also found below terrarium.root. Its client appends "/service" to the
+ * address that the player typed, which may end in a slash, so they may start with several. */
+static const char *resolve_terrarium_alias(const struct call *call, const char *path,
+                                           const struct protocol **only)
+{
+    const char *inner = router_path_below(path, app_settings(call->app)->terrarium.root);
+    inner = inner ? inner : path;
+    while (inner[0] == '/' && inner[1] == '/')
+        inner++;
+    *only = &soap_protocol;
+    return inner == path ? NULL : inner;
+}
+
+/* A browser gets an error page, except under /api. */
+static const struct protocol *fallback(const struct call *call, const char *path)
+{
+    const bool wants_page = media_preference(request_header(call->request, "Accept"), "html") > 0;
+    return wants_page && !router_path_below(path, "/api") ? &page_protocol : &api_protocol;
+}
+
+const struct route_table route_table = {route_groups, resolve_terrarium_alias, fallback};
 
 const struct operation *routes_named(const char *name)
 {

@@ -1,19 +1,12 @@
-/* The table of operations, and finding a request's row in it. */
+/* The server's routes: every operation of every protocol. */
 #pragma once
 
-#include "handlers/core/operation.h"
+#include "handlers/core/router.h"
 
-struct route_group {
-    const char *title;
-    const struct operation *operations; /* ended by OPERATIONS_END */
-};
+extern const struct route_table route_table;
 
-/* Ended by a NULL title. The first row that matches wins. */
+/* The groups of that table, ended by a NULL title. */
 extern const struct route_group route_groups[];
 
-/* The operation of that name, which must exist. */
+/* Returns the operation of that name, which must exist. */
 const struct operation *routes_named(const char *name);
-
-/* Sets the call's operation, face and path values. HEAD goes where GET does. On a problem the face
- * is still the one that should word it, and a 405 has its Allow header. */
-struct problem routes_find(struct call *call);

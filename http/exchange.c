@@ -9,8 +9,8 @@
 enum {
     /* A refused body up to this size is read, which keeps the connection open. */
     SMALL_BODY = 64 * 1024,
-    /* No reply can be sent in the middle of a chunked body, so one that is too large is read on and
-     * dropped. Past this much more, the connection is cut. */
+    /* No reply can be sent in the middle of a chunked body, so one that is too large is read to its
+     * end and discarded. The connection is closed once this much has been discarded. */
     MAX_DROPPED = 64 * 1024 * 1024,
     PIECE_SIZE = 512 * 1024,
 };
@@ -23,8 +23,8 @@ struct deferred {
 struct exchange {
     struct request request; /* first */
     struct exchanges *all;
-    struct MHD_Connection *connection;
-    struct watched *watched;
+    struct MHD_Connection *handle;
+    struct connection *connection;
     struct problem *refusal;
     int64_t body_held; /* of limits.body_memory */
     int64_t reply_held;
@@ -34,7 +34,7 @@ struct exchange {
 };
 
 /* What the headers say about the body and the caller. */
-struct framing {
+struct request_head {
     int64_t length; /* -1 where none is given */
     bool chunked;
     bool awaits_continue;
@@ -43,38 +43,38 @@ struct framing {
     struct buffer joined; /* holds that, if it came in several headers */
 };
 
-struct MHD_Connection *exchange_connection(const struct request *request)
+struct MHD_Connection *exchange_handle(const struct request *request)
 {
-    return ((const struct exchange *)request)->connection;
+    return ((const struct exchange *)request)->handle;
 }
 
-static enum MHD_Result note_header(void *context, enum MHD_ValueKind kind, const char *name,
+static enum MHD_Result read_header(void *context, enum MHD_ValueKind kind, const char *name,
                                    size_t name_length, const char *value, size_t value_length)
 {
     (void)kind;
-    struct framing *framing = context;
+    struct request_head *head = context;
     const struct span header = {name, name_length};
     struct span text = {value, value_length};
     if (span_is(header, "content-length")) {
-        const int64_t earlier = framing->length;
+        const int64_t earlier = head->length;
         text = span_trim(text);
-        if (!span_take_digits(&text, &framing->length) || text.length ||
-            (earlier >= 0 && earlier != framing->length))
-            framing->fault = "Content-Length must be one number";
+        if (!span_take_digits(&text, &head->length) || text.length ||
+            (earlier >= 0 && earlier != head->length))
+            head->fault = "Content-Length must be one number";
     } else if (span_is(header, "transfer-encoding")) {
-        if (framing->chunked || !span_is(text, "chunked"))
-            framing->fault = "the only Transfer-Encoding taken is chunked";
-        framing->chunked = true;
+        if (head->chunked || !span_is(text, "chunked"))
+            head->fault = "the only Transfer-Encoding taken is chunked";
+        head->chunked = true;
     } else if (span_is(header, "expect")) {
-        framing->awaits_continue = true;
+        head->awaits_continue = true;
     } else if (span_is(header, "x-forwarded-for") && value) {
-        if (framing->forwarded_for) {
-            if (!framing->joined.length)
-                buffer_add_text(&framing->joined, framing->forwarded_for);
-            buffer_format(&framing->joined, ",%s", value);
-            value = buffer_text(&framing->joined);
+        if (head->forwarded_for) {
+            if (!head->joined.length)
+                buffer_add_text(&head->joined, head->forwarded_for);
+            buffer_format(&head->joined, ",%s", value);
+            value = buffer_text(&head->joined);
         }
-        framing->forwarded_for = value;
+        head->forwarded_for = value;
     }
     return MHD_YES;
 }
@@ -93,23 +93,24 @@ static void refuse_as_too_large(struct exchange *exchange)
                                 exchange->request.body_limit));
 }
 
-static struct problem want_of_memory(void)
+static struct problem memory_refusal(void)
 {
     return problem_for(5 * SECOND, PROBLEM_UNAVAILABLE,
                        "the server has too many large bodies under way (limits.body_memory)");
 }
 
-/* A reply to a read can be asked for again, so one that there is no room for is given up. */
+/* Counts the reply towards limits.body_memory. If it does not fit and the request changed nothing,
+ * it is replaced by a refusal, since the caller can ask again. */
 static void hold_reply(struct exchange *exchange)
 {
     struct request *request = &exchange->request;
-    struct connection_limits *limits = exchange->all->watch.limits;
+    struct connection_limits *limits = exchange->all->connections.limits;
     if (connection_limits_hold(limits, &limits->reply_bytes, &exchange->reply_held,
                                request->reply.body.length,
                                request->has_token || !request->only_reads))
         return;
     const struct http_handler *handler = &exchange->all->handler;
-    const struct problem problem = want_of_memory();
+    const struct problem problem = memory_refusal();
     buffer_free(&request->reply.body);
     request->reply.headers.count = 0;
     handler->refuse(handler->context, request, &problem);
@@ -132,10 +133,10 @@ static enum MHD_Result send_reply(struct exchange *exchange)
 {
     struct reply *reply = &exchange->request.reply;
     struct exchanges *all = exchange->all;
-    if (reply->body.length > FREE_BYTES)
+    if (reply->body.length > UNCOUNTED_BODY_SIZE)
         hold_reply(exchange);
-    counts_add(&all->counts, all->handler.name(&exchange->request), reply->status);
-    watch_pace(&all->watch, exchange->watched, PACE_MOVING);
+    reply_counts_add(&all->reply_counts, all->handler.name(&exchange->request), reply->status);
+    connection_enter(&all->connections, exchange->connection, PHASE_TRANSFERRING);
     struct MHD_Response *response = response_of(reply);
     if (!response)
         return MHD_NO;
@@ -144,8 +145,7 @@ static enum MHD_Result send_reply(struct exchange *exchange)
                                 reply->headers.items[i].value);
     if (all->draining)
         MHD_add_response_header(response, MHD_HTTP_HEADER_CONNECTION, "close");
-    const enum MHD_Result result =
-        MHD_queue_response(exchange->connection, reply->status, response);
+    const enum MHD_Result result = MHD_queue_response(exchange->handle, reply->status, response);
     MHD_destroy_response(response);
     return result;
 }
@@ -163,59 +163,59 @@ static enum MHD_Result answer(struct exchange *exchange)
 
 static void await_body(struct exchange *exchange)
 {
-    watch_pace(&exchange->all->watch, exchange->watched,
-               exchange->request.has_token ? PACE_MOVING : PACE_WAITING);
+    connection_enter(&exchange->all->connections, exchange->connection,
+                     exchange->request.has_token ? PHASE_TRANSFERRING : PHASE_READING);
 }
 
 static enum MHD_Result admit(struct exchange *exchange)
 {
     struct exchanges *all = exchange->all;
     struct request *request = &exchange->request;
-    struct framing framing = {.length = -1};
-    MHD_get_connection_values_n(exchange->connection, MHD_HEADER_KIND, note_header, &framing);
-    if (framing.chunked && framing.length >= 0)
-        framing.fault = "a request cannot have both Content-Length and Transfer-Encoding";
+    struct request_head head = {.length = -1};
+    MHD_get_connection_values_n(exchange->handle, MHD_HEADER_KIND, read_header, &head);
+    if (head.chunked && head.length >= 0)
+        head.fault = "a request cannot have both Content-Length and Transfer-Encoding";
 
-    const struct address socket = address_of_socket(
-        MHD_get_connection_info(exchange->connection, MHD_CONNECTION_INFO_CLIENT_ADDRESS)
-            ->client_addr);
+    const struct address socket = exchange->connection->address;
     request->caller = (struct caller){
-        forwarded_client(all->watch.limits->settings, &socket, framing.forwarded_for),
+        forwarded_client(connection_limits_options(all->connections.limits)->proxies, &socket,
+                         head.forwarded_for),
         clock_now(all->clock)};
-    buffer_free(&framing.joined);
+    buffer_free(&head.joined);
 
     struct problem problem = all->handler.admit(all->handler.context, request);
     if (!problem.code && !address_equal(&socket, &request->caller.address))
-        problem = watch_lend(&all->watch, exchange->watched, &request->caller.address);
+        problem = connection_begin_proxied(&all->connections, exchange->connection,
+                                           &request->caller.address);
     await_body(exchange);
-    if (framing.fault)
-        refuse(exchange, problem_of(PROBLEM_MALFORMED, "%s", framing.fault));
+    if (head.fault)
+        refuse(exchange, problem_of(PROBLEM_MALFORMED, "%s", head.fault));
     else if (problem.code)
         refuse(exchange, problem);
-    else if (framing.length > 0 && (uint64_t)framing.length > request->body_limit)
+    else if (head.length > 0 && (uint64_t)head.length > request->body_limit)
         refuse_as_too_large(exchange);
 
-    if (!exchange->refusal || (!framing.fault && !framing.chunked && !framing.awaits_continue &&
-                               framing.length <= SMALL_BODY))
+    if (!exchange->refusal ||
+        (!head.fault && !head.chunked && !head.awaits_continue && head.length <= SMALL_BODY))
         return MHD_YES;
     /* A reply at this point closes the connection while the caller may still be sending. */
-    linger_hold(&all->linger,
-                MHD_get_connection_info(exchange->connection, MHD_CONNECTION_INFO_CONNECTION_FD)
-                    ->connect_fd);
+    linger_hold(
+        &all->linger,
+        MHD_get_connection_info(exchange->handle, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd);
     return answer(exchange);
 }
 
 static enum MHD_Result take_upload(struct exchange *exchange, const char *upload, size_t size)
 {
     struct request *request = &exchange->request;
-    /* A refusal follows the body's format, so some of a refused body is kept. */
+    /* The start of a refused body is kept, because the refusal is written in the same format. */
     const size_t total = request->body.length + size;
-    struct connection_limits *limits = exchange->all->watch.limits;
+    struct connection_limits *limits = exchange->all->connections.limits;
     if (exchange->dropped || total > (exchange->refusal ? SMALL_BODY : request->body_limit)) {
         refuse_as_too_large(exchange);
     } else if (!connection_limits_hold(limits, &limits->body_bytes, &exchange->body_held, total,
                                        request->has_token)) {
-        refuse(exchange, want_of_memory());
+        refuse(exchange, memory_refusal());
     } else {
         buffer_add(&request->body, upload, size);
         return MHD_YES;
@@ -224,7 +224,7 @@ static enum MHD_Result take_upload(struct exchange *exchange, const char *upload
     return exchange->dropped > MAX_DROPPED && !request->in_pieces ? MHD_NO : MHD_YES;
 }
 
-static void note_awake(struct exchange *exchange)
+static void note_resumed(struct exchange *exchange)
 {
     if (!exchange->suspended)
         return;
@@ -233,7 +233,7 @@ static void note_awake(struct exchange *exchange)
     await_body(exchange);
 }
 
-enum MHD_Result exchange_advance(void *context, struct MHD_Connection *connection, const char *path,
+enum MHD_Result exchange_advance(void *context, struct MHD_Connection *handle, const char *path,
                                  const char *method, const char *protocol, const char *upload,
                                  size_t *upload_size, void **state)
 {
@@ -248,17 +248,17 @@ enum MHD_Result exchange_advance(void *context, struct MHD_Connection *connectio
         *exchange = (struct exchange){
             .request = {.arena = arena, .method = method, .path = path, .reply.status = 200},
             .all = all,
-            .connection = connection,
-            .watched = MHD_get_connection_info(connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)
-                           ->socket_context,
+            .handle = handle,
+            .connection =
+                MHD_get_connection_info(handle, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context,
         };
-        all->under_way++;
+        all->in_progress++;
         return admit(exchange);
     }
-    note_awake(exchange);
+    note_resumed(exchange);
     if (*upload_size && exchange->request.in_pieces &&
         exchange->request.body.length >= PIECE_SIZE) {
-        /* What has just come is offered again after the resume. */
+        /* libmicrohttpd offers `upload` again after the resume. */
         all->handler.take_piece(all->handler.context, &exchange->request);
         return MHD_YES;
     }
@@ -270,23 +270,23 @@ enum MHD_Result exchange_advance(void *context, struct MHD_Connection *connectio
     return answer(exchange);
 }
 
-void exchange_end(void *context, struct MHD_Connection *connection, void **state,
+void exchange_end(void *context, struct MHD_Connection *handle, void **state,
                   enum MHD_RequestTerminationCode reason)
 {
-    (void)connection;
+    (void)handle;
     (void)reason;
     struct exchanges *all = context;
     struct exchange *exchange = *state;
     if (!exchange)
         return;
     *state = NULL;
-    note_awake(exchange);
-    all->under_way--;
-    struct connection_limits *limits = all->watch.limits;
+    note_resumed(exchange);
+    all->in_progress--;
+    struct connection_limits *limits = all->connections.limits;
     connection_limits_hold(limits, &limits->body_bytes, &exchange->body_held, 0, true);
     connection_limits_hold(limits, &limits->reply_bytes, &exchange->reply_held, 0, true);
-    watch_take_back(&all->watch, exchange->watched);
-    watch_pace(&all->watch, exchange->watched, PACE_WAITING);
+    connection_end_proxied(&all->connections, exchange->connection);
+    connection_enter(&all->connections, exchange->connection, PHASE_READING);
     for (size_t i = exchange->deferred.count; i--;)
         exchange->deferred.items[i].undo(exchange->deferred.items[i].context);
     buffer_free(&exchange->request.body);
@@ -316,15 +316,15 @@ void request_suspend(struct request *request)
     struct exchange *exchange = CONTAINER_OF(request, struct exchange, request);
     exchange->suspended = true;
     exchange->all->suspended++;
-    watch_pace(&exchange->all->watch, exchange->watched, PACE_RESTING);
-    MHD_suspend_connection(exchange->connection);
+    connection_enter(&exchange->all->connections, exchange->connection, PHASE_UNTIMED);
+    MHD_suspend_connection(exchange->handle);
 }
 
 void request_resume(struct request *request)
 {
     /* The request may be gone as soon as it is resumed. */
     struct exchanges *all = CONTAINER_OF(request, struct exchange, request)->all;
-    MHD_resume_connection(exchange_connection(request));
+    MHD_resume_connection(exchange_handle(request));
     if (!atomic_exchange(&all->woken, true))
         eventfd_write(all->wake, 1);
 }

@@ -1,35 +1,39 @@
-/* A request as libmicrohttpd drives it. For the files of server/http/ alone. */
+/* An exchange is one request and its reply, as libmicrohttpd drives them. Private to http/.
+ *
+ * libmicrohttpd calls exchange_advance() when the headers have arrived, for each part of the body,
+ * when the body is complete, and after each resume. It calls exchange_end() once, however the
+ * request ends. */
 #pragma once
 
-#include "http/connections/limits.h"
+#include "http/connections/connections.h"
 #include "http/connections/linger.h"
 #include "http/reply_counts.h"
 
 #include <microhttpd.h>
 
-/* What the requests of one network thread share. Other threads use only `wake`, `woken` and
- * `counts`. */
+/* What the exchanges of one network thread share. Other threads use only `wake`, `woken` and
+ * `reply_counts`. */
 struct exchanges {
     const struct clock *clock;
     struct http_handler handler;
     struct lingering linger;
-    int wake; /* an eventfd: without a thread of its own, a daemon does not notice a resume */
-    atomic_bool woken; /* it has been written since it was last read */
-    size_t under_way;
+    int wake;          /* an eventfd that tells the network thread of a resumed request */
+    atomic_bool woken; /* `wake` has been written since it was last read */
+    size_t in_progress;
     size_t suspended;
     bool draining; /* each connection closes after its reply */
-    bool closed;   /* no request starts or goes on, but for the suspended ones */
-    struct counts counts;
-    struct watch watch;
+    bool closed;   /* only the suspended requests may continue */
+    struct reply_counts reply_counts;
+    struct connection_set connections;
 };
 
-/* libmicrohttpd's callbacks. `context` is the struct exchanges, and a connection's
- * socket context is its struct watched. */
-enum MHD_Result exchange_advance(void *context, struct MHD_Connection *connection, const char *path,
+/* libmicrohttpd's callbacks. `context` is the struct exchanges, and the socket context of an
+ * MHD_Connection is its struct connection. */
+enum MHD_Result exchange_advance(void *context, struct MHD_Connection *handle, const char *path,
                                  const char *method, const char *protocol, const char *upload,
                                  size_t *upload_size, void **state);
-void exchange_end(void *context, struct MHD_Connection *connection, void **state,
+void exchange_end(void *context, struct MHD_Connection *handle, void **state,
                   enum MHD_RequestTerminationCode reason);
 
-/* Returns the connection that a request came on. */
-struct MHD_Connection *exchange_connection(const struct request *request);
+/* Returns libmicrohttpd's handle of the connection that a request came on. */
+struct MHD_Connection *exchange_handle(const struct request *request);

@@ -2,18 +2,18 @@
 
 #include <string.h>
 
-bool forwarded_trusts(const struct settings *settings, const struct address *address)
+bool forwarded_trusts(struct trusted_proxies proxies, const struct address *address)
 {
-    for (size_t i = 0; i < settings->server.trusted_proxies.count; i++)
-        if (address_in_range(address, &settings->server.trusted_proxies.items[i]))
+    for (size_t i = 0; i < proxies.count; i++)
+        if (address_in_range(address, &proxies.items[i]))
             return true;
     return false;
 }
 
-struct address forwarded_client(const struct settings *settings, const struct address *socket,
+struct address forwarded_client(struct trusted_proxies proxies, const struct address *socket,
                                 const char *header)
 {
-    if (!header || !forwarded_trusts(settings, socket))
+    if (!header || !forwarded_trusts(proxies, socket))
         return *socket;
     for (size_t end = strlen(header); end;) {
         const char *comma = memrchr(header, ',', end);
@@ -23,13 +23,14 @@ struct address forwarded_client(const struct settings *settings, const struct ad
         if (!entry.length)
             continue;
 
-        /* Some proxies add the port. What stands left of a broken entry may be the caller's own. */
+        /* Some proxies add a port. The search ends at an invalid entry, because the caller may
+         * have written everything to the left of it. */
         struct span host;
         int32_t port;
         struct address address;
         if (!address_split_port(entry, &host, &port) || !address_parse(host, &address))
             break;
-        if (!forwarded_trusts(settings, &address))
+        if (!forwarded_trusts(proxies, &address))
             return address;
     }
     return *socket;

@@ -1,12 +1,12 @@
-/* Who is calling, behind proxies. */
+/* Finds the caller's address behind reverse proxies. Any thread. */
 #pragma once
 
-#include "server/settings/settings.h"
+#include "http/options.h"
 
-bool forwarded_trusts(const struct settings *settings, const struct address *address);
+bool forwarded_trusts(struct trusted_proxies proxies, const struct address *address);
 
-/* The rightmost entry of X-Forwarded-For that is not itself a trusted proxy. The socket's address
- * if that is no trusted proxy, if there is no such entry, or if it is no address. `header` may be
- * NULL. */
-struct address forwarded_client(const struct settings *settings, const struct address *socket,
+/* Returns the rightmost entry of X-Forwarded-For that is not itself a trusted proxy. Returns the
+ * socket's address instead if that is not a trusted proxy, if there is no such entry, or if the
+ * entry is not an address. `header` may be NULL. */
+struct address forwarded_client(struct trusted_proxies proxies, const struct address *socket,
                                 const char *header);

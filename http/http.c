@@ -1,27 +1,23 @@
-/* Each network thread drives a libmicrohttpd daemon of its own, on a copy of one listening socket.
- * Unlike with the library's thread pool, a thread can then wind its daemon down without a race,
- * and do work of its own between two waits. */
+/* The network threads. Each runs its own libmicrohttpd daemon instead of using the library's thread
+ * pool, so that it can check deadlines between two waits, and stop its daemon without a race. */
 #include "http/connections/handshakes.h"
 #include "http/connections/listener.h"
 #include "http/connections/tls.h"
 #include "http/exchange.h"
 
+#include <assert.h>
 #include <fcntl.h>
 #include <poll.h>
 #include <pthread.h>
 #include <sched.h>
 #include <stdlib.h>
 #include <sys/eventfd.h>
-#include <sys/random.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 enum {
-    SILENT_SECONDS = 30,
+    IDLE_SECONDS = 30,
     DRAIN_SECONDS = 10,
-    MAX_FILES = 1024 * 1024,
     CLOSING_AT_ONCE = 32,
-    SPARE_FILES = 256,
     CONNECTION_MEMORY = 16 * 1024, /* bounds the headers */
     WAIT_MILLISECONDS = 100,
     SHORT_WAIT_MILLISECONDS = 2,
@@ -37,73 +33,72 @@ struct network_thread {
 
 struct http {
     const struct log *log;
-    struct certificate *_Atomic certificate; /* or NULL */
+    bool uses_tls;
+    struct snapshot_slot certificate;
     int listener;
     struct buffer url;
     ARRAY_OF(struct network_thread) started;
-    size_t thread_count; /* that `started` has room for */
+    size_t thread_count; /* the capacity of `started` */
     atomic_bool stopping;
     struct connection_limits limits;
 };
 
-/* Raises the process's limit on open files as far as it may. */
-static int64_t connections_by_files(void)
+static size_t core_count(void)
 {
-    struct rlimit files = {0};
-    getrlimit(RLIMIT_NOFILE, &files);
-    const struct rlimit raised = {MIN(files.rlim_max, MAX_FILES), files.rlim_max};
-    if (raised.rlim_cur > files.rlim_cur && setrlimit(RLIMIT_NOFILE, &raised) == 0)
-        files = raised;
-    /* A connection that downloads holds a second file. */
-    return (int64_t)MIN(files.rlim_cur - MIN(files.rlim_cur / 2, SPARE_FILES), MAX_FILES) / 2;
+    cpu_set_t cores;
+    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? (size_t)MAX(CPU_COUNT(&cores), 1) : 1;
 }
 
-struct problem http_open(const struct settings *settings, const struct log *log,
+struct problem http_open(const struct http_options *options, const struct log *log,
                          struct http **opened)
 {
-    const char *host = settings->server.listen.host;
     int listener;
-    uint16_t port;
-    TRY(listener_open(&settings->server.listen, &listener, &port));
+    uint16_t port = options->port;
+    TRY(listener_open(options->host, &port, &listener));
     struct http *http = memory_alloc(1, sizeof *http);
     http->log = log;
     http->listener = listener;
-    http->limits.max_by_files = connections_by_files();
-    if (getrandom(&http->limits.seed, sizeof http->limits.seed, 0) < 0)
-        abort();
-    const struct problem problem = http_reload(http, settings);
+    http->uses_tls = options->certificate != NULL;
+    http->thread_count = options->threads ? options->threads : core_count();
+    http->started.items = memory_alloc(http->thread_count, sizeof *http->started.items);
+    snapshot_slot_init(&http->certificate);
+    connection_limits_init(&http->limits);
+    const struct problem problem = http_reload(http, options);
     if (problem.code) {
         http_stop(http);
         http_close(http);
         return problem;
     }
-    buffer_format(&http->url, strchr(host, ':') ? "%s://[%s]:%u" : "%s://%s:%u",
-                  http->certificate ? "https" : "http", host, port);
+    buffer_format(&http->url, strchr(options->host, ':') ? "%s://[%s]:%u" : "%s://%s:%u",
+                  http->uses_tls ? "https" : "http", options->host, port);
     *opened = http;
     return NO_PROBLEM;
 }
 
-struct problem http_reload(struct http *http, const struct settings *settings)
+struct problem http_reload(struct http *http, const struct http_options *options)
 {
-    TRY(certificate_load(settings, http->log, &http->certificate));
-    http->limits.settings = settings;
+    assert(http->uses_tls == (options->certificate != NULL));
+    TRY(certificate_load(options, http->log, &http->certificate));
+    connection_limits_configure(&http->limits, options);
     return NO_PROBLEM;
 }
 
-struct http_stats http_stats(const struct http *http, struct arena *arena)
+struct http_stats http_stats(struct http *http, struct arena *arena)
 {
     const struct connection_limits *limits = &http->limits;
-    const struct certificate *certificate = http->certificate;
-    struct http_stats figures = {.connections = limits->connections,
-                                 .connection_limit = connection_limits_max(limits),
-                                 .body_bytes = limits->body_bytes,
-                                 .reply_bytes = limits->reply_bytes,
-                                 .certificate_expires = certificate ? certificate->expires : 0};
+    const struct certificate *certificate =
+        http->uses_tls ? snapshot_hold(&http->certificate) : NULL;
+    struct http_stats stats = {.connections = limits->connections,
+                               .connection_limit = connection_limits_max(limits),
+                               .body_bytes = limits->body_bytes,
+                               .reply_bytes = limits->reply_bytes,
+                               .certificate_expires = certificate ? certificate->expires : 0};
+    snapshot_release(certificate);
     for (size_t i = 0; i < HTTP_CUTS; i++)
-        figures.cuts[i] = limits->cuts[i];
+        stats.cuts[i] = limits->cuts[i];
     for (size_t i = 0; i < http->thread_count; i++)
-        counts_gather(&http->started.items[i].exchanges.counts, arena, &figures);
-    return figures;
+        reply_counts_gather(&http->started.items[i].exchanges.reply_counts, arena, &stats);
+    return stats;
 }
 
 const char *http_url(const struct http *http)
@@ -128,7 +123,7 @@ static void wait_for_any(struct network_thread *thread, int milliseconds)
     }
 }
 
-static void turn(struct network_thread *thread, bool briefly)
+static void run_once(struct network_thread *thread, bool briefly)
 {
     struct lingering *linger = &thread->exchanges.linger;
     const int milliseconds = briefly || linger->count ? SHORT_WAIT_MILLISECONDS : WAIT_MILLISECONDS;
@@ -139,9 +134,9 @@ static void turn(struct network_thread *thread, bool briefly)
     MHD_run_wait(thread->daemon, any_suspended ? 0 : milliseconds);
     const int64_t now = clock_now(&system_clock).steady;
     if (!thread->exchanges.closed)
-        handshakes_suspend(&thread->handshakes, now, now - SILENT_SECONDS * SECOND);
+        handshakes_suspend(&thread->handshakes, now, now - IDLE_SECONDS * SECOND);
     linger_drain(linger);
-    watch_sweep(&thread->exchanges.watch, now);
+    connection_set_sweep(&thread->exchanges.connections, now);
 }
 
 static void *serve(void *context)
@@ -149,27 +144,28 @@ static void *serve(void *context)
     struct network_thread *thread = context;
     struct exchanges *exchanges = &thread->exchanges;
     while (!thread->http->stopping)
-        turn(thread, false);
+        run_once(thread, false);
 
     exchanges->draining = true;
-    turn(thread, true);
+    run_once(thread, true);
     close(MHD_quiesce_daemon(thread->daemon));
     const int64_t deadline = clock_now(&system_clock).steady + DRAIN_SECONDS * SECOND;
     do
-        turn(thread, true);
-    while (exchanges->under_way && clock_now(&system_clock).steady < deadline);
+        run_once(thread, true);
+    while (exchanges->in_progress && clock_now(&system_clock).steady < deadline);
 
     /* Stopping a daemon that has a suspended connection would abort the process. */
     exchanges->closed = true;
     while (exchanges->suspended || thread->handshakes.suspended.first)
-        turn(thread, true);
+        run_once(thread, true);
     MHD_stop_daemon(thread->daemon);
     handshakes_close(&thread->handshakes);
     linger_close(&exchanges->linger);
     return NULL;
 }
 
-/* The path must be split before it is decoded, or a name could not hold a slash. */
+/* Leaves percent escapes alone. The router splits a path before it decodes the parts, so that a
+ * name may contain a slash. */
 static size_t keep_escapes(void *context, struct MHD_Connection *connection, char *text)
 {
     (void)context;
@@ -177,36 +173,31 @@ static size_t keep_escapes(void *context, struct MHD_Connection *connection, cha
     return strlen(text);
 }
 
-static size_t thread_count(const struct settings *settings)
-{
-    if (settings->server.threads)
-        return (size_t)settings->server.threads;
-    cpu_set_t cores;
-    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? (size_t)MAX(CPU_COUNT(&cores), 1) : 1;
-}
-
-static void note_connection(void *context, struct MHD_Connection *connection, void **watched,
-                            enum MHD_ConnectionNotificationCode event)
+static void on_connection(void *context, struct MHD_Connection *handle, void **socket_context,
+                          enum MHD_ConnectionNotificationCode event)
 {
     struct network_thread *thread = context;
-    struct watch *watch = &thread->exchanges.watch;
+    struct connection_set *set = &thread->exchanges.connections;
+    struct connection *connection = *socket_context;
     if (event == MHD_CONNECTION_NOTIFY_CLOSED) {
-        handshakes_remove(&thread->handshakes, connection);
-        watch_remove(watch, *watched);
+        handshakes_remove(&thread->handshakes, handle);
+        /* libmicrohttpd frees the TLS session next, which does not read the credentials. */
+        snapshot_release(connection->certificate);
+        connection_remove(set, connection);
         return;
     }
-    const struct certificate *certificate = thread->http->certificate;
-    if (certificate) {
-        certificate_offer(
-            certificate,
-            MHD_get_connection_info(connection, MHD_CONNECTION_INFO_GNUTLS_SESSION)->tls_session);
-        handshakes_add(&thread->handshakes, connection);
-    }
     const struct address address = address_of_socket(
-        MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CLIENT_ADDRESS)->client_addr);
-    *watched = watch_add(
-        watch, MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd,
+        MHD_get_connection_info(handle, MHD_CONNECTION_INFO_CLIENT_ADDRESS)->client_addr);
+    *socket_context = connection = connection_add(
+        set, MHD_get_connection_info(handle, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd,
         &address);
+    if (thread->http->uses_tls) {
+        connection->certificate = snapshot_hold(&thread->http->certificate);
+        certificate_offer(
+            connection->certificate,
+            MHD_get_connection_info(handle, MHD_CONNECTION_INFO_GNUTLS_SESSION)->tls_session);
+        handshakes_add(&thread->handshakes, handle);
+    }
 }
 
 static struct MHD_Daemon *start_daemon(struct network_thread *thread)
@@ -217,20 +208,21 @@ static struct MHD_Daemon *start_daemon(struct network_thread *thread)
     exchanges->wake = eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC);
     if (copy < 0 || exchanges->wake < 0 || !handshakes_open(&thread->handshakes))
         return NULL;
-    /* The gate keeps the limit. The daemon must still accept, or nobody could take a place. */
+    /* connection_add() enforces the limit. The daemon must accept a few more connections than that,
+     * so that a new one can replace one that has stalled. */
     const unsigned connections = (unsigned)http->limits.max_by_files + CLOSING_AT_ONCE;
     /* clang-format off */
     return MHD_start_daemon(MHD_USE_EPOLL | MHD_USE_TURBO | MHD_ALLOW_SUSPEND_RESUME |
-                                (http->certificate ? MHD_USE_TLS : 0),
+                                (http->uses_tls ? MHD_USE_TLS : 0),
                             0, NULL, NULL, exchange_advance, exchanges,
                             MHD_OPTION_LISTEN_SOCKET, copy,
-                            MHD_OPTION_NOTIFY_CONNECTION, note_connection, thread,
+                            MHD_OPTION_NOTIFY_CONNECTION, on_connection, thread,
                             MHD_OPTION_NOTIFY_COMPLETED, exchange_end, exchanges,
                             MHD_OPTION_UNESCAPE_CALLBACK, keep_escapes, NULL,
                             MHD_OPTION_CONNECTION_LIMIT, connections,
-                            MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)SILENT_SECONDS,
+                            MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)IDLE_SECONDS,
                             MHD_OPTION_CONNECTION_MEMORY_LIMIT, (size_t)CONNECTION_MEMORY,
-                            http->certificate ? MHD_OPTION_HTTPS_PRIORITIES : MHD_OPTION_END,
+                            http->uses_tls ? MHD_OPTION_HTTPS_PRIORITIES : MHD_OPTION_END,
                                 TLS_PRIORITIES,
                             MHD_OPTION_HTTPS_CERT_CALLBACK, certificate_decline,
                             MHD_OPTION_END);
@@ -239,15 +231,14 @@ static struct MHD_Daemon *start_daemon(struct network_thread *thread)
 
 struct problem http_serve(struct http *http, const struct http_handler *handler)
 {
-    const size_t count = http->thread_count = thread_count(http->limits.settings);
-    http->started.items = memory_alloc(count, sizeof *http->started.items);
+    const size_t count = http->thread_count;
     for (; http->started.count < count; http->started.count++) {
         struct network_thread *thread = &http->started.items[http->started.count];
         thread->http = http;
         thread->exchanges.clock = http->log->clock;
         thread->exchanges.handler = *handler;
-        thread->exchanges.watch.limits = &http->limits;
-        watch_sweep(&thread->exchanges.watch, clock_now(&system_clock).steady);
+        thread->exchanges.connections.limits = &http->limits;
+        connection_set_sweep(&thread->exchanges.connections, clock_now(&system_clock).steady);
         thread->daemon = start_daemon(thread);
         if (!thread->daemon)
             return problem_of(PROBLEM_UNAVAILABLE, "cannot start network thread %zu of %zu",
@@ -276,7 +267,8 @@ void http_close(struct http *http)
     for (size_t i = 0; i < http->started.count; i++)
         close(http->started.items[i].exchanges.wake);
     free(http->started.items);
-    certificate_free(http->certificate);
+    snapshot_slot_free(&http->certificate);
+    connection_limits_free(&http->limits);
     buffer_free(&http->url);
     free(http);
 }

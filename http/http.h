@@ -1,25 +1,33 @@
-/* The HTTP server: network threads that read requests and hand them to one handler. */
+/* The HTTP server. It reads requests, hands each to one handler, and sends the replies. It knows
+ * nothing of routes, formats or the game, and is the only code that uses libmicrohttpd.
+ *
+ * There is one network thread for each core. Each accepts from the same listening socket, and runs
+ * a libmicrohttpd daemon of its own, so a connection stays on one thread for its whole life. A
+ * handler with slow work suspends the request, and another thread resumes it (request.h).
+ *
+ * Connections, their time and the memory of their bodies are bounded (connections/connections.h).
+ * The threads share only atomic counters and two snapshots, the limits and the certificate. */
 #pragma once
 
 #include "base/log.h"
+#include "http/options.h"
 #include "http/request.h"
-#include "server/settings/settings.h"
 
 struct http;
 
-/* All run on the request's network thread, and must not wait. */
+/* These run on the request's network thread, and must not wait. */
 struct http_handler {
     void *context;
-    /* Once the headers are there. Sets `body_limit`, or refuses. */
+    /* Called when the headers have arrived. It sets `body_limit`, or refuses the request. */
     struct problem (*admit)(void *context, struct request *request);
-    /* For a body in pieces, whenever enough has come: suspends the request, and has `body` emptied
-     * before it is resumed. The last piece is left for `answer`. */
+    /* Called for each piece of a body that is taken `in_pieces`, except the last, which is left for
+     * `answer`. It must suspend the request, and empty `body` before the request is resumed. */
     void (*take_piece)(void *context, struct request *request);
-    /* Once the body is there. Fills the reply, or suspends the request. */
+    /* Called when the body has arrived. It fills the reply, or suspends the request. */
     void (*answer)(void *context, struct request *request);
-    /* Instead of that: fills the reply from the problem. */
+    /* Called instead of `answer` for a request that was refused. It fills the reply. */
     void (*refuse)(void *context, struct request *request, const struct problem *problem);
-    /* What a reply is counted under: one of a few hundred texts that last for ever. */
+    /* Returns the name that the reply is counted under: one of a few hundred constant strings. */
     const char *(*name)(const struct request *request);
 };
 
@@ -47,25 +55,27 @@ struct http_stats {
     int64_t certificate_expires; /* wall time, or 0 without TLS */
 };
 
-/* Takes the address of server.listen, and reads the certificate. Callers wait until http_serve().
- */
-struct problem http_open(const struct settings *settings, const struct log *log,
+/* Binds the listening socket and reads the certificate. Connections wait in the kernel's queue
+ * until http_serve(). The options are copied, and the log must outlive the server. */
+struct problem http_open(const struct http_options *options, const struct log *log,
                          struct http **http);
 
-/* http://HOST:PORT or https://HOST:PORT, with the port that was really taken. */
+/* Returns http://HOST:PORT or https://HOST:PORT, with the port that was really bound. */
 const char *http_url(const struct http *http);
 
+/* Starts the network threads, and returns. */
 struct problem http_serve(struct http *http, const struct http_handler *handler);
 
-/* Reads the certificate again for new connections, and puts the settings in force. They must
- * outlive the server. After a problem, nothing has changed. One thread at a time. */
-struct problem http_reload(struct http *http, const struct settings *settings);
+/* Reads the certificate again for new connections, and puts the proxies and limits in force. TLS
+ * must stay on or off. After a problem, nothing has changed. One thread at a time. */
+struct problem http_reload(struct http *http, const struct http_options *options);
 
-/* Any thread. */
-struct http_stats http_stats(const struct http *http, struct arena *arena);
+/* Returns the current counts, in the arena. Any thread. */
+struct http_stats http_stats(struct http *http, struct arena *arena);
 
-/* Stops listening, and gives the requests under way some seconds to finish. */
+/* Stops listening, gives the requests in progress some seconds to finish, and ends the network
+ * threads. The threads that resume requests must still be running. */
 void http_stop(struct http *http);
 
-/* After that, and once the threads that resume requests have ended. */
+/* Frees the server. Call it after http_stop(), once the threads that resume requests have ended. */
 void http_close(struct http *http);

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <unistd.h>
 
-/* False for what is not one valid range, which then counts as no range. `end` is past the last. */
+/* Returns false unless the text is exactly one valid range. `end` is exclusive. */
 static bool parse_range(struct span text, int64_t size, int64_t *start, int64_t *end)
 {
     int64_t first = -1;

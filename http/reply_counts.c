@@ -2,11 +2,11 @@
 
 #include "base/random.h"
 
-void counts_add(struct counts *counts, const char *name, unsigned status)
+void reply_counts_add(struct reply_counts *counts, const char *name, unsigned status)
 {
     const uint64_t hash = random_mix((uintptr_t)name << 10 | status);
-    for (size_t i = 0; i < COUNT_SLOTS; i++) {
-        struct count_slot *slot = &counts->slots[(hash + i) % COUNT_SLOTS];
+    for (size_t i = 0; i < REPLY_COUNT_SLOTS; i++) {
+        struct count_slot *slot = &counts->slots[(hash + i) % REPLY_COUNT_SLOTS];
         if (!slot->name) {
             slot->status = status;
             slot->name = name;
@@ -26,22 +26,22 @@ static int by_name_and_status(const void *first, const void *second)
     return order ? order : ORDER(a->status, b->status);
 }
 
-void counts_gather(const struct counts *counts, struct arena *arena, struct http_stats *figures)
+void reply_counts_gather(const struct reply_counts *counts, struct arena *arena,
+                         struct http_stats *stats)
 {
-    for (const struct count_slot *slot = counts->slots; slot < counts->slots + COUNT_SLOTS;
+    for (const struct count_slot *slot = counts->slots; slot < counts->slots + REPLY_COUNT_SLOTS;
          slot++) {
         if (!slot->name)
             continue;
         const struct reply_count found = {slot->name, slot->status, slot->count};
         size_t at = 0;
-        while (at < figures->replies.count &&
-               by_name_and_status(&figures->replies.items[at], &found))
+        while (at < stats->replies.count && by_name_and_status(&stats->replies.items[at], &found))
             at++;
-        if (at < figures->replies.count)
-            figures->replies.items[at].count += found.count;
+        if (at < stats->replies.count)
+            stats->replies.items[at].count += found.count;
         else
-            *ARENA_PUSH(arena, figures->replies) = found;
+            *ARENA_PUSH(arena, stats->replies) = found;
     }
-    memory_sort(figures->replies.items, figures->replies.count, sizeof *figures->replies.items,
+    memory_sort(stats->replies.items, stats->replies.count, sizeof *stats->replies.items,
                 by_name_and_status);
 }

@@ -5,18 +5,19 @@
 #include "http/http.h"
 
 enum {
-    COUNT_SLOTS = 4096, /* more than there are pairs of a name and a status */
+    REPLY_COUNT_SLOTS = 4096, /* more than there are pairs of a name and a status */
 };
 
-struct counts {
+struct reply_counts {
     struct count_slot {
         const char *_Atomic name; /* set last */
         unsigned status;
         _Atomic int64_t count;
-    } slots[COUNT_SLOTS];
+    } slots[REPLY_COUNT_SLOTS];
 };
 
-void counts_add(struct counts *counts, const char *name, unsigned status);
+void reply_counts_add(struct reply_counts *counts, const char *name, unsigned status);
 
-/* Adds the counts to those in `figures`, and leaves those in order. */
-void counts_gather(const struct counts *counts, struct arena *arena, struct http_stats *figures);
+/* Adds the counts to those in `stats`, and sorts the result. */
+void reply_counts_gather(const struct reply_counts *counts, struct arena *arena,
+                         struct http_stats *stats);

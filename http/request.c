@@ -15,13 +15,13 @@ static struct node *collect(struct request *request, enum MHD_ValueKind kind,
                             MHD_KeyValueIterator add)
 {
     struct pairs pairs = {&request->arena, node_add(&request->arena, NULL, NULL, NODE_OBJECT)};
-    MHD_get_connection_values(exchange_connection(request), kind, add, &pairs);
+    MHD_get_connection_values(exchange_handle(request), kind, add, &pairs);
     return pairs.object;
 }
 
 const char *request_header(const struct request *request, const char *name)
 {
-    return MHD_lookup_connection_value(exchange_connection(request), MHD_HEADER_KIND, name);
+    return MHD_lookup_connection_value(exchange_handle(request), MHD_HEADER_KIND, name);
 }
 
 static enum MHD_Result add_argument(void *context, enum MHD_ValueKind kind, const char *name,
@@ -105,7 +105,7 @@ struct problem request_form(struct request *request, struct node **form)
         return NO_PROBLEM;
     struct form_reader reader = {.arena = &request->arena, .form = *form};
     struct MHD_PostProcessor *parser = MHD_create_post_processor(
-        exchange_connection(request), FORM_BUFFER_SIZE, add_form_part, &reader);
+        exchange_handle(request), FORM_BUFFER_SIZE, add_form_part, &reader);
     if (!parser)
         return problem_of(PROBLEM_UNSUPPORTED_TYPE,
                           "a form must be sent as application/x-www-form-urlencoded");

@@ -32,18 +32,21 @@ struct request {
     const char *path; /* as it was sent, with its percent escapes */
     struct caller caller;
     struct buffer body;
-    size_t body_limit; /* for the handler to set, when it admits the request */
-    bool in_pieces;    /* likewise: the body is handed over as it comes */
-    bool has_token;    /* likewise: the body may be slow, and is never refused for want of memory */
-    bool only_reads;   /* for the handler to set: the reply may be refused for want of memory */
-    void *state;       /* the handler's own */
+
+    /* The handler sets these. */
+    size_t body_limit;
+    bool in_pieces;  /* the body is handed over piece by piece, as it arrives */
+    bool has_token;  /* the body may be slow, and limits.body_memory never refuses the request */
+    bool only_reads; /* limits.body_memory may refuse the reply */
+    void *state;
     struct reply reply;
 };
 
-/* The first header of that name, in any case, or NULL. */
+/* Returns the first header of that name, ignoring case, or NULL. */
 const char *request_header(const struct request *request, const char *name);
 
-/* An object of texts, decoded but not checked. A name may repeat. Empty values are left out. */
+/* Returns the query as an object of texts, in the request's arena. The texts are decoded but not
+ * validated. A name may repeat, and empty values are left out. */
 struct node *request_query(struct request *request);
 
 /* Returns the cookies as an object of texts, in the request's arena. A name may repeat. */
@@ -53,16 +56,17 @@ struct node *request_cookies(struct request *request);
  * kept, a name may repeat, and each CRLF becomes LF. An empty body is an empty form. */
 struct problem request_form(struct request *request, struct node **form);
 
-/* Neither text is copied. A value with a line break in it is dropped. */
+/* Adds a header to the reply. Neither text is copied. A value with a line break is left out. */
 void request_reply_header(struct request *request, const char *name, const char *value);
 
 /* Calls `undo` when the request ends, however it ends, on its network thread. */
 void request_defer(struct request *request, void (*undo)(void *context), void *context);
 
-/* While a body comes in pieces: drops the rest of it, and has the request refused. */
+/* Refuses a request whose body comes in pieces. The rest of the body is discarded. */
 void request_refuse(struct request *request, struct problem problem);
 
-/* Called while answering, and before the request is handed to another thread. Once any thread has
- * called request_resume(), the handler is asked to answer again. */
+/* The handler calls request_suspend() before it hands the request to another thread. Any thread may
+ * then call request_resume(), once, after which it must not touch the request. The handler's
+ * `answer` is then called again. */
 void request_suspend(struct request *request);
 void request_resume(struct request *request);

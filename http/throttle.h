@@ -1,4 +1,5 @@
-/* limits.requests_per_minute and limits.downloads_per_address. Any thread may call. */
+/* Enforces limits.requests_per_minute and limits.downloads_per_address. Any thread may call these
+ * functions. They take the throttle's lock, under which nothing else is locked. */
 #pragma once
 
 #include "base/problem.h"

@@ -62,11 +62,7 @@ static struct problem check_listen_address(const struct settings *settings, cons
                           "the demo's peers call over IPv4 loopback, so it must listen on "
                           "127.0.0.1, 0.0.0.0 or [::], not %s",
                           *host);
-    struct http *http = NULL;
-    const struct problem problem = http_open(settings, log, &http);
-    http_stop(http);
-    http_close(http);
-    return problem;
+    return site_check_listen(settings, log);
 }
 
 static struct problem serve_live(struct simulation *simulation, struct settings *settings,

@@ -15,12 +15,13 @@ enum format {
 
 enum {
     SNIFFED_BYTES = 1024,
-    USUAL_REPLY = 2000,
+    TYPICAL_REPLY_SIZE = 2000,
 };
 
 static const char *const format_names[] = {"json", "xml", "csv"};
 
-static bool is_untelling(struct span type)
+/* Tools send these types by default, whatever the body is. */
+static bool is_generic_type(struct span type)
 {
     return !type.length || span_is(type, "application/x-www-form-urlencoded") ||
            span_is(type, "text/plain") || span_is(type, "application/octet-stream") ||
@@ -34,7 +35,7 @@ static enum format body_format(struct call *call)
         return FORMAT_JSON;
     if (media_is(type, "xml"))
         return FORMAT_XML;
-    if (!is_untelling(type))
+    if (!is_generic_type(type))
         return FORMAT_UNKNOWN;
     const struct buffer *body = &call->request->body;
     struct span start = span_trim(
@@ -42,7 +43,7 @@ static enum format body_format(struct call *call)
     return span_skip(&start, "<") ? FORMAT_XML : FORMAT_JSON;
 }
 
-/* FORMAT_UNKNOWN for a `format` in the query that the operation lacks. */
+/* Returns FORMAT_UNKNOWN if the query asks for a `format` that the operation does not have. */
 static enum format reply_format(struct call *call)
 {
     const bool has_csv = call->operation && call->operation->write_csv;
@@ -128,7 +129,7 @@ static void encode_reply(struct call *call)
     }
     if (!operation_takes_body(operation))
         request_reply_header(request, "Vary", "Accept");
-    buffer_reserve(&request->reply.body, USUAL_REPLY);
+    buffer_reserve(&request->reply.body, TYPICAL_REPLY_SIZE);
     const enum format format = reply_format(call);
     if (format == FORMAT_CSV) {
         request_reply_header(request, "Content-Type", "text/csv; charset=utf-8");

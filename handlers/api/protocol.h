@@ -1,14 +1,15 @@
-/* The REST face: JSON or XML in and out, CSV where an operation has it, and RFC 9457 problems. */
+/* The REST protocol: JSON or XML in and out, CSV where an operation has it, and RFC 9457 problems.
+ */
 #pragma once
 
 #include "handlers/core/operation.h"
 
 extern const struct protocol api_protocol;
 
-/* For the API's documents. */
+/* The type of a problem document, for the OpenAPI document. */
 extern const struct type api_problem_type;
 
-/* The body as a tree, for an operation that reads more than its declared input. */
+/* Parses the body into a tree, for an operation that reads more than its declared input. */
 struct problem api_parse_body(struct call *call, struct node **body);
 
 /* Whether any of the operation's input comes in a JSON or XML body. */

@@ -1,7 +1,7 @@
 #include "handlers/core/dispatch.h"
 
 #include "handlers/core/audited.h"
-#include "handlers/routes.h"
+#include "handlers/core/router.h"
 #include "handlers/wire/decode.h"
 #include "server/rules/rules.h"
 
@@ -11,7 +11,7 @@ enum stage {
     STAGE_ON_WORKER,
 };
 
-/* What is handed to another thread, with the way back to its call. */
+/* Work that is handed to another thread. It is allocated only for a call that needs it. */
 struct handoff {
     struct completion completion;
     struct task task;
@@ -57,7 +57,7 @@ static void add_common_headers(const struct call *call)
         request_reply_header(call->request, "Access-Control-Allow-Origin", "*");
 }
 
-/* A browser asks this before a script of another origin may read with headers of its own. */
+/* Also answers a CORS preflight: scripts of any origin may read, with any headers. */
 static void answer_options(struct request *request)
 {
     request->reply.status = 204;
@@ -69,7 +69,7 @@ static void answer_options(struct request *request)
     request_reply_header(request, "Access-Control-Max-Age", "86400");
 }
 
-static void note_refusal(const struct call *call, const struct problem *problem)
+static void record_refusal(const struct call *call, const struct problem *problem)
 {
     call->site->refusals[problem->code]++;
     log_write(call->app->services.log, LOG_DEBUG, "%s %s: %s: %s", call->request->method,
@@ -85,7 +85,7 @@ static void refuse(void *context, struct request *request, const struct problem 
         return;
     }
     const struct problem_kind *kind = problem_kind(problem->code);
-    note_refusal(call, problem);
+    record_refusal(call, problem);
     request->reply.status = kind->status;
     request->reply.body.length = 0;
     if (kind->status == 401)
@@ -103,7 +103,7 @@ static void conclude(struct call *call, struct problem problem)
     if (operation->conclude && problem.code != PROBLEM_MALFORMED) {
         const struct problem concluded = operation->conclude(call, problem, call->output);
         if (problem.code && !concluded.code)
-            note_refusal(call, &problem);
+            record_refusal(call, &problem);
         problem = concluded;
     }
     if (problem.code) {
@@ -114,7 +114,7 @@ static void conclude(struct call *call, struct problem problem)
     call->protocol->encode(call);
 }
 
-static struct handoff *send_away(struct call *call, enum stage stage)
+static struct handoff *hand_off(struct call *call, enum stage stage)
 {
     struct dispatch *dispatch = CONTAINER_OF(call, struct dispatch, call);
     dispatch->stage = stage;
@@ -132,7 +132,7 @@ static void resume(struct completion *completion)
 
 struct completion *call_await(struct call *call)
 {
-    struct handoff *handoff = send_away(call, STAGE_AWAITING);
+    struct handoff *handoff = hand_off(call, STAGE_AWAITING);
     handoff->completion.done = resume;
     return &handoff->completion;
 }
@@ -167,7 +167,7 @@ static void start(struct dispatch *dispatch)
     } else if (call->protocol->from_cache && call->protocol->from_cache(call)) {
         add_common_headers(call);
     } else if (operation->on_worker) {
-        struct handoff *handoff = send_away(call, STAGE_ON_WORKER);
+        struct handoff *handoff = hand_off(call, STAGE_ON_WORKER);
         handoff->task.run = run_on_worker;
         problem = workers_submit(call->app->workers, &handoff->task);
         if (problem.code) {
@@ -212,14 +212,14 @@ static void take_piece(void *context, struct request *request)
 {
     (void)context;
     struct call *call = request->state;
-    struct handoff *handoff = send_away(call, STAGE_NEW);
+    struct handoff *handoff = hand_off(call, STAGE_NEW);
     handoff->task.run = take_piece_on_worker;
     const struct problem problem = workers_submit(call->app->workers, &handoff->task);
     if (problem.code)
         end_piece(request, problem);
 }
 
-/* A token that is not valid counts as none, so it does no harm on a public route. */
+/* An invalid token counts as none, so a public route still answers. */
 static void identify(struct call *call)
 {
     const char *header = request_header(call->request, "Authorization");
@@ -268,12 +268,12 @@ static struct problem admit(void *context, struct request *request)
                           .caller = &request->caller};
     request->state = dispatch;
 
-    const struct problem routing = routes_find(call);
+    const struct problem routing = router_find(site->routes, call);
     identify(call);
     request->has_token = call->token != NULL;
     const bool admits_later =
         !routing.code && call->protocol->admits_later && operation_takes_body(call->operation);
-    /* An admin who denies their own range can still end that rule. */
+    /* Admins are exempt, so that one who has banned their own address can end the ban. */
     if (call->role != ROLE_ADMIN && !admits_later)
         TRY(rules_admit(site->app->rules, call->caller));
     TRY(apply_limits(call, !routing.code));

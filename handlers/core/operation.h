@@ -1,5 +1,6 @@
-/* An operation is one row of the table that routing, HEAD, 405, validation, the replies and the
- * API's documents all come from. A call is one request on its way through one:
+/* An operation is one row of the table of routes. Routing, HEAD, 405, validation, the replies and
+ * the API's documents all come from the rows. A call is one request to an operation, and goes
+ * through these steps, on the threads that dispatch.h describes:
  *
  *     route -> decode -> run -> conclude -> encode */
 #pragma once
@@ -16,7 +17,7 @@ struct call {
     struct request *request;
     struct arena *arena;
     const struct caller *caller;
-    enum role role;            /* what the caller has shown */
+    enum role role;            /* the role of the caller's token */
     const struct token *token; /* NULL without a valid one */
     const struct protocol *protocol;
     const struct operation *operation; /* NULL if none matches */
@@ -30,15 +31,15 @@ struct call {
 
 /* How a family of operations reads requests and writes replies. */
 struct protocol {
-    bool any_case;     /* in its paths */
+    bool any_case;     /* its paths match in upper or lower case */
     bool admits_later; /* for a request with a body, `decode` calls rules_admit() */
-    /* Fills `input`, by way of call_decode(). */
+    /* Fills `input`, usually with call_decode(). */
     struct problem (*decode)(struct call *call);
-    /* Optional. True if it has filled the reply from a cache. */
+    /* Optional. Returns true if it has filled the reply from a cache. */
     bool (*from_cache)(struct call *call);
     /* Fills the reply from `output`. */
     void (*encode)(struct call *call);
-    /* Fills the reply's body. Its status is set, and so is Retry-After. */
+    /* Fills the body of a refusal. The status and Retry-After are already set. */
     void (*refuse)(struct call *call, const struct problem *problem);
 };
 
@@ -47,20 +48,19 @@ struct operation {
     /* {name} takes one segment, less what follows it in the pattern. {name*} takes the rest. */
     const char *path;
     const char *name;
-    const char *summary; /* with none, it is left out of the API's documents */
+    const char *summary; /* if NULL, the row is left out of the API's documents */
     const char *example; /* a path, a body, or both with a space between */
     const struct protocol *protocol;
     enum role role;
-    bool on_worker;   /* for whatever reads the database, waits or takes long */
-    bool is_download; /* limited by how many run at once, not by how many a minute */
-    bool
-        is_unlimited; /* by neither: a load balancer must not take a busy server for a broken one */
-    bool only_reads;  /* though it is a POST */
+    bool on_worker;    /* for whatever reads the database, waits or takes long */
+    bool is_download;  /* limited by how many run at once, not by how many a minute */
+    bool is_unlimited; /* exempt from both limits, as a load balancer's health check must be */
+    bool only_reads;   /* a POST that changes nothing */
     size_t body_limit; /* 0 for limits.max_body */
     unsigned status;   /* 0 for 200 */
     const struct type *input;
     const char *body_type; /* the media type of a body that `run` reads itself */
-    /* With none, `run` fills the reply itself, in this media type. */
+    /* If `output` is NULL, `run` fills the reply itself, in `media_type`. */
     const struct type *output;
     const char *media_type;
 
@@ -68,8 +68,8 @@ struct operation {
      * is decoded. `run` finds the last piece in the request's body. */
     struct problem (*take_piece)(struct call *call, struct span piece);
     struct problem (*run)(struct call *call, const void *input, void *output);
-    /* Optional. Gets what `run` or the awaited work gave, or a refusal of the input, and gives the
-     * call's final outcome. */
+    /* Optional. Gets the result of `run` or of the awaited work, or the refusal of an invalid
+     * field, and returns the call's final result. */
     struct problem (*conclude)(struct call *call, struct problem problem, void *output);
     /* Optional: the output as a table, for format=csv. */
     void (*write_csv)(struct buffer *out, const struct call *call, const void *output);
@@ -80,11 +80,11 @@ struct operation {
         0 \
     }
 
-/* For a `run` on a network thread that hands its work on: suspends the call until the completion
- * is finished, whose problem then stands for the one that `run` returns. */
+/* For a `run` that hands its work to another thread. The call waits until the completion is
+ * finished. The completion's problem is then the result, and the one from `run` is ignored. */
 struct completion *call_await(struct call *call);
 
-/* Checks the path, the query and `body`, which may be NULL, against the operation's input. */
+/* Validates the path, the query and `body`, which may be NULL, and fills the call's `input`. */
 struct problem call_decode(struct call *call, const struct node *body);
 
 /* Whether requests with the operation's method carry a body. */

@@ -1,9 +1,6 @@
+#include "handlers/core/router.h"
+
 #include "base/text/escape.h"
-#include "handlers/api/protocol.h"
-#include "handlers/portal/page.h"
-#include "handlers/routes.h"
-#include "handlers/soap/protocol.h"
-#include "handlers/wire/media.h"
 
 /* Takes the value of the placeholder at `*pattern`. The path is still escaped, so a name may hold
  * a slash. `values` may be NULL. */
@@ -42,12 +39,13 @@ static bool matches(const struct operation *operation, const char *path, struct 
     return !path[0] || (path[0] == '/' && !path[1]);
 }
 
-/* Returns whether any operation has the path. `allowed` gathers the methods that would do. */
-static bool search(struct call *call, const char *path, const struct protocol *only,
-                   const char **allowed)
+/* Returns whether any operation has the path. If none also has the request's method, `allowed` gets
+ * the methods that they do have. */
+static bool search(const struct route_table *table, struct call *call, const char *path,
+                   const struct protocol *only, const char **allowed)
 {
     const char *method = strcmp(call->request->method, "HEAD") == 0 ? "GET" : call->request->method;
-    for (const struct route_group *group = route_groups; group->title; group++)
+    for (const struct route_group *group = table->groups; group->title; group++)
         for (const struct operation *row = group->operations; row->path; row++) {
             if ((only && row->protocol != only) || !matches(row, path, NULL, NULL))
                 continue;
@@ -68,8 +66,7 @@ static bool search(struct call *call, const char *path, const struct protocol *o
     return **allowed != '\0';
 }
 
-/* The path below a root such as /games/muster, or NULL. */
-static const char *below(const char *path, const char *root)
+const char *router_path_below(const char *path, const char *root)
 {
     struct span rest = span_of(path);
     if (!root[0] || !span_skip(&rest, root) || (rest.length && rest.data[0] != '/'))
@@ -77,36 +74,27 @@ static const char *below(const char *path, const char *root)
     return rest.length ? rest.data : "/";
 }
 
-static bool search_with_terrarium_root(struct call *call, const char *path, const char **allowed)
+static bool search_with_aliases(const struct route_table *table, struct call *call,
+                                const char *path, const char **allowed)
 {
-    if (search(call, path, NULL, allowed))
+    if (search(table, call, path, NULL, allowed))
         return true;
-    const char *inner = below(path, app_settings(call->app)->terrarium.root);
-    inner = inner ? inner : path;
-    /* The client adds "/service" to the address as its player typed it, which may end in a slash.
-     */
-    while (inner[0] == '/' && inner[1] == '/')
-        inner++;
-    return inner != path && search(call, inner, &soap_protocol, allowed);
+    const struct protocol *only = NULL;
+    const char *usual = table->resolve_alias(call, path, &only);
+    return usual && search(table, call, usual, only, allowed);
 }
 
-static struct problem find_nothing(struct call *call, const char *path)
-{
-    if (!below(path, "/api") && media_preference(request_header(call->request, "Accept"), "html"))
-        call->protocol = &page_protocol;
-    return problem_of(PROBLEM_NOT_FOUND, "there is nothing at %.200s", call->request->path);
-}
-
-struct problem routes_find(struct call *call)
+struct problem router_find(const struct route_table *table, struct call *call)
 {
     const char *path = call->request->path;
     const char *allowed = "";
-    call->protocol = &api_protocol;
-    /* A proxy may strip the public address's path, or pass it on. */
-    const char *inner = below(path, app_settings(call->app)->server.public_url.path);
-    if (!(inner && search_with_terrarium_root(call, inner, &allowed)) &&
-        !search_with_terrarium_root(call, path, &allowed))
-        return find_nothing(call, inner ? inner : path);
+    /* A proxy may strip the path of server.public_url, or pass it on. */
+    const char *inner = router_path_below(path, app_settings(call->app)->server.public_url.path);
+    if (!(inner && search_with_aliases(table, call, inner, &allowed)) &&
+        !search_with_aliases(table, call, path, &allowed)) {
+        call->protocol = table->fallback(call, inner ? inner : path);
+        return problem_of(PROBLEM_NOT_FOUND, "there is nothing at %.200s", path);
+    }
     if (call->operation)
         return NO_PROBLEM;
     request_reply_header(call->request, "Allow", arena_format(call->arena, "%sOPTIONS", allowed));

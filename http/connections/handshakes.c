@@ -49,7 +49,7 @@ void handshakes_add(struct handshakes *all, struct MHD_Connection *connection)
     list_append(&all->running, &handshake->link);
 }
 
-/* The daemon closes no connection that is suspended. */
+/* The daemon never closes a suspended connection, so the handshake is in `running`. */
 void handshakes_remove(struct handshakes *all, struct MHD_Connection *connection)
 {
     struct handshake *handshake = table_pointer(&all->by_connection, (uintptr_t)connection);
@@ -108,7 +108,7 @@ void handshakes_suspend(struct handshakes *all, int64_t steady, int64_t overdue)
         else
             suspend_if_reading(all, handshake, steady);
     }
-    /* The daemon's own limit on silence does not hold for what is suspended. */
+    /* The daemon's idle timeout does not apply to a suspended connection. */
     for (struct handshake *oldest;
          (oldest = first_in(&all->suspended)) && oldest->suspended_at <= overdue;) {
         shutdown(oldest->socket, SHUT_RDWR);

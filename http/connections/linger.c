@@ -34,7 +34,7 @@ static bool still_sending(int socket)
 void linger_drain(struct lingering *linger)
 {
     for (size_t i = linger->count; i-- > 0;) {
-        /* The reply is out by now. A caller that reads until the end of the stream needs this. */
+        /* The reply has been sent. Some callers read until the stream ends, so end it. */
         shutdown(linger->held[i].socket, SHUT_WR);
         if (still_sending(linger->held[i].socket) &&
             clock_now(&system_clock).steady < linger->held[i].until)

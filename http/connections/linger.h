@@ -18,10 +18,10 @@ struct lingering {
     size_t count;
 };
 
-/* Holds a duplicate of the socket, if there is room. */
+/* Keeps the socket open by duplicating it. Does nothing if MAX_LINGERING are already held. */
 void linger_hold(struct lingering *linger, int socket);
 
-/* Reads what has arrived, and lets go of the sockets that are finished or overdue. */
+/* Discards what has arrived, and closes the sockets whose callers have finished or are too slow. */
 void linger_drain(struct lingering *linger);
 
 void linger_close(struct lingering *linger);

@@ -25,7 +25,7 @@ static int listen_on(const struct addrinfo *address)
     set_option(listener, SOL_SOCKET, SO_REUSEADDR, 1);
     if (address->ai_family == AF_INET6)
         set_option(listener, IPPROTO_IPV6, IPV6_V6ONLY, 0);
-    /* A connection then wakes a thread once, when its request is there. */
+    /* A new connection then wakes a thread only once, when its request has arrived. */
     set_option(listener, IPPROTO_TCP, TCP_DEFER_ACCEPT, DEFER_SECONDS);
     if (bind(listener, address->ai_addr, address->ai_addrlen) == 0 &&
         listen(listener, SOMAXCONN) == 0)
@@ -36,18 +36,18 @@ static int listen_on(const struct addrinfo *address)
     return -1;
 }
 
-struct problem listener_open(const struct listen_address *address, int *socket, uint16_t *port)
+struct problem listener_open(const char *host, uint16_t *port, int *socket)
 {
     char service[8];
-    snprintf(service, sizeof service, "%u", address->port);
+    snprintf(service, sizeof service, "%u", *port);
     struct addrinfo *found;
     const int failure =
-        getaddrinfo(address->host, service, &(struct addrinfo){.ai_socktype = SOCK_STREAM}, &found);
+        getaddrinfo(host, service, &(struct addrinfo){.ai_socktype = SOCK_STREAM}, &found);
     if (failure)
         return problem_of(PROBLEM_INVALID_FIELD, "server.listen: cannot find the host \"%s\": %s",
-                          address->host, gai_strerror(failure));
+                          host, gai_strerror(failure));
 
-    /* Of a name such as localhost, most callers try the IPv4 address. */
+    /* A name such as localhost has several addresses, and most callers try the IPv4 one. */
     const struct addrinfo *chosen = found;
     while (chosen->ai_family != AF_INET && chosen->ai_next)
         chosen = chosen->ai_next;
@@ -55,8 +55,8 @@ struct problem listener_open(const struct listen_address *address, int *socket, 
     const int reason = errno;
     freeaddrinfo(found);
     if (*socket < 0)
-        return problem_of(PROBLEM_UNAVAILABLE, "cannot listen on %s, port %s: %s", address->host,
-                          service, strerror(reason));
+        return problem_of(PROBLEM_UNAVAILABLE, "cannot listen on %s, port %s: %s", host, service,
+                          strerror(reason));
 
     struct sockaddr_in6 bound = {0}; /* the port is at the same place in both families */
     getsockname(*socket, (struct sockaddr *)&bound, &(socklen_t){sizeof bound});

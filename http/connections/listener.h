@@ -1,7 +1,8 @@
 /* The listening socket. */
 #pragma once
 
-#include "server/settings/settings.h"
+#include "base/problem.h"
 
-/* Gives a socket that does not block, and the port that it took. */
-struct problem listener_open(const struct listen_address *address, int *socket, uint16_t *port);
+/* Opens a non-blocking socket that listens on the host and `*port`. If `*port` is 0, it is set to
+ * the port that the kernel chose. */
+struct problem listener_open(const char *host, uint16_t *port, int *socket);

@@ -8,14 +8,14 @@
 #include <string.h>
 
 enum {
-    LARGEST_FILE = 1024 * 1024,
+    MAX_FILE_SIZE = 1024 * 1024,
 };
 
 static struct problem read_pem(struct arena *arena, const char *setting, const char *path,
                                const char *label, gnutls_datum_t *pem)
 {
     struct span text;
-    const struct problem problem = file_read(arena, path, LARGEST_FILE, &text);
+    const struct problem problem = file_read(arena, path, MAX_FILE_SIZE, &text);
     if (problem.code)
         return problem_of(PROBLEM_INVALID_FIELD, "%s: %s", setting, problem.detail);
     text = utf8_from_saved(arena, text);
@@ -41,11 +41,11 @@ static int64_t expiry_of(gnutls_certificate_credentials_t credentials)
     return expires;
 }
 
-static struct problem fill(struct certificate *certificate, const struct settings *settings,
-                           struct arena *arena)
+static struct problem read_files(struct certificate *certificate,
+                                 const struct http_options *options, struct arena *arena)
 {
-    const char *path = settings->tls.certificate;
-    const char *key_path = settings->tls.key ? settings->tls.key : path;
+    const char *path = options->certificate;
+    const char *key_path = options->key ? options->key : path;
     gnutls_datum_t chain = {0};
     gnutls_datum_t key = {0};
     TRY(read_pem(arena, "tls.certificate", path, "CERTIFICATE", &chain));
@@ -61,21 +61,29 @@ static struct problem fill(struct certificate *certificate, const struct setting
     return NO_PROBLEM;
 }
 
-struct problem certificate_load(const struct settings *settings, const struct log *log,
-                                struct certificate *_Atomic *latest)
+static void free_certificate(void *snapshot)
 {
-    if (!settings->tls.certificate)
-        return settings->tls.key
+    struct certificate *certificate = snapshot;
+    gnutls_certificate_free_credentials(certificate->credentials);
+    free(certificate);
+}
+
+struct problem certificate_load(const struct http_options *options, const struct log *log,
+                                struct snapshot_slot *slot)
+{
+    if (!options->certificate)
+        return options->key
                    ? problem_of(PROBLEM_INVALID_FIELD, "tls.key is set, but tls.certificate is not")
                    : NO_PROBLEM;
     struct certificate *certificate = memory_alloc(1, sizeof *certificate);
+    snapshot_init(&certificate->snapshot, free_certificate);
     if (gnutls_certificate_allocate_credentials(&certificate->credentials) < 0)
         abort();
     struct arena arena = {0};
-    const struct problem problem = fill(certificate, settings, &arena);
+    const struct problem problem = read_files(certificate, options, &arena);
     arena_free(&arena);
     if (problem.code) {
-        certificate_free(certificate);
+        snapshot_release(certificate);
         return problem;
     }
     char time[TIMESTAMP_SIZE];
@@ -83,19 +91,8 @@ struct problem certificate_load(const struct settings *settings, const struct lo
     log_write(log, expired ? LOG_WARNING : LOG_INFO, "the certificate %s %s",
               expired ? "expired at" : "is valid until",
               timestamp_format(certificate->expires, time));
-    certificate->earlier = *latest;
-    *latest = certificate;
+    snapshot_publish(slot, certificate);
     return NO_PROBLEM;
-}
-
-void certificate_free(struct certificate *certificate)
-{
-    while (certificate) {
-        struct certificate *earlier = certificate->earlier;
-        gnutls_certificate_free_credentials(certificate->credentials);
-        free(certificate);
-        certificate = earlier;
-    }
 }
 
 void certificate_offer(const struct certificate *certificate, gnutls_session_t session)

@@ -1,29 +1,30 @@
-/* The server's certificate. For the files of server/http/ alone. */
+/* The server's TLS certificate. Private to http/. */
 #pragma once
 
 #include "base/log.h"
-#include "server/settings/settings.h"
+#include "base/problem.h"
+#include "base/snapshot.h"
+#include "http/options.h"
 
 #include <gnutls/abstract.h>
 
 #define TLS_PRIORITIES "NORMAL:-VERS-ALL:+VERS-TLS1.3:+VERS-TLS1.2:-RSA"
 
+/* Each connection holds the certificate that it began with, so a reload does not disturb it. */
 struct certificate {
+    struct snapshot snapshot;
     gnutls_certificate_credentials_t credentials;
-    int64_t expires;             /* wall time */
-    struct certificate *earlier; /* kept, since a connection may still use it */
+    int64_t expires; /* wall time */
 };
 
-/* Puts the one that the settings name in front of `*latest`. Without TLS, it does nothing. */
-struct problem certificate_load(const struct settings *settings, const struct log *log,
-                                struct certificate *_Atomic *latest);
+/* Reads the certificate and key that the options name, logs their expiry, and publishes them in the
+ * slot. Does nothing if the options name none. */
+struct problem certificate_load(const struct http_options *options, const struct log *log,
+                                struct snapshot_slot *slot);
 
-/* With all earlier ones. */
-void certificate_free(struct certificate *certificate);
-
-/* Before the session's handshake. */
+/* Has the session use the certificate. Call it before the handshake. */
 void certificate_offer(const struct certificate *certificate, gnutls_session_t session);
 
-/* libmicrohttpd starts only with a certificate of its own, which it cannot replace, or with this
- * callback. After certificate_offer(), no session reaches it. */
+/* libmicrohttpd starts only with a fixed certificate or with a callback that picks one. This
+ * callback satisfies it, and is never called for a session that had certificate_offer(). */
 gnutls_certificate_retrieve_function2 certificate_decline;

@@ -30,19 +30,19 @@ static void check_range(const struct address_range *range, const struct address 
 static void check_forwarding(struct arena *arena, struct address_range *proxies,
                              const struct address *address, const char *header)
 {
-    const struct settings settings = {.server.trusted_proxies = {proxies, 1}};
+    const struct trusted_proxies trusted = {proxies, 1};
     const struct address *proxy = &proxies->first;
-    struct address client = forwarded_client(&settings, proxy, header);
+    struct address client = forwarded_client(trusted, proxy, header);
     EXPECT(address_equal(&client, proxy) || !address_in_range(&client, proxies));
     if (address_in_range(address, proxies) || !address_in_range(proxy, proxies))
         return;
 
     /* Whatever a caller sends, directly or through the proxy, it is known by its own address. */
-    client = forwarded_client(&settings, address, header);
+    client = forwarded_client(trusted, address, header);
     EXPECT(address_equal(&client, address));
     char text[ADDRESS_TEXT_SIZE];
     address_format(address, text);
-    client = forwarded_client(&settings, proxy, arena_format(arena, "%s, %s", header, text));
+    client = forwarded_client(trusted, proxy, arena_format(arena, "%s, %s", header, text));
     EXPECT(address_equal(&client, address));
 }
 

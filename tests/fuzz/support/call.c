@@ -73,7 +73,7 @@ void fuzz_call(struct span input, void (*check)(struct call *call))
     struct call call = {
         .app = &app, .request = request, .arena = &request->arena, .caller = &request->caller};
     parse_xml_init();
-    const struct problem routing = routes_find(&call);
+    const struct problem routing = router_find(&route_table, &call);
     EXPECT(!routing.code == (call.operation != NULL));
     check(&call);
     buffer_free(&request->body);
