@@ -24,6 +24,9 @@ static const struct problem_kind kinds[PROBLEM_CODES] = {
     [PROBLEM_TOO_SOON] = {"too_soon", 429, "Too Many Requests"},
     [PROBLEM_TOO_MANY_PEERS] = {"too_many_peers", 429, "Too Many Requests"},
     [PROBLEM_UNAVAILABLE] = {"unavailable", 503, "Service Unavailable"},
+    [PROBLEM_INTERNAL] = {"internal", 500, "Internal Server Error"},
+    [PROBLEM_PRECONDITION_FAILED] = {"precondition_failed", 412, "Precondition Failed"},
+    [PROBLEM_RANGE_NOT_SATISFIABLE] = {"range_not_satisfiable", 416, "Range Not Satisfiable"},
 };
 
 #define FORMAT_DETAIL(problem, format) \
@@ -54,6 +57,12 @@ struct problem problem_for(int64_t wait, enum problem_code code, const char *for
     const int64_t seconds = MAX((wait + 999) / 1000, 1);
     struct problem problem = {.code = code, .retry_after = (int32_t)MIN(seconds, INT32_MAX)};
     FORMAT_DETAIL(problem, format);
+    return problem;
+}
+
+struct problem problem_at_limit(const char *setting, struct problem problem)
+{
+    problem.limit = setting;
     return problem;
 }
 

@@ -26,13 +26,17 @@ enum problem_code {
     PROBLEM_RATE_LIMITED,
     PROBLEM_TOO_SOON,
     PROBLEM_TOO_MANY_PEERS,
-    PROBLEM_UNAVAILABLE,
+    PROBLEM_UNAVAILABLE, /* the same request may work later */
+    PROBLEM_INTERNAL,    /* a bug in the server or in a template */
+    PROBLEM_PRECONDITION_FAILED,
+    PROBLEM_RANGE_NOT_SATISFIABLE,
     PROBLEM_CODES,
 };
 
 struct problem {
     enum problem_code code;
     int32_t retry_after; /* seconds, or 0 */
+    const char *limit;   /* the setting of the per-address limit that was met, or NULL */
     char field[128];     /* the name of the invalid input, or empty */
     char detail[640];    /* the message; it may quote a user's text, so escape it */
 };
@@ -44,6 +48,7 @@ static inline struct problem problem_none(void)
     struct problem none;
     none.code = PROBLEM_NONE;
     none.retry_after = 0;
+    none.limit = NULL;
     none.field[0] = none.detail[0] = '\0';
     return none;
 }
@@ -66,6 +71,10 @@ struct problem problem_in(const char *field, enum problem_code code, const char 
 /* Makes a problem that tells the caller to retry in `wait` milliseconds, rounded up to seconds. */
 PRINTF_LIKE(3)
 struct problem problem_for(int64_t wait, enum problem_code code, const char *format, ...);
+
+/* Marks a refusal as caused by a limit on one address, so that the server counts who meets that
+ * limit. `setting` is a string constant, such as "limits.requests_per_minute". */
+struct problem problem_at_limit(const char *setting, struct problem problem);
 
 struct problem_kind {
     const char *name; /* the stable code on the wire */

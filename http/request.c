@@ -3,6 +3,7 @@
 #include "http/exchange.h"
 
 enum {
+    MAX_HOST_LENGTH = 260,
     FORM_BUFFER_SIZE = 1024, /* bounds the name of a form's field, but not its value */
 };
 
@@ -22,6 +23,39 @@ static struct node *collect(struct request *request, enum MHD_ValueKind kind,
 const char *request_header(const struct request *request, const char *name)
 {
     return MHD_lookup_connection_value(exchange_handle(request), MHD_HEADER_KIND, name);
+}
+
+static bool is_host_and_port(const char *text)
+{
+    const size_t length = strspn(text, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
+                                       "0123456789-._:[]");
+    return length && length <= MAX_HOST_LENGTH && !text[length];
+}
+
+static const char *local_host_and_port(struct request *request)
+{
+    const int socket =
+        MHD_get_connection_info(exchange_handle(request), MHD_CONNECTION_INFO_CONNECTION_FD)
+            ->connect_fd;
+    struct socket_address local = {.length = sizeof local.ipv6};
+    getsockname(socket, &local.any, &local.length);
+    const struct address address = address_of_socket(&local.any);
+    char text[ADDRESS_TEXT_SIZE];
+    address_format(&address, text);
+    /* The port is at the same place in both families. */
+    return arena_format(&request->arena, address_is_ipv4(&address) ? "%s:%u" : "[%s]:%u", text,
+                        ntohs(local.ipv4.sin_port));
+}
+
+const char *request_origin(struct request *request)
+{
+    const char *host = request_header(request, "Host");
+    const char *forwarded = request_header(request, "X-Forwarded-Proto");
+    const bool https =
+        MHD_get_connection_info(exchange_handle(request), MHD_CONNECTION_INFO_GNUTLS_SESSION) ||
+        (forwarded && span_is(span_of(forwarded), "https"));
+    return arena_format(&request->arena, "%s://%s", https ? "https" : "http",
+                        host && is_host_and_port(host) ? host : local_host_and_port(request));
 }
 
 static enum MHD_Result add_argument(void *context, enum MHD_ValueKind kind, const char *name,

@@ -45,6 +45,10 @@ struct request {
 /* Returns the first header of that name, ignoring case, or NULL. */
 const char *request_header(const struct request *request, const char *name);
 
+/* Returns the scheme, host and port by which the caller reached the server, such as
+ * https://example.org:8443, in the request's arena. */
+const char *request_origin(struct request *request);
+
 /* Returns the query as an object of texts, in the request's arena. The texts are decoded but not
  * validated. A name may repeat, and empty values are left out. */
 struct node *request_query(struct request *request);

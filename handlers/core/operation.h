@@ -87,5 +87,10 @@ struct completion *call_await(struct call *call);
 /* Validates the path, the query and `body`, which may be NULL, and fills the call's `input`. */
 struct problem call_decode(struct call *call, const struct node *body);
 
+/* Returns the server's address for links and snippets, without a slash at the end. That is the
+ * app's `public_url`, unless it would be a wildcard such as http://0.0.0.0:8080, which nobody can
+ * call. It is then the address that this caller used, so it must be part of any cache's key. */
+const char *call_public_url(const struct call *call);
+
 /* Whether requests with the operation's method carry a body. */
 bool operation_takes_body(const struct operation *operation);
