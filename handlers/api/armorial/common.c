@@ -126,7 +126,7 @@ static struct problem read_patched_fields(struct call *call, struct edit *edit,
     struct node *body;
     TRY(api_parse_body(call, &body));
     if (edit->id && is_null(node_find(body, "name")))
-        return problem_in("name", PROBLEM_INVALID_FIELD, "name cannot be null");
+        return problem_in("name", PROBLEM_INVALID_FIELD, "name cannot be taken away");
     edit->gives = (node_find(body, template_field) ? GIVES_TEMPLATE : 0) |
                   (node_find(body, "hidden") ? GIVES_HIDDEN : 0) |
                   (is_null(node_find(body, "properties")) ? GIVES_ALL_PROPERTIES : 0);
