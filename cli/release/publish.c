@@ -4,6 +4,7 @@
 #include "base/table.h"
 #include "base/text/utf8.h"
 #include "cli/release/scan.h"
+#include "cli/release/starters.h"
 #include "client/net/trust.h"
 
 #include <inttypes.h>
@@ -16,6 +17,7 @@ struct publication {
     struct tuf_target target;
     struct label track;
     int64_t percent;
+    struct release_starters starters;
 
     ARRAY_OF(const struct manifest_item *) missing; /* the files that the server lacks */
     int64_t missing_size;
@@ -65,6 +67,7 @@ static struct problem read_input(struct publication *publication)
     TRY(label_read("--track", options->track, &publication->track));
     TRY(release_parse_percent(options->percent, &publication->percent));
     TRY(read_notes(&publisher->arena, options->notes, &manifest->notes));
+    TRY(release_starters_read_options(&publication->starters, publisher, &manifest->id.platform));
     if (release_folder_contains(options->folder, options->keys))
         return problem_of(PROBLEM_INVALID_FIELD,
                           "the key folder %s is inside %s, so the keys would be published",
@@ -83,6 +86,7 @@ static struct problem make_manifest(struct publication *publication)
             manifest->id.version = *existing;
     }
     TRY(release_folder_hash(publisher->options->folder, manifest));
+    TRY(release_starters_make(&publication->starters, publisher, &publication->track, manifest));
     struct buffer manifest_bytes = {0};
     manifest_write(&manifest_bytes, manifest);
     publication->manifest_bytes =
@@ -111,9 +115,10 @@ static const char *read_missing(json_t *reply, void *context)
     for (size_t i = 0; i < json_array_size(list); i++) {
         const char *text = json_string_value(json_array_get(list, i));
         struct digest digest;
-        const struct manifest_item *item = text && digest_parse(span_of(text), &digest)
-                                               ? table_pointer(&items, digest_key(&digest))
-                                               : NULL;
+        if (!text || !digest_parse(span_of(text), &digest))
+            continue;
+        release_starters_note_missing(&publication->starters, &digest);
+        const struct manifest_item *item = table_pointer(&items, digest_key(&digest));
         if (item) {
             *ARENA_PUSH(&publication->publisher->arena, publication->missing) = item;
             publication->missing_size += item->content.size;
@@ -168,6 +173,7 @@ static struct problem upload(struct publication *publication)
     TRY(http_client_call(publisher->client, transfer, &publisher->arena, NULL));
     TRY(publisher_call(publisher, NULL, api_path(publisher, "missing", manifest), NULL,
                        read_missing, publication));
+    TRY(release_starters_upload(&publication->starters, publisher));
     publication->progress = progress_start("Uploading", publication->missing_size);
     const struct problem problem = http_client_run(
         publisher->client, &(struct http_client_batch){publication, publication->missing.count,
@@ -227,5 +233,6 @@ struct problem release_publish(struct publisher *publisher)
            publication.percent < 0 ? 100 : publication.percent, publication.missing.count,
            manifest_file_count(&publication.manifest), size_format(publication.missing_size, sent),
            size_format(manifest_size(&publication.manifest), size));
+    release_starters_report(&publication.starters, &publication.track);
     return NO_PROBLEM;
 }

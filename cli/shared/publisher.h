@@ -33,6 +33,9 @@ struct publisher_options {
     const char *notes;
     const char *percent;
     bool critical;
+    const char *launcher;
+    const char *name;
+    const char *sign;
     struct option_list roles;
     const char *others;
 };

@@ -6,6 +6,7 @@
 #include <inttypes.h>
 
 #define MAX_RELEASE_BYTES (INT64_C(1) << 50)
+#define MAX_STARTER_NAME_BYTES 255
 
 static const char *const list_names[ITEM_KINDS] = {"folders", "files", "links"};
 
@@ -19,6 +20,33 @@ static const char *copy_text(struct arena *arena, const json_t *object, const ch
     return arena_text(arena, document_text(object, name).data);
 }
 
+static bool read_content(const json_t *entry, struct content *content)
+{
+    content->size = document_count(entry, "size");
+    return content->size >= 0 && digest_parse(document_text(entry, "sha256"), &content->digest);
+}
+
+static bool read_launcher(const json_t *entry, struct manifest_launcher *launcher)
+{
+    return !entry || (read_content(entry, &launcher->content) && launcher->content.size &&
+                      spelled_version_parse(document_text(entry, "version"), &launcher->version) &&
+                      digest_parse(document_text(entry, "build"), &launcher->build));
+}
+
+static bool read_starters(struct arena *arena, const json_t *list, struct manifest *manifest)
+{
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        const json_t *entry = json_array_get(list, i);
+        struct manifest_starter *starter = ARENA_PUSH(arena, manifest->starters);
+        starter->name = copy_text(arena, entry, "name");
+        if (i == MANIFEST_MAX_STARTERS || !read_content(entry, &starter->content) ||
+            !label_parse(document_text(entry, "track"), &starter->track) || !starter->name[0] ||
+            strlen(starter->name) > MAX_STARTER_NAME_BYTES)
+            return false;
+    }
+    return true;
+}
+
 static bool read_item(struct arena *arena, const json_t *entry, struct manifest_item *item)
 {
     item->path = copy_text(arena, entry, "path");
@@ -27,9 +55,7 @@ static bool read_item(struct arena *arena, const json_t *entry, struct manifest_
     if (item->kind != ITEM_FILE)
         return true;
     item->executable = json_is_true(json_object_get(entry, "executable"));
-    item->content.size = document_count(entry, "size");
-    return item->content.size >= 0 &&
-           digest_parse(document_text(entry, "sha256"), &item->content.digest);
+    return read_content(entry, &item->content);
 }
 
 static const char *read_manifest(json_t *document, void *context)
@@ -44,6 +70,10 @@ static const char *read_manifest(json_t *document, void *context)
     manifest->entry = copy_text(arena, document, "entry");
     manifest->notes = copy_text(arena, document, "notes");
     manifest->critical = json_is_true(json_object_get(document, "critical"));
+    if (!read_launcher(json_object_get(document, "launcher"), &manifest->launcher))
+        return "has a wrong entry for its launcher";
+    if (!read_starters(arena, json_object_get(document, "starters"), manifest))
+        return "has a wrong entry for a starter";
     int64_t size = 0;
     for (enum item_kind kind = 0; kind < ITEM_KINDS; kind++) {
         const json_t *list = json_object_get(document, list_names[kind]);
@@ -79,6 +109,30 @@ static void write_item(struct buffer *out, const struct manifest_item *item)
     buffer_add_char(out, '}');
 }
 
+static void write_content(struct buffer *out, const char *before, const struct content *content)
+{
+    char digest[DIGEST_TEXT_SIZE];
+    buffer_format(out, "%s{\"size\":%" PRId64 ",\"sha256\":\"%s\"", before, content->size,
+                  digest_format(&content->digest, digest));
+}
+
+static void write_launcher_and_starters(struct buffer *out, const struct manifest *manifest)
+{
+    char build[DIGEST_TEXT_SIZE];
+    if (manifest->launcher.content.size) {
+        write_content(out, ",\n\"launcher\":", &manifest->launcher.content);
+        document_add_text(out, ",\"version\":", manifest->launcher.version.text);
+        buffer_format(out, ",\"build\":\"%s\"}", digest_format(&manifest->launcher.build, build));
+    }
+    for (size_t i = 0; i < manifest->starters.count; i++) {
+        const struct manifest_starter *starter = &manifest->starters.items[i];
+        write_content(out, i ? "," : ",\n\"starters\":[", &starter->content);
+        document_add_text(out, ",\"track\":", starter->track.text);
+        document_add_text(out, ",\"name\":", starter->name);
+        buffer_add_text(out, i + 1 < manifest->starters.count ? "}" : "}]");
+    }
+}
+
 void manifest_write(struct buffer *out, const struct manifest *manifest)
 {
     document_add_text(out, "{\"format\":1,\n\"version\":", manifest->id.version.text);
@@ -86,6 +140,7 @@ void manifest_write(struct buffer *out, const struct manifest *manifest)
     document_add_text(out, ",\n\"entry\":", manifest->entry);
     document_add_text(out, ",\n\"notes\":", manifest->notes);
     buffer_format(out, ",\n\"critical\":%s", manifest->critical ? "true" : "false");
+    write_launcher_and_starters(out, manifest);
     for (enum item_kind kind = 0; kind < ITEM_KINDS; kind++) {
         buffer_format(out, ",\n\"%s\":[", list_names[kind]);
         size_t written = 0;
@@ -97,6 +152,17 @@ void manifest_write(struct buffer *out, const struct manifest *manifest)
         buffer_add_char(out, ']');
     }
     buffer_add_text(out, "}\n");
+}
+
+size_t manifest_extras(const struct manifest *manifest,
+                       const struct content *extras[MANIFEST_MAX_EXTRAS])
+{
+    size_t count = 0;
+    if (manifest->launcher.content.size)
+        extras[count++] = &manifest->launcher.content;
+    for (size_t i = 0; i < manifest->starters.count; i++)
+        extras[count++] = &manifest->starters.items[i].content;
+    return count;
 }
 
 int64_t manifest_size(const struct manifest *manifest)

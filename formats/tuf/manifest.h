@@ -10,6 +10,8 @@
 enum {
     MANIFEST_MAX_BYTES = 32 * 1024 * 1024,
     MANIFEST_MAX_NOTES = 64 * 1024,
+    MANIFEST_MAX_STARTERS = 8,
+    MANIFEST_MAX_EXTRAS = MANIFEST_MAX_STARTERS + 1,
 };
 
 enum item_kind {
@@ -27,11 +29,27 @@ struct manifest_item {
     const char *target;     /* only for a link */
 };
 
+/* The launcher that installs of this release update to. Its size is 0 if there is none. */
+struct manifest_launcher {
+    struct content content;
+    struct spelled_version version;
+    struct digest build; /* see struct launcher_program */
+};
+
+/* A file for players to download, which installs the newest release of a track. */
+struct manifest_starter {
+    struct content content;
+    struct label track;
+    const char *name; /* to save it under */
+};
+
 struct manifest {
     struct release_id id;
     const char *entry;
     const char *notes;
     bool critical;
+    struct manifest_launcher launcher;
+    ARRAY_OF(struct manifest_starter) starters;
     ARRAY_OF(struct manifest_item)
     items; /* manifest_check() sorts them, so a folder precedes its items */
 };
@@ -46,6 +64,13 @@ struct problem manifest_check(struct manifest *manifest);
 /* Refuses paths that would collide or be invalid on Windows or macOS. The manifest must have passed
  * manifest_check(). The launcher does not call this, so it does not need utf8proc. */
 struct problem manifest_check_portable(const struct manifest *manifest);
+
+/* Returns whether Windows takes a file's name, such as aux.c, for a device. */
+bool manifest_name_is_device(const char *name);
+
+/* Lists the stored files that a release needs besides its items, and returns their count. */
+size_t manifest_extras(const struct manifest *manifest,
+                       const struct content *extras[MANIFEST_MAX_EXTRAS]);
 
 /* Returns the item with that path, or NULL. The manifest must have passed manifest_check(). */
 const struct manifest_item *manifest_find(const struct manifest *manifest, const char *path);

@@ -24,6 +24,16 @@ const struct manifest_item *manifest_find(const struct manifest *manifest, const
                    manifest->items.count, sizeof *manifest->items.items, compare_items);
 }
 
+bool manifest_name_is_device(const char *name)
+{
+    struct span stem = span_trim((struct span){name, strcspn(name, ".")});
+    if (span_is(stem, "con") || span_is(stem, "prn") || span_is(stem, "aux") ||
+        span_is(stem, "nul"))
+        return true;
+    return (span_skip(&stem, "com") || span_skip(&stem, "lpt")) && stem.length == 1 &&
+           stem.data[0] >= '1' && stem.data[0] <= '9';
+}
+
 static const char *text_error(const char *text)
 {
     struct span rest = span_of(text);

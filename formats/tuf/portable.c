@@ -6,16 +6,6 @@
 #include <stdlib.h>
 #include <utf8proc.h>
 
-static bool is_device(const char *name)
-{
-    struct span stem = span_trim((struct span){name, strcspn(name, ".")});
-    if (span_is(stem, "con") || span_is(stem, "prn") || span_is(stem, "aux") ||
-        span_is(stem, "nul"))
-        return true;
-    return (span_skip(&stem, "com") || span_skip(&stem, "lpt")) && stem.length == 1 &&
-           stem.data[0] >= '1' && stem.data[0] <= '9';
-}
-
 /* Returns the same key for paths that differ only in case, in how accents are composed, or in
  * trailing dots and spaces, which Windows drops. Only the end of the path needs trimming, because
  * each parent folder is an item that is checked too. */
@@ -37,7 +27,7 @@ static uint64_t collision_key(const char *path)
 static struct problem check_item(struct table *seen, struct manifest_item *item, bool for_windows)
 {
     const char *slash = strrchr(item->path, '/');
-    if (is_device(slash ? slash + 1 : item->path))
+    if (manifest_name_is_device(slash ? slash + 1 : item->path))
         return problem_of(PROBLEM_MALFORMED, "the path \"%.400s\" is a device's name on Windows",
                           item->path);
     if (for_windows && strpbrk(item->path, "<>:\"|?*"))

@@ -18,6 +18,26 @@ static struct problem check_health(struct call *call, const void *input UNUSED, 
     return store_health(call->app->services.store);
 }
 
+struct game_description {
+    const char *name;
+    const char *public_url;
+};
+
+static const struct field game_fields[] = {
+    FIELD(struct game_description, name, &type_text, REQUIRED, "The setting game.name."),
+    FIELD(struct game_description, public_url, &type_text, OPTIONAL,
+          "The setting server.public_url, if it is set."),
+    FIELDS_END,
+};
+
+static struct problem describe_game(struct call *call, const void *input UNUSED, void *output)
+{
+    const struct settings *settings = app_settings(call->app);
+    *(struct game_description *)output =
+        (struct game_description){settings->game.name.shown, settings->server.public_url.whole};
+    return NO_PROBLEM;
+}
+
 static struct problem get_openapi(struct call *call, const void *input UNUSED, void *output UNUSED)
 {
     openapi_write(&call->request->reply.body, call->arena, call->app->public_url);
@@ -34,6 +54,16 @@ const struct operation server_operations[] = {
         .output = TYPE(OBJECT_OF(struct health_reply, "health", health_fields)),
         .is_unlimited = true,
         .run = check_health,
+    },
+    {
+        .method = "GET",
+        .path = "/api/v1/game",
+        .name = "get_game",
+        .summary = "Get the game's name, and the server's address for players",
+        .example = "/api/v1/game",
+        .protocol = &api_protocol,
+        .output = TYPE(OBJECT_OF(struct game_description, "game", game_fields)),
+        .run = describe_game,
     },
     {
         .method = "GET",

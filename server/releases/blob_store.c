@@ -122,6 +122,10 @@ struct digests blob_store_missing(const struct blob_store *blob_store, struct ar
         *ARENA_PUSH(arena, missing) = content->digest;
     }
     table_free(&listed);
+    const struct content *extras[MANIFEST_MAX_EXTRAS];
+    for (size_t i = manifest_extras(manifest, extras); i--;)
+        if (!holds(blob_store->incoming, extras[i]) && !holds(blob_store->files, extras[i]))
+            *ARENA_PUSH(arena, missing) = extras[i]->digest;
     return missing;
 }
 
@@ -141,6 +145,9 @@ struct problem blob_store_keep(const struct blob_store *blob_store, const struct
     for (size_t i = 0; i < manifest->items.count; i++)
         if (manifest->items.items[i].kind == ITEM_FILE)
             TRY(keep_one(blob_store, &manifest->items.items[i].content.digest));
+    const struct content *extras[MANIFEST_MAX_EXTRAS];
+    for (size_t i = manifest_extras(manifest, extras); i--;)
+        TRY(keep_one(blob_store, &extras[i]->digest));
     TRY(keep_one(blob_store, digest));
     return file_sync(blob_store->files);
 }

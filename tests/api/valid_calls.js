@@ -102,6 +102,7 @@ function listCalls({ keys }, spareToken) {
         ["GET /api/v1/admin/health"],
         ["GET /metrics"],
         ["GET /healthz"],
+        ["GET /api/v1/game"],
         ["GET /api/v1/openapi.json"],
         ["GET /charts/species/{name}.svg", { name: "Fern" }],
         ["GET /badges/peers.svg"],
