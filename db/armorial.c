@@ -168,6 +168,31 @@ bool db_former_names_set(struct db *db, const char *key, const char *id)
     return db_changes(db) > 0;
 }
 
+void db_former_households_each(struct db *db,
+                               void (*visit)(void *context, const char *key, const char *id),
+                               void *context)
+{
+    struct query *query = DB_QUERY(db, "SELECT key, household FROM former_households");
+    struct arena arena = {0};
+    for (; query_next(query); arena_free(&arena))
+        visit(context, query_text(query, 0), column_copy(query, 1, &arena));
+}
+
+void db_former_households_set(struct db *db, const char *key, const char *id)
+{
+    DB_RUN(db,
+           "INSERT INTO former_households VALUES (?1, ?2)"
+           " ON CONFLICT (key) DO UPDATE SET household = ?2",
+           db_text(key), db_text(id));
+}
+
+const char *db_former_households_any(struct db *db, struct arena *arena, const char *id)
+{
+    return only_text(
+        DB_QUERY(db, "SELECT key FROM former_households WHERE household = ? LIMIT 1", db_text(id)),
+        arena);
+}
+
 void db_armorial_begin(struct db *db)
 {
     DB_RUN(db, "SAVEPOINT armorial");

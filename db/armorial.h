@@ -57,6 +57,14 @@ const char *db_former_names_any(struct db *db, struct arena *arena, const char *
 /* Gives the name to a character, or with a NULL `id` forgets it. Returns whether a row changed. */
 bool db_former_names_set(struct db *db, const char *key, const char *id);
 
+/* `id` is the household that had the name, and NULL where it is deleted. */
+void db_former_households_each(struct db *db,
+                               void (*visit)(void *context, const char *key, const char *id),
+                               void *context);
+void db_former_households_set(struct db *db, const char *key, const char *id);
+/* Returns the key of one of a household's former names, or NULL. */
+const char *db_former_households_any(struct db *db, struct arena *arena, const char *id);
+
 /* A savepoint around one caller's changes, so that they can be rolled back without the rest of the
  * transaction. */
 void db_armorial_begin(struct db *db);

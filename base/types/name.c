@@ -11,7 +11,7 @@ enum {
     MAX_KEY_BYTES = 4 * NAME_MAX_CHARACTERS,
 };
 
-static bool is_blank(uint32_t character)
+static bool is_space(uint32_t character)
 {
     if (character < 0x80)
         return character == ' ' || (character >= '\t' && character <= '\r');
@@ -27,7 +27,7 @@ static struct span trim(struct span text)
     for (size_t at = 0, step; at < text.length; at += step) {
         uint32_t character;
         step = utf8_next((struct span){text.data + at, text.length - at}, &character);
-        if (is_blank(character))
+        if (is_space(character))
             continue;
         if (!trimmed.length)
             trimmed.data = text.data + at;
@@ -99,4 +99,39 @@ const char *name_parse(struct arena *arena, struct span text, struct name *name)
     name->shown = arena_copy(arena, text.data, text.length);
     name->key = fold_unicode(arena, name->shown);
     return name->key[0] ? NULL : "is empty";
+}
+
+static bool shows_nothing(uint32_t character)
+{
+    /* Letters and symbols that fonts draw as empty space: the Hangul fillers, the blank Braille
+     * pattern, the object replacement character, the Egyptian blanks and the null notehead. */
+    static const uint32_t blanks[] = {0x115f, 0x1160,  0x3164,  0xffa0, 0x2800,
+                                      0xfffc, 0x13441, 0x13442, 0x1d159};
+    for (size_t i = 0; i < COUNT_OF(blanks); i++)
+        if (blanks[i] == character)
+            return true;
+    const utf8proc_property_t *property = utf8proc_get_property((utf8proc_int32_t)character);
+    return is_space(character) || property->ignorable ||
+           property->category == UTF8PROC_CATEGORY_CF ||
+           property->category == UTF8PROC_CATEGORY_MN || property->category == UTF8PROC_CATEGORY_ME;
+}
+
+bool name_is_blank(const struct name *name)
+{
+    if (name->shown[0] > ' ' && name->shown[0] <= '~')
+        return false;
+    for (struct span rest = span_of(name->shown); rest.length;) {
+        uint32_t character;
+        const size_t step = utf8_next(rest, &character);
+        if (!step || !shows_nothing(character))
+            return false;
+        rest = (struct span){rest.data + step, rest.length - step};
+    }
+    return true;
+}
+
+const char *name_parse_new(struct arena *arena, struct span text, struct name *name)
+{
+    const char *error = name_parse(arena, text, name);
+    return !error && name_is_blank(name) ? "is empty" : error;
 }

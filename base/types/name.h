@@ -16,3 +16,10 @@ struct name {
 /* Validates a name, and fills `name` with strings in the arena. Returns NULL, or an error that
  * completes a sentence, such as "is empty". */
 const char *name_parse(struct arena *arena, struct span text, struct name *name);
+
+/* Returns whether a valid name shows nothing, as one made of U+2800 BRAILLE PATTERN BLANK does. */
+bool name_is_blank(const struct name *name);
+
+/* Works like name_parse(), but also refuses a blank name. Use it for a name that is about to be
+ * stored, and name_parse() to look one up, because older data may hold blank names. */
+const char *name_parse_new(struct arena *arena, struct span text, struct name *name);

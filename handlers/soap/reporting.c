@@ -108,7 +108,7 @@ static struct problem add_row(struct arena *arena, struct report *report,
                               const struct history_row *row)
 {
     struct name name;
-    const char *fault = name_parse(arena, span_of(row->species), &name);
+    const char *fault = name_parse_new(arena, span_of(row->species), &name);
     if (fault)
         return problem_of(PROBLEM_INVALID_FIELD, "a SpeciesName %s", fault);
     if (row->population < 0 || report->species.count > MAX_REPORTED_SPECIES)

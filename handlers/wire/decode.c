@@ -240,6 +240,7 @@ struct problem decode(struct arena *arena, const struct type *type, const struct
         const struct node *parent = in_path    ? sources->path
                                     : in_query ? sources->query
                                                : sources->body;
+        decoder.in_url = in_path || in_query;
         read_field(&decoder, field, parent, in_query, value);
     }
     return problem;

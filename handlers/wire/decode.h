@@ -23,6 +23,7 @@ struct decoder {
     struct arena *arena;
     const struct decode_path *path;
     struct problem *problem;
+    bool in_url; /* the current value is from the path or the query, not from the body */
 };
 
 /* Refuses the current value with a reason such as "is empty". Returns false. */

@@ -152,7 +152,9 @@ static SCALAR_READER(read_name)
     struct span text;
     if (!scalar_text(node, &text))
         return false;
-    const char *error = name_parse(decoder->arena, text, value);
+    /* A name in a URL looks something up, which may have been stored with a blank name. */
+    const char *error = decoder->in_url ? name_parse(decoder->arena, text, value)
+                                        : name_parse_new(decoder->arena, text, value);
     return !error || decoder_refuse(decoder, error);
 }
 

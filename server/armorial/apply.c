@@ -6,7 +6,7 @@
 enum {
     /* The write lock is released after this many, so that readers on network threads do not wait
      * long. */
-    MAX_CHANGES_PER_LOCK = 256,
+    MAX_CHANGES_PER_LOCK = 32,
 };
 
 static const char *put_text(char **next, const char *text)
@@ -24,14 +24,19 @@ static struct span put_packed(char *next, struct span packed)
 
 static struct cached_object object_of(const struct armorial *armorial, const struct object_row *row)
 {
+    struct arena arena = {0};
+    const char *searchable = match_fold(&arena, row->name.shown);
+    const bool is_like_key = strcmp(searchable, row->name.key) == 0;
     const size_t size = strlen(row->id) + strlen(row->name.key) + strlen(row->name.shown) + 3 +
-                        row->properties.length;
+                        (is_like_key ? 0 : strlen(searchable) + 1) + row->properties.length;
     struct cached_object object = {
         .storage = memory_resize(NULL, size, 1), .kind = row->kind, .hidden = row->hidden};
     char *next = object.storage;
     object.item.name = put_text(&next, row->name.key);
     object.item.id = put_text(&next, row->id);
     object.shown = put_text(&next, row->name.shown);
+    object.searchable = is_like_key ? object.item.name : put_text(&next, searchable);
+    arena_free(&arena);
     object.layer = (struct layer){put_packed(next, row->properties),
                                   state_find_template(armorial, row->template)};
     if (object.layer.parent)
@@ -54,44 +59,53 @@ struct cached_object *state_add_object(struct armorial *armorial, const struct o
     return object;
 }
 
-static void set_indexed(struct armorial *armorial, struct arena *arena,
-                        struct cached_object *object, bool on)
+static void add_to_indexes(struct armorial *armorial, struct arena *arena,
+                           struct cached_object *object)
 {
-    const struct properties none = {0};
+    struct kind_index *index = &armorial->kind_indexes[object->kind][object->hidden];
     const struct properties all = layer_resolve(arena, &object->layer);
-    rankings_move(armorial, object, on ? &none : &all, on ? &all : &none);
-    (on ? rank_index_insert
-        : rank_index_remove)(&armorial->kind_indexes[object->kind][object->hidden].by_name,
-                             state_name_entry(&object->item));
+    rankings_move(armorial, object, &(struct properties){0}, &all);
+    rank_index_insert(&index->by_name, state_name_entry(&object->item));
+    name_index_insert(&index->by_gram, &object->item, object->searchable);
+}
+
+static void remove_from_indexes(struct armorial *armorial, struct arena *arena,
+                                struct cached_object *object)
+{
+    struct kind_index *index = &armorial->kind_indexes[object->kind][object->hidden];
+    const struct properties all = layer_resolve(arena, &object->layer);
+    rankings_move(armorial, object, &all, &(struct properties){0});
+    rank_index_remove(&index->by_name, state_name_entry(&object->item));
+    name_index_remove(&index->by_gram, &object->item, object->searchable);
 }
 
 static void put_object(struct armorial *armorial, struct arena *arena, const struct object_row *row)
 {
     struct cached_object *object = state_find_object(armorial, row->id);
     if (!object) {
-        set_indexed(armorial, arena, state_add_object(armorial, row), true);
+        add_to_indexes(armorial, arena, state_add_object(armorial, row));
         return;
     }
     const struct cached_object next = object_of(armorial, row);
     const bool keeps_place =
-        next.hidden == object->hidden && strcmp(next.item.name, object->item.name) == 0;
+        next.hidden == object->hidden && strcmp(next.shown, object->shown) == 0;
     if (keeps_place) {
         const struct properties before = layer_resolve(arena, &object->layer);
         const struct properties after = layer_resolve(arena, &next.layer);
         rankings_move(armorial, object, &before, &after);
     } else {
-        set_indexed(armorial, arena, object, false);
+        remove_from_indexes(armorial, arena, object);
     }
     release(object);
     *object = next;
     if (!keeps_place)
-        set_indexed(armorial, arena, object, true);
+        add_to_indexes(armorial, arena, object);
 }
 
 static void remove_object(struct armorial *armorial, struct arena *arena, const char *id)
 {
     struct cached_object *object = state_find_object(armorial, id);
-    set_indexed(armorial, arena, object, false);
+    remove_from_indexes(armorial, arena, object);
     table_set_pointer(&armorial->objects, state_hash(armorial, id), NULL);
     release(object);
     free(object);
@@ -136,6 +150,12 @@ static void remove_template(struct armorial *armorial, const char *key)
     free(template);
 }
 
+void state_set_former_household(struct armorial *armorial, const char *key, const char *id)
+{
+    table_set_number(&armorial->former_households, state_hash(armorial, key),
+                     id ? state_hash(armorial, id) : DELETED_HOUSEHOLD);
+}
+
 static void apply_row_change(struct armorial *armorial, const struct row_change *change)
 {
     struct arena arena = {0};
@@ -152,6 +172,9 @@ static void apply_row_change(struct armorial *armorial, const struct row_change 
         break;
     case ROW_DELETE_TEMPLATE:
         remove_template(armorial, change->template.name.key);
+        break;
+    case ROW_SET_FORMER_HOUSEHOLD:
+        state_set_former_household(armorial, object->name.key, object->id);
         break;
     case ROW_SET_FORMER_NAME:
         table_set_number(&armorial->former_names, state_hash(armorial, object->name.key),

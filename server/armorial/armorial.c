@@ -51,6 +51,16 @@ static void load_former_name(void *context, const char *key, const char *id)
     table_set_number(&armorial->former_names, state_hash(armorial, key), state_hash(armorial, id));
 }
 
+static void load_former_household(void *armorial, const char *key, const char *id)
+{
+    state_set_former_household(armorial, key, id);
+}
+
+static const char *searchable_of(struct rank_item *item)
+{
+    return CONTAINER_OF(item, struct cached_object, item)->searchable;
+}
+
 static void fill_index(struct armorial *armorial, struct kind_index *index, struct buffer *names)
 {
     struct rank_entry *entries = (struct rank_entry *)(void *)names->data;
@@ -58,6 +68,7 @@ static void fill_index(struct armorial *armorial, struct kind_index *index, stru
     memory_sort(entries, count, sizeof *entries, rank_index_order);
     rank_index_fill(&index->by_name, entries, count);
     buffer_free(names);
+    name_index_fill(&index->by_gram, &index->by_name, searchable_of);
     rankings_build(armorial, index);
 }
 
@@ -69,6 +80,7 @@ static struct problem load(void *context, struct transaction *transaction)
     db_templates_each(loader.db, link_template, armorial);
     db_objects_each(loader.db, load_object, &loader);
     db_former_names_each(loader.db, load_former_name, armorial);
+    db_former_households_each(loader.db, load_former_household, armorial);
     for (size_t kind = 0; kind < OBJECT_KINDS; kind++)
         for (size_t hidden = 0; hidden < 2; hidden++)
             fill_index(armorial, &armorial->kind_indexes[kind][hidden],
@@ -76,18 +88,30 @@ static struct problem load(void *context, struct transaction *transaction)
     return NO_PROBLEM;
 }
 
-static struct problem read_private_names(struct armorial *armorial)
+static struct problem read_names(struct arena *arena, const char *setting, const char *const *names,
+                                 size_t count, struct properties *properties)
 {
-    const struct settings *settings = services_settings(armorial->services);
-    for (size_t i = 0; i < settings->armorial.private.count; i++) {
-        struct property property = {.value = {VALUE_BOOLEAN, .truth = true}};
-        const char *error = property_name_parse(
-            &armorial->arena, span_of(settings->armorial.private.items[i]), &property.name);
+    for (size_t i = 0; i < count; i++) {
+        struct property property = {.value = {VALUE_INTEGER, .integer = (int64_t)i}};
+        const char *error = property_name_parse(arena, span_of(names[i]), &property.name);
         if (error)
-            return problem_of(PROBLEM_INVALID_FIELD, "armorial.private has a name that %s", error);
-        properties_set(&armorial->arena, &armorial->private, property);
+            return problem_of(PROBLEM_INVALID_FIELD, "armorial.%s has a name that %s", setting,
+                              error);
+        properties_set(arena, properties, property);
     }
     return NO_PROBLEM;
+}
+
+static struct problem read_settings(struct armorial *armorial)
+{
+    const struct settings *settings = services_settings(armorial->services);
+#define READ_NAMES(name) \
+    read_names(&armorial->arena, #name, settings->armorial.name.items, \
+               settings->armorial.name.count, &armorial->name)
+    TRY(READ_NAMES(private));
+    TRY(READ_NAMES(rankings));
+    TRY(READ_NAMES(columns));
+    return READ_NAMES(less_is_better);
 }
 
 struct problem armorial_open(const struct services *services, struct rules *rules,
@@ -102,8 +126,9 @@ struct problem armorial_open(const struct services *services, struct rules *rule
     pthread_rwlockattr_setkind_np(&attributes, PTHREAD_RWLOCK_PREFER_WRITER_NONRECURSIVE_NP);
     pthread_rwlock_init(&armorial->lock, &attributes);
     pthread_rwlockattr_destroy(&attributes);
+    pthread_mutex_init(&armorial->scans_lock, NULL);
 
-    struct problem problem = read_private_names(armorial);
+    struct problem problem = read_settings(armorial);
     if (!problem.code)
         problem = store_run_here(services->store, load, armorial);
     if (problem.code) {
@@ -122,12 +147,16 @@ void armorial_close(struct armorial *armorial)
     for (size_t kind = 0; kind < OBJECT_KINDS; kind++)
         for (size_t hidden = 0; hidden < 2; hidden++) {
             rank_index_free(&armorial->kind_indexes[kind][hidden].by_name);
+            name_index_free(&armorial->kind_indexes[kind][hidden].by_gram);
             rankings_free(&armorial->kind_indexes[kind][hidden]);
         }
     TABLE_EACH (slot, &armorial->objects)
         free(((struct cached_object *)slot->pointer)->storage);
     table_free_with_values(&armorial->objects);
     table_free(&armorial->former_names);
+    table_free(&armorial->former_households);
+    quota_free(&armorial->scans);
+    pthread_mutex_destroy(&armorial->scans_lock);
     struct rank_entry entry;
     for (size_t i = 0; rank_index_read(&armorial->templates, i, 1, &entry); i++) {
         free(template_at(entry)->storage);

@@ -10,12 +10,15 @@
  * `audience` give only what the public may see. */
 #pragma once
 
+#include "base/types/caller.h"
 #include "db/armorial.h"
 #include "server/armorial/properties.h"
 #include "server/rules/rules.h"
 
-/* The property by which a character names its household, or gives that household's id. */
+/* The property by which an object names its household, or gives that household's id. */
 #define HOUSEHOLD_PROPERTY "household"
+/* The property by which lists are ranked, unless armorial.rankings names another. */
+#define LEVEL_PROPERTY "level"
 
 struct armorial;
 
@@ -63,10 +66,10 @@ const struct object *armorial_get(struct armorial *armorial, struct arena *arena
 const struct object *armorial_find(struct armorial *armorial, struct arena *arena,
                                    enum object_kind kind, const struct name *name);
 
-/* Returns the name to show as an object's household, or NULL. Sets `id` to the household's id, or
- * to NULL if no household has that name. */
+/* Returns the name to show as an object's household, or NULL if it has none, or one that is hidden
+ * or deleted. Sets `id` to the household's id, or to NULL for a name that no household has. */
 const char *armorial_household(struct armorial *armorial, struct arena *arena,
-                               const struct object *character, const char **id);
+                               const struct object *object, const char **id);
 
 /* Returns the template that has the name, or NULL. */
 const struct object_template *armorial_get_template(struct armorial *armorial, struct arena *arena,
@@ -85,34 +88,64 @@ struct template_page armorial_list_templates(struct armorial *armorial, struct a
 struct object_search {
     enum object_kind kind;
     enum audience audience;
-    bool hidden;        /* the hidden objects instead of the others: for the game alone */
-    const char *prefix; /* of a folded name, or NULL */
-    const char *sort;   /* a number property, or NULL for the name. Those without it come last */
+    bool hidden;      /* lists the hidden objects instead of the others; only for the game */
+    const char *text; /* what a user typed to find a name (base/text/match.h), or NULL */
+    const char *sort; /* a number property, or NULL for the name. Those without it come last */
     bool descending;
     size_t skip;
     size_t limit;
+    const struct caller *caller; /* whose share a long search uses, or NULL for no limit */
 };
 
 struct object_page {
     ARRAY_OF(struct object) objects;
-    size_t total;
+    size_t total; /* even an estimate tells correctly whether more follow this page */
+    bool total_is_estimate;
 };
 
-/* Refuses a property that none of the kind has as a number. With `sort` it may take long, so it is
- * not for a network thread. */
+/* Finds a page of objects. It refuses to sort by a property that no object of the kind has as a
+ * number, and refuses a long search of a caller that has used up its share. It may take long, so it
+ * is not for a network thread. */
 struct problem armorial_search(struct armorial *armorial, struct arena *arena,
-                               const struct object_search *search, struct object_page *listing);
+                               const struct object_search *search, struct object_page *page);
 
-/* For the public. Those who spell their household alike come together, in the order of names. */
+/* Returns a page of the objects of one kind that belong to a household, ordered by name. */
 struct object_page armorial_members(struct armorial *armorial, struct arena *arena,
-                                    const struct object *household, size_t skip, size_t limit);
+                                    const struct object *household, enum object_kind kind,
+                                    size_t skip, size_t limit);
 
-/* Returns how many objects of the kind there are. */
+/* These return how many objects of the kind there are, and how many have the number property. */
 size_t armorial_count(struct armorial *armorial, enum object_kind kind);
+size_t armorial_count_ranked(struct armorial *armorial, enum object_kind kind,
+                             const char *property);
 
-/* For the public: each property that the kind can be sorted by, with how many have it. */
-struct properties armorial_rankings(struct armorial *armorial, struct arena *arena,
-                                    enum object_kind kind);
+struct property_names {
+    const char **items;
+    size_t count;
+};
 
-/* For the public: 1 more than how many of its kind have a larger number. 0 if it is not ranked. */
-size_t armorial_rank(struct armorial *armorial, const struct object *object, const char *property);
+/* What a list of one kind offers: the properties that the settings name, or the most used. */
+struct offered_rankings {
+    struct property_names rankings;
+    struct property_names columns;
+    const char *default_order; /* a property, or NULL for the name */
+    bool are_listed;           /* the rankings come from armorial.rankings */
+};
+
+struct offered_rankings armorial_rankings(struct armorial *armorial, struct arena *arena,
+                                          enum object_kind kind);
+
+/* Returns whether a rank in this property is worth showing. A coordinate's is not. */
+bool armorial_is_ranked(const struct offered_rankings *offered, const char *property);
+
+/* Returns false for a property that armorial.less_is_better names. */
+bool armorial_more_is_better(const struct armorial *armorial, const char *property);
+
+struct object_standing {
+    size_t rank;  /* from 1, and shared by equal values. 0 if the object is not ranked */
+    size_t place; /* how many come before the object in the list, which orders equal values too */
+};
+
+/* Returns where the object stands among its kind, when they are sorted by the property. */
+struct object_standing armorial_standing(struct armorial *armorial, const struct object *object,
+                                         const char *property, bool descending);

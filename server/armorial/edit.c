@@ -93,9 +93,11 @@ static struct problem delete_template(struct edit_batch *batch, const struct tem
 static struct problem edit_template(struct edit_batch *batch, const struct edit *edit)
 {
     struct template_row row = {.name = edit->name};
-    if (!db_templates_find(batch->db, batch->arena, edit->name.key, &row) &&
-        (edit->verb == EDIT_PATCH || edit->verb == EDIT_DELETE))
+    const bool found = db_templates_find(batch->db, batch->arena, edit->name.key, &row);
+    if (!found && (edit->verb == EDIT_PATCH || edit->verb == EDIT_DELETE))
         return armorial_not_found(edit->kind, NULL, &edit->name);
+    if (!found && name_is_blank(&edit->name))
+        return problem_in("name", PROBLEM_INVALID_FIELD, "name is empty");
     if (edit->verb == EDIT_DELETE)
         return delete_template(batch, &row);
 
@@ -138,10 +140,30 @@ static void set_former_name(struct edit_batch *batch, const char *key, const cha
         record_change(batch, (struct row_change){ROW_SET_FORMER_NAME, {.id = id, .name.key = key}});
 }
 
+static void set_former_household(struct edit_batch *batch, const char *key, const char *id)
+{
+    db_former_households_set(batch->db, key, id);
+    record_change(batch,
+                  (struct row_change){ROW_SET_FORMER_HOUSEHOLD, {.id = id, .name.key = key}});
+}
+
+/* Its members may go on naming a deleted household, by its id or by any name that it has had. */
+static void mark_household_deleted(struct edit_batch *batch, const struct object_row *row)
+{
+    for (const char *key; (key = db_former_households_any(batch->db, batch->arena, row->id));)
+        set_former_household(batch, key, NULL);
+    set_former_household(batch, row->name.key, NULL);
+    struct name id;
+    if (!name_parse(batch->arena, span_of(row->id), &id))
+        set_former_household(batch, id.key, NULL);
+}
+
 static void delete_object(struct edit_batch *batch, struct pending_object *pending)
 {
     for (const char *key; (key = db_former_names_any(batch->db, batch->arena, pending->row.id));)
         set_former_name(batch, key, NULL);
+    if (pending->row.kind == KIND_HOUSEHOLD)
+        mark_household_deleted(batch, &pending->row);
     db_objects_delete(batch->db, &pending->row);
     record_change(batch, (struct row_change){ROW_DELETE_OBJECT, pending->row});
     *pending = (struct pending_object){0};
@@ -164,6 +186,8 @@ static struct problem claim_name(struct edit_batch *batch, struct pending_object
         if (former)
             set_former_name(batch, former, row->id);
     }
+    if (row->kind == KIND_HOUSEHOLD && former)
+        set_former_household(batch, former, row->id);
     return NO_PROBLEM;
 }
 

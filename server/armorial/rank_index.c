@@ -10,7 +10,7 @@
 
 enum {
     LEAF_SIZE = 256,
-    LEAF_FILL = LEAF_SIZE * 3 / 4,
+    LEAF_FILL = LEAF_SIZE * 7 / 8,
 };
 
 struct rank_index_branch {
@@ -25,16 +25,28 @@ struct leaf_position {
     size_t index;
 };
 
+int rank_index_order_items(const void *a, const void *b)
+{
+    const struct rank_item *first = ((const struct rank_entry *)a)->item;
+    const struct rank_item *second = ((const struct rank_entry *)b)->item;
+    if (first == second)
+        return 0;
+    if (!first || !second)
+        return first ? 1 : -1;
+    const int by_name = strcmp(first->name, second->name);
+    return by_name ? by_name : strcmp(first->id, second->id);
+}
+
+static int compare(const struct rank_entry *a, const struct rank_entry *b, uint64_t payload_bits)
+{
+    if ((a->key ^ b->key) & ~payload_bits)
+        return ORDER(a->key & ~payload_bits, b->key & ~payload_bits);
+    return a->subkey != b->subkey ? ORDER(a->subkey, b->subkey) : rank_index_order_items(a, b);
+}
+
 int rank_index_order(const void *a, const void *b)
 {
-    const struct rank_entry *first = a;
-    const struct rank_entry *second = b;
-    if (first->key != second->key || first->item == second->item)
-        return ORDER(first->key, second->key);
-    if (!first->item || !second->item)
-        return first->item ? 1 : -1;
-    const int by_name = strcmp(first->item->name, second->item->name);
-    return by_name ? by_name : strcmp(first->item->id, second->item->id);
+    return compare(a, b, 0);
 }
 
 static size_t fenwick_width(size_t branch)
@@ -67,12 +79,13 @@ static struct leaf_position find(const struct rank_index *rank_index,
 {
     struct leaf_position at = {0, 0};
     for (size_t left = rank_index->branch_count; left > 1; left -= left / 2)
-        if (rank_index_order(wanted, &rank_index->branches[at.branch + left / 2].min) >= 0)
+        if (compare(wanted, &rank_index->branches[at.branch + left / 2].min,
+                    rank_index->payload_bits) >= 0)
             at.branch += left / 2;
     const struct rank_index_branch *branch = &rank_index->branches[at.branch];
     for (size_t end = branch->count; at.index < end;) {
         const size_t middle = (at.index + end) / 2;
-        if (rank_index_order(&branch->leaf[middle], wanted) < 0)
+        if (compare(&branch->leaf[middle], wanted, rank_index->payload_bits) < 0)
             at.index = middle + 1;
         else
             end = middle;
@@ -174,23 +187,33 @@ size_t rank_index_read(const struct rank_index *rank_index, size_t place, size_t
     return count;
 }
 
-/* A stable radix sort, which never reads an item. */
-static void sort_by_key(struct rank_entry *entries, size_t count)
+/* Returns a byte of the entry's subkey and key, counting from the least significant. */
+static uint8_t sort_byte(const struct rank_entry *entry, unsigned byte)
 {
-    uint64_t differing = 0;
-    for (size_t i = 0; i < count; i++)
-        differing |= entries[i].key ^ entries[0].key;
+    return (uint8_t)(byte < sizeof entry->subkey ? (uint64_t)entry->subkey >> 8 * byte
+                                                 : entry->key >> 8 * (byte - sizeof entry->subkey));
+}
+
+/* A stable radix sort, which never reads an item. */
+static void sort_by_key(struct rank_entry *entries, size_t count, uint64_t payload_bits)
+{
+    struct rank_entry differing = {0};
+    for (size_t i = 0; i < count; i++) {
+        differing.key |= (entries[i].key ^ entries[0].key) & ~payload_bits;
+        differing.subkey |= entries[i].subkey ^ entries[0].subkey;
+    }
     struct rank_entry *spare = memory_resize(NULL, count, sizeof *spare);
-    for (unsigned shift = 0; shift < 64; shift += 8) {
-        if (!(uint8_t)(differing >> shift))
+    for (unsigned byte = 0; byte < sizeof differing.subkey + sizeof differing.key; byte++) {
+        const uint8_t mask = sort_byte(&differing, byte);
+        if (!mask)
             continue;
         size_t starts[UINT8_MAX + 2] = {0};
         for (size_t i = 0; i < count; i++)
-            starts[(uint8_t)(entries[i].key >> shift) + 1]++;
+            starts[(sort_byte(&entries[i], byte) & mask) + 1]++;
         for (size_t digit = 1; digit <= UINT8_MAX; digit++)
             starts[digit] += starts[digit - 1];
         for (size_t i = 0; i < count; i++)
-            spare[starts[(uint8_t)(entries[i].key >> shift)]++] = entries[i];
+            spare[starts[sort_byte(&entries[i], byte) & mask]++] = entries[i];
         memcpy(entries, spare, count * sizeof *entries);
     }
     free(spare);
@@ -200,7 +223,7 @@ void rank_index_fill(struct rank_index *rank_index, struct rank_entry *entries, 
 {
     assert(!rank_index->count);
     if (count > 1)
-        sort_by_key(entries, count);
+        sort_by_key(entries, count, rank_index->payload_bits);
     for (size_t at = 0; at < count; at += LEAF_FILL)
         add_branch(rank_index, rank_index->branch_count, entries + at, MIN(LEAF_FILL, count - at));
     rank_index->count = count;
@@ -212,5 +235,5 @@ void rank_index_free(struct rank_index *rank_index)
     for (size_t i = 0; i < rank_index->branch_count; i++)
         free(rank_index->branches[i].leaf);
     free(rank_index->branches);
-    *rank_index = (struct rank_index){0};
+    *rank_index = (struct rank_index){.payload_bits = rank_index->payload_bits};
 }

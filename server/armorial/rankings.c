@@ -1,3 +1,4 @@
+/* Keeps an ordered index for each property that holds numbers. */
 #include "server/armorial/state.h"
 
 #include <stdlib.h>
@@ -10,29 +11,62 @@ struct property_ranking *rankings_find(const struct armorial *armorial,
     return table_pointer(&index->rankings, state_hash(armorial, property));
 }
 
-static bool household_key(const struct armorial *armorial, struct value value, uint64_t *key)
+const struct rank_index *rankings_list(const struct armorial *armorial,
+                                       const struct kind_index *index, const char *property)
+{
+    static const struct rank_index empty;
+    const struct property_ranking *ranking = rankings_find(armorial, index, property);
+    return ranking ? &ranking->rank_index : &empty;
+}
+
+bool rankings_is_sortable(const struct armorial *armorial, enum audience audience,
+                          const char *property)
+{
+    return state_is_visible(armorial, audience, property) &&
+           strcmp(property, HOUSEHOLD_PROPERTY) != 0;
+}
+
+static bool household_key(const struct armorial *armorial, struct value value,
+                          struct rank_entry *entry)
 {
     struct arena arena = {0};
     struct name name;
     const bool is_name = property_to_name(&arena, value, &name);
-    /* The top bit stays clear, so there is a key after it to end the range of its members. */
-    if (is_name)
-        *key = (state_hash(armorial, name.key) >> 1 & ~SPELLING_BITS) |
-               (state_hash(armorial, name.shown) & SPELLING_BITS);
+    /* The top bits stay clear, so that a larger key and subkey exist to end a range. */
+    if (is_name) {
+        entry->key = state_hash(armorial, name.key) >> 1;
+        entry->subkey = (uint16_t)state_hash(armorial, name.shown) >> 1;
+    }
     arena_free(&arena);
     return is_name;
 }
 
-bool rankings_key(const struct armorial *armorial, struct property property, uint64_t *key)
+/* Returns how far an integer lies above the double that is nearest to it. This is 0 up to 2^53, and
+ * at most 512 either way. */
+static int64_t rounding_error(int64_t integer)
+{
+    const double nearest = (double)integer;
+    return nearest >= 0x1p63 ? integer - INT64_MAX - 1 : integer - (int64_t)nearest;
+}
+
+bool rankings_key(const struct armorial *armorial, struct property property,
+                  struct rank_entry *entry)
 {
     if (strcmp(property.name, HOUSEHOLD_PROPERTY) == 0)
-        return household_key(armorial, property.value, key);
+        return household_key(armorial, property.value, entry);
+    const struct value value = property.value.kind == VALUE_TEXT
+                                   ? value_of_word(span_of(property.value.text))
+                                   : property.value;
     double number;
-    if (!value_to_number(property.value, &number))
+    if (!value_to_number(value, &number))
         return false;
-    /* Doubles order like their bits once the positive ones are turned round. */
-    memcpy(key, &number, sizeof *key);
-    *key = *key & SIGN_BIT ? *key : ~*key & ~SIGN_BIT;
+    /* A negative double's bits grow as it falls. Inverting a positive one's makes them do the same.
+     */
+    uint64_t bits;
+    memcpy(&bits, &number, sizeof bits);
+    entry->key = bits & SIGN_BIT ? bits : ~bits & ~SIGN_BIT;
+    entry->subkey =
+        (uint16_t)(INT16_MAX - (value.kind == VALUE_INTEGER ? rounding_error(value.integer) : 0));
     return true;
 }
 
@@ -58,13 +92,13 @@ static void drop_if_empty(const struct armorial *armorial, struct kind_index *in
     free(ranking);
 }
 
-/* Returns whether the property can be ranked and has another value in `others`. If so, it sets
- * `key`. */
+/* Returns whether the property can be ranked and has another value in `others`. If so, it sets the
+ * entry's keys. */
 static bool has_new_key(const struct armorial *armorial, struct property property,
-                        const struct properties *others, uint64_t *key)
+                        const struct properties *others, struct rank_entry *entry)
 {
     return !value_equal(property.value, properties_get(others, property.name)) &&
-           rankings_key(armorial, property, key);
+           rankings_key(armorial, property, entry);
 }
 
 void rankings_move(struct armorial *armorial, struct cached_object *object,
@@ -73,14 +107,14 @@ void rankings_move(struct armorial *armorial, struct cached_object *object,
     struct kind_index *index = &armorial->kind_indexes[object->kind][object->hidden];
     struct rank_entry entry = {0, &object->item};
     for (size_t i = 0; i < before->count; i++)
-        if (has_new_key(armorial, before->items[i], after, &entry.key)) {
+        if (has_new_key(armorial, before->items[i], after, &entry)) {
             struct property_ranking *ranking =
                 rankings_find(armorial, index, before->items[i].name);
             rank_index_remove(&ranking->rank_index, entry);
             drop_if_empty(armorial, index, ranking);
         }
     for (size_t i = 0; i < after->count; i++)
-        if (has_new_key(armorial, after->items[i], before, &entry.key))
+        if (has_new_key(armorial, after->items[i], before, &entry))
             rank_index_insert(&find_or_add(armorial, index, after->items[i].name)->rank_index,
                               entry);
 }
@@ -125,7 +159,7 @@ static void stage_object(const struct armorial *armorial, struct kind_index *ind
     struct arena scratch = {0};
     const struct properties all = layer_resolve(&scratch, &object_at(entry)->layer);
     for (size_t i = 0; i < all.count; i++) {
-        if (!rankings_key(armorial, all.items[i], &entry.key))
+        if (!rankings_key(armorial, all.items[i], &entry))
             continue;
         const uint64_t hash = state_hash(armorial, all.items[i].name);
         struct staged_ranking *staged = table_pointer(staged_rankings, hash);
@@ -182,12 +216,12 @@ static bool has_instances(const struct armorial *armorial, const struct cached_t
 static void collect_changes(struct template_update *update, const struct properties *some,
                             const struct properties *others, const struct properties *after)
 {
-    uint64_t key;
+    struct rank_entry unused;
     for (size_t i = 0; i < some->count; i++) {
         const struct property property = some->items[i];
         const struct property other = {property.name, properties_get(others, property.name)};
-        const bool noted_as_other = some == after && rankings_key(update->armorial, other, &key);
-        if (!noted_as_other && has_new_key(update->armorial, property, others, &key))
+        const bool noted_as_other = some == after && rankings_key(update->armorial, other, &unused);
+        if (!noted_as_other && has_new_key(update->armorial, property, others, &unused))
             *ARENA_PUSH(&update->arena, update->changes) =
                 (struct property){property.name, properties_get(after, property.name)};
     }
@@ -222,7 +256,7 @@ static void stage_index(struct template_update *update, struct kind_index *index
             if (rankings_key(
                     update->armorial,
                     value_after_change(update, object_at(entry), update->changes.items[change]),
-                    &entry.key))
+                    &entry))
                 buffer_add(&staged->entries, &entry, sizeof entry);
         }
         finish_staged(staged);

@@ -11,6 +11,7 @@ enum row_change_kind {
     ROW_PUT_TEMPLATE,
     ROW_DELETE_TEMPLATE,
     ROW_SET_FORMER_NAME, /* uses the object's name and its id, which is NULL to forget the name */
+    ROW_SET_FORMER_HOUSEHOLD, /* the same, but a NULL id means that the household is deleted */
 };
 
 struct row_change {

@@ -4,9 +4,10 @@
  * Every other caller of these functions holds the read lock. */
 #pragma once
 
+#include "base/quota.h"
 #include "base/table.h"
 #include "server/armorial/armorial.h"
-#include "server/armorial/rank_index.h"
+#include "server/armorial/name_index.h"
 
 #include <pthread.h>
 
@@ -29,18 +30,16 @@ struct cached_template {
 struct cached_object {
     struct rank_item item; /* its folded name and its id */
     const char *shown;
+    const char *searchable; /* its name, from match_fold() */
     struct layer layer;
     char *storage; /* owns the texts and the packed properties */
     enum object_kind kind;
     bool hidden;
 };
 
-/* Of a key in the household property's ranking. The other bits come from the folded name. So those
- * who give a name in any spelling are one range, and those who give an id exactly are another. */
-#define SPELLING_BITS UINT64_C(0xffff)
-
-/* The objects that have a number property, largest first. The household property's ranking is
- * instead ordered by a hash of its value, which puts each household's members side by side. */
+/* The objects that have a number property, largest first. The household property has a ranking too,
+ * which puts each household's members side by side: its key is a hash of the folded value, and its
+ * subkey a hash of the exact spelling, because an id is case-sensitive. */
 struct property_ranking {
     struct rank_index rank_index;
     char property[];
@@ -49,19 +48,30 @@ struct property_ranking {
 /* The visible or the hidden objects of one kind. */
 struct kind_index {
     struct rank_index by_name;
+    struct name_index by_gram;
     struct table rankings; /* by the hash of the property; none is empty */
 };
+
+#define DELETED_HOUSEHOLD UINT64_MAX
 
 struct armorial {
     const struct services *services;
     struct rules *rules;
     struct arena arena;
-    struct properties private; /* the names alone count */
+    /* The properties that the settings of these names list. The value is the place in the list. */
+    struct properties private;
+    struct properties rankings;
+    struct properties columns;
+    struct properties less_is_better;
+
+    pthread_mutex_t scans_lock; /* for `scans`; it is never held together with `lock` */
+    struct quota scans;         /* by network: see search.c */
 
     pthread_rwlock_t lock; /* for what follows */
     struct rank_index templates;
-    struct table objects;      /* by the hash of the id */
-    struct table former_names; /* from the hash of a key to the hash of an id */
+    struct table objects;           /* by the hash of the id */
+    struct table former_names;      /* from the hash of a key to the hash of an id */
+    struct table former_households; /* likewise, or to DELETED_HOUSEHOLD */
     struct kind_index kind_indexes[OBJECT_KINDS][2];
 };
 
@@ -94,11 +104,22 @@ bool state_is_visible(const struct armorial *armorial, enum audience audience,
 struct object views_copy_object(const struct armorial *armorial, struct arena *arena,
                                 enum audience audience, const struct cached_object *object);
 
+/* households.c: returns whether a `household` value refers to a hidden or a deleted household. */
+bool households_is_withheld(const struct armorial *armorial, struct arena *arena,
+                            struct value value);
+
 /* rankings.c */
 struct property_ranking *rankings_find(const struct armorial *armorial,
                                        const struct kind_index *index, const char *property);
-/* Computes the key by which a value is ordered. Returns false if the value cannot be ranked. */
-bool rankings_key(const struct armorial *armorial, struct property property, uint64_t *key);
+/* Returns the property's ranking, which is empty if no object has the property. */
+const struct rank_index *rankings_list(const struct armorial *armorial,
+                                       const struct kind_index *index, const char *property);
+/* Sets the entry's key and subkey from the value. Returns false if the value cannot be ranked. */
+bool rankings_key(const struct armorial *armorial, struct property property,
+                  struct rank_entry *entry);
+/* Returns whether the audience may sort by the property. */
+bool rankings_is_sortable(const struct armorial *armorial, enum audience audience,
+                          const char *property);
 /* Updates the rankings for an object whose properties change from `before` to `after`. */
 void rankings_move(struct armorial *armorial, struct cached_object *object,
                    const struct properties *before, const struct properties *after);
@@ -116,3 +137,5 @@ change_subscriber armorial_apply;
 struct cached_object *state_add_object(struct armorial *armorial, const struct object_row *row);
 struct cached_template *state_add_template(struct armorial *armorial,
                                            const struct template_row *row);
+/* `id` is NULL for a deleted household. */
+void state_set_former_household(struct armorial *armorial, const char *key, const char *id);

@@ -7,38 +7,18 @@ static void inherit_copy(struct arena *arena, struct properties *properties, str
     properties_inherit(arena, properties, packed);
 }
 
-/* The household that has the id, else the one that has the name, hidden or not. */
-static const struct cached_object *household_of(const struct armorial *armorial,
-                                                const struct name *given)
-{
-    const struct cached_object *household = state_find_object(armorial, given->shown);
-    if (household && household->kind == KIND_HOUSEHOLD)
-        return household;
-    const struct kind_index *kind_indexes = armorial->kind_indexes[KIND_HOUSEHOLD];
-    household = state_find_name(&kind_indexes[false], given->key);
-    return household ? household : state_find_name(&kind_indexes[true], given->key);
-}
-
-static bool names_hidden_household(const struct armorial *armorial, struct arena *arena,
-                                   struct property property)
-{
-    struct name given;
-    if (!armorial->kind_indexes[KIND_HOUSEHOLD][true].by_name.count ||
-        strcmp(property.name, HOUSEHOLD_PROPERTY) != 0 ||
-        !property_to_name(arena, property.value, &given))
-        return false;
-    const struct cached_object *household = household_of(armorial, &given);
-    return household && household->hidden;
-}
-
 static struct properties visible_properties(const struct armorial *armorial, struct arena *arena,
                                             enum audience audience, const struct properties *all)
 {
     struct properties shown = {arena_alloc(arena, all->count, sizeof *shown.items), 0};
-    for (size_t i = 0; i < all->count; i++)
-        if (state_is_visible(armorial, audience, all->items[i].name) &&
-            (audience == AUDIENCE_GAME || !names_hidden_household(armorial, arena, all->items[i])))
-            shown.items[shown.count++] = all->items[i];
+    for (size_t i = 0; i < all->count; i++) {
+        const struct property property = all->items[i];
+        const bool is_withheld = audience == AUDIENCE_PUBLIC &&
+                                 strcmp(property.name, HOUSEHOLD_PROPERTY) == 0 &&
+                                 households_is_withheld(armorial, arena, property.value);
+        if (state_is_visible(armorial, audience, property.name) && !is_withheld)
+            shown.items[shown.count++] = property;
+    }
     return shown;
 }
 
@@ -106,24 +86,12 @@ const struct object *armorial_find(struct armorial *armorial, struct arena *aren
     return object;
 }
 
-const char *armorial_household(struct armorial *armorial, struct arena *arena,
-                               const struct object *character, const char **id)
+size_t armorial_count(struct armorial *armorial, enum object_kind kind)
 {
-    struct name name;
-    *id = NULL;
-    if (!property_to_name(arena, properties_get(&character->properties, HOUSEHOLD_PROPERTY), &name))
-        return NULL;
-
     pthread_rwlock_rdlock(&armorial->lock);
-    const struct cached_object *household = household_of(armorial, &name);
-    if (household && household->hidden) {
-        name.shown = NULL;
-    } else if (household) {
-        name.shown = arena_text(arena, household->shown);
-        *id = arena_text(arena, household->item.id);
-    }
+    const size_t count = armorial->kind_indexes[kind][false].by_name.count;
     pthread_rwlock_unlock(&armorial->lock);
-    return name.shown;
+    return count;
 }
 
 static struct object_template copy_template(const struct armorial *armorial, struct arena *arena,

@@ -112,6 +112,9 @@ struct settings {
     } terrarium;
     struct {
         ARRAY_OF(const char *) private;
+        ARRAY_OF(const char *) rankings;
+        ARRAY_OF(const char *) columns;
+        ARRAY_OF(const char *) less_is_better;
         const char *theme;
         int64_t cache_size;
     } armorial;

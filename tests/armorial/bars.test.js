@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { ALDARIAN, pngSize, startGame, textsOf } from "../support/armorial.js";
-import { assertProblem, ok } from "../support/http.js";
+import { ok } from "../support/http.js";
 import { scratch } from "../support/places.js";
 import { folderWith } from "../support/portal.js";
 import { muster } from "../support/server.js";
@@ -28,8 +28,6 @@ test("bar_shows_every_default_property_in_each_size_and_theme", async (t) => {
             assert.deepEqual(await wordsOf(server, `Aldarian.html${query}`), words);
         }
     assert.equal(pictures.size, 8);
-    assertProblem(await server.get("/armorial/bars/Aldarian.png?theme=neon"), 400, "invalid_field", { field: "theme", detail: /ember, frost/ });
-    assertProblem(await server.get("/armorial/bars/Aldarian.png?size=huge"), 400, "invalid_field", { field: "size" });
 
     for (const [old, own] of [
         ["/Armorial/Armorial.ashx?n=ALDARIAN", "html"], ["/armorial/ARMORIAL.ASHX?N=aldarian", "html"],
@@ -44,7 +42,7 @@ test("missing_properties_leave_no_hole_and_long_texts_are_cut", async (t) => {
     const { server, game } = await startGame(t);
     const show = async (body) => (await game.put("characters/1", { name: "Bare", ...body }), wordsOf(server, "id/1.svg"));
     assert.deepEqual(await show({}), ["Bare"]);
-    assert.deepEqual(await show({ properties: { race: " ", household: "Ash", x: 1.256, z: 0 } }), ["Bare", "Ash", "1.26", ", ", "0"]);
+    assert.deepEqual(await show({ properties: { race: " ", household: "Ash", x: 1.256, z: 0 } }), ["Bare", "Ash", "1.256", ", ", "0"]);
     assert.deepEqual(await show({ properties: { online: false, zone: "Two\nlines", health: "7" } }), ["Offline", "Bare", "Two lines", "Health", "7"]);
 
     const heights = async (properties) => {
@@ -75,6 +73,36 @@ test("unknown_characters_bar_is_a_readable_404_of_the_right_size", async (t) => 
     }
     const { etag } = (await server.get("/armorial/bars/Nobody.png")).headers;
     for (const known of [etag, "*"]) assert.equal((await server.get("/armorial/bars/Nobody.png", { headers: { "If-None-Match": known } })).status, 404);
+});
+
+test("bar_with_an_unknown_theme_or_size_is_drawn_in_the_default", async (t) => {
+    const { server, game } = await startGame(t);
+    await game.put("characters/1", { name: "Aldarian" });
+    for (const path of ["bars/Aldarian.png", "bars/id/1.svg", "bars/Aldarian.html", "Character/Aldarian/xl"]) {
+        const usual = await server.get(`/armorial/${path}`);
+        for (const query of ["theme=neon", "size=huge", "theme=%C3%28&size=", "theme=a&theme=b", "theme=%00"]) {
+            const { status, bytes } = await server.get(`/armorial/${path}?${query}`);
+            assert.deepEqual([status, bytes], [200, usual.bytes], `${path}?${query}`);
+        }
+    }
+    assert.match((await server.get("/armorial/id/1?theme=neon")).text, /<option value="midnight" selected>/);
+});
+
+test("refused_bar_is_still_a_picture_of_its_size", async (t) => {
+    const { server, game } = await startGame(t, { settings: { "limits.requests_per_minute": 1 } });
+    await game.put("characters/1", { name: "Aldarian" });
+    await server.get("/armorial/bars/Aldarian.svg");
+    for (const [path, size] of [["bars/Aldarian.png", "small"], ["bars/id/1.png?size=large", "large"], ["Character/Aldarian/xl", "large"]]) {
+        const { status, headers, bytes } = await server.get(`/armorial/${path}`);
+        assert.deepEqual([status, headers["content-type"], pngSize(bytes)], [429, "image/png", SIZES[size]], path);
+        assert.ok(headers["retry-after"] > 0 && !headers.etag);
+    }
+    for (const [path, type] of [["bars/Aldarian.svg", /^image\/svg/], ["bars/id/1.html", /^text\/html/], ["Armorial.ashx?n=Aldarian", /^text\/html/]]) {
+        const { status, headers, text } = await server.get(`/armorial/${path}`);
+        assert.equal(status, 429);
+        assert.match(headers["content-type"], type);
+        assert.match(text, /viewBox="0 0 250 68"/);
+    }
 });
 
 test("bar_is_a_304_until_its_character_template_or_household_changes", async (t) => {

@@ -5,6 +5,7 @@ import { test } from "node:test";
 import { ALDARIAN, HARD_NAMES, startGame } from "../support/armorial.js";
 import { assertPageWorks, openTab, startBrowser, visit } from "../support/browser.js";
 import { ok } from "../support/http.js";
+import { unescape } from "../support/portal.js";
 
 /** Serves one page from another origin. */
 async function startForum(t, body) {
@@ -51,23 +52,59 @@ async function checkBarsInAForum(t, browser, server) {
 }
 
 async function checkSignatureMaker(t, browser, server) {
-    const page = await openTab(browser);
+    const page = await openTab(browser, { permissions: ["clipboard-read", "clipboard-write"] });
     await visit(page, `${server.url}/armorial/characters/${encodeURIComponent(HARD_NAMES[5])}`, { audit: false });
     assert.equal(await page.textContent("h1"), HARD_NAMES[5]);
     const unfurled = await server.get(new URL(await page.getAttribute('meta[property="og:image"]', "content")).pathname);
     assert.deepEqual([unfurled.status, unfurled.headers["content-type"]], [200, "image/png"]);
 
+    // From here on the line is so slow that nothing arrives.
+    await page.route("**/armorial/**", () => {});
     await page.selectOption("[name=size]", "small");
     await page.selectOption("[name=theme]", "ember");
-    await page.waitForSelector('.preview img[src$="size=small&theme=ember"]');
+    await page.click("#signature .snippet button");
+    await page.waitForSelector("text=Copied");
+    assert.match(await page.evaluate("navigator.clipboard.readText()"), /size=small&theme=ember/);
+    assert.match(await page.getAttribute(".preview img", "src"), /size=small&theme=ember$/);
     const [bbcode, markdown, ...html] = await page.locator("#signature pre").allTextContents();
     const [link, picture] = [`${server.url}/armorial/id/5`, `${server.url}/armorial/bars/id/5.png?size=small&theme=ember`];
     assert.equal(bbcode, `[url=${link}][img]${picture}[/img][/url]`);
     assert.equal(markdown, `[![\\<b\\>\\&"'](${picture})](${link})`);
 
-    await visit(page, await startForum(t, html.join("")), { audit: false });
-    assert.deepEqual(await page.$eval("a img", (img) => [img.alt, img.naturalWidth]), [HARD_NAMES[5], 250]);
-    assert.equal(await page.frameLocator("iframe").locator("text").textContent(), HARD_NAMES[5]);
+    const served = await server.get("/armorial/id/5?size=small&theme=ember");
+    assert.deepEqual([bbcode, markdown, ...html], [...served.text.matchAll(/<pre>(.*?)<\/pre>/g)].map(([, text]) => unescape(text)));
+
+    const forum = await openTab(browser);
+    await visit(forum, await startForum(t, html.join("")), { audit: false });
+    assert.deepEqual(await forum.$eval("a img", (img) => [img.alt, img.naturalWidth, img.width]), [HARD_NAMES[5], 250, 250]);
+    assert.equal(await forum.frameLocator("iframe").locator("text").textContent(), HARD_NAMES[5]);
+}
+
+/** In the page: the colour of a picture's first pixel. */
+async function firstPixel(bytes) {
+    const canvas = new globalThis.OffscreenCanvas(1, 1).getContext("2d");
+    canvas.drawImage(await globalThis.createImageBitmap(new Blob([new Uint8Array(bytes)])), 0, 0);
+    return [...canvas.getImageData(0, 0, 1, 1).data];
+}
+
+async function checkFramedBarsCorners(t, browser, server) {
+    const snippet = unescape((await server.get("/armorial/id/9?size=small")).text.match(/&lt;iframe.*iframe&gt;/)[0]);
+    const bare = `<iframe src="${server.url}/armorial/bars/id/9.html" width="250" height="68" style="border:0"></iframe>`;
+    const page = await openTab(browser);
+    await visit(page, await startForum(t, `<html style="color-scheme:dark;background:#123456">${snippet}<br>${bare}`), { audit: false });
+    const cornerOf = async (n) => page.evaluate(firstPixel, [...await page.locator("iframe").nth(n).screenshot()]);
+    assert.deepEqual(await cornerOf(0), [0x12, 0x34, 0x56, 255], "the snippet rounds the frame, and the page shows through");
+    assert.ok((await cornerOf(1)).slice(0, 3).every((channel) => channel < 100), "a frame without that style has the bar's colour");
+}
+
+async function checkRanksOnAPhone(browser, server) {
+    const page = await openTab(browser, { width: 390 });
+    await visit(page, `${server.url}/armorial/characters/Knight%201`, { audit: false });
+    await Promise.all([page.waitForNavigation(), page.click("text=#30")]);
+    assert.match(await page.textContent("tr:target"), /^\s*30[^]*Knight 1\b/);
+    const [row, rankings] = await Promise.all(["tr:target", ".rankings"].map((selector) => page.locator(selector).boundingBox()));
+    assert.ok(row.y >= 0 && row.y + row.height <= 800, "the row is in view");
+    assert.ok(rankings.y + await page.evaluate("scrollY") < 500, "the rankings are on the first screen");
 }
 
 async function checkPagesWithoutScripts(browser, server) {
@@ -102,9 +139,11 @@ async function checkPagesWithoutScripts(browser, server) {
 
 async function checkNarrowPages(browser, server) {
     const long = "W".repeat(100);
-    for (const [colorScheme, paths] of [["light", ["", `/characters/${long}`, "/creatures"]], ["dark", ["?q=w", "/characters/Aldarian", "/id/7"]]]) {
-        const page = await openTab(browser, { width: 360, colorScheme });
-        for (const path of paths) await visit(page, `${server.url}/armorial${path}`);
+    const page = await openTab(browser, { width: 360 });
+    for (const [colorScheme, paths] of [["light", ["?q=w", `/characters/${long}`, "/creatures"]], ["dark", ["/characters/Aldarian", "/id/7", ""]]]) {
+        await page.emulateMedia({ colorScheme });
+        // An audit is slow, so each colour scheme has one list or profile audited.
+        for (const path of paths) await visit(page, `${server.url}/armorial${path}`, { audit: path === paths[0] });
     }
 }
 
@@ -120,10 +159,14 @@ test("bars_work_in_a_forum_and_pages_work_in_a_browser", async (t) => {
     await ok(game.tags(Array.from({ length: 30 }, (_, n) => knight(n)).join("")));
 
     const browser = await startBrowser(t);
-    await checkBarsInAForum(t, browser, server);
-    await checkSignatureMaker(t, browser, server);
-    await checkPagesWithoutScripts(browser, server);
-    await checkNarrowPages(browser, server);
+    await Promise.all([
+        checkBarsInAForum(t, browser, server),
+        checkFramedBarsCorners(t, browser, server),
+        checkSignatureMaker(t, browser, server),
+        checkRanksOnAPhone(browser, server),
+        checkPagesWithoutScripts(browser, server),
+        checkNarrowPages(browser, server),
+    ]);
 });
 
 test("links_follow_the_public_address", async (t) => {

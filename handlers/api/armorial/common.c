@@ -89,6 +89,9 @@ struct problem armorial_check_property(struct arena *arena, struct property *pro
 {
     const char *sent = property->name;
     const char *error = property_name_parse(arena, span_of(sent), &property->name);
+    /* A blank name that is already stored can still be removed. */
+    if (!error && property->value.kind)
+        error = name_parse_new(arena, span_of(sent), &(struct name){0});
     if (error)
         return problem_in("properties", PROBLEM_INVALID_FIELD, "the property name \"%.60s\" %s",
                           sent, error);

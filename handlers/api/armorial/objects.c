@@ -76,7 +76,8 @@ struct objects_query {
 };
 
 static const struct field list_query_fields[] = {
-    FIELD(struct objects_query, q, &type_name, OPTIONAL, "Only names that start so."),
+    FIELD(struct objects_query, q, &type_name, OPTIONAL,
+          "Only names that contain these words, in any case and with any accents."),
     FIELD(struct objects_query, sort, &type_text, OPTIONAL,
           "`name` or a number property, with `-` before it for the largest first.", "name"),
     FIELD(struct objects_query, hidden, &type_boolean, OPTIONAL,
@@ -98,9 +99,10 @@ static struct problem list_objects(struct call *call, const void *input, void *o
     struct object_search search = {.kind = kind_of(call),
                                    .audience = armorial_audience(call),
                                    .hidden = query->hidden,
-                                   .prefix = query->q.key,
+                                   .text = query->q.shown,
                                    .skip = (size_t)query->paging.cursor,
-                                   .limit = (size_t)query->paging.limit};
+                                   .limit = (size_t)query->paging.limit,
+                                   .caller = call->token ? NULL : call->caller};
     TRY(armorial_parse_sort(call->arena, query->sort, &search));
     TRY(armorial_search(call->app->armorial, call->arena, &search, &page->listing));
     page->total = (int64_t)page->listing.total;
@@ -140,6 +142,8 @@ static const struct protocol tags_protocol = {
         FIELD_AS(many, struct objects_reply, listing.objects, TYPE(LIST_OF(OBJECT_TYPE(one))), \
                  REQUIRED), \
         FIELD(struct objects_reply, total, &type_count, REQUIRED, "On all pages."), \
+        FIELD_AS("total_is_estimate", struct objects_reply, listing.total_is_estimate, \
+                 &type_boolean, REQUIRED, "Only in a very wide search without a game token."), \
         NEXT_FIELD(struct objects_reply), \
         FIELDS_END, \
     })

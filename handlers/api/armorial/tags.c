@@ -119,7 +119,7 @@ static struct problem read_object(struct arena *arena, const struct tag *tag, st
                           tag->type);
     edit->verb = EDIT_UPSERT;
     TRY(read_id(arena, values[0], edit));
-    const char *error = name_parse(arena, span_of(values[1].text), &edit->name);
+    const char *error = name_parse_new(arena, span_of(values[1].text), &edit->name);
     if (error)
         return problem_of(PROBLEM_INVALID_FIELD, "the name %s", error);
     if (tag->count == 2)

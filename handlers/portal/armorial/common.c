@@ -12,10 +12,11 @@ struct view armorial_start_page(struct call *call, const char *title)
     return view;
 }
 
-const char *armorial_cell(struct arena *arena, struct value value)
+const char *armorial_best_first(const struct call *call, const char *property)
 {
-    return value.kind == VALUE_INTEGER && value.integer > 0 ? view_grouped(arena, value.integer)
-                                                            : card_format_value(arena, value);
+    return armorial_more_is_better(call->app->armorial, property)
+               ? arena_format(call->arena, "-%s", property)
+               : property;
 }
 
 const char *armorial_link(struct arena *arena, const struct object *object)
@@ -54,14 +55,13 @@ struct card armorial_add_object(struct call *call, struct view view, const struc
     const bool is_character = object->kind == KIND_CHARACTER;
     const char *household_id = NULL;
     const char *household =
-        is_character ? armorial_household(call->app->armorial, call->arena, object, &household_id)
-                     : NULL;
+        armorial_household(call->app->armorial, call->arena, object, &household_id);
     view_text(view, "name", object->name.shown);
     view_text(view, "link", armorial_link(call->arena, object));
     view_slug(view, "id", object->id);
     add_household(call, view, household, household_id);
     if (object->kind <= KIND_HOUSEHOLD)
-        markup_add_arms(view, card_arms_name(object, household));
+        markup_add_arms(view, card_arms_name(object, is_character ? household : NULL));
     else
         view_text(view, "arms", NULL);
 

@@ -14,8 +14,8 @@ extern const struct operation profile_operations[];
 /* page_start(), with what {{>armorial/shield_parts}} needs. */
 struct view armorial_start_page(struct call *call, const char *title);
 
-/* A value as a table shows it, or NULL where it is not set. */
-const char *armorial_cell(struct arena *arena, struct value value);
+/* Returns the `sort` parameter that puts the best first, such as "-level" or "lap_time". */
+const char *armorial_best_first(const struct call *call, const char *property);
 
 /* The object's page, below the portal's base. */
 const char *armorial_link(struct arena *arena, const struct object *object);

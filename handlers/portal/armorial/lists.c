@@ -4,12 +4,8 @@
 #include "handlers/portal/armorial/common.h"
 #include "handlers/wire/summary.h"
 
-#define DEFAULT_RANKING "level"
-
 enum {
-    MAX_COLUMNS = 3,
-    MAX_RANKINGS_OFFERED = 40,
-    /* The featured character is one of the best so many. */
+    /* The featured character is one of this many at the top of the default ranking. */
     FEATURED_AMONG = 50,
 };
 
@@ -29,8 +25,8 @@ static const struct field query_fields[] = {
 struct object_list {
     struct call *call;
     struct object_search search;
-    struct properties rankings;
-    ARRAY_OF(const char *) columns;
+    struct offered_rankings offered;
+    struct property_names columns;
 };
 
 static enum object_kind kind_of(const struct call *call)
@@ -63,42 +59,40 @@ static bool is_sorted_by(const struct object_list *list, const char *property)
     return sort && property ? strcmp(sort, property) == 0 : sort == property;
 }
 
-/* A position or a limit can be ranked by, but says little in a list. */
-static bool is_telling(const char *property)
+/* Returns the names, followed by the property that the list is sorted by if they lack it. */
+static struct property_names with_sort(const struct object_list *list,
+                                       const struct property_names *names)
 {
-    const char *ending = strrchr(property, '_');
-    return property[1] && !(ending && strcmp(ending, "_max") == 0);
-}
-
-/* The level, what the list is sorted by, and then other numbers while there is room. */
-static void choose_columns(struct object_list *list)
-{
-    struct arena *arena = list->call->arena;
-    if (properties_get(&list->rankings, DEFAULT_RANKING).kind)
-        *ARENA_PUSH(arena, list->columns) = DEFAULT_RANKING;
-    if (list->search.sort && !is_sorted_by(list, DEFAULT_RANKING))
-        *ARENA_PUSH(arena, list->columns) = list->search.sort;
-    for (size_t i = 0; i < list->rankings.count && list->columns.count < MAX_COLUMNS; i++) {
-        const char *property = list->rankings.items[i].name;
-        if (is_telling(property) && !is_sorted_by(list, property) &&
-            strcmp(property, DEFAULT_RANKING) != 0)
-            *ARENA_PUSH(arena, list->columns) = property;
+    struct property_names all = {0};
+    bool has_sort = !list->search.sort;
+    for (size_t i = 0; i < names->count; i++) {
+        *ARENA_PUSH(list->call->arena, all) = names->items[i];
+        has_sort |= is_sorted_by(list, names->items[i]);
     }
+    if (!has_sort)
+        *ARENA_PUSH(list->call->arena, all) = list->search.sort;
+    return all;
 }
 
-/* A column's head, or a ranking's link. With no property, the name's. */
+/* A narrow screen shows one column: the one that the list is sorted by, or else the first. */
+static bool is_extra(const struct object_list *list, size_t column)
+{
+    return list->search.sort ? !is_sorted_by(list, list->columns.items[column]) : column > 0;
+}
+
+/* Adds the links of a column's heading or of a ranking. A NULL property stands for the name. */
 static void add_order(const struct object_list *list, struct view view, const char *property)
 {
     const bool current = is_sorted_by(list, property);
     const bool descending = list->search.descending;
     const char *name = property ? property : "name";
-    const char *reversed = arena_format(view.arena, "-%s", name);
+    const char *best_first = property ? armorial_best_first(list->call, property) : name;
+    const char *reversed = descending ? name : arena_format(view.arena, "-%s", name);
     view_text(view, "label", summary_label(view.arena, name));
     view_text(view, "order", !current ? NULL : descending ? "descending" : "ascending");
-    view_text(view, "best_first", page_query(list->call, "sort,page", "sort", reversed));
+    view_text(view, "best_first", page_query(list->call, "sort,page", "sort", best_first));
     view_text(view, "query",
-              page_query(list->call, "sort,page", "sort",
-                         (current ? !descending : property != NULL) ? reversed : name));
+              page_query(list->call, "sort,page", "sort", current ? reversed : best_first));
 }
 
 static void add_orders(const struct object_list *list, struct view view)
@@ -108,42 +102,50 @@ static void add_orders(const struct object_list *list, struct view view)
     for (size_t i = 0; i < list->columns.count; i++) {
         const struct view column = view_item(columns);
         add_order(list, column, list->columns.items[i]);
-        view_flag(column, "is_extra", i && !is_sorted_by(list, list->columns.items[i]));
+        view_flag(column, "is_extra", is_extra(list, i));
     }
     const struct view rankings = view_list(view, "rankings");
-    for (size_t i = 0; i < MIN(list->rankings.count, MAX_RANKINGS_OFFERED); i++)
-        add_order(list, view_item(rankings), list->rankings.items[i].name);
-    view_flag(view, "has_rankings", list->rankings.count);
+    const struct property_names *offered = &list->offered.rankings;
+    for (size_t i = 0; i < offered->count; i++)
+        add_order(list, view_item(rankings), offered->items[i]);
+    view_flag(view, "has_rankings", offered->count);
 }
 
 static void add_row(const struct object_list *list, struct view row, const struct object *object)
 {
     struct armorial *armorial = list->call->app->armorial;
     armorial_add_object(list->call, row, object);
-    const size_t rank = list->search.sort ? armorial_rank(armorial, object, list->search.sort) : 0;
+    const struct object_search *search = &list->search;
+    const size_t rank =
+        search->sort ? armorial_standing(armorial, object, search->sort, search->descending).rank
+                     : 0;
     view_text(row, "rank", rank ? view_grouped(row.arena, (int64_t)rank) : NULL);
     if (object->kind == KIND_HOUSEHOLD)
-        view_count(row, "members",
-                   (int64_t)armorial_members(armorial, row.arena, object, 0, 0).total);
+        view_count(
+            row, "members",
+            (int64_t)armorial_members(armorial, row.arena, object, KIND_CHARACTER, 0, 0).total);
     const struct view cells = view_list(row, "cells");
     for (size_t i = 0; i < list->columns.count; i++) {
         const char *property = list->columns.items[i];
         const struct view cell = view_item(cells);
         view_text(cell, "value",
-                  armorial_cell(row.arena, properties_get(&object->properties, property)));
-        view_flag(cell, "is_extra", i && !is_sorted_by(list, property));
+                  card_format_value(row.arena, properties_get(&object->properties, property)));
+        view_flag(cell, "is_extra", is_extra(list, i));
     }
 }
 
 static void add_featured(const struct object_list *list, struct view view)
 {
     struct call *call = list->call;
-    const struct value ranked = properties_get(&list->rankings, DEFAULT_RANKING);
-    const size_t among = ranked.kind ? MIN((size_t)ranked.integer, FEATURED_AMONG)
-                                     : armorial_count(call->app->armorial, KIND_CHARACTER);
+    struct armorial *armorial = call->app->armorial;
+    const char *sort = list->offered.default_order;
+    const size_t among =
+        sort ? MIN(armorial_count_ranked(armorial, KIND_CHARACTER, sort), FEATURED_AMONG)
+             : armorial_count(armorial, KIND_CHARACTER);
     const uint64_t day = (uint64_t)(call->caller->now.wall / DAY);
-    const struct object_search search = {.sort = ranked.kind ? DEFAULT_RANKING : NULL,
-                                         .descending = true,
+    const struct object_search search = {.sort = sort,
+                                         .descending =
+                                             !sort || armorial_more_is_better(armorial, sort),
                                          .skip = random_mix(day) % MAX(among, 1),
                                          .limit = 1};
     struct object_page found;
@@ -159,15 +161,54 @@ static void add_featured(const struct object_list *list, struct view view)
         card_format_value(call->arena, properties_get(&character->properties, "description")));
 }
 
-/* Counts first, because a page past the end is the last. */
+/* A link to a ranking outlasts the ranking's last holder, and then lists the objects by name. */
+static struct problem choose_order(struct object_list *list, struct view view,
+                                   const struct object_list_query *query)
+{
+    struct call *call = list->call;
+    struct object_search *search = &list->search;
+    const char *default_order = query->q.key ? NULL : list->offered.default_order;
+    const char *sort =
+        !query->sort && default_order ? armorial_best_first(call, default_order) : query->sort;
+    TRY(armorial_parse_sort(call->arena, sort, search));
+    if (search->sort && !armorial_count_ranked(call->app->armorial, search->kind, search->sort)) {
+        view_text(view, "empty_ranking", summary_label(call->arena, search->sort));
+        search->sort = NULL;
+        search->descending = false;
+    }
+    return NO_PROBLEM;
+}
+
+/* A page past the end stands for the last page. */
 static struct problem find_page(struct object_list *list, struct view view, int64_t page,
                                 struct object_page *listing)
 {
     struct call *call = list->call;
-    TRY(armorial_search(call->app->armorial, call->arena, &list->search, listing));
-    list->search.skip = page_add_pager(call, view, page, listing->total, ROWS_PER_PAGE);
-    list->search.limit = ROWS_PER_PAGE;
-    return armorial_search(call->app->armorial, call->arena, &list->search, listing);
+    struct object_search *search = &list->search;
+    search->skip = (size_t)(MAX(page, 1) - 1) * ROWS_PER_PAGE;
+    TRY(armorial_search(call->app->armorial, call->arena, search, listing));
+    const size_t skip = page_add_pager(call, view, page, listing->total, ROWS_PER_PAGE);
+    if (skip == search->skip)
+        return NO_PROBLEM;
+    search->skip = skip;
+    return armorial_search(call->app->armorial, call->arena, search, listing);
+}
+
+/* Offers the object that has exactly the name searched for, if it is on another page. */
+static void add_exact_match(const struct object_list *list, struct view parent,
+                            const struct name *name, const struct object_page *listing)
+{
+    struct call *call = list->call;
+    const struct object *object =
+        armorial_find(call->app->armorial, call->arena, list->search.kind, name);
+    if (!object || strcmp(object->name.key, name->key) != 0)
+        return;
+    for (size_t i = 0; i < listing->objects.count; i++)
+        if (strcmp(listing->objects.items[i].id, object->id) == 0)
+            return;
+    const struct view view = view_object(parent, "exact");
+    view_text(view, "name", object->name.shown);
+    view_text(view, "link", armorial_link(call->arena, object));
 }
 
 static struct problem show_list(struct call *call, const void *input, void *output UNUSED)
@@ -176,19 +217,21 @@ static struct problem show_list(struct call *call, const void *input, void *outp
     const enum object_kind kind = kind_of(call);
     const struct kind_words *words = armorial_words(kind);
     struct object_list list = {call,
-                               {.kind = kind, .prefix = query->q.key},
+                               {.kind = kind,
+                                .text = query->q.shown,
+                                .limit = ROWS_PER_PAGE,
+                                .caller = call->token ? NULL : call->caller},
                                armorial_rankings(call->app->armorial, call->arena, kind)};
-    const bool ranked_by_default =
-        !query->q.key && properties_get(&list.rankings, DEFAULT_RANKING).kind;
-    TRY(armorial_parse_sort(call->arena,
-                            !query->sort && ranked_by_default ? "-" DEFAULT_RANKING : query->sort,
-                            &list.search));
     const struct view view =
         armorial_start_page(call, kind ? summary_label(call->arena, words->plural) : "Armorial");
+    TRY(choose_order(&list, view, query));
     struct object_page listing;
     TRY(find_page(&list, view, query->page, &listing));
 
-    choose_columns(&list);
+    list.columns = with_sort(&list, &list.offered.columns);
+    if (query->q.key)
+        add_exact_match(&list, view, &query->q, &listing);
+    view_flag(view, "is_estimate", listing.total_is_estimate);
     add_tabs(&list, view);
     add_orders(&list, view);
     view_text(view, "q", query->q.shown);
@@ -203,7 +246,7 @@ static struct problem show_list(struct call *call, const void *input, void *outp
         add_row(&list, view_item(rows), &listing.objects.items[i]);
     if (kind == KIND_CHARACTER && !query->q.key)
         add_featured(&list, view);
-    view_flag(view, "has_aside", list.rankings.count || node_find(view.node, "featured"));
+    view_flag(view, "has_aside", list.offered.rankings.count || node_find(view.node, "featured"));
     return page_render(call, "armorial/roll", view);
 }
 

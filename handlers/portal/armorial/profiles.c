@@ -16,39 +16,58 @@ struct profile_query {
     struct name name;
     struct name id;
     struct bar_style style;
+    int64_t kind; /* on a household's page: the list that `page` applies to */
     int64_t page;
 };
 
+/* In the order of enum object_kind. */
+static const struct type type_kind = {
+    ONE_OF("characters", "households", "items", "creatures", "places")};
+
 #define QUERY_FIELDS(key) \
     FIELD(struct profile_query, key, &type_lookup_name, REQUIRED | IN_PATH), \
-        BAR_STYLE_FIELDS(struct profile_query, "large"), PAGE_FIELD(struct profile_query), \
+        BAR_STYLE_FIELDS(struct profile_query, "large"), \
+        FIELD(struct profile_query, kind, &type_kind, OPTIONAL), PAGE_FIELD(struct profile_query), \
         FIELDS_END
 
 static const struct field name_fields[] = {QUERY_FIELDS(name)};
 static const struct field id_fields[] = {QUERY_FIELDS(id)};
 
+/* Adds the object's rank, and the query of the ranking's page that holds the object. */
+static void add_standing(struct call *call, struct view row, const char *property,
+                         struct object_standing standing)
+{
+    view_count(row, "rank", (int64_t)standing.rank);
+    view_slug(row, "sort", armorial_best_first(call, property));
+    view_integer(row, "page", (int64_t)(standing.place / ROWS_PER_PAGE + 1));
+}
+
 static void add_properties(struct call *call, struct view view, const struct object *object)
 {
+    struct armorial *armorial = call->app->armorial;
+    const struct offered_rankings offered = armorial_rankings(armorial, call->arena, object->kind);
     const struct view numbers = view_list(view, "numbers");
     const struct view details = view_list(view, "details");
     for (size_t i = 0; i < object->properties.count; i++) {
-        const struct property *property = &object->properties.items[i];
-        const bool is_text = property->value.kind == VALUE_TEXT;
-        const char *value =
-            is_text ? property->value.text : armorial_cell(call->arena, property->value);
-        if (strcmp(property->name, "description") == 0) {
-            view_text(view, "description", value);
+        const char *name = object->properties.items[i].name;
+        const struct value value = object->properties.items[i].value;
+        const char *text =
+            value.kind == VALUE_TEXT ? value.text : card_format_value(call->arena, value);
+        if (strcmp(name, "description") == 0) {
+            view_text(view, "description", text);
             continue;
         }
-        if (!value[0] ||
-            (object->kind == KIND_CHARACTER && strcmp(property->name, HOUSEHOLD_PROPERTY) == 0))
+        if (!text[0] || strcmp(name, HOUSEHOLD_PROPERTY) == 0)
             continue;
-        const size_t rank = armorial_rank(call->app->armorial, object, property->name);
-        const struct view row = view_item(rank ? numbers : details);
-        view_text(row, "label", summary_label(call->arena, property->name));
-        view_text(row, "value", value);
-        view_slug(row, "property", property->name);
-        view_count(row, "rank", (int64_t)rank);
+        const struct object_standing standing =
+            armorial_is_ranked(&offered, name)
+                ? armorial_standing(armorial, object, name, armorial_more_is_better(armorial, name))
+                : (struct object_standing){0};
+        const struct view row = view_item(standing.rank ? numbers : details);
+        view_text(row, "label", summary_label(call->arena, name));
+        view_text(row, "value", text);
+        view_slug(row, "property", name);
+        add_standing(call, row, name, standing);
     }
     view_flag(view, "has_numbers", numbers.node->count);
     view_flag(view, "has_properties", numbers.node->count || details.node->count);
@@ -89,18 +108,18 @@ static void add_escaped(struct view view, const char *name, const char *text,
     view_text(view, name, view_take(view.arena, &escaped));
 }
 
-static struct problem add_signature(struct call *call, struct view parent,
-                                    const struct object *character, const struct bar_style *style)
+static void add_signature(struct call *call, struct view parent, const struct object *character,
+                          const struct bar_style *style)
 {
     const struct bars *bars = call->site->bars;
-    const struct theme *theme;
-    TRY(bars_find_theme(bars, call->arena, style->theme, &theme));
+    const struct theme *theme = bars_theme(bars, style->theme);
     const struct view view = view_object(parent, "signature");
     const struct scene frame = layout_empty_scene((enum bar_size)style->size);
     view_flag(view, "is_large", style->size == BAR_LARGE);
     view_text(view, "size", type_bar_size.choices[style->size]);
     view_integer(view, "width", frame.width);
     view_integer(view, "height", frame.height);
+    view_format(view, "radius", "%g", layout_radius(theme, (enum bar_size)style->size));
     view_slug(view, "theme", theme->name);
     add_escaped(view, "name_in_html", character->name.shown, escape_markup);
     add_escaped(view, "name_in_markdown", character->name.shown, escape_markdown);
@@ -109,31 +128,66 @@ static struct problem add_signature(struct call *call, struct view parent,
         const struct view item = view_item(themes);
         view_text(item, "value", bars->themes.items[i].name);
         view_text(item, "label", summary_label(call->arena, bars->themes.items[i].name));
+        view_format(item, "small_radius", "%g", layout_radius(&bars->themes.items[i], BAR_SMALL));
+        view_format(item, "large_radius", "%g", layout_radius(&bars->themes.items[i], BAR_LARGE));
         view_flag(item, "chosen", &bars->themes.items[i] == theme);
     }
-    return NO_PROBLEM;
 }
 
-static void add_members(struct call *call, struct view parent, const struct object *household,
-                        int64_t page)
+/* Adds a page of what belongs to the household. A query that names a kind shows that kind alone,
+ * and pages through it. Otherwise `page` applies to the characters. */
+static void add_member_rows(struct call *call, struct view view, const struct object *household,
+                            enum object_kind kind, size_t total)
 {
-    struct armorial *armorial = call->app->armorial;
-    const struct view view = view_object(parent, "members");
-    const size_t total = armorial_members(armorial, call->arena, household, 0, 0).total;
-    const size_t skip = page_add_pager(call, view, page, total, ROWS_PER_PAGE);
+    const struct profile_query *query = call->input;
+    const bool is_paged = query->kind == kind;
+    view_flag(view, "is_shown", is_paged || query->kind == KIND_CHARACTER);
+    const size_t skip =
+        page_add_pager(call, view, is_paged ? query->page : 1, is_paged ? total : 0, ROWS_PER_PAGE);
     const struct object_page members =
-        armorial_members(armorial, call->arena, household, skip, ROWS_PER_PAGE);
-    view_amount(view, "count", (int64_t)total, "member", "members");
+        armorial_members(call->app->armorial, call->arena, household, kind, skip, ROWS_PER_PAGE);
     view_flag(view, "has_rows", members.objects.count);
+    view_text(view, "more",
+              !is_paged && total > ROWS_PER_PAGE
+                  ? arena_format(call->arena, "?kind=%s&page=2", armorial_words(kind)->plural)
+                  : NULL);
     const struct view rows = view_list(view, "rows");
+    bool has_ranks = false;
+    bool has_levels = false;
     for (size_t i = 0; i < members.objects.count; i++) {
         const struct object *member = &members.objects.items[i];
+        const char *rank =
+            card_format_value(call->arena, properties_get(&member->properties, "rank"));
+        const char *level =
+            card_format_value(call->arena, properties_get(&member->properties, LEVEL_PROPERTY));
         const struct view row = view_item(rows);
         armorial_add_object(call, row, member);
-        view_text(row, "rank",
-                  card_format_value(call->arena, properties_get(&member->properties, "rank")));
-        view_text(row, "level",
-                  armorial_cell(call->arena, properties_get(&member->properties, "level")));
+        view_text(row, "rank", rank);
+        view_text(row, "level", level);
+        has_ranks |= rank != NULL;
+        has_levels |= level != NULL;
+    }
+    view_flag(view, "has_ranks", has_ranks);
+    view_flag(view, "has_levels", has_levels);
+}
+
+/* Adds the characters as `members`, and a list in `belongings` for each other kind that has any. */
+static void add_members(struct call *call, struct view parent, const struct object *household)
+{
+    const struct view belongings = view_list(parent, "belongings");
+    for (enum object_kind kind = 0; kind < OBJECT_KINDS; kind++) {
+        const size_t total =
+            armorial_members(call->app->armorial, call->arena, household, kind, 0, 0).total;
+        if (kind != KIND_CHARACTER && !total)
+            continue;
+        const struct kind_words *words = kind == KIND_CHARACTER
+                                             ? &(struct kind_words){"member", "members"}
+                                             : armorial_words(kind);
+        const struct view view =
+            kind == KIND_CHARACTER ? view_object(parent, "members") : view_item(belongings);
+        view_text(view, "section", words->plural);
+        view_amount(view, "count", (int64_t)total, words->singular, words->plural);
+        add_member_rows(call, view, household, kind, total);
     }
 }
 
@@ -148,10 +202,26 @@ static struct problem show_object(struct call *call, const struct object *object
     add_card(view, &card);
     add_properties(call, view, object);
     if (object->kind == KIND_CHARACTER)
-        TRY(add_signature(call, view, object, &query->style));
+        add_signature(call, view, object, &query->style);
     if (object->kind == KIND_HOUSEHOLD)
-        add_members(call, view, object, query->page);
+        add_members(call, view, object);
     return page_render(call, "armorial/profile", view);
+}
+
+/* Searches for the name, and if that finds nothing, for its first few characters. */
+static struct problem find_similar(struct call *call, enum object_kind kind,
+                                   const struct name *name, struct object_page *near)
+{
+    struct object_search search = {kind, .text = name->shown, .limit = MAX_SUGGESTIONS,
+                                   .caller = call->caller};
+    TRY(armorial_search(call->app->armorial, call->arena, &search, near));
+    if (near->objects.count)
+        return NO_PROBLEM;
+    size_t length = 0;
+    for (int i = 0; i < SUGGESTED_BY_CHARACTERS && name->key[length]; i++)
+        length += utf8_next(span_of(name->key + length), &(uint32_t){0});
+    search.text = arena_copy(call->arena, name->key, length);
+    return armorial_search(call->app->armorial, call->arena, &search, near);
 }
 
 static struct problem show_missing(struct call *call, enum object_kind kind,
@@ -161,13 +231,8 @@ static struct problem show_missing(struct call *call, enum object_kind kind,
                                               armorial_words(kind)->singular);
     if (!name->key)
         return problem;
-    size_t length = 0;
-    for (int i = 0; i < SUGGESTED_BY_CHARACTERS && name->key[length]; i++)
-        length += utf8_next(span_of(name->key + length), &(uint32_t){0});
-    const struct object_search search = {kind, .prefix = arena_copy(call->arena, name->key, length),
-                                         .limit = MAX_SUGGESTIONS};
     struct object_page near;
-    TRY(armorial_search(call->app->armorial, call->arena, &search, &near));
+    TRY(find_similar(call, kind, name, &near));
 
     const struct view view = page_start_error(call, &problem);
     view_flag(view, "has_suggestions", near.objects.count);

@@ -33,22 +33,30 @@ const struct type type_lookup_name = {.size = sizeof(struct name),
                                       .json_type = "string",
                                       .expected = "a name"};
 
-struct problem bars_find_theme(const struct bars *bars, struct arena *arena, const char *name,
-                               const struct theme **theme)
+static const struct theme *find_theme(const struct bars *bars, const char *name)
 {
-    *theme = bars->default_theme;
-    if (!name)
+    for (size_t i = 0; name && i < bars->themes.count; i++)
+        if (span_is(span_trim(span_of(name)), bars->themes.items[i].name))
+            return &bars->themes.items[i];
+    return NULL;
+}
+
+const struct theme *bars_theme(const struct bars *bars, const char *name)
+{
+    const struct theme *theme = find_theme(bars, name);
+    return theme ? theme : bars->default_theme;
+}
+
+static struct problem choose_default_theme(struct bars *bars, const char *name)
+{
+    bars->default_theme = find_theme(bars, name);
+    if (bars->default_theme)
         return NO_PROBLEM;
-    for (size_t i = 0; i < bars->themes.count; i++) {
-        *theme = &bars->themes.items[i];
-        if (span_is(span_trim(span_of(name)), (*theme)->name))
-            return NO_PROBLEM;
-    }
     const char *known = bars->themes.items[0].name;
     for (size_t i = 1; i < bars->themes.count; i++)
-        known = arena_format(arena, "%s, %s", known, bars->themes.items[i].name);
-    return problem_in("theme", PROBLEM_INVALID_FIELD, "theme must be one of %s, not \"%.60s\"",
-                      known, name);
+        known = arena_format(&bars->arena, "%s, %s", known, bars->themes.items[i].name);
+    return problem_of(PROBLEM_INVALID_FIELD, "armorial.theme must be one of %s, not \"%.60s\"",
+                      known, name ? name : "");
 }
 
 static struct problem read_file(struct bars *bars, const struct assets *assets, const char *path,
@@ -102,11 +110,11 @@ struct problem bars_open(struct app *app, const struct assets *assets, struct ba
     struct bars *bars = *opened = memory_alloc(1, sizeof *bars);
     bars->cache = cache_open((size_t)settings->armorial.cache_size);
     TRY(read_themes(bars, assets));
-    const char *default_theme = settings->armorial.theme ? settings->armorial.theme : "";
-    const struct problem problem =
-        bars_find_theme(bars, &bars->arena, default_theme, &bars->default_theme);
-    if (problem.code)
-        return problem_of(problem.code, "armorial.%s", problem.detail);
+    TRY(choose_default_theme(bars, settings->armorial.theme));
+    for (enum bar_size size = 0; size < BAR_SIZES; size++) {
+        const struct scene scene = layout_refusal(&bars->arena, bars->default_theme, size);
+        painter_paint_png(NULL, &scene, &bars->refusal_pngs[size]);
+    }
 
     const long half_of_the_cores = sysconf(_SC_NPROCESSORS_ONLN) / 2;
     TRY(workers_open(app->database, (size_t)MAX(MIN(half_of_the_cores, MAX_PAINTERS), 1),
@@ -123,6 +131,8 @@ void bars_close(struct bars *bars)
         return;
     workers_close(bars->painters);
     cache_close(bars->cache);
+    for (size_t size = 0; size < BAR_SIZES; size++)
+        buffer_free(&bars->refusal_pngs[size]);
     arena_free(&bars->arena);
     free(bars);
 }

@@ -6,6 +6,7 @@
  * delays nothing else. The themes do not change after bars_open(). */
 #pragma once
 
+#include "base/buffer.h"
 #include "handlers/core/operation.h"
 #include "handlers/render/bars/card.h"
 
@@ -18,6 +19,7 @@ struct bars {
     struct cache *cache;
     struct workers *painters;
     struct task warm_up;
+    struct buffer refusal_pngs[BAR_SIZES]; /* for a network thread, which may not draw */
 };
 
 /* Reads each templates/bars/themes/NAME.json, and starts the painters. Even on failure `bars` is
@@ -41,9 +43,8 @@ extern const struct type type_lookup_name;
              default_size), \
         FIELD_AS("theme", owner, style.theme, &type_text, OPTIONAL, "By default, armorial.theme.")
 
-/* Finds a theme by name, or the default for NULL. The error for an unknown name lists the themes.
- */
-struct problem bars_find_theme(const struct bars *bars, struct arena *arena, const char *name,
-                               const struct theme **theme);
+/* Returns the theme of that name. For NULL or an unknown name it returns the default theme, so that
+ * a pasted bar outlasts its theme. */
+const struct theme *bars_theme(const struct bars *bars, const char *name);
 
 extern const struct operation bar_operations[];

@@ -17,6 +17,26 @@ struct bar_query {
     struct bar_style style;
 };
 
+#define NAME_FIELD \
+    FIELD(struct bar_query, name, &type_lookup_name, REQUIRED | IN_PATH, \
+          "The character's name, or a former one that nobody has taken.")
+
+static const struct field name_fields[] = {NAME_FIELD, BAR_STYLE_FIELDS(struct bar_query, "small"),
+                                           FIELDS_END};
+static const struct field large_fields[] = {NAME_FIELD, BAR_STYLE_FIELDS(struct bar_query, "large"),
+                                            FIELDS_END};
+static const struct field id_fields[] = {
+    FIELD(struct bar_query, id, &type_lookup_name, REQUIRED | IN_PATH, "The character's id."),
+    BAR_STYLE_FIELDS(struct bar_query, "small"),
+    FIELDS_END,
+};
+static const struct field handler_fields[] = {
+    FIELD_AS("n", struct bar_query, name, &type_lookup_name, OPTIONAL),
+    FIELD_AS("N", struct bar_query, capital_name, &type_lookup_name, OPTIONAL),
+    BAR_STYLE_FIELDS(struct bar_query, "small"),
+    FIELDS_END,
+};
+
 struct bar_request {
     struct task task;
     struct call *call;
@@ -56,14 +76,32 @@ static struct cache_key key_of(const struct bar_request *bar)
     return (struct cache_key){.hash = hash};
 }
 
+/* Reads the size and the theme without refusing anything, because a forum can only show a picture.
+ * It does not need the decoded input, so it also serves a request that was refused earlier. */
+static struct bar_style read_style(struct call *call)
+{
+    const struct node *query = request_query(call->request);
+    const struct node *size = node_find(query, "size");
+    const struct node *theme = node_find(query, "theme");
+    struct bar_style style = {call->operation->input->fields == large_fields ? BAR_LARGE
+                                                                             : BAR_SMALL,
+                              theme ? theme->text.data : NULL};
+    for (enum bar_size each = 0; size && each < BAR_SIZES; each++)
+        if (span_is(span_trim(size->text), type_bar_size.choices[each]))
+            style.size = each;
+    return style;
+}
+
 static struct problem decode_request(struct call *call)
 {
-    TRY(call_decode(call, NULL));
+    /* The names come first and are never refused, so an error can only be about the style. */
+    (void)call_decode(call, NULL);
     const struct bar_query *query = call->input;
+    const struct bar_style style = read_style(call);
     struct bar_request *bar = call->output = arena_alloc(call->arena, 1, sizeof *bar);
     bar->call = call;
-    bar->size = (enum bar_size)query->style.size;
-    TRY(bars_find_theme(call->site->bars, call->arena, query->style.theme, &bar->theme));
+    bar->size = (enum bar_size)style.size;
+    bar->theme = bars_theme(call->site->bars, style.theme);
 
     const struct object *character = find_character(call, query);
     const char *household_id;
@@ -96,21 +134,28 @@ static bool from_cache(struct call *call)
     return found;
 }
 
+/* Writes a scene as SVG or HTML. `id` is the character's, or NULL. */
+static struct problem write_markup(struct call *call, const struct scene *scene, const char *title,
+                                   const char *summary, const char *id)
+{
+    const struct view view = page_start(call, "armorial", title);
+    markup_add_scene(view, scene);
+    view_text(view, "summary", summary);
+    view_slug(view, "id", id ? id : "");
+    const bool is_svg = strcmp(call->operation->media_type, MEDIA_SVG) == 0;
+    return page_render(call, is_svg ? "bars/bar.svg" : "bars/bar", view);
+}
+
 static struct problem draw(const struct bar_request *bar, struct painter *painter)
 {
     struct call *call = bar->call;
     const struct card *card = &bar->card;
     const struct scene scene = layout_bar(call->arena, painter, bar->theme, bar->size, card);
-    if (is_png(call))
-        return painter_paint_png(painter, &scene, &call->request->reply.body)
-                   ? NO_PROBLEM
-                   : problem_of(PROBLEM_UNAVAILABLE, "the bar cannot be drawn");
-    const struct view view = page_start(call, "armorial", card->name);
-    markup_add_scene(view, &scene);
-    view_text(view, "summary", card_summary(call->arena, card));
-    view_slug(view, "id", card->id ? card->id : "");
-    const bool is_svg = strcmp(call->operation->media_type, MEDIA_SVG) == 0;
-    return page_render(call, is_svg ? "bars/bar.svg" : "bars/bar", view);
+    if (!is_png(call))
+        return write_markup(call, &scene, card->name, card_summary(call->arena, card), card->id);
+    return painter_paint_png(painter, &scene, &call->request->reply.body)
+               ? NO_PROBLEM
+               : problem_of(PROBLEM_UNAVAILABLE, "the bar cannot be drawn");
 }
 
 static void paint(struct task *task, struct db *reader UNUSED)
@@ -141,9 +186,25 @@ static struct problem queue_drawing(struct call *call, const void *input UNUSED,
     return NO_PROBLEM;
 }
 
+/* The status says why. The body is a picture of the right size, which keeps the page's layout. */
 static void refuse(struct call *call, const struct problem *problem)
 {
-    api_protocol.refuse(call, problem);
+    if (!call->operation) {
+        api_protocol.refuse(call, problem);
+        return;
+    }
+    const struct bars *bars = call->site->bars;
+    const enum bar_size size = (enum bar_size)read_style(call).size;
+    add_headers(call);
+    request_reply_header(call->request, "Content-Type", call->operation->media_type);
+    if (is_png(call)) {
+        buffer_add(&call->request->reply.body, bars->refusal_pngs[size].data,
+                   bars->refusal_pngs[size].length);
+        return;
+    }
+    const struct scene scene = layout_refusal(call->arena, bars->default_theme, size);
+    write_markup(call, &scene, problem_kind(problem->code)->title,
+                 arena_text(call->arena, problem->detail), NULL);
 }
 
 static const struct protocol bar_protocol = {
@@ -153,26 +214,6 @@ static const struct protocol perenthia_protocol = {.any_case = true,
                                                    .from_cache = from_cache,
                                                    .encode = add_headers,
                                                    .refuse = refuse};
-
-#define NAME_FIELD \
-    FIELD(struct bar_query, name, &type_lookup_name, REQUIRED | IN_PATH, \
-          "The character's name, or a former one that nobody has taken.")
-
-static const struct field name_fields[] = {NAME_FIELD, BAR_STYLE_FIELDS(struct bar_query, "small"),
-                                           FIELDS_END};
-static const struct field large_fields[] = {NAME_FIELD, BAR_STYLE_FIELDS(struct bar_query, "large"),
-                                            FIELDS_END};
-static const struct field id_fields[] = {
-    FIELD(struct bar_query, id, &type_lookup_name, REQUIRED | IN_PATH, "The character's id."),
-    BAR_STYLE_FIELDS(struct bar_query, "small"),
-    FIELDS_END,
-};
-static const struct field handler_fields[] = {
-    FIELD_AS("n", struct bar_query, name, &type_lookup_name, OPTIONAL),
-    FIELD_AS("N", struct bar_query, capital_name, &type_lookup_name, OPTIONAL),
-    BAR_STYLE_FIELDS(struct bar_query, "small"),
-    FIELDS_END,
-};
 
 #define BAR(route, operation_name, media, fields) \
     .method = "GET", .path = (route), .name = (operation_name), .media_type = (media), \

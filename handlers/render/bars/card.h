@@ -48,7 +48,8 @@ const char *card_line_text(struct arena *arena, const struct card_line *line);
 /* Returns everything but the name as plain sentences, for screen readers. */
 const char *card_summary(struct arena *arena, const struct card *card);
 
-/* Formats a value as one short line. Returns NULL if it is unset or blank. */
+/* Formats a value as one short line, with all the digits of a number. Returns NULL if it is unset
+ * or blank. */
 const char *card_format_value(struct arena *arena, struct value value);
 
 /* Returns the name that selects an object's coat of arms: its household's, or else its own. */

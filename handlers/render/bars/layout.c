@@ -124,7 +124,7 @@ static void add_background(struct bar_layout *layout, enum bar_size size)
     const struct bar_metrics *large = &metrics_by_size[BAR_LARGE];
     const double width = layout->scene.width;
     const double height = layout->scene.height;
-    const double radius = theme->radius * layout->metrics->rounding;
+    const double radius = layout_radius(theme, size);
     add_shape(layout, (struct scene_shape){path_of_box(layout->arena, 0, 0, width, height, radius),
                                            theme->background, .scale = 1});
 
@@ -268,6 +268,11 @@ static void add_gauge(struct bar_layout *layout, const struct gauge *gauge, doub
                  fills ? theme->gauge_fills.items[gauge->rule % fills] : theme->accent);
 }
 
+double layout_radius(const struct theme *theme, enum bar_size size)
+{
+    return theme->radius * metrics_by_size[size].rounding;
+}
+
 struct scene layout_empty_scene(enum bar_size size)
 {
     return (struct scene){metrics_by_size[size].width, metrics_by_size[size].height};
@@ -301,5 +306,22 @@ struct scene layout_bar(struct arena *arena, struct painter *painter, const stru
         add_gauge(&layout, &card->gauges.items[i], layout.left + step * (double)i,
                   step - metrics->gap);
     }
+    return layout.scene;
+}
+
+struct scene layout_refusal(struct arena *arena, const struct theme *theme, enum bar_size size)
+{
+    /* Both paths are 100 units high, and centred on their origin. */
+    static const char glass[] =
+        "M-34 -50L34 -50M-34 50L34 50M-26 -50C-26 -14 -5 -12 -5 0C-5 12 -26 14 -26 50"
+        "M26 -50C26 -14 5 -12 5 0C5 12 26 14 26 50";
+    static const char sand[] = "M-14 -26L14 -26L0 -8ZM-19 44L19 44L0 22Z";
+    struct bar_layout layout = {
+        arena, NULL, theme, &metrics_by_size[size], NULL, layout_empty_scene(size)};
+    add_background(&layout, size);
+    const double x = layout.scene.width / 2.0;
+    const double y = layout.scene.height / 2.0;
+    add_shape(&layout, (struct scene_shape){glass, {0}, theme->muted_colour, 5, x, y, y / 100});
+    add_shape(&layout, (struct scene_shape){sand, theme->accent, 0, 0, x, y, y / 100});
     return layout.scene;
 }

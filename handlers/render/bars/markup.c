@@ -56,6 +56,12 @@ void markup_add_scene(struct view view, const struct scene *scene)
 {
     view_integer(view, "width", scene->width);
     view_integer(view, "height", scene->height);
+    const struct fill background = scene->shapes.items[0].fill;
+    if ((background.from & background.to & 0xff) == 0xff) {
+        const struct view backdrop = view_object(view, "backdrop");
+        add_colour(backdrop, "from", background.from, true);
+        add_colour(backdrop, "to", background.to, true);
+    }
     const struct view shapes = view_list(view, "shapes");
     for (size_t i = 0; i < scene->shapes.count; i++)
         add_shape(view_item(shapes), &scene->shapes.items[i], i);

@@ -4,7 +4,7 @@
 #include "handlers/render/bars/scene.h"
 #include "handlers/render/view.h"
 
-/* Adds what {{>bars/scene}} needs. */
+/* Adds what {{>bars/scene}} needs, and the first shape's fill as `backdrop` if it is opaque. */
 void markup_add_scene(struct view view, const struct scene *scene);
 
 /* Adds `arms` for {{>armorial/shield}}. */

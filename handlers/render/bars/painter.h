@@ -20,5 +20,6 @@ void painter_measure(struct painter *painter, struct text_run *run);
 void painter_cut(struct painter *painter, struct arena *arena, struct text_run *run,
                  double max_width);
 
-/* Appends the scene to `out` as a PNG. Returns false if cairo fails. */
+/* Appends the scene to `out` as a PNG. Returns false if cairo fails. `painter` may be NULL for a
+ * scene without text, which loads no fonts. */
 bool painter_paint_png(struct painter *painter, const struct scene *scene, struct buffer *out);
