@@ -1,20 +1,12 @@
 #include "base/clock.h"
 
 #include "base/memory.h"
-
-#include <time.h>
-
-static int64_t milliseconds(clockid_t source)
-{
-    struct timespec time;
-    clock_gettime(source, &time);
-    return time.tv_sec * SECOND + time.tv_nsec / 1000000;
-}
+#include "base/os/system.h"
 
 static struct instant read_system(const struct clock *clock)
 {
     (void)clock;
-    return (struct instant){milliseconds(CLOCK_REALTIME), milliseconds(CLOCK_BOOTTIME)};
+    return (struct instant){system_wall_time(), system_steady_time()};
 }
 
 const struct clock system_clock = {read_system};

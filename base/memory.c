@@ -1,9 +1,10 @@
 #include "base/memory.h"
 
+#include "base/os/system.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 
 static void *abort_if_null(void *memory)
 {
@@ -21,7 +22,9 @@ void *memory_alloc(size_t count, size_t size)
 
 void *memory_resize(void *memory, size_t count, size_t size)
 {
-    return abort_if_null(reallocarray(memory, MAX(count, 1), MAX(size, 1)));
+    size_t bytes;
+    const bool overflows = __builtin_mul_overflow(count, size, &bytes);
+    return abort_if_null(overflows ? NULL : realloc(memory, MAX(bytes, 1)));
 }
 
 void *memory_alloc_scattered(size_t count, size_t size)
@@ -29,10 +32,7 @@ void *memory_alloc_scattered(size_t count, size_t size)
     size_t bytes;
     if (__builtin_mul_overflow(count, size, &bytes) || bytes < HUGE_PAGE)
         return memory_alloc(count, size);
-    void *aligned;
-    void *memory = abort_if_null(posix_memalign(&aligned, HUGE_PAGE, bytes) == 0 ? aligned : NULL);
-    madvise(memory, bytes, MADV_HUGEPAGE);
-    return memset(memory, 0, bytes);
+    return memset(abort_if_null(system_alloc_huge(bytes)), 0, bytes);
 }
 
 int memory_compare_strings(const void *a, const void *b)

@@ -3,10 +3,10 @@
 #include "base/table.h"
 
 #include "base/memory.h"
+#include "base/os/system.h"
 #include "base/random.h"
 
 #include <stdlib.h>
-#include <sys/random.h>
 
 enum {
     MIN_CAPACITY = 8,
@@ -39,7 +39,7 @@ static void resize(struct table *table, size_t capacity)
     struct table resized = {memory_alloc_scattered(capacity, sizeof *table->slots), capacity,
                             table->count, table->seed};
     if (!resized.seed && capacity >= MIN_SEEDED_CAPACITY &&
-        getrandom(&resized.seed, sizeof resized.seed, 0) < 0)
+        !system_random(&resized.seed, sizeof resized.seed))
         resized.seed = (uintptr_t)resized.slots;
     for (size_t i = 0; i < table->capacity; i++)
         if (table->slots[i].number)

@@ -27,7 +27,9 @@ objects = $(patsubst %.c,$(OUT)/objects/%.o,$(1))
 
 EMBEDDED := $(call find,db/migrations templates static,*)
 MAINS := cli/main.c client/launcher/main.c
-PARTS := $(filter-out $(MAINS),$(call find,base formats http db server handlers client cli,*.c))
+# Only `make players` compiles what is in a folder named windows/.
+WINDOWS_ONLY := $(sort $(shell find base client tests -path '*/windows/*.c'))
+PARTS := $(filter-out $(MAINS) $(WINDOWS_ONLY),$(call find,base formats http db server handlers client cli,*.c))
 
 # All but the main functions. Each program takes from it what it uses.
 EVERYTHING := $(OUT)/objects/everything.a

@@ -10,7 +10,8 @@ PREFIX ?= /usr/local
 LIBRARY_SOURCES := $(wildcard client/lib/*.c) $(addsuffix .c, \
 	$(addprefix client/net/,http_client identity transfer_slot version_check) \
 	$(addprefix formats/,json/document tags/read tags/write tuf/release_id) \
-	$(addprefix base/,arena buffer clock memory problem os/file terminal/progress \
+	$(addprefix base/,arena buffer clock memory problem terminal/progress \
+		os/file os/posix/file os/posix/path os/posix/system os/posix/thread \
 		text/escape text/span text/utf8 text/utf16 types/uuid types/value types/version))
 LIBRARY_OBJECTS := $(patsubst %.c,$(OUT)/objects/library/%.o,$(LIBRARY_SOURCES))
 LIBRARY := $(OUT)/libmuster.a $(OUT)/libmuster.so $(OUT)/include/muster.h $(OUT)/muster.pc
@@ -18,10 +19,9 @@ LIBRARY := $(OUT)/libmuster.a $(OUT)/libmuster.so $(OUT)/include/muster.h $(OUT)
 .PHONY: install-library
 programs: $(OUT)/muster-launcher $(LIBRARY)
 
-# inih is linked statically, so that players need no shared library beyond CLIENT_PACKAGES.
 $(OUT)/muster-launcher: $(call objects,client/launcher/main.c) $(EVERYTHING)
 	@echo "  LD  $@"
-	@$(LINK) $^ $(CLIENT_LIBS) -l:libinih.a -o $@
+	@$(LINK) $^ $(CLIENT_LIBS) -o $@
 
 # Plain machine code, so that a game's own compiler and linker can use it.
 $(OUT)/objects/library/%.o: %.c mk/build.mk

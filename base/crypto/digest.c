@@ -2,10 +2,8 @@
 
 #include "base/os/file.h"
 
-#include <fcntl.h>
 #include <sodium.h>
 #include <string.h>
-#include <unistd.h>
 
 struct digest digest_of(struct span bytes)
 {
@@ -74,29 +72,29 @@ static struct problem hash_chunk(void *context, struct span chunk)
     return NO_PROBLEM;
 }
 
-static struct problem open_and_hash(struct hashed_file *hashed, const char *path, int flags)
+static struct problem open_and_hash(struct hashed_file *hashed, const char *path,
+                                    enum open_mode mode)
 {
-    *hashed = (struct hashed_file){open(path, flags | O_NOFOLLOW | O_CLOEXEC, 0666), path};
-    if (hashed->file < 0)
-        return file_problem(flags == O_RDONLY ? "read" : "write", path);
+    *hashed = (struct hashed_file){.path = path};
+    TRY(file_open(path, mode, &hashed->file));
     crypto_hash_sha256_init(&hashed->state);
     const struct problem problem = file_stream(hashed->file, path, hash_chunk, hashed);
     if (problem.code)
-        close(hashed->file);
+        file_close(hashed->file);
     return problem;
 }
 
 struct problem content_of_file(const char *path, struct content *content)
 {
     struct hashed_file hashed;
-    TRY(open_and_hash(&hashed, path, O_RDONLY));
+    TRY(open_and_hash(&hashed, path, OPEN_TO_READ_NO_LINK));
     *content = hashed_file_close(&hashed);
     return NO_PROBLEM;
 }
 
 struct problem hashed_file_open(struct hashed_file *hashed, const char *path)
 {
-    return open_and_hash(hashed, path, O_RDWR | O_CREAT);
+    return open_and_hash(hashed, path, OPEN_TO_UPDATE);
 }
 
 struct problem hashed_file_write(void *context, struct span chunk)
@@ -110,6 +108,6 @@ struct content hashed_file_close(struct hashed_file *hashed)
 {
     struct content content = {.size = hashed->size};
     crypto_hash_sha256_final(&hashed->state, content.digest.bytes);
-    close(hashed->file);
+    file_close(hashed->file);
     return content;
 }

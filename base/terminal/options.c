@@ -1,13 +1,13 @@
 #include "base/terminal/options.h"
 
 #include "base/os/file.h"
+#include "base/os/system.h"
 #include "base/product.h"
 #include "base/terminal/man_page.h"
 #include "base/terminal/shell_completion.h"
 #include "base/text/escape.h"
 
 #include <errno.h>
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -245,10 +245,7 @@ static struct problem finish_output(void)
 
 int options_run(const struct command *program, int count, char **arguments)
 {
-    /* With these ignored, writing to a closed connection or past the file size limit returns an
-     * error, and does not kill the process. */
-    signal(SIGPIPE, SIG_IGN);
-    signal(SIGXFSZ, SIG_IGN);
+    program_ignore_write_signals();
     struct options_parser parser = {.program = program,
                                     .command = program,
                                     .full_name = program->name,
@@ -267,7 +264,7 @@ int options_report(struct problem problem)
     struct buffer line = {0};
     escape_line(&line, span_of(problem.detail));
     fflush(stdout);
-    fprintf(stderr, "%s: %s\n", program_invocation_short_name, buffer_text(&line));
+    fprintf(stderr, "%s: %s\n", program_name(), buffer_text(&line));
     buffer_free(&line);
     const bool usage = problem.code == PROBLEM_INVALID_FIELD || problem.code == PROBLEM_MALFORMED;
     return usage ? EXIT_USAGE : EXIT_FAILURE;

@@ -1,9 +1,9 @@
 #include "base/terminal/progress.h"
 
 #include "base/memory.h"
+#include "base/os/system.h"
 
 #include <stdio.h>
-#include <unistd.h>
 
 #define FULL_BAR "##############################"
 
@@ -20,7 +20,7 @@ char *size_format(int64_t bytes, char text[SIZE_TEXT_SIZE])
 
 struct progress progress_start(const char *label, int64_t total)
 {
-    struct progress progress = {total && isatty(STDERR_FILENO) ? label : NULL, total, 0, -1};
+    struct progress progress = {total && program_has_terminal() ? label : NULL, total, 0, -1};
     progress_add(&progress, 0);
     return progress;
 }

@@ -26,6 +26,17 @@ static bool parse_field(struct span *text, size_t digits, int max, int *value)
     return true;
 }
 
+/* Counts from 1970. Windows' own timegm() knows only the years from 1970 to 3000. */
+static int64_t days_before_month(int64_t year, int64_t month)
+{
+    /* Years that start in March end with their leap day. 400 more keep the divisions positive. */
+    const int64_t years = year + 400 - (month <= 2);
+    const int64_t months = (month + 9) % 12;
+    const int64_t days_to_1970 = 865565;
+    return years * 365 + years / 4 - years / 100 + years / 400 + (153 * months + 2) / 5 -
+           days_to_1970;
+}
+
 static bool parse_date(struct span *text, int64_t *wall)
 {
     int year;
@@ -35,10 +46,11 @@ static bool parse_date(struct span *text, int64_t *wall)
         !parse_field(text, 2, 12, &month) || !span_skip(text, "-") ||
         !parse_field(text, 2, 31, &day))
         return false;
-    struct tm fields = {.tm_year = year - 1900, .tm_mon = month - 1, .tm_mday = day};
-    *wall = timegm(&fields) * SECOND;
-    /* timegm() moves 30 February into March. */
-    return fields.tm_mon == month - 1 && fields.tm_mday == day;
+    if (month < 1 || day < 1)
+        return false;
+    const int64_t days = days_before_month(year, month) + day - 1;
+    *wall = days * DAY;
+    return days < days_before_month(year, month + 1);
 }
 
 static bool parse_fraction(struct span *text, int64_t *time)

@@ -15,8 +15,6 @@ size_t utf8_valid_length(struct span text);
 
 bool utf8_is_control(uint32_t character);
 
-/* The two functions below are in utf16.c, the only file that needs iconv. */
-
 enum utf16_order {
     UTF16_LITTLE_ENDIAN,
     UTF16_BIG_ENDIAN,

@@ -1,22 +1,12 @@
 #include "base/types/value.h"
 
+#include "base/os/system.h"
+
 #include <float.h>
 #include <inttypes.h>
-#include <locale.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-/* A game that links libmuster may have chosen a locale with a decimal comma. */
-static locale_t enter_c_locale(void)
-{
-    return uselocale(newlocale(LC_ALL_MASK, "C", (locale_t)0));
-}
-
-static void leave_c_locale(locale_t previous)
-{
-    freelocale(uselocale(previous));
-}
 
 struct value value_of_number(double number)
 {
@@ -52,9 +42,10 @@ struct value value_of_word(struct span word)
     if (!word.length || !strchr("0123456789+-.", word.data[0]))
         return (struct value){VALUE_NONE};
     double number;
-    locale_t previous = enter_c_locale();
+    /* A game that links libmuster may have chosen a locale with a decimal comma. */
+    void *previous = system_enter_c_locale();
     const bool is_number = span_to_number(word, &number);
-    leave_c_locale(previous);
+    system_leave_c_locale(previous);
     return is_number ? value_of_number(number) : (struct value){VALUE_NONE};
 }
 
@@ -70,13 +61,13 @@ bool value_to_number(struct value value, double *number)
 
 static void format_number(double number, char text[VALUE_NUMBER_SIZE])
 {
-    locale_t previous = enter_c_locale();
+    void *previous = system_enter_c_locale();
     for (int digits = DBL_DIG; digits <= DBL_DECIMAL_DIG; digits++) {
         snprintf(text, VALUE_NUMBER_SIZE, "%.*g", digits, number);
         if (strtod(text, NULL) == number)
             break;
     }
-    leave_c_locale(previous);
+    system_leave_c_locale(previous);
 }
 
 const char *value_format(struct value value, char text[VALUE_NUMBER_SIZE])

@@ -2,12 +2,7 @@
 
 #include "base/os/file.h"
 #include "base/table.h"
-
-#include <fcntl.h>
-#include <limits.h>
-#include <stdio.h>
-#include <sys/stat.h>
-#include <unistd.h>
+#include "client/launcher/links.h"
 
 typedef ARRAY_OF(const struct manifest_item *) item_list;
 
@@ -21,7 +16,6 @@ struct assembly {
     struct install *install;
     struct arena *arena;
     const char *folder;
-    mode_t allowed_mode; /* the permission bits that the umask leaves */
     struct assembly_result *result;
     struct table sources; /* from digest_key() to the path of a local file with that content */
     item_list missing;    /* files whose content is still needed */
@@ -35,11 +29,6 @@ struct assembly {
 static const char *path_of(struct assembly *assembly, const struct manifest_item *item)
 {
     return arena_format(assembly->arena, "%s/%s", assembly->folder, item->path);
-}
-
-static mode_t mode_of(const struct assembly *assembly, const struct manifest_item *item)
-{
-    return (item->executable ? 0777 : 0666) & assembly->allowed_mode;
 }
 
 static void add_source(struct assembly *assembly, const char *folder,
@@ -64,17 +53,26 @@ static void find_sources(struct assembly *assembly)
     }
 }
 
-static bool matches_item(const struct manifest_item *item, const char *path,
-                         const struct stat *status)
+static bool matches_item(struct assembly *assembly, const struct manifest_item *item,
+                         const char *path, const struct file_status *status)
 {
     if (item->kind == ITEM_FOLDER)
-        return S_ISDIR(status->st_mode);
-    char target[PATH_MAX] = "";
+        return status->kind == PATH_FOLDER;
     if (item->kind == ITEM_LINK)
-        return readlink(path, target, sizeof target - 1) > 0 && strcmp(target, item->target) == 0;
+        return strcmp(file_read_link(assembly->arena, path), item->target) == 0;
     struct content content;
-    return S_ISREG(status->st_mode) && status->st_size == item->content.size &&
+    return status->kind == PATH_FILE && status->size == item->content.size &&
            !content_of_file(path, &content).code && content_equal(&content, &item->content);
+}
+
+/* On a drive without modes nothing changes, and that is no repair. */
+static struct problem repair_mode(struct assembly *assembly, const struct manifest_item *item,
+                                  const char *path)
+{
+    TRY(file_set_executable(path, item->executable));
+    if (file_status(path).executable == item->executable)
+        *ARENA_PUSH(assembly->arena, assembly->result->changed) = item->path;
+    return NO_PROBLEM;
 }
 
 /* Repairs a folder, a link or a file's mode, and adds a file with the wrong content to `missing`. A
@@ -83,22 +81,22 @@ static bool matches_item(const struct manifest_item *item, const char *path,
 static struct problem check_item(struct assembly *assembly, const struct manifest_item *item)
 {
     const char *path = path_of(assembly, item);
-    struct stat status = {0};
-    const bool matches = lstat(path, &status) == 0 && matches_item(item, path, &status);
-    if (matches && item->kind == ITEM_FILE)
+    const struct file_status status = file_status(path);
+    if (matches_item(assembly, item, path, &status)) {
+        if (item->kind != ITEM_FILE)
+            return NO_PROBLEM;
         add_source(assembly, assembly->folder, item);
-    if (matches && (item->kind != ITEM_FILE || !!(status.st_mode & S_IXUSR) == item->executable))
-        return NO_PROBLEM;
+        return status.executable == item->executable ? NO_PROBLEM
+                                                     : repair_mode(assembly, item, path);
+    }
     *ARENA_PUSH(assembly->arena, assembly->result->changed) = item->path;
-    if (matches)
-        return chmod(path, mode_of(assembly, item)) == 0 ? NO_PROBLEM
-                                                         : file_problem("repair", path);
-    if (item->kind != ITEM_FILE || S_ISDIR(status.st_mode))
+    if (item->kind != ITEM_FILE || status.kind == PATH_FOLDER)
         TRY(file_remove(path));
-    if (item->kind == ITEM_FILE)
-        *ARENA_PUSH(assembly->arena, assembly->missing) = item;
-    else if (item->kind == ITEM_LINK ? symlink(item->target, path) : mkdir(path, 0777))
-        return file_problem("make", path);
+    if (item->kind == ITEM_LINK)
+        return file_make_link(item->target, path);
+    if (item->kind == ITEM_FOLDER)
+        return file_make_folder(path, 0777);
+    *ARENA_PUSH(assembly->arena, assembly->missing) = item;
     return NO_PROBLEM;
 }
 
@@ -111,9 +109,8 @@ static struct problem move_into_place(struct assembly *assembly, const struct ma
     *placed = content_equal(&content, &item->content);
     if (!*placed)
         return file_remove(temporary->path);
-    const char *path = path_of(assembly, item);
-    if (chmod(temporary->path, mode_of(assembly, item)) != 0 || rename(temporary->path, path) != 0)
-        return file_problem("write", path);
+    TRY(file_set_executable(temporary->path, item->executable));
+    TRY(file_rename(temporary->path, path_of(assembly, item)));
     add_source(assembly, assembly->folder, item);
     return NO_PROBLEM;
 }
@@ -124,20 +121,20 @@ static struct problem copy_from_source(struct assembly *assembly, const struct m
                                        bool *placed)
 {
     const char *source = table_pointer(&assembly->sources, digest_key(&item->content.digest));
-    struct stat status;
+    const struct file_status status = source ? file_status(source) : (struct file_status){0};
     *placed = false;
-    if (!source || stat(source, &status) != 0 || !S_ISREG(status.st_mode) ||
-        status.st_size != item->content.size)
+    if (status.kind != PATH_FILE || status.size != item->content.size)
         return NO_PROBLEM;
     struct hashed_file temporary;
     const char *path = install_path(assembly->install, ".launcher/downloads/copy");
-    unlink(path);
+    file_remove(path);
     TRY(hashed_file_open(&temporary, path));
-    const int file = open(source, O_RDONLY | O_CLOEXEC);
+    int file;
     const struct problem copy_problem =
-        file < 0 ? NO_PROBLEM : file_stream(file, source, hashed_file_write, &temporary);
-    if (file >= 0)
-        close(file);
+        file_open(source, OPEN_TO_READ, &file).code
+            ? NO_PROBLEM
+            : file_stream(file, source, hashed_file_write, &temporary);
+    file_close(file);
     TRY(move_into_place(assembly, item, &temporary, placed));
     progress_add(&assembly->progress, *placed ? item->content.size : 0);
     return copy_problem;
@@ -167,7 +164,7 @@ static struct problem end_download(void *context, size_t slot, struct problem pr
     if (problem.code) {
         hashed_file_close(&download->temporary);
         if (problem.code == PROBLEM_TOO_LARGE)
-            unlink(download->temporary.path);
+            file_remove(download->temporary.path);
         return problem;
     }
     bool placed;
@@ -249,11 +246,11 @@ struct problem assemble_folder(struct install *install, struct http_client *clie
                                const struct manifest *manifest, const char *folder,
                                bool shows_progress, struct assembly_result *result)
 {
-    const mode_t mask = umask(0);
-    umask(mask);
     *result = (struct assembly_result){0};
-    struct assembly assembly = {install, &install->arena, folder, ~mask, result};
-    const struct problem problem = assemble_all(&assembly, client, manifest, shows_progress);
+    struct manifest fitted = *manifest;
+    TRY(links_fit_to_drive(install, &fitted));
+    struct assembly assembly = {install, &install->arena, folder, result};
+    const struct problem problem = assemble_all(&assembly, client, &fitted, shows_progress);
     progress_end(&assembly.progress);
     table_free(&assembly.sources);
     return problem;

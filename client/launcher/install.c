@@ -7,11 +7,7 @@
 #include "base/text/units.h"
 #include "base/text/utf8.h"
 
-#include <ini.h>
-#include <limits.h>
 #include <stdarg.h>
-#include <stdio.h>
-#include <stdlib.h>
 
 enum {
     MAX_CONF_BYTES = 64 * 1024,
@@ -19,10 +15,9 @@ enum {
 
 struct problem install_open(const char *folder, struct install *install)
 {
-    char real[PATH_MAX];
-    if (!realpath(folder, real))
+    install->folder = file_absolute(&install->arena, folder);
+    if (!install->folder)
         return file_problem("find an installed game in", folder);
-    install->folder = arena_text(&install->arena, real);
     install->platform = label_of_this_platform();
     install->track = (struct label){DEFAULT_TRACK};
     install->first_check = 30 * SECOND;
@@ -45,57 +40,42 @@ const char *install_path(struct install *install, const char *format, ...)
     return arena_format(&install->arena, "%s/%s", install->folder, tail);
 }
 
-struct conf_parser {
-    struct install *install;
-    struct launch_target *launch;
-    struct span unread;
-    char line_end;
-    struct span line; /* the last that was read, for the error message */
-    size_t line_number;
-};
-
-/* These files have no [sections] and no zero bytes. A line that starts with either is an error, but
- * inih would accept it and silently drop any setting on it. */
-static bool is_skipped_by_inih(struct span line)
+struct problem install_lock(struct install *install, enum install_lock which, int kind, int *lock)
 {
-    return line.length && (line.data[0] == '[' || line.data[0] == '\0');
+    const bool is_update = which == INSTALL_LOCK_UPDATE;
+    return file_lock_folder(
+        is_update ? install->folder : install_path(install, ".launcher"),
+        install_path(install, ".launcher/locks/%s", is_update ? "update" : "switch"), kind, lock);
 }
 
-/* inih's reader: hands over the next line, without its indentation, which inih would take for a
- * continuation of the line above. */
-static char *read_line(char *buffer, int size, void *context)
-{
-    struct conf_parser *parser = context;
-    if (!span_split(&parser->unread, parser->line_end, &parser->line))
-        return NULL;
-    parser->line = span_trim(parser->line);
-    parser->line_number++;
-    snprintf(buffer, (size_t)size, "%.*s", SPAN_ARGUMENTS(parser->line));
-    return is_skipped_by_inih(parser->line) ? NULL : buffer;
-}
+/* Returns whether the key and its value are valid. */
+typedef bool conf_handler(struct install *install, void *context, struct span key,
+                          const char *value);
 
-/* Parses the install's file `name`. `handler` gets `parser` and each key with its value, which is
- * NULL if the line has no "=", and returns whether they are valid. */
-static struct problem parse_conf(struct conf_parser *parser, const char *name, ini_handler handler)
+/* Parses the install's file `name`, which has comments and lines of "key = value". The settings of
+ * the server are read by inih, but that is not linked into what players get. */
+static struct problem parse_conf(struct install *install, const char *name, conf_handler *handle,
+                                 void *context)
 {
-    struct install *install = parser->install;
     const char *path = install_path(install, "%s", name);
-    struct span saved;
-    TRY(file_read(&install->arena, path, MAX_CONF_BYTES, &saved));
-    parser->unread = utf8_from_saved(&install->arena, saved);
-    parser->line_end = memchr(parser->unread.data, '\n', parser->unread.length) ? '\n' : '\r';
-
-    /* Debian's inih takes its options as globals. An entry point may be longer than the default
-     * limit of 200 bytes a line, and may contain " ;". */
-    ini_max_line = (int)parser->unread.length + 3;
-    ini_allow_inline_comments = false;
-    ini_allow_no_value = true;
-    ini_stop_on_first_error = true;
-    if (ini_parse_stream(read_line, parser, handler, parser) == 0 &&
-        !is_skipped_by_inih(parser->line))
-        return NO_PROBLEM;
-    return problem_of(PROBLEM_MALFORMED, "%s, line %zu: cannot understand \"%.*s\"", path,
-                      parser->line_number, (int)MIN(parser->line.length, 200), parser->line.data);
+    struct span rest;
+    TRY(file_read(&install->arena, path, MAX_CONF_BYTES, &rest));
+    rest = utf8_from_saved(&install->arena, rest);
+    const char line_end = memchr(rest.data, '\n', rest.length) ? '\n' : '\r';
+    struct span line;
+    for (size_t number = 1; span_split(&rest, line_end, &line); number++) {
+        line = span_trim(line);
+        const char *text = arena_copy(&install->arena, line.data, line.length);
+        if (!line.length || text[0] == '#' || text[0] == ';')
+            continue;
+        const size_t key_length = strcspn(text, "=:");
+        const char *value = span_trim(span_of(text + key_length + (text[key_length] != '\0'))).data;
+        if (strlen(text) != line.length ||
+            !handle(install, context, span_trim((struct span){text, key_length}), value))
+            return problem_of(PROBLEM_MALFORMED, "%s, line %zu: cannot understand \"%.200s\"", path,
+                              number, text);
+    }
+    return NO_PROBLEM;
 }
 
 /* A setting's value ends at a comment, and may be in double quotes. */
@@ -107,12 +87,11 @@ static struct span unquoted_value(const char *text)
     return value;
 }
 
-static int handle_setting(void *context, const char *section, const char *name, const char *text)
+static bool handle_setting(struct install *install, void *context, struct span key,
+                           const char *text)
 {
-    (void)section;
-    struct install *install = ((struct conf_parser *)context)->install;
-    const struct span key = span_of(name);
-    const struct span value = unquoted_value(text ? text : "");
+    (void)context;
+    const struct span value = unquoted_value(text);
     if (span_is(key, "server"))
         install->server = arena_copy(&install->arena, value.data, value.length);
     return span_is(key, "server") ||
@@ -126,7 +105,7 @@ static int handle_setting(void *context, const char *section, const char *name, 
 
 struct problem install_read_settings(struct install *install)
 {
-    TRY(parse_conf(&(struct conf_parser){install}, "launcher.conf", handle_setting));
+    TRY(parse_conf(install, "launcher.conf", handle_setting, NULL));
     return install->server
                ? NO_PROBLEM
                : problem_of(PROBLEM_MALFORMED, "%s/launcher.conf names no server", install->folder);
@@ -142,23 +121,21 @@ struct problem install_write_settings(struct install *install)
 }
 
 /* Values in launch.conf are literal, because a file's name may contain #, ; or quotes. */
-static int handle_launch(void *context, const char *section, const char *name, const char *text)
+static bool handle_launch(struct install *install, void *context, struct span key,
+                          const char *value)
 {
-    (void)section;
-    const struct conf_parser *parser = context;
-    struct launch_target *launch = parser->launch;
-    const struct span key = span_of(name);
-    const struct span value = span_of(text ? text : "");
+    (void)install;
+    struct launch_target *launch = context;
     if (span_is(key, "entry"))
-        launch->entry = arena_text(&parser->install->arena, value.data);
+        launch->entry = value;
     return span_is(key, "entry") ||
-           (span_is(key, "version") && spelled_version_parse(value, &launch->version));
+           (span_is(key, "version") && spelled_version_parse(span_of(value), &launch->version));
 }
 
 struct problem install_read_launch(struct install *install, struct launch_target *launch)
 {
     *launch = (struct launch_target){0};
-    TRY(parse_conf(&(struct conf_parser){install, launch}, "launch.conf", handle_launch));
+    TRY(parse_conf(install, "launch.conf", handle_launch, launch));
     if (launch->version.text[0] && launch->entry)
         return NO_PROBLEM;
     return problem_of(PROBLEM_MALFORMED, "%s/launch.conf is incomplete", install->folder);

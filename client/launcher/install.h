@@ -4,18 +4,21 @@
  *     launch.conf      the current version and its entry point; only ever replaced atomically
  *     launcher.conf    the settings
  *     versions/V/      complete versions: each is built in staging/, and renamed into place
- *     current          a symbolic link to one of them, through which the game starts
+ *     current          a symbolic link to one of them, where the drive has links
+ *     set-aside/       the player's files whose names a release has taken
  *     .launcher/
  *         trusted/     verified TUF metadata
  *         manifests/   the manifest of each version
  *         marks/       how each version has run: see enum version_mark
+ *         rollbacks/   reports that the server has not had yet
+ *         locks/       on Windows, a file for each of the locks below
  *         staging/, downloads/, trash/     unfinished work
  *
- * run.h starts the game, update.h fetches releases, assemble.h builds a version's folder, and
- * versions.h switches between versions.
+ * run.h starts the game, update.h fetches releases, assemble.h builds a version's folder,
+ * versions.h switches between versions, and player_files.h takes saved games along.
  *
  * The launcher has one thread, but any number of launcher processes may work on an install, and
- * each may be killed at any point. They use flock() on three folders, in this order:
+ * each may be killed at any point. They lock three folders, in this order:
  *
  *   1. The install itself, exclusively, for a whole update, repair or prune (update.c).
  *   2. .launcher/, exclusively, for each short change to versions/, launch.conf, current or a
@@ -56,6 +59,14 @@ void install_close(struct install *install);
 
 /* Returns the absolute path for a formatted path inside the install. */
 PRINTF_LIKE(2) const char *install_path(struct install *install, const char *format, ...);
+
+enum install_lock {
+    INSTALL_LOCK_UPDATE, /* the first of the locks above */
+    INSTALL_LOCK_SWITCH, /* the second */
+};
+
+/* `kind` is as for file_lock(). The caller releases `lock` with file_close(). */
+struct problem install_lock(struct install *install, enum install_lock which, int kind, int *lock);
 
 /* These read and write launcher.conf. A later line overrides an earlier one, and an error names its
  * line. Writing saves only the server, the platform, the track and the id. */

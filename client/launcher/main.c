@@ -1,4 +1,6 @@
 /* muster-launcher's command line. install.h has the design. */
+#include "base/os/system.h"
+#include "client/launcher/rollback_report.h"
 #include "client/launcher/run.h"
 #include "client/launcher/update.h"
 #include "client/launcher/versions.h"
@@ -9,6 +11,8 @@ struct launcher_options {
     const char *folder;
     struct first_install_options first;
     struct option_list arguments;
+    bool retry;
+    bool background;
 };
 
 static int close_and_report(struct install *install, struct problem problem)
@@ -27,7 +31,14 @@ static int with_install(const struct launcher_options *options,
 
 static struct problem update(struct install *install)
 {
+    rollback_report_send_all(install);
     return update_now(install, false);
+}
+
+static struct problem update_in_background(struct install *install)
+{
+    run_background_check(install);
+    return NO_PROBLEM;
 }
 
 static struct problem roll_back(struct install *install)
@@ -36,6 +47,10 @@ static struct problem roll_back(struct install *install)
     struct launch_target to;
     TRY(versions_roll_back(install, &from, &to));
     printf("Rolled back to %s. Updates skip %s from now on.\n", to.version.text, from.version.text);
+    if (!install_read_settings(install).code)
+        options_report(
+            rollback_report_save(install, "Rolled back by the player", &from.version, &to.version));
+    rollback_report_send_all(install);
     return NO_PROBLEM;
 }
 
@@ -47,9 +62,12 @@ static int run_install(const void *parsed)
                             update_first_install(&install, options->folder, &options->first));
 }
 
-static int run_update(const void *options)
+static int run_update(const void *parsed)
 {
-    return with_install(options, update);
+    const struct launcher_options *options = parsed;
+    const int failure = options->retry ? with_install(options, versions_lift_bans) : 0;
+    return failure ? failure
+                   : with_install(options, options->background ? update_in_background : update);
 }
 
 static int run_verify(const void *options)
@@ -66,12 +84,12 @@ static int run_run(const void *parsed)
 {
     const struct launcher_options *options = parsed;
     struct install install = {0};
-    int status = 0;
+    struct process_ending ending = {0};
     struct problem problem = install_open(options->folder, &install);
     if (!problem.code)
-        problem = run_game(&install, &options->arguments, &status);
+        problem = run_game(&install, &options->arguments, &ending);
     const int failure = close_and_report(&install, problem);
-    return failure ? failure : run_exit_like_game(status);
+    return failure ? failure : process_end_like(&ending);
 }
 
 #define AT(member) offsetof(struct launcher_options, member)
@@ -81,7 +99,7 @@ static const struct option_row folder_option_rows[] = {{FOLDER_OPTION}, {0}};
 
 static const struct command install_command = {
     .name = "install",
-    .summary = "Install the newest release into a folder",
+    .summary = "Install the newest release into a folder, or mend an install",
     .options =
         (const struct option_row[]){
             {FOLDER_OPTION},
@@ -113,6 +131,22 @@ static const struct command run_command = {
     .run = run_run,
 };
 
+static const struct command update_command = {
+    .name = "update",
+    .summary = "Fetch the newest release now",
+    .options =
+        (const struct option_row[]){
+            {FOLDER_OPTION},
+            {"--retry", NULL, AT(retry), 0, "Also accept a version that was rolled back here"},
+            {"--background", NULL, AT(background), 0,
+             "As run does it: quietly, and not while another launcher updates"},
+            {0},
+        },
+    .size = sizeof(struct launcher_options),
+    .examples = "  muster-launcher update --dir ~/meadow\n",
+    .run = run_update,
+};
+
 /* A command whose only option is --dir. */
 #define FOLDER_COMMAND(word, description, function) \
     &(const struct command) \
@@ -129,7 +163,7 @@ static const struct command launcher = {
         (const struct command *const[]){
             &install_command,
             &run_command,
-            FOLDER_COMMAND("update", "Fetch the newest release now", run_update),
+            &update_command,
             FOLDER_COMMAND("verify", "Check every file, and repair those that differ", run_verify),
             FOLDER_COMMAND("rollback", "Go back to the version before", run_rollback),
             NULL,
@@ -138,5 +172,6 @@ static const struct command launcher = {
 
 int main(int argc, char **argv)
 {
+    program_start(&argc, &argv);
     return options_run(&launcher, argc, argv);
 }

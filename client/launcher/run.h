@@ -1,14 +1,18 @@
-/* Starts the game, and supervises it until it exits. */
+/* Starts the game, and supervises it until its last process has ended. */
 #pragma once
 
+#include "base/os/process.h"
 #include "base/terminal/options.h"
 #include "client/launcher/install.h"
 
 /* Starts the current version without waiting for the network, forwards signals to it, and checks
- * for updates in a child process. It records whether the version survived its trial period, which
- * may roll it back. `status` gets the game's status from waitpid(). */
-struct problem run_game(struct install *install, const struct option_list *arguments, int *status);
+ * for updates in a helper process, or afterwards if the game ended before the first check. It
+ * records whether the version survived its trial period, which may roll it back.
+ *
+ * `ending` gets the way that the game ended, for process_end_like(). If its program cannot be
+ * started, this prints why, and `ending` has the status 127. */
+struct problem run_game(struct install *install, const struct option_list *arguments,
+                        struct process_ending *ending);
 
-/* Makes the launcher end as the game did. If a signal killed the game, this raises the same signal.
- * Otherwise it returns the game's exit status, for main() to return. */
-int run_exit_like_game(int status);
+/* One update check as run_game() makes it: quiet, and skipped if another launcher is updating. */
+void run_background_check(struct install *install);

@@ -3,14 +3,13 @@
 #include "base/os/file.h"
 #include "base/terminal/options.h"
 #include "client/launcher/assemble.h"
+#include "client/launcher/mend.h"
+#include "client/launcher/player_files.h"
 #include "client/net/identity.h"
 #include "client/net/trust.h"
 #include "client/net/version_check.h"
 
 #include <stdio.h>
-#include <sys/file.h>
-#include <sys/statvfs.h>
-#include <unistd.h>
 
 enum {
     RETRIES = 3,
@@ -41,19 +40,21 @@ static struct problem prepare(struct launcher_update *update)
     TRY(make_folders(install));
     TRY(http_client_open(&(struct http_client_options){install->server, NULL, RETRIES},
                          &update->client));
-    return trust_load(&install->arena, install_path(install, ".launcher/trusted"), &update->trust);
+    return mend_advice(
+        trust_load(&install->arena, install_path(install, ".launcher/trusted"), &update->trust));
 }
 
 static struct problem with_update_lock(struct problem (*work)(struct launcher_update *update),
                                        struct launcher_update *update)
 {
     int lock;
-    TRY(file_lock(update->install->folder, LOCK_EX | (update->background ? LOCK_NB : 0), &lock));
+    TRY(install_lock(update->install, INSTALL_LOCK_UPDATE,
+                     FILE_LOCK_EXCLUSIVE | (update->background ? FILE_LOCK_NO_WAIT : 0), &lock));
     struct problem problem = prepare(update);
     if (!problem.code)
         problem = work(update);
     http_client_close(update->client);
-    close(lock);
+    file_close(lock);
     return problem;
 }
 
@@ -81,8 +82,8 @@ static struct problem choose_staging(struct install *install, const struct tuf_t
 {
     *staging = install_path(install, ".launcher/staging/%s",
                             digest_text(&install->arena, &target->manifest.digest));
-    return access(*staging, F_OK) == 0 ? NO_PROBLEM
-                                       : file_remove(install_path(install, ".launcher/staging"));
+    return file_exists(*staging) ? NO_PROBLEM
+                                 : file_remove(install_path(install, ".launcher/staging"));
 }
 
 static struct problem install_release(struct launcher_update *update,
@@ -133,8 +134,9 @@ static struct problem install_offered(struct launcher_update *update,
                           "restores the version before it",
                           offered->text);
     } else if (!update->background) {
-        printf("%s is up to date: %s was rolled back here, and is skipped.\n", current->text,
-               offered->text);
+        printf("%s is up to date: %s was rolled back here, and is skipped. \"update --retry\" "
+               "tries it again.\n",
+               current->text, offered->text);
     }
     return NO_PROBLEM;
 }
@@ -146,7 +148,7 @@ static struct problem check_and_install(struct launcher_update *update)
     const bool installed = !versions_current(install, &update->current).code;
     spelled_version_parse(span_of(installed ? update->current.version.text : NO_VERSION),
                           &check.installed.version);
-    if (installed && access(install_path(install, "launch.conf"), F_OK) != 0)
+    if (installed && !file_exists(install_path(install, "launch.conf")))
         TRY(install_write_launch(install, &update->current));
     if (installed)
         options_report(versions_prune(install)); /* a failure does not stop the update */
@@ -166,19 +168,14 @@ static struct problem check_and_install(struct launcher_update *update)
     return NO_PROBLEM;
 }
 
-static bool is_disk_full(const struct install *install)
-{
-    struct statvfs disk;
-    return statvfs(install->folder, &disk) == 0 && disk.f_bavail * disk.f_frsize < MIN_FREE_BYTES;
-}
-
 static struct problem update_and_clean_up(struct launcher_update *update)
 {
     struct install *install = update->install;
     const struct problem problem = check_and_install(update);
     /* A partial update is kept so that it can resume, unless the disk is full: the player needs the
      * space for saved games. */
-    const bool full = problem.code == PROBLEM_UNAVAILABLE && is_disk_full(install);
+    const bool full =
+        problem.code == PROBLEM_UNAVAILABLE && file_free_space(install->folder) < MIN_FREE_BYTES;
     if (!problem.code || full) {
         file_remove(install_path(install, ".launcher/staging"));
         file_remove(install_path(install, ".launcher/downloads"));
@@ -200,10 +197,11 @@ void update_prune(struct install *install)
 {
     int lock;
     if (versions_list(install).count <= 2 ||
-        file_lock(install->folder, LOCK_EX | LOCK_NB, &lock).code)
+        install_lock(install, INSTALL_LOCK_UPDATE, FILE_LOCK_EXCLUSIVE | FILE_LOCK_NO_WAIT, &lock)
+            .code)
         return;
     options_report(versions_prune(install));
-    close(lock);
+    file_close(lock);
 }
 
 static struct problem read_first_install_options(struct install *install,
@@ -229,10 +227,10 @@ struct problem update_first_install(struct install *install, const char *folder,
     TRY(file_make_folder(folder, 0777));
     TRY(install_open(folder, install));
     struct launch_target current;
-    if (!versions_current(install, &current).code)
-        return problem_of(PROBLEM_ALREADY_EXISTS,
-                          "version %s is already installed in %s: use \"muster-launcher update\"",
-                          current.version.text, folder);
+    if (!versions_current(install, &current).code) {
+        TRY(mend_install(install, first, &root));
+        return update_now(install, false);
+    }
     /* Read them again, because install_open() has set the defaults. */
     TRY(read_first_install_options(install, first, &root));
     install->id = identity_random_uuid();
@@ -262,24 +260,6 @@ static struct problem load_verified_manifest(struct launcher_update *update, str
     return file_replace(path, *bytes, 0644);
 }
 
-/* Reports the files that the manifest does not list. They may be saved games, so they are not
- * deleted. `prefix` is empty, or a subfolder with a trailing slash. */
-static void report_extra_files(struct arena *arena, const struct manifest *manifest,
-                               const char *top, const char *prefix)
-{
-    struct file_names names;
-    file_list(arena, arena_format(arena, "%s/%s", top, prefix), &names);
-    for (size_t i = 0; i < names.count; i++) {
-        const char *path = arena_format(arena, "%s%s", prefix, names.items[i]);
-        const struct manifest_item *item = manifest_find(manifest, path);
-        if (!item)
-            options_report(problem_of(PROBLEM_FORBIDDEN,
-                                      "%s is not part of the release, and was left alone", path));
-        else if (item->kind == ITEM_FOLDER)
-            report_extra_files(arena, manifest, top, arena_format(arena, "%s/", path));
-    }
-}
-
 static struct problem repair(struct launcher_update *update)
 {
     struct install *install = update->install;
@@ -294,8 +274,7 @@ static struct problem repair(struct launcher_update *update)
                         versions_folder(install, &update->current.version), true, &result));
     for (size_t i = 0; i < result.changed.count; i++)
         printf("Repaired %s\n", result.changed.items[i]);
-    report_extra_files(&install->arena, &manifest,
-                       versions_folder(install, &update->current.version), "");
+    player_files_report(install, &update->current.version);
     printf("%s is whole.\n", update->current.version.text);
     return NO_PROBLEM;
 }

@@ -13,7 +13,7 @@ struct first_install_options {
 };
 
 /* Creates `folder` if needed, opens the zeroed `install` on it, and installs the newest release.
- * Fails if the folder already has a game. */
+ * If the folder already has a game, this mends it (see mend.h), or fails if it needs no mending. */
 struct problem update_first_install(struct install *install, const char *folder,
                                     const struct first_install_options *first);
 

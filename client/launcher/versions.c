@@ -1,10 +1,8 @@
 #include "client/launcher/versions.h"
 
 #include "base/os/file.h"
-
-#include <stdio.h>
-#include <sys/file.h>
-#include <unistd.h>
+#include "base/terminal/options.h"
+#include "client/launcher/player_files.h"
 
 /* The text of a mark's file, by enum version_mark. */
 static const char *const mark_names[] = {"untried", "failed once", "good", "refused"};
@@ -64,7 +62,7 @@ struct version_list versions_list(struct install *install)
     for (size_t i = 0; i < names.count; i++) {
         struct spelled_version version;
         if (spelled_version_parse(span_of(names.items[i]), &version) &&
-            access(versions_manifest_path(install, &version), F_OK) == 0)
+            file_exists(versions_manifest_path(install, &version)))
             *ARENA_PUSH(&install->arena, all) = version;
     }
     memory_sort(all.items, all.count, sizeof *all.items, compare_newest_first);
@@ -97,7 +95,7 @@ static struct problem read_launch_target(struct install *install,
 struct problem versions_current(struct install *install, struct launch_target *launch)
 {
     if (!install_read_launch(install, launch).code &&
-        access(versions_folder(install, &launch->version), F_OK) == 0)
+        file_exists(versions_folder(install, &launch->version)))
         return NO_PROBLEM;
     *launch = (struct launch_target){0};
     const struct spelled_version *newest = newest_below(install, NULL);
@@ -108,13 +106,43 @@ struct problem versions_current(struct install *install, struct launch_target *l
                       install->folder);
 }
 
-static bool is_running(const char *folder)
+static struct problem lock_version(struct install *install, const struct spelled_version *version,
+                                   int kind, int *lock)
+{
+    return file_lock_folder(versions_folder(install, version),
+                            install_path(install, ".launcher/locks/%s", version->text), kind, lock);
+}
+
+static bool is_running(struct install *install, const struct spelled_version *version)
 {
     int lock;
-    const struct problem problem = file_lock(folder, LOCK_EX | LOCK_NB, &lock);
-    if (!problem.code)
-        close(lock);
+    const struct problem problem =
+        lock_version(install, version, FILE_LOCK_EXCLUSIVE | FILE_LOCK_NO_WAIT, &lock);
+    file_close(lock);
     return problem.code == PROBLEM_ALREADY_EXISTS;
+}
+
+static bool is_any_running(struct install *install)
+{
+    const struct version_list all = versions_list(install);
+    for (size_t i = 0; i < all.count; i++)
+        if (is_running(install, &all.items[i]))
+            return true;
+    return false;
+}
+
+static bool is_same(const struct spelled_version *version, const struct spelled_version *other)
+{
+    return other && spelled_version_compare(version, other) == 0;
+}
+
+/* Brings the player's files to `current` from every other version that is not running. */
+static void gather_player_files(struct install *install, const struct spelled_version *current)
+{
+    const struct version_list all = versions_list(install);
+    for (size_t i = 0; i < all.count; i++)
+        if (!is_same(&all.items[i], current) && !is_running(install, &all.items[i]))
+            options_report(player_files_move(install, &all.items[i], current));
 }
 
 /* Points the link `current` at `version`, and returns whether it now leads there. The link is not
@@ -124,11 +152,24 @@ static bool update_current_link(struct install *install, const struct spelled_ve
     const char *link = install_path(install, "current");
     const char *temporary = install_path(install, ".launcher/current");
     const char *new_target = arena_format(&install->arena, "versions/%s", version->text);
-    char target[2 * sizeof version->text] = "";
-    if (readlink(link, target, sizeof target - 1) > 0 && strcmp(target, new_target) == 0)
+    struct span target = span_of(file_read_link(&install->arena, link));
+    struct spelled_version linked;
+    if (strcmp(target.data, new_target) == 0)
         return true;
-    unlink(temporary);
-    return !is_running(link) && symlink(new_target, temporary) == 0 && rename(temporary, link) == 0;
+    if (span_skip(&target, "versions/") && spelled_version_parse(target, &linked) &&
+        is_running(install, &linked))
+        return false;
+    file_remove(temporary);
+    return !file_make_link(new_target, temporary).code && !file_rename(temporary, link).code;
+}
+
+/* The caller holds the lock on .launcher/. */
+static struct problem make_current(struct install *install, const struct launch_target *launch)
+{
+    TRY(install_write_launch(install, launch));
+    update_current_link(install, &launch->version);
+    gather_player_files(install, &launch->version);
+    return NO_PROBLEM;
 }
 
 /* The arguments and results of the *_locked functions. Each uses only the members that it needs. */
@@ -145,22 +186,18 @@ static struct problem with_versions_lock(struct problem (*work)(struct versions_
                                          struct versions_step *step)
 {
     int lock;
-    TRY(file_lock(install_path(step->install, ".launcher"), LOCK_EX, &lock));
+    TRY(install_lock(step->install, INSTALL_LOCK_SWITCH, FILE_LOCK_EXCLUSIVE, &lock));
     const struct problem problem = work(step);
-    close(lock);
+    file_close(lock);
     return problem;
 }
 
 static struct problem add_locked(struct versions_step *step)
 {
     struct install *install = step->install;
-    const char *folder = versions_folder(install, &step->launch.version);
-    if (rename(step->staging, folder) != 0)
-        return file_problem("make the folder", folder);
+    TRY(file_rename(step->staging, versions_folder(install, &step->launch.version)));
     TRY(file_sync(install_path(install, "versions")));
-    TRY(install_write_launch(install, &step->launch));
-    update_current_link(install, &step->launch.version);
-    return NO_PROBLEM;
+    return make_current(install, &step->launch);
 }
 
 struct problem versions_add(struct install *install, const char *staging,
@@ -184,9 +221,28 @@ static const struct spelled_version *newest_good(struct install *install,
     return NULL;
 }
 
-static bool is_same(const struct spelled_version *version, const struct spelled_version *other)
+/* Without its manifest, the player's files cannot be told from the release's, so then the whole
+ * version is set aside. */
+static struct problem move_to_trash(struct install *install, const struct spelled_version *version,
+                                    const struct spelled_version *current)
 {
-    return other && spelled_version_compare(version, other) == 0;
+    if (versions_read_manifest(install, version, &(struct manifest){0}).code == PROBLEM_MALFORMED) {
+        const char *aside = install_path(install, "set-aside/%s (damaged)", version->text);
+        TRY(file_make_folder(install_path(install, "set-aside"), 0777));
+        TRY(file_rename(versions_folder(install, version), aside));
+        options_report(problem_of(PROBLEM_MALFORMED,
+                                  "version %s was set aside as %s, because its manifest is damaged",
+                                  version->text, file_native_path(&install->arena, aside)));
+    } else {
+        TRY(player_files_move(install, version, current));
+        TRY(file_rename(versions_folder(install, version),
+                        install_path(install, ".launcher/trash/%s", version->text)));
+    }
+    file_remove(versions_manifest_path(install, version));
+    file_remove(install_path(install, ".launcher/locks/%s", version->text));
+    return versions_read_mark(install, version) == MARK_ROLLED_BACK
+               ? NO_PROBLEM
+               : file_remove(mark_path(install, version));
 }
 
 static struct problem move_to_trash_locked(struct versions_step *step)
@@ -198,19 +254,17 @@ static struct problem move_to_trash_locked(struct versions_step *step)
     const struct spelled_version *good = newest_good(install, current);
     const struct version_list all = versions_list(install);
     update_current_link(install, current);
-    for (const struct spelled_version *version = all.items;
-         version && version < all.items + all.count; version++) {
-        const char *folder = versions_folder(install, version);
+    struct problem problem = NO_PROBLEM;
+    for (size_t i = 0; i < all.count; i++) {
+        const struct spelled_version *version = &all.items[i];
         if (is_same(version, current) || is_same(version, previous) || is_same(version, good) ||
-            is_running(folder))
+            is_running(install, version))
             continue;
-        if (rename(folder, install_path(install, ".launcher/trash/%s", version->text)) != 0)
-            return file_problem("remove", folder);
-        unlink(versions_manifest_path(install, version));
-        if (versions_read_mark(install, version) != MARK_ROLLED_BACK)
-            unlink(mark_path(install, version));
+        const struct problem moved = move_to_trash(install, version, current);
+        if (moved.code)
+            problem = moved;
     }
-    return NO_PROBLEM;
+    return problem;
 }
 
 /* Continues past a version that cannot be deleted, and returns the last such problem. */
@@ -234,8 +288,10 @@ struct problem versions_prune(struct install *install)
      * lock, and deleted from there without it. */
     TRY(file_make_folder(install_path(install, ".launcher/trash"), 0777));
     empty_trash(install); /* a killed launcher's leftovers could block the rename */
-    TRY(with_versions_lock(move_to_trash_locked, &(struct versions_step){install}));
-    return empty_trash(install);
+    const struct problem problem =
+        with_versions_lock(move_to_trash_locked, &(struct versions_step){install});
+    TRY(empty_trash(install));
+    return problem;
 }
 
 static struct problem roll_back_locked(struct versions_step *step)
@@ -249,8 +305,7 @@ static struct problem roll_back_locked(struct versions_step *step)
     struct launch_target to;
     TRY(read_launch_target(install, previous, &to));
     TRY(write_mark(install, &step->launch.version, MARK_ROLLED_BACK));
-    TRY(install_write_launch(install, &to));
-    update_current_link(install, previous);
+    TRY(make_current(install, &to));
     *step->to = to;
     return NO_PROBLEM;
 }
@@ -264,6 +319,25 @@ struct problem versions_roll_back(struct install *install, struct launch_target 
     return problem;
 }
 
+static struct problem lift_bans_locked(struct versions_step *step)
+{
+    struct install *install = step->install;
+    struct file_names names;
+    file_list(&install->arena, install_path(install, ".launcher/marks"), &names);
+    for (size_t i = 0; i < names.count; i++) {
+        struct spelled_version version;
+        if (spelled_version_parse(span_of(names.items[i]), &version) &&
+            versions_read_mark(install, &version) == MARK_ROLLED_BACK)
+            TRY(file_remove(mark_path(install, &version)));
+    }
+    return NO_PROBLEM;
+}
+
+struct problem versions_lift_bans(struct install *install)
+{
+    return with_versions_lock(lift_bans_locked, &(struct versions_step){install});
+}
+
 static struct problem pin_locked(struct versions_step *step)
 {
     struct install *install = step->install;
@@ -273,7 +347,10 @@ static struct problem pin_locked(struct versions_step *step)
     pinned->program = update_current_link(install, &pinned->launch.version)
                           ? install_path(install, "current/%s", pinned->launch.entry)
                           : arena_format(&install->arena, "%s/%s", folder, pinned->launch.entry);
-    const struct problem problem = file_lock(folder, LOCK_SH, &pinned->lock);
+    pinned->alone = !is_any_running(install);
+    gather_player_files(install, &pinned->launch.version);
+    const struct problem problem =
+        lock_version(install, &pinned->launch.version, FILE_LOCK_SHARED, &pinned->lock);
     return problem.code ? problem_of(problem.code, "%s. \"muster-launcher verify\" restores it",
                                      problem.detail)
                         : NO_PROBLEM;
@@ -293,12 +370,15 @@ static struct problem record_run_locked(struct versions_step *step)
     struct launch_target current;
     TRY(versions_current(install, &current));
     const bool is_current = is_same(&current.version, version);
+    const bool ran_well = step->ran_well;
+    if (!ran_well && is_any_running(install))
+        return NO_PROBLEM;
     /* A version can be marked as rolled back and still be current, if a launcher was killed in the
      * middle of the rollback. Another failure then completes the rollback. */
-    if (mark == MARK_GOOD || (mark == MARK_ROLLED_BACK && (step->ran_well || !is_current)))
+    if (mark == MARK_GOOD || (mark == MARK_ROLLED_BACK && (ran_well || !is_current)))
         return NO_PROBLEM;
-    if (step->ran_well || mark == MARK_UNTRIED)
-        return write_mark(install, version, step->ran_well ? MARK_GOOD : MARK_FAILED_ONCE);
+    if (ran_well || mark == MARK_UNTRIED)
+        return write_mark(install, version, ran_well ? MARK_GOOD : MARK_FAILED_ONCE);
     return is_current && newest_below(install, version) ? roll_back_locked(step) : NO_PROBLEM;
 }
 

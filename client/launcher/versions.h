@@ -1,6 +1,6 @@
-/* The versions that an install holds, and which of them is current. Each function that changes them
- * takes the lock on .launcher/ for a short time (see install.h), and leaves the install usable if
- * it is killed at any point. */
+/* The versions that an install holds, and which of them is current. The player's files move to the
+ * current one (see player_files.h). Each function that changes them takes the lock on .launcher/
+ * for a short time (see install.h), and leaves the install usable if it is killed at any point. */
 #pragma once
 
 #include "client/launcher/install.h"
@@ -50,9 +50,13 @@ struct problem versions_prune(struct install *install);
 struct problem versions_roll_back(struct install *install, struct launch_target *from,
                                   struct launch_target *to);
 
+/* Lets updates install the versions that were rolled back again. */
+struct problem versions_lift_bans(struct install *install);
+
 struct pinned_version {
     struct launch_target launch;
-    int lock; /* a descriptor of the version's folder, with a shared lock */
+    int lock;   /* a shared lock on the version's folder */
+    bool alone; /* no version of the install was running */
     /* The path to execute. It goes through the link `current`, unless another version is still
      * running through that. */
     const char *program;
@@ -62,7 +66,8 @@ struct pinned_version {
  * open. The caller closes `lock`. */
 struct problem versions_pin_current(struct install *install, struct pinned_version *pinned);
 
-/* Records whether a run of `version` got through its trial period. The second failure in a row of a
+/* Records whether a run of `version` got through its trial period. A failure is ignored while the
+ * install has another game running, which may be its cause. The second failure in a row of a
  * version that has never run well rolls it back, and then `to` is the new current version.
  * Otherwise `to` is zeroed. */
 struct problem versions_record_run(struct install *install, const struct spelled_version *version,

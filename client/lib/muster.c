@@ -1,12 +1,12 @@
 /* libmuster's public functions, which run on the game's thread. worker.h has the design. */
 #include "base/clock.h"
+#include "base/os/system.h"
 #include "client/lib/worker.h"
 #include "client/net/identity.h"
 #include "formats/json/document.h"
 
 #include <inttypes.h>
 #include <math.h>
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -18,9 +18,10 @@ struct muster_report {
     size_t counters; /* of the species that was added last */
 };
 
-static const char *option_or_environment(const char *option, const char *variable)
+static const char *option_or_environment(struct muster *muster, const char *option,
+                                         const char *variable)
 {
-    return option ? option : getenv(variable);
+    return option ? option : environment_get(&muster->arena, variable);
 }
 
 static struct problem read_id(const char *option_name, const char *text, struct uuid *id)
@@ -34,14 +35,15 @@ static struct problem read_version_check(struct muster *muster,
                                          const struct muster_options *options)
 {
     struct version_check *check = &muster->check;
-    const char *version = option_or_environment(options->version, LAUNCH_VERSION);
-    const char *install = option_or_environment(options->install, LAUNCH_INSTALL);
+    const char *version = option_or_environment(muster, options->version, LAUNCH_VERSION);
+    const char *install = option_or_environment(muster, options->install, LAUNCH_INSTALL);
     *check = (struct version_check){
         {.platform = label_of_this_platform()}, {DEFAULT_TRACK}, install ? &muster->install : NULL};
     TRY(spelled_version_read("version", version ? version : "", &check->installed.version));
-    TRY(label_read("platform", option_or_environment(options->platform, LAUNCH_PLATFORM),
+    TRY(label_read("platform", option_or_environment(muster, options->platform, LAUNCH_PLATFORM),
                    &check->installed.platform));
-    TRY(label_read("track", option_or_environment(options->track, LAUNCH_TRACK), &check->track));
+    TRY(label_read("track", option_or_environment(muster, options->track, LAUNCH_TRACK),
+                   &check->track));
     return install ? read_id("install", install, &muster->install) : NO_PROBLEM;
 }
 
@@ -67,7 +69,7 @@ static void format_request_bodies(struct muster *muster, const struct muster_opt
 
 static struct problem start(struct muster *muster, const struct muster_options *options)
 {
-    const char *server = option_or_environment(options->server, LAUNCH_SERVER);
+    const char *server = option_or_environment(muster, options->server, LAUNCH_SERVER);
     const struct muster_location *location = options->location;
     TRY(http_client_open(&(struct http_client_options){server ? server : ""}, &muster->client));
     TRY(read_version_check(muster, options));
@@ -79,16 +81,7 @@ static struct problem start(struct muster *muster, const struct muster_options *
         TRY(read_id("id", options->id, &id));
     muster->id = uuid_format(&id, arena_alloc(&muster->arena, UUID_TEXT_SIZE, 1));
     format_request_bodies(muster, options);
-
-    /* The worker starts with all signals blocked, so that the game's own threads receive them. */
-    sigset_t all;
-    sigset_t before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    const int failure = pthread_create(&muster->thread, NULL, worker_run, muster);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    return failure ? problem_of(PROBLEM_UNAVAILABLE, "cannot start a thread: %s", strerror(failure))
-                   : NO_PROBLEM;
+    return thread_start(worker_run, muster, &muster->thread);
 }
 
 static void free_all(struct muster *muster)
@@ -97,8 +90,7 @@ static void free_all(struct muster *muster)
         arena_free(&muster->results[task].arena);
     buffer_free(&muster->report);
     http_client_close(muster->client);
-    pthread_cond_destroy(&muster->changed);
-    pthread_mutex_destroy(&muster->lock);
+    monitor_free(muster->monitor);
     arena_free(&muster->arena);
     free(muster);
 }
@@ -107,8 +99,7 @@ struct muster *muster_open(const struct muster_options *options, char error[MUST
 {
     struct muster *muster = memory_alloc(1, sizeof *muster);
     muster->options = *options;
-    pthread_mutex_init(&muster->lock, NULL);
-    pthread_cond_init(&muster->changed, NULL);
+    muster->monitor = monitor_new();
     const struct problem problem = start(muster, options);
     if (error)
         snprintf(error, MUSTER_ERROR_SIZE, "%.*s", MUSTER_ERROR_SIZE - 1, problem.detail);
@@ -143,23 +134,23 @@ static void collect_report(struct muster *muster)
                   muster->id, muster->common_json, muster->tick);
     muster->options.on_report(muster->options.user, &report);
     buffer_add_text(&report.body, report.species ? "}}]}" : "]}");
-    pthread_mutex_lock(&muster->lock);
+    monitor_lock(muster->monitor);
     muster->report = report.body;
-    pthread_cond_signal(&muster->changed);
-    pthread_mutex_unlock(&muster->lock);
+    monitor_wake(muster->monitor);
+    monitor_unlock(muster->monitor);
 }
 
 /* Takes the task's pending result and failure under the lock, and passes them to the game. */
 static void call_callbacks(struct muster *muster, enum peer_task task)
 {
-    pthread_mutex_lock(&muster->lock);
+    monitor_lock(muster->monitor);
     struct peer_result results = muster->results[task];
     const struct peer_failure failure = muster->failures[task];
     const bool wants_report = task == PEER_REPORT && muster->wants_report;
     muster->results[task] = (struct peer_result){0};
     muster->failures[task].problem.code = PROBLEM_NONE;
     muster->wants_report &= !wants_report;
-    pthread_mutex_unlock(&muster->lock);
+    monitor_unlock(muster->monitor);
 
     static const char *const task_names[PEER_TASKS] = {"register", "report", "check"};
     const struct muster_options *options = &muster->options;
@@ -188,10 +179,10 @@ void muster_close(struct muster *muster)
     if (!muster)
         return;
     http_client_set_deadline(muster->client, clock_now(&system_clock).steady + CLOSE_TIMEOUT);
-    pthread_mutex_lock(&muster->lock);
+    monitor_lock(muster->monitor);
     muster->closing = true;
-    pthread_cond_signal(&muster->changed);
-    pthread_mutex_unlock(&muster->lock);
-    pthread_join(muster->thread, NULL);
+    monitor_wake(muster->monitor);
+    monitor_unlock(muster->monitor);
+    thread_join(muster->thread);
     free_all(muster);
 }

@@ -9,7 +9,7 @@
 
 #define NEVER INT64_MAX
 #define DEFAULT_INTERVAL (6 * MINUTE)
-/* CLOCK_MONOTONIC stops while the machine is suspended, so the worker wakes this often to see what
+/* A wait may stand still while the machine is suspended, so the worker wakes this often to see what
  * is due. */
 #define MAX_SLEEP (10 * SECOND)
 
@@ -121,11 +121,11 @@ static int64_t next_delay(struct peer_worker *worker, enum peer_task task,
 static void run_task(struct peer_worker *worker, enum peer_task task)
 {
     struct muster *muster = worker->muster;
-    pthread_mutex_unlock(&muster->lock);
+    monitor_unlock(muster->monitor);
     const struct problem problem = send_request(worker, task);
     const int64_t wait = next_delay(worker, task, &problem);
     worker->due[task] = clock_now(&system_clock).steady + wait;
-    pthread_mutex_lock(&muster->lock);
+    monitor_lock(muster->monitor);
     if (problem.code)
         muster->failures[task] = (struct peer_failure){problem, wait};
     const bool has_result = worker->result.lease || worker->result.update;
@@ -133,16 +133,6 @@ static void run_task(struct peer_worker *worker, enum peer_task task)
     if (has_result)
         muster->results[task] = worker->result;
     worker->result = (struct peer_result){0};
-}
-
-/* Releases the lock, and waits for `changed` or for up to `wait` milliseconds. */
-static void sleep_unlocked(struct muster *muster, int64_t wait)
-{
-    struct timespec until;
-    clock_gettime(CLOCK_MONOTONIC, &until);
-    const int64_t nanoseconds = until.tv_nsec + MIN(wait, MAX_SLEEP) * 1000000;
-    until = (struct timespec){until.tv_sec + nanoseconds / 1000000000, nanoseconds % 1000000000};
-    pthread_cond_clockwait(&muster->changed, &muster->lock, CLOCK_MONOTONIC, &until);
 }
 
 /* Runs the task that is due first, or sleeps until it is due. The caller holds the lock. */
@@ -161,7 +151,7 @@ static void run_next_task(struct peer_worker *worker)
             next = task;
     const int64_t wait = worker->due[next] - clock_now(&system_clock).steady;
     if (wait > 0) {
-        sleep_unlocked(muster, wait);
+        monitor_wait(muster->monitor, MIN(wait, MAX_SLEEP));
     } else if (next == PEER_REPORT && !worker->report.length) {
         muster->wants_report = true;
         worker->due[PEER_REPORT] = NEVER;
@@ -182,7 +172,7 @@ static void send_leave(struct peer_worker *worker)
     arena_free(arena);
 }
 
-void *worker_run(void *context)
+void worker_run(void *context)
 {
     struct muster *muster = context;
     struct peer_worker worker = {
@@ -192,12 +182,11 @@ void *worker_run(void *context)
         .intervals = {DEFAULT_INTERVAL, DEFAULT_INTERVAL, DEFAULT_INTERVAL},
     };
     randombytes_buf(&worker.random, sizeof worker.random);
-    pthread_mutex_lock(&muster->lock);
+    monitor_lock(muster->monitor);
     while (!muster->closing)
         run_next_task(&worker);
-    pthread_mutex_unlock(&muster->lock);
+    monitor_unlock(muster->monitor);
     if (muster->registration_body || muster->options.on_report)
         send_leave(&worker);
     buffer_free(&worker.report);
-    return NULL;
 }

@@ -11,11 +11,10 @@
  * body and stores it in `report`, and the worker sends it. */
 #pragma once
 
+#include "base/os/thread.h"
 #include "base/random.h"
 #include "client/lib/muster.h"
 #include "client/net/version_check.h"
-
-#include <pthread.h>
 
 enum peer_task {
     PEER_REGISTER,
@@ -46,14 +45,13 @@ struct muster {
     const char *registration_body; /* NULL if the peer does not register */
     struct version_check check;
     struct uuid install;
-    pthread_t thread;
+    struct thread *thread;
 
     int64_t tick; /* of the last report; only the game's thread uses it */
 
-    /* The lock guards the members below. It is the library's only lock, and is never held during a
-     * call to the server or to the game. */
-    pthread_mutex_t lock;
-    pthread_cond_t changed; /* wakes the worker when `closing` or `report` is set */
+    /* The monitor's lock guards the members below. It is the library's only lock, and is never held
+     * during a call to the server or to the game. */
+    struct monitor *monitor; /* wakes the worker when `closing` or `report` is set */
     bool closing;
     struct peer_result results[PEER_TASKS];
     struct peer_failure failures[PEER_TASKS];
@@ -63,4 +61,4 @@ struct muster {
 
 /* The worker thread's function, whose argument is a struct muster. It runs each task when it is
  * due. Once `closing` is set, it tells the server that the peer is leaving, and returns. */
-void *worker_run(void *muster);
+void worker_run(void *muster);

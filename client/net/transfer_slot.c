@@ -5,9 +5,7 @@
 #include "base/product.h"
 #include "formats/json/document.h"
 
-#include <fcntl.h>
 #include <inttypes.h>
-#include <unistd.h>
 
 enum {
     CONNECT_SECONDS = 15,
@@ -64,17 +62,17 @@ static size_t send_file(char *buffer, size_t item_size, size_t size, void *conte
 {
     (void)item_size;
     struct transfer_slot *slot = context;
-    const ssize_t length = pread(slot->file, buffer, size, slot->sent);
-    if (length <= 0) {
-        slot->problem = length ? file_problem("read", slot->transfer.upload_path)
-                               : problem_of(PROBLEM_UNAVAILABLE, "%s shrank while it was sent",
-                                            slot->transfer.upload_path);
+    const char *path = slot->transfer.upload_path;
+    size_t length;
+    slot->problem = file_read_at(slot->file, path, slot->sent, buffer, size, &length);
+    if (!slot->problem.code && !length)
+        slot->problem = problem_of(PROBLEM_UNAVAILABLE, "%s shrank while it was sent", path);
+    if (slot->problem.code)
         return CURL_READFUNC_ABORT;
-    }
-    slot->sent += length;
+    slot->sent += (int64_t)length;
     if (slot->transfer.progress)
-        progress_add(slot->transfer.progress, length);
-    return (size_t)length;
+        progress_add(slot->transfer.progress, (int64_t)length);
+    return length;
 }
 
 /* libcurl calls this to send the file again when a reused connection turns out to be closed. */
@@ -95,12 +93,11 @@ static struct problem prepare_body(struct transfer_slot *slot)
     const struct transfer *transfer = &slot->transfer;
     CURL *handle = slot->handle;
     if (transfer->upload_path) {
-        slot->file = open(transfer->upload_path, O_RDONLY | O_CLOEXEC);
-        if (slot->file < 0)
-            return file_problem("read", transfer->upload_path);
+        int64_t size;
+        TRY(file_open(transfer->upload_path, OPEN_TO_READ, &slot->file));
+        file_size(slot->file, transfer->upload_path, &size);
         curl_easy_setopt(handle, CURLOPT_UPLOAD, 1L);
-        curl_easy_setopt(handle, CURLOPT_INFILESIZE_LARGE,
-                         (curl_off_t)lseek(slot->file, 0, SEEK_END));
+        curl_easy_setopt(handle, CURLOPT_INFILESIZE_LARGE, (curl_off_t)size);
         curl_easy_setopt(handle, CURLOPT_READFUNCTION, send_file);
         curl_easy_setopt(handle, CURLOPT_READDATA, slot);
         curl_easy_setopt(handle, CURLOPT_SEEKFUNCTION, rewind_file);
@@ -199,8 +196,7 @@ struct problem transfer_slot_finish(struct transfer_slot *slot, CURLcode result,
                              slot->error[0] ? slot->error : curl_easy_strerror(result));
         *can_retry = transfer->method ? slot->sent > 0 : transfer->received > slot->resumed_from;
     }
-    if (slot->file >= 0)
-        close(slot->file);
+    file_close(slot->file);
     curl_slist_free_all(slot->headers);
     slot->headers = NULL;
     buffer_free(&slot->error_body);

@@ -1,8 +1,8 @@
 #include "formats/tuf/release_id.h"
 
-#include <stdio.h>
+#include "base/os/system.h"
+
 #include <string.h>
-#include <sys/utsname.h>
 
 #define ALPHANUMERIC "abcdefghijklmnopqrstuvwxyz0123456789"
 
@@ -25,12 +25,11 @@ bool label_equal(const struct label *a, const struct label *b)
 
 struct label label_of_this_platform(void)
 {
-    struct utsname machine = {0};
-    uname(&machine);
-    char text[sizeof machine.sysname + sizeof machine.machine];
-    snprintf(text, sizeof text, "%s-%s", machine.sysname, machine.machine);
+    struct arena arena = {0};
     struct label label;
-    return label_parse(span_of(text), &label) ? label : (struct label){"unknown"};
+    const bool valid = label_parse(span_of(system_platform(&arena)), &label);
+    arena_free(&arena);
+    return valid ? label : (struct label){"unknown"};
 }
 
 bool spelled_version_parse(struct span text, struct spelled_version *version)

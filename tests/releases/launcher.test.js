@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { execFileSync, spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
-import { chmodSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, symlinkSync, writeFileSync } from "node:fs";
+import { chmodSync, existsSync, readdirSync, readFileSync, rmSync, statSync, symlinkSync, writeFileSync } from "node:fs";
 import { createInterface } from "node:readline";
 import { test } from "node:test";
 import { scratch } from "../support/places.js";
@@ -33,7 +33,6 @@ test("three_updates_keep_two_versions_and_a_crashing_fourth_is_rolled_back", asy
 
     rmSync(`${player.folder}/versions/1.2`, { recursive: true });
     assert.equal(await player.plays(), "1.1");
-    assert.match(await succeeds(player.update()), /Installed 1\.2/);
     assert.equal(await player.plays(), "1.2");
 
     await studio.publish("1.3", { game: script("kill -SEGV $$") });
@@ -106,9 +105,8 @@ test("version_that_has_run_well_or_was_stopped_is_not_rolled_back", async (t) =>
 
 test("old_version_that_cannot_be_deleted_stops_neither_updates_nor_other_deletions", async (t) => {
     const studio = await startStudio(t);
-    await studio.publish("1.0");
+    await studio.publish("1.0", { "cache/shaders": null });
     const player = await studio.player();
-    mkdirSync(`${player.folder}/current/cache/shaders`, { recursive: true });
     chmodSync(`${player.folder}/current/cache`, 0o555);
     const asOrdinaryUser = process.getuid() === 0 ? ["--bounding-set=-dac_override", "--inh-caps=-dac_override"] : [];
     const results = [];
@@ -221,6 +219,7 @@ async function outOfRoom(t, folder, update, reason) {
     await studio.publish("1.0");
     const player = await studio.player({ folder });
     await studio.publish("1.1", { large: Buffer.alloc(2 << 20, 1) });
+    player.set("check_every = 0");
     await fails(update(player), reason);
     assert.deepEqual([await player.plays(), player.versions()], ["1.0", ["1.0"]]);
     return player;

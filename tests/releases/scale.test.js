@@ -25,6 +25,7 @@ test("whole_version_starts_after_each_kill_of_an_update", async (t) => {
         await succeeds(studio.publishFolder(version, folder));
         if (version !== "1.2") await succeeds(version === "1.0" ? player.install(studio.server.url, studio.root) : player.update());
     }
+    player.set("check_every = 0");
     execFileSync("cp", ["-a", player.folder, `${player.folder}.before`]);
     const reset = () => (rmSync(player.folder, { recursive: true }), execFileSync("cp", ["-a", `${player.folder}.before`, player.folder]));
 

@@ -1,0 +1,183 @@
+#include "client/launcher/player_files.h"
+
+#include "base/os/file.h"
+#include "base/terminal/options.h"
+#include "client/launcher/links.h"
+#include "client/launcher/versions.h"
+
+/* A version's folder, and which of the paths in it are the release's. */
+struct release_folder {
+    struct install *install;
+    const struct spelled_version *version;
+    struct manifest listed;
+    struct manifest expanded; /* with the copies that may stand in for links */
+};
+
+static struct problem open_release(struct install *install, const struct spelled_version *version,
+                                   struct release_folder *release)
+{
+    *release = (struct release_folder){install, version};
+    TRY(versions_read_manifest(install, version, &release->listed));
+    release->expanded = release->listed;
+    links_expand(&install->arena, &release->expanded); /* if it fails, so did making the copies */
+    return NO_PROBLEM;
+}
+
+static const char *full_path(struct install *install, const struct spelled_version *version,
+                             const char *path)
+{
+    return install_path(install, "versions/%s/%s", version->text, path);
+}
+
+static const struct manifest_item *find_item(const struct release_folder *release, const char *path)
+{
+    const struct manifest_item *item = manifest_find(&release->expanded, path);
+    return item ? item : manifest_find(&release->listed, path);
+}
+
+/* Adds the player's paths below `prefix`, which is empty or ends with a slash. A folder of the
+ * player's is one path. */
+static struct problem list_files(const struct release_folder *release, const char *prefix,
+                                 struct file_names *found)
+{
+    struct install *install = release->install;
+    struct file_names names;
+    TRY(file_list(&install->arena, full_path(install, release->version, prefix), &names));
+    for (size_t i = 0; i < names.count; i++) {
+        const char *path = arena_format(&install->arena, "%s%s", prefix, names.items[i]);
+        const struct manifest_item *item = find_item(release, path);
+        const enum path_kind kind = file_status(full_path(install, release->version, path)).kind;
+        const struct manifest_item *listed = manifest_find(&release->listed, path);
+        if (kind == PATH_LINK ? listed && listed->kind == ITEM_LINK
+                              : item && kind == PATH_FILE && item->kind == ITEM_FILE)
+            continue;
+        if (item && kind == PATH_FOLDER && item->kind == ITEM_FOLDER)
+            TRY(list_files(release, arena_format(&install->arena, "%s/", path), found));
+        else
+            *ARENA_PUSH(&install->arena, *found) = path;
+    }
+    return NO_PROBLEM;
+}
+
+static const char *parent_of(struct install *install, const char *path)
+{
+    return arena_copy(&install->arena, path, (size_t)(strrchr(path, '/') - path));
+}
+
+static struct problem move(struct install *install, const char *from, const char *to)
+{
+    TRY(file_make_folder(parent_of(install, to), 0777));
+    return file_rename(from, to);
+}
+
+/* Returns whether `path` is free below `top`, and nothing but folders are on the way to it. */
+static bool is_free(struct install *install, const char *top, const char *path)
+{
+    for (const char *slash = path; (slash = strchr(slash + 1, '/'));) {
+        const enum path_kind kind =
+            file_status(arena_format(&install->arena, "%s/%.*s", top, (int)(slash - path), path))
+                .kind;
+        if (kind != PATH_FOLDER)
+            return kind == PATH_MISSING;
+    }
+    return file_status(arena_format(&install->arena, "%s/%s", top, path)).kind == PATH_MISSING;
+}
+
+struct problem player_files_set_aside(struct install *install,
+                                      const struct spelled_version *version, const char *path)
+{
+    const char *top = install_path(install, "set-aside/%s", version->text);
+    for (int number = 2; !is_free(install, top, path); number++)
+        top = install_path(install, "set-aside/%s (%d)", version->text, number);
+    const char *aside = arena_format(&install->arena, "%s/%s", top, path);
+    TRY(move(install, full_path(install, version, path), aside));
+    options_report(problem_of(PROBLEM_ALREADY_EXISTS,
+                              "your %.150s was set aside, because its name is taken. It is now %s",
+                              path, file_native_path(&install->arena, aside)));
+    return NO_PROBLEM;
+}
+
+static struct problem move_path(const struct spelled_version *from, const struct release_folder *to,
+                                const char *path);
+
+static struct problem merge_folder(const struct spelled_version *from,
+                                   const struct release_folder *to, const char *path)
+{
+    struct install *install = to->install;
+    struct file_names names;
+    TRY(file_list(&install->arena, full_path(install, from, path), &names));
+    for (size_t i = 0; i < names.count; i++)
+        TRY(move_path(from, to, arena_format(&install->arena, "%s/%s", path, names.items[i])));
+    return file_remove(full_path(install, from, path));
+}
+
+/* Windows and FAT ignore case, so there a path can exist and be the release's under another
+ * spelling. It is the player's only if its folder lists it exactly. */
+static bool is_players(const struct release_folder *release, const char *path)
+{
+    struct install *install = release->install;
+    const char *whole = full_path(install, release->version, path);
+    struct file_names names;
+    if (find_item(release, path) ||
+        file_list(&install->arena, parent_of(install, whole), &names).code)
+        return false;
+    for (size_t i = 0; i < release->expanded.items.count; i++)
+        if (span_is(span_of(path), release->expanded.items.items[i].path))
+            return false;
+    for (size_t i = 0; i < names.count; i++)
+        if (strcmp(names.items[i], strrchr(whole, '/') + 1) == 0)
+            return true;
+    return false;
+}
+
+static struct problem move_path(const struct spelled_version *from, const struct release_folder *to,
+                                const char *path)
+{
+    struct install *install = to->install;
+    const char *source = full_path(install, from, path);
+    const char *target = full_path(install, to->version, path);
+    if (!find_item(to, path) && is_free(install, versions_folder(install, to->version), path))
+        return move(install, source, target);
+    const struct file_status moving = file_status(source);
+    const struct file_status there = file_status(target);
+    if (moving.kind == PATH_FOLDER && there.kind == PATH_FOLDER)
+        return merge_folder(from, to, path);
+    if (moving.kind != PATH_FILE || there.kind != PATH_FILE || moving.modified <= there.modified ||
+        !is_players(to, path))
+        return player_files_set_aside(install, from, path);
+    TRY(player_files_set_aside(install, to->version, path));
+    return move(install, source, target);
+}
+
+struct problem player_files_move(struct install *install, const struct spelled_version *from,
+                                 const struct spelled_version *to)
+{
+    struct release_folder source;
+    struct release_folder target;
+    struct file_names paths = {0};
+    TRY(open_release(install, from, &source));
+    TRY(list_files(&source, "", &paths));
+    if (!paths.count)
+        return NO_PROBLEM;
+    TRY(open_release(install, to, &target));
+    struct problem problem = NO_PROBLEM;
+    for (size_t i = 0; i < paths.count; i++) {
+        const struct problem moved = move_path(from, &target, paths.items[i]);
+        if (moved.code)
+            problem = problem_of(moved.code, "your %.150s stays in version %s: %.400s",
+                                 paths.items[i], from->text, moved.detail);
+    }
+    return problem;
+}
+
+void player_files_report(struct install *install, const struct spelled_version *version)
+{
+    struct release_folder release;
+    struct file_names paths = {0};
+    if (!open_release(install, version, &release).code)
+        list_files(&release, "", &paths);
+    for (size_t i = 0; i < paths.count; i++)
+        options_report(problem_of(PROBLEM_FORBIDDEN,
+                                  "%s is not part of the release, and was left alone",
+                                  paths.items[i]));
+}

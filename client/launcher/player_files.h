@@ -1,0 +1,21 @@
+/* The player's own files: whatever is in a version's folder and not in its manifest, such as the
+ * saved games that a game writes beside itself. They follow the current version, and are never
+ * deleted. Each is moved by one rename, so a kill leaves it in the old place or the new. */
+#pragma once
+
+#include "client/launcher/install.h"
+
+/* Moves the player's files from one version's folder to the same paths in another's. A file whose
+ * name is taken goes to set-aside/, and a message names it. Between two of the player's files, the
+ * newer keeps the name. After success, `from` holds nothing of the player's.
+ *
+ * The caller must hold the lock on .launcher/, and `from` must not be running. */
+struct problem player_files_move(struct install *install, const struct spelled_version *from,
+                                 const struct spelled_version *to);
+
+/* Moves `path`, which is relative to the version's folder, to set-aside/, and says so. */
+struct problem player_files_set_aside(struct install *install,
+                                      const struct spelled_version *version, const char *path);
+
+/* Prints a line for each of the player's files in the version's folder. */
+void player_files_report(struct install *install, const struct spelled_version *version);
