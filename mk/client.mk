@@ -8,10 +8,10 @@ OBJCOPY ?= objcopy
 PREFIX ?= /usr/local
 
 LIBRARY_SOURCES := $(wildcard client/lib/*.c) $(addsuffix .c, \
-	$(addprefix client/net/,http_client identity transfer_slot version_check) \
+	$(addprefix client/net/,address_certificate http_client identity route transfer_slot version_check) \
 	$(addprefix formats/,json/document tags/read tags/write tuf/release_id) \
 	$(addprefix base/,arena buffer clock memory problem terminal/progress \
-		os/file os/posix/file os/posix/path os/posix/system os/posix/thread \
+		os/file os/posix/file os/posix/network os/posix/path os/posix/system os/posix/thread \
 		text/escape text/span text/utf8 text/utf16 types/uuid types/value types/version))
 LIBRARY_OBJECTS := $(patsubst %.c,$(OUT)/objects/library/%.o,$(LIBRARY_SOURCES))
 LIBRARY := $(OUT)/libmuster.a $(OUT)/libmuster.so $(OUT)/include/muster.h $(OUT)/muster.pc

@@ -13,6 +13,7 @@
 #define DEFAULT_SERVER "http://127.0.0.1:8080"
 
 enum {
+    RETRIES = 3,
     MAX_REPLY_BYTES = 64 * 1024 * 1024,
 };
 
@@ -84,7 +85,7 @@ static struct problem send_and_print(struct admin_request *request,
                                      const struct admin_options *options,
                                      struct http_client **client)
 {
-    TRY(remote_open(options->server ? options->server : DEFAULT_SERVER, 0, client));
+    TRY(remote_open(options->server ? options->server : DEFAULT_SERVER, RETRIES, client));
     struct span reply;
     TRY(http_client_call(*client, build_transfer(request, action, options), &request->arena,
                          &reply));

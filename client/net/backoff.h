@@ -8,8 +8,8 @@
 #define LONGEST_BACKOFF (5 * MINUTE)
 
 /* Returns the milliseconds to wait after `failures` failures in a row: a random time between a half
- * and all of 2, 4, 8... seconds, added to the `retry_after` milliseconds that the server asked
- * for. */
+ * and all of 2, 4, 8... seconds (1 for no failures), added to the `retry_after` milliseconds that
+ * the server asked for. */
 static inline int64_t backoff_wait(struct random *random, int64_t failures, int64_t retry_after)
 {
     const int64_t max = MIN(SECOND << MIN(failures, 16), LONGEST_BACKOFF);

@@ -1,5 +1,6 @@
 /* Schedules transfers over the slots, and retries them. transfer_slot.c makes each request. */
 #include "base/clock.h"
+#include "client/net/backoff.h"
 #include "client/net/transfer_slot.h"
 
 #include <assert.h>
@@ -15,6 +16,7 @@ struct http_client {
     struct arena arena;
     struct http_client_options options;
     CURLM *multi;
+    struct random random;
     struct transfer_slot slots[HTTP_CLIENT_PARALLEL];
     _Atomic int64_t deadline;
 };
@@ -48,6 +50,7 @@ struct problem http_client_open(const struct http_client_options *options,
         normalize_url(&client->arena, options->server),
         options->token ? arena_text(&client->arena, options->token) : NULL, options->retries};
     client->deadline = INT64_MAX;
+    randombytes_buf(&client->random, sizeof client->random);
     client->multi = curl_multi_init();
     for (size_t i = 0; i < HTTP_CLIENT_PARALLEL; i++)
         client->slots[i] =
@@ -67,7 +70,7 @@ void http_client_close(struct http_client *client)
     if (!client)
         return;
     for (size_t i = 0; i < HTTP_CLIENT_PARALLEL; i++)
-        curl_easy_cleanup(client->slots[i].handle);
+        transfer_slot_free(&client->slots[i]);
     curl_multi_cleanup(client->multi);
     curl_global_cleanup();
     arena_free(&client->arena);
@@ -115,17 +118,33 @@ static void start_attempt(struct batch_run *run, struct transfer_slot *slot)
         curl_multi_add_handle(run->client->multi, slot->handle);
 }
 
+/* Returns the milliseconds until the next attempt, or -1 if there is none. */
+static int64_t next_wait(struct http_client *client, struct transfer_slot *slot,
+                         enum next_attempt next, int64_t retry_after)
+{
+    if (next == NEXT_REDIRECT)
+        return 0;
+    if (next == NEXT_NONE || slot->retries_used >= client->options.retries ||
+        retry_after > MAX_RETRY_AFTER_SECONDS)
+        return -1;
+    const int64_t backoff = backoff_wait(&client->random, slot->retries_used++, 0);
+    return next == NEXT_RESUME ? 0 : retry_after ? retry_after * SECOND : backoff;
+}
+
 static void end_attempt(struct batch_run *run, struct transfer_slot *slot, CURLcode result,
                         int64_t steady)
 {
-    bool can_retry;
+    enum next_attempt next;
     curl_multi_remove_handle(run->client->multi, slot->handle);
-    const struct problem problem = transfer_slot_finish(slot, result, &can_retry);
-    if (can_retry && !run->problem.code && slot->retries_used++ < run->client->options.retries &&
-        problem.retry_after <= MAX_RETRY_AFTER_SECONDS)
-        slot->retry_at = steady + 1 + problem.retry_after * SECOND;
-    else
+    const struct problem problem = transfer_slot_finish(slot, result, &next);
+    const int64_t wait =
+        run->problem.code ? -1 : next_wait(run->client, slot, next, problem.retry_after);
+    if (wait < 0)
         end_transfer(run, slot, problem);
+    else if (wait == 0)
+        start_attempt(run, slot);
+    else
+        slot->retry_at = steady + wait;
 }
 
 /* Starts the retries that are due, and gives the next transfers to the free slots. */
@@ -141,7 +160,7 @@ static void fill_slots(struct batch_run *run, int64_t steady)
             if (run->problem.code || !slot->transfer.path)
                 continue;
             slot->busy = true;
-            slot->retries_used = 0;
+            transfer_slot_begin(slot);
             run->busy++;
             start_attempt(run, slot);
         }

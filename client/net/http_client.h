@@ -1,9 +1,11 @@
 /* The HTTP client that libmuster, the launcher and the `muster` commands use to call one server.
  *
  * It runs up to HTTP_CLIENT_PARALLEL transfers on a libcurl multi handle, and keeps connections
- * open between calls. It retries a transfer that got status 429 or 503, or that broke after making
- * progress, and a retried download resumes where it stopped. An error reply from Muster is returned
- * as the same problem, code and detail, that the server reported.
+ * open between calls. It retries a transfer that got status 429, 502, 503 or 504, after the wait
+ * that the server asks for or else with backoff. It also retries one that broke after making
+ * progress, and a retried download resumes where it stopped. route.h has the rules for proxies,
+ * certificates and redirects, and the token never follows a redirect to another host. An error
+ * reply from Muster is returned as the same problem, code and detail, that the server reported.
  *
  * Calls block, and callbacks run on the calling thread. There are no locks: only one thread at a
  * time may use a client, except for http_client_set_deadline(). */

@@ -115,10 +115,25 @@ static struct problem prepare_body(struct transfer_slot *slot)
     return NO_PROBLEM;
 }
 
+void transfer_slot_begin(struct transfer_slot *slot)
+{
+    arena_free(&slot->arena);
+    slot->url = arena_format(&slot->arena, "%s%s", slot->options->server, slot->transfer.path);
+    slot->redirects = slot->retries_used = 0;
+    slot->left_host = false;
+}
+
+void transfer_slot_free(struct transfer_slot *slot)
+{
+    curl_easy_cleanup(slot->handle);
+    route_free(&slot->route);
+    arena_free(&slot->arena);
+}
+
 struct problem transfer_slot_prepare(struct transfer_slot *slot)
 {
     const struct transfer *transfer = &slot->transfer;
-    const char *token = slot->options->token;
+    const char *token = slot->left_host ? NULL : slot->options->token;
     CURL *handle = slot->handle;
     curl_easy_reset(handle);
     slot->file = -1;
@@ -130,8 +145,7 @@ struct problem transfer_slot_prepare(struct transfer_slot *slot)
         TRY(prepare_body(slot));
 
     struct arena arena = {0};
-    curl_easy_setopt(handle, CURLOPT_URL,
-                     arena_format(&arena, "%s%s", slot->options->server, transfer->path));
+    route_apply(&slot->route, handle, slot->url);
     if (transfer->received)
         curl_easy_setopt(handle, CURLOPT_RANGE,
                          arena_format(&arena, "%" PRId64 "-", transfer->received));
@@ -141,8 +155,6 @@ struct problem transfer_slot_prepare(struct transfer_slot *slot)
     curl_easy_setopt(handle, CURLOPT_HTTPHEADER, slot->headers);
     curl_easy_setopt(handle, CURLOPT_USERAGENT, "Muster/" MUSTER_VERSION);
     curl_easy_setopt(handle, CURLOPT_PROTOCOLS_STR, "http,https");
-    curl_easy_setopt(handle, CURLOPT_FOLLOWLOCATION, (long)!transfer->method);
-    curl_easy_setopt(handle, CURLOPT_MAXREDIRS, (long)MAX_REDIRECTS);
     curl_easy_setopt(handle, CURLOPT_NOSIGNAL, 1L);
     curl_easy_setopt(handle, CURLOPT_CONNECTTIMEOUT, (long)CONNECT_SECONDS);
     curl_easy_setopt(handle, CURLOPT_LOW_SPEED_LIMIT, (long)LOW_SPEED_BYTES_PER_SECOND);
@@ -174,27 +186,57 @@ static struct problem problem_from_reply(const struct transfer_slot *slot, long 
                                         slot->options->server, slot->transfer.path, status);
     document_read((struct span){slot->error_body.data, slot->error_body.length}, "",
                   read_error_body, &problem);
+    if (status == 401 && slot->left_host && slot->options->token)
+        problem = problem_of(PROBLEM_UNAUTHORIZED,
+                             "%.200s redirects to %.300s, and the token is not sent to another "
+                             "host. If you trust that one, give it as the server",
+                             slot->options->server, slot->url);
     curl_off_t wait = 0;
     curl_easy_getinfo(slot->handle, CURLINFO_RETRY_AFTER, &wait);
     problem.retry_after = (int32_t)MIN(MAX(wait, 0), MAX_RETRY_AFTER_SECONDS);
     return problem;
 }
 
-struct problem transfer_slot_finish(struct transfer_slot *slot, CURLcode result, bool *can_retry)
+/* Returns the problem that ends the transfer if it does not follow the redirect. */
+static struct problem redirect(struct transfer_slot *slot, long status, enum next_attempt *next)
+{
+    const char *url;
+    TRY(route_redirect(&slot->arena, slot->handle, slot->url, status, slot->transfer.method, &url));
+    if (slot->redirects++ < MAX_REDIRECTS)
+        *next = NEXT_REDIRECT;
+    slot->left_host |= !route_same_host(slot->url, url);
+    slot->url = url;
+    return problem_of(PROBLEM_UNAVAILABLE, "%s redirects %.200s too often, at last to %.200s",
+                      slot->options->server, slot->transfer.path, url);
+}
+
+/* After a 504 the server may yet do the work, so a POST, which might do it twice, is not sent
+ * again. */
+static bool is_worth_retrying(const struct transfer *transfer, long status)
+{
+    const bool is_post = transfer->method && strcmp(transfer->method, "POST") == 0;
+    return status == 429 || status == 502 || status == 503 || (status == 504 && !is_post);
+}
+
+struct problem transfer_slot_finish(struct transfer_slot *slot, CURLcode result,
+                                    enum next_attempt *next)
 {
     const long status = status_of(slot);
     const struct transfer *transfer = &slot->transfer;
     struct problem problem = slot->problem;
-    *can_retry = false;
-    if (status >= 300) {
+    *next = NEXT_NONE;
+    if ((status >= 301 && status <= 303) || status == 307 || status == 308) {
+        problem = redirect(slot, status, next);
+    } else if (status >= 300) {
         problem = problem_from_reply(slot, status);
-        *can_retry = status == 429 || status == 503;
+        *next = is_worth_retrying(transfer, status) ? NEXT_BACK_OFF : NEXT_NONE;
     } else if (result != CURLE_OK && !problem.code) {
         problem = problem_of(PROBLEM_UNAVAILABLE, "cannot %s %.300s %s %s: %s",
                              transfer->method ? "send" : "get", description_of(transfer),
                              transfer->method ? "to" : "from", slot->options->server,
                              slot->error[0] ? slot->error : curl_easy_strerror(result));
-        *can_retry = transfer->method ? slot->sent > 0 : transfer->received > slot->resumed_from;
+        if (transfer->method ? slot->sent > 0 : transfer->received > slot->resumed_from)
+            *next = NEXT_RESUME;
     }
     file_close(slot->file);
     curl_slist_free_all(slot->headers);

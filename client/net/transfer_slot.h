@@ -2,13 +2,20 @@
 #pragma once
 
 #include "client/net/http_client.h"
+#include "client/net/route.h"
 
 #include <curl/curl.h>
 
 struct transfer_slot {
     CURL *handle;
     const struct http_client_options *options;
+    struct route route;
+
     struct transfer transfer;
+    struct arena arena;
+    const char *url; /* in the arena: where the server, or the last redirect, puts the transfer */
+    int redirects;
+    bool left_host; /* a redirect has led to another host, so the token is no longer sent */
     int retries_used;
     int64_t retry_at; /* when the next attempt is due, on the steady clock, or 0 */
     bool busy;
@@ -24,9 +31,22 @@ struct transfer_slot {
     char error[CURL_ERROR_SIZE];
 };
 
+/* Resets the slot for the new transfer in slot->transfer. */
+void transfer_slot_begin(struct transfer_slot *slot);
+
 /* Configures the handle for an attempt at the transfer. */
 struct problem transfer_slot_prepare(struct transfer_slot *slot);
 
-/* Frees what a prepared attempt holds, and returns its result. Sets `can_retry` if another attempt
- * could succeed. */
-struct problem transfer_slot_finish(struct transfer_slot *slot, CURLcode result, bool *can_retry);
+/* What may follow an attempt that failed. */
+enum next_attempt {
+    NEXT_NONE,
+    NEXT_REDIRECT, /* the slot has a new URL */
+    NEXT_RESUME,   /* the connection broke after progress, so a retry need not wait */
+    NEXT_BACK_OFF, /* the server or its proxy is busy or restarting */
+};
+
+/* Frees what a prepared attempt holds, and returns its result. */
+struct problem transfer_slot_finish(struct transfer_slot *slot, CURLcode result,
+                                    enum next_attempt *next);
+
+void transfer_slot_free(struct transfer_slot *slot);

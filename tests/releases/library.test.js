@@ -9,6 +9,7 @@ import { test } from "node:test";
 import { ok } from "../support/http.js";
 import { ROOT, built, scratch } from "../support/places.js";
 import { addressOf, runProgram, startServer } from "../support/server.js";
+import { redirecting, startFront, startProxy, startSecureFront } from "./fronts.js";
 import { listen, startMirror } from "./mirror.js";
 import { PLATFORM, fails, startStudio, succeeds } from "./studio.js";
 
@@ -27,8 +28,8 @@ function compile(compiler, language, libraries) {
 const meadow = compile("gcc", ["-std=c99"], [`${BUILD}/libmuster.a`, ...configured("--libs", "libcurl", "jansson", "libsodium"), "-lm"]);
 
 /** `until(pattern)` gives the next line of output that matches. */
-function start(t, program, words) {
-    const child = spawn(program, words, { stdio: ["ignore", "pipe", "inherit"] });
+function start(t, program, words, env) {
+    const child = spawn(program, words, { env: { ...process.env, ...env }, stdio: ["ignore", "pipe", "inherit"] });
     const ended = once(child, "close");
     const lines = createInterface(child.stdout)[Symbol.asyncIterator]();
     const stop = async () => (child.kill("SIGTERM"), assert.deepEqual(await ended, [0, null]));
@@ -89,6 +90,16 @@ test("report_whose_answer_is_lost_is_sent_again_and_counts_once", async (t) => {
     assert.ok(!mirror.seen.some(({ url }) => url === "/api/v1/peers"), "with no port it does not register");
 });
 
+test("report_that_a_sign_in_page_redirects_is_sent_again", async (t) => {
+    const server = await startServer(t);
+    const mirror = await startMirror(t, server);
+    const again = replies(mirror, "/api/v1/reports", 2, (seen, response) => seen === 1 && Boolean(response.writeHead(302, { Location: "/sign-in" }).end()));
+    const game = start(t, meadow, ["0", mirror.url, "1.0"]);
+    assert.match(await game.until(/cannot/), /cannot report, next try in [12] s: .*302 to .*\/sign-in/);
+    assert.equal((await again).duplicate, true);
+    await game.stop();
+});
+
 test("silent_server_holds_up_neither_the_loop_nor_the_end", async (t) => {
     const silent = http.createServer();
     const game = start(t, meadow, ["50001", await listen(t, silent), "1.0"]);
@@ -103,6 +114,21 @@ test("refusal_and_wrong_option_reach_the_game_with_their_reason", async (t) => {
     await game.stop();
     await fails(runProgram(meadow, ["1"]), /server must be an address/);
     await fails(runProgram(meadow, ["1", server.url, "soon"]), /version must be .*"soon"/);
+});
+
+test("game_follows_a_308_to_a_private_certificate_past_a_proxy_and_names_any_other_redirect", async (t) => {
+    const server = await startServer(t);
+    const [secure, proxy] = [await startSecureFront(t, server.url), await startProxy(t, server.url)];
+    const env = { ...secure.env, http_proxy: proxy.url, https_proxy: proxy.url, no_proxy: "", NO_PROXY: "" };
+    const firstLine = async ({ url }) => {
+        const game = start(t, meadow, ["50001", url, "1.0"], env);
+        const line = await game.until(/playing|cannot register/);
+        await game.stop();
+        return line;
+    };
+    assert.equal(await firstLine(await startFront(t, server.url, redirecting(308, secure.url))), "1 playing");
+    assert.match(await firstLine(await startFront(t, server.url, redirecting(301, secure.url))), new RegExp(`301 to ${secure.url}/api/v1/peers`));
+    assert.deepEqual(proxy.seen, []);
 });
 
 test("game_under_the_launcher_knows_its_server_and_hears_of_an_update", async (t) => {

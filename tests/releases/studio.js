@@ -1,17 +1,21 @@
 // A server with keys, its admin's commands, and players' installs.
 import assert from "node:assert/strict";
+import { spawn } from "node:child_process";
 import { createHash } from "node:crypto";
+import { once } from "node:events";
 import { lstatSync, mkdirSync, readdirSync, readFileSync, readlinkSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
+import { createInterface } from "node:readline";
 import { clockAt } from "../support/clock.js";
 import { ok } from "../support/http.js";
 import { built, scratch } from "../support/places.js";
 import { runProgram, startServer } from "../support/server.js";
 import { createToken } from "../support/tokens.js";
+import { ENTRY, PLAYER, WINE, WINE_PROGRAM, game, script } from "./game.js";
 
 export const PLATFORM = "test-x64";
 export const sha256 = (bytes) => createHash("sha256").update(bytes).digest("hex");
-export const script = (lines) => `#!/bin/sh\n${lines}\n`;
+export { script };
 
 /** Files from `{ path: content }`. `{ link }` is a link, null a folder, and a script is executable. */
 export function makeFolder(files) {
@@ -52,20 +56,40 @@ export async function fails(pending, reason) {
 const flags = (options) =>
     Object.entries(options).flatMap(([name, value]) => (value === true ? [`--${name}`] : [`--${name}`, String(value)]));
 
+/** On Windows, a name outside any one code page, in a path of over 260 characters. */
+const newInstallFolder = () => (WINE ? `${scratch()}/Zoë 王/${"a long name for a folder/".repeat(11)}my game` : `${scratch()}/my game`);
+
+const launcherProgram = (release) =>
+    PLAYER ? built(`players/${PLAYER}/muster-launcher${WINE ? ".exe" : ""}`, { release: true }) : built("muster-launcher", { release });
+
 export class Player {
-    constructor({ folder = `${scratch()}/my game`, release, program = built("muster-launcher", { release }), env } = {}) {
+    constructor({ folder = newInstallFolder(), release, program = launcherProgram(release), env } = {}) {
         this.folder = folder;
-        this.program = program;
+        [this.program, ...this.firstWords] = program.endsWith(".exe") ? [WINE_PROGRAM, program] : [program];
         this.env = env;
     }
 
-    words = (command, options = {}) => [command, "--dir", this.folder, ...flags(options)];
+    words = (command, options = {}) => [...this.firstWords, command, "--dir", this.folder, ...flags(options)];
     launcher = (command, options) => runProgram(this.program, this.words(command, options), { env: this.env });
     install = (server, root, options) => this.launcher("install", { server, root, platform: PLATFORM, ...options });
     update = () => this.launcher("update");
     run = (...args) => runProgram(this.program, [...this.words("run"), "--", ...args], { env: this.env });
     plays = async () => (await succeeds(this.run())).trim();
     versions = () => readdirSync(`${this.folder}/versions`).sort();
+    /** The folder of the version that starts next. */
+    current = () => `${this.folder}/versions/${readFileSync(`${this.folder}/launch.conf`, "utf8").match(/version = (.*)/)[1]}`;
+
+    /** Starts the game and leaves it running. `line` and `message` give the next line of its output and of its errors. */
+    start(t) {
+        const child = spawn(this.program, this.words("run"), { env: { ...process.env, ...this.env } });
+        const [out, errors] = [child.stdout, child.stderr].map((stream) => createInterface(stream)[Symbol.asyncIterator]());
+        const ended = once(child, "close");
+        t.after(() => child.stdin.end());
+        const line = async () => (await out.next()).value;
+        const quit = () => (child.stdin.end(), ended);
+        return { child, ended, quit, line, message: async () => (await errors.next()).value, ask: () => (child.stdin.write("\n"), line()) };
+    }
+
     /** Appends a line to the settings, where it overrides an earlier one. */
     set = (line) => writeFileSync(`${this.folder}/launcher.conf`, `${line}\n`, { flag: "a" });
 }
@@ -82,10 +106,10 @@ export class Studio {
     keysCommand = (command, options) => this.admin(["keys", command], { keys: this.keys, ...options });
     release = (command, options) => this.admin(["release", command], options);
 
-    publishing = (version, options) => ({ version, platform: PLATFORM, entry: "game", keys: this.keys, ...options });
+    publishing = (version, options) => ({ version, platform: PLATFORM, entry: ENTRY, keys: this.keys, ...options });
     publishFolder = (version, folder, options) => this.admin(["release", "publish", folder], this.publishing(version, options));
     /** The game prints its version, unless `files` has another. */
-    tryPublish = (version, files, options) => this.publishFolder(version, makeFolder({ game: script(`echo ${version}`), ...files }), options);
+    tryPublish = (version, files, options) => this.publishFolder(version, makeFolder({ ...game(`say ${version}`), ...files }), options);
     publish = (...args) => succeeds(this.tryPublish(...args));
 
     check = (version, query = "") => ok(this.server.get(`/api/v1/updates?version=${version}&platform=${PLATFORM}&${query}`));
