@@ -83,8 +83,8 @@ static bool is_free(struct install *install, const char *top, const char *path)
     return file_status(arena_format(&install->arena, "%s/%s", top, path)).kind == PATH_MISSING;
 }
 
-struct problem player_files_set_aside(struct install *install,
-                                      const struct spelled_version *version, const char *path)
+static struct problem set_aside(struct install *install, const struct spelled_version *version,
+                                const char *path)
 {
     const char *top = install_path(install, "set-aside/%s", version->text);
     for (int number = 2; !is_free(install, top, path); number++)
@@ -144,8 +144,8 @@ static struct problem move_path(const struct spelled_version *from, const struct
         return merge_folder(from, to, path);
     if (moving.kind != PATH_FILE || there.kind != PATH_FILE || moving.modified <= there.modified ||
         !is_players(to, path))
-        return player_files_set_aside(install, from, path);
-    TRY(player_files_set_aside(install, to->version, path));
+        return set_aside(install, from, path);
+    TRY(set_aside(install, to->version, path));
     return move(install, source, target);
 }
 
@@ -168,6 +168,22 @@ struct problem player_files_move(struct install *install, const struct spelled_v
                                  paths.items[i], from->text, moved.detail);
     }
     return problem;
+}
+
+struct problem player_files_make_way(struct install *install, const struct manifest *manifest)
+{
+    static const enum path_kind kinds[] = {
+        [ITEM_FILE] = PATH_FILE, [ITEM_FOLDER] = PATH_FOLDER, [ITEM_LINK] = PATH_LINK};
+    const struct spelled_version *version = &manifest->id.version;
+    struct manifest fitted = *manifest;
+    TRY(links_fit_to_drive(install, &fitted));
+    for (size_t i = 0; i < fitted.items.count; i++) {
+        const struct manifest_item *item = &fitted.items.items[i];
+        const enum path_kind kind = file_status(full_path(install, version, item->path)).kind;
+        if (kind != PATH_MISSING && kind != kinds[item->kind])
+            TRY(set_aside(install, version, item->path));
+    }
+    return NO_PROBLEM;
 }
 
 void player_files_report(struct install *install, const struct spelled_version *version)

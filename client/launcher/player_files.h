@@ -4,6 +4,7 @@
 #pragma once
 
 #include "client/launcher/install.h"
+#include "formats/tuf/manifest.h"
 
 /* Moves the player's files from one version's folder to the same paths in another's. A file whose
  * name is taken goes to set-aside/, and a message names it. Between two of the player's files, the
@@ -13,9 +14,9 @@
 struct problem player_files_move(struct install *install, const struct spelled_version *from,
                                  const struct spelled_version *to);
 
-/* Moves `path`, which is relative to the version's folder, to set-aside/, and says so. */
-struct problem player_files_set_aside(struct install *install,
-                                      const struct spelled_version *version, const char *path);
+/* Before a repair, sets aside what stands at one of the manifest's paths and is of another kind,
+ * such as a folder in a file's place. The caller must hold the install's lock. */
+struct problem player_files_make_way(struct install *install, const struct manifest *manifest);
 
 /* Prints a line for each of the player's files in the version's folder. */
 void player_files_report(struct install *install, const struct spelled_version *version);

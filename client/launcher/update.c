@@ -270,6 +270,7 @@ static struct problem repair(struct launcher_update *update)
         TRY(versions_current(install, &update->current));
     TRY(load_verified_manifest(update, &bytes));
     TRY(manifest_parse(&install->arena, bytes, &manifest));
+    TRY(player_files_make_way(install, &manifest));
     TRY(assemble_folder(install, update->client, &manifest,
                         versions_folder(install, &update->current.version), true, &result));
     for (size_t i = 0; i < result.changed.count; i++)

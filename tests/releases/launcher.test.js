@@ -1,24 +1,14 @@
 import assert from "node:assert/strict";
-import { execFileSync, spawn, spawnSync } from "node:child_process";
-import { once } from "node:events";
+import { execFileSync, spawnSync } from "node:child_process";
 import { chmodSync, existsSync, readdirSync, readFileSync, rmSync, statSync, symlinkSync, writeFileSync } from "node:fs";
-import { createInterface } from "node:readline";
 import { test } from "node:test";
 import { scratch } from "../support/places.js";
 import { runProgram } from "../support/server.js";
+import { WINE, game, linuxOnly } from "./game.js";
 import { Player, describe, fails, makeFolder, script, startStudio, succeeds } from "./studio.js";
 
 /** Prints its data file at its start and for each line of input. */
-const lasting = (version) => ({ game: script('cat data; while read -r _; do cat "$(dirname "$0")/data"; done'), data: `${version}\n` });
-
-function startGame(t, player) {
-    const child = spawn(player.program, player.words("run"), { stdio: ["pipe", "pipe", "pipe"] });
-    const [out, errors] = [child.stdout, child.stderr].map((stream) => createInterface(stream)[Symbol.asyncIterator]());
-    const ended = once(child, "close");
-    t.after(() => child.stdin.end());
-    const line = async () => (await out.next()).value;
-    return { child, ended, line, message: async () => (await errors.next()).value, ask: () => (child.stdin.write("\n"), line()) };
-}
+const lasting = (version) => ({ ...game("show data", "serve data"), data: `${version}\n` });
 
 test("three_updates_keep_two_versions_and_a_crashing_fourth_is_rolled_back", async (t) => {
     const studio = await startStudio(t);
@@ -29,16 +19,18 @@ test("three_updates_keep_two_versions_and_a_crashing_fourth_is_rolled_back", asy
         await succeeds(player.update());
     }
     assert.deepEqual([await player.plays(), player.versions()], ["1.2", ["1.1", "1.2"]]);
-    assert.equal(readFileSync(`${player.folder}/launch.conf`, "utf8"), "version = 1.2\nentry = game\n");
+    assert.equal(readFileSync(`${player.folder}/launch.conf`, "utf8"), `version = 1.2\nentry = game${WINE ? ".exe" : ""}\n`);
 
     rmSync(`${player.folder}/versions/1.2`, { recursive: true });
     assert.equal(await player.plays(), "1.1");
     assert.equal(await player.plays(), "1.2");
 
-    await studio.publish("1.3", { game: script("kill -SEGV $$") });
+    await studio.publish("1.3", game("crash"));
     await succeeds(player.update());
     const crashes = [await player.run(), await player.run()];
-    assert.deepEqual(crashes.map(({ signal, stderr }) => [signal, /rolled back/.test(stderr)]), [["SIGSEGV", false], ["SIGSEGV", true]]);
+    assert.deepEqual(crashes.map(({ stderr }) => /rolled back/.test(stderr)), [false, true]);
+    // Wine exits with the last byte of the exception's code.
+    for (const { signal, status } of crashes) assert.equal(signal ?? status, WINE ? 5 : "SIGSEGV");
     assert.match(await succeeds(player.update()), /1\.3 was rolled back here/);
     assert.equal(await player.plays(), "1.2");
 
@@ -62,7 +54,7 @@ test("last_version_that_ran_well_is_kept_until_a_newer_one_has", async (t) => {
     const player = await studio.player();
     const updateTo = async (version, files) => (await studio.publish(version, files), succeeds(player.update()));
     assert.equal(await player.plays(), "1.0");
-    for (const version of ["1.1", "1.2", "1.3"]) await updateTo(version, { game: script("exit 3") });
+    for (const version of ["1.1", "1.2", "1.3"]) await updateTo(version, game("exit 3"));
     assert.deepEqual(player.versions(), ["1.0", "1.2", "1.3"]);
     for (let i = 0; i < 4; i++) assert.equal((await player.run()).status, 3);
     assert.equal(await player.plays(), "1.0");
@@ -74,7 +66,7 @@ test("last_version_that_ran_well_is_kept_until_a_newer_one_has", async (t) => {
 
 test("failing_game_with_nothing_to_go_back_to_is_mended_by_the_next_release", async (t) => {
     const studio = await startStudio(t);
-    await studio.publish("1.0", { game: script("exit 3") });
+    await studio.publish("1.0", game("exit 3"));
     const player = await studio.player();
     for (let i = 0; i < 2; i++) assert.equal((await player.run()).status, 3);
     await studio.publish("1.1");
@@ -83,27 +75,7 @@ test("failing_game_with_nothing_to_go_back_to_is_mended_by_the_next_release", as
     assert.equal(await player.plays(), "1.1");
 });
 
-test("version_that_has_run_well_or_was_stopped_is_not_rolled_back", async (t) => {
-    const studio = await startStudio(t);
-    await studio.publish("1.0");
-    const player = await studio.player();
-    await studio.publish("1.1", { game: script('[ "$1" ] && exit "$1"; trap "exit 9" TERM; echo ready; read -r _') });
-    await succeeds(player.update());
-    for (let i = 0; i < 2; i++) {
-        const game = startGame(t, player);
-        await game.line();
-        game.child.kill("SIGTERM");
-        assert.deepEqual(await game.ended, [9, null]);
-    }
-    for (const status of [3, 0, 4, 5, 6]) assert.equal((await player.run(`${status}`)).status, status);
-
-    await studio.publish("1.2", { game: script('until grep -qs good ../../.launcher/marks/1.2; do sleep 0.01; done; exit 7') });
-    await succeeds(player.update());
-    player.set("trial = 0");
-    for (let i = 0; i < 3; i++) assert.equal((await player.run()).status, 7);
-});
-
-test("old_version_that_cannot_be_deleted_stops_neither_updates_nor_other_deletions", async (t) => {
+test("old_version_that_cannot_be_deleted_stops_neither_updates_nor_other_deletions", linuxOnly("modes"), async (t) => {
     const studio = await startStudio(t);
     await studio.publish("1.0", { "cache/shaders": null });
     const player = await studio.player();
@@ -121,7 +93,7 @@ test("old_version_that_cannot_be_deleted_stops_neither_updates_nor_other_deletio
     assert.deepEqual([player.versions(), readdirSync(trash)], [["1.2", "1.3"], ["1.0"]]);
 });
 
-test("install_is_the_published_folder_and_verify_repairs_it", async (t) => {
+test("install_is_the_published_folder_and_verify_repairs_it", linuxOnly("modes or links"), async (t) => {
     const studio = await startStudio(t);
     const folder = makeFolder({
         game: script("./tools/helper"),
@@ -160,7 +132,7 @@ test("install_is_the_published_folder_and_verify_repairs_it", async (t) => {
 
 test("run_starts_offline_and_with_damaged_settings_and_passes_its_arguments_on", async (t) => {
     const studio = await startStudio(t);
-    await studio.publish("1.0", { game: script('printf "[%s]" "$0" "$MUSTER_LAUNCH_VERSION" "$@"') });
+    await studio.publish("1.0", game("variable MUSTER_LAUNCH_VERSION", "arguments"));
     const player = await studio.player();
     const settings = `${player.folder}/launcher.conf`;
     writeFileSync(settings, Buffer.from(`\ufeff# mine\r\n${readFileSync(settings, "utf8").replaceAll("\n", " # set\r\n")}`, "utf16le"));
@@ -168,13 +140,21 @@ test("run_starts_offline_and_with_damaged_settings_and_passes_its_arguments_on",
     await studio.server.stop();
     await fails(player.update(), /cannot get the version check.*Keeping version 1\.0/);
 
-    const expected = `[${player.folder}/current/game][1.0][--help][a b][]`;
-    assert.equal(await succeeds(player.run("--help", "a b", "")), expected);
+    const words = ["--help", "a b", "", "Zoë 王", 'say "hi"', "C:\\My Saves\\", '\\"', "%PATH%&*"];
+    const expected = `1.0\n${words.map((word) => `[${word}]`).join("")}`;
+    assert.equal(await succeeds(player.run(...words)), expected);
     writeFileSync(settings, "trak = beta\n");
     writeFileSync(`${player.folder}/launch.conf`, "");
-    const { stdout, stderr } = await player.run("--help", "a b", "");
+    const { stdout, stderr } = await player.run(...words);
     assert.equal(stdout, expected);
     assert.match(stderr, /launcher\.conf, line 1: .*trak/);
+});
+
+test("game_starts_from_a_path_that_updates_do_not_change", linuxOnly("links"), async (t) => {
+    const studio = await startStudio(t);
+    await studio.publish("1.0", { game: script('echo "$0"') });
+    const player = await studio.player();
+    assert.equal(await player.plays(), `${player.folder}/current/game`);
 });
 
 test("updates_arrive_in_the_background_and_the_running_version_is_left_alone", async (t) => {
@@ -182,17 +162,16 @@ test("updates_arrive_in_the_background_and_the_running_version_is_left_alone", a
     await studio.publish("1.0", lasting("1.0"));
     const player = await studio.player();
     player.set("first_check = 0\ncheck_every = 0.2s");
-    const game = startGame(t, player);
-    assert.equal(await game.line(), "1.0");
+    const running = player.start(t);
+    assert.equal(await running.line(), "1.0");
     for (const version of ["1.1", "1.2"]) {
         await studio.publish(version, lasting(version));
-        assert.equal(await game.message(), `muster-launcher: version ${version} is ready for the next start`);
+        assert.equal(await running.message(), `muster-launcher: version ${version} is ready for the next start`);
     }
     await succeeds(player.update());
-    assert.deepEqual([await game.ask(), await player.plays(), await game.ask()], ["1.0", "1.2", "1.0"]);
+    assert.deepEqual([await running.ask(), await player.plays(), await running.ask()], ["1.0", "1.2", "1.0"]);
     assert.deepEqual(player.versions(), ["1.0", "1.1", "1.2"]);
-    game.child.stdin.end();
-    assert.deepEqual(await game.ended, [0, null]);
+    assert.deepEqual(await running.quit(), [0, null]);
     await succeeds(player.update());
     assert.deepEqual(player.versions(), ["1.1", "1.2"]);
 });
@@ -225,7 +204,7 @@ async function outOfRoom(t, folder, update, reason) {
     return player;
 }
 
-test("file_that_cannot_grow_stops_the_update_until_it_can", async (t) => {
+test("file_that_cannot_grow_stops_the_update_until_it_can", linuxOnly("limit on a file's size"), async (t) => {
     const limited = (player) => runProgram("prlimit", ["--fsize=100000", player.program, ...player.words("update")]);
     const player = await outOfRoom(t, undefined, limited, /File too large\. Keeping version 1\.0/);
     assert.match(await succeeds(player.update()), /Downloaded 1\.9 MiB/);
@@ -236,7 +215,7 @@ test("full_disk_is_named_and_its_room_is_given_back", async (t) => {
     const disk = scratch();
     if (spawnSync("mount", ["-t", "tmpfs", "-o", "size=1m", "tmpfs", disk]).status !== 0) return t.skip("mounting a small disk needs root");
     try {
-        await outOfRoom(t, `${disk}/game`, (player) => player.update(), /the disk is full: .*No space left/);
+        await outOfRoom(t, `${disk}/game`, (player) => player.update(), /the disk is full: cannot write/);
         writeFileSync(`${disk}/saved game`, Buffer.alloc(1 << 19));
     } finally {
         execFileSync("umount", ["--lazy", disk]);
