@@ -3,13 +3,16 @@
 # make demo    serve two weeks of simulated history and live simulated peers
 # make test    the tests, under ASan and UBSan. ONLY=word runs the files with that in their path,
 #              and AT="2028-02-29 03:00" runs them with the wall clock at that time in UTC
+# make test-players  the launcher's tests on the players' builds, that for Windows under Wine
 # make soak    the long checks, at full size, and then `make races`
 # make races   a mixed load under ThreadSanitizer
 # make lint    formatting, static analysis and the direction of includes
 # make format  rewrite the sources in the project's format
 # make bench   the budgets, each beside its reference
 # make fuzz    every fuzzing harness, or those in ONLY, for FUZZ_SECONDS each (default: 300)
-# make install and make uninstall, with PREFIX (default: /usr/local) and DESTDIR
+# make players the launcher and libmuster for Windows and any Linux, in build/players/
+# make install and make uninstall, with PREFIX (default: /usr/local) and DESTDIR.
+#              PLAYERS=no skips `make players`
 # make deb     a Debian package, in build/
 #
 # Each target first installs the Debian packages that it lacks: see etc/packages.txt.
@@ -19,11 +22,15 @@ JOBS := $(if $(findstring -j,$(MAKEFLAGS)),,-j$(shell nproc))
 BUILD = $(MAKE) $(JOBS) -f mk/build.mk
 GEO = geo/dbip-city-ipv4.mmdb,geo/dbip-city-ipv6.mmdb
 
-.PHONY: all run demo geo test soak races lint format bench fuzz install uninstall deb clean
+.PHONY: all players run demo geo test test-players soak races lint format bench fuzz install uninstall deb clean
 
 all:
 	@scripts/install-packages build
 	@$(BUILD) programs
+
+players:
+	@scripts/install-packages players
+	@$(BUILD) players
 
 geo:
 	@scripts/fetch-geo
@@ -44,6 +51,14 @@ test soak:
 	@$(BUILD) FLAVOUR=checked programs tests
 	@$(if $(filter soak,$@),$(BUILD) programs tests && SOAK=1) TEST_AT="$(AT)" node tests/run.js $(ONLY)
 	@$(if $(filter soak,$@$(ONLY)),$(MAKE) races)
+
+PLAYER_TESTS = releases/launcher releases/tampering
+test-players: players
+	@scripts/install-packages build test wine
+	@$(MAKE) node_modules/.package-lock.json
+	@$(BUILD) FLAVOUR=checked programs tests player-tests
+	@TEST_PLAYER=linux-x86_64 node tests/run.js $(or $(ONLY),players/linux releases/launcher_network)
+	@TEST_PLAYER=windows-x86_64 scripts/with-wine node tests/run.js $(or $(ONLY),players/windows $(PLAYER_TESTS))
 
 races:
 	@scripts/install-packages build test
@@ -68,12 +83,14 @@ fuzz:
 		xargs -P $(shell nproc) -I NAME scripts/fuzz NAME $(FUZZ_SECONDS)
 
 install: all
+	@$(if $(filter no,$(PLAYERS)),:,$(MAKE) players) || \
+		echo "Installing without the players' builds. PLAYERS=no does so without trying" >&2
 	@$(BUILD) install
 
 uninstall:
 	@$(BUILD) uninstall
 
-deb: all
+deb: all players
 	@scripts/install-packages deb
 	@scripts/make-deb
 

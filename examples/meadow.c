@@ -5,10 +5,16 @@
  * Under muster-launcher, SERVER and VERSION default to the launcher's. */
 #include <muster.h>
 
-#include <poll.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#ifdef _WIN32
+#include <windows.h>
+#define sleep_milliseconds(count) Sleep(count)
+#else
+#include <poll.h>
+#define sleep_milliseconds(count) poll(NULL, 0, count)
+#endif
 
 struct meadow {
     int64_t ferns;
@@ -82,7 +88,7 @@ int main(int argc, char **argv)
         }
         muster_poll(muster);
         fflush(stdout);
-        poll(NULL, 0, 20);
+        sleep_milliseconds(20);
     }
     muster_close(muster);
     return 0;

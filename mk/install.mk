@@ -38,6 +38,10 @@ install: programs install-library
 	@install -D -m 644 -t "$(TARGET)/share/doc/muster/docs" $(wildcard docs/*.*)
 	@install -m 644 $(filter-out etc/muster.conf,$(wildcard etc/*.conf)) etc/muster.service \
 		"$(TARGET)/share/doc/muster/etc"
+	@if [ -d build/players ]; then \
+		rm -rf "$(TARGET)/lib/muster/players" && mkdir -p "$(TARGET)/lib/muster" && \
+		cp -RP build/players "$(TARGET)/lib/muster" && chmod -R a+rX "$(TARGET)/lib/muster"; \
+	fi
 	@[ -e "$(SETTINGS_FILE)" ] || \
 		install -D -m 644 "$(TARGET)/share/doc/muster/etc/muster.conf" "$(SETTINGS_FILE)"
 	@echo "Installed in $(TARGET), with settings in $(SETTINGS_FILE)"
@@ -47,5 +51,5 @@ uninstall:
 		rm "$(SETTINGS_FILE)" && rmdir --ignore-fail-on-non-empty "$(DESTDIR)$(SYSCONFDIR)/muster"; \
 	elif [ -e "$(SETTINGS_FILE)" ]; then echo "Kept your settings in $(SETTINGS_FILE)"; fi
 	@rm -f $(foreach file,$(INSTALLED),"$(TARGET)/$(file)")
-	@rm -rf "$(TARGET)/share/doc/muster"
+	@rm -rf "$(TARGET)/share/doc/muster" "$(TARGET)/lib/muster"
 	@echo "Removed Muster from $(TARGET). Data folders are untouched"

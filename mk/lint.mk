@@ -26,8 +26,8 @@ lint-scripts:
 
 build/lint/%.ok: %.c .clang-tidy
 	@mkdir -p $(@D)
-	@$(CC) $(LANGUAGE) $(LINT_FLAGS) -MM -MP -MT $@ $< >$(@:.ok=.d)
-	@clang-tidy --quiet $< -- $(LANGUAGE) $(LINT_FLAGS) >$@.log 2>&1 || { cat $@.log; exit 1; }
+	@$(or $(LINT_CC),$(CC)) $(LANGUAGE) $(LINT_FLAGS) -MM -MP -MT $@ $< >$(@:.ok=.d)
+	@clang-tidy --quiet $< -- $(LINT_TARGET) $(LANGUAGE) $(LINT_FLAGS) >$@.log 2>&1 || { cat $@.log; exit 1; }
 	@mv $@.log $@
 
 format:

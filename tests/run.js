@@ -65,6 +65,7 @@ async function runFile(file) {
 if (startTime !== null) console.log(`Each file starts at ${new Date(startTime).toISOString()}`);
 const wanted = process.argv.slice(2);
 const files = walk("tests")
+    .filter((file) => process.env.TEST_PLAYER || !file.startsWith("tests/players/")) // for `make test-players`
     .filter((file) => commandFor(file) && (!wanted.length || wanted.some((word) => file.includes(word))))
     .sort();
 const workers = Array.from({ length: availableParallelism() }, async () => {

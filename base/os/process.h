@@ -35,8 +35,8 @@ struct process_ending {
 struct process_tree_state {
     bool ended; /* no process is left */
     bool stop_requested;
-    /* The program that was started, and the process that ended last, which may be the same. Each is
-     * zeroed until that program has ended. */
+    /* The program that was started, and the process that ended last, which may be the same. `first`
+     * is zeroed while it runs, and `last` is final once the tree has ended. */
     struct process_ending first;
     struct process_ending last;
 };

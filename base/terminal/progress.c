@@ -6,6 +6,7 @@
 #include <stdio.h>
 
 #define FULL_BAR "##############################"
+#define LINE_WIDTH 70
 
 char *size_format(int64_t bytes, char text[SIZE_TEXT_SIZE])
 {
@@ -43,6 +44,6 @@ void progress_add(struct progress *progress, int64_t bytes)
 void progress_end(struct progress *progress)
 {
     if (progress->label)
-        fputs("\r\033[K", stderr);
+        fprintf(stderr, "\r%*s\r", LINE_WIDTH, ""); /* Windows' console may know no escape codes */
     progress->label = NULL;
 }

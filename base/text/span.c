@@ -166,10 +166,19 @@ static size_t edit_distance(const char *a, const char *b)
     return rows[a_length % 3][b_length];
 }
 
+/* Ignores ASCII case. Windows has no strcasestr(). */
+static bool has_part(const char *text, const char *part)
+{
+    for (struct span rest = span_of(text); rest.length; rest.data++, rest.length--)
+        if (span_skip(&rest, part))
+            return true;
+    return false;
+}
+
 void nearest_offer(struct nearest *nearest, const char *candidate)
 {
     /* A candidate that contains the whole input counts as close, however much longer it is. */
-    const bool contains = strlen(nearest->wanted) >= 3 && strcasestr(candidate, nearest->wanted);
+    const bool contains = strlen(nearest->wanted) >= 3 && has_part(candidate, nearest->wanted);
     const size_t edits = edit_distance(nearest->wanted, candidate);
     const size_t distance = contains ? MIN(edits, 2) : edits;
     if (!nearest->best || distance < nearest->distance) {

@@ -1,5 +1,6 @@
 /* muster-launcher's command line. install.h has the design. */
 #include "base/os/system.h"
+#include "client/launcher/notices.h"
 #include "client/launcher/rollback_report.h"
 #include "client/launcher/run.h"
 #include "client/launcher/update.h"
@@ -92,6 +93,13 @@ static int run_run(const void *parsed)
     return failure ? failure : process_end_like(&ending);
 }
 
+static int run_notices(const void *options)
+{
+    (void)options;
+    fputs(launcher_notices, stdout);
+    return 0;
+}
+
 #define AT(member) offsetof(struct launcher_options, member)
 #define FOLDER_OPTION "--dir", "APP", AT(folder), OPTION_REQUIRED, "Where the game is installed"
 
@@ -166,6 +174,10 @@ static const struct command launcher = {
             &update_command,
             FOLDER_COMMAND("verify", "Check every file, and repair those that differ", run_verify),
             FOLDER_COMMAND("rollback", "Go back to the version before", run_rollback),
+            &(const struct command){.name = "notices",
+                                    .summary = "Show the licences of the libraries in this program",
+                                    .examples = "  muster-launcher notices\n",
+                                    .run = run_notices},
             NULL,
         },
 };

@@ -17,6 +17,7 @@
 
 enum {
     EXIT_CANNOT_START = 127,
+    LAST_CHECK_RETRIES = 2,
 };
 
 struct session {
@@ -122,7 +123,8 @@ static struct process_tree_state supervise(struct session *session, struct proce
 static bool server_answers(struct install *install)
 {
     struct http_client *client;
-    if (options_report(http_client_open(&(struct http_client_options){install->server}, &client)))
+    if (options_report(http_client_open(
+            &(struct http_client_options){install->server, NULL, LAST_CHECK_RETRIES}, &client)))
         return false;
     const int64_t deadline = clock_now(&system_clock).steady + LAST_CHECK_TIMEOUT;
     http_client_set_deadline(client, deadline);
