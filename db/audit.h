@@ -12,6 +12,7 @@ struct audit_row {
     const char *action;
     const char *detail;
     const char *outcome; /* NULL until the action has ended */
+    const char *summary; /* what it did, in words; NULL if the action gave none */
 };
 
 struct audit_rows {
@@ -22,6 +23,7 @@ struct audit_rows {
 /* Returns the row's id. */
 int64_t db_audit_add(struct db *db, const struct audit_row *row);
 void db_audit_set_outcome(struct db *db, int64_t id, const char *outcome);
+void db_audit_set_summary(struct db *db, int64_t id, const char *summary);
 void db_audit_drop_before(struct db *db, int64_t at);
 
 /* Newest first, from the id `before` down, or with 0 from the newest. */

@@ -12,6 +12,14 @@ static int64_t next_edition(struct db *db)
     return DB_RUN(db, "UPDATE rulebook SET edition = edition + 1 RETURNING edition");
 }
 
+int64_t db_rules_count(struct db *db, int64_t edition)
+{
+    return DB_RUN(db,
+                  "SELECT count(*) FROM rules"
+                  " WHERE added_in <= ?1 AND (ended_in IS NULL OR ended_in > ?1)",
+                  db_integer(edition));
+}
+
 void db_rules_each(struct db *db, int64_t edition,
                    void (*visit)(void *context, const struct rule_row *row), void *context)
 {

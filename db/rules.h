@@ -16,6 +16,9 @@ struct rule_row {
 
 int64_t db_rules_edition(struct db *db);
 
+/* Returns how many rules an edition has. */
+int64_t db_rules_count(struct db *db, int64_t edition);
+
 /* The rules of one edition, oldest first. */
 void db_rules_each(struct db *db, int64_t edition,
                    void (*visit)(void *context, const struct rule_row *row), void *context);

@@ -15,12 +15,20 @@
         name, value, AT(values[index]), OPTION_REQUIRED, description \
     }
 #define PAGING_OPTIONS \
-    VALUE(6, "--limit", "N", "The most to list (default: 100)"), \
-        VALUE(7, "--cursor", "CURSOR", "Where the last list ended")
+    VALUE(7, "--limit", "N", "The most to list (default: 100)"), \
+        VALUE(8, "--cursor", "CURSOR", "Where the last list ended")
 #define RULE_OPTIONS \
     VALUE(2, "--scope", "SCOPE", "all, channel:NAME, species:NAME, peer:HANDLE or address:RANGE"), \
         VALUE(3, "--reason", "TEXT", "What whoever is refused reads"), \
         VALUE(4, "--expires", "TIME", "When it ends by itself")
+#define REPORT_SEARCH_OPTIONS \
+    VALUE(0, "--from", "TIME", "Only reports from this time on"), \
+        VALUE(1, "--to", "TIME", "Only reports before this time"), \
+        VALUE(2, "--address", "RANGE", "Only this address or range"), \
+        VALUE(3, "--peer", "HANDLE", "Only this peer"), \
+        VALUE(4, "--channel", "NAME", "Only this channel"), \
+        VALUE(5, "--species", "NAME", "Only reports with this species, and its population"), \
+        VALUE(6, "--min-population", "N", "Only reports with at least this population")
 #define RELEASE_OPTIONS \
     REQUIRED_VALUE(0, "VERSION", NULL, "The release"), \
         VALUE(2, "--platform", "P", "Only this platform")
@@ -67,6 +75,13 @@ ADMIN_COMMAND(peers, "peers", "list_peers", NULL, "List and search the registere
               VALUE(4, "--country", "CODE", "Only this country"), PAGING_OPTIONS, JSON_OPTION);
 ADMIN_COMMAND(suspects, "suspects", "list_suspects", NULL, "List the peers whose reports stand out",
               "suspects", PAGING_OPTIONS, JSON_OPTION);
+ADMIN_COMMAND(senders, "senders", "list_senders", NULL,
+              "List who reported the most in a period, from the kept reports",
+              "senders --species Mossback --from '2026-01-05 02:00' --to '2026-01-05 03:00'",
+              REPORT_SEARCH_OPTIONS, PAGING_OPTIONS, JSON_OPTION);
+ADMIN_COMMAND(reports, "reports", "list_reports", NULL, "Search the kept reports",
+              "reports --address 203.0.113.9 --min-population 1000", REPORT_SEARCH_OPTIONS,
+              PAGING_OPTIONS, JSON_OPTION);
 ADMIN_COMMAND(retract, "retract", "retract", NULL,
               "Remove a cheat's reports from the totals and the history",
               "retract --address 203.0.113.9 --since 2026-01-05 --preview",
@@ -77,8 +92,9 @@ ADMIN_COMMAND(retract, "retract", "retract", NULL,
               JSON_OPTION);
 
 ADMIN_COMMAND(list_rules, "list", "list_rules", NULL, "List the rules, with what each has refused",
-              "rules list", VALUE(0, "--kind", "KIND", "Only this kind"), PAGING_OPTIONS,
-              JSON_OPTION);
+              "rules list", VALUE(0, "--kind", "KIND", "Only this kind"),
+              VALUE(1, "--search", "TEXT", "Only rules with these words, or on this address"),
+              PAGING_OPTIONS, JSON_OPTION);
 ADMIN_COMMAND(add_rule, "add", "add_rule", NULL, "Add a rule",
               "rules add deny_address 203.0.113.0/24 --reason flooding",
               REQUIRED_VALUE(0, "KIND", NULL, "Such as deny_address, max_population or quarantine"),
@@ -146,6 +162,8 @@ const struct command admin_command = {
             &health,
             &peers,
             &suspects,
+            &senders,
+            &reports,
             &retract,
             COMMAND_GROUP("rules", "List, add and end rules", &list_rules, &add_rule, &end_rule),
             COMMAND_GROUP("blacklist", "Blacklist species", &list_blacklist, &blacklist, &end_rule),

@@ -5,7 +5,7 @@
 #include "base/terminal/options.h"
 
 enum {
-    ADMIN_MAX_VALUES = 8,
+    ADMIN_MAX_VALUES = 9,
 };
 
 struct admin_options {

@@ -99,12 +99,19 @@ static struct problem create_token(struct call *call, const void *input, void *o
     struct wire_token *made = output;
     *made = to_wire_token(token);
     made->secret = secret;
+    call->audit_summary = arena_format(call->arena, "Made %s", token_describe(call->arena, token));
     return NO_PROBLEM;
 }
 
 static struct problem revoke_token(struct call *call, const void *input, void *output UNUSED)
 {
-    return tokens_revoke(call->app->tokens, ((const struct wire_token *)input)->id);
+    const int64_t id = ((const struct wire_token *)input)->id;
+    const struct token *token = tokens_find(call->app->tokens, id, call->arena);
+    TRY(tokens_revoke(call->app->tokens, id));
+    if (token)
+        call->audit_summary =
+            arena_format(call->arena, "Revoked %s", token_describe(call->arena, token));
+    return NO_PROBLEM;
 }
 
 static const struct field entry_fields[] = {
@@ -118,6 +125,8 @@ static const struct field entry_fields[] = {
     FIELD(struct audit_row, detail, &type_text, REQUIRED, "What was sent."),
     FIELD(struct audit_row, outcome, &type_text, OPTIONAL,
           "done, a problem's code, or null if the server stopped meanwhile."),
+    FIELD(struct audit_row, summary, &type_text, OPTIONAL,
+          "What it did, in words, where the detail does not say."),
     FIELDS_END,
 };
 

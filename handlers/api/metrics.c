@@ -88,7 +88,7 @@ static void write_game(struct metrics_writer *writer, struct call *call)
     start_family(writer, "muster_rule_refusals_total", "What each rule in force has refused.");
     const struct rule_set *rule_set = rules_hold(app->rules);
     for (size_t i = 0; i < rule_set->rules.count; i++) {
-        const struct rule *rule = &rule_set->rules.items[i];
+        const struct rule *rule = rule_set->rules.items[i];
         write_sample(writer, rule->refusals->count, "rule=\"%" PRId64 "\",kind=\"%s\"",
                      rule->row.id, rule_kind_names[rule->kind]);
     }

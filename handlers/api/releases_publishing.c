@@ -1,6 +1,7 @@
 /* What `muster keys` and `muster release` call. */
 #include "handlers/api/protocol.h"
 #include "handlers/api/releases.h"
+#include "server/releases/describe.h"
 
 #define EXAMPLE_HASH "2d711642b726b04401627ca9fbac32f5c8530fb1903cc4db02258717921a4881" /* of x */
 
@@ -108,7 +109,10 @@ static const struct field metadata_fields[] = {
 
 static struct problem accept_metadata(struct call *call, const void *input, void *output UNUSED)
 {
-    return releases_accept(call->app->releases, input);
+    const struct repository *before = call_repository(call);
+    TRY(releases_accept(call->app->releases, input));
+    call->audit_summary = repository_describe_change(call->arena, before, call_repository(call));
+    return NO_PROBLEM;
 }
 
 struct offer_request {

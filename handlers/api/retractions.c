@@ -1,9 +1,18 @@
 /* Finding a cheat among the peers, and undoing its reports. */
+#include "base/types/address_text.h"
 #include "handlers/api/common.h"
+#include "handlers/api/moderation.h"
 #include "handlers/api/operations.h"
 #include "handlers/api/protocol.h"
-#include "server/moderation/retraction.h"
+#include "handlers/wire/encode.h"
+#include "server/moderation/report_search.h"
 #include "server/moderation/suspects.h"
+
+#include <inttypes.h>
+
+enum {
+    MAX_ADDRESSES_DESCRIBED = 5,
+};
 
 static SCALAR_READER(read_range)
 {
@@ -11,10 +20,19 @@ static SCALAR_READER(read_range)
     return scalar_word(node, &word) && address_parse_range(word, value);
 }
 
-static const struct type range_type = {.size = sizeof(struct address_range),
-                                       .read = read_range,
-                                       .json_type = "string",
-                                       .expected = "an address, or a range such as 203.0.113.0/24"};
+static SCALAR_WRITER(write_range)
+{
+    struct arena arena = {0};
+    encoder_text(encoder, address_range_text(&arena, value));
+    arena_free(&arena);
+}
+
+const struct type type_address_range = {.size = sizeof(struct address_range),
+                                        .read = read_range,
+                                        .write = write_range,
+                                        .json_type = "string",
+                                        .expected =
+                                            "an address, or a range such as 203.0.113.0/24"};
 
 struct peer_query {
     struct slice slice;
@@ -25,7 +43,8 @@ struct peer_query {
 
 static const struct field peer_query_fields[] = {
     FIELD(struct peer_query, peer, &type_handle, BY_POINTER, "Only the peer with this handle."),
-    FIELD(struct peer_query, address, &range_type, BY_POINTER, "Only this address or range."),
+    FIELD(struct peer_query, address, &type_address_range, BY_POINTER,
+          "Only this address or range."),
     SLICE_FIELDS(struct peer_query),
     COUNTRY_FIELD(struct peer_query),
     PAGING_FIELDS(struct peer_query),
@@ -105,7 +124,7 @@ static struct problem list_suspects(struct call *call, const void *input, void *
 }
 
 static const struct field retraction_fields[] = {
-    FIELD_AS("address", struct retraction, range, &range_type, BY_POINTER,
+    FIELD_AS("address", struct retraction, range, &type_address_range, BY_POINTER,
              "The address or range that the reports came from."),
     FIELD(struct retraction, peer, &type_handle, BY_POINTER, "Or the handle of their peer."),
     FIELD(struct retraction, since, &type_time, BY_POINTER, "Earlier reports stay."),
@@ -134,12 +153,150 @@ static const struct field retracted_fields[] = {
           TYPE(LIST_OF(
               TYPE(OBJECT_OF(struct retracted_species, "species", retracted_species_fields)))),
           REQUIRED, "The hundred largest in those reports."),
+    FIELD(struct retracted, addresses, TYPE(LIST_OF(&type_address_range)), REQUIRED,
+          "The first hundred that they came from. For IPv6, each is a /64."),
     FIELDS_END,
 };
 
+const char *retraction_describe_sender(struct arena *arena, const struct retraction *retraction,
+                                       const struct retracted *retracted)
+{
+    const char *where = retraction->range ? address_range_text(arena, retraction->range) : "";
+    const size_t count = retraction->range ? 0 : retracted->addresses.count;
+    for (size_t i = 0; i < MIN(count, MAX_ADDRESSES_DESCRIBED); i++)
+        where = arena_format(arena, "%s%s%s", where, i ? ", " : "",
+                             address_range_text(arena, &retracted->addresses.items[i]));
+    if (!retraction->peer)
+        return where;
+    return arena_format(arena, "peer %016" PRIx64 "%s%s%s", *retraction->peer,
+                        where[0] ? " at " : "", where,
+                        count > MAX_ADDRESSES_DESCRIBED ? " and elsewhere" : "");
+}
+
 static struct problem retract(struct call *call, const void *input, void *output)
 {
-    return moderation_retract(call->app->report_log, call->reader, input, call->arena, output);
+    struct retracted *retracted = output;
+    TRY(moderation_retract(call->app->report_log, call->reader, input, call->arena, retracted));
+    call->audit_summary =
+        arena_format(call->arena, "%s %" PRId64 " report%s from %s",
+                     retracted->preview ? "Previewed the retraction of" : "Retracted",
+                     retracted->reports, retracted->reports == 1 ? "" : "s",
+                     retraction_describe_sender(call->arena, input, retracted));
+    return NO_PROBLEM;
+}
+
+struct kept_report_query {
+    struct report_search search;
+    struct paging paging;
+};
+
+#define SEARCH_FIELD(name, member, ...) \
+    FIELD_AS(name, struct kept_report_query, search.member, __VA_ARGS__)
+
+static const struct field kept_report_query_fields[] = {
+    SEARCH_FIELD("from", filter.from, &type_time, BY_POINTER, "Only reports from this time on."),
+    SEARCH_FIELD("to", filter.to, &type_time, BY_POINTER, "Only reports before this time."),
+    SEARCH_FIELD("address", filter.range, &type_address_range, BY_POINTER,
+                 "Only this address or range."),
+    SEARCH_FIELD("peer", filter.peer, &type_handle, BY_POINTER, "Only the peer with this handle."),
+    SEARCH_FIELD("channel", channel, &type_name, OPTIONAL, "Only this channel."),
+    SEARCH_FIELD("species", species, &type_name, OPTIONAL,
+                 "Only reports with this species. Each population is then that species'."),
+    SEARCH_FIELD("min_population", min_population, &type_count, OPTIONAL,
+                 "Only reports with at least this population."),
+    PAGING_FIELDS(struct kept_report_query),
+    FIELDS_END,
+};
+static const struct type kept_report_query_type = {
+    OBJECT_OF(struct kept_report_query, "query", kept_report_query_fields)};
+
+static const struct field found_species_fields[] = {
+    FIELD(struct found_species, name, &type_text, REQUIRED),
+    FIELD(struct found_species, population, &type_count, REQUIRED),
+    FIELDS_END,
+};
+
+static const struct field found_report_fields[] = {
+    FIELD(struct found_report, at, &type_time, REQUIRED),
+    FIELD(struct found_report, peer, &type_handle, REQUIRED, "Its handle."),
+    FIELD(struct found_report, address, &type_address, REQUIRED),
+    FIELD(struct found_report, country, &type_country, OPTIONAL),
+    FIELD(struct found_report, channel, &type_text, REQUIRED),
+    FIELD(struct found_report, version, &type_version, OPTIONAL),
+    FIELD(struct found_report, tick, &type_count, REQUIRED),
+    FIELD(struct found_report, population, &type_count, REQUIRED),
+    FIELD(
+        struct found_report, species,
+        TYPE(LIST_OF(TYPE(OBJECT_OF(struct found_species, "kept_species", found_species_fields)))),
+        REQUIRED, "The ten largest."),
+    FIELDS_END,
+};
+
+struct kept_report_page {
+    struct found_reports found;
+    const char *next;
+};
+
+static const struct field kept_report_page_fields[] = {
+    NEXT_FIELD(struct kept_report_page),
+    FIELD_AS(
+        "reports", struct kept_report_page, found.reports,
+        TYPE(LIST_OF(TYPE(OBJECT_OF(struct found_report, "kept_report", found_report_fields)))),
+        REQUIRED, "Newest first."),
+    FIELDS_END,
+};
+
+static struct problem list_reports(struct call *call, const void *input, void *output)
+{
+    const struct kept_report_query *query = input;
+    struct kept_report_page *page = output;
+    page->found =
+        moderation_reports(call->app->report_log, call->reader, &query->search,
+                           query->paging.cursor, (size_t)query->paging.limit, call->arena);
+    if (page->found.next)
+        page->next = arena_format(call->arena, "%" PRId64, page->found.next);
+    return NO_PROBLEM;
+}
+
+static const struct field sender_fields[] = {
+    FIELD_AS("address", struct sender, network, &type_address_range, REQUIRED, "For IPv6, a /64."),
+    FIELD(struct sender, population, &type_count, REQUIRED, "The sum of its peers' highest."),
+    FIELD(struct sender, peers, &type_count, REQUIRED),
+    FIELD(struct sender, reports, &type_count, REQUIRED),
+    FIELD(struct sender, peer, &type_handle, REQUIRED, "The one that sent its highest report."),
+    FIELD(struct sender, channel, &type_text, REQUIRED, "That report's."),
+    FIELD(struct sender, species, &type_text, OPTIONAL, "The largest in that report."),
+    FIELD(struct sender, peak_at, &type_time, REQUIRED, "When that report came."),
+    FIELDS_END,
+};
+
+struct sender_page {
+    struct senders found;
+    const char *next;
+};
+
+static const struct field sender_page_fields[] = {
+    FIELD_AS("total", struct sender_page, found.total, &type_count, REQUIRED, "On every page."),
+    FIELD_AS("median", struct sender_page, found.median, &type_count, REQUIRED,
+             "Of their populations."),
+    NEXT_FIELD(struct sender_page),
+    FIELD_AS("senders", struct sender_page, found.senders,
+             TYPE(LIST_OF(TYPE(OBJECT_OF(struct sender, "sender", sender_fields)))), REQUIRED,
+             "The highest population first."),
+    FIELDS_END,
+};
+
+static struct problem list_senders(struct call *call, const void *input, void *output)
+{
+    const struct kept_report_query *query = input;
+    const struct paging *paging = &query->paging;
+    struct sender_page *page = output;
+    page->found =
+        moderation_senders(call->app->report_log, call->reader, &query->search, SENDERS_BY_NETWORK,
+                           (size_t)paging->cursor, (size_t)paging->limit, call->arena);
+    if (page->found.total - paging->limit > paging->cursor)
+        page->next = arena_format(call->arena, "%" PRId64, paging->cursor + paging->limit);
+    return NO_PROBLEM;
 }
 
 const struct operation retraction_operations[] = {
@@ -168,6 +325,32 @@ const struct operation retraction_operations[] = {
         .input = &type_paging,
         .output = TYPE(OBJECT_OF(struct suspect_page, "suspects", suspect_page_fields)),
         .run = list_suspects,
+    },
+    {
+        .method = "GET",
+        .path = "/api/v1/admin/reports",
+        .name = "list_reports",
+        .summary = "Search the kept reports",
+        .example = "/api/v1/admin/reports?species=Mossback&min_population=1000",
+        .protocol = &api_protocol,
+        .role = ROLE_ADMIN,
+        .on_worker = true,
+        .input = &kept_report_query_type,
+        .output = TYPE(OBJECT_OF(struct kept_report_page, "reports", kept_report_page_fields)),
+        .run = list_reports,
+    },
+    {
+        .method = "GET",
+        .path = "/api/v1/admin/senders",
+        .name = "list_senders",
+        .summary = "List the addresses whose kept reports have the highest populations",
+        .example = "/api/v1/admin/senders?species=Mossback&limit=10",
+        .protocol = &api_protocol,
+        .role = ROLE_ADMIN,
+        .on_worker = true,
+        .input = &kept_report_query_type,
+        .output = TYPE(OBJECT_OF(struct sender_page, "senders", sender_page_fields)),
+        .run = list_senders,
     },
     {
         .method = "POST",

@@ -1,10 +1,12 @@
 /* The admin's rules. */
 #include "server/rules/rules.h"
 #include "handlers/api/common.h"
+#include "handlers/api/moderation.h"
 #include "handlers/api/operations.h"
 #include "handlers/api/protocol.h"
 #include "handlers/wire/decode.h"
 #include "handlers/wire/encode.h"
+#include "server/rules/describe.h"
 
 #include <inttypes.h>
 
@@ -80,11 +82,11 @@ static const struct type value_type = {
     .write = write_value,
     .expected = "a text of up to 16,000 bytes, a whole number, true, false or a list of words"};
 
-static const struct type kind_type = {.size = sizeof(int64_t),
-                                      .read = scalar_read_choice,
-                                      .write = scalar_write_choice,
-                                      .json_type = "string",
-                                      .choices = rule_kind_names};
+const struct type type_rule_kind = {.size = sizeof(int64_t),
+                                    .read = scalar_read_choice,
+                                    .write = scalar_write_choice,
+                                    .json_type = "string",
+                                    .choices = rule_kind_names};
 
 struct wire_rule {
     struct rule_row row;
@@ -97,7 +99,7 @@ struct wire_rule {
 #define SCOPE_ABOUT "all, channel:NAME, species:NAME, peer:HANDLE or address:RANGE."
 
 static const struct field new_rule_fields[] = {
-    FIELD(struct wire_rule, kind, &kind_type, REQUIRED),
+    FIELD(struct wire_rule, kind, &type_rule_kind, REQUIRED),
     FIELD(struct wire_rule, value, &value_type, OPTIONAL, VALUE_ABOUT),
     FIELD_AS("scope", struct wire_rule, row.scope, TYPE(TEXT_UP_TO(MAX_SCOPE_BYTES)), OPTIONAL,
              SCOPE_ABOUT, "all"),
@@ -109,7 +111,7 @@ static const struct field new_rule_fields[] = {
 
 static const struct field rule_fields[] = {
     FIELD_AS("id", struct wire_rule, row.id, &type_count, REQUIRED),
-    FIELD(struct wire_rule, kind, &kind_type, REQUIRED),
+    FIELD(struct wire_rule, kind, &type_rule_kind, REQUIRED),
     FIELD(struct wire_rule, value, &value_type, REQUIRED, VALUE_ABOUT),
     FIELD_AS("scope", struct wire_rule, row.scope, &type_text, REQUIRED, SCOPE_ABOUT),
     FIELD_AS("reason", struct wire_rule, row.reason, &type_text, REQUIRED),
@@ -132,6 +134,26 @@ static struct problem to_wire_rule(struct arena *arena, const struct rule_row *r
     return NO_PROBLEM;
 }
 
+static const char *summarise(struct call *call, const char *verb, const struct rule *rule)
+{
+    return arena_format(call->arena, "%s rule %" PRId64 ": %s%s%s", verb, rule->row.id,
+                        rule_describe(call->arena, rule), rule->row.reason[0] ? ". Reason: " : "",
+                        rule->row.reason);
+}
+
+static void release_rules(void *held)
+{
+    snapshot_release(*(const struct rule_set **)held);
+}
+
+const struct rule_set *call_rules(struct call *call)
+{
+    const struct rule_set **held = arena_alloc(call->arena, 1, sizeof(const struct rule_set *));
+    *held = rules_hold(call->app->rules);
+    request_defer(call->request, release_rules, (void *)held);
+    return *held;
+}
+
 static struct problem add_rule(struct call *call, const void *input, void *output)
 {
     const struct wire_rule *wanted = input;
@@ -143,16 +165,23 @@ static struct problem add_rule(struct call *call, const void *input, void *outpu
         .expires_at = wanted->expires ? MAX(*wanted->expires, 1) : 0,
     };
     TRY(rules_add(call->app->rules, &row));
-    return to_wire_rule(call->arena, &row, output);
+    struct wire_rule *added = output;
+    TRY(to_wire_rule(call->arena, &row, added));
+    call->audit_summary = summarise(call, "Added", added->value.rule);
+    return NO_PROBLEM;
 }
 
 struct rule_query {
     const int64_t *kind;
+    const char *search;
     struct paging paging;
 };
 
 static const struct field query_fields[] = {
-    FIELD(struct rule_query, kind, &kind_type, BY_POINTER, "Only this kind."),
+    FIELD(struct rule_query, kind, &type_rule_kind, BY_POINTER, "Only this kind."),
+    FIELD(struct rule_query, search, TYPE(TEXT_UP_TO(MAX_SCOPE_BYTES)), OPTIONAL,
+          "Words of the scope, value or reason. An address or a range finds the rules that "
+          "overlap it."),
     PAGING_FIELDS(struct rule_query),
     FIELDS_END,
 };
@@ -172,16 +201,15 @@ static struct problem list_rules(struct call *call, const void *input, void *out
 {
     const struct rule_query *query = input;
     struct rule_page *page = output;
-    const struct rule_set *rule_set = rules_hold(call->app->rules);
-    for (size_t i = 0; i < rule_set->rules.count; i++) {
-        const struct rule *rule = &rule_set->rules.items[i];
-        struct rule_row row = rule->row;
-        row.refusals = rule->refusals->count;
-        if (!query->kind || *query->kind == rule->kind)
-            to_wire_rule(call->arena, &row, ARENA_PUSH(call->arena, page->rules));
+    const enum rule_kind kind = query->kind ? (enum rule_kind)query->kind[0] : RULE_KINDS;
+    struct rule_list found =
+        rules_search(call_rules(call), query->kind ? &kind : NULL, query->search, call->arena);
+    page->next = paging_cut(call->arena, &query->paging, &found, sizeof(const struct rule *));
+    for (size_t i = 0; i < found.count; i++) {
+        struct rule_row row = found.items[i]->row;
+        row.refusals = found.items[i]->refusals->count;
+        TRY(to_wire_rule(call->arena, &row, ARENA_PUSH(call->arena, page->rules)));
     }
-    snapshot_release(rule_set);
-    page->next = PAGING_CUT(call->arena, &query->paging, page->rules);
     return NO_PROBLEM;
 }
 
@@ -192,7 +220,12 @@ static const struct field id_fields[] = {
 
 static struct problem delete_rule(struct call *call, const void *input, void *output UNUSED)
 {
-    return rules_remove(call->app->rules, ((const struct rule_row *)input)->id);
+    const int64_t id = ((const struct rule_row *)input)->id;
+    const struct rule *rule = rules_find_id(call_rules(call), id);
+    TRY(rules_remove(call->app->rules, id));
+    if (rule)
+        call->audit_summary = summarise(call, "Ended", rule);
+    return NO_PROBLEM;
 }
 
 const struct operation rule_operations[] = {

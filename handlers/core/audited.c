@@ -48,5 +48,7 @@ struct problem audited_run(struct call *call, const struct node *values)
                             .action = operation->name,
                             .detail = detail_of(call, values)};
     TRY(audit_begin(store, &row));
-    return audit_end(store, &row, operation->run(call, call->input, call->output));
+    const struct problem outcome = operation->run(call, call->input, call->output);
+    row.summary = call->audit_summary;
+    return audit_end(store, &row, outcome);
 }

@@ -224,7 +224,9 @@ static void identify(struct call *call)
 {
     const char *header = request_header(call->request, "Authorization");
     struct span secret = span_trim(span_of(header ? header : ""));
-    if (span_skip(&secret, "Bearer "))
+    if (call->protocol->identify)
+        call->token = call->protocol->identify(call);
+    else if (span_skip(&secret, "Bearer "))
         call->token = tokens_check(call->app->tokens, secret, call->arena);
     call->role = call->token ? call->token->role : ROLE_ANYONE;
 }

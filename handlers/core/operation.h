@@ -26,13 +26,17 @@ struct call {
     void *output;
     struct db *reader; /* on a worker: a connection inside a transaction */
     const void *protocol_state;
-    void *body_state; /* for `take_piece` */
+    const char *audit_summary; /* `run` may set it: what an audited call did, in words */
+    void *body_state;          /* for `take_piece` */
 };
 
 /* How a family of operations reads requests and writes replies. */
 struct protocol {
     bool any_case;     /* its paths match in upper or lower case */
     bool admits_later; /* for a request with a body, `decode` calls rules_admit() */
+    /* Optional. Returns the caller's token, or NULL, in place of the one in the Authorization
+     * header. It runs before bans and rate limits, from which the token may exempt the caller. */
+    const struct token *(*identify)(struct call *call);
     /* Fills `input`, usually with call_decode(). */
     struct problem (*decode)(struct call *call);
     /* Optional. Returns true if it has filled the reply from a cache. */

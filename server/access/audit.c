@@ -28,6 +28,8 @@ static struct problem write_outcome(void *context, struct transaction *transacti
 {
     const struct audit_row *row = context;
     db_audit_set_outcome(transaction->db, row->id, row->outcome);
+    if (row->summary)
+        db_audit_set_summary(transaction->db, row->id, row->summary);
     return NO_PROBLEM;
 }
 

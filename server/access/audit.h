@@ -11,7 +11,7 @@
 /* Writes the entry, and sets the row's id and time. If this fails, the action must not happen. */
 struct problem audit_begin(struct store *store, struct audit_row *row);
 
-/* Records how the action ended, and returns `outcome` unchanged. */
+/* Records how the action ended, with the row's summary, and returns `outcome` unchanged. */
 struct problem audit_end(struct store *store, struct audit_row *row, struct problem outcome);
 
 /* Returns up to `max` entries, newest first, with ids below `before`, or with 0 from the newest. */

@@ -139,6 +139,21 @@ struct token_list tokens_list(struct tokens *tokens, struct arena *arena)
     return list;
 }
 
+const struct token *tokens_find(struct tokens *tokens, int64_t id, struct arena *arena)
+{
+    const struct token_list all = tokens_list(tokens, arena);
+    for (size_t i = 0; i < all.count; i++)
+        if (all.items[i].id == id)
+            return &all.items[i];
+    return NULL;
+}
+
+const char *token_describe(struct arena *arena, const struct token *token)
+{
+    const char *text = arena_format(arena, "%s token %" PRId64, role_name(token->role), token->id);
+    return token->name[0] ? arena_format(arena, "%s, “%s”", text, token->name) : text;
+}
+
 static struct problem write_token(void *context, struct transaction *transaction)
 {
     struct token_row *row = context;

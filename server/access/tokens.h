@@ -34,6 +34,12 @@ void tokens_close(struct tokens *tokens);
 /* Returns the valid token with that secret, copied into the arena, or NULL. */
 const struct token *tokens_check(struct tokens *tokens, struct span secret, struct arena *arena);
 
+/* Returns the valid token with that id, copied into the arena, or NULL. */
+const struct token *tokens_find(struct tokens *tokens, int64_t id, struct arena *arena);
+
+/* Returns words such as: publisher token 3, “nightly builds”. */
+const char *token_describe(struct arena *arena, const struct token *token);
+
 /* Returns the valid tokens, oldest first, copied into the arena. */
 struct token_list tokens_list(struct tokens *tokens, struct arena *arena);
 

@@ -3,10 +3,12 @@
  * tasks of the census and the history then recount the totals and recompute those samples. */
 #include "server/moderation/retraction.h"
 
+#include "base/types/address_text.h"
 #include "db/samples.h"
 
 enum {
     MAX_SPECIES_LISTED = 100,
+    MAX_ADDRESSES_LISTED = 100,
 };
 
 struct retraction_search {
@@ -20,6 +22,8 @@ struct retraction_search {
     int64_t first_at;
     struct report_run run;
     struct table peers;
+    struct table networks;
+    struct retracted *retracted;
     struct table species; /* struct retracted_species, by the id of its name */
 };
 
@@ -43,6 +47,15 @@ static void count_species(struct retraction_search *search, struct span packed)
     arena_free(&arena);
 }
 
+static void add_network(struct retraction_search *search, const struct address *address)
+{
+    if (table_number(&search->networks, address_network(address)))
+        return;
+    table_set_number(&search->networks, address_network(address), 1);
+    if (search->retracted->addresses.count < MAX_ADDRESSES_LISTED)
+        *ARENA_PUSH(search->arena, search->retracted->addresses) = address_network_range(address);
+}
+
 static bool match_row(void *context, const struct report_row *row)
 {
     struct retraction_search *search = context;
@@ -62,6 +75,7 @@ static bool match_row(void *context, const struct report_row *row)
     search->run.last_at = MAX(search->run.last_at, row->at);
     *ARENA_PUSH(search->arena, search->positions) = row->position;
     table_set_number(&search->peers, row->peer, 1);
+    add_network(search, &row->address);
     count_species(search, row->body);
     return true;
 }
@@ -140,7 +154,7 @@ struct problem moderation_retract(const struct report_log *log, struct db *reade
         return problem_in("address", PROBLEM_INVALID_FIELD,
                           "a retraction needs an address, or a peer's handle");
     struct retraction_search *search = arena_alloc(arena, 1, sizeof *search);
-    *search = (struct retraction_search){log, retraction, arena};
+    *search = (struct retraction_search){log, retraction, arena, .retracted = retracted};
     db_reports_each(reader, 0, match_row, search);
     retracted->preview = retraction->preview;
     retracted->effective_since = effective_since(search, reader);
@@ -155,6 +169,7 @@ struct problem moderation_retract(const struct report_log *log, struct db *reade
     retracted->first_at = retracted->reports ? &search->first_at : NULL;
     retracted->last_at = retracted->reports ? &search->run.last_at : NULL;
     table_free(&search->peers);
+    table_free(&search->networks);
     table_free(&search->species);
     return problem;
 }

@@ -27,6 +27,7 @@ struct retracted {
     const int64_t *first_at; /* NULL with no reports */
     const int64_t *last_at;
     ARRAY_OF(struct retracted_species) species; /* the hundred with the highest peaks */
+    ARRAY_OF(struct address_range) addresses;   /* the first hundred; for IPv6, each is a /64 */
 };
 
 /* Removes the matching reports, or only describes them. It reads every kept report, and returns

@@ -87,6 +87,7 @@ static void apply_report(void *context, const struct change *change)
     const struct report_change unpacked = unpack_change(change);
     assert(unpacked.row.position == log->end);
     log->end = position_after(&unpacked.row, unpacked.name_bytes);
+    log->accepted += unpacked.row.body.data != NULL;
 }
 
 bool report_log_unpack_row(struct report_log *log, struct transaction *transaction,

@@ -17,7 +17,8 @@ struct report_log {
     const struct services *services;
     struct names names;
     struct counter_ids counters;
-    int64_t end; /* the position of the next row, as of the last commit */
+    int64_t end;      /* the position of the next row, as of the last commit */
+    int64_t accepted; /* how many reports were appended since the start */
     struct report_marks marks;
     int64_t unsampled_at; /* at the start: when the newest row came if it is in no sample, else 0 */
     bool retention_paused; /* set by the history while it recomputes samples from old rows */
@@ -53,3 +54,37 @@ bool report_log_trim(const struct report_log *log, struct db *db, int64_t needed
 
 /* Deletes up to `max` released names that nothing refers to. Returns whether more may be left. */
 bool report_log_forget_names(const struct report_log *log, struct db *db, int64_t max);
+
+/* The rest is for workers, and reads in the worker's transaction. */
+
+/* A member that is NULL selects all. */
+struct report_filter {
+    const int64_t *from; /* wall times; `to` is not included */
+    const int64_t *to;
+    const struct address_range *range;
+    const uint64_t *peer;
+};
+
+struct report_positions {
+    int64_t from;
+    int64_t to; /* not included */
+};
+
+/* Returns a stretch of the log that holds every kept row of the filter's period. */
+struct report_positions report_log_positions(struct db *reader, const struct report_filter *filter);
+
+/* `report` is NULL for a leaving. Its names have only their ids. Both last for the call, which must
+ * not read the log itself. */
+typedef void report_visitor(void *context, const struct report_row *row,
+                            const struct stored_report *report);
+
+/* Visits the rows of the stretch that match the filter, oldest first. It skips a damaged row. */
+void report_log_read(const struct report_log *log, struct db *reader,
+                     const struct report_filter *filter, struct report_positions positions,
+                     report_visitor *visit, void *context);
+
+/* Returns the id of a name: 0 for a NULL key, and -1, which no name has, for an unknown one. */
+int64_t report_log_name_id(struct db *reader, enum name_kind kind, const char *key);
+
+/* Returns the name with that id, in the arena. Its texts are empty if there is none. */
+struct name report_log_name(struct db *reader, int64_t id, struct arena *arena);

@@ -45,7 +45,7 @@ bool rule_parse_target(struct rule *rule, struct arena *arena, enum scope part, 
     if (!(rule->parts >> part & 1))
         return parse_part(rule, arena, part, value);
     struct rule named = {0};
-    const struct rule_target own = {&rule->range.first, &rule->peer, rule->channel, rule->species};
+    const struct rule_target own = rule_own_target(rule);
     return !value.length || (parse_part(&named, arena, part, value) &&
                              named.range.bits == rule->range.bits && rule_covers(&named, &own));
 }
@@ -102,6 +102,30 @@ bool rule_covers(const struct rule *rule, const struct rule_target *target)
             (target->address && address_in_range(target->address, &rule->range))) &&
            matches_name(rule->species, target->species) &&
            matches_name(rule->channel, target->channel);
+}
+
+struct rule_target rule_own_target(const struct rule *rule)
+{
+    return (struct rule_target){&rule->range.first, &rule->peer, rule->channel, rule->species};
+}
+
+bool rule_same_target(const struct rule *a, const struct rule *b)
+{
+    const struct rule_target target = rule_own_target(b);
+    if (a->kind != b->kind || (a->parts ^ b->parts) & ~(1U << SCOPE_ALL) ||
+        a->range.bits != b->range.bits || !rule_covers(a, &target) ||
+        a->version.count != b->version.count || version_compare(&a->version, &b->version) != 0 ||
+        a->words.count != b->words.count)
+        return false;
+    for (size_t i = 0; i < a->words.count; i++)
+        if (strcmp(a->words.items[i], b->words.items[i]) != 0)
+            return false;
+    return true;
+}
+
+bool rule_same_effect(const struct rule *a, const struct rule *b)
+{
+    return rule_same_target(a, b) && a->limit == b->limit && a->on == b->on;
 }
 
 bool rule_parse_limit(struct rule *rule, struct arena *arena, struct span value)

@@ -33,11 +33,11 @@ enum scope {
     SCOPE_ALL,
 };
 
-/* Shared by every rule set that has the rule, so that no refusal is lost when a set is replaced. */
+/* Shared by every copy of a rule, so that no refusal is lost when the index is rebuilt. */
 struct refusal_count {
     _Atomic int64_t count;
     int64_t saved; /* the count in the database; only the store's thread uses it */
-    atomic_size_t rule_sets;
+    atomic_size_t copies;
 };
 
 struct rule {
@@ -58,7 +58,6 @@ struct rule {
     ARRAY_OF(const char *) words;
 
     struct refusal_count *refusals; /* NULL in a rule that is in no rule set */
-    const struct rule *next;        /* the next rule under the same key of the rule set's index */
 };
 
 struct rule_set;
@@ -92,6 +91,16 @@ struct problem rule_parse(struct arena *arena, const struct rule_row *row, struc
 
 /* Whether the target matches every part of whom the rule is for. */
 bool rule_covers(const struct rule *rule, const struct rule_target *target);
+
+/* Returns the target that the rule itself names. It points into the rule. */
+struct rule_target rule_own_target(const struct rule *rule);
+
+/* Whether two rules are of one kind and name the same callers, versions and words, however they
+ * were spelled. They may differ in their limit, or in being an exception. */
+bool rule_same_target(const struct rule *a, const struct rule *b);
+
+/* Whether the rules have the same target and do the same to it. */
+bool rule_same_effect(const struct rule *a, const struct rule *b);
 
 /* For the kinds. */
 

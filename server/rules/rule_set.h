@@ -7,18 +7,27 @@
 #include "base/table.h"
 #include "server/rules/rule.h"
 
+enum {
+    RANGE_LENGTHS = 129, /* of a prefix, from 0 to 128 bits */
+};
+
+/* What a search must know about the rules of one kind. */
+struct rules_of_kind {
+    uint64_t fingerprint;    /* differs between editions whose rules of this kind differ */
+    unsigned indexed_scopes; /* a bit for each enum scope */
+    size_t range_count;
+    uint8_t range_bits[RANGE_LENGTHS]; /* the lengths of its ranges, longest first */
+};
+
 struct rule_set {
     struct snapshot snapshot;
-    ARRAY_OF(struct rule) rules; /* oldest first */
-    int64_t first_expiry;        /* or INT64_MAX */
-    struct {
-        uint64_t fingerprint;         /* differs between editions whose rules of this kind differ */
-        unsigned indexed_scopes;      /* a bit for each enum scope */
-        ARRAY_OF(uint8_t) range_bits; /* the lengths of its ranges, longest first */
-    } kinds[RULE_KINDS];
-    struct table index;
-    struct secret secret;
-    struct arena arena;
+    ARRAY_OF(const struct rule *) rules; /* oldest first */
+    int64_t first_expiry;                /* or INT64_MAX */
+    struct rules_of_kind kinds[RULE_KINDS];
+
+    /* Private to rule_set.c. */
+    struct rule_index *index;
+    int64_t generation;
 };
 
 /* Both return a new set, which the caller releases with snapshot_release(). */
@@ -31,7 +40,8 @@ struct rule_set_edit {
     struct table ended;           /* its keys are the ids of the rules to leave out */
 };
 
-/* Copies a set with an edit made to it. The rules that stay keep their counts of refusals. */
+/* Returns the edition that follows `before`, which must be the newest made from its load. The rules
+ * that stay keep their counts of refusals, and are shared, not parsed again. */
 const struct rule_set *rule_set_edited(const struct rule_set *before,
                                        const struct rule_set_edit *edit);
 
@@ -49,6 +59,10 @@ const struct rule *rule_set_search(const struct rule_set *rule_set, enum rule_ki
                                    const struct rule_target *target,
                                    bool (*applies)(const struct rule *rule, const void *context),
                                    const void *context);
+
+/* Returns the newest rule for which rule_same_target() holds with `rule`, or NULL. */
+const struct rule *rule_set_find_same_target(const struct rule_set *rule_set,
+                                             const struct rule *rule);
 
 /* For a kind that is a switch: the narrowest rule, unless it is an exception. */
 const struct rule *rule_set_find_on(const struct rule_set *rule_set, enum rule_kind kind,

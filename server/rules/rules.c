@@ -122,7 +122,7 @@ static struct problem write_expiries(void *context, struct transaction *transact
     int64_t *ended = memory_alloc(rule_set->rules.count, sizeof *ended);
     size_t count = 0;
     for (size_t i = 0; i < rule_set->rules.count; i++) {
-        const struct rule_row *row = &rule_set->rules.items[i].row;
+        const struct rule_row *row = &rule_set->rules.items[i]->row;
         if (row->expires_at && row->expires_at <= transaction->now.wall)
             ended[count++] = row->id;
     }
@@ -143,7 +143,7 @@ static struct problem write_refusals(void *context, struct transaction *transact
 {
     const struct rule_set *rule_set = rules_current(context);
     for (size_t i = 0; i < rule_set->rules.count; i++) {
-        const struct rule *rule = &rule_set->rules.items[i];
+        const struct rule *rule = rule_set->rules.items[i];
         if (rule->refusals->saved == rule->refusals->count)
             continue;
         rule->refusals->saved = rule->refusals->count;
@@ -159,7 +159,7 @@ static void save_refusals(struct rules *rules)
         return;
     const struct rule_set *rule_set = rules_current(rules);
     for (size_t i = 0; i < rule_set->rules.count; i++)
-        rule_set->rules.items[i].refusals->saved = -1;
+        rule_set->rules.items[i]->refusals->saved = -1;
 }
 
 bool rules_tick(void *context, struct instant now, bool last)
@@ -201,16 +201,41 @@ void rules_close(struct rules *rules)
     free(rules);
 }
 
+/* Whether a job of this transaction has ended a rule. */
+static const struct pending_type pending_removal_type = {sizeof(bool), NULL};
+
 struct rule_addition {
     const struct rules *rules;
+    const struct rule *parsed;
     struct rule_row *row;
 };
+
+/* Whether the rule in force already says all that the new one would. If so, the row takes its id.
+ */
+static bool repeats_rule(const struct rule_addition *addition)
+{
+    const struct rule *existing =
+        rule_set_find_same_target(rules_current(addition->rules), addition->parsed);
+    struct rule_row *row = addition->row;
+    if (!existing || !rule_same_effect(existing, addition->parsed) ||
+        existing->row.expires_at != row->expires_at ||
+        strcmp(existing->row.reason, row->reason) != 0)
+        return false;
+    row->id = existing->row.id;
+    row->created_at = existing->row.created_at;
+    row->refusals = existing->refusals->count;
+    return true;
+}
 
 static struct problem write_addition(void *context, struct transaction *transaction)
 {
     const struct rule_addition *addition = context;
     struct rule_row *row = addition->row;
     const struct instant now = transaction->now;
+    /* An earlier job of this transaction may have ended the rule that is still in memory. */
+    const bool *has_removal = transaction_pending(transaction, &pending_removal_type);
+    if (!*has_removal && repeats_rule(addition))
+        return NO_PROBLEM;
     if (rules_current(addition->rules)->rules.count >= MAX_RULES)
         return problem_of(PROBLEM_RULE_FAILED, "there are %d rules, the limit: delete some first",
                           MAX_RULES);
@@ -230,6 +255,7 @@ static struct problem write_removal(void *context, struct transaction *transacti
     const int64_t *id = context;
     if (!db_rules_end(transaction->db, *id, transaction->now.wall))
         return problem_of(PROBLEM_NOT_FOUND, "there is no rule %" PRId64, *id);
+    *(bool *)transaction_pending(transaction, &pending_removal_type) = true;
     add_change(transaction, id, 1, NULL);
     return NO_PROBLEM;
 }
@@ -245,10 +271,12 @@ static struct problem run_and_wait(const struct rules *rules, job_function *writ
 struct problem rules_add(struct rules *rules, struct rule_row *row)
 {
     struct arena arena = {0};
-    const struct problem problem = rule_parse(&arena, row, &(struct rule){0});
+    struct rule parsed;
+    struct problem problem = rule_parse(&arena, row, &parsed);
+    if (!problem.code)
+        problem = run_and_wait(rules, write_addition, &(struct rule_addition){rules, &parsed, row});
     arena_free(&arena);
-    return problem.code ? problem
-                        : run_and_wait(rules, write_addition, &(struct rule_addition){rules, row});
+    return problem;
 }
 
 struct problem rules_remove(struct rules *rules, int64_t id)

@@ -52,12 +52,16 @@ bool rules_is_blacklisted(struct rules *rules, const struct name *species);
 const char *rules_why_disabled(struct rules *rules, const struct caller *caller,
                                const struct version *version, struct arena *arena);
 
+/* Whether a deny_version rule names the version. */
+bool rules_version_matches(const struct rule *rule, const struct version *version);
+
 /* Returns the deny_version rule that covers the version, or NULL. */
 const struct rule *rules_find_denied_version(const struct rule_set *rule_set,
                                              const struct rule_target *target,
                                              const struct version *version);
 
 /* These two wait for the commit, and until every subject has acted on it: not for a network thread.
- * rules_add() fills in the row's id and time. */
+ * rules_add() fills in the row's id and time. If a rule in force has the same effect, reason and
+ * expiry, it adds nothing, and gives that rule's id. */
 struct problem rules_add(struct rules *rules, struct rule_row *row);
 struct problem rules_remove(struct rules *rules, int64_t id);

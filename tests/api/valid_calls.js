@@ -42,6 +42,8 @@ function listCalls({ keys }, spareToken) {
         ["GET /api/v1/population/history", { query: { species: "Fern" } }],
         ["GET /api/v1/admin/peers"],
         ["GET /api/v1/admin/suspects"],
+        ["GET /api/v1/admin/reports"],
+        ["GET /api/v1/admin/senders"],
         ["GET /api/v1/admin/rules"],
         ["DELETE /api/v1/admin/rules/{id}", { id: 1 }],
         ["POST /api/v1/admin/retractions", { body: { address: addressOf(CHEAT), since: "2026-01-01T00:00:00Z" } }],

@@ -98,7 +98,7 @@ test("reports_that_are_no_longer_kept_stay_in_the_history_and_the_reply_says_fro
         await server.advance(5 * MINUTE);
     }
     assert.deepEqual(await admin.retract({ address: CHEAT, since: "2026-01-01" }), {
-        preview: false, retracted: 10, peers: 1, samples: 9, species: [{ name: "Fern", reports: 10, peak: 919 }],
+        preview: false, retracted: 10, peers: 1, samples: 9, species: [{ name: "Fern", reports: 10, peak: 919 }], addresses: ["203.0.113.9"],
         effective_since: "2026-01-05T13:06:00Z", first_at: "2026-01-05T13:01:00Z", last_at: "2026-01-05T13:55:00Z",
     });
     assert.deepEqual(await populations(server), Array.from({ length: 20 }, (_, round) => (round < 11 ? 910 + round : 10)));

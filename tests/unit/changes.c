@@ -328,8 +328,8 @@ static const char *memory_of(struct test_server *server)
                             tokens.items[i].name);
     const struct rule_set *rule_set = rules_hold(server->app->rules);
     for (size_t i = 0; i < rule_set->rules.count; i++)
-        text = arena_format(arena, "%s, rule %d %s", text, (int)rule_set->rules.items[i].row.id,
-                            rule_set->rules.items[i].row.value);
+        text = arena_format(arena, "%s, rule %d %s", text, (int)rule_set->rules.items[i]->row.id,
+                            rule_set->rules.items[i]->row.value);
     snapshot_release(rule_set);
     for (int id = 0; id < 8; id++) {
         const struct object *object = armorial_get(server->app->armorial, arena, AUDIENCE_GAME,

@@ -9,12 +9,16 @@ static bool parse(struct rule *rule, struct arena *arena, struct span value)
     return version_parse(value, &rule->version);
 }
 
-static bool applies(const struct rule *rule, const void *context)
+bool rules_version_matches(const struct rule *rule, const struct version *version)
 {
-    const struct version *version = context;
     if (rule->version.prerelease[0])
         return version_compare(&rule->version, version) == 0;
     return memcmp(rule->version.parts, version->parts, rule->version.count * sizeof(int64_t)) == 0;
+}
+
+static bool applies(const struct rule *rule, const void *version)
+{
+    return rules_version_matches(rule, version);
 }
 
 const struct rule *rules_find_denied_version(const struct rule_set *rule_set,
