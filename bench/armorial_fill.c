@@ -11,6 +11,7 @@ static struct problem fill(struct settings *settings, const char *folder, size_t
     const struct log log = {stderr, &system_clock, LOG_WARNING};
     struct app *app;
     TRY(app_open(settings, &log, "", &app));
+    TRY(app_start(app));
     const struct problem problem = demo_characters_add(app->armorial, 1, count);
     app_close(app);
     return problem;

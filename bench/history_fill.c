@@ -53,6 +53,7 @@ static struct problem fill(struct settings *settings, const char *folder, int64_
     const struct log log = {stderr, &clock.clock, LOG_WARNING};
     struct app *app;
     TRY(app_open(settings, &log, "", &app));
+    TRY(app_start(app));
 
     struct random random = {1};
     struct report report = {0};

@@ -102,7 +102,12 @@ struct problem serve_start(const struct settings *settings, const struct log *lo
     printf("listening on %s\n", http_url((*site)->http));
     fflush(stdout);
     clearerr(stdout); /* a closed stdout is not an error for a server */
-    return NO_PROBLEM;
+
+    /* Peers are already being answered. */
+    const struct problem problem = app_start((*site)->app);
+    if (problem.code)
+        site_close(*site);
+    return problem;
 }
 
 static void reload(const struct serve_options *options, struct site *site, struct log *log)

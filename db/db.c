@@ -21,6 +21,7 @@ struct query {
 struct db {
     sqlite3 *connection;
     bool writer;
+    bool no_index;        /* the file of the write-ahead log's index could not be made */
     struct table queries; /* by the address of their SQL */
     struct problem failure;
     int64_t changes_at_begin;
@@ -34,6 +35,8 @@ static void fail(struct db *db)
     const int reason =
         code == SQLITE_IOERR || code == SQLITE_CANTOPEN ? sqlite3_system_errno(db->connection) : 0;
     const char *message = sqlite3_errmsg(db->connection);
+    const int extended = sqlite3_extended_errcode(db->connection);
+    db->no_index |= extended == SQLITE_IOERR_SHMOPEN || extended == SQLITE_IOERR_SHMSIZE;
     if (code == SQLITE_CORRUPT || code == SQLITE_NOTADB)
         db->failure =
             problem_of(PROBLEM_UNAVAILABLE, "the database is damaged (%s)" DB_ADVICE, message);
@@ -78,7 +81,7 @@ static const char *uri_of(struct buffer *uri, const char *path, const char *para
 }
 
 static struct problem open_connection(const char *path, int mode, const char *parameters,
-                                      struct db **opened)
+                                      struct db **opened, bool *no_index)
 {
     struct db *db = memory_alloc(1, sizeof *db);
     db->writer = mode & SQLITE_OPEN_READWRITE;
@@ -94,6 +97,7 @@ static struct problem open_connection(const char *path, int mode, const char *pa
 
     const struct problem problem =
         mode & SQLITE_OPEN_CREATE && !has_failed(db) ? db_migrate(db, path) : db->failure;
+    *no_index = db->no_index;
     if (problem.code) {
         db_close(db);
         return problem_of(problem.code, "cannot open %s: %s", path, problem.detail);
@@ -108,22 +112,27 @@ struct problem db_open_writer(const char *path, struct db **db)
     const int fresh = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
     if (fresh >= 0)
         close(fresh);
-    return open_connection(path, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, "", db);
+    const int mode = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE;
+    bool no_index;
+    const struct problem problem = open_connection(path, mode, "", db, &no_index);
+    /* With no room for the write-ahead log's index, SQLite can keep it in memory. Other processes,
+     * such as a backup, are then locked out until the connection closes. */
+    return no_index ? open_connection(path, mode, "?vfs=unix-excl", db, &no_index) : problem;
 }
 
 struct problem db_open_reader(const char *path, struct db **db)
 {
-    return open_connection(path, SQLITE_OPEN_READONLY, "", db);
+    return open_connection(path, SQLITE_OPEN_READONLY, "", db, &(bool){0});
 }
 
 struct problem db_open_immutable(const char *path, struct db **db)
 {
-    return open_connection(path, SQLITE_OPEN_READONLY, "?immutable=1", db);
+    return open_connection(path, SQLITE_OPEN_READONLY, "?immutable=1", db, &(bool){0});
 }
 
 struct problem db_open_scratch(const char *path, struct db **db)
 {
-    TRY(open_connection(path, SQLITE_OPEN_READWRITE, "", db));
+    TRY(open_connection(path, SQLITE_OPEN_READWRITE, "", db, &(bool){0}));
     db_script(*db, "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA secure_delete = 0");
     return NO_PROBLEM;
 }

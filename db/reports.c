@@ -55,20 +55,6 @@ bool db_reports_newest(struct db *db, struct report_row *row)
     return db_reports_first(db, DB_RUN(db, "SELECT max(position) FROM reports"), row);
 }
 
-void db_reports_each_head(struct db *db, int64_t from, int64_t to,
-                          void (*visit)(void *context, const struct report_head *head),
-                          void *context)
-{
-    struct query *query = DB_QUERY(db,
-                                   "SELECT position, peer, world IS NULL FROM reports"
-                                   " WHERE position >= ? AND position < ? ORDER BY position",
-                                   db_integer(from), db_integer(to));
-    while (query_next(query))
-        visit(context,
-              &(struct report_head){query_integer(query, 0), (uint64_t)query_integer(query, 1),
-                                    query_integer(query, 2)});
-}
-
 void db_reports_drop_before(struct db *db, int64_t position, int64_t newest_at)
 {
     DB_RUN(db, "DELETE FROM reports WHERE position < ?", db_integer(position));

@@ -24,17 +24,6 @@ void db_reports_each(struct db *db, int64_t position,
 bool db_reports_first(struct db *db, int64_t position, struct report_row *row);
 bool db_reports_newest(struct db *db, struct report_row *row);
 
-struct report_head {
-    int64_t position;
-    uint64_t peer;
-    bool is_leaving;
-};
-
-/* Visits the rows' heads in order, up to but not including the position `to`. */
-void db_reports_each_head(struct db *db, int64_t from, int64_t to,
-                          void (*visit)(void *context, const struct report_head *head),
-                          void *context);
-
 /* Deletes the rows before `position`. `newest_at` is the time of the last of them. */
 void db_reports_drop_before(struct db *db, int64_t position, int64_t newest_at);
 

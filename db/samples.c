@@ -50,10 +50,14 @@ int64_t db_samples_count_outdated(struct db *db)
     return DB_RUN(db, "SELECT count(*) FROM samples WHERE outdated");
 }
 
-struct sample_rows db_samples_take_outdated(struct db *db, struct arena *arena)
+void db_samples_clear_outdated(struct db *db, int64_t at)
+{
+    DB_RUN(db, "UPDATE samples SET outdated = 0 WHERE at = ?", db_integer(at));
+}
+
+struct outdated_period db_samples_oldest_outdated(struct db *db, struct arena *arena)
 {
     const int64_t at = DB_RUN(db, "SELECT min(at) FROM samples WHERE outdated");
-    DB_RUN(db, "UPDATE samples SET outdated = 0 WHERE at = ?", db_integer(at));
     struct sample_rows rows = {0};
     struct query *query =
         DB_QUERY(db, "SELECT " COLUMNS " FROM samples WHERE at = ? AND " WHOLE " ORDER BY id",
@@ -63,7 +67,7 @@ struct sample_rows db_samples_take_outdated(struct db *db, struct arena *arena)
             query_integer(query, 0), query_integer(query, 1), query_integer(query, 2),
             query_integer(query, 3), query_integer(query, 4), query_integer(query, 5),
             query_integer(query, 6), query_integer(query, 7)};
-    return rows;
+    return (struct outdated_period){at, rows};
 }
 
 struct keyed_series_list db_samples_series_in(struct db *db, struct arena *arena,

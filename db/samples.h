@@ -42,9 +42,15 @@ int64_t db_samples_count_touched(struct db *db, const struct report_run *run);
 void db_samples_outdate(struct db *db, const struct report_run *run);
 int64_t db_samples_count_outdated(struct db *db);
 
-/* Clears the mark of the oldest outdated period, and returns its samples: more than one if the
- * clock was set back, and none if some of their reports have been deleted since. */
-struct sample_rows db_samples_take_outdated(struct db *db, struct arena *arena);
+struct outdated_period {
+    int64_t at;
+    /* More than one if the clock was set back, and none if some of their reports have been deleted.
+     */
+    struct sample_rows samples;
+};
+
+struct outdated_period db_samples_oldest_outdated(struct db *db, struct arena *arena);
+void db_samples_clear_outdated(struct db *db, int64_t at);
 
 struct keyed_series {
     struct series_key key;

@@ -7,6 +7,7 @@
     db_integer((key)->kind), db_integer((key)->channel), db_integer((key)->line), \
         db_integer((key)->subject)
 #define SUMMARY "first_at, last_at, alive_at, peak, peak_at, weight"
+#define FIRST_DAY "first_at / 86400000"
 #define SELECT_ROWS \
     "SELECT series.id, shown, key, " SUMMARY " FROM series LEFT JOIN names ON names.id = subject"
 
@@ -15,18 +16,49 @@
     db_integer((key)->tier), db_integer((key)->step), db_integer((key)->start), \
         db_integer((key)->series)
 
-int64_t db_series_sampled(struct db *db, const struct series_key *key, int64_t at,
-                          int64_t population, int64_t peers)
+enum {
+    SERIES_BYTES = 300, /* about what a series takes with its indexes and its name */
+};
+
+int64_t db_history_bytes(struct db *db)
 {
-    const int64_t id = DB_RUN(db, "SELECT id FROM series WHERE " KEY_IS, KEY_VALUES(key));
-    if (!id)
-        return DB_RUN(db,
-                      "INSERT INTO series (kind, channel, line, subject, " SUMMARY ")"
-                      " VALUES (?1, ?2, ?3, ?4, ?5, ?5, iif(?6 > 0, ?5, NULL), ?6, ?5, ?7)"
-                      " RETURNING id",
-                      KEY_VALUES(key), db_integer(at), db_integer(population), db_integer(peers));
+    return DB_RUN(db, "SELECT history_bytes FROM census");
+}
+
+void db_history_add_bytes(struct db *db, int64_t bytes)
+{
+    if (bytes)
+        DB_RUN(db, "UPDATE census SET history_bytes = history_bytes + ?", db_integer(bytes));
+}
+
+static int64_t add_series(struct db *db, const struct series_key *key, int64_t at,
+                          int64_t population, int64_t peers, int64_t priority)
+{
+    db_history_add_bytes(db, SERIES_BYTES);
+    return DB_RUN(db,
+                  "INSERT INTO series (kind, channel, line, subject, " SUMMARY ", priority)"
+                  " VALUES (?1, ?2, ?3, ?4, ?5, ?5, iif(?6 > 0, ?5, NULL), ?6, ?5, ?7, ?8)"
+                  " RETURNING id",
+                  KEY_VALUES(key), db_integer(at), db_integer(population), db_integer(peers),
+                  db_integer(priority));
+}
+
+int64_t db_series_sampled(struct db *db, const struct series_key *key, int64_t at,
+                          int64_t population, int64_t peers, int64_t priority)
+{
+    struct query *query =
+        DB_QUERY(db, "SELECT id, priority, first_at FROM series WHERE " KEY_IS, KEY_VALUES(key));
+    if (!query_next(query))
+        return add_series(db, key, at, population, peers, priority);
+    const int64_t id = query_integer(query, 0);
+    /* These columns have indexes, which are rewritten whenever a statement sets them. */
+    if (priority > query_integer(query, 1) || at < query_integer(query, 2))
+        DB_RUN(db,
+               "UPDATE series SET priority = max(priority, ?), first_at = min(first_at, ?) WHERE "
+               "id = ?",
+               db_integer(priority), db_integer(at), db_integer(id));
     DB_RUN(db,
-           "UPDATE series SET first_at = min(first_at, ?2), last_at = max(last_at, ?2),"
+           "UPDATE series SET last_at = max(last_at, ?2),"
            " alive_at = iif(?3 > 0, ?2, alive_at), peak_at = iif(?3 > peak, ?2, peak_at),"
            " peak = max(peak, ?3), weight = weight + ?4 WHERE id = ?1",
            db_integer(id), db_integer(at), db_integer(population), db_integer(peers));
@@ -86,22 +118,37 @@ struct series_rows db_series_of_slices(struct db *db, struct arena *arena, bool 
                      arena);
 }
 
-struct series_rows db_series_surplus(struct db *db, struct arena *arena, int64_t ended_before,
-                                     int64_t kept, int64_t max)
+struct series_rows db_series_least_wanted(struct db *db, struct arena *arena, int64_t max)
 {
     return read_rows(DB_QUERY(db,
-                              "SELECT id, NULL, NULL, " SUMMARY " FROM ("
-                              " SELECT *, row_number() OVER"
-                              "  (PARTITION BY first_at / 86400000 ORDER BY weight DESC, id) AS n"
-                              " FROM series WHERE last_at < ? AND subject + channel + line > 0"
-                              ") WHERE n > ? LIMIT ?",
-                              db_integer(ended_before), db_integer(kept), db_integer(max)),
+                              "SELECT id, NULL, NULL, " SUMMARY " FROM series"
+                              " WHERE subject + channel + line > 0 ORDER BY priority, id LIMIT ?",
+                              db_integer(max)),
+                     arena);
+}
+
+int64_t db_series_next_first_day(struct db *db, int64_t day)
+{
+    return DB_RUN(db, "SELECT " FIRST_DAY " FROM series WHERE " FIRST_DAY " > ? ORDER BY 1 LIMIT 1",
+                  db_integer(day));
+}
+
+struct series_rows db_series_surplus(struct db *db, struct arena *arena, int64_t first_day,
+                                     int64_t ended_before, int64_t kept, int64_t max)
+{
+    return read_rows(DB_QUERY(db,
+                              "SELECT id, NULL, NULL, " SUMMARY " FROM series WHERE " FIRST_DAY
+                              " = ? AND last_at < ? AND subject + channel + line > 0"
+                              " ORDER BY priority DESC, id LIMIT ? OFFSET ?",
+                              db_integer(first_day), db_integer(ended_before), db_integer(max),
+                              db_integer(kept)),
                      arena);
 }
 
 void db_series_delete(struct db *db, int64_t id)
 {
     DB_RUN(db, "DELETE FROM series WHERE id = ?", db_integer(id));
+    db_history_add_bytes(db, -SERIES_BYTES * db_changes(db));
 }
 
 struct span db_blocks_get(struct db *db, const struct block_key *key)
@@ -125,15 +172,22 @@ int64_t db_blocks_next_step(struct db *db, int64_t tier, int64_t step)
 
 int64_t db_blocks_drop_before(struct db *db, const struct block_key *key, int64_t max)
 {
-    DB_RUN(db,
-           "DELETE FROM blocks WHERE (tier, step, start, series) IN"
-           " (SELECT tier, step, start, series FROM blocks"
-           "  WHERE tier = ? AND step = ? AND start < ? LIMIT ?)",
-           db_integer(key->tier), db_integer(key->step), db_integer(key->start), db_integer(max));
-    return db_changes(db);
+    struct query *query = DB_QUERY(
+        db,
+        "DELETE FROM blocks WHERE (tier, step, start, series) IN"
+        " (SELECT tier, step, start, series FROM blocks"
+        "  WHERE tier = ? AND step = ? AND start < ? LIMIT ?) RETURNING length(points)",
+        db_integer(key->tier), db_integer(key->step), db_integer(key->start), db_integer(max));
+    int64_t count = 0;
+    int64_t freed = 0;
+    for (; query_next(query); count++)
+        freed += db_block_bytes((size_t)query_integer(query, 0));
+    db_history_add_bytes(db, -freed);
+    return count;
 }
 
-void db_blocks_delete(struct db *db, const struct block_key *key)
+int64_t db_blocks_delete(struct db *db, const struct block_key *key)
 {
-    DB_RUN(db, "DELETE FROM blocks WHERE " BLOCK_IS, BLOCK_VALUES(key));
+    return db_block_bytes((size_t)DB_RUN(
+        db, "DELETE FROM blocks WHERE " BLOCK_IS " RETURNING length(points)", BLOCK_VALUES(key)));
 }

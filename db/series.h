@@ -38,7 +38,7 @@ struct series_rows {
 /* Adds one sample to a series' times, peak and weight, and creates it if it is new. Returns its id.
  */
 int64_t db_series_sampled(struct db *db, const struct series_key *key, int64_t at,
-                          int64_t population, int64_t peers);
+                          int64_t population, int64_t peers, int64_t priority);
 
 struct series_row db_series_find(struct db *db, struct arena *arena, const struct series_key *key);
 
@@ -50,10 +50,18 @@ struct series_rows db_series_of_slice(struct db *db, struct arena *arena,
 /* The totals of the heaviest channels, or of the heaviest version lines, with those as subjects. */
 struct series_rows db_series_of_slices(struct db *db, struct arena *arena, bool lines, int64_t max);
 
-/* Series that ended before `ended_before`, beyond the heaviest `kept` of those that began on one
- * day. They come without their subjects. */
-struct series_rows db_series_surplus(struct db *db, struct arena *arena, int64_t ended_before,
-                                     int64_t kept, int64_t max);
+/* Returns the series with the lowest priority, oldest first, without their subjects. The grand
+ * totals are never among them. */
+struct series_rows db_series_least_wanted(struct db *db, struct arena *arena, int64_t max);
+
+/* Returns the next day after this one on which a series began, or 0. Days count from 1970. */
+int64_t db_series_next_first_day(struct db *db, int64_t day);
+
+/* Of the series that began on one day and ended before `ended_before`, returns those beyond the
+ * `kept` with the highest priority. They come without their subjects. */
+struct series_rows db_series_surplus(struct db *db, struct arena *arena, int64_t first_day,
+                                     int64_t ended_before, int64_t kept, int64_t max);
+
 void db_series_delete(struct db *db, int64_t id);
 
 struct block_key {
@@ -73,4 +81,17 @@ int64_t db_blocks_next_step(struct db *db, int64_t tier, int64_t step);
 /* Deletes up to `max` blocks of the key's tier and step that start before it, and says how many.
  */
 int64_t db_blocks_drop_before(struct db *db, const struct block_key *key, int64_t max);
-void db_blocks_delete(struct db *db, const struct block_key *key);
+
+/* Returns the bytes that the block took, or 0 if there was none. */
+int64_t db_blocks_delete(struct db *db, const struct block_key *key);
+
+/* About what a block with this many bytes of points takes on disk. */
+static inline int64_t db_block_bytes(size_t length)
+{
+    return length ? (int64_t)length + 32 : 0;
+}
+
+/* The size of the history, for census.history_bytes. Creating and deleting series, and
+ * db_blocks_drop_before(), adjust it. After putting or deleting single blocks, the caller does. */
+int64_t db_history_bytes(struct db *db);
+void db_history_add_bytes(struct db *db, int64_t bytes);

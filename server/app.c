@@ -48,10 +48,8 @@ static struct problem open_subjects(struct app *app)
     TRY(releases_open(services, &app->releases));
     TRY(peers_open(services, app->rules, &app->peers));
     TRY(report_log_open(services, &app->report_log));
-    TRY(census_open(services, app->rules, app->report_log, &app->census));
+    app->census = census_open(services, app->rules, app->report_log);
     TRY(history_open(services, app->report_log, app->census, app->peers, &app->history));
-    /* Only now, since the history may have needed the stale reports for a last sample. */
-    census_expire(app->census, clock_now(services->clock).steady);
     TRY(species_catalog_open(services, app->rules, app->census, &app->catalog));
     app->feedback = feedback_open(services);
     return armorial_open(services, app->rules, &app->armorial);
@@ -76,8 +74,26 @@ static struct problem open_all(struct app *app)
     TRY(open_services(app));
     TRY(open_subjects(app));
     TRY(workers_open(app->database, WORKER_THREADS, WORKER_NICENESS, &app->workers));
+    workers_set_paused(app->workers, true);
     add_periodic_tasks(app);
+    store_accept_jobs(app->services.store);
+    return NO_PROBLEM;
+}
+
+struct problem app_start(struct app *app)
+{
+    const struct problem problem = census_load(app->census);
+    if (problem.code) {
+        store_stop(app->services.store);
+        workers_set_paused(app->workers, false);
+        return problem;
+    }
+    store_probe(app->services.store);
+    history_sample_before_stop(app->history);
+    /* Only now, since that sample may have needed the stale reports. */
+    census_expire(app->census, clock_now(app->services.clock).steady);
     store_start(app->services.store);
+    workers_set_paused(app->workers, false);
     const struct control_scope scope = {app_settings(app)->server.data, app->services.store,
                                         app->tokens};
     return control_open(&scope, &app->control);

@@ -43,11 +43,17 @@ struct app {
     struct armorial *armorial;
 };
 
-/* Opens the data folder, making it if need be, and starts the store. It fails if another server has
- * the folder. `own_url` is used where server.public_url is not set. Time comes from the log's
- * clock. The app takes a hold on the settings, and the log must outlive it. */
+/* Opens the data folder, making it if need be. Afterwards peers can register, while jobs and
+ * workers' tasks are queued until app_start(). It fails if another server has the folder. `own_url`
+ * is used where server.public_url is not set. Time comes from the log's clock. The app takes a hold
+ * on the settings, and the log must outlive it. */
 struct problem app_open(const struct settings *settings, const struct log *log, const char *own_url,
                         struct app **app);
+
+/* Loads the census, which takes seconds at a million peers, and then starts the store and the
+ * workers. Call it on the thread that opened the app. After a problem, the app can only be closed.
+ */
+struct problem app_start(struct app *app);
 
 /* Writes what is still only in memory. Nothing may call into the app any more. */
 void app_close(struct app *app);

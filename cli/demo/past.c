@@ -93,8 +93,10 @@ static struct problem simulate_interval(struct past *past)
         manual_clock_advance(&past->clock, interval);
         return NO_PROBLEM;
     }
-    if (!past->app)
+    if (!past->app) {
         TRY(app_open(past->settings, &past->log, "", &past->app));
+        TRY(app_start(past->app));
+    }
     const double day = (double)(past->clock.wall - past->simulation->day_zero) / DAY;
     TRY(authors_add_species(past->app, day, past->introduced));
     manual_clock_advance(&past->clock, interval - SECOND);

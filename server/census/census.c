@@ -9,6 +9,11 @@ const struct totals *census_totals(const struct census *census)
     return &census->totals;
 }
 
+size_t census_peers_in_memory(const struct census *census)
+{
+    return census->reporters.by_handle.count;
+}
+
 int64_t census_oldest_counted(const struct census *census)
 {
     struct link *oldest = census->reporters.counted.first;
@@ -28,20 +33,19 @@ void census_expire(struct census *census, int64_t steady)
         store_announce(census->services->store, CHANGE_TOTALS);
 }
 
-bool census_recount_tick(void *context, struct instant now, bool last)
+void census_pause_expiry(struct census *census, bool paused)
 {
-    struct census *census = context;
-    if (!last && census->recount_needed && now.steady >= census->due.recount &&
-        census_recount(census).code)
-        census->due.recount = now.steady + SECOND;
-    return false;
+    census->expiry_paused = paused;
 }
 
 bool census_tick(void *context, struct instant now, bool last)
 {
     struct census *census = context;
-    census_expire(census, now.steady);
-    return !last && !census->log->retention_paused && census_run_retention(census, now);
+    if (!census->expiry_paused)
+        census_expire(census, now.steady);
+    budgets_sweep(&census->budgets, now.steady);
+    return !last && !census->log->retention_paused && !census_is_recounting(census) &&
+           census_run_retention(census, now);
 }
 
 static void apply_rules(void *context, const struct change *change)
@@ -69,10 +73,10 @@ static void apply_sample(void *context, const struct change *change)
     pthread_mutex_unlock(&census->lock);
 }
 
-struct problem census_open(const struct services *services, struct rules *rules,
-                           struct report_log *log, struct census **opened)
+struct census *census_open(const struct services *services, struct rules *rules,
+                           struct report_log *log)
 {
-    struct census *census = *opened = memory_alloc(1, sizeof *census);
+    struct census *census = memory_alloc(1, sizeof *census);
     census->services = services;
     census->rules = rules;
     census->log = log;
@@ -84,13 +88,15 @@ struct problem census_open(const struct services *services, struct rules *rules,
     store_subscribe(store, CHANGE_RULES, apply_rules, census);
     store_subscribe(store, CHANGE_RETRACTION, apply_retraction, census);
     store_subscribe(store, CHANGE_SAMPLE, apply_sample, census);
-    return census_recount(census);
+    return census;
 }
 
 void census_close(struct census *census)
 {
     if (!census)
         return;
+    census_free_recount(census);
+    budgets_free(&census->budgets);
     reporters_free(&census->reporters);
     totals_free(&census->totals);
     pthread_mutex_destroy(&census->lock);

@@ -47,9 +47,9 @@ struct presence {
     int64_t *counters; /* in the order of census.counters */
 };
 
-/* Counts the totals from the report log. Closes after the store has stopped. */
-struct problem census_open(const struct services *services, struct rules *rules,
-                           struct report_log *log, struct census **census);
+/* The totals are empty until census_load(). Closes after the store has stopped. */
+struct census *census_open(const struct services *services, struct rules *rules,
+                           struct report_log *log);
 void census_close(struct census *census);
 
 /* Finishes the completion once the report is on disk and in the totals, or is refused. Until then,
@@ -78,8 +78,19 @@ bool census_knows_species(const struct census *census, struct db *reader,
 
 /* The rest is only for the store's thread. */
 
-/* Counts the totals again, if a rule or a retraction has changed which reports count. */
+/* Counts the totals from the report log, before the store starts. */
+struct problem census_load(struct census *census);
+
+/* Counts the totals again in short steps, if a rule or a retraction has changed which reports
+ * count. */
 periodic_task census_recount_tick;
+
+/* Whether the totals are about to be replaced by a recount. A sample must wait for that: its
+ * figures would be outdated, and it would release names that the recount uses. */
+bool census_is_recounting(const struct census *census);
+
+/* Keeps stale reports in the totals, for a sample that is late. */
+void census_pause_expiry(struct census *census, bool paused);
 
 /* Expires stale reports, moves silent peers to disk, and trims the report log. */
 periodic_task census_tick;
@@ -88,6 +99,9 @@ periodic_task census_tick;
 void census_expire(struct census *census, int64_t steady);
 
 const struct totals *census_totals(const struct census *census);
+
+/* Returns about how many peers report, by which to size a table. */
+size_t census_peers_in_memory(const struct census *census);
 
 /* Returns the position of the oldest report that counts, or the end of the log if none does. */
 int64_t census_oldest_counted(const struct census *census);

@@ -6,6 +6,11 @@
 #include "server/census/state.h"
 #include "server/census/validate.h"
 
+enum {
+    /* Smaller reports need no budget: peers.max_per_address and census.min_gap bound their sum. */
+    LARGE_REPORT_BYTES = 2048,
+};
+
 /* One report or leaving on its way through the store. It lives in the caller's arena. */
 struct intake {
     struct job job;
@@ -75,7 +80,49 @@ static struct problem test_report(struct intake *intake, const struct pending_re
     return NO_PROBLEM;
 }
 
-/* Gives the report's names their numbers. Returns the disk space of those that are new. */
+/* Finds the report's names that are in memory. Returns how many of the others the database lacks.
+ */
+static int64_t find_names(struct intake *intake, struct db *db)
+{
+    const struct settings *settings = services_settings(intake->census->services);
+    const struct report *report = intake->report;
+    const struct names *names = &intake->census->log->names;
+    struct stored_report *stored = &intake->validated.stored;
+    int64_t new_names = 0;
+
+    const char *channel = settings_channel(settings, &report->channel)->key;
+    stored->channel = names_find(names, names_hash(names, NAME_CHANNEL, channel));
+    new_names += !stored->channel && !db_names_find(db, NAME_CHANNEL, channel).id;
+
+    char text[VERSION_TEXT_SIZE];
+    const char *line = settings_line_key(settings, &stored->version, text);
+    stored->line = line ? names_find(names, names_hash(names, NAME_LINE, line)) : NULL;
+    new_names += line && !stored->line && !db_names_find(db, NAME_LINE, line).id;
+
+    for (size_t i = 0; i < stored->species.count; i++) {
+        struct known_name *known = names_find(names, intake->validated.name_hashes[i]);
+        stored->species.items[i].species = known;
+        new_names +=
+            !known && !db_names_find(db, NAME_SPECIES, report->species.items[i].name.key).id;
+    }
+    return new_names;
+}
+
+static struct problem spend_budgets(struct intake *intake, struct transaction *transaction)
+{
+    const struct settings *settings = services_settings(intake->census->services);
+    const int64_t bytes = intake->validated.bytes;
+    const struct budget_charge charge = {
+        address_network(&intake->row.address),
+        {[BUDGET_NAMES] = find_names(intake, transaction->db),
+         [BUDGET_BYTES] = bytes > LARGE_REPORT_BYTES ? bytes : 0},
+        {[BUDGET_NAMES] = settings->census.new_names_per_week,
+         [BUDGET_BYTES] = settings->census.large_reports_per_day},
+    };
+    return budgets_spend(&intake->census->budgets, transaction, &charge);
+}
+
+/* Adds the names that find_names() did not find. Returns their disk space. */
 static int64_t intern_names(struct intake *intake, struct transaction *transaction)
 {
     const struct settings *settings = services_settings(intake->census->services);
@@ -83,15 +130,15 @@ static int64_t intern_names(struct intake *intake, struct transaction *transacti
     struct names *names = &intake->census->log->names;
     struct stored_report *stored = &intake->validated.stored;
     const int64_t bytes_before = names->bytes_added;
-    stored->channel = names_intern(names, transaction, NAME_CHANNEL,
-                                   settings_channel(settings, &report->channel));
-    stored->line = stored_report_line(names, transaction, settings, &stored->version);
-    for (size_t i = 0; i < stored->species.count; i++) {
-        struct known_name *known = names_find(names, intake->validated.name_hashes[i]);
-        stored->species.items[i].species =
-            known ? known
-                  : names_intern(names, transaction, NAME_SPECIES, &report->species.items[i].name);
-    }
+    if (!stored->channel)
+        stored->channel = names_intern(names, transaction, NAME_CHANNEL,
+                                       settings_channel(settings, &report->channel));
+    if (!stored->line)
+        stored->line = stored_report_line(names, transaction, settings, &stored->version);
+    for (size_t i = 0; i < stored->species.count; i++)
+        if (!stored->species.items[i].species)
+            stored->species.items[i].species =
+                names_intern(names, transaction, NAME_SPECIES, &report->species.items[i].name);
     return names->bytes_added - bytes_before;
 }
 
@@ -114,6 +161,7 @@ static struct problem write_report(void *context, struct transaction *transactio
     TRY(test_report(intake, reporters, state, transaction));
     if (intake->receipt->duplicate)
         return NO_PROBLEM;
+    TRY(spend_budgets(intake, transaction));
 
     const struct stored_report *stored = &intake->validated.stored;
     intake->row.country = find_country(intake, state);
@@ -150,6 +198,7 @@ void census_apply_report(void *context, const struct change *change)
     if (row.body.data) {
         struct reporter_state state = reporters_state_after(&row, &report, change->now.steady);
         state.country = row.country;
+        report.vote = reporters_vote(&census->reporters, row.peer, state.network);
         reporters_add_report(
             &census->reporters, row.peer, &state,
             exclusions_count(rules_current(census->rules), &row, &report, &census->totals, true));

@@ -37,6 +37,14 @@ void reporters_prefetch(const struct reporters *reporters, uint64_t handle, uint
     table_prefetch(&reporters->per_network, network);
 }
 
+uint32_t reporters_vote(const struct reporters *reporters, uint64_t handle, uint64_t network)
+{
+    const struct reporter *reporter = reporters_find(reporters, handle);
+    const bool has_slot =
+        reporter && reporter->state.holds_slot && reporter->state.network == network;
+    return NETWORK_VOTE / (uint32_t)(table_number(&reporters->per_network, network) + !has_slot);
+}
+
 static struct reporter *find_or_add(struct reporters *reporters, uint64_t handle)
 {
     struct reporter *reporter = reporters_find(reporters, handle);
@@ -121,10 +129,20 @@ bool reporters_expire(struct reporters *reporters, int64_t stale, int64_t gap_ov
     return ended;
 }
 
+bool reporters_free_some(struct reporters *reporters, size_t max)
+{
+    for (struct link *link = reporters->counted.first; link && max; max--) {
+        struct reporter *oldest = CONTAINER_OF(link, struct reporter, counted);
+        link = link->next;
+        list_remove(&reporters->counted, &oldest->counted);
+        free(oldest->contribution);
+    }
+    return reporters->counted.first;
+}
+
 void reporters_free(struct reporters *reporters)
 {
-    LIST_EACH (link, &reporters->counted)
-        free(CONTAINER_OF(link, struct reporter, counted)->contribution);
+    reporters_free_some(reporters, SIZE_MAX);
     pool_free(&reporters->pool);
     table_free(&reporters->by_handle);
     table_free(&reporters->per_network);

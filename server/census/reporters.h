@@ -51,6 +51,9 @@ struct reporter *reporters_find(const struct reporters *reporters, uint64_t hand
 /* Starts to load into the cache what reporters_add_report() will read. */
 void reporters_prefetch(const struct reporters *reporters, uint64_t handle, uint64_t network);
 
+/* Returns the share of its network's vote that a report of this peer gets. */
+uint32_t reporters_vote(const struct reporters *reporters, uint64_t handle, uint64_t network);
+
 /* Removes a retiring reporter from memory. */
 void reporters_delete(struct reporters *reporters, struct reporter *reporter);
 
@@ -67,8 +70,11 @@ void reporters_add_leaving(struct reporters *reporters, uint64_t handle);
  * `gap_over`. Both are steady times. Returns whether a report ended. */
 bool reporters_expire(struct reporters *reporters, int64_t stale, int64_t gap_over);
 
-/* Frees the contributions without taking them out of the totals, so the totals must be freed too.
- */
+/* Frees up to `max` contributions, and returns whether more are left. Afterwards the reporters may
+ * only be freed. */
+bool reporters_free_some(struct reporters *reporters, size_t max);
+
+/* Neither of these takes contributions out of the totals, so the totals must be freed too. */
 void reporters_free(struct reporters *reporters);
 
 /* Returns the position of the oldest report of those that are not retiring, or `otherwise`. */

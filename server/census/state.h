@@ -1,6 +1,7 @@
 /* The private state of the census. Only the store's thread changes it. */
 #pragma once
 
+#include "server/census/budgets.h"
 #include "server/census/census.h"
 #include "server/census/reporters.h"
 
@@ -13,8 +14,11 @@ struct census {
 
     /* Only the store's thread uses these. */
     struct reporters reporters;
-    uint64_t exclusions; /* the fingerprint of the rules that the totals were counted under */
+    struct budgets budgets;
+    uint64_t exclusions;     /* the fingerprint of the rules that the last recount began under */
+    struct recount *recount; /* under way, or NULL */
     bool recount_needed;
+    bool expiry_paused;
     struct {
         int64_t recount;
         int64_t retire;
@@ -30,9 +34,8 @@ struct census {
 /* intake.c: applies CHANGE_REPORT. */
 change_subscriber census_apply_report;
 
-/* recount.c: builds the reporters and the totals again from the report log. After a problem, the
- * old ones stay. */
-struct problem census_recount(struct census *census);
+/* recount.c: drops the recount that is under way, if there is one. */
+void census_free_recount(struct census *census);
 
 /* retention.c: applies CHANGE_REPORTERS_RETIRED. */
 change_subscriber census_apply_retired;

@@ -4,6 +4,8 @@
 
 struct contribution {
     struct country_totals *in_country; /* NULL if it adds nothing */
+    uint32_t vote;
+    uint32_t species_vote; /* the share of each of its species */
     uint32_t length;
     uint8_t species[]; /* packed */
 };
@@ -49,8 +51,17 @@ static void adjust(struct country_count *country_count, uint64_t population, int
     country_count->tally->peers += (uint64_t)sign;
 }
 
+static void add_support(struct support *support, uint32_t vote, bool counts, bool with_counters)
+{
+    if (counts)
+        support->counted += vote;
+    if (with_counters)
+        support->largest = MAX(support->largest, vote);
+}
+
 static void add_species(struct country_totals *in_country,
-                        const struct species_count *species_count, bool with_counters)
+                        const struct species_count *species_count, uint32_t vote,
+                        bool with_counters)
 {
     const int64_t species = species_count->species->id;
     struct country_count *country_count = country_counts_find(&in_country->counts, species);
@@ -61,6 +72,7 @@ static void add_species(struct country_totals *in_country,
     uint64_t *latest = sampled + in_country->partition->counter_count;
     for (uint32_t used = with_counters ? species_count->used : 0; used; used &= used - 1)
         sampled[counters_first(used)] += species_count->counters[counters_first(used)];
+    add_support(&country_count->tally->support, vote, species_count->population, with_counters);
     if (!species_count->population)
         return;
     adjust(country_count, species_count->population, 1);
@@ -81,6 +93,8 @@ static struct contribution *contribution_of(struct totals *totals,
     struct contribution *contribution =
         memory_resize(NULL, 1, sizeof *contribution + packed.length);
     contribution->in_country = in_country;
+    contribution->vote = stored->vote;
+    contribution->species_vote = stored->vote / (uint32_t)MAX(stored->species.count, 1);
     contribution->length = (uint32_t)packed.length;
     memcpy(contribution->species, packed.data, packed.length);
     return contribution;
@@ -92,11 +106,13 @@ struct contribution *totals_add(struct totals *totals, const struct stored_repor
     struct country_totals *in_country = country_totals_for(totals, stored, country);
     in_country->peers++;
     in_country->partition->peers++;
+    add_support(&in_country->partition->support, stored->vote, true, with_counters);
     for (size_t i = 0; i < stored->species.count; i++)
         country_counts_prefetch(&in_country->counts, stored->species.items[i].species->id);
     struct contribution *contribution = contribution_of(totals, in_country, stored);
     for (size_t i = 0; i < stored->species.count; i++)
-        add_species(in_country, &stored->species.items[i], with_counters);
+        add_species(in_country, &stored->species.items[i], contribution->species_vote,
+                    with_counters);
     return contribution;
 }
 
@@ -105,13 +121,16 @@ struct contribution *totals_add_nothing(void)
     return memory_alloc(1, sizeof(struct contribution));
 }
 
-static inline void remove_species(struct country_totals *in_country, struct unpacker *from)
+static inline void remove_species(struct country_totals *in_country, uint32_t vote,
+                                  struct unpacker *from)
 {
     struct country_count *country_count =
         country_counts_find(&in_country->counts, (int64_t)unpack_number(from));
     const uint64_t population = unpack_number(from);
-    if (population)
+    if (population) {
         adjust(country_count, population, -1);
+        country_count->tally->support.counted -= vote;
+    }
     for (uint32_t used = (uint32_t)unpack_number(from); used; used &= used - 1) {
         const uint64_t value = unpack_number(from);
         if (population)
@@ -126,9 +145,10 @@ void totals_remove(struct contribution *contribution)
     if (in_country) {
         in_country->peers--;
         in_country->partition->peers--;
+        in_country->partition->support.counted -= contribution->vote;
         for (struct unpacker from = {contribution->species, contribution->length, false};
              from.left;)
-            remove_species(in_country, &from);
+            remove_species(in_country, contribution->species_vote, &from);
     }
     free(contribution);
 }
@@ -151,6 +171,7 @@ static bool renew_tally(void *value, size_t counters)
 {
     struct tally *tally = value;
     memset(tally->counters, 0, counters * sizeof tally->counters[0]);
+    tally->support.largest = 0;
     return tally->peers > 0;
 }
 
@@ -167,6 +188,7 @@ static bool renew_partition(void *value, size_t counters)
     struct partition *partition = value;
     renew_each(&partition->countries, renew_country, 0);
     renew_each(&partition->tallies, renew_tally, counters);
+    partition->support.largest = 0;
     return partition->peers > 0;
 }
 

@@ -6,11 +6,24 @@
 #include "server/census/country_counts.h"
 #include "server/reports/stored_report.h"
 
+/* Shares of NETWORK_VOTE. Neither field depends on the order of the reports, so a sample that is
+ * recomputed chooses the same series. */
+struct support {
+    uint64_t counted; /* the sum over the reports that count */
+    uint32_t largest; /* of one report since the last sample, whose counters stay after it ends */
+};
+
+static inline uint64_t support_of(const struct support *support)
+{
+    return MAX(support->counted, support->largest);
+}
+
 /* One species in one partition. */
 struct tally {
     struct known_name *species;
     uint64_t population;
     uint64_t peers;
+    struct support support;
     uint64_t counters[]; /* summed since the last sample, and then over the reports that count */
 };
 
@@ -19,6 +32,7 @@ struct partition {
     struct known_name *line; /* or NULL */
     size_t counter_count;
     uint64_t peers;
+    struct support support;
     struct table tallies;   /* by the id of the species */
     struct table countries; /* by country */
 };

@@ -99,6 +99,7 @@ struct problem validate_report(const struct report_log *log, const struct report
         if (repeated)
             return refuse_repeat(i, "counters", repeated);
         stored->digest += species_digest(&log->counters, hashes[i], count);
+        validated->bytes += stored_report_species_bytes(count);
     }
     return NO_PROBLEM;
 }

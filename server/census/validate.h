@@ -7,6 +7,7 @@
 struct validated_report {
     struct stored_report stored; /* complete but for its channel, its line and its species' names */
     uint64_t *name_hashes;       /* of its species, for names_find() */
+    int64_t bytes;               /* about what its species take when they are stored */
 };
 
 /* Refuses too many species, and a species or a counter that is given twice. Adds the counters that

@@ -10,6 +10,7 @@ struct amended_series {
     struct series_key key;
     struct series_row row; /* its id is 0 until it is looked up */
     struct figures figures;
+    int64_t priority;
 };
 
 /* One series and the period that is changed in it. */
@@ -32,10 +33,11 @@ static struct amended_series *amended_for(struct amendment *amendment, const str
     return amended;
 }
 
-void amend_add(struct amendment *amendment, const struct series_key *key,
-               const struct figures *figures)
+void amend_add(struct amendment *amendment, const struct sampled_series *series)
 {
-    points_merge(&amended_for(amendment, key)->figures, figures, amendment->counters->count);
+    struct amended_series *amended = amended_for(amendment, &series->key);
+    points_merge(&amended->figures, &series->figures, amendment->counters->count);
+    amended->priority = MAX(amended->priority, series->priority);
 }
 
 static int64_t step_of(const struct series_period *period, enum tier tier)
@@ -142,7 +144,7 @@ static void amend_series(struct amendment *amendment, struct amended_series *ame
     struct db *db = amendment->db;
     struct series_row *row = &amended->row;
     if (!row->id) {
-        db_series_sampled(db, &amended->key, at, 0, 0);
+        db_series_sampled(db, &amended->key, at, 0, 0, amended->priority);
         *row = db_series_find(db, &amendment->arena, &amended->key);
     }
     const struct series_period period = {amendment, row, at, step};

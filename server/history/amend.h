@@ -3,10 +3,10 @@
 #pragma once
 
 #include "base/table.h"
-#include "server/history/points.h"
+#include "server/history/sample.h"
 
 struct amendment {
-    struct db *db; /* inside a transaction */
+    struct db *db; /* inside the transaction of amend_write() */
     const struct secret *secret;
     const struct counter_ids *counters;
     struct arena arena;
@@ -14,8 +14,7 @@ struct amendment {
 };
 
 /* Adds to a series' new figures. */
-void amend_add(struct amendment *amendment, const struct series_key *key,
-               const struct figures *figures);
+void amend_add(struct amendment *amendment, const struct sampled_series *series);
 
 /* Writes the new figures of the period that starts at `at`. A series of populations that was not
  * added loses its point, and is deleted if that was its only one. */

@@ -37,12 +37,14 @@ static struct problem write_sample(void *context, struct transaction *transactio
     const struct sample_job *job = context;
     const struct history *history = job->history;
     struct report_log *log = history->log;
-    struct sample sample = {.services = history->services, .counters = &log->counters};
+    struct sample sample = sample_start(history->services, &log->counters);
     sample_add_totals(&sample, census_totals(history->census));
     if (job->with_peers) {
+        struct arena arena = {0};
         const struct headcounts peers =
-            peers_headcounts(history->peers, &(struct slice){0}, transaction->now, &sample.arena);
+            peers_headcounts(history->peers, &(struct slice){0}, transaction->now, &arena);
         sample_add_peers(&sample, &peers, &log->names, transaction);
+        arena_free(&arena);
     }
     sample_write(&sample, transaction->db, history->period);
     sample_free(&sample);
@@ -70,7 +72,11 @@ static void sample_if_due(struct history *history, struct instant now, bool with
     const int64_t period = clock_floor(now.wall, interval);
     if (period < history->period)
         history->period = period; /* the clock was set back */
-    if (period == history->period || now.steady < history->due.sample)
+    const bool is_due = period != history->period && now.steady >= history->due.sample;
+    /* A sample releases names from memory, which a recomputation under way may be using. */
+    const bool must_wait = history->recomputation || census_is_recounting(history->census);
+    census_pause_expiry(history->census, is_due && must_wait);
+    if (!is_due || must_wait)
         return;
     /* The sample counts the reports that were fresh when its period ended, however late it is. */
     census_expire(history->census, clock_steady_at(now, history->period + interval));
@@ -83,16 +89,20 @@ static void apply_retraction(void *context, const struct change *change)
 {
     (void)change;
     struct history *history = context;
+    history_drop_recomputation(history);
     history->outdated = true;
     history->due.recompute = 0;
 }
 
-/* Returns whether another sample can be recomputed at once. */
+/* Returns whether another step is due at once. */
 static bool recompute_if_due(struct history *history, struct instant now)
 {
     if (!history->outdated || now.steady < history->due.recompute)
         return false;
-    if (!history_recompute_sample(history).code)
+    /* The live totals come first. */
+    if (census_is_recounting(history->census))
+        return true;
+    if (!history_recompute_step(history).code)
         return history->outdated;
     history->due.recompute = now.steady + SECOND;
     return false;
@@ -122,18 +132,22 @@ struct problem history_open(const struct services *services, struct report_log *
     *history = (struct history){services, log, census, peers};
     store_subscribe(services->store, CHANGE_SAMPLE, apply_sample, history);
     store_subscribe(services->store, CHANGE_RETRACTION, apply_retraction, history);
-    TRY(store_run_here(services->store, load, history));
+    return store_run_here(services->store, load, history);
+}
 
-    /* Reports that came just before the server stopped still get their sample. It has no count of
-     * peers, since who was registered at that time is no longer known. */
+void history_sample_before_stop(struct history *history)
+{
+    const struct services *services = history->services;
+    const struct report_log *log = history->log;
     const struct instant now = clock_now(services->clock);
     history->period = clock_floor(log->unsampled_at ? log->unsampled_at : now.wall,
                                   services_settings(services)->census.interval);
     sample_if_due(history, now, false);
-    return NO_PROBLEM;
 }
 
 void history_close(struct history *history)
 {
+    if (history)
+        history_drop_recomputation(history);
     free(history);
 }

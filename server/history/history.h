@@ -15,11 +15,15 @@
 
 struct history;
 
-/* If the server stopped with reports that are in no sample, and their period is over, this takes
- * that sample. Closes after the store has stopped. */
+/* Closes after the store has stopped. */
 struct problem history_open(const struct services *services, struct report_log *log,
                             struct census *census, struct peers *peers, struct history **history);
 void history_close(struct history *history);
+
+/* Called once, after census_load(). If the server stopped with reports that are in no sample, and
+ * their period is over, this takes that sample. It has no count of peers, since who was registered
+ * at that time is no longer known. */
+void history_sample_before_stop(struct history *history);
 
 /* Recomputes an outdated sample, takes a new one when it is due, and deletes old points. */
 periodic_task history_tick;

@@ -79,10 +79,10 @@ static bool next_point(struct db *db, struct unpacker *block, int64_t *slot, str
     return true;
 }
 
-/* Merges the figures into a point, or puts them in its place. */
-static void change_point(struct db *db, const struct counter_ids *counters,
-                         const struct point_key *point_key, const struct figures *sample,
-                         bool merge)
+/* Merges the figures into a point, or puts them in its place. Returns the change in bytes. */
+static int64_t change_point(struct db *db, const struct counter_ids *counters,
+                            const struct point_key *point_key, const struct figures *sample,
+                            bool merge)
 {
     const int64_t start = clock_floor(point_key->at, point_key->step * POINTS_PER_BLOCK);
     const struct block_key *key =
@@ -112,27 +112,32 @@ static void change_point(struct db *db, const struct counter_ids *counters,
         buffer_add(&changed, packed.data, packed.length);
     }
     buffer_add(&changed, after.next, after.left);
+    const int64_t growth = db_block_bytes(changed.length) - db_block_bytes(block.left);
     if (changed.length)
         db_blocks_put(db, key, (struct span){changed.data, changed.length});
     else
         db_blocks_delete(db, key);
     buffer_free(&packed);
     buffer_free(&changed);
+    return growth;
 }
 
-void points_add(struct db *db, const struct settings *settings, const struct counter_ids *counters,
-                int64_t series, int64_t at, const struct figures *sample)
+int64_t points_add(struct db *db, const struct settings *settings,
+                   const struct counter_ids *counters, int64_t series, int64_t at,
+                   const struct figures *sample)
 {
+    int64_t growth = 0;
     for (enum tier tier = 0; tier < TIERS; tier++)
-        change_point(db, counters,
-                     &(struct point_key){tier, points_step(tier, settings), at, series}, sample,
-                     true);
+        growth += change_point(db, counters,
+                               &(struct point_key){tier, points_step(tier, settings), at, series},
+                               sample, true);
+    return growth;
 }
 
 void points_set(struct db *db, const struct counter_ids *counters, const struct point_key *key,
                 const struct figures *figures)
 {
-    change_point(db, counters, key, figures, false);
+    db_history_add_bytes(db, change_point(db, counters, key, figures, false));
 }
 
 /* Moves the key, which starts with step 0, through the blocks that may hold points from `first` to
@@ -169,10 +174,12 @@ void points_read(struct db *db, const struct counter_ids *counters, const struct
 
 void points_delete(struct db *db, const struct series_row *series)
 {
+    int64_t freed = 0;
     for (enum tier tier = 0; tier < TIERS; tier++)
         for (struct block_key key = {.tier = tier, .series = series->id};
              next_block(db, &key, series->first_at, series->last_at);)
-            db_blocks_delete(db, &key);
+            freed += db_blocks_delete(db, &key);
+    db_history_add_bytes(db, -freed);
 }
 
 bool points_drop_old(struct db *db, int64_t wall, int64_t max)

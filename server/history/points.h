@@ -35,9 +35,11 @@ struct figures {
 
 void points_merge(struct figures *into, const struct figures *later, size_t counter_count);
 
-/* Adds a sample to the series' point in each tier. */
-void points_add(struct db *db, const struct settings *settings, const struct counter_ids *counters,
-                int64_t series, int64_t at, const struct figures *sample);
+/* Adds a sample to the series' point in each tier. Returns by how many bytes the history grew,
+ * which the caller passes to db_history_add_bytes(). The other functions do that themselves. */
+int64_t points_add(struct db *db, const struct settings *settings,
+                   const struct counter_ids *counters, int64_t series, int64_t at,
+                   const struct figures *sample);
 
 struct point_key {
     enum tier tier;

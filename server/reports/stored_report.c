@@ -25,6 +25,21 @@ void stored_report_pack_species(struct buffer *out, const struct stored_report *
     }
 }
 
+static int64_t number_bytes(uint64_t number)
+{
+    return (70 - __builtin_clzll(number | 1)) / 7;
+}
+
+int64_t stored_report_species_bytes(const struct species_count *species_count)
+{
+    const int64_t id_bytes = 2;
+    int64_t bytes =
+        id_bytes + number_bytes(species_count->population) + number_bytes(species_count->used);
+    for (uint32_t used = species_count->used; used; used &= used - 1)
+        bytes += number_bytes(species_count->counters[counters_first(used)]);
+    return bytes;
+}
+
 void stored_report_pack(struct buffer *out, const struct stored_report *stored,
                         const struct counter_ids *counters)
 {

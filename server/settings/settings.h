@@ -94,6 +94,9 @@ struct settings {
         int64_t keep_reports;
         int64_t keep_bytes;
         int64_t max_series;
+        int64_t history_bytes;
+        int64_t new_names_per_week;
+        int64_t large_reports_per_day;
     } census;
     struct {
         int64_t max_storage;

@@ -4,6 +4,10 @@
 
 enum {
     MAX_BACKOFF = 1023, /* commits */
+    /* A new server is often tried with one caller, who should not have to wait. */
+    FIRST_BACKOFF = 63,
+    FIRST_STAGE_MILLISECONDS = 10,
+    MANY_JOBS = 8,
 };
 
 static int64_t monotonic_now(void)
@@ -21,7 +25,8 @@ static bool wait_for_signal(struct queue *queue, int64_t deadline)
 
 void queue_init(struct queue *queue)
 {
-    *queue = (struct queue){.now = monotonic_now, .wait = wait_for_signal};
+    *queue =
+        (struct queue){.now = monotonic_now, .wait = wait_for_signal, .backoff = FIRST_BACKOFF};
     pthread_mutex_init(&queue->lock, NULL);
     pthread_cond_init(&queue->changed, NULL);
 }
@@ -83,10 +88,26 @@ static void wait_for(struct queue *queue, size_t jobs, int64_t milliseconds)
         continue;
 }
 
+/* Waits for a full batch, in stages that end after 10, 20, 40 and 80 ms. Returns false if waiting
+ * seems to gain nothing, because all callers are waiting for their answers: no job came in the last
+ * stage, or many jobs came and then a stage brought none. */
+static bool wait_in_stages(struct queue *queue)
+{
+    for (int64_t waited = 0; waited < QUEUE_BATCH_MILLISECONDS && !is_ready(queue);) {
+        const size_t before = queue->length;
+        const int64_t stage = MAX(waited, FIRST_STAGE_MILLISECONDS);
+        wait_for(queue, QUEUE_BATCH_SIZE, stage);
+        waited += stage;
+        if (queue->length == before && !is_ready(queue) &&
+            (before >= MANY_JOBS || waited == QUEUE_BATCH_MILLISECONDS))
+            return false;
+    }
+    return true;
+}
+
 /* A commit writes about 12 kB however little it holds, so one commit for each report would wear out
- * a disk. Batchable jobs therefore wait for a full batch. That wait gains nothing when there are
- * few callers and each waits for its answer. So if no job arrives in the second half of a wait, the
- * number of commits that skip the wait doubles. */
+ * a disk. Batchable jobs therefore wait for a full batch. Each time that gains nothing, the number
+ * of commits that skip the wait doubles. */
 static void wait_for_batch(struct queue *queue)
 {
     if (!queue->length || is_ready(queue))
@@ -95,11 +116,7 @@ static void wait_for_batch(struct queue *queue)
         queue->skipped++;
         return;
     }
-    wait_for(queue, QUEUE_BATCH_SIZE, QUEUE_BATCH_MILLISECONDS / 2);
-    const size_t halfway = queue->length;
-    wait_for(queue, QUEUE_BATCH_SIZE, QUEUE_BATCH_MILLISECONDS / 2);
-    const bool stalled = queue->length == halfway && !is_ready(queue);
-    queue->backoff = stalled ? MIN(2 * queue->backoff + 1, MAX_BACKOFF) : 0;
+    queue->backoff = wait_in_stages(queue) ? 0 : MIN(2 * queue->backoff + 1, MAX_BACKOFF);
     queue->skipped = 0;
 }
 

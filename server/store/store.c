@@ -34,6 +34,7 @@ struct store {
     struct subscriptions subscriptions[CHANGE_KINDS];
     struct queue queue;
     pthread_t thread;
+    bool started;
     _Atomic pthread_t owner; /* the thread that counts as the store's */
 
     /* Only the store's thread uses these. */
@@ -41,7 +42,8 @@ struct store {
     bool running;
     bool in_transaction;
     bool applying;
-    bool tasks_due; /* a periodic task has more work to do at once */
+    bool tasks_due;   /* a periodic task has more work to do at once */
+    bool catching_up; /* see store_note_catching_up() */
     int64_t probe_due;
     struct clock_guard clock_guard; /* in use if it has a log */
 
@@ -156,6 +158,17 @@ struct problem store_run_here(struct store *store, job_function *run, void *cont
     return refusal;
 }
 
+/* A failure replaces each job's own outcome. */
+static void finish_jobs(const struct list *jobs, struct problem failure)
+{
+    /* Finishing a completion may free its job, and with it the link. */
+    for (struct link *link = jobs->first; link;) {
+        struct completion *completion = CONTAINER_OF(link, struct job, link)->completion;
+        link = link->next;
+        completion_finish(completion, failure.code ? failure : completion->problem);
+    }
+}
+
 static void run_batch(struct store *store, const struct list *batch)
 {
     struct transaction transaction = begin(store);
@@ -163,19 +176,13 @@ static void run_batch(struct store *store, const struct list *batch)
         struct job *job = CONTAINER_OF(link, struct job, link);
         job->completion->problem = run_job(job->run, job->context, &transaction);
     }
-    const struct problem failure = commit_and_apply(store, &transaction);
-    /* Finishing a completion may free its job, and with it the link. */
-    for (struct link *link = batch->first; link;) {
-        struct completion *completion = CONTAINER_OF(link, struct job, link)->completion;
-        link = link->next;
-        completion_finish(completion, failure.code ? failure : completion->problem);
-    }
+    finish_jobs(batch, commit_and_apply(store, &transaction));
 }
 
 static void run_tasks(struct store *store, bool last)
 {
     store->now = clock_now(store->log->clock);
-    store->tasks_due = false;
+    store->tasks_due = store->catching_up = false;
     for (size_t i = 0; i < store->tasks.count; i++)
         store->tasks_due |=
             store->tasks.items[i].run(store->tasks.items[i].context, store->now, last);
@@ -197,14 +204,17 @@ static void *run_thread(void *context)
     return NULL;
 }
 
+static struct problem refusal_of(enum queue_answer answer)
+{
+    return problem_for(RETRY_SECONDS * SECOND, PROBLEM_UNAVAILABLE, "the server is %s",
+                       answer == QUEUE_FULL ? "too busy to store more" : "stopping");
+}
+
 void store_submit(struct store *store, struct job *job)
 {
     const enum queue_answer answer = queue_add(&store->queue, job);
     if (answer != QUEUE_TAKEN)
-        completion_finish(
-            job->completion,
-            problem_for(RETRY_SECONDS * SECOND, PROBLEM_UNAVAILABLE, "the server is %s",
-                        answer == QUEUE_FULL ? "too busy to store more" : "stopping"));
+        completion_finish(job->completion, refusal_of(answer));
 }
 
 size_t store_queued(struct store *store)
@@ -243,9 +253,22 @@ static struct problem check_idle(void *context, struct transaction *transaction)
     return store->tasks_due ? problem_of(PROBLEM_TOO_SOON, "periodic tasks are due") : NO_PROBLEM;
 }
 
+static struct problem check_caught_up(void *context, struct transaction *transaction)
+{
+    const struct store *store = context;
+    return store->catching_up ? check_idle(context, transaction) : NO_PROBLEM;
+}
+
+void store_note_catching_up(struct store *store)
+{
+    assert(on_store_thread(store));
+    store->catching_up = true;
+}
+
 void store_wait_for_tasks(struct store *store)
 {
-    store_run(store, check_idle, store);
+    while (store_run(store, check_caught_up, store).code == PROBLEM_TOO_SOON)
+        continue;
 }
 
 void store_wait_idle(struct store *store)
@@ -261,6 +284,11 @@ static struct problem write_probe(void *context, struct transaction *transaction
     return NO_PROBLEM;
 }
 
+void store_probe(struct store *store)
+{
+    store_run_here(store, write_probe, NULL);
+}
+
 /* A load balancer sends no writes to a server that fails its health check, so the server must try
  * one itself to learn that the disk works again. */
 static bool probe_if_failing(void *context, struct instant now, bool last)
@@ -268,7 +296,7 @@ static bool probe_if_failing(void *context, struct instant now, bool last)
     struct store *store = context;
     if (store->health.code && now.steady >= store->probe_due && !last) {
         store->probe_due = now.steady + SECOND;
-        store_run_here(store, write_probe, NULL);
+        store_probe(store);
     }
     return false;
 }
@@ -312,9 +340,15 @@ struct problem store_open(const char *path, const struct log *log, struct store 
     return NO_PROBLEM;
 }
 
-void store_start(struct store *store)
+void store_accept_jobs(struct store *store)
 {
     queue_set_open(&store->queue, true);
+}
+
+void store_start(struct store *store)
+{
+    store_accept_jobs(store);
+    store->started = true;
     if (pthread_create(&store->thread, NULL, run_thread, store) != 0)
         abort();
     pthread_setname_np(store->thread, "muster-store");
@@ -322,8 +356,15 @@ void store_start(struct store *store)
 
 void store_stop(struct store *store)
 {
-    if (store && queue_set_open(&store->queue, false))
+    if (!store || !queue_set_open(&store->queue, false))
+        return;
+    if (store->started) {
         pthread_join(store->thread, NULL);
+        return;
+    }
+    struct list jobs;
+    queue_take(&store->queue, false, &jobs);
+    finish_jobs(&jobs, refusal_of(QUEUE_CLOSED));
 }
 
 void store_close(struct store *store)

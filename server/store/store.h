@@ -32,7 +32,7 @@ struct job {
     void *context;
     /* Gets the commit's failure, else the job's refusal, else no problem. */
     struct completion *completion;
-    bool batchable;   /* it may wait up to 20 ms, so that more jobs share its commit */
+    bool batchable;   /* it may wait up to 80 ms, so that more jobs share its commit */
     struct link link; /* the store's own */
 };
 
@@ -44,8 +44,10 @@ typedef bool periodic_task(void *context, struct instant now, bool last);
 struct problem store_open(const char *path, const struct log *log, struct store **store);
 /* Before store_start(). Tasks run in the order in which they were added. */
 void store_add_periodic_task(struct store *store, periodic_task *task, void *context);
+/* Optional, before store_start(): queues jobs from now on, where it would refuse them. */
+void store_accept_jobs(struct store *store);
 void store_start(struct store *store);
-/* Finishes the queued jobs. Later ones are refused. */
+/* Finishes the queued jobs, or refuses them if the store never started. Later ones are refused. */
 void store_stop(struct store *store);
 void store_close(struct store *store);
 
@@ -68,8 +70,14 @@ void store_subscribe(struct store *store, enum change_kind kind, change_subscrib
 /* Calls the subscribers of a local change, after the caller has altered the memory. Any thread. */
 void store_announce(struct store *store, enum change_kind kind);
 
-/* Waits until each periodic task has run once more. */
+/* Waits until each periodic task has run once more, and none is catching up. */
 void store_wait_for_tasks(struct store *store);
+
+/* For a periodic task that needs more rounds until memory shows all that was committed. */
+void store_note_catching_up(struct store *store);
+
+/* Tries a write, so that store_health() is right before the first job. Before store_start(). */
+void store_probe(struct store *store);
 
 /* Waits until no periodic task has more work due. */
 void store_wait_idle(struct store *store);

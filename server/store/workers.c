@@ -23,13 +23,14 @@ struct workers {
     pthread_cond_t queued;
     struct list queue;
     size_t queue_length;
+    bool paused;
     bool closing;
 };
 
 static struct task *take_task(struct workers *pool)
 {
     pthread_mutex_lock(&pool->lock);
-    while (!pool->queue.first && !pool->closing)
+    while ((!pool->queue.first || pool->paused) && !pool->closing)
         pthread_cond_wait(&pool->queued, &pool->lock);
     struct link *link = pool->queue.first;
     if (link) {
@@ -71,6 +72,14 @@ struct problem workers_open(const char *database, size_t threads, int niceness,
     }
     *opened = pool;
     return NO_PROBLEM;
+}
+
+void workers_set_paused(struct workers *pool, bool paused)
+{
+    pthread_mutex_lock(&pool->lock);
+    pool->paused = paused;
+    pthread_cond_broadcast(&pool->queued);
+    pthread_mutex_unlock(&pool->lock);
 }
 
 struct problem workers_submit(struct workers *pool, struct task *task)

@@ -16,6 +16,9 @@ struct task {
 struct problem workers_open(const char *database, size_t threads, int niceness,
                             struct workers **workers);
 
+/* While they are paused, tasks are queued but not started. Any thread. */
+void workers_set_paused(struct workers *workers, bool paused);
+
 /* Any thread. The queue is bounded: a task that is refused is not run. */
 struct problem workers_submit(struct workers *workers, struct task *task);
 

@@ -37,19 +37,39 @@ async function fillAndFree(server, fill, free) {
     await server.stop();
 }
 
+async function startWhileFull(server, fill, free) {
+    await ok(server.report(0, { Fern: 5 }));
+    await server.stop();
+    fill();
+    await server.restart();
+    assert.equal((await ok(server.register(1))).count, 1);
+    assert.deepEqual(await server.totals(), { Fern: 5 });
+    assertProblem(await server.get("/healthz"), 503, "unavailable", { detail: /cannot store data: .*disk is full/ });
+    assertProblem(await server.report(1, { Fern: 1 }), 503, "unavailable", { detail: /disk is full/ });
+    free();
+    await ok(server.report(1, { Fern: 1 }));
+    await server.restart();
+    assert.deepEqual(await server.totals(), { Fern: 6 });
+    await server.stop();
+}
+
+async function onSmallDisk(t, work) {
+    const disk = scratch();
+    if (spawnSync("mount", ["-t", "tmpfs", "-o", "size=8m", "tmpfs", disk]).status !== 0) return t.skip("mounting a small disk needs root");
+    try {
+        const fill = () => assert.throws(() => writeFileSync(`${disk}/filler`, Buffer.alloc(8 << 20)), { code: "ENOSPC" });
+        await work(await startServer(t, { data: `${disk}/data` }), fill, () => rmSync(`${disk}/filler`));
+    } finally {
+        execFileSync("umount", ["--lazy", disk]);
+    }
+}
+
 test("file_that_cannot_grow_gives_503_until_it_can", async (t) => {
     const server = await startServer(t);
     const limit = (bytes) => execFileSync("prlimit", [`--pid=${server.child.pid}`, `--fsize=${bytes}:unlimited`]);
     await fillAndFree(server, () => limit(1000), () => limit("unlimited"));
 });
 
-test("full_disk_gives_503_until_there_is_room", async (t) => {
-    const disk = scratch();
-    if (spawnSync("mount", ["-t", "tmpfs", "-o", "size=8m", "tmpfs", disk]).status !== 0) return t.skip("mounting a small disk needs root");
-    try {
-        const fill = () => assert.throws(() => writeFileSync(`${disk}/filler`, Buffer.alloc(8 << 20)), { code: "ENOSPC" });
-        await fillAndFree(await startServer(t, { data: `${disk}/data` }), fill, () => rmSync(`${disk}/filler`));
-    } finally {
-        execFileSync("umount", ["--lazy", disk]);
-    }
-});
+test("full_disk_gives_503_until_there_is_room", (t) => onSmallDisk(t, fillAndFree));
+
+test("a_server_starts_on_a_full_disk_after_a_clean_stop", (t) => onSmallDisk(t, startWhileFull));

@@ -187,8 +187,8 @@ test("made_up_names_get_no_series_and_do_not_stay", async (t) => {
     await server.restart({ down: 15 * DAY });
     await server.stall(3 * DAY); // retention waits this long after a long stop, in case the clock is wrong
     await server.advance(12 * MINUTE);
-    assert.equal(stored(), 8 - 3, "the totals of three slices take the other places");
-    assert.equal(select(server, "SELECT id FROM names WHERE kind = 0").length, 2);
+    assert.equal(stored(), 8, "as many as census.max_series");
+    assert.equal(select(server, "SELECT id FROM names WHERE kind = 0").length, 8, "the names of those series, and no others");
     assert.deepEqual(select(server, "SELECT series FROM blocks WHERE series NOT IN (SELECT id FROM series)"), []);
     assert.equal((await points(server, "species=Fern&from=2026-01-05&step=86400"))[0].population, 10);
 });

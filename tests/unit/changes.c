@@ -49,6 +49,7 @@ static void start(struct test_server *server, const struct test_server *original
     manual_clock_start(&server->clock, START);
     server->log = (struct log){tmpfile(), &server->clock.clock, LOG_ERROR};
     OK(app_open(&server->settings, &server->log, "", &server->app));
+    OK(app_start(server->app));
 }
 
 static void stop(struct test_server *server)
@@ -207,6 +208,7 @@ TEST(failed_commit_refuses_all_its_jobs_and_leaves_no_trace_in_memory)
     assert_string_equal(totals_of(&server), "2 peers, fern 11, moss 6");
     app_close(server.app);
     OK(app_open(&server.settings, &server.log, "", &server.app));
+    OK(app_start(server.app));
     assert_string_equal(totals_of(&server), "2 peers, fern 11, moss 6");
     stop(&server);
 }

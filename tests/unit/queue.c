@@ -27,7 +27,7 @@ static enum queue_answer add(bool batchable)
 
 static bool follow_script(struct queue *queue, int64_t deadline)
 {
-    const char step = *scripted.script ? *scripted.script++ : '.';
+    const int step = *scripted.script ? (unsigned char)*scripted.script++ : '.';
     if (step == '.') {
         scripted.waited = deadline;
         return false;
@@ -50,6 +50,7 @@ static void start(void)
 {
     scripted.added = 0;
     queue_init(&scripted.queue);
+    scripted.queue.backoff = 0;
     scripted.queue.now = scripted_now;
     scripted.queue.wait = follow_script;
     queue_set_open(&scripted.queue, true);
@@ -88,18 +89,40 @@ TEST(urgent_job_ends_every_wait_at_once)
     assert_int_equal(take(0, "u"), 0);
     assert_int_equal(take(3, "bbu"), 0);
     assert_int_equal(take(3, ".u"), 10);
-    assert_int_equal(take(1, ".b."), 20); /* the urgency went with the job */
+    assert_int_equal(take(1, "...b."), 80); /* the urgency went with the job */
     queue_free(&scripted.queue);
 }
 
-TEST(batchable_jobs_wait_for_32_of_them_or_for_20_milliseconds)
+TEST(batchable_jobs_wait_for_256_of_them_or_for_80_milliseconds)
 {
     start();
-    assert_int_equal(take(32, ""), 0);
-    assert_int_equal(take(29, "bbb"), 0);
-    assert_int_equal(take(29, "b.bb"), 10);
-    assert_int_equal(take(29, "b.b."), 20);
-    assert_int_equal(take(0, "bb.b."), 20);
+    assert_int_equal(take(256, ""), 0);
+    assert_int_equal(take(253, "bbb"), 0);
+    assert_int_equal(take(253, "b.bb"), 10);
+    assert_int_equal(take(29, "b.b.b.b."), 80);
+    assert_int_equal(take(0, "bb...b."), 80);
+    queue_free(&scripted.queue);
+}
+
+TEST(many_callers_who_all_await_their_answers_end_the_wait_early)
+{
+    start();
+    assert_int_equal(take(7, "b.."), 20);
+    assert_int_equal(take(8, ""), 0);
+    assert_int_equal(take(8, ""), 10);
+    queue_free(&scripted.queue);
+}
+
+TEST(first_commits_of_a_new_queue_do_not_wait)
+{
+    start();
+    struct queue fresh;
+    queue_init(&fresh);
+    scripted.queue.backoff = fresh.backoff;
+    queue_free(&fresh);
+    for (size_t i = 0; i < 63; i++)
+        assert_int_equal(take(1, ""), 0);
+    assert_int_equal(take(1, ""), 80);
     queue_free(&scripted.queue);
 }
 
@@ -109,7 +132,7 @@ TEST(lone_caller_waits_half_as_often_each_time_down_to_once_in_1024_commits)
     for (size_t skipped = 0, round = 0; round < 13; round++) {
         for (size_t i = 0; i < skipped; i++)
             assert_int_equal(take(1, ""), 0);
-        assert_int_equal(take(1, ""), 20);
+        assert_int_equal(take(1, ""), 80);
         skipped = MIN(2 * skipped + 1, 1023);
     }
     queue_free(&scripted.queue);
@@ -118,10 +141,10 @@ TEST(lone_caller_waits_half_as_often_each_time_down_to_once_in_1024_commits)
 TEST(one_wait_that_brings_jobs_makes_every_commit_wait_again)
 {
     start();
-    assert_int_equal(take(1, "b."), 20); /* none came in the second half */
+    assert_int_equal(take(1, "b..b.."), 80); /* none came in the second half */
     assert_int_equal(take(1, ""), 0);
-    assert_int_equal(take(1, ".b."), 20);
-    assert_int_equal(take(1, ".b."), 20);
+    assert_int_equal(take(1, "...b."), 80);
+    assert_int_equal(take(1, "...b."), 80);
     queue_free(&scripted.queue);
 }
 
@@ -199,7 +222,9 @@ TEST(jobs_from_several_threads_each_come_once_and_in_their_threads_order)
 
 RUN_TESTS(cmocka_unit_test(empty_queue_is_waited_on_for_a_tenth_of_a_second),
           cmocka_unit_test(urgent_job_ends_every_wait_at_once),
-          cmocka_unit_test(batchable_jobs_wait_for_32_of_them_or_for_20_milliseconds),
+          cmocka_unit_test(batchable_jobs_wait_for_256_of_them_or_for_80_milliseconds),
+          cmocka_unit_test(many_callers_who_all_await_their_answers_end_the_wait_early),
+          cmocka_unit_test(first_commits_of_a_new_queue_do_not_wait),
           cmocka_unit_test(lone_caller_waits_half_as_often_each_time_down_to_once_in_1024_commits),
           cmocka_unit_test(one_wait_that_brings_jobs_makes_every_commit_wait_again),
           cmocka_unit_test(caller_that_may_not_wait_gets_what_there_is),
