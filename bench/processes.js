@@ -65,7 +65,19 @@ export class Program {
 
     /** Resident bytes, without mapped files such as the location data. */
     memory = () => this.procValue("status", "RssAnon") * 1024;
+    peakMemory = () => (this.procValue("status", "VmHWM") - this.procValue("status", "RssFile")) * 1024;
     bytesWritten = () => this.procValue("io", "write_bytes");
+}
+
+/**
+ * Sets the variables for the programs that `start` starts before it first waits.
+ * @template T @param {Record<string, string>} variables @param {() => T} start
+ */
+export function withEnvironment(variables, start) {
+    Object.assign(process.env, variables);
+    const started = start();
+    for (const name of Object.keys(variables)) Reflect.deleteProperty(process.env, name);
+    return started;
 }
 
 /** Stops the programs that a row has left running, and deletes its files. */

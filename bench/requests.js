@@ -1,6 +1,6 @@
 // The requests that the load sends. A "stream" is one kind of request. It is passed to the sender
 // (load.lua or paced.c) as a file: the text that each reply must contain, then the request
-// templates, separated by template feeds. Peer n uses template n, modulo their number. The sender fills
+// templates, separated by form feeds. Peer n uses template n, modulo their number. The sender fills
 // in these placeholders:
 //
 //     $address  $peer_number  $port  $milliseconds
@@ -31,23 +31,26 @@ export const registrations = (headers) => ({
 
 /**
  * Reports of 20 species out of 200, each with its births and deaths.
- * @param {string[]} headers
+ * @param {string[]} headers @param {string} moreFields
  * @returns {Stream}
  */
-export function reports(headers = [], species = 20) {
+export function reports(headers = [], moreFields = "") {
     const random = seeded(8);
     const world = () =>
-        Array.from({ length: species }, (_, i) => ({
+        Array.from({ length: 20 }, (_, i) => ({
             name: `Species ${i * 10 + random.below(10)}`,
             population: 1 + random.below(400),
             counters: { births: random.below(60), starved: random.below(30), killed: random.below(30) },
         }));
     const templates = Array.from({ length: 256 }, (_, n) => {
         const head = `"peer":"${ID}","version":"${VERSIONS[n % VERSIONS.length]}","tick":$milliseconds`;
-        return template("/api/v1/reports", headers, `{${head},"species":${JSON.stringify(world())}}`);
+        return template("/api/v1/reports", headers, `{${moreFields}${head},"species":${JSON.stringify(world())}}`);
     });
     return { expected: '"accepted":true,"duplicate":false', templates };
 }
+
+/** The same, from a game that has a channel for each room, with one peer in each. @returns {Stream} */
+export const reportsFromRooms = () => reports([], '"channel":"room $peer_number",');
 
 /** @type {(headers?: string[]) => Stream} */
 export const versionChecks = (headers) => ({

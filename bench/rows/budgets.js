@@ -1,9 +1,10 @@
 // The default rows. Each measures Muster against a reference, and returns lines for the table of budgets.
 import { compare, budgetColumns, formatNumber } from "../figures.js";
 import { atFullSpeed, flood, pace, registerAll, reportAll } from "../load.js";
-import { newFolder, Program, ROOT, SERVER_CORE } from "../processes.js";
+import { newFolder, Program, SERVER_CORE } from "../processes.js";
 import { announces, pages, registrations, reports } from "../requests.js";
 import { asSetOptions, get, MUSTER, startBareHttp, startMuster, startNginx, startOpentracker } from "../servers.js";
+import { durable, reportCpu, sampleMemory, stalls, written } from "./census.js";
 
 /** @typedef {(options: import("../figures.js").Options) => Promise<string[][]>} Row */
 
@@ -21,12 +22,6 @@ const cpuOf =
     (...args) =>
     async () =>
         (await flood(...args)).microseconds;
-
-/** @type {(...args: Parameters<typeof flood>) => () => Promise<number>} */
-const rateOf =
-    (...args) =>
-    async () =>
-        (await flood(...args)).perSecond;
 
 /** @type {Row} */
 async function connect({ seconds, rounds }) {
@@ -74,24 +69,6 @@ async function scale({ seconds, rounds, million }) {
         ),
         [`Memory per registered peer at ${formatNumber(million)}`, "", "", ...budgetColumns([bytes], " B", { max: 300, aim: 150 })],
     ];
-}
-
-/** @type {Row} */
-async function durable({ seconds, rounds }) {
-    const muster = await startMuster();
-    await reportAll(muster, PEERS);
-    const args = [`${newFolder()}/bare.db`, seconds];
-    /** @param {string} work @param {number} species */
-    const lineOf = (work, species) =>
-        compare(
-            { work, unit: "/s", rounds, budget: { min: 0.35, aim: 0.7 } },
-            rateOf(muster, reports([], species), { seconds, peers: PEERS, inOrder: true }),
-            async () => Number(await new Program(SERVER_CORE, `${ROOT}build/bench/bare_sqlite`, args).output()),
-        );
-    const full = await lineOf("Durable reports, beside SQLite alone", 20);
-    // Empty reports have no budget. They show the cost of HTTP and the commit alone.
-    const empty = await lineOf("The same with no species in them", 0);
-    return [full, [...empty.slice(0, 4), "", "", ""]];
 }
 
 /**
@@ -146,4 +123,4 @@ async function start({ rounds, million }) {
 }
 
 /** @type {Record<string, Row>} */
-export const budgets = { connect, keepalive, scale, reports: durable, page, start };
+export const budgets = { connect, keepalive, scale, reports: durable, report_cpu: reportCpu, written, stalls, sample: sampleMemory, page, start };

@@ -50,7 +50,7 @@ async function measure(peers, seconds) {
         Start: reported.time,
         "Finding suspects": await timeOf(() => admin("GET", "/admin/suspects")),
         "Blacklisting a species": await timeOf(() => admin("POST", "/admin/rules", { kind: "deny_species", value: "Species 1" })),
-        "Most memory, with those two": formatBytes(program.procValue("status", "VmHWM") * 1024 - program.procValue("status", "RssFile") * 1024),
+        "Most memory, with those two": formatBytes(program.peakMemory()),
     };
     await program.stop();
     return figures;
