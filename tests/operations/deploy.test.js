@@ -59,12 +59,18 @@ test("nginx_example_serves_everything_at_a_sub_path_with_the_callers_own_address
     assert.ok(links.size > 3);
     for (const link of links) await curl(link);
 
+    await curl("/muster/", ["-H", `Cookie: a=${"x".repeat(15000)}`]);
+
     await ok(introduce(server, "Fern/2"));
     assert.equal(JSON.parse(await curl("/muster/api/v1/species/Fern%2F2")).name, "Fern/2");
 
     const content = "x".repeat(3_000_000);
     const token = await createToken(server, "publisher");
     await curl(`/muster/api/v1/releases/files/${sha256(content)}`, ["-X", "PUT", "-H", `Authorization: Bearer ${token}`, "--data-binary", "@-"], content);
+});
+
+test("unit_leaves_the_boot_id_readable", () => {
+    assert.doesNotMatch(readFileSync(`${ROOT}/etc/muster.service`, "utf8"), /^(ProcSubset=pid|InaccessiblePaths=.*\/proc)/m);
 });
 
 test("systemd_takes_the_unit_without_a_remark_and_rates_it_well_confined", { skip: lacks("systemd-analyze", "--version") }, async () => {
