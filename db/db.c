@@ -40,6 +40,9 @@ static void fail(struct db *db)
     if (code == SQLITE_CORRUPT || code == SQLITE_NOTADB)
         db->failure =
             problem_of(PROBLEM_UNAVAILABLE, "the database is damaged (%s)" DB_ADVICE, message);
+    else if (code == SQLITE_CONSTRAINT || code == SQLITE_MISMATCH || code == SQLITE_RANGE ||
+             code == SQLITE_MISUSE)
+        db->failure = problem_of(PROBLEM_INTERNAL, "%s", message);
     else
         db->failure = problem_of(PROBLEM_UNAVAILABLE, "%s%s%s", message, reason ? ": " : "",
                                  reason ? strerror(reason) : "");

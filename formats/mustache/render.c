@@ -218,6 +218,6 @@ struct problem mustache_render(const struct mustache_set *templates, const char 
     render(&renderer, template->tokens,
            (struct scope){.context = &(struct context_stack){NULL, view}});
     if (renderer.too_deep)
-        return problem_of(PROBLEM_UNAVAILABLE, "the template %s includes others without end", name);
+        return problem_of(PROBLEM_INTERNAL, "the template %s includes others without end", name);
     return NO_PROBLEM;
 }

@@ -136,7 +136,7 @@ static struct problem commit_and_apply(struct store *store, struct transaction *
     struct problem failure = db_commit(store->db);
     store->in_transaction = false;
     if (failure.code)
-        failure = problem_for(RETRY_SECONDS * SECOND, PROBLEM_UNAVAILABLE,
+        failure = problem_for(RETRY_SECONDS * SECOND, failure.code,
                               "the server cannot store data: %s", failure.detail);
     /* A transaction that only read says nothing about whether the disk takes writes. */
     if (failure.code || db_changed(store->db))

@@ -54,7 +54,7 @@ void fuzz(struct arena *arena, struct span input)
         EXPECT(!missing.code || fuzz_holds(input, ">") || fuzz_holds(input, "<"));
         struct buffer out = {0};
         const struct problem problem = mustache_render(&templates, "a", make_view(arena), &out);
-        EXPECT(!problem.code || problem.code == PROBLEM_UNAVAILABLE);
+        EXPECT(!problem.code || problem.code == PROBLEM_INTERNAL);
         check_output(input, fuzz_keep(arena, &out));
     }
     mustache_free(&templates);

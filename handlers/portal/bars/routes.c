@@ -155,7 +155,7 @@ static struct problem draw(const struct bar_request *bar, struct painter *painte
         return write_markup(call, &scene, card->name, card_summary(call->arena, card), card->id);
     return painter_paint_png(painter, &scene, &call->request->reply.body)
                ? NO_PROBLEM
-               : problem_of(PROBLEM_UNAVAILABLE, "the bar cannot be drawn");
+               : problem_of(PROBLEM_INTERNAL, "the bar cannot be drawn");
 }
 
 static void paint(struct task *task, struct db *reader UNUSED)
