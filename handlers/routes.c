@@ -75,7 +75,8 @@ static const char *resolve_terrarium_alias(const struct call *call, const char *
 /* A browser gets an error page, except under /api. */
 static const struct protocol *fallback(const struct call *call, const char *path)
 {
-    const bool wants_page = media_preference(request_header(call->request, "Accept"), "html") > 0;
+    const bool wants_page =
+        media_prefers_to_data(request_header(call->request, "Accept"), "text/html");
     return wants_page && !router_path_below(path, "/api") ? &page_protocol : &api_protocol;
 }
 

@@ -19,6 +19,7 @@ enum {
 };
 
 static const char *const format_names[] = {"json", "xml", "csv"};
+static const char *const format_types[] = {"application/json", "application/xml", "text/csv"};
 
 /* Tools send these types by default, whatever the body is. */
 static bool is_generic_type(struct span type)
@@ -26,6 +27,25 @@ static bool is_generic_type(struct span type)
     return !type.length || span_is(type, "application/x-www-form-urlencoded") ||
            span_is(type, "text/plain") || span_is(type, "application/octet-stream") ||
            span_is(type, "*/*");
+}
+
+/* Clients that say utf-16 mean either byte order, and some send UTF-8. A body starts with an ASCII
+ * character, so the place of its zero byte tells which it is. */
+static struct span decode_text(struct call *call, struct span bytes)
+{
+    if (bytes.length < 2 || !bytes.data[0] == !bytes.data[1])
+        return bytes;
+    const char *type = request_header(call->request, "Content-Type");
+    struct span charset = media_parameter(span_of(type ? type : ""), "charset");
+    if (!span_skip(&charset, "utf-16"))
+        return bytes;
+    return utf8_from_utf16(call->arena, bytes,
+                           bytes.data[0] ? UTF16_LITTLE_ENDIAN : UTF16_BIG_ENDIAN);
+}
+
+struct span api_body(struct call *call)
+{
+    return decode_text(call, (struct span){call->request->body.data, call->request->body.length});
 }
 
 static enum format body_format(struct call *call)
@@ -38,8 +58,8 @@ static enum format body_format(struct call *call)
     if (!is_generic_type(type))
         return FORMAT_UNKNOWN;
     const struct buffer *body = &call->request->body;
-    struct span start = span_trim(
-        utf8_from_saved(call->arena, (struct span){body->data, MIN(body->length, SNIFFED_BYTES)}));
+    const struct span first = {body->data, MIN(body->length, SNIFFED_BYTES)};
+    struct span start = span_trim(utf8_from_saved(call->arena, decode_text(call, first)));
     return span_skip(&start, "<") ? FORMAT_XML : FORMAT_JSON;
 }
 
@@ -51,25 +71,26 @@ static enum format reply_format(struct call *call)
     const struct node *asked = call->operation && !operation_takes_body(call->operation)
                                    ? node_find(request_query(call->request), "format")
                                    : NULL;
-    const char *accept = request_header(call->request, "Accept");
-    enum format best = FORMAT_UNKNOWN;
-    int max = 0;
-    for (enum format format = 0; format < end; format++) {
-        const int preference = asked ? span_is(span_trim(asked->text), format_names[format])
-                                     : media_preference(accept, format_names[format]);
-        if (preference > max) {
-            best = format;
-            max = preference;
-        }
+    if (asked) {
+        for (enum format format = 0; format < end; format++)
+            if (span_is(span_trim(asked->text), format_names[format]))
+                return format;
+        return FORMAT_UNKNOWN;
     }
-    if (max || asked)
+    enum format best = body_format(call) == FORMAT_XML ? FORMAT_XML : FORMAT_JSON;
+    const char *accept = request_header(call->request, "Accept");
+    if (!accept || strcmp(accept, "*/*") == 0)
         return best;
-    return body_format(call) == FORMAT_XML ? FORMAT_XML : FORMAT_JSON;
+    for (enum format format = 0; format < end; format++)
+        if (format != best &&
+            media_score(accept, format_types[format]) > media_score(accept, format_types[best]))
+            best = format;
+    return best;
 }
 
 struct problem api_parse_body(struct call *call, struct node **body)
 {
-    const struct span bytes = {call->request->body.data, call->request->body.length};
+    const struct span bytes = api_body(call);
     const char *encoding = request_header(call->request, "Content-Encoding");
     if (encoding && !span_is(media_type(encoding), "identity"))
         return problem_of(PROBLEM_UNSUPPORTED_TYPE, "send the body plain, not as %.60s", encoding);
@@ -116,6 +137,14 @@ static struct problem decode_request(struct call *call)
         return problem_in("format", PROBLEM_INVALID_FIELD, "format must be %s",
                           call->operation->write_csv ? "json, xml or csv" : "json or xml");
     return call_decode(call, NULL);
+}
+
+static const struct node *sent_values(struct call *call)
+{
+    struct node *body = NULL;
+    if (api_has_body_fields(call->operation))
+        api_parse_body(call, &body);
+    return body;
 }
 
 static void encode_reply(struct call *call)
@@ -177,6 +206,8 @@ static void refuse(struct call *call, const struct problem *problem)
     struct encoder encoder = {&call->request->reply.body, xml ? SYNTAX_XML : SYNTAX_JSON, false};
     request_reply_header(call->request, "Content-Type",
                          xml ? "application/problem+xml" : "application/problem+json");
+    if (request_is_read(call->request))
+        request_reply_header(call->request, "Vary", "Accept");
     buffer_add_text(encoder.out,
                     xml ? XML_DECLARATION "\n<problem xmlns=\"urn:ietf:rfc:7807\">" : "");
     encode_value(&encoder, problem->field[0] ? &api_problem_type : &plain_problem_type, &value);
@@ -184,4 +215,4 @@ static void refuse(struct call *call, const struct problem *problem)
 }
 
 const struct protocol api_protocol = {
-    .decode = decode_request, .encode = encode_reply, .refuse = refuse};
+    .decode = decode_request, .sent_values = sent_values, .encode = encode_reply, .refuse = refuse};

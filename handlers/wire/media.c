@@ -1,5 +1,7 @@
 #include "handlers/wire/media.h"
 
+#include <string.h>
+
 enum {
     MAX_ENTRIES = 100,
 };
@@ -45,18 +47,50 @@ static int quality_of(struct span entry)
     return given && quality >= 0 && quality <= 1 ? (int)(quality * 1000) : 1000;
 }
 
-int media_preference(const char *accept, const char *subtype)
+enum specificity {
+    MATCHES_NOT,
+    MATCHES_ANY_TYPE,
+    MATCHES_ANY_SUBTYPE,
+    MATCHES_SUBTYPE,
+};
+
+static enum specificity specificity_of(struct span range, const char *type)
 {
-    int best = 0;
+    const char *subtype = strchr(type, '/') + 1;
+    const size_t prefix = (size_t)(subtype - type);
+    /* Browsers ask for XHTML, which is a page and not data. */
+    if (media_is(range, subtype) && !span_is(range, "application/xhtml+xml"))
+        return MATCHES_SUBTYPE;
+    if (range.length == prefix + 1 && range.data[prefix] == '*' &&
+        strncasecmp(range.data, type, prefix) == 0)
+        return MATCHES_ANY_SUBTYPE;
+    return span_is(range, "*/*") ? MATCHES_ANY_TYPE : MATCHES_NOT;
+}
+
+int media_score(const char *accept, const char *type)
+{
+    enum specificity best = MATCHES_NOT;
+    int score = 0;
     struct span rest = accept ? span_of(accept) : (struct span){0};
     struct span entry;
     for (int left = MAX_ENTRIES - 1; left > 0 && span_split(&rest, ',', &entry); left--) {
-        const struct span type = before_parameters(entry);
-        /* Browsers ask for XHTML, which is a page and not data. */
-        if (media_is(type, subtype) && !span_is(type, "application/xhtml+xml") && quality_of(entry))
-            best = MAX(best, quality_of(entry) * MAX_ENTRIES + left);
+        const enum specificity specificity = specificity_of(before_parameters(entry), type);
+        if (specificity == MATCHES_NOT || specificity < best)
+            continue;
+        const int quality = quality_of(entry);
+        const int own =
+            quality ? quality * MAX_ENTRIES + (specificity == MATCHES_SUBTYPE ? left : 0) : -1;
+        score = specificity > best ? own : MAX(score, own);
+        best = specificity;
     }
-    return best;
+    return score;
+}
+
+bool media_prefers_to_data(const char *accept, const char *type)
+{
+    const int score = media_score(accept, type);
+    return score > 0 && score > media_score(accept, "application/json") &&
+           score > media_score(accept, "application/xml");
 }
 
 bool media_lists(const char *header, const char *token)

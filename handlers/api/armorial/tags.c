@@ -20,9 +20,7 @@ static struct value text_value(const char *text)
 
 bool tags_are_wanted(const struct call *call)
 {
-    const char *accept = request_header(call->request, "Accept");
-    return media_preference(accept, "x-tags") >
-           MAX(media_preference(accept, "json"), media_preference(accept, "xml"));
+    return media_prefers_to_data(request_header(call->request, "Accept"), TAGS_MEDIA_TYPE);
 }
 
 static struct problem write_tag(struct call *call, const char *type, const struct value values[3],
@@ -169,7 +167,7 @@ static struct problem apply_tags(struct call *call, const void *input UNUSED, vo
 {
     struct tags_reply *reply = output;
     reply->edits.caller = call->caller;
-    const struct span sent = {call->request->body.data, call->request->body.length};
+    const struct span sent = api_body(call);
     const struct span saved = utf8_from_saved(call->arena, sent);
     /* The reader skips UTF-8's byte order mark itself, and then offsets count it. */
     const bool is_utf8 = !sent.length || saved.data + saved.length == sent.data + sent.length;
@@ -187,7 +185,7 @@ static struct problem add_offset_to_refusal(struct call *call UNUSED, struct pro
                                             void *output)
 {
     const struct tags_reply *reply = output;
-    if (!problem.code || problem.code == PROBLEM_UNAVAILABLE || !reply || !reply->edits.count)
+    if (!problem.code || problem_kind(problem.code)->status >= 500 || !reply || !reply->edits.count)
         return problem;
     return at_offset(reply->offsets.items[reply->edits.refused], problem);
 }
