@@ -58,6 +58,6 @@ const struct repository *call_repository(struct call *call)
 
 const char *call_manifest_url(struct call *call, const struct release *release)
 {
-    return arena_format(call->arena, "%s/updates/targets/%s", call->app->public_url,
+    return arena_format(call->arena, "%s/updates/targets/%s", call_public_url(call),
                         release_id_target(call->arena, &release->id, ""));
 }

@@ -40,7 +40,7 @@ static struct problem describe_game(struct call *call, const void *input UNUSED,
 
 static struct problem get_openapi(struct call *call, const void *input UNUSED, void *output UNUSED)
 {
-    openapi_write(&call->request->reply.body, call->arena, call->app->public_url);
+    openapi_write(&call->request->reply.body, call->arena, call_public_url(call));
     return NO_PROBLEM;
 }
 

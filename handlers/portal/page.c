@@ -23,7 +23,7 @@ struct view page_start(struct call *call, const char *section, const char *title
     view_text(view, "game", settings->game.name.shown);
     view_text(view, "notice", settings->portal.notice);
     view_text(view, "base", settings->server.public_url.path);
-    view_text(view, "public_url", call->app->public_url);
+    view_text(view, "public_url", call_public_url(call));
     view_text(view, "stamp", call->site->portal->assets.stamp);
     view_text(view, "muster_version", MUSTER_VERSION);
     view_flag(view, "uses_dbip", geo_uses_dbip(call->app->services.geo));
@@ -124,6 +124,9 @@ static struct problem decode_request(struct call *call)
     struct cache_key *key = arena_alloc(call->arena, 1, sizeof *key);
     key->hash = secret_hash_text(secret, call->request->path) +
                 random_mix(secret_hash_text(secret, page_query(call, "", NULL, NULL)));
+    /* Snippets show the server's address, which can depend on the caller. */
+    if (call_public_url(call) != call->app->public_url)
+        key->hash = random_mix(key->hash) + secret_hash_text(secret, call_public_url(call));
     key->generation = cache_generation(call->site->portal->cache);
     call->protocol_state = key;
     return call_decode(call, NULL);

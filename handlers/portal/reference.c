@@ -67,7 +67,7 @@ static const char *curl_command(struct call *call, const struct operation *opera
     buffer_add_text(&command, "curl");
     if (strcmp(operation->method, body[0] ? "POST" : "GET") != 0)
         buffer_format(&command, " -X %s", operation->method);
-    add_quoted(&command, arena_format(call->arena, "%s%s", call->app->public_url, path));
+    add_quoted(&command, arena_format(call->arena, "%s%s", call_public_url(call), path));
     if (operation->role != ROLE_ANYONE)
         buffer_add_text(&command, " \\\n  -H \"Authorization: Bearer $MUSTER_TOKEN\"");
     if (body[0]) {

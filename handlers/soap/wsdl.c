@@ -198,7 +198,7 @@ struct problem wsdl_describe(struct call *call, const void *input UNUSED, void *
     write_interface(&description);
     for (size_t i = 0; i < COUNT_OF(dialects); i++)
         write_binding(&description, dialects[i][0], dialects[i][1]);
-    write_service(&description, arena_format(call->arena, "%s%s%s", call->app->public_url,
+    write_service(&description, arena_format(call->arena, "%s%s%s", call_public_url(call),
                                              settings->terrarium.root, own->path));
     buffer_add_text(description.out, "</wsdl:definitions>\n");
     return NO_PROBLEM;
