@@ -26,7 +26,7 @@ int64_t quota_wait(const struct quota *quota, uint64_t key, int64_t limit, int64
     return window && uses_of(window) >= MIN(limit, QUOTA_MAX) ? MAX(end_of(window) - steady, 0) : 0;
 }
 
-static void sweep(struct quota *quota, int64_t steady)
+void quota_sweep(struct quota *quota, int64_t steady)
 {
     for (size_t i = 0; i < SWEPT_PER_NEW_KEY && quota->windows.count; i++) {
         if (quota->sweep_index >= quota->windows.capacity)
@@ -43,7 +43,7 @@ void quota_use(struct quota *quota, uint64_t key, int64_t window, int64_t steady
 {
     uint64_t current = table_number(&quota->windows, key);
     if (!current)
-        sweep(quota, steady);
+        quota_sweep(quota, steady);
     if (end_of(current) <= steady)
         current = (uint64_t)((steady + window) / TENTH) << USE_BITS;
     table_set_number(&quota->windows, key, current + (uses_of(current) < QUOTA_MAX));

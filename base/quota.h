@@ -22,4 +22,7 @@ int64_t quota_wait(const struct quota *quota, uint64_t key, int64_t limit, int64
 /* Counts one use. If the key has no current window, this starts one of `window` milliseconds. */
 void quota_use(struct quota *quota, uint64_t key, int64_t window, int64_t steady);
 
+/* Removes a few expired keys. quota_use() does this itself for each new key. */
+void quota_sweep(struct quota *quota, int64_t steady);
+
 void quota_free(struct quota *quota);

@@ -35,6 +35,7 @@ const struct route_group route_groups[] = {
     {"Updates", update_operations},
     {"Publishing", publishing_operations},
     {"Administration", admin_operations},
+    {"Limits", limit_operations},
     {"Server", server_operations},
     {"Monitoring", metrics_operations},
     {"Terrarium discovery", discovery_operations},

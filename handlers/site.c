@@ -5,6 +5,7 @@
 #include "handlers/portal/portal.h"
 #include "handlers/routes.h"
 #include "handlers/wire/parse.h"
+#include "server/rules/limit_hits.h"
 
 #include <stdlib.h>
 
@@ -31,6 +32,7 @@ static struct problem open_all(struct site *site, const struct settings *setting
     site->routes = &route_table;
     site->started = clock_now(log->clock).wall;
     site->throttle = throttle_open();
+    site->limit_hits = limit_hits_open();
     TRY(portal_open(settings, &site->portal));
     const struct http_options options = http_options_of(settings);
     TRY(http_open(&options, log, &site->http));
@@ -81,5 +83,6 @@ void site_close(struct site *site)
     http_close(site->http);
     portal_close(site->portal);
     throttle_close(site->throttle);
+    limit_hits_close(site->limit_hits);
     free(site);
 }

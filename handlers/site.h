@@ -12,6 +12,7 @@ struct site {
     struct http *http;
     struct app *app;
     struct throttle *throttle;
+    struct limit_hits *limit_hits;
     struct bars *bars;
     struct portal *portal;
     int64_t started;                         /* wall time */

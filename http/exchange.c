@@ -1,6 +1,7 @@
 #include "http/exchange.h"
 
 #include "http/forwarded.h"
+#include "http/networks.h"
 
 #include <stdlib.h>
 #include <sys/eventfd.h>
@@ -25,6 +26,7 @@ struct exchange {
     struct exchanges *all;
     struct MHD_Connection *handle;
     struct connection *connection;
+    struct request_head head;
     struct problem *refusal;
     int64_t body_held; /* of limits.body_memory */
     int64_t reply_held;
@@ -33,50 +35,19 @@ struct exchange {
     ARRAY_OF(struct deferred) deferred;
 };
 
-/* What the headers say about the body and the caller. */
-struct request_head {
-    int64_t length; /* -1 where none is given */
-    bool chunked;
-    bool awaits_continue;
-    const char *fault;
-    const char *forwarded_for;
-    struct buffer joined; /* holds that, if it came in several headers */
-};
-
 struct MHD_Connection *exchange_handle(const struct request *request)
 {
     return ((const struct exchange *)request)->handle;
 }
 
-static enum MHD_Result read_header(void *context, enum MHD_ValueKind kind, const char *name,
-                                   size_t name_length, const char *value, size_t value_length)
+const struct request_head *exchange_head(const struct request *request)
 {
-    (void)kind;
-    struct request_head *head = context;
-    const struct span header = {name, name_length};
-    struct span text = {value, value_length};
-    if (span_is(header, "content-length")) {
-        const int64_t earlier = head->length;
-        text = span_trim(text);
-        if (!span_take_digits(&text, &head->length) || text.length ||
-            (earlier >= 0 && earlier != head->length))
-            head->fault = "Content-Length must be one number";
-    } else if (span_is(header, "transfer-encoding")) {
-        if (head->chunked || !span_is(text, "chunked"))
-            head->fault = "the only Transfer-Encoding taken is chunked";
-        head->chunked = true;
-    } else if (span_is(header, "expect")) {
-        head->awaits_continue = true;
-    } else if (span_is(header, "x-forwarded-for") && value) {
-        if (head->forwarded_for) {
-            if (!head->joined.length)
-                buffer_add_text(&head->joined, head->forwarded_for);
-            buffer_format(&head->joined, ",%s", value);
-            value = buffer_text(&head->joined);
-        }
-        head->forwarded_for = value;
-    }
-    return MHD_YES;
+    return &((const struct exchange *)request)->head;
+}
+
+static struct connection *connection_of(struct MHD_Connection *handle)
+{
+    return MHD_get_connection_info(handle, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context;
 }
 
 static void refuse(struct exchange *exchange, struct problem problem)
@@ -93,27 +64,39 @@ static void refuse_as_too_large(struct exchange *exchange)
                                 exchange->request.body_limit));
 }
 
-static struct problem memory_refusal(void)
+static struct problem hold_body(struct exchange *exchange, size_t size)
 {
-    return problem_for(5 * SECOND, PROBLEM_UNAVAILABLE,
-                       "the server has too many large bodies under way (limits.body_memory)");
+    const struct request *request = &exchange->request;
+    return body_pool_hold(exchange->all->request_bodies, exchange->all->connections.limits,
+                          &request->caller, &exchange->body_held, size, request->has_token);
 }
 
-/* Counts the reply towards limits.body_memory. If it does not fit and the request changed nothing,
- * it is replaced by a refusal, since the caller can ask again. */
-static void hold_reply(struct exchange *exchange)
+/* Only the reply to a request that changed nothing may be refused, since the caller can ask again.
+ */
+static struct problem hold_reply(struct exchange *exchange, size_t size)
+{
+    const struct request *request = &exchange->request;
+    return body_pool_hold(exchange->all->reply_bodies, exchange->all->connections.limits,
+                          &request->caller, &exchange->reply_held, size,
+                          request->has_token || !request->only_reads);
+}
+
+/* Applies the request's conditions and the limit on memory. Either may replace the reply with a
+ * refusal. */
+static void finish_reply(struct exchange *exchange)
 {
     struct request *request = &exchange->request;
-    struct connection_limits *limits = exchange->all->connections.limits;
-    if (connection_limits_hold(limits, &limits->reply_bytes, &exchange->reply_held,
-                               request->reply.body.length,
-                               request->has_token || !request->only_reads))
+    struct reply *reply = &request->reply;
+    struct problem problem = conditions_apply(&exchange->head.conditions, request);
+    if (!problem.code && reply->body.length > UNCOUNTED_BODY_SIZE)
+        problem = hold_reply(exchange, reply->body.length);
+    if (!problem.code)
         return;
-    const struct http_handler *handler = &exchange->all->handler;
-    const struct problem problem = memory_refusal();
-    buffer_free(&request->reply.body);
-    request->reply.headers.count = 0;
-    handler->refuse(handler->context, request, &problem);
+    if (reply->file.length)
+        close(reply->file.file);
+    buffer_free(&reply->body);
+    *reply = (struct reply){0};
+    exchange->all->handler.refuse(exchange->all->handler.context, request, &problem);
 }
 
 static struct MHD_Response *response_of(struct reply *reply)
@@ -133,8 +116,8 @@ static enum MHD_Result send_reply(struct exchange *exchange)
 {
     struct reply *reply = &exchange->request.reply;
     struct exchanges *all = exchange->all;
-    if (reply->body.length > UNCOUNTED_BODY_SIZE)
-        hold_reply(exchange);
+    finish_reply(exchange);
+    exchange->connection->sending_file = reply->file.length > 0;
     reply_counts_add(&all->reply_counts, all->handler.name(&exchange->request), reply->status);
     connection_enter(&all->connections, exchange->connection, PHASE_TRANSFERRING);
     struct MHD_Response *response = response_of(reply);
@@ -171,37 +154,33 @@ static enum MHD_Result admit(struct exchange *exchange)
 {
     struct exchanges *all = exchange->all;
     struct request *request = &exchange->request;
-    struct request_head head = {.length = -1};
-    MHD_get_connection_values_n(exchange->handle, MHD_HEADER_KIND, read_header, &head);
-    if (head.chunked && head.length >= 0)
-        head.fault = "a request cannot have both Content-Length and Transfer-Encoding";
-
-    const struct address socket = exchange->connection->address;
-    request->caller = (struct caller){
-        forwarded_client(connection_limits_options(all->connections.limits)->proxies, &socket,
-                         head.forwarded_for),
-        clock_now(all->clock)};
-    buffer_free(&head.joined);
+    struct connection *connection = exchange->connection;
+    const struct request_head *head = &exchange->head;
+    const struct trusted_proxies proxies =
+        connection_limits_options(all->connections.limits)->proxies;
+    request->caller =
+        (struct caller){forwarded_client(proxies, &connection->address, head->forwarded_for),
+                        clock_now(all->clock)};
 
     struct problem problem = all->handler.admit(all->handler.context, request);
-    if (!problem.code && !address_equal(&socket, &request->caller.address))
-        problem = connection_begin_proxied(&all->connections, exchange->connection,
-                                           &request->caller.address);
+    if (!problem.code && !address_equal(&connection->address, &request->caller.address))
+        problem = connection_begin_proxied(&all->connections, connection, &request->caller.address);
+    connection->served |= !problem.limit;
+    if (!problem.code && head->conditions.if_match)
+        problem = conditions_admit(&head->conditions, request);
     await_body(exchange);
-    if (head.fault)
-        refuse(exchange, problem_of(PROBLEM_MALFORMED, "%s", head.fault));
+    if (head->fault)
+        refuse(exchange, problem_of(PROBLEM_MALFORMED, "%s", head->fault));
     else if (problem.code)
         refuse(exchange, problem);
-    else if (head.length > 0 && (uint64_t)head.length > request->body_limit)
+    else if (head->length > 0 && (uint64_t)head->length > request->body_limit)
         refuse_as_too_large(exchange);
 
     if (!exchange->refusal ||
-        (!head.fault && !head.chunked && !head.awaits_continue && head.length <= SMALL_BODY))
+        (!head->fault && !head->chunked && !head->awaits_continue && head->length <= SMALL_BODY))
         return MHD_YES;
     /* A reply at this point closes the connection while the caller may still be sending. */
-    linger_hold(
-        &all->linger,
-        MHD_get_connection_info(exchange->handle, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd);
+    linger_hold(&all->linger, connection->socket, network_wide(&request->caller.address));
     return answer(exchange);
 }
 
@@ -210,15 +189,15 @@ static enum MHD_Result take_upload(struct exchange *exchange, const char *upload
     struct request *request = &exchange->request;
     /* The start of a refused body is kept, because the refusal is written in the same format. */
     const size_t total = request->body.length + size;
-    struct connection_limits *limits = exchange->all->connections.limits;
     if (exchange->dropped || total > (exchange->refusal ? SMALL_BODY : request->body_limit)) {
         refuse_as_too_large(exchange);
-    } else if (!connection_limits_hold(limits, &limits->body_bytes, &exchange->body_held, total,
-                                       request->has_token)) {
-        refuse(exchange, memory_refusal());
     } else {
-        buffer_add(&request->body, upload, size);
-        return MHD_YES;
+        const struct problem problem = hold_body(exchange, total);
+        if (!problem.code) {
+            buffer_add(&request->body, upload, size);
+            return MHD_YES;
+        }
+        refuse(exchange, problem);
     }
     exchange->dropped += size;
     return exchange->dropped > MAX_DROPPED && !request->in_pieces ? MHD_NO : MHD_YES;
@@ -233,26 +212,46 @@ static void note_resumed(struct exchange *exchange)
     await_body(exchange);
 }
 
-enum MHD_Result exchange_advance(void *context, struct MHD_Connection *handle, const char *path,
+void *exchange_begin(void *context, const char *target, struct MHD_Connection *handle)
+{
+    (void)context;
+    (void)target;
+    connection_of(handle)->in_head = true;
+    head_prepare(handle);
+    return NULL;
+}
+
+static struct exchange *create_exchange(struct exchanges *all, struct MHD_Connection *handle,
+                                        const char *method, const char *target,
+                                        const char *protocol)
+{
+    struct arena arena = {0};
+    struct exchange *exchange = arena_alloc(&arena, 1, sizeof *exchange);
+    exchange->all = all;
+    exchange->handle = handle;
+    exchange->connection = connection_of(handle);
+    exchange->connection->in_head = false;
+    exchange->head = head_read(handle, target, protocol, &arena);
+    exchange->request.arena = arena;
+    exchange->request.method = method;
+    exchange->request.path = exchange->head.path;
+    exchange->request.reply.status = 200;
+    all->in_progress++;
+    return exchange;
+}
+
+enum MHD_Result exchange_advance(void *context, struct MHD_Connection *handle, const char *target,
                                  const char *method, const char *protocol, const char *upload,
                                  size_t *upload_size, void **state)
 {
-    (void)protocol;
     struct exchanges *all = context;
     struct exchange *exchange = *state;
     if (all->closed && !(exchange && exchange->suspended))
         return MHD_NO;
     if (!exchange) {
-        struct arena arena = {0};
-        *state = exchange = arena_alloc(&arena, 1, sizeof *exchange);
-        *exchange = (struct exchange){
-            .request = {.arena = arena, .method = method, .path = path, .reply.status = 200},
-            .all = all,
-            .handle = handle,
-            .connection =
-                MHD_get_connection_info(handle, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context,
-        };
-        all->in_progress++;
+        if (!head_check_size(handle))
+            return MHD_NO;
+        *state = exchange = create_exchange(all, handle, method, target, protocol);
         return admit(exchange);
     }
     note_resumed(exchange);
@@ -282,9 +281,11 @@ void exchange_end(void *context, struct MHD_Connection *handle, void **state,
     *state = NULL;
     note_resumed(exchange);
     all->in_progress--;
-    struct connection_limits *limits = all->connections.limits;
-    connection_limits_hold(limits, &limits->body_bytes, &exchange->body_held, 0, true);
-    connection_limits_hold(limits, &limits->reply_bytes, &exchange->reply_held, 0, true);
+    if (exchange->body_held || exchange->reply_held) {
+        hold_body(exchange, 0);
+        hold_reply(exchange, 0);
+    }
+    exchange->connection->sending_file = false;
     connection_end_proxied(&all->connections, exchange->connection);
     connection_enter(&all->connections, exchange->connection, PHASE_READING);
     for (size_t i = exchange->deferred.count; i--;)

@@ -1,12 +1,13 @@
 /* An exchange is one request and its reply, as libmicrohttpd drives them. Private to http/.
  *
- * libmicrohttpd calls exchange_advance() when the headers have arrived, for each part of the body,
- * when the body is complete, and after each resume. It calls exchange_end() once, however the
- * request ends. */
+ * libmicrohttpd calls exchange_begin() when the request line has arrived. It calls
+ * exchange_advance() when the headers have arrived, for each part of the body, when the body is
+ * complete, and after each resume. It calls exchange_end() once, however the request ends. */
 #pragma once
 
-#include "http/connections/connections.h"
+#include "http/connections/body_memory.h"
 #include "http/connections/linger.h"
+#include "http/head.h"
 #include "http/reply_counts.h"
 
 #include <microhttpd.h>
@@ -16,6 +17,8 @@
 struct exchanges {
     const struct clock *clock;
     struct http_handler handler;
+    struct body_pool *request_bodies; /* all threads share both pools */
+    struct body_pool *reply_bodies;
     struct lingering linger;
     int wake;          /* an eventfd that tells the network thread of a resumed request */
     atomic_bool woken; /* `wake` has been written since it was last read */
@@ -29,7 +32,8 @@ struct exchanges {
 
 /* libmicrohttpd's callbacks. `context` is the struct exchanges, and the socket context of an
  * MHD_Connection is its struct connection. */
-enum MHD_Result exchange_advance(void *context, struct MHD_Connection *handle, const char *path,
+void *exchange_begin(void *context, const char *target, struct MHD_Connection *handle);
+enum MHD_Result exchange_advance(void *context, struct MHD_Connection *handle, const char *target,
                                  const char *method, const char *protocol, const char *upload,
                                  size_t *upload_size, void **state);
 void exchange_end(void *context, struct MHD_Connection *handle, void **state,
@@ -37,3 +41,5 @@ void exchange_end(void *context, struct MHD_Connection *handle, void **state,
 
 /* Returns libmicrohttpd's handle of the connection that a request came on. */
 struct MHD_Connection *exchange_handle(const struct request *request);
+
+const struct request_head *exchange_head(const struct request *request);

@@ -4,6 +4,7 @@
 #include "http/connections/listener.h"
 #include "http/connections/tls.h"
 #include "http/exchange.h"
+#include "http/networks.h"
 
 #include <assert.h>
 #include <fcntl.h>
@@ -16,9 +17,8 @@
 
 enum {
     IDLE_SECONDS = 30,
-    DRAIN_SECONDS = 10,
+    DRAIN_MILLISECONDS = 500, /* nobody listens meanwhile, so a restart must not take longer */
     CLOSING_AT_ONCE = 32,
-    CONNECTION_MEMORY = 16 * 1024, /* bounds the headers */
     WAIT_MILLISECONDS = 100,
     SHORT_WAIT_MILLISECONDS = 2,
 };
@@ -41,6 +41,8 @@ struct http {
     size_t thread_count; /* the capacity of `started` */
     atomic_bool stopping;
     struct connection_limits limits;
+    struct body_pool request_bodies;
+    struct body_pool reply_bodies;
 };
 
 static size_t core_count(void)
@@ -90,8 +92,8 @@ struct http_stats http_stats(struct http *http, struct arena *arena)
         http->uses_tls ? snapshot_hold(&http->certificate) : NULL;
     struct http_stats stats = {.connections = limits->connections,
                                .connection_limit = connection_limits_max(limits),
-                               .body_bytes = limits->body_bytes,
-                               .reply_bytes = limits->reply_bytes,
+                               .body_bytes = http->request_bodies.total,
+                               .reply_bytes = http->reply_bodies.total,
                                .certificate_expires = certificate ? certificate->expires : 0};
     snapshot_release(certificate);
     for (size_t i = 0; i < HTTP_CUTS; i++)
@@ -149,7 +151,8 @@ static void *serve(void *context)
     exchanges->draining = true;
     run_once(thread, true);
     close(MHD_quiesce_daemon(thread->daemon));
-    const int64_t deadline = clock_now(&system_clock).steady + DRAIN_SECONDS * SECOND;
+    connection_set_cut_downloads(&exchanges->connections);
+    const int64_t deadline = clock_now(&system_clock).steady + DRAIN_MILLISECONDS;
     do
         run_once(thread, true);
     while (exchanges->in_progress && clock_now(&system_clock).steady < deadline);
@@ -158,6 +161,7 @@ static void *serve(void *context)
     exchanges->closed = true;
     while (exchanges->suspended || thread->handshakes.suspended.first)
         run_once(thread, true);
+    run_once(thread, true); /* sends the replies of the requests that were resumed last */
     MHD_stop_daemon(thread->daemon);
     handshakes_close(&thread->handshakes);
     linger_close(&exchanges->linger);
@@ -181,23 +185,26 @@ static void on_connection(void *context, struct MHD_Connection *handle, void **s
     struct connection *connection = *socket_context;
     if (event == MHD_CONNECTION_NOTIFY_CLOSED) {
         handshakes_remove(&thread->handshakes, handle);
-        /* libmicrohttpd frees the TLS session next, which does not read the credentials. */
-        snapshot_release(connection->certificate);
+        /* A head that was refused as too large may still be arriving. */
+        if (connection->in_head && !connection->released)
+            linger_hold(&thread->exchanges.linger, connection->socket,
+                        network_wide(&connection->address));
         connection_remove(set, connection);
         return;
     }
-    const struct address address = address_of_socket(
-        MHD_get_connection_info(handle, MHD_CONNECTION_INFO_CLIENT_ADDRESS)->client_addr);
-    *socket_context = connection = connection_add(
-        set, MHD_get_connection_info(handle, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd,
-        &address);
+    const struct certificate *certificate = NULL;
     if (thread->http->uses_tls) {
-        connection->certificate = snapshot_hold(&thread->http->certificate);
+        certificate = snapshot_hold(&thread->http->certificate);
         certificate_offer(
-            connection->certificate,
+            certificate,
             MHD_get_connection_info(handle, MHD_CONNECTION_INFO_GNUTLS_SESSION)->tls_session);
         handshakes_add(&thread->handshakes, handle);
     }
+    const struct address address = address_of_socket(
+        MHD_get_connection_info(handle, MHD_CONNECTION_INFO_CLIENT_ADDRESS)->client_addr);
+    *socket_context = connection_add(
+        set, MHD_get_connection_info(handle, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd,
+        &address, certificate);
 }
 
 static struct MHD_Daemon *start_daemon(struct network_thread *thread)
@@ -217,11 +224,12 @@ static struct MHD_Daemon *start_daemon(struct network_thread *thread)
                             0, NULL, NULL, exchange_advance, exchanges,
                             MHD_OPTION_LISTEN_SOCKET, copy,
                             MHD_OPTION_NOTIFY_CONNECTION, on_connection, thread,
+                            MHD_OPTION_URI_LOG_CALLBACK, exchange_begin, exchanges,
                             MHD_OPTION_NOTIFY_COMPLETED, exchange_end, exchanges,
                             MHD_OPTION_UNESCAPE_CALLBACK, keep_escapes, NULL,
                             MHD_OPTION_CONNECTION_LIMIT, connections,
                             MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)IDLE_SECONDS,
-                            MHD_OPTION_CONNECTION_MEMORY_LIMIT, (size_t)CONNECTION_MEMORY,
+                            MHD_OPTION_CONNECTION_MEMORY_LIMIT, (size_t)CONNECTION_POOL_SIZE,
                             http->uses_tls ? MHD_OPTION_HTTPS_PRIORITIES : MHD_OPTION_END,
                                 TLS_PRIORITIES,
                             MHD_OPTION_HTTPS_CERT_CALLBACK, certificate_decline,
@@ -232,11 +240,14 @@ static struct MHD_Daemon *start_daemon(struct network_thread *thread)
 struct problem http_serve(struct http *http, const struct http_handler *handler)
 {
     const size_t count = http->thread_count;
+    http->limits.handler = *handler;
     for (; http->started.count < count; http->started.count++) {
         struct network_thread *thread = &http->started.items[http->started.count];
         thread->http = http;
         thread->exchanges.clock = http->log->clock;
         thread->exchanges.handler = *handler;
+        thread->exchanges.request_bodies = &http->request_bodies;
+        thread->exchanges.reply_bodies = &http->reply_bodies;
         thread->exchanges.connections.limits = &http->limits;
         connection_set_sweep(&thread->exchanges.connections, clock_now(&system_clock).steady);
         thread->daemon = start_daemon(thread);

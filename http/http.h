@@ -18,7 +18,8 @@ struct http;
 /* These run on the request's network thread, and must not wait. */
 struct http_handler {
     void *context;
-    /* Called when the headers have arrived. It sets `body_limit`, or refuses the request. */
+    /* Called when the headers have arrived. It sets `body_limit` and the caller's `limit_factor`,
+     * or refuses the request. */
     struct problem (*admit)(void *context, struct request *request);
     /* Called for each piece of a body that is taken `in_pieces`, except the last, which is left for
      * `answer`. It must suspend the request, and empty `body` before the request is resumed. */
@@ -29,6 +30,11 @@ struct http_handler {
     void (*refuse)(void *context, struct request *request, const struct problem *problem);
     /* Returns the name that the reply is counted under: one of a few hundred constant strings. */
     const char *(*name)(const struct request *request);
+    /* Called when an address meets its limit on connections. It returns how many times
+     * that limit the address may use, which is 1 unless many callers are known to share it. */
+    int64_t (*limit_factor)(void *context, const struct address *address);
+    /* Called when that limit has cut a connection. The limit is named by its setting. */
+    void (*note_cut)(void *context, const struct address *address, const char *setting);
 };
 
 /* Why the server closed a connection. */
@@ -73,8 +79,9 @@ struct problem http_reload(struct http *http, const struct http_options *options
 /* Returns the current counts, in the arena. Any thread. */
 struct http_stats http_stats(struct http *http, struct arena *arena);
 
-/* Stops listening, gives the requests in progress some seconds to finish, and ends the network
- * threads. The threads that resume requests must still be running. */
+/* Stops listening, and ends the network threads. It cuts downloads at once, since they can be
+ * resumed, and waits half a second for other callers. Suspended requests are always finished, so
+ * the threads that resume them must still be running. */
 void http_stop(struct http *http);
 
 /* Frees the server. Call it after http_stop(), once the threads that resume requests have ended. */

@@ -1,4 +1,4 @@
-/* The parts of a request that libmicrohttpd parses: headers, the query, cookies and forms. */
+/* What a handler can read of a request: headers, the query, cookies and forms. */
 #include "base/text/escape.h"
 #include "http/exchange.h"
 
@@ -18,6 +18,11 @@ static struct node *collect(struct request *request, enum MHD_ValueKind kind,
     struct pairs pairs = {&request->arena, node_add(&request->arena, NULL, NULL, NODE_OBJECT)};
     MHD_get_connection_values(exchange_handle(request), kind, add, &pairs);
     return pairs.object;
+}
+
+bool request_is_read(const struct request *request)
+{
+    return strcmp(request->method, "GET") == 0 || strcmp(request->method, "HEAD") == 0;
 }
 
 const char *request_header(const struct request *request, const char *name)
@@ -49,7 +54,7 @@ static const char *local_host_and_port(struct request *request)
 
 const char *request_origin(struct request *request)
 {
-    const char *host = request_header(request, "Host");
+    const char *host = exchange_head(request)->host;
     const char *forwarded = request_header(request, "X-Forwarded-Proto");
     const bool https =
         MHD_get_connection_info(exchange_handle(request), MHD_CONNECTION_INFO_GNUTLS_SESSION) ||
@@ -76,18 +81,29 @@ struct node *request_query(struct request *request)
     return collect(request, MHD_GET_ARGUMENT_KIND, add_argument);
 }
 
-static enum MHD_Result add_cookie(void *context, enum MHD_ValueKind kind, const char *name,
-                                  const char *value)
+/* head_prepare() explains why libmicrohttpd's own list of cookies is empty. */
+static enum MHD_Result add_cookies(void *context, enum MHD_ValueKind kind, const char *header,
+                                   const char *list)
 {
     (void)kind;
     const struct pairs *cookies = context;
-    node_add_text(cookies->arena, cookies->object, name, value ? value : "");
+    if (strcasecmp(header, MHD_HTTP_HEADER_COOKIE) != 0)
+        return MHD_YES;
+    for (struct span rest = span_of(list), value, name; span_split(&rest, ';', &value);) {
+        if (!span_split(&value, '=', &name) || !value.data)
+            continue;
+        name = span_trim(name);
+        value = span_trim(value);
+        node_add_text(cookies->arena, cookies->object,
+                      arena_copy(cookies->arena, name.data, name.length),
+                      arena_copy(cookies->arena, value.data, value.length));
+    }
     return MHD_YES;
 }
 
 struct node *request_cookies(struct request *request)
 {
-    return collect(request, MHD_COOKIE_KIND, add_cookie);
+    return collect(request, MHD_HEADER_KIND, add_cookies);
 }
 
 struct form_reader {

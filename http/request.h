@@ -42,7 +42,11 @@ struct request {
     struct reply reply;
 };
 
-/* Returns the first header of that name, ignoring case, or NULL. */
+/* Returns whether the method is GET or HEAD. */
+bool request_is_read(const struct request *request);
+
+/* Returns the first header of that name, ignoring case, or NULL. For Cookie, use request_cookies().
+ */
 const char *request_header(const struct request *request, const char *name);
 
 /* Returns the scheme, host and port by which the caller reached the server, such as

@@ -154,6 +154,10 @@ ADMIN_COMMAND(revoke_token, "revoke", "revoke_token", NULL, "Revoke a token", "t
 ADMIN_COMMAND(audit, "audit", "list_audit", NULL, "List what admins and publishers have done",
               "audit --limit 20", PAGING_OPTIONS, JSON_OPTION);
 
+ADMIN_COMMAND(limits, "limits", "list_limit_hits", NULL,
+              "List the addresses that keep meeting a limit", "limits", PAGING_OPTIONS,
+              JSON_OPTION);
+
 const struct command admin_command = {
     .name = "admin",
     .summary = "Look after a running server, as the console does",
@@ -178,6 +182,7 @@ const struct command admin_command = {
             COMMAND_GROUP("tokens", "List, make and revoke tokens", &list_tokens, &create_token,
                           &revoke_token),
             &audit,
+            &limits,
             NULL,
         },
 };

@@ -12,5 +12,6 @@ extern const struct operation feedback_operations[];
 extern const struct operation rule_operations[];
 extern const struct operation retraction_operations[];
 extern const struct operation admin_operations[];
+extern const struct operation limit_operations[];
 extern const struct operation server_operations[];
 extern const struct operation metrics_operations[];

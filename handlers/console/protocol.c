@@ -106,12 +106,9 @@ static struct problem read_request(struct call *call, struct visit *visit)
 /* A session lasts only as long as its token. */
 static const struct token *token_of_session(struct call *call, struct session *session)
 {
-    const char *header = request_header(call->request, "Cookie");
-    for (struct span rest = span_of(header ? header : ""), cookie;
-         span_split(&rest, ';', &cookie);) {
-        cookie = span_trim(cookie);
-        if (!span_skip(&cookie, COOKIE "=") ||
-            !sessions_find(call->app->sessions, cookie, call->caller->now, session))
+    NODE_EACH (cookie, request_cookies(call->request)) {
+        if (strcmp(cookie->name, COOKIE) != 0 ||
+            !sessions_find(call->app->sessions, cookie->text, call->caller->now, session))
             continue;
         const struct token_list valid = tokens_list(call->app->tokens, call->arena);
         for (size_t i = 0; i < valid.count; i++)

@@ -1,6 +1,6 @@
 #include "handlers/core/audited.h"
 
-#include "handlers/api/protocol.h"
+#include "handlers/core/waiter.h"
 #include "handlers/wire/summary.h"
 #include "server/access/audit.h"
 
@@ -8,20 +8,20 @@ enum {
     LONGEST_VALUE = 120,
 };
 
-/* Uploads change nothing until their metadata is handed over, and a release has thousands. */
-static bool is_audited(const struct operation *operation)
+/* Uploads are left out. They change nothing until metadata names them, and a release has
+ * thousands. */
+bool audited_covers(const struct operation *operation)
 {
     return (operation->role == ROLE_ADMIN || operation->role == ROLE_PUBLISHER) &&
            strcmp(operation->method, "GET") != 0 && !operation->take_piece;
 }
 
-/* Only the operation's own fields, so that nothing else that was sent gets into the log. */
+/* Describes only the operation's declared fields, so nothing else that was sent is logged. */
 static const char *detail_of(struct call *call, const struct node *values)
 {
     const struct operation *operation = call->operation;
-    struct node *body = NULL;
-    if (!values && api_has_body_fields(operation))
-        api_parse_body(call, &body);
+    const struct node *body =
+        !values && call->protocol->sent_values ? call->protocol->sent_values(call) : NULL;
     const char *detail = "";
     for (const struct field *field = operation->input ? operation->input->fields : NULL;
          field && field->name; field++) {
@@ -37,8 +37,8 @@ static const char *detail_of(struct call *call, const struct node *values)
 struct problem audited_run(struct call *call, const struct node *values)
 {
     const struct operation *operation = call->operation;
-    if (!is_audited(operation))
-        return operation->run(call, call->input, call->output);
+    if (!audited_covers(operation))
+        return waiter_run(call);
 
     struct store *store = call->app->services.store;
     char address[ADDRESS_TEXT_SIZE];
@@ -48,7 +48,7 @@ struct problem audited_run(struct call *call, const struct node *values)
                             .action = operation->name,
                             .detail = detail_of(call, values)};
     TRY(audit_begin(store, &row));
-    const struct problem outcome = operation->run(call, call->input, call->output);
+    const struct problem outcome = waiter_run(call);
     row.summary = call->audit_summary;
     return audit_end(store, &row, outcome);
 }

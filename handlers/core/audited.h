@@ -3,6 +3,10 @@
 
 #include "handlers/core/operation.h"
 
-/* In place of the operation's `run`, on a worker. `values` is what was sent, or NULL to take that
- * from the request's path and body. */
+/* Returns whether calls of the operation are logged. The log waits for the disk, so the dispatcher
+ * runs such an operation on a worker, whatever its `on_worker` says. */
+bool audited_covers(const struct operation *operation);
+
+/* Runs the call's operation, and logs it if it is covered. `values` is what was sent, or NULL to
+ * take that from the request's path and body. Only for a worker. */
 struct problem audited_run(struct call *call, const struct node *values);

@@ -2,7 +2,11 @@
 
 #include "handlers/core/audited.h"
 #include "handlers/core/router.h"
+#include "handlers/core/traffic.h"
+#include "handlers/core/waiter.h"
 #include "handlers/wire/decode.h"
+#include "server/rules/limit_factor.h"
+#include "server/rules/limit_hits.h"
 #include "server/rules/rules.h"
 
 enum stage {
@@ -43,14 +47,9 @@ struct problem call_decode(struct call *call, const struct node *body)
     return decode(call->arena, operation->input, &sources, call->input);
 }
 
-static bool is_read(const struct request *request)
-{
-    return strcmp(request->method, "GET") == 0 || strcmp(request->method, "HEAD") == 0;
-}
-
 static void add_common_headers(const struct call *call)
 {
-    if (!is_read(call->request))
+    if (!request_is_read(call->request))
         return;
     request_reply_header(call->request, "X-Content-Type-Options", "nosniff");
     if (!call->operation || call->operation->role == ROLE_ANYONE)
@@ -72,15 +71,21 @@ static void answer_options(struct request *request)
 static void record_refusal(const struct call *call, const struct problem *problem)
 {
     call->site->refusals[problem->code]++;
-    log_write(call->app->services.log, LOG_DEBUG, "%s %s: %s: %s", call->request->method,
-              call->request->path, problem_kind(problem->code)->name, problem->detail);
+    if (problem->limit)
+        limit_hits_add(call->site->limit_hits, call->caller, problem->limit);
+    log_write(call->app->services.log, problem->code == PROBLEM_INTERNAL ? LOG_ERROR : LOG_DEBUG,
+              "%s %s: %s: %s", call->request->method, call->request->path,
+              problem_kind(problem->code)->name, problem->detail);
 }
 
 static void refuse(void *context, struct request *request, const struct problem *problem)
 {
     (void)context;
     struct call *call = request->state;
-    if (problem->code == PROBLEM_METHOD_NOT_ALLOWED && strcmp(request->method, "OPTIONS") == 0) {
+    const bool has_options =
+        problem->code == PROBLEM_METHOD_NOT_ALLOWED ||
+        (problem->code == PROBLEM_NOT_FOUND && strcmp(request->path, "*") == 0);
+    if (has_options && strcmp(request->method, "OPTIONS") == 0) {
         answer_options(request);
         return;
     }
@@ -102,9 +107,12 @@ static void conclude(struct call *call, struct problem problem)
     const struct operation *operation = call->operation;
     if (operation->conclude && problem.code != PROBLEM_MALFORMED) {
         const struct problem concluded = operation->conclude(call, problem, call->output);
-        if (problem.code && !concluded.code)
-            record_refusal(call, &problem);
-        problem = concluded;
+        /* An operation may turn a refusal into a result, but may not hide a bug. */
+        if (problem.code != PROBLEM_INTERNAL) {
+            if (problem.code && !concluded.code)
+                record_refusal(call, &problem);
+            problem = concluded;
+        }
     }
     if (problem.code) {
         refuse(call->site, call->request, &problem);
@@ -132,6 +140,8 @@ static void resume(struct completion *completion)
 
 struct completion *call_await(struct call *call)
 {
+    if (call->waiter)
+        return waiter_arm(call->waiter);
     struct handoff *handoff = hand_off(call, STAGE_AWAITING);
     handoff->completion.done = resume;
     return &handoff->completion;
@@ -152,12 +162,28 @@ static void run_on_worker(struct task *task, struct db *reader)
     request_resume(call->request);
 }
 
+static void submit_to_worker(struct call *call)
+{
+    struct problem problem = traffic_admit_to_worker(call);
+    if (problem.code) {
+        conclude(call, problem);
+        return;
+    }
+    struct handoff *handoff = hand_off(call, STAGE_ON_WORKER);
+    handoff->task.run = run_on_worker;
+    problem = workers_submit(call->app->workers, &handoff->task);
+    if (problem.code) {
+        conclude(call, problem);
+        request_resume(call->request);
+    }
+}
+
 static void start(struct dispatch *dispatch)
 {
     struct call *call = &dispatch->call;
     struct problem problem = call->protocol->decode(call);
     const struct operation *operation = call->operation;
-    call->request->only_reads = operation->only_reads || is_read(call->request);
+    call->request->only_reads = operation->only_reads || request_is_read(call->request);
     if (operation->output)
         call->output = arena_alloc(call->arena, 1, operation->output->size);
     if (operation->status)
@@ -166,14 +192,8 @@ static void start(struct dispatch *dispatch)
         conclude(call, problem);
     } else if (call->protocol->from_cache && call->protocol->from_cache(call)) {
         add_common_headers(call);
-    } else if (operation->on_worker) {
-        struct handoff *handoff = hand_off(call, STAGE_ON_WORKER);
-        handoff->task.run = run_on_worker;
-        problem = workers_submit(call->app->workers, &handoff->task);
-        if (problem.code) {
-            conclude(call, problem);
-            request_resume(call->request);
-        }
+    } else if (operation->on_worker || audited_covers(operation)) {
+        submit_to_worker(call);
     } else {
         problem = operation->run(call, call->input, call->output);
         if (dispatch->stage == STAGE_NEW)
@@ -247,15 +267,10 @@ static struct problem authorize(const struct call *call)
                       role_name(needed));
 }
 
-static struct problem apply_limits(const struct call *call, bool is_routed)
+static int64_t limit_factor_of(void *context, const struct address *address)
 {
-    const struct settings *settings = app_settings(call->app);
-    if (call->token || (is_routed && call->operation->is_unlimited))
-        return NO_PROBLEM;
-    if (is_routed && call->operation->is_download)
-        return throttle_admit_download(call->site->throttle, call->request,
-                                       settings->limits.downloads_per_address);
-    return throttle_admit(call->site->throttle, call->caller, settings->limits.requests_per_minute);
+    const struct site *site = context;
+    return limit_factor(site->app->rules, app_settings(site->app), address);
 }
 
 static struct problem admit(void *context, struct request *request)
@@ -269,6 +284,7 @@ static struct problem admit(void *context, struct request *request)
                           .arena = &request->arena,
                           .caller = &request->caller};
     request->state = dispatch;
+    request->caller.limit_factor = limit_factor_of(site, &request->caller.address);
 
     const struct problem routing = router_find(site->routes, call);
     identify(call);
@@ -278,7 +294,7 @@ static struct problem admit(void *context, struct request *request)
     /* Admins are exempt, so that one who has banned their own address can end the ban. */
     if (call->role != ROLE_ADMIN && !admits_later)
         TRY(rules_admit(site->app->rules, call->caller));
-    TRY(apply_limits(call, !routing.code));
+    TRY(traffic_admit(call));
     TRY(routing);
     TRY(authorize(call));
     request->in_pieces = call->operation->take_piece != NULL;
@@ -295,7 +311,21 @@ static const char *name_of(const struct request *request)
     return call->operation ? call->operation->name : "none";
 }
 
+static void note_cut(void *context, const struct address *address, const char *setting)
+{
+    const struct site *site = context;
+    const struct caller caller = {*address, clock_now(site->app->services.clock)};
+    limit_hits_add(site->limit_hits, &caller, setting);
+}
+
 struct http_handler dispatch_handler(struct site *site)
 {
-    return (struct http_handler){site, admit, take_piece, answer, refuse, name_of};
+    return (struct http_handler){.context = site,
+                                 .admit = admit,
+                                 .take_piece = take_piece,
+                                 .answer = answer,
+                                 .refuse = refuse,
+                                 .name = name_of,
+                                 .limit_factor = limit_factor_of,
+                                 .note_cut = note_cut};
 }

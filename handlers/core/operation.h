@@ -24,7 +24,8 @@ struct call {
     const struct node *path;           /* the values of its {placeholders} */
     void *input;
     void *output;
-    struct db *reader; /* on a worker: a connection inside a transaction */
+    struct waiter *waiter; /* on a worker: for call_await() */
+    struct db *reader;     /* on a worker: a connection inside a transaction */
     const void *protocol_state;
     const char *audit_summary; /* `run` may set it: what an audited call did, in words */
     void *body_state;          /* for `take_piece` */
@@ -39,6 +40,8 @@ struct protocol {
     const struct token *(*identify)(struct call *call);
     /* Fills `input`, usually with call_decode(). */
     struct problem (*decode)(struct call *call);
+    /* Optional. Returns the values in the body as they were sent, or NULL. For the audit log. */
+    const struct node *(*sent_values)(struct call *call);
     /* Optional. Returns true if it has filled the reply from a cache. */
     bool (*from_cache)(struct call *call);
     /* Fills the reply from `output`. */

@@ -83,12 +83,6 @@ static void send_entry(const struct cached_reply *entry, struct request *request
     if (entry->gzip_length)
         request_reply_header(request, "Vary", "Accept-Encoding");
     request->reply.body.length = 0;
-    const char *known = request_header(request, "If-None-Match");
-    if (request->reply.status == 200 && known &&
-        (strstr(known, entry->tag) || strcmp(known, "*") == 0)) {
-        request->reply.status = 304;
-        return;
-    }
     request_reply_header(request, "Content-Type", entry->media_type);
     if (gzip)
         request_reply_header(request, "Content-Encoding", "gzip");

@@ -2,6 +2,7 @@
 
 #include "base/random.h"
 #include "http/forwarded.h"
+#include "http/networks.h"
 
 #include <inttypes.h>
 #include <linux/tcp.h>
@@ -11,6 +12,8 @@
 #include <sys/random.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
+
+#define PER_ADDRESS_SETTING "limits.connections_per_address"
 
 enum {
     MIN_BYTES_PER_SECOND = 1024,
@@ -63,42 +66,56 @@ int64_t connection_limits_max(const struct connection_limits *limits)
     return wanted ? MIN(wanted, limits->max_by_files) : limits->max_by_files;
 }
 
-bool connection_limits_hold(const struct connection_limits *limits, _Atomic int64_t *pool,
-                            int64_t *held, size_t size, bool forced)
+int connection_limits_bucket(const struct connection_limits *limits, uint64_t network)
 {
-    const int64_t wanted = size > UNCOUNTED_BODY_SIZE ? (int64_t)size : 0;
-    const int64_t more = wanted - *held;
-    if (!more)
-        return true;
-    const struct connection_options *options = connection_limits_options(limits);
-    const int64_t limit = options->limits.body_memory;
-    const int64_t total = atomic_fetch_add(pool, more) + more;
-    /* A single body may be larger than the limit, because it could otherwise never be sent. */
-    if (more > 0 && !forced && limit && total > MAX(limit, wanted)) {
-        *pool -= more;
-        return false;
-    }
-    *held = wanted;
-    return true;
+    return (int)(random_mix(network ^ limits->seed) % NETWORK_BUCKETS);
 }
 
-/* Returns whether the address is within its limit. */
+static bool is_within(const struct connection_limits *limits, const struct address *address,
+                      int64_t used, int64_t limit)
+{
+    return used <= limit ||
+           (used - 1) / limits->handler.limit_factor(limits->handler.context, address) < limit;
+}
+
+/* Counts the connection for the address, and returns whether that is within its limit. */
 static bool enter_bucket(struct connection_limits *limits, struct connection *connection,
                          const struct address *address, int64_t limit)
 {
-    connection->bucket =
-        (int)(random_mix(address_network(address) ^ limits->seed) % NETWORK_BUCKETS);
-    return ++limits->per_bucket[connection->bucket] <= limit;
+    connection->bucket = connection_limits_bucket(limits, address_network(address));
+    int64_t used = ++limits->per_network[connection->bucket];
+    if (!address_is_ipv4(address)) {
+        connection->wide_bucket = connection_limits_bucket(limits, network_wide(address));
+        const int64_t wide = ++limits->per_wide_network[connection->wide_bucket];
+        used = MAX(used, (wide + WIDE_NETWORK_FACTOR - 1) / WIDE_NETWORK_FACTOR);
+    }
+    return is_within(limits, address, used, limit);
 }
 
 static void leave_bucket(struct connection_set *set, struct connection *connection)
 {
     if (connection->bucket == NO_BUCKET)
         return;
-    set->limits->per_bucket[connection->bucket]--;
+    set->limits->per_network[connection->bucket]--;
+    if (connection->wide_bucket != NO_BUCKET)
+        set->limits->per_wide_network[connection->wide_bucket]--;
     if (!connection->of_proxy)
         list_remove(&set->by_bucket[connection->bucket], &connection->in_bucket);
-    connection->bucket = NO_BUCKET;
+    connection->bucket = connection->wide_bucket = NO_BUCKET;
+}
+
+/* Returns the count for the current minute. If two threads start the minute at once, a few
+ * handshakes go uncounted, which does no harm. */
+static _Atomic int32_t *wasted_handshakes(struct connection_set *set, const struct address *address)
+{
+    struct wasted_handshakes *wasted =
+        &set->limits->wasted[connection_limits_bucket(set->limits, network_wide(address))];
+    const int32_t minute = (int32_t)(set->now / MINUTE);
+    if (wasted->minute < minute) {
+        wasted->minute = minute;
+        wasted->count = 0;
+    }
+    return &wasted->count;
 }
 
 void connection_enter(struct connection_set *set, struct connection *connection,
@@ -163,35 +180,56 @@ static struct connection *victim_of_address(const struct connection_set *set,
     return found;
 }
 
+/* Returns the connection to cut because of the new one's address, or NULL. */
+static struct connection *admit_address(struct connection_set *set, struct connection *added,
+                                        int64_t limit)
+{
+    const struct address *address = &added->address;
+    const bool within = enter_bucket(set->limits, added, address, limit);
+    list_append(&set->by_bucket[added->bucket], &added->in_bucket);
+    /* A handshake costs as much CPU as a hundred requests, and no limit on requests sees it. */
+    if (added->certificate &&
+        !is_within(set->limits, address, *wasted_handshakes(set, address), limit))
+        return added;
+    return within ? NULL : victim_of_address(set, added);
+}
+
 struct connection *connection_add(struct connection_set *set, int socket,
-                                  const struct address *address)
+                                  const struct address *address,
+                                  const struct certificate *certificate)
 {
     struct connection_limits *limits = set->limits;
     const struct connection_options *options = connection_limits_options(limits);
     struct connection *connection = memory_resize(NULL, 1, sizeof *connection);
     *connection = (struct connection){.address = *address,
+                                      .certificate = certificate,
                                       .socket = socket,
                                       .bucket = NO_BUCKET,
-                                      .of_proxy = forwarded_trusts(options->proxies, address)};
+                                      .wide_bucket = NO_BUCKET,
+                                      .of_proxy = forwarded_trusts(options->proxies, address),
+                                      .in_head = true};
     connection_enter(set, connection, PHASE_READING);
     const bool full = ++limits->connections > connection_limits_max(limits);
 
     const int64_t limit = options->limits.connections_per_address;
-    bool within = true;
-    if (limit && !connection->of_proxy) {
-        within = enter_bucket(limits, connection, address, limit);
-        list_append(&set->by_bucket[connection->bucket], &connection->in_bucket);
-    }
-    if (!within)
-        cut(set, victim_of_address(set, connection), CUT_ADDRESS_FULL);
-    else if (full)
+    struct connection *victim =
+        limit && !connection->of_proxy ? admit_address(set, connection, limit) : NULL;
+    if (victim) {
+        cut(set, victim, CUT_ADDRESS_FULL);
+        limits->handler.note_cut(limits->handler.context, address, PER_ADDRESS_SETTING);
+    } else if (full) {
         cut(set, victim_of_server(set), CUT_SERVER_FULL);
+    }
     return connection;
 }
 
 void connection_remove(struct connection_set *set, struct connection *connection)
 {
+    if (connection->certificate && !connection->served && !connection->of_proxy)
+        ++*wasted_handshakes(set, &connection->address);
     release(set, connection);
+    /* libmicrohttpd frees the TLS session next, which does not read the credentials. */
+    snapshot_release(connection->certificate);
     free(connection);
 }
 
@@ -204,10 +242,12 @@ struct problem connection_begin_proxied(struct connection_set *set, struct conne
         enter_bucket(set->limits, connection, client, limit))
         return NO_PROBLEM;
     leave_bucket(set, connection);
-    return problem_for(SECOND, PROBLEM_RATE_LIMITED,
-                       "this address has %" PRId64
-                       " requests under way, the limit (limits.connections_per_address)",
-                       limit);
+    return problem_at_limit(
+        PER_ADDRESS_SETTING,
+        problem_for(SECOND, PROBLEM_RATE_LIMITED,
+                    "this address has too many requests under way for the limit of %" PRId64
+                    " (" PER_ADDRESS_SETTING ")",
+                    limit));
 }
 
 void connection_end_proxied(struct connection_set *set, struct connection *connection)
@@ -241,5 +281,17 @@ void connection_set_sweep(struct connection_set *set, int64_t now)
             connection_enter(set, oldest, PHASE_TRANSFERRING);
         else
             cut(set, oldest, CUT_TOO_SLOW);
+    }
+}
+
+void connection_set_cut_downloads(struct connection_set *set)
+{
+    for (struct link *link = set->transferring.first; link;) {
+        struct connection *connection = CONTAINER_OF(link, struct connection, in_phase);
+        link = link->next;
+        if (connection->sending_file) {
+            release(set, connection);
+            shutdown(connection->socket, SHUT_RDWR);
+        }
     }
 }

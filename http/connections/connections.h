@@ -1,5 +1,5 @@
-/* The limits on connections: how many there are, how long each may take, and how much memory their
- * bodies hold. Private to http/.
+/* The limits on connections: how many there are, how long each may take, and how many TLS
+ * handshakes an address may waste. Private to http/.
  *
  * At a limit on their number, the connection that has waited longest is cut to make way for the new
  * one. A caller that sends its request at once is therefore served however many others stall.
@@ -17,8 +17,6 @@ enum {
     /* Networks are counted in this many buckets. The hash is seeded, so a caller cannot choose
      * whose bucket it shares. */
     NETWORK_BUCKETS = 1 << 14,
-    /* A body or a reply up to this size does not count towards limits.body_memory. */
-    UNCOUNTED_BODY_SIZE = 16 * 1024,
 };
 
 /* The options that a reload can change. */
@@ -31,13 +29,18 @@ struct connection_options {
 
 struct connection_limits {
     struct snapshot_slot options;
+    struct http_handler handler;
     int64_t max_by_files; /* the connections that the process's limit on open files allows */
     uint64_t seed;
     _Atomic int64_t connections;
     _Atomic int64_t cuts[HTTP_CUTS];
-    _Atomic int64_t body_bytes;
-    _Atomic int64_t reply_bytes;
-    _Atomic int32_t per_bucket[NETWORK_BUCKETS];
+    _Atomic int32_t per_network[NETWORK_BUCKETS];
+    _Atomic int32_t per_wide_network[NETWORK_BUCKETS]; /* IPv6 only */
+    /* The TLS connections that closed without having been served, by wide network. */
+    struct wasted_handshakes {
+        _Atomic int32_t minute; /* of the steady clock */
+        _Atomic int32_t count;  /* in that minute */
+    } wasted[NETWORK_BUCKETS];
 };
 
 struct connection_set {
@@ -64,7 +67,11 @@ struct connection {
     const struct certificate *certificate; /* a hold, or NULL without TLS */
     int socket;
     int bucket;
+    int wide_bucket;
     bool of_proxy;
+    bool in_head; /* libmicrohttpd has begun a request that it has not yet handed over */
+    bool served;  /* a request on it was within the limits on its address */
+    bool sending_file;
     bool released; /* it counts towards no limit any more */
 };
 
@@ -86,15 +93,14 @@ connection_limits_options(const struct connection_limits *limits)
 /* Returns how many connections may be open. */
 int64_t connection_limits_max(const struct connection_limits *limits);
 
-/* Changes `held`, which is one request's part of `pool`, to stand for a body of `size` bytes.
- * Returns false and changes nothing if the pool would exceed limits.body_memory, unless the change
- * is `forced`. */
-bool connection_limits_hold(const struct connection_limits *limits, _Atomic int64_t *pool,
-                            int64_t *held, size_t size, bool forced);
+/* Returns the index below NETWORK_BUCKETS that a network is counted under. */
+int connection_limits_bucket(const struct connection_limits *limits, uint64_t network);
 
-/* Adds a new connection. This may cut it, or an older one, to keep the limits. */
+/* Adds a new connection, which takes over the hold on the certificate, if there is one. This may
+ * cut it, or an older one, to keep the limits. */
 struct connection *connection_add(struct connection_set *set, int socket,
-                                  const struct address *address);
+                                  const struct address *address,
+                                  const struct certificate *certificate);
 /* Frees the connection. Call it before the socket is closed. */
 void connection_remove(struct connection_set *set, struct connection *connection);
 
@@ -110,3 +116,6 @@ void connection_end_proxied(struct connection_set *set, struct connection *conne
 
 /* Cuts the connections that have missed their deadline. */
 void connection_set_sweep(struct connection_set *set, int64_t now);
+
+/* Cuts the connections that are sending a file. */
+void connection_set_cut_downloads(struct connection_set *set);

@@ -13,12 +13,18 @@ enum {
     DROPPED_AT_ONCE = 4 * 1024 * 1024,
 };
 
-void linger_hold(struct lingering *linger, int socket)
+void linger_hold(struct lingering *linger, int socket, uint64_t network)
 {
-    const int copy = linger->count < MAX_LINGERING ? fcntl(socket, F_DUPFD_CLOEXEC, 0) : -1;
+    size_t of_network = 0;
+    for (size_t i = 0; i < linger->count; i++)
+        of_network += linger->held[i].network == network;
+    if (linger->count == MAX_LINGERING || of_network == MAX_LINGERING_PER_NETWORK)
+        return;
+    const int copy = fcntl(socket, F_DUPFD_CLOEXEC, 0);
     if (copy < 0)
         return;
     linger->held[linger->count].socket = copy;
+    linger->held[linger->count].network = network;
     linger->held[linger->count++].until = clock_now(&system_clock).steady + LINGER_SECONDS * SECOND;
 }
 

@@ -8,18 +8,20 @@
 
 enum {
     MAX_LINGERING = 64,
+    MAX_LINGERING_PER_NETWORK = 8,
 };
 
 struct lingering {
     struct {
         int socket;
+        uint64_t network;
         int64_t until;
     } held[MAX_LINGERING];
     size_t count;
 };
 
-/* Keeps the socket open by duplicating it. Does nothing if MAX_LINGERING are already held. */
-void linger_hold(struct lingering *linger, int socket);
+/* Keeps the socket open by duplicating it. Does nothing if that would exceed either limit. */
+void linger_hold(struct lingering *linger, int socket, uint64_t network);
 
 /* Discards what has arrived, and closes the sockets whose callers have finished or are too slow. */
 void linger_drain(struct lingering *linger);

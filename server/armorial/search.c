@@ -118,7 +118,8 @@ static void charge(struct page_builder *builder)
 {
     struct armorial *armorial = builder->armorial;
     const struct caller *caller = builder->search->caller;
-    const int64_t limit = services_settings(armorial->services)->limits.requests_per_minute;
+    const int64_t limit =
+        caller_limit(caller, services_settings(armorial->services)->limits.requests_per_minute);
     const uint64_t network = address_network(&caller->address);
     pthread_mutex_lock(&armorial->scans_lock);
     builder->wait = quota_wait(&armorial->scans, network, limit, caller->now.steady);
@@ -295,10 +296,12 @@ static struct problem fill_page(struct page_builder *builder)
     else
         fill_by_name(builder);
     if (builder->wait)
-        return problem_for(
-            builder->wait, PROBLEM_RATE_LIMITED,
-            "this address has made too many long searches for limits.requests_per_minute:"
-            " give more of the name, or ask for an earlier page");
+        return problem_at_limit(
+            "limits.requests_per_minute",
+            problem_for(
+                builder->wait, PROBLEM_RATE_LIMITED,
+                "this address has made too many long searches for limits.requests_per_minute:"
+                " give more of the name, or ask for an earlier page"));
     /* A scan that reached the end has seen every match. */
     struct object_page *page = &builder->page;
     page->total_is_estimate &= is_full(builder);

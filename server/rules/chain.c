@@ -77,10 +77,12 @@ static struct problem test_moves(const struct rule_set *rule_set, const struct s
                                     attempt->steady);
     if (!wait)
         return NO_PROBLEM;
-    return problem_for(wait, PROBLEM_RATE_LIMITED,
-                       "this address has taken a new id, port, channel or location %" PRId64
-                       " times in one lease, the limit (twice peers.max_per_address)",
-                       limit);
+    return problem_at_limit(
+        "peers.max_per_address",
+        problem_for(wait, PROBLEM_RATE_LIMITED,
+                    "this address has taken a new id, port, channel or location %" PRId64
+                    " times in one lease, the limit (twice peers.max_per_address)",
+                    limit));
 }
 
 static struct problem test_kinds(const struct rule_set *rule_set, const struct settings *settings,

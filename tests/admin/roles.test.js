@@ -28,7 +28,7 @@ const ADMIN_ROUTES = [
     "GET /api/v1/admin/crashes", "GET /api/v1/admin/crashes/reports", "GET /api/v1/admin/bugs", "GET /api/v1/admin/usage",
     "GET /api/v1/admin/rules", "POST /api/v1/admin/rules", "DELETE /api/v1/admin/rules/{id}",
     "GET /api/v1/admin/peers", "GET /api/v1/admin/suspects", "GET /api/v1/admin/reports", "GET /api/v1/admin/senders",
-    "POST /api/v1/admin/retractions",
+    "POST /api/v1/admin/retractions", "GET /api/v1/admin/limits",
     "GET /api/v1/admin/tokens", "POST /api/v1/admin/tokens", "DELETE /api/v1/admin/tokens/{id}",
     "GET /api/v1/admin/audit", "GET /api/v1/admin/health", "GET /metrics",
 ];

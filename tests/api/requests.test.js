@@ -3,6 +3,7 @@ import { test } from "node:test";
 import { XMLParser } from "fast-xml-parser";
 import { assertProblem, exchange, ok } from "../support/http.js";
 import { MINUTE, SECOND, addressOf, idOf, startServer } from "../support/server.js";
+import { createToken } from "../support/tokens.js";
 
 const ID = "6f1c0e0a-5b1d-4c57-9d0e-3a1f6b7c8d90";
 const JSON_BODY = `{"id": "${ID}", "version": "1.4.0", "port": 50000, "channel": "Éte"}`;
@@ -21,6 +22,12 @@ test("request_as_people_really_send_it_gives_the_same_lease", async (t) => {
         [JSON_BODY.replace(ID, `{${ID.toUpperCase()}}`).replace("50000", "50000.0")],
         [JSON_BODY.replace("50000", '"50000", "location": null, "new": [{"x": 99999999999999999999999}]')],
         [utf16(`\ufeff${JSON_BODY}`)],
+        [utf16(JSON_BODY), typed("application/json; charset=utf-16")],
+        [utf16(JSON_BODY).swap16(), typed("application/json; charset=utf-16")],
+        [utf16(`\r\n${JSON_BODY}`), typed('application/json;charset="UTF-16LE"')],
+        [utf16(JSON_BODY).swap16(), typed("text/plain; charset=utf-16be")],
+        [utf16(` ${XML_BODY}`).swap16(), typed("text/plain; charset=utf-16")],
+        [JSON_BODY, typed("application/json; charset=utf-16")],
         [XML_BODY, typed("text/plain")],
         [`\ufeff\n${declared("utf-8")}`, typed("text/xml")],
         [declared("utf-16"), typed("application/xml")],
@@ -153,4 +160,19 @@ test("requests_are_limited_for_each_address_or_ipv6_network", async (t) => {
     assert.deepEqual([await status("2001:db8::9"), await status("2001:db8:0:1::9"), await status(addressOf(2))], [429, 200, 200]);
     await server.advance(40 * SECOND);
     assert.equal((await ok(server.register(1))).count, 1);
+});
+
+test("tags_in_utf16_need_no_byte_order_mark_if_the_charset_is_given", async (t) => {
+    const server = await startServer(t);
+    const options = { token: await createToken(server, "game"), ...typed("text/plain; charset=utf-16") };
+    await ok(server.post("/api/v1/tags", utf16('{OBJ|PLAYER|1|"Éa"}'), options));
+    await ok(server.post("/api/v1/tags", utf16('{OBJ|PLAYER|2|"Éb"}').swap16(), options));
+    for (const [id, name] of [[1, "Éa"], [2, "Éb"]]) assert.equal((await ok(server.get(`/api/v1/characters/${id}`))).name, name);
+});
+
+test("ipv6_48_has_eight_times_the_limit_of_one_of_its_networks", async (t) => {
+    const server = await startServer(t, { settings: { "limits.requests_per_minute": 2 } });
+    const status = async (from) => (await server.get("/api/v1/peers/count", { from })).status;
+    for (let i = 0; i < 16; i++) assert.equal(await status(`2001:db8:1:${i}::1`), 200);
+    assert.deepEqual([await status("2001:db8:1:ffff::1"), await status("2001:db8:2::1")], [429, 200]);
 });

@@ -12,6 +12,8 @@ const OBJECT_KINDS = ["characters", "households", "items", "creatures", "places"
 async function prepare(studio) {
     const { server } = studio;
     await studio.publish("1.4.0");
+    // The last of these meets peers.max_per_address.
+    for (let n = 100; n <= 132; n++) await server.register(n, { from: addressOf(100), port: 50000 + n, channel: "campus" });
     await ok(server.post("/api/v1/species", { name: "Dodo", kind: "Herbivore", author: "Wren", version: "1.4.0", code: "AAEC" }));
     for (const world of [{ Dodo: 3 }, {}]) {
         for (const n of [1, 2, 3, CHEAT]) {
@@ -102,6 +104,7 @@ function listCalls({ keys }, spareToken) {
         ["GET /api/v1/admin/tokens"],
         ["GET /api/v1/admin/audit"],
         ["GET /api/v1/admin/health"],
+        ["GET /api/v1/admin/limits"],
         ["GET /metrics"],
         ["GET /healthz"],
         ["GET /api/v1/game"],

@@ -1,4 +1,5 @@
 /* A request for a file, as support/call.h describes it, against files of several sizes. */
+#include "http/conditions.h"
 #include "http/range.h"
 #include "tests/fuzz/support/call.h"
 
@@ -38,9 +39,14 @@ static void check_reply(struct arena *arena, const struct reply *reply, int64_t 
 static void check(struct call *call)
 {
     static const int64_t sizes[] = {0, 1, 1000, INT64_MAX};
+    const struct conditions conditions = {
+        request_header(call->request, "If-Match"), request_header(call->request, "If-None-Match"),
+        request_header(call->request, "If-Range"), request_header(call->request, "Range")};
     for (size_t i = 0; i < COUNT_OF(sizes); i++) {
         call->request->reply = (struct reply){.status = 200};
         range_reply(call->request, NO_FILE, sizes[i], "\"tag\"");
+        const struct problem problem = conditions_apply(&conditions, call->request);
+        EXPECT(!problem.code || conditions.if_match);
         check_reply(call->arena, &call->request->reply, sizes[i]);
     }
 }

@@ -5,19 +5,21 @@ import { readFileSync } from "node:fs";
 import http from "node:http";
 import net from "node:net";
 import { test } from "node:test";
+import tls from "node:tls";
 import { sha256, startStudio } from "../releases/studio.js";
-import { introduce } from "../rules/admin.js";
+import { adminOf, introduce } from "../rules/admin.js";
 import { having, send } from "../soap/soap.js";
 import { assertProblem, call, connect, ok } from "../support/http.js";
 import { SOAK } from "../support/places.js";
-import { addressOf, idOf, startServer } from "../support/server.js";
+import { DAY, MINUTE, addressOf, idOf, muster, startServer } from "../support/server.js";
 import { createToken } from "../support/tokens.js";
-import { metricsOf } from "./operator.js";
+import { metricsOf, newCertificate } from "./operator.js";
 
 const MIB = 1024 * 1024;
 const NO_PROXY = { "server.trusted_proxies": undefined };
 const head = (length, more = "") => `POST /api/v1/peers HTTP/1.1\r\nHost: x\r\nContent-Length: ${length}\r\n${more}\r\n`;
 const cuts = (metrics, reason) => metrics[`muster_connections_cut_total{reason="${reason}"}`];
+const heldRequests = (metrics) => metrics['muster_body_memory_bytes{of="requests"}'];
 const registration = (n) => ({ id: idOf(n), version: "1.4.0", port: 50000 });
 
 /** A server whose stalled callers leave before it stops, or it would wait for them. */
@@ -133,15 +135,135 @@ test("health_check_neither_counts_towards_the_rate_limit_nor_is_refused_by_it", 
 
 test("large_bodies_share_a_bound_that_small_ones_never_wait_for", async (t) => {
     const server = await start(t, { settings: { "limits.body_memory": "256K" } });
-    const held = (metrics) => metrics['muster_body_memory_bytes{of="requests"}'];
     const hog = await open(server, "127.0.0.1", head(300000) + " ".repeat(250000));
-    await metricsWhen(server, (metrics) => held(metrics) === 250000);
+    await metricsWhen(server, (metrics) => heldRequests(metrics) === 250000);
     const large = () => server.post("/api/v1/peers", JSON.stringify(registration(1)).padEnd(100000));
     assertProblem(await large(), 503, "unavailable", { detail: /limits\.body_memory/ });
     await ok(server.register(2));
     hog.destroy();
-    await metricsWhen(server, (metrics) => held(metrics) === 0);
+    await metricsWhen(server, (metrics) => heldRequests(metrics) === 0);
     await ok(large());
+});
+
+const allowPeers = async (server, range, peers) => (await adminOf(server)).rule("max_peers", String(peers), { scope: `address:${range}` });
+
+/** Sends large bodies, each but for its last byte, and returns the statuses once all are finished. */
+async function sendTogether(server, addresses, size, meanwhile = async () => {}) {
+    const body = JSON.stringify(registration(1)).padEnd(size);
+    const uploads = addresses.map(() => connect(server.url));
+    for (const [i, { socket }] of uploads.entries()) {
+        server.sockets.push(socket);
+        await new Promise((resolve) => socket.write(head(size, `X-Forwarded-For: ${addresses[i]}\r\n`) + body.slice(0, -1), resolve));
+        // The server has read what it will of this body once the memory in use stops growing.
+        for (let before, now = -1; before !== now; ) [before, now] = [now, heldRequests(await metricsOf(server))];
+    }
+    await meanwhile();
+    for (const { socket } of uploads) socket.write(" ");
+    return Promise.all(uploads.map(({ until }) => until(/\}\n?$/)));
+}
+
+const accepted = (replies) => replies.filter((reply) => reply.startsWith("HTTP/1.1 200")).length;
+
+test("address_that_stalls_uploads_holds_only_its_share_of_the_body_memory", async (t) => {
+    const server = await start(t, { settings: { "limits.body_memory": "4M", "server.threads": 1 } });
+    const oneAddress = Array(65).fill(addressOf(1));
+    const oneIpv6Range = oneAddress.map((_, i) => `2001:db8:1:${i}::1`);
+    for (const addresses of [oneAddress, oneIpv6Range]) {
+        const replies = await sendTogether(server, addresses, 65000, async () => {
+            assert.ok(heldRequests(await metricsOf(server)) <= (4 * MIB) / 8);
+            await ok(server.post("/api/v1/peers", JSON.stringify(registration(2)).padEnd(22000), { from: addressOf(2) }));
+        });
+        assert.ok(accepted(replies) >= 4 && accepted(replies) <= 8, `${accepted(replies)} accepted`);
+        assert.ok(replies.some((reply) => /^HTTP\/1.1 429[^]*limits\.body_memory/.test(reply)));
+    }
+    await allowPeers(server, addressOf(1), 500);
+    assert.equal(accepted(await sendTogether(server, oneAddress.slice(0, 20), 65000)), 20);
+});
+
+test("one_rule_raises_every_limit_of_a_shared_address", async (t) => {
+    const settings = { "peers.max_per_address": 2, "limits.requests_per_minute": 10, "limits.connections_per_address": 2 };
+    const server = await start(t, { settings });
+    await allowPeers(server, "100.64.0.0/10", 20);
+    const play = async (from, first) => {
+        const statuses = [];
+        for (let n = first; n < first + 20; n++) statuses.push((await server.register(n, { from, port: 50000 + n })).status, (await server.report(n, { Fern: 1 }, { from })).status);
+        return statuses.filter((status) => status === 200).length;
+    };
+    assert.deepEqual([await play("100.64.0.1", 0), await play("203.0.113.1", 100)], [40, 4]);
+
+    for (let i = 0; i < 19; i++) await stall(server, "127.0.0.1", "X-Forwarded-For: 100.64.0.1\r\n");
+    await ok(server.get("/api/v1/peers/count", { from: "100.64.0.1" }));
+    for (let i = 0; i < 40; i++) await server.get("/api/v1/peers/count", { from: "100.64.0.1" });
+    assertProblem(await server.get("/api/v1/peers/count", { from: "100.64.0.1" }), 429, "rate_limited", { detail: /100 requests/ });
+});
+
+test("admin_sees_which_addresses_keep_meeting_which_limit_however_many_meet_one_once", async (t) => {
+    const server = await start(t, { settings: { "limits.requests_per_minute": 2, "peers.max_per_address": 1 } });
+    const token = await createToken(server, "admin");
+    const list = async () => (await ok(server.get("/api/v1/admin/limits?limit=1000", { token }))).addresses;
+    const from = "2001:db8:0:7::1";
+    for (let minute = 0; minute < 3; minute++) {
+        for (let n = 0; n < 5; n++) await server.register(n, { from, port: 50000 + n });
+        await server.advance(MINUTE);
+    }
+    const once = (n) => `GET /healthz/x HTTP/1.1\r\nHost: x\r\nX-Forwarded-For: ${addressOf(n)}\r\n\r\n`.repeat(3);
+    const crowd = connect(server.url);
+    crowd.socket.write(`${Array.from({ length: 3000 }, (_, n) => once(n)).join("")}GET /healthz HTTP/1.1\r\nConnection: close\r\n\r\n`);
+    await crowd.until();
+
+    const summary = (await list()).slice(0, 3).map(({ address, limit, refusals, minutes }) => [address.includes(":") && address, limit, refusals, minutes]);
+    assert.deepEqual(summary, [
+        ["2001:db8:0:7::/64", "limits.requests_per_minute", 9, 3],
+        ["2001:db8:0:7::/64", "peers.max_per_address", 3, 3],
+        [false, "limits.requests_per_minute", 1, 1],
+    ]);
+    const { stdout } = await muster(["admin", "limits", "--server", server.url, "--limit", "1"], { env: { MUSTER_TOKEN: token } });
+    assert.match(stdout, /2001:db8:0:7::\/64 +limits\.requests_per_minute +9 +3/);
+    await server.stall(DAY);
+    assert.deepEqual(await list(), []);
+});
+
+test("address_that_wastes_tls_handshakes_is_cut_off_and_others_are_not", async (t) => {
+    const { certificate, key } = newCertificate("limits");
+    const settings = { ...NO_PROXY, "tls.certificate": certificate, "tls.key": key, "limits.connections_per_address": 3, "server.threads": 1 };
+    const server = await start(t, { settings });
+    /** Resolves to whether the handshake succeeded, once the connection has closed. */
+    const visit = (localAddress, bytes) =>
+        new Promise((resolve) => {
+            let secure = false;
+            const socket = tls.connect({ host: "127.0.0.1", port: Number(new URL(server.url).port), localAddress, ca: readFileSync(certificate) });
+            socket.on("secureConnect", () => {
+                secure = true;
+                if (bytes) socket.write(bytes);
+                else socket.end();
+            });
+            socket.on("error", () => {}).on("close", () => resolve(secure)).resume();
+        });
+    // The count starts again each minute, so this leaves space for one such start.
+    let wasted = 0;
+    while (wasted < 20 && (await visit("127.0.0.2"))) wasted++;
+    assert.ok(wasted > 3 && wasted < 20, `${wasted} handshakes`);
+    for (let i = 0; i < 20; i++) assert.ok(await visit("127.0.0.3", "GET /healthz HTTP/1.1\r\nHost: x\r\nConnection: close\r\n\r\n"));
+});
+
+test("stop_does_not_wait_for_a_slow_download_which_then_resumes", async (t) => {
+    const studio = await startStudio(t, { settings: { "limits.request_time": 0 } });
+    const content = Buffer.alloc(16 * MIB, "0123456789abcdefg");
+    await studio.publish("1.0", { large: content });
+    const { server } = studio;
+    const path = `/updates/files/${sha256(content)}`;
+    const [download] = await once(http.get(server.url + path, { agent: false }), "response");
+    await server.restart();
+
+    // Nothing was read until now, so the old server cannot have sent it all.
+    const parts = [];
+    download.on("data", (part) => parts.push(part)).on("error", () => {});
+    await new Promise((resolve) => download.on("close", resolve));
+    const received = Buffer.concat(parts);
+    assert.ok(received.length < content.length);
+    const rest = await server.get(path, { headers: { Range: `bytes=${received.length}-`, "If-Range": download.headers.etag } });
+    assert.equal(rest.status, 206);
+    assert.ok(Buffer.concat([received, rest.bytes]).equals(content));
 });
 
 test("large_replies_that_nobody_reads_share_a_bound_too", async (t) => {

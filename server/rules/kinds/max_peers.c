@@ -13,12 +13,13 @@ static RULE_TEST(test)
     if (!limit || attempt->peers_on_network < limit)
         return NO_PROBLEM;
     const bool reports = attempt->action == ACTION_REPORT;
-    return rule_refuse(
+    const struct problem refusal = rule_refuse(
         rule, "peers.max_per_address",
         problem_for(reports ? settings->census.interval : settings_renew_interval(settings),
                     PROBLEM_TOO_MANY_PEERS,
                     "this address has reached the limit of %" PRId64 " %s peers", limit,
                     reports ? "reporting" : "registered"));
+    return problem_at_limit("peers.max_per_address", refusal);
 }
 
 const struct rule_behaviour max_peers_rule = {
