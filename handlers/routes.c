@@ -7,7 +7,7 @@
 #include "handlers/console/console.h"
 #include "handlers/portal/armorial/common.h"
 #include "handlers/portal/bars/bars.h"
-#include "handlers/portal/downloads.h"
+#include "handlers/portal/downloads/downloads.h"
 #include "handlers/portal/operations.h"
 #include "handlers/portal/page.h"
 #include "handlers/portal/statistics/authors.h"
@@ -50,7 +50,8 @@ const struct route_group route_groups[] = {
     {"Authors", author_operations},
     {"Comparison", compare_operations},
     {"Network", network_operations},
-    {"Downloads", download_operations},
+    {"Downloads", download_page_operations},
+    {"Files for players", download_file_operations},
     {"Pictures to embed", embed_operations},
     {"Reference", reference_operations},
     {"Console sign-in", console_sign_in_operations},

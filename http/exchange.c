@@ -14,6 +14,7 @@ enum {
      * end and discarded. The connection is closed once this much has been discarded. */
     MAX_DROPPED = 64 * 1024 * 1024,
     PIECE_SIZE = 512 * 1024,
+    STREAM_BLOCK_SIZE = 128 * 1024,
 };
 
 struct deferred {
@@ -31,6 +32,7 @@ struct exchange {
     int64_t body_held; /* of limits.body_memory */
     int64_t reply_held;
     size_t dropped;
+    size_t piece_sent; /* the bytes of a stream's current piece that have been passed on */
     bool suspended;
     ARRAY_OF(struct deferred) deferred;
 };
@@ -99,8 +101,39 @@ static void finish_reply(struct exchange *exchange)
     exchange->all->handler.refuse(exchange->all->handler.context, request, &problem);
 }
 
-static struct MHD_Response *response_of(struct reply *reply)
+/* libmicrohttpd calls this whenever it can send more of a stream, and again after a resume. */
+static ssize_t read_stream(void *context, uint64_t position, char *block, size_t size)
 {
+    (void)position;
+    struct exchange *exchange = context;
+    struct reply *reply = &exchange->request.reply;
+    if (exchange->suspended) {
+        exchange->all->suspended--;
+        exchange->suspended = false;
+        connection_enter(&exchange->all->connections, exchange->connection, PHASE_TRANSFERRING);
+        if (!reply->body.length)
+            return MHD_CONTENT_READER_END_WITH_ERROR;
+    }
+    if (exchange->all->closed)
+        return MHD_CONTENT_READER_END_WITH_ERROR;
+    if (exchange->piece_sent == reply->body.length) {
+        exchange->piece_sent = reply->body.length = 0;
+        request_suspend(&exchange->request);
+        reply->stream.next(reply->stream.context);
+        return 0;
+    }
+    const size_t length = MIN(size, reply->body.length - exchange->piece_sent);
+    memcpy(block, reply->body.data + exchange->piece_sent, length);
+    exchange->piece_sent += length;
+    return (ssize_t)length;
+}
+
+static struct MHD_Response *response_of(struct exchange *exchange)
+{
+    struct reply *reply = &exchange->request.reply;
+    if (reply->stream.length)
+        return MHD_create_response_from_callback((uint64_t)reply->stream.length, STREAM_BLOCK_SIZE,
+                                                 read_stream, exchange, NULL);
     const struct reply_file part = reply->file;
     if (!part.length)
         return MHD_create_response_from_buffer(reply->body.length, reply->body.data,
@@ -120,7 +153,7 @@ static enum MHD_Result send_reply(struct exchange *exchange)
     exchange->connection->sending_file = reply->file.length > 0;
     reply_counts_add(&all->reply_counts, all->handler.name(&exchange->request), reply->status);
     connection_enter(&all->connections, exchange->connection, PHASE_TRANSFERRING);
-    struct MHD_Response *response = response_of(reply);
+    struct MHD_Response *response = response_of(exchange);
     if (!response)
         return MHD_NO;
     for (size_t i = 0; i < reply->headers.count; i++)

@@ -19,11 +19,21 @@ struct reply_file {
     int64_t length; /* 0 where the reply is in `body` */
 };
 
+/* A body that is made piece by piece, as fast as the caller reads it. For each piece the request is
+ * suspended and `next` is called on its network thread. Any thread then fills the reply's empty
+ * `body` and calls request_resume(). If it leaves `body` empty, the connection is closed. */
+struct reply_stream {
+    int64_t length; /* of all pieces together, or 0 where the reply is no stream */
+    void (*next)(void *context);
+    void *context;
+};
+
 struct reply {
     unsigned status;
     ARRAY_OF(struct reply_header) headers;
     struct buffer body;
     struct reply_file file;
+    struct reply_stream stream;
 };
 
 struct request {

@@ -75,6 +75,7 @@ static struct problem open_all(struct app *app)
     TRY(open_subjects(app));
     TRY(workers_open(app->database, WORKER_THREADS, WORKER_NICENESS, &app->workers));
     workers_set_paused(app->workers, true);
+    TRY(downloads_open(app->database, releases_blob_store(app->releases), &app->downloads));
     add_periodic_tasks(app);
     store_accept_jobs(app->services.store);
     return NO_PROBLEM;
@@ -136,6 +137,7 @@ void app_close(struct app *app)
         return;
     control_close(app->control);
     workers_close(app->workers);
+    downloads_close(app->downloads);
     store_stop(app->services.store);
 
     armorial_close(app->armorial);

@@ -17,6 +17,7 @@
 
 #include "server/census/census.h"
 #include "server/control/control.h"
+#include "server/downloads/downloads.h"
 #include "server/peers/peers.h"
 #include "server/releases/releases.h"
 #include "server/store/workers.h"
@@ -34,6 +35,7 @@ struct app {
     struct tokens *tokens;
     struct sessions *sessions;
     struct releases *releases;
+    struct downloads *downloads;
     struct peers *peers;
     struct report_log *report_log;
     struct census *census;

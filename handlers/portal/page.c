@@ -132,6 +132,15 @@ static struct problem decode_request(struct call *call)
     return call_decode(call, NULL);
 }
 
+void page_vary(struct call *call, const char *header, const char *variant)
+{
+    struct cache_key *key = arena_alloc(call->arena, 1, sizeof *key);
+    *key = *(const struct cache_key *)call->protocol_state;
+    key->hash = random_mix(key->hash) + secret_hash_text(&call->app->services.secret, variant);
+    call->protocol_state = key;
+    request_reply_header(call->request, "Vary", header);
+}
+
 /* Browsers must revalidate a page each time, and mostly get a 304. An embedded picture may be
  * cached for a minute. */
 static void add_headers(struct request *request, const char *media_type)

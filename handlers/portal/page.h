@@ -29,6 +29,10 @@ extern const struct protocol page_protocol;
  * link starts with), `public_url`, `stamp` (for ?v= on static files) and `in_SECTION`. */
 struct view page_start(struct call *call, const char *section, const char *title);
 
+/* For a protocol that wraps page_protocol, after its `decode`: caches the page apart for each
+ * `variant`, which is what the page makes of the request's `header`. */
+void page_vary(struct call *call, const char *header, const char *variant);
+
 /* Renders the template into the reply's body. A failure is also logged. */
 struct problem page_render(struct call *call, const char *template, struct view view);
 

@@ -110,5 +110,5 @@ test("downloads_page_and_feed_show_notes_as_text_with_sizes_hashes_and_uptake", 
 
     const page = await openTab(await startBrowser(t), { width: 360 });
     await visit(page, `${server.url}/downloads`);
-    assert.equal(await page.innerText(".notes"), text);
+    assert.deepEqual(await page.locator(".notes :is(p, li)").allInnerTexts(), text.split("\n- "));
 });

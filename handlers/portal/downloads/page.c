@@ -1,20 +1,24 @@
-#include "handlers/portal/downloads.h"
-
+/* /downloads and its Atom feed. */
+#include "handlers/portal/page.h"
 #include "base/terminal/progress.h"
 #include "handlers/api/releases.h"
-#include "handlers/portal/page.h"
+#include "handlers/portal/downloads/downloads.h"
+#include "handlers/portal/downloads/offers.h"
+#include "handlers/render/markdown.h"
 
 enum {
-    VERSIONS_ON_A_PAGE = 10,
-    MAX_IN_THE_FEED = 50,
+    VERSIONS_PER_PAGE = 10,
+    MAX_FEED_ENTRIES = 50,
 };
 
 struct downloads_query {
     int64_t page;
+    struct label track;
 };
 
 static const struct field query_fields[] = {
     PAGE_FIELD(struct downloads_query),
+    FIELD(struct downloads_query, track, &type_label, OPTIONAL, NULL, DEFAULT_TRACK),
     FIELDS_END,
 };
 
@@ -55,7 +59,8 @@ static struct release_list *group_by_version(struct arena *arena, const struct r
 }
 
 /* Platforms mostly share their notes, which are then shown once. */
-static void show_notes(struct view view, const struct release_list *group)
+static void show_notes(struct view view, const struct release_list *group,
+                       const struct release *featured)
 {
     bool shared = true;
     for (size_t i = 1; i < group->count; i++)
@@ -67,11 +72,17 @@ static void show_notes(struct view view, const struct release_list *group)
         const struct view item = view_item(list);
         view_text(item, "only_for", shared ? NULL : group->items[i].id.platform.text);
         view_text(item, "text", group->items[i].notes);
+        view_text(item, "html", markdown_to_html(view.arena, group->items[i].notes));
+        view_flag(item, "is_shown_above",
+                  featured &&
+                      spelled_version_compare(&featured->id.version, &group->items->id.version) ==
+                          0 &&
+                      strcmp(featured->notes, group->items[i].notes) == 0);
     }
 }
 
 static void show_version(struct call *call, struct view view, const struct release_list *group,
-                         const struct headcounts *headcounts)
+                         const struct headcounts *headcounts, const struct release *featured)
 {
     int64_t everybody = 0;
     for (size_t i = 0; i < headcounts->count; i++)
@@ -80,7 +91,7 @@ static void show_version(struct call *call, struct view view, const struct relea
     view_text(view, "version", group->items->id.version.text);
     view_amount(view, "peers", peers, "peer", "peers");
     view_format(view, "share", "%.0f", 100 * (double)peers / (double)MAX(everybody, 1));
-    show_notes(view, group);
+    show_notes(view, group, featured);
     const struct view rows = view_list(view, "releases");
     for (size_t i = 0; i < group->count; i++)
         show_release(call, view_item(rows), &group->items[i]);
@@ -94,16 +105,17 @@ static struct problem get_downloads(struct call *call, const void *input, void *
     const struct release_list *groups =
         group_by_version(call->arena, &call_repository(call)->releases, &count);
     const struct view view = page_start(call, "downloads", "Downloads");
-    const size_t first = page_add_pager(call, view, ((const struct downloads_query *)input)->page,
-                                        count, VERSIONS_ON_A_PAGE);
+    const struct downloads_query *query = input;
+    const struct release *featured = offers_show(call, view, &query->track);
+    const size_t first = page_add_pager(call, view, query->page, count, VERSIONS_PER_PAGE);
     view_flag(view, "has_releases", count);
     const struct view versions = view_list(view, "versions");
-    for (size_t i = first; i < MIN(count, first + VERSIONS_ON_A_PAGE); i++)
-        show_version(call, view_item(versions), &groups[i], &headcounts);
+    for (size_t i = first; i < MIN(count, first + VERSIONS_PER_PAGE); i++)
+        show_version(call, view_item(versions), &groups[i], &headcounts, featured);
     return page_render(call, "downloads", view);
 }
 
-static int latest_first(const void *a, const void *b)
+static int compare_latest_first(const void *a, const void *b)
 {
     return ORDER((*(const struct release *const *)b)->row,
                  (*(const struct release *const *)a)->row);
@@ -119,11 +131,11 @@ static struct problem get_feed(struct call *call, const void *input UNUSED, void
         if (!all->items[i].withdrawn)
             *ARENA_PUSH(call->arena, offered) = &all->items[i];
     }
-    memory_sort(offered.items, offered.count, sizeof *offered.items, latest_first);
+    memory_sort(offered.items, offered.count, sizeof *offered.items, compare_latest_first);
     const struct view view = page_start(call, "downloads", "Releases");
     view_time(view, "updated", updated);
     const struct view entries = view_list(view, "entries");
-    for (size_t i = 0; i < MIN(offered.count, MAX_IN_THE_FEED); i++) {
+    for (size_t i = 0; i < MIN(offered.count, MAX_FEED_ENTRIES); i++) {
         const struct view entry = view_item(entries);
         show_release(call, entry, offered.items[i]);
         view_text(entry, "notes", offered.items[i]->notes);
@@ -131,9 +143,43 @@ static struct problem get_feed(struct call *call, const void *input UNUSED, void
     return page_render(call, "downloads_feed.xml", view);
 }
 
-const struct operation download_operations[] = {
-    {PAGE("/downloads", "downloads"),
-     .input = TYPE(OBJECT_OF(struct downloads_query, "query", query_fields)), .run = get_downloads},
+/* The page differs by the visitor's machine, of which there are few kinds. */
+static struct problem decode_request(struct call *call)
+{
+    const struct platform_traits visitor =
+        offers_visitor(request_header(call->request, "User-Agent"));
+    TRY(page_protocol.decode(call));
+    page_vary(call, "User-Agent",
+              arena_format(call->arena, "%d %s", visitor.system, visitor.machine));
+    return NO_PROBLEM;
+}
+
+static bool from_cache(struct call *call)
+{
+    return page_protocol.from_cache(call);
+}
+
+static void encode_reply(struct call *call)
+{
+    page_protocol.encode(call);
+}
+
+static void refuse(struct call *call, const struct problem *problem)
+{
+    page_protocol.refuse(call, problem);
+}
+
+static const struct protocol visitor_page_protocol = {
+    .decode = decode_request, .from_cache = from_cache, .encode = encode_reply, .refuse = refuse};
+
+const struct operation download_page_operations[] = {
+    {.method = "GET",
+     .path = "/downloads",
+     .name = "downloads",
+     .protocol = &visitor_page_protocol,
+     .on_worker = true,
+     .input = TYPE(OBJECT_OF(struct downloads_query, "query", query_fields)),
+     .run = get_downloads},
     {PAGE("/downloads/feed.atom", "downloads_feed"),
      .media_type = "application/atom+xml; charset=utf-8", .run = get_feed},
     OPERATIONS_END,
