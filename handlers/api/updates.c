@@ -129,7 +129,7 @@ static struct problem list(struct call *call, const void *input, void *output)
 {
     const struct repository *repository = call_repository(call);
     const struct headcounts headcounts =
-        peers_headcounts(call->app->peers, &(struct slice){0}, call->caller->now, call->arena);
+        peers_by_version(call->app->peers, &(struct slice){0}, call->caller->now, call->arena);
     struct release_page *page = output;
     struct release_list shown = repository->releases;
     page->next = PAGING_CUT(call->arena, input, shown);

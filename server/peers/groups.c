@@ -34,6 +34,49 @@ static struct group *group_of(struct groups *groups, const struct name *channel,
     return group;
 }
 
+uint64_t groups_channel_key(const struct groups *groups, const struct name *channel)
+{
+    return secret_hash_text(groups->secret, channel->key);
+}
+
+/* Enters a new version group in its channel's list and in its version's total. */
+static void add_to_indexes(struct groups *groups, struct version_group *version_group)
+{
+    const uint64_t channel = groups_channel_key(groups, &version_group->group->channel);
+    struct list *in_channel = table_pointer(&groups->channels, channel);
+    if (!in_channel)
+        table_set_pointer(&groups->channels, channel,
+                          in_channel = memory_alloc(1, sizeof *in_channel));
+    list_append(in_channel, &version_group->in_channel);
+
+    const uint64_t key = key_of(groups, &(struct name){"", ""}, &version_group->version);
+    struct version_total *total = table_pointer(&groups->version_totals, key);
+    if (!total) {
+        total = memory_alloc(1, sizeof *total);
+        *total = (struct version_total){key, version_group->version};
+        table_set_pointer(&groups->version_totals, key, total);
+    }
+    total->version_groups++;
+    version_group->total = total;
+}
+
+static void remove_from_indexes(struct groups *groups, struct version_group *version_group)
+{
+    const uint64_t channel = groups_channel_key(groups, &version_group->group->channel);
+    struct list *in_channel = table_pointer(&groups->channels, channel);
+    list_remove(in_channel, &version_group->in_channel);
+    if (!in_channel->first) {
+        table_set_pointer(&groups->channels, channel, NULL);
+        free(in_channel);
+    }
+    struct version_total *total = version_group->total;
+    if (--total->version_groups == 0) {
+        table_set_pointer(&groups->version_totals, total->key, NULL);
+        table_free(&total->countries);
+        free(total);
+    }
+}
+
 struct version_group *groups_hold(struct groups *groups, const struct name *channel,
                                   const struct version *version)
 {
@@ -47,6 +90,7 @@ struct version_group *groups_hold(struct groups *groups, const struct name *chan
         version_group->group = group_of(groups, channel, version);
         version_group->group->version_groups++;
         table_set_pointer(&groups->version_groups, key, version_group);
+        add_to_indexes(groups, version_group);
     }
     version_group->holds++;
     return version_group;
@@ -56,6 +100,7 @@ void groups_release(struct groups *groups, struct version_group *version_group)
 {
     if (--version_group->holds)
         return;
+    remove_from_indexes(groups, version_group);
     if (--version_group->group->version_groups == 0) {
         table_set_pointer(&groups->groups, version_group->group->key, NULL);
         free(version_group->group);
@@ -65,12 +110,18 @@ void groups_release(struct groups *groups, struct version_group *version_group)
     free(version_group);
 }
 
+bool groups_match_line(const struct groups *groups, const struct version *version,
+                       const struct version *wanted)
+{
+    return !wanted->count || memcmp(wanted->parts, version->parts,
+                                    groups->version_parts * sizeof wanted->parts[0]) == 0;
+}
+
 bool groups_match(const struct groups *groups, const struct group *group,
                   const struct name *channel, const struct version *version)
 {
     return (!channel->key || strcmp(channel->key, group->channel.key) == 0) &&
-           (!version->count || memcmp(version->parts, group->line.parts,
-                                      groups->version_parts * sizeof version->parts[0]) == 0);
+           groups_match_line(groups, &group->line, version);
 }
 
 void groups_free(struct groups *groups)
@@ -84,6 +135,10 @@ void groups_free(struct groups *groups)
     }
     TABLE_EACH (slot, &groups->version_groups)
         table_free(&((struct version_group *)slot->pointer)->countries);
+    TABLE_EACH (slot, &groups->version_totals)
+        table_free(&((struct version_total *)slot->pointer)->countries);
+    table_free_with_values(&groups->version_totals);
+    table_free_with_values(&groups->channels);
     table_free_with_values(&groups->groups);
     table_free_with_values(&groups->version_groups);
     pool_free(&groups->leaves);

@@ -81,6 +81,16 @@ int64_t peers_count(struct peers *peers, const struct slice *slice, struct insta
 struct headcounts peers_headcounts(struct peers *peers, const struct slice *slice,
                                    struct instant now, struct arena *arena);
 
+/* Like peers_headcounts(), but sums over the slice's channels, however many they are, in constant
+ * time. Each `channel` is that of the slice. */
+struct headcounts peers_by_version(struct peers *peers, const struct slice *slice,
+                                   struct instant now, struct arena *arena);
+
+/* Gives the names of up to `max` channels that have peers, in no set order, and returns how many.
+ */
+size_t peers_channels(struct peers *peers, struct instant now, struct arena *arena,
+                      const char **channels, size_t max);
+
 /* A member that is not given selects all. */
 struct peer_search {
     struct slice slice;

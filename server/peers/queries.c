@@ -32,19 +32,67 @@ static bool in_slice(const struct peers *peers, const struct version_group *vers
                         &slice->version);
 }
 
-int64_t peers_count(struct peers *peers, const struct slice *slice, struct instant now)
+static void add_headcounts(const struct peers *peers, const struct version *version,
+                           const struct table *countries, const struct slice *slice,
+                           struct arena *arena, struct headcounts *counts)
 {
-    uint64_t count = 0;
+    if (!groups_match_line(&peers->registry.groups, version, &slice->version))
+        return;
+    TABLE_EACH (country, countries)
+        if (!slice->country || country->key == slice->country)
+            *ARENA_PUSH(arena, *counts) = (struct headcount){
+                slice->channel, *version, (uint16_t)country->key, (int64_t)country->number};
+}
+
+struct headcounts peers_by_version(struct peers *peers, const struct slice *slice,
+                                   struct instant now, struct arena *arena)
+{
+    const struct groups *groups = &peers->registry.groups;
+    struct headcounts counts = {0};
     peers_lock(peers, now);
-    TABLE_EACH (slot, &peers->registry.groups.version_groups) {
-        const struct version_group *version_group = slot->pointer;
-        if (!in_slice(peers, version_group, slice))
-            continue;
-        TABLE_EACH (country, &version_group->countries)
-            count += !slice->country || country->key == slice->country ? country->number : 0;
+    if (slice->channel.key) {
+        const struct list *in_channel =
+            table_pointer(&groups->channels, groups_channel_key(groups, &slice->channel));
+        for (struct link *link = in_channel ? in_channel->first : NULL; link; link = link->next) {
+            const struct version_group *one = CONTAINER_OF(link, struct version_group, in_channel);
+            add_headcounts(peers, &one->version, &one->countries, slice, arena, &counts);
+        }
+    } else {
+        TABLE_EACH (slot, &groups->version_totals) {
+            const struct version_total *total = slot->pointer;
+            add_headcounts(peers, &total->version, &total->countries, slice, arena, &counts);
+        }
     }
     peers_unlock(peers);
-    return (int64_t)count;
+    return counts;
+}
+
+int64_t peers_count(struct peers *peers, const struct slice *slice, struct instant now)
+{
+    struct arena arena = {0};
+    const struct headcounts counts = peers_by_version(peers, slice, now, &arena);
+    int64_t sum = 0;
+    for (size_t i = 0; i < counts.count; i++)
+        sum += counts.items[i].peers;
+    arena_free(&arena);
+    return sum;
+}
+
+size_t peers_channels(struct peers *peers, struct instant now, struct arena *arena,
+                      const char **channels, size_t max)
+{
+    size_t count = 0;
+    peers_lock(peers, now);
+    TABLE_EACH (slot, &peers->registry.groups.channels) {
+        if (count == max)
+            break;
+        const struct list *in_channel = slot->pointer;
+        channels[count++] =
+            channel_of(CONTAINER_OF(in_channel->first, struct version_group, in_channel), arena)
+                .shown;
+    }
+    peers_unlock(peers);
+    return count;
 }
 
 struct headcounts peers_headcounts(struct peers *peers, const struct slice *slice,

@@ -58,6 +58,7 @@ static void set_counted(struct peer *peer, bool counted)
     peer->counted = counted;
     peer->version_group->group->peers += change;
     table_add(&peer->version_group->countries, peer->country, change);
+    table_add(&peer->version_group->total->countries, peer->country, change);
 }
 
 static struct family *family_of(const struct peer *peer)

@@ -100,7 +100,7 @@ static void show_version(struct call *call, struct view view, const struct relea
 static struct problem get_downloads(struct call *call, const void *input, void *output UNUSED)
 {
     const struct headcounts headcounts =
-        peers_headcounts(call->app->peers, &(struct slice){0}, call->caller->now, call->arena);
+        peers_by_version(call->app->peers, &(struct slice){0}, call->caller->now, call->arena);
     size_t count;
     const struct release_list *groups =
         group_by_version(call->arena, &call_repository(call)->releases, &count);
