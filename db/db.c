@@ -189,6 +189,17 @@ struct problem db_commit(struct db *db)
     return problem;
 }
 
+bool db_refresh(struct db *db)
+{
+    if (db->failure.code)
+        return false;
+    const struct problem failure = db_commit(db);
+    db_begin(db);
+    if (failure.code)
+        db->failure = failure;
+    return !db->failure.code;
+}
+
 bool db_changed(const struct db *db)
 {
     return sqlite3_total_changes64(db->connection) != db->changes_at_begin;

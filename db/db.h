@@ -26,6 +26,9 @@ void db_begin(struct db *db);
 /* On the writer, no problem means that the changes survive a power cut. */
 struct problem db_commit(struct db *db);
 
+/* Lets a reader's open transaction see the latest commit. Returns false if it has failed. */
+bool db_refresh(struct db *db);
+
 /* Whether the open or the last transaction changed a row. */
 bool db_changed(const struct db *db);
 /* Fails the transaction over a stored value that cannot be read. */

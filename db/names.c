@@ -2,7 +2,7 @@
 
 #include "db/query.h"
 
-#define COLUMNS "id, kind, shown, key"
+#define COLUMNS "id, kind, shown, key, named_at"
 /* The `last_used` of a name that a series or a point keeps, so that it is looked at only once. */
 #define KEPT "9223372036854775807"
 #define DUE "SELECT id FROM names WHERE last_used <= ?1 ORDER BY last_used, id LIMIT ?2"
@@ -13,7 +13,8 @@ static struct name_row next_row(struct query *query)
         return (struct name_row){0};
     return (struct name_row){query_integer(query, 0),
                              (enum name_kind)query_integer(query, 1),
-                             {query_text(query, 2), query_text(query, 3)}};
+                             {query_text(query, 2), query_text(query, 3)},
+                             query_integer(query, 4)};
 }
 
 struct name_row db_names_find(struct db *db, enum name_kind kind, const char *key)
@@ -27,12 +28,13 @@ struct name_row db_names_get(struct db *db, int64_t id)
     return next_row(DB_QUERY(db, "SELECT " COLUMNS " FROM names WHERE id = ?", db_integer(id)));
 }
 
-struct name_row db_names_hold(struct db *db, enum name_kind kind, const struct name *name)
+struct name_row db_names_hold(struct db *db, enum name_kind kind, const struct name *name,
+                              int64_t wall)
 {
     DB_RUN(db,
-           "INSERT INTO names (kind, key, shown) VALUES (?, ?, ?)"
+           "INSERT INTO names (kind, key, shown, named_at) VALUES (?, ?, ?, ?)"
            " ON CONFLICT DO UPDATE SET last_used = NULL",
-           db_integer(kind), db_text(name->key), db_text(name->shown));
+           db_integer(kind), db_text(name->key), db_text(name->shown), db_integer(wall));
     return db_names_find(db, kind, name->key);
 }
 

@@ -17,6 +17,7 @@ struct name_row {
     int64_t id; /* 0 where there is no such name */
     enum name_kind kind;
     struct name name; /* lasts until the next query */
+    int64_t first_at; /* when it was added, or 0 if that was not recorded */
 };
 
 struct name_row db_names_find(struct db *db, enum name_kind kind, const char *key);
@@ -24,7 +25,8 @@ struct name_row db_names_get(struct db *db, int64_t id);
 
 /* Marks a name as held in memory, which keeps it from being forgotten. The first adds it if it is
  * new, and otherwise gives the spelling that was stored. */
-struct name_row db_names_hold(struct db *db, enum name_kind kind, const struct name *name);
+struct name_row db_names_hold(struct db *db, enum name_kind kind, const struct name *name,
+                              int64_t wall);
 struct name_row db_names_hold_id(struct db *db, int64_t id);
 void db_names_each_held(struct db *db, void (*visit)(void *context, const struct name_row *row),
                         void *context);

@@ -9,7 +9,8 @@
 #define SUMMARY "first_at, last_at, alive_at, peak, peak_at, weight"
 #define FIRST_DAY "first_at / 86400000"
 #define SELECT_ROWS \
-    "SELECT series.id, shown, key, " SUMMARY " FROM series LEFT JOIN names ON names.id = subject"
+    "SELECT series.id, shown, key, " SUMMARY ", named_at FROM series" \
+    " LEFT JOIN names ON names.id = subject"
 
 #define BLOCK_IS "tier = ? AND step = ? AND start = ? AND series = ?"
 #define BLOCK_VALUES(key) \
@@ -78,6 +79,7 @@ static struct series_rows read_rows(struct query *query, struct arena *arena)
             .peak = query_integer(query, 6),
             .peak_at = query_integer(query, 7),
             .weight = query_integer(query, 8),
+            .subject_first_at = query_integer(query, 9),
         };
         if (query_text(query, 1))
             row->subject = (struct name){arena_text(arena, query_text(query, 1)),

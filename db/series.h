@@ -27,7 +27,8 @@ struct series_row {
     int64_t alive_at; /* the last sample with a population above 0, or 0 */
     int64_t peak;
     int64_t peak_at;
-    int64_t weight; /* the sum of its peers over all samples */
+    int64_t weight;           /* the sum of its peers over all samples */
+    int64_t subject_first_at; /* see struct name_row */
 };
 
 struct series_rows {

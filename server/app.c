@@ -50,7 +50,7 @@ static struct problem open_subjects(struct app *app)
     TRY(report_log_open(services, &app->report_log));
     app->census = census_open(services, app->rules, app->report_log);
     TRY(history_open(services, app->report_log, app->census, app->peers, &app->history));
-    TRY(species_catalog_open(services, app->rules, app->census, &app->catalog));
+    app->catalog = species_catalog_open(services, app->rules, app->census);
     app->feedback = feedback_open(services);
     return armorial_open(services, app->rules, &app->armorial);
 }
@@ -81,18 +81,24 @@ static struct problem open_all(struct app *app)
     return NO_PROBLEM;
 }
 
+static struct problem load_census(struct app *app)
+{
+    TRY(census_load(app->census));
+    store_probe(app->services.store);
+    history_sample_before_stop(app->history);
+    /* Only now, since that sample may have needed the stale reports. */
+    census_expire(app->census, clock_now(app->services.clock).steady);
+    return ranking_start(species_catalog_ranking(app->catalog));
+}
+
 struct problem app_start(struct app *app)
 {
-    const struct problem problem = census_load(app->census);
+    const struct problem problem = load_census(app);
     if (problem.code) {
         store_stop(app->services.store);
         workers_set_paused(app->workers, false);
         return problem;
     }
-    store_probe(app->services.store);
-    history_sample_before_stop(app->history);
-    /* Only now, since that sample may have needed the stale reports. */
-    census_expire(app->census, clock_now(app->services.clock).steady);
     store_start(app->services.store);
     workers_set_paused(app->workers, false);
     const struct control_scope scope = {app_settings(app)->server.data, app->services.store,

@@ -8,6 +8,7 @@
  *
  *     releases.accepting    held while signed metadata is checked and committed
  *     peers.lock            the registry
+ *     the ranking's lock    the lists of species, which only workers take
  *     the prober's lock     probes that are under way
  *     every other lock      the census, the Armorial, tokens, sessions, caches, queues, slots
  *

@@ -1,7 +1,6 @@
 #include "server/health.h"
 
 #include "base/product.h"
-#include "server/census/distribution.h"
 #include "server/store/disk_usage.h"
 
 #define LOW_DISK_BYTES (INT64_C(1) << 30)

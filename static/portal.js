@@ -2,12 +2,14 @@
 // hover, and fresh figures.
 
 const REFRESH_EVERY = 30_000;
+const ANSWER_WITHIN = 10_000;
+const FOCUSABLE = "a, button, summary, [tabindex]";
 
 const dayAndTime = new Intl.DateTimeFormat("en-GB", {
     day: "numeric", month: "short", year: "numeric", hour: "2-digit", minute: "2-digit", timeZoneName: "short",
 });
-const dayInUtc = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium", timeZone: "UTC" });
 const timeOfDay = new Intl.DateTimeFormat("en-GB", { hour: "2-digit", minute: "2-digit" });
+const timeToTheSecond = new Intl.DateTimeFormat("en-GB", { timeStyle: "medium" });
 
 /**
  * @param {string} tag
@@ -24,23 +26,48 @@ function make(tag, className, ...children) {
 function showLocalTimes(root) {
     for (const time of root.querySelectorAll("time"))
         if (time.dateTime.includes("T")) time.textContent = dayAndTime.format(new Date(time.dateTime));
-    for (const tick of root.querySelectorAll("[data-at]"))
-        tick.textContent = timeOfDay.format(Number(tick.getAttribute("data-at")));
-    for (const zone of root.querySelectorAll("[data-zone]")) zone.textContent = "local time";
+}
+
+/**
+ * Puts a chart's time axis in the reader's zone, and names the zone in its legend.
+ * @param {HTMLElement} canvas
+ * @param {Chart} chart
+ */
+function showLocalAxis(canvas, chart) {
+    const span = chart.step * chart.series[0].values.length;
+    for (const tick of canvas.querySelectorAll("[data-at]")) {
+        const format = tick.textContent?.length === "12:00:00".length ? timeToTheSecond : timeOfDay;
+        tick.textContent = format.format(Number(tick.getAttribute("data-at")));
+    }
+    // A tick at midnight or noon keeps its label, and moves to where the reader's clock shows that.
+    for (const tick of canvas.querySelectorAll("[data-clock]")) {
+        const inUtc = Number(tick.getAttribute("data-clock"));
+        const place = (inUtc + new Date(inUtc).getTimezoneOffset() * 60_000 - chart.from) / span;
+        if (place < 0 || place > 0.97) tick.remove();
+        for (const name of ["x", "x1", "x2"]) tick.querySelector(`[${name}]`)?.setAttribute(name, `${100 * place}%`);
+    }
+    const zone = dayAndTime.formatToParts(chart.from + span).find(({ type }) => type === "timeZoneName");
+    for (const label of canvas.parentElement?.querySelectorAll("[data-zone]") ?? []) label.textContent = zone?.value ?? "local time";
+}
+
+/**
+ * Resolves to whether the text is on the clipboard. Either way, it is left selected.
+ * @param {Element} element
+ */
+async function copy(element) {
+    getSelection()?.selectAllChildren(element);
+    // A page without HTTPS has no navigator.clipboard, but may still copy its selection.
+    if (!navigator.clipboard) return document.execCommand("copy");
+    return navigator.clipboard.writeText(element.textContent ?? "").then(() => true, () => document.execCommand("copy"));
 }
 
 /** @param {ParentNode} root */
 function addCopyButtons(root) {
     for (const text of root.querySelectorAll(".snippet > pre")) {
-        const button = make("button", "", "Copy");
+        const button = make("button", "copy", "Copy");
         button.setAttribute("type", "button");
         button.addEventListener("blur", () => (button.textContent = "Copy"));
-        button.addEventListener("click", async () => {
-            getSelection()?.selectAllChildren(text);
-            // Without HTTPS there is no clipboard, and the selection is what we can offer.
-            const copied = await navigator.clipboard?.writeText(text.textContent ?? "").then(() => true, () => false);
-            button.textContent = copied ? "Copied" : "Selected";
-        });
+        button.addEventListener("click", async () => (button.textContent = (await copy(text)) ? "Copied" : "Selected"));
         text.after(button);
     }
 }
@@ -63,13 +90,14 @@ function readoutAt(chart, index) {
         const figure = value === null ? "no data" : spell(value) + (peak && peak > value ? ` (peak ${spell(peak)})` : "");
         return make("p", style, make("i", ""), make("bdi", "", name), make("b", "", figure));
     });
-    return [make("p", "muted", (chart.step % 86_400_000 ? dayAndTime : dayInUtc).format(at)), ...rows];
+    return [make("p", "muted", dayAndTime.format(at)), ...rows];
 }
 
-/** @param {HTMLElement} canvas */
-function addReadout(canvas) {
-    /** @type {Chart} */
-    const chart = JSON.parse(canvas.dataset.chart ?? "");
+/**
+ * @param {HTMLElement} canvas
+ * @param {Chart} chart
+ */
+function addReadout(canvas, chart) {
     const count = chart.series[0].values.length;
     const [cursor, readout] = [make("div", "cursor"), make("div", "readout")];
     readout.setAttribute("role", "status");
@@ -107,20 +135,64 @@ function addReadout(canvas) {
 function enhance(root) {
     showLocalTimes(root);
     addCopyButtons(root);
-    for (const canvas of root.querySelectorAll("[data-chart]")) if (canvas instanceof HTMLElement) addReadout(canvas);
+    for (const canvas of root.querySelectorAll("[data-chart]")) {
+        if (!(canvas instanceof HTMLElement)) continue;
+        const chart = JSON.parse(canvas.dataset.chart ?? "");
+        showLocalAxis(canvas, chart);
+        addReadout(canvas, chart);
+    }
+}
+
+let freshAt = Date.now();
+const staleNotice = make("p", "stale-notice");
+staleNotice.setAttribute("role", "alert");
+
+/**
+ * Shows or removes the notice that the figures are old. An element with data-stale has a text, such
+ * as "Now", that holds only while they are fresh, and the attribute has the one for when they are not.
+ * @param {boolean} stale
+ */
+function showStale(stale) {
+    if (stale === staleNotice.isConnected) return;
+    staleNotice.textContent = `These figures are stale: the server has not updated them since ${dayAndTime.format(freshAt)}. Still trying.`;
+    if (stale) document.body.append(staleNotice);
+    else staleNotice.remove();
+    for (const label of document.querySelectorAll("[data-stale]")) {
+        const other = label.getAttribute("data-stale");
+        label.setAttribute("data-stale", label.textContent ?? "");
+        label.textContent = other;
+    }
+}
+
+/** Resolves to this page as the server has it now, or to null. */
+async function fetchPage() {
+    try {
+        const reply = await fetch(location.href, { signal: AbortSignal.timeout(ANSWER_WITHIN) });
+        return reply.ok ? new DOMParser().parseFromString(await reply.text(), "text/html") : null;
+    } catch {
+        return null;
+    }
 }
 
 /** Replaces each [data-live] part with the server's present one, unless the reader is using it. */
 async function refresh() {
     if (document.hidden) return;
-    const reply = await fetch(location.href).catch(() => null);
-    if (!reply?.ok) return;
-    const fresh = new DOMParser().parseFromString(await reply.text(), "text/html");
+    const fresh = await fetchPage();
+    showStale(!fresh);
+    if (!fresh) return;
+    freshAt = Date.now();
     for (const part of document.querySelectorAll("[data-live]")) {
         const replacement = fresh.getElementById(part.id);
-        if (!replacement || part.matches(":focus-within") || part.querySelector(".readout, .scroll:hover")) continue;
+        if (!replacement || part.querySelector(".readout, :is(input, select, textarea):focus")) continue;
+        const selection = getSelection();
+        if (selection && !selection.isCollapsed && selection.containsNode(part, true)) continue;
+        const focused = [...part.querySelectorAll(FOCUSABLE)].findIndex((each) => each === document.activeElement);
+        const scrolled = [...part.querySelectorAll(".scroll")].map((each) => [each.scrollLeft, each.scrollTop]);
         part.replaceWith(replacement);
         enhance(replacement);
+        replacement.querySelectorAll(".scroll").forEach((each, i) => each.scrollTo(scrolled[i]?.[0] ?? 0, scrolled[i]?.[1] ?? 0));
+        const successor = replacement.querySelectorAll(FOCUSABLE)[focused];
+        if (successor instanceof HTMLElement) successor.focus({ preventScroll: true });
     }
 }
 

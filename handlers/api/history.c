@@ -17,11 +17,12 @@ struct history_query {
     ARRAY_OF(struct name) species;
     struct slice slice;
     struct timeline_range range;
+    const int64_t *versions;
 };
 
 struct history_reply {
     int64_t step;
-    ARRAY_OF(struct series) series;
+    struct series_list series;
 };
 
 #define RANGE_FIELDS \
@@ -42,7 +43,14 @@ static const struct field population_query_fields[] = {
     FIELDS_END,
 };
 
-static const struct field peers_query_fields[] = {RANGE_FIELDS, FIELDS_END};
+static const struct field peers_query_fields[] = {
+    RANGE_FIELDS,
+    FIELD(struct history_query, versions, TYPE(INTEGER_FROM(0, MAX_VERSIONS)),
+          OPTIONAL | BY_POINTER,
+          "Only this many of the most used versions, and then the series `others`. With 0, the one "
+          "series is `total`."),
+    FIELDS_END,
+};
 
 static const struct field point_fields[] = {
     FIELD(struct point, at, &type_time, REQUIRED, "The start of the step."),
@@ -101,11 +109,16 @@ static struct problem get_population_history(struct call *call, const void *inpu
     return NO_PROBLEM;
 }
 
-static struct problem get_peers_history(struct call *call, const void *input UNUSED, void *output)
+static struct problem get_peers_history(struct call *call, const void *input, void *output)
 {
+    const struct history_query *query = input;
     struct history_reply *history = output;
     struct timeline timeline;
     TRY(open_timeline(call, SERIES_PEERS, &timeline, history));
+    if (query->versions) {
+        history->series = timeline_read_largest(&timeline, (size_t)*query->versions);
+        return NO_PROBLEM;
+    }
     const struct series_rows versions = timeline_subjects(&timeline, MAX_VERSIONS);
     for (size_t i = 0; i < versions.count; i++)
         *ARENA_PUSH(call->arena, history->series) = timeline_read(&timeline, &versions.items[i]);

@@ -6,6 +6,7 @@
 #include "handlers/api/releases.h"
 #include "handlers/site.h"
 #include "server/rules/rules.h"
+#include "server/species/catalog.h"
 #include "server/store/disk_usage.h"
 
 #include <inttypes.h>
@@ -77,13 +78,15 @@ static void write_game(struct metrics_writer *writer, struct call *call)
 {
     const struct app *app = call->app;
     const struct slice all = {0};
-    const struct population population = census_population(app->census, &all, call->arena);
+    const struct ranking_scope world = {all, call->arena};
+    const struct ranking_summary live =
+        ranking_read(species_catalog_ranking(app->catalog), &world, &(struct ranking_query){0})
+            .summary;
     write_single(writer, "muster_peers", peers_count(app->peers, &all, call->caller->now),
                  "Registered peers.");
-    write_single(writer, "muster_reporting_peers", population.peers, "Peers whose reports count.");
-    write_single(writer, "muster_population", population.total, "Creatures in the live totals.");
-    write_single(writer, "muster_living_species", (int64_t)population.species.count,
-                 "Species in the live totals.");
+    write_single(writer, "muster_reporting_peers", live.peers, "Peers whose reports count.");
+    write_single(writer, "muster_population", live.total, "Creatures in the live totals.");
+    write_single(writer, "muster_living_species", live.living, "Species in the live totals.");
 
     start_family(writer, "muster_rule_refusals_total", "What each rule in force has refused.");
     const struct rule_set *rule_set = rules_hold(app->rules);

@@ -3,6 +3,7 @@
 #include "handlers/api/common.h"
 #include "handlers/api/operations.h"
 #include "handlers/api/protocol.h"
+#include "server/species/catalog.h"
 
 #include <inttypes.h>
 
@@ -49,7 +50,8 @@ struct population_query {
 };
 
 struct population_page {
-    struct population live;
+    int64_t as_of;
+    struct ranking_page live;
     const char *next;
 };
 
@@ -61,21 +63,21 @@ static const struct field query_fields[] = {
 };
 
 static const struct field total_fields[] = {
-    FIELD(struct species_total, name, &type_name, REQUIRED),
-    FIELD(struct species_total, population, &type_count, REQUIRED),
-    FIELD(struct species_total, peers, &type_count, REQUIRED, "The peers that it lives on."),
+    FIELD(struct ranked_species, name, &type_name, REQUIRED),
+    FIELD(struct ranked_species, population, &type_count, REQUIRED),
+    FIELD(struct ranked_species, peers, &type_count, REQUIRED, "The peers that it lives on."),
     FIELDS_END,
 };
 
 static const struct field page_fields[] = {
-    FIELD_AS("as_of", struct population_page, live.as_of, &type_time, REQUIRED),
-    FIELD_AS("peers", struct population_page, live.peers, &type_count, REQUIRED,
+    FIELD_AS("as_of", struct population_page, as_of, &type_time, REQUIRED),
+    FIELD_AS("peers", struct population_page, live.summary.peers, &type_count, REQUIRED,
              "The peers whose reports count."),
-    FIELD_AS("total", struct population_page, live.total, &type_count, REQUIRED,
+    FIELD_AS("total", struct population_page, live.summary.total, &type_count, REQUIRED,
              "Creatures of all species, on every page."),
     NEXT_FIELD(struct population_page),
     FIELD_AS("species", struct population_page, live.species,
-             TYPE(LIST_OF(TYPE(OBJECT_OF(struct species_total, "species", total_fields)))),
+             TYPE(LIST_OF(TYPE(OBJECT_OF(struct ranked_species, "species", total_fields)))),
              REQUIRED, "Largest first."),
     FIELDS_END,
 };
@@ -84,8 +86,14 @@ static struct problem get_population(struct call *call, const void *input, void 
 {
     const struct population_query *query = input;
     struct population_page *page = output;
-    page->live = census_population(call->app->census, &query->slice, call->arena);
-    page->next = PAGING_CUT(call->arena, &query->paging, page->live.species);
+    const struct ranking_query largest = {.skip = (size_t)query->paging.cursor,
+                                          .limit = (size_t)query->paging.limit};
+    page->as_of = call->caller->now.wall;
+    page->live = ranking_read(species_catalog_ranking(call->app->catalog),
+                              &(struct ranking_scope){query->slice, call->arena}, &largest);
+    const size_t end = largest.skip + page->live.species.count;
+    if (end < page->live.counts[RANKING_LIVING])
+        page->next = arena_format(call->arena, "%zu", end);
     return NO_PROBLEM;
 }
 
@@ -94,7 +102,7 @@ static void write_population(struct buffer *out, const struct call *call UNUSED,
     const struct population_page *page = output;
     buffer_add_text(out, "species,population,peers\r\n");
     for (size_t i = 0; i < page->live.species.count; i++) {
-        const struct species_total *species = &page->live.species.items[i];
+        const struct ranked_species *species = &page->live.species.items[i];
         escape_csv(out, span_of(species->name.shown));
         buffer_format(out, ",%" PRId64 ",%" PRId64 "\r\n", species->population, species->peers);
     }

@@ -98,7 +98,8 @@ bool axis_add_time_ticks(struct view list, int64_t from, int64_t to)
         view_format(tick, "at", "%.2f", 100 * place);
         view_text(tick, "label", view_date(list.arena, time, format));
         view_flag(tick, "odd", list.node->count % 2 == 0);
-        view_integer(tick, "instant", step >= MINUTE && step <= 6 * HOUR ? time : 0);
+        view_integer(tick, "instant", step <= 6 * HOUR ? time : 0);
+        view_integer(tick, "clock", step > 6 * HOUR ? time : 0);
     }
     return step >= MINUTE && step <= 6 * HOUR;
 }

@@ -21,7 +21,8 @@ double axis_place(const struct axis *axis, double value);
 /* Adds an object for each tick to the list, with `at` (a percentage of the height) and `label`. */
 void axis_add_value_ticks(struct view list, const struct axis *axis, const char *prefix,
                           const char *suffix);
-/* Adds the ticks of a time axis, with `at`, `label`, `odd` (every second tick, which narrow screens
- * hide) and, where the label is a time of day, `instant`. Returns whether the labels are times of
- * day. */
+/* Adds the ticks of a time axis, in UTC, with `at`, `label` and `odd` (every second tick, which
+ * narrow screens hide). So that portal.js can show local time, a tick has its time as `instant` if
+ * it is to be relabelled, or as `clock` if it is to be moved. Returns whether the labels are times
+ * of day. */
 bool axis_add_time_ticks(struct view list, int64_t from, int64_t to);

@@ -27,26 +27,6 @@ struct receipt {
     ARRAY_OF(const char *) blacklisted; /* species that are left out of the totals */
 };
 
-struct species_total {
-    struct name name;
-    int64_t population;
-    int64_t peers;
-};
-
-struct population {
-    int64_t as_of;
-    int64_t peers; /* whose reports count */
-    int64_t total;
-    ARRAY_OF(struct species_total) species; /* the living ones, largest first */
-};
-
-/* One species, summed over the reports that count now. */
-struct presence {
-    int64_t population;
-    int64_t peers;
-    int64_t *counters; /* in the order of census.counters */
-};
-
 /* The totals are empty until census_load(). Closes after the store has stopped. */
 struct census *census_open(const struct services *services, struct rules *rules,
                            struct report_log *log);
@@ -61,20 +41,11 @@ void census_report(struct census *census, const struct report *report, const str
 void census_leave(struct census *census, const struct uuid *peer, const struct caller *caller,
                   struct arena *arena, struct completion *completion);
 
-/* These two take time in proportion to the living species: not for a network thread. */
-struct population census_population(struct census *census, const struct slice *slice,
-                                    struct arena *arena);
-/* `wanted` maps the ids of species' names to a struct presence, to which their numbers are added.
- */
-void census_presence(struct census *census, const struct table *wanted);
+/* Returns how many peers' reports count. The figures of species are read through feed.h. */
+int64_t census_reporters(struct census *census);
 
 /* Whether a deny_species rule holds for everybody. Such a species is shown nowhere. */
 bool census_is_blacklisted(const struct census *census, const struct name *species);
-
-/* Whether the species has been reported, is still remembered, and is not blacklisted. `reader` is a
- * worker's connection. */
-bool census_knows_species(const struct census *census, struct db *reader,
-                          const struct name *species);
 
 /* The rest is only for the store's thread. */
 

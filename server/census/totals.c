@@ -10,6 +10,13 @@ struct contribution {
     uint8_t species[]; /* packed */
 };
 
+struct journal *totals_journal(struct totals *totals)
+{
+    if (!totals->journal)
+        totals->journal = memory_alloc(1, sizeof *totals->journal);
+    return totals->journal;
+}
+
 static struct country_totals *
 country_totals_for(struct totals *totals, const struct stored_report *stored, uint16_t country)
 {
@@ -18,13 +25,16 @@ country_totals_for(struct totals *totals, const struct stored_report *stored, ui
     struct partition *partition = table_pointer(&totals->partitions, key);
     if (!partition) {
         partition = memory_alloc(1, sizeof *partition);
-        *partition = (struct partition){stored->channel, stored->line, totals->counter_count};
+        *partition = (struct partition){stored->channel, stored->line, totals->counter_count, key,
+                                        totals_journal(totals)};
         table_set_pointer(&totals->partitions, key, partition);
+        journal_add_partition(partition->journal, partition);
     }
     struct country_totals *in_country = table_pointer(&partition->countries, country);
     if (!in_country) {
         in_country = memory_alloc(1, sizeof *in_country);
-        *in_country = (struct country_totals){partition, .counts.seed = stored->channel->hash};
+        *in_country =
+            (struct country_totals){partition, country, .counts.seed = stored->channel->hash};
         table_set_pointer(&partition->countries, country, in_country);
     }
     return in_country;
@@ -37,6 +47,7 @@ static struct tally *tally_for(struct partition *partition, struct known_name *s
         tally = memory_alloc(1, sizeof *tally + 2 * partition->counter_count * sizeof(uint64_t));
         tally->species = species;
         table_set_pointer(&partition->tallies, (uint64_t)species->id, tally);
+        journal_add_species(partition->journal, species);
     }
     return tally;
 }
@@ -76,6 +87,7 @@ static void add_species(struct country_totals *in_country,
     if (!species_count->population)
         return;
     adjust(country_count, species_count->population, 1);
+    country_count->tally->was_alive |= with_counters;
     for (uint32_t used = species_count->used; used; used &= used - 1)
         latest[counters_first(used)] += species_count->counters[counters_first(used)];
 }
@@ -100,6 +112,14 @@ static struct contribution *contribution_of(struct totals *totals,
     return contribution;
 }
 
+static void write_journal(const struct contribution *contribution, enum journal_record kind)
+{
+    const struct country_totals *in_country = contribution->in_country;
+    journal_add_report(in_country->partition->journal, kind, in_country->partition->key,
+                       in_country->country,
+                       (struct span){(const char *)contribution->species, contribution->length});
+}
+
 struct contribution *totals_add(struct totals *totals, const struct stored_report *stored,
                                 uint16_t country, bool with_counters)
 {
@@ -113,6 +133,7 @@ struct contribution *totals_add(struct totals *totals, const struct stored_repor
     for (size_t i = 0; i < stored->species.count; i++)
         add_species(in_country, &stored->species.items[i], contribution->species_vote,
                     with_counters);
+    write_journal(contribution, JOURNAL_ADDED);
     return contribution;
 }
 
@@ -149,6 +170,7 @@ void totals_remove(struct contribution *contribution)
         for (struct unpacker from = {contribution->species, contribution->length, false};
              from.left;)
             remove_species(in_country, contribution->species_vote, &from);
+        write_journal(contribution, JOURNAL_REMOVED);
     }
     free(contribution);
 }
@@ -172,6 +194,7 @@ static bool renew_tally(void *value, size_t counters)
     struct tally *tally = value;
     memset(tally->counters, 0, counters * sizeof tally->counters[0]);
     tally->support.largest = 0;
+    tally->was_alive = false;
     return tally->peers > 0;
 }
 
@@ -194,6 +217,7 @@ static bool renew_partition(void *value, size_t counters)
 
 void totals_start_period(struct totals *totals)
 {
+    journal_stop(totals_journal(totals));
     renew_each(&totals->partitions, renew_partition, totals->counter_count);
 }
 
@@ -208,4 +232,7 @@ void totals_free(struct totals *totals)
     }
     table_free_with_values(&totals->partitions);
     buffer_free(&totals->scratch);
+    journal_stop(totals_journal(totals));
+    free(totals->journal);
+    totals->journal = NULL;
 }

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "server/census/country_counts.h"
+#include "server/census/journal.h"
 #include "server/reports/stored_report.h"
 
 /* Shares of NETWORK_VOTE. Neither field depends on the order of the reports, so a sample that is
@@ -24,6 +25,7 @@ struct tally {
     uint64_t population;
     uint64_t peers;
     struct support support;
+    bool was_alive;      /* a report of the open sample gave it a population */
     uint64_t counters[]; /* summed since the last sample, and then over the reports that count */
 };
 
@@ -31,6 +33,8 @@ struct partition {
     struct known_name *channel;
     struct known_name *line; /* or NULL */
     size_t counter_count;
+    uint64_t key; /* in the totals' table */
+    struct journal *journal;
     uint64_t peers;
     struct support support;
     struct table tallies;   /* by the id of the species */
@@ -39,6 +43,7 @@ struct partition {
 
 struct country_totals {
     struct partition *partition;
+    uint16_t country;
     uint64_t peers;
     struct country_counts counts;
 };
@@ -47,7 +52,11 @@ struct totals {
     size_t counter_count;
     struct table partitions;
     struct buffer scratch;
+    struct journal *journal; /* see totals_journal() */
 };
+
+/* Returns the journal of these totals, which is stopped at first. */
+struct journal *totals_journal(struct totals *totals);
 
 /* What one report added, kept so that it can be subtracted again. */
 struct contribution;
@@ -60,7 +69,8 @@ struct contribution *totals_add_nothing(void);
 /* Subtracts and frees a contribution, which may be NULL. Its counters stay in the open sample. */
 void totals_remove(struct contribution *contribution);
 
-/* After a sample: zeroes the counters, and drops whatever no peer reports any more. */
+/* After a sample: zeroes the counters, drops whatever no peer reports any more, and stops the
+ * journal. */
 void totals_start_period(struct totals *totals);
 
 /* Afterwards, a contribution that was not removed may only be passed to free(). */

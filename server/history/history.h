@@ -7,7 +7,7 @@
  * points are deleted in short steps (retention.c).
  *
  * This header is the writing side, which only the store's thread uses. Workers read the history
- * from the database, through timeline.h and ranking.h. */
+ * from the database, through timeline.h. */
 #pragma once
 
 #include "server/census/census.h"

@@ -158,7 +158,7 @@ static void add_partition(struct slice_sums *sums, const struct slice_part *part
     bool has_data = partition->peers > 0;
     TABLE_EACH (slot, &partition->tallies) {
         const struct tally *tally = slot->pointer;
-        bool species_has_data = tally->peers > 0;
+        bool species_has_data = tally->peers > 0 || tally->was_alive;
         total.population += tally->population;
         for (size_t i = 0; i < partition->counter_count; i++) {
             counters[i] += tally->counters[i];

@@ -141,8 +141,8 @@ struct series timeline_read(const struct timeline *timeline, const struct series
     return series;
 }
 
-double timeline_read_step(const struct timeline *timeline, const struct series_row *row,
-                          size_t step)
+struct point timeline_read_step(const struct timeline *timeline, const struct series_row *row,
+                                size_t step)
 {
     const struct buckets *all = &timeline->buckets;
     struct figures figures = {0};
@@ -154,14 +154,67 @@ double timeline_read_step(const struct timeline *timeline, const struct series_r
         points_read(timeline->db, &without_counters.counters, row, &one);
     struct point point = {0};
     fill_point(&without_counters, &figures, &timeline->uptime[step], &point);
-    return point.population;
+    return point;
 }
 
-struct series_row timeline_find_peers(const struct timeline *timeline)
+static double sum_of(const struct series *series)
 {
-    struct series_key key = timeline->slice;
-    key.kind = SERIES_PEERS;
-    return db_series_find(timeline->db, timeline->arena, &key);
+    double sum = 0;
+    for (size_t i = 0; i < series->points.count; i++)
+        sum += fmax(series->points.items[i].population, 0);
+    return sum;
+}
+
+struct summed_series {
+    struct series series;
+    double sum;
+};
+
+static int largest_sum_first(const void *first, const void *second)
+{
+    const struct summed_series *a = first;
+    const struct summed_series *b = second;
+    return a->sum != b->sum ? ORDER(b->sum, a->sum) : strcmp(a->series.name, b->series.name);
+}
+
+struct series_list timeline_read_largest(const struct timeline *timeline, size_t max)
+{
+    const struct series_rows rows = timeline_subjects(timeline, max ? MAX_VERSIONS : 0);
+    struct summed_series *all = arena_alloc(timeline->arena, rows.count, sizeof *all);
+    for (size_t i = 0; i < rows.count; i++) {
+        all[i].series = timeline_read(timeline, &rows.items[i]);
+        all[i].sum = sum_of(&all[i].series);
+    }
+    memory_sort(all, rows.count, sizeof *all, largest_sum_first);
+
+    const struct series_row total = timeline_find(timeline, NULL);
+    struct series rest = timeline_read(timeline, &total);
+    struct series_list list = {0};
+    for (size_t i = 0; i < MIN(rows.count, max); i++) {
+        *ARENA_PUSH(timeline->arena, list) = all[i].series;
+        rest.name = "others";
+        for (size_t step = 0; step < rest.points.count; step++) {
+            struct point *point = &rest.points.items[step];
+            const double left =
+                point->population - fmax(all[i].series.points.items[step].population, 0);
+            /* Means of the same samples subtract exactly, but for rounding. Extremes do not. */
+            point->population = point->peers = left < 1e-6 ? 0 : left;
+            point->min = point->max = NAN;
+        }
+    }
+    if (!list.count || sum_of(&rest) > 0)
+        *ARENA_PUSH(timeline->arena, list) = rest;
+    return list;
+}
+
+bool timeline_find_step(const struct timeline *timeline, bool last, size_t *step)
+{
+    for (size_t i = 0; i < timeline->buckets.count; i++) {
+        *step = last ? timeline->buckets.count - 1 - i : i;
+        if (timeline->uptime[*step].samples)
+            return true;
+    }
+    return false;
 }
 
 int64_t timeline_first_sample(struct db *reader, struct arena *arena, enum series_kind kind)

@@ -31,6 +31,11 @@ struct series {
     ARRAY_OF(struct point) points;
 };
 
+struct series_list {
+    struct series *items;
+    size_t count;
+};
+
 struct timeline_range {
     const int64_t *from; /* optional: a day before `to` */
     const int64_t *to;   /* optional: now. Not included */
@@ -64,12 +69,17 @@ struct series_rows timeline_subjects(const struct timeline *timeline, int64_t ma
 /* A series that was never sampled is 0 wherever there is no gap. */
 struct series timeline_read(const struct timeline *timeline, const struct series_row *row);
 
-/* Returns the mean population in one of the steps, or NAN in a gap. */
-double timeline_read_step(const struct timeline *timeline, const struct series_row *row,
-                          size_t step);
+/* Returns the point of one step, without its time and its counters. */
+struct point timeline_read_step(const struct timeline *timeline, const struct series_row *row,
+                                size_t step);
 
-/* Returns the series of the registered peers in the timeline's slice. */
-struct series_row timeline_find_peers(const struct timeline *timeline);
+/* For registered peers: returns the `max` versions that had the most peers over the range, largest
+ * first, and then a series "others" if any peers are left. With no version, it is "total". */
+struct series_list timeline_read_largest(const struct timeline *timeline, size_t max);
+
+/* Finds the first step that is not a gap, or with `last` the last. Returns false if all are gaps.
+ */
+bool timeline_find_step(const struct timeline *timeline, bool last, size_t *step);
 
 /* Returns the time of the first sample of that kind, or 0 if there is none. */
 int64_t timeline_first_sample(struct db *reader, struct arena *arena, enum series_kind kind);

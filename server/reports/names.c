@@ -1,4 +1,5 @@
-/* CHANGE_NAME_HELD is a name's id, kind, spelling and key. CHANGE_NAMES_RELEASED is a list of ids.
+/* CHANGE_NAME_HELD is a name's id, kind, spelling, key and first time. CHANGE_NAMES_RELEASED is a
+ * list of ids.
  */
 #include "server/reports/names.h"
 
@@ -22,6 +23,7 @@ static struct known_name *add(struct names *names, const struct name_row *row)
     struct known_name *known = memory_alloc(1, sizeof *known + shown_size + key_size);
     char *texts = (char *)(known + 1);
     known->id = row->id;
+    known->first_at = row->first_at;
     known->name.shown = memcpy(texts, row->name.shown, shown_size);
     known->name.key = memcpy(texts + shown_size, row->name.key, key_size);
     known->hash = names_hash(names, row->kind, row->name.key);
@@ -66,6 +68,7 @@ static struct known_name *add_uncommitted(struct names *names, struct transactio
     pack_number(data, row->kind);
     pack_text(data, row->name.shown);
     pack_text(data, row->name.key);
+    pack_number(data, (uint64_t)row->first_at);
 
     struct uncommitted_names *uncommitted = transaction_pending(transaction, &uncommitted_type);
     struct known_name *known = add(names, row);
@@ -82,6 +85,7 @@ static void apply_held(void *context, const struct change *change)
     row.kind = (enum name_kind)unpack_number(&from);
     row.name.shown = unpack_text(&from);
     row.name.key = unpack_text(&from);
+    row.first_at = (int64_t)unpack_number(&from);
     assert(!from.damaged);
     if (!table_pointer(&names->by_id, (uint64_t)row.id))
         add(names, &row);
@@ -133,7 +137,7 @@ struct known_name *names_intern(struct names *names, struct transaction *transac
     struct known_name *known = names_find(names, names_hash(names, kind, name->key));
     if (known)
         return known;
-    const struct name_row row = db_names_hold(transaction->db, kind, name);
+    const struct name_row row = db_names_hold(transaction->db, kind, name, transaction->now.wall);
     return add_uncommitted(names, transaction, row.id ? &row : &(struct name_row){0, kind, *name});
 }
 

@@ -17,7 +17,8 @@ struct known_name {
     int64_t id;
     struct name name; /* as it was first spelled */
     uint64_t hash;
-    bool marked; /* set by a sample that uses it: see names_release_unmarked() */
+    int64_t first_at; /* see struct name_row */
+    bool marked;      /* set by a sample that uses it: see names_release_unmarked() */
     struct known_name *next_uncommitted;
 };
 

@@ -1,39 +1,21 @@
 /* Reading the catalogue. */
 #include "db/names.h"
-#include "db/series.h"
 #include "server/reports/counters.h"
 #include "server/species/state.h"
 
 #include <stdlib.h>
 
-/* Returns how long a species may go unreported before it is extinct: one interval for a peer to
- * report it, one for a sample to follow, and one in case a report is lost. */
-static int64_t grace_period(const struct settings *settings)
+struct species_catalog *species_catalog_open(const struct services *services, struct rules *rules,
+                                             struct census *census)
 {
-    return 3 * settings->census.interval;
+    struct species_catalog *catalog = memory_alloc(1, sizeof *catalog);
+    *catalog = (struct species_catalog){services, rules, census, ranking_open(services, census)};
+    return catalog;
 }
 
-static struct problem load(void *context, struct transaction *transaction)
+struct ranking *species_catalog_ranking(const struct species_catalog *catalog)
 {
-    struct species_catalog *catalog = context;
-    const struct settings *settings = services_settings(catalog->services);
-    const struct instant now = transaction->now;
-    struct arena arena = {0};
-    const struct series_key total = {.kind = SERIES_POPULATION};
-    catalog->last_sample_at = db_series_find(transaction->db, &arena, &total).last_at;
-    arena_free(&arena);
-    const bool was_down = catalog->last_sample_at &&
-                          now.wall - catalog->last_sample_at > 2 * settings->census.interval;
-    catalog->outage_grace_until = was_down ? now.steady + grace_period(settings) : 0;
-    return NO_PROBLEM;
-}
-
-struct problem species_catalog_open(const struct services *services, struct rules *rules,
-                                    struct census *census, struct species_catalog **opened)
-{
-    struct species_catalog *catalog = *opened = memory_alloc(1, sizeof *catalog);
-    *catalog = (struct species_catalog){services, rules, census};
-    return store_run_here(services->store, load, catalog);
+    return catalog->ranking;
 }
 
 const struct species_row *species_catalog_row(struct db *db, const struct name *name,
@@ -45,27 +27,22 @@ const struct species_row *species_catalog_row(struct db *db, const struct name *
 
 void species_catalog_close(struct species_catalog *catalog)
 {
+    if (catalog)
+        ranking_close(catalog->ranking);
     free(catalog);
 }
 
-/* Decides whether the species is extinct. One that was just added or reintroduced has a grace
- * period, which ends early once a sample shows it alive. */
 static void set_extinction(const struct species_catalog *catalog, struct species *species,
                            struct instant now, struct arena *arena)
 {
-    const struct settings *settings = services_settings(catalog->services);
     const struct species_row *row = &species->row;
-    const int64_t introduced_at = MAX(row->added_at, row->reintroduced_at);
-    const int64_t sampled_at = row->alive_at + settings->census.interval;
-    const bool sampled = row->alive_at && sampled_at > introduced_at;
-    const int64_t died_at =
-        sampled ? MIN(sampled_at, now.wall) : introduced_at + grace_period(settings);
-    const bool in_outage_grace =
-        now.steady < catalog->outage_grace_until && row->alive_at >= catalog->last_sample_at;
-    species->extinct = !species->now.population && now.wall >= died_at && !in_outage_grace;
-
+    const struct life_signs signs = {species->now.population, row->alive_at,
+                                     MAX(row->added_at, row->reintroduced_at)};
     int64_t *times = arena_alloc(arena, 2, sizeof *times);
-    times[0] = died_at;
+    const struct extinction verdict =
+        extinction_judge(ranking_extinction_rule(catalog->ranking), &signs, now);
+    species->extinct = verdict.extinct;
+    times[0] = verdict.since;
     times[1] = row->reintroduced_at;
     species->extinct_at = species->extinct ? &times[0] : NULL;
     species->reintroduced_at = row->reintroduced_at ? &times[1] : NULL;
@@ -113,17 +90,12 @@ static struct species_list select_rows(const struct species_catalog *catalog,
 static void add_presence(const struct species_catalog *catalog, struct species_list list,
                          struct arena *arena)
 {
-    const struct services *services = catalog->services;
-    struct table wanted = {0};
-    for (size_t i = 0; i < list.count; i++) {
-        struct species *species = &list.items[i];
-        species->now.counters =
-            arena_alloc(arena, services_settings(services)->census.counters.count, sizeof(int64_t));
-        if (species->row.name_id)
-            table_set_pointer(&wanted, (uint64_t)species->row.name_id, &species->now);
-    }
-    census_presence(catalog->census, &wanted);
-    table_free(&wanted);
+    struct name *names = arena_alloc(arena, list.count, sizeof *names);
+    for (size_t i = 0; i < list.count; i++)
+        names[i] = list.items[i].row.name;
+    const struct presence *presence = ranking_presence(catalog->ranking, names, list.count, arena);
+    for (size_t i = 0; i < list.count; i++)
+        list.items[i].now = presence[i];
 }
 
 struct species_list species_catalog_list(const struct species_catalog *catalog, struct db *db,

@@ -2,14 +2,14 @@
  * code is opaque bytes, which Muster never runs.
  *
  * The catalogue lives in the database, and has no lock. Whether a species is extinct is not stored.
- * It is worked out from the census on each call, so a retraction changes it too.
+ * It is worked out on each call (extinction.h), so a retraction changes it too.
  *
  * Call these functions on a worker thread: `db` is the worker's connection, and a change waits for
  * its commit. Results are in the arena. */
 #pragma once
 
 #include "db/species.h"
-#include "server/census/census.h"
+#include "server/species/ranking.h"
 
 enum {
     MAX_CODE_NAME_BYTES = 1000,
@@ -42,9 +42,12 @@ struct species_filter {
     bool with_blacklisted;
 };
 
-struct problem species_catalog_open(const struct services *services, struct rules *rules,
-                                    struct census *census, struct species_catalog **catalog);
+struct species_catalog *species_catalog_open(const struct services *services, struct rules *rules,
+                                             struct census *census);
 void species_catalog_close(struct species_catalog *catalog);
+
+/* Returns the ranking of all species, introduced or not, which the catalogue owns. */
+struct ranking *species_catalog_ranking(const struct species_catalog *catalog);
 
 /* Returns the species that match the filter, in the order of their names. */
 struct species_list species_catalog_list(const struct species_catalog *catalog, struct db *db,

@@ -154,7 +154,7 @@ test("raw_reports_go_by_age_or_size_and_unused_names_with_them", async (t) => {
     const server = await startServer(t, { settings: { "census.min_gap": 0, "census.keep_reports": "2h" } });
     const names = () => select(server, "SELECT shown FROM names WHERE kind = 0 ORDER BY 1").map((row) => row.shown);
     const kept = () => select(server, "SELECT count(*) AS n FROM reports")[0].n;
-    await ok(server.report(1, { Fleeting: 1 }));
+    await ok(server.report(1, { Fleeting: 0 })); // it has no population, so it gets no series
     await ok(server.report(1, { Sampled: 1 }));
     await server.advance(HOUR);
     assert.deepEqual([kept(), names()], [2, ["Fleeting", "Sampled"]]);

@@ -1,12 +1,13 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { introduce } from "../rules/admin.js";
 import { assertPageWorks, openTab, startBrowser, visit } from "../support/browser.js";
 import { ok } from "../support/http.js";
 import { ODD_NAMES, startKnownWorld } from "../support/portal.js";
-import { MINUTE, startServer } from "../support/server.js";
+import { DAY, MINUTE, runProgram, startServer } from "../support/server.js";
 
 const EIGHT = ODD_NAMES.map((name) => `species=${encodeURIComponent(name)}`).join("&");
-const PAGES = { "/": 200, "/species": 200, "/species/Fern": 200, [`/compare?${EIGHT}`]: 200, "/network": 200, "/docs": 200, "/species/Fren": 404, "/?from=x": 400 };
+const PAGES = { "/": 200, "/species": 200, "/species/Fern": 200, [`/compare?${EIGHT}`]: 200, "/network": 200, "/docs": 200, "/authors": 200, "/compare?species=Fren&species=Moss": 200, "/species/Fren": 404, "/?from=x": 400 };
 
 test("pages_are_sound_and_work_with_and_without_scripts", async (t) => {
     const [browser, server, empty] = await Promise.all([startBrowser(t), startKnownWorld(t), startServer(t)]);
@@ -59,5 +60,87 @@ test("pages_are_sound_and_work_with_and_without_scripts", async (t) => {
         await page.clock.fastForward(30000);
         await page.waitForSelector("#population:text-is('131')");
         await assertPageWorks(page, { audit: false });
+    });
+
+    const page = await openTab(browser, { timezoneId: "Asia/Tokyo" });
+    await page.clock.install();
+    const textAt = async (url, selector) => (await page.goto(url), (await page.innerText(selector)).replace(/\s+/g, " ").trim());
+
+    await t.test("pages_say_what_is_true_of_a_filter_a_past_range_and_the_open_sample", async () => {
+        await ok(server.report(4, { Mayfly: [1, { killed: 42 }] }));
+        assert.equal(await textAt(`${server.url}/species/Mayfly`, "#deaths"), "42");
+        await ok(server.leave(4));
+        assert.equal(await textAt(`${server.url}/species/Mayfly`, "h1"), "Mayfly Extinct");
+        assert.equal(await textAt(`${server.url}/species/Moss?version=1.3`, "h1"), "Moss None on version 1.3");
+        assert.match(await textAt(`${server.url}/species/Moss?to=2026-01-05`, "#figures"), /^Population on 5 Jan 2026 30 ▼ down 40% /);
+        assert.equal(await textAt(`${server.url}/network`, "#versions tbody"), "1.5.0 1 50.0% 1.4.0 1 50.0%");
+        await page.goto(`${server.url}/charts/species/Fern.svg?country=GB`);
+        assert.match(await page.textContent("svg"), /131 alive\s+Population in all countries/);
+    });
+
+    await t.test("search_from_the_living_tab_finds_the_extinct_and_the_unreported", async () => {
+        await ok(introduce(server, "Araña Roja"));
+        for (const [typed, name] of [["dodo", "Dodo"], ["arana", "Araña Roja"]]) {
+            await page.goto(`${server.url}/species?status=living`);
+            await page.fill("[name=q]", typed);
+            await Promise.all([page.waitForURL(/q=/), page.press("[name=q]", "Enter")]);
+            assert.deepEqual(await page.locator("#list tbody a").allTextContents(), [name]);
+        }
+    });
+
+    await t.test("comparison_names_its_species_in_the_address_and_offers_to_mend_a_typo", async () => {
+        await page.goto(`${server.url}/compare`);
+        assert.deepEqual(new URL(page.url()).searchParams.getAll("species"), await page.locator("#lineup th a").allTextContents());
+        await page.goto(`${server.url}/compare?species=Moss&species=Fren`);
+        await page.click(".warning >> text=Fern");
+        await page.waitForURL(/species=Moss&species=Fern$/);
+    });
+
+    await t.test("copy_copies_and_moves_nothing_also_without_the_clipboard_api", async () => {
+        await page.context().grantPermissions(["clipboard-read", "clipboard-write"]);
+        await page.goto(`${server.url}/docs`);
+        const height = () => page.evaluate("document.body.scrollHeight");
+        await page.evaluate("globalThis.board = navigator.clipboard");
+        for (const id of ["register_peer", "leave"]) {
+            const button = page.locator(`#${id} button`);
+            const before = [await height(), (await button.boundingBox()).width];
+            await button.click();
+            await page.waitForSelector(`#${id} button:text-is("Copied")`);
+            assert.deepEqual([await height(), (await button.boundingBox()).width], before);
+            assert.equal((await page.evaluate("board.readText()")).trim(), await page.textContent(`#${id} pre`));
+            await page.evaluate('Object.defineProperty(navigator, "clipboard", { value: undefined })');
+        }
+    });
+
+    await t.test("first_steps_stay_until_both_have_been_run", async () => {
+        for (const step of [0, 1]) {
+            await page.goto(empty.url);
+            await runProgram("sh", ["-c", await page.locator("#statistics pre").nth(step).textContent()]);
+        }
+        assert.equal(await textAt(empty.url, "#creatures-alive"), "221");
+    });
+
+    await t.test("every_time_is_in_one_named_zone", async () => {
+        await empty.advance(6 * MINUTE);
+        await empty.stall(6 * DAY);
+        const text = await textAt(`${empty.url}/?range=week`, "main");
+        assert.deepEqual([...new Set(text.match(/UTC|GMT\S*\d|local time/g))], ["GMT+9"]);
+        const { from, step, series } = JSON.parse(await page.getAttribute("#population_chart .canvas", "data-chart"));
+        const place = parseFloat(await page.getAttribute("#population_chart text:text-is('8 Jan')", "x")) / 100;
+        assert.equal(Math.round(from + place * step * series[0].values.length), Date.parse("2026-01-08T00:00:00+09:00"));
+    });
+
+    await t.test("figures_say_that_they_are_stale_while_the_server_is_down", async () => {
+        await page.goto(empty.url);
+        await empty.stop();
+        await page.clock.fastForward(30000);
+        assert.match(await page.textContent("[role=alert]"), /stale/);
+        assert.doesNotMatch(await page.innerText("main"), /\bnow\b/i);
+
+        empty.options.listen = new URL(empty.url).host;
+        await empty.restart();
+        await page.clock.fastForward(30000);
+        await page.waitForSelector("[role=alert]", { state: "detached" });
+        assert.equal(await page.textContent("h1"), "The world right now");
     });
 });

@@ -1,8 +1,9 @@
 import assert from "node:assert/strict";
+import { dirname } from "node:path";
 import { test } from "node:test";
 import { gunzipSync } from "node:zlib";
 import { ok } from "../support/http.js";
-import { scratch } from "../support/places.js";
+import { built, scratch } from "../support/places.js";
 import { folderWith, part, plain, unescape } from "../support/portal.js";
 import { MINUTE, muster, runProgram, startServer } from "../support/server.js";
 
@@ -32,31 +33,36 @@ test("page_is_304_until_its_data_changes_and_comes_gzipped", async (t) => {
 
 test("empty_server_shows_commands_that_fill_it", async (t) => {
     const server = await startServer(t);
-    for (const command of snippets((await server.get("/")).text)) await runProgram("sh", ["-c", command]);
+    for (const step of [0, 1]) await runProgram("sh", ["-c", snippets((await server.get("/")).text)[step]]);
     assert.deepEqual([await server.count(), await server.totals()], [1, { Fern: 180, Mossback: 41 }]);
     assert.deepEqual(snippets((await server.get("/")).text), []);
 });
 
-test("reference_has_a_working_curl_example_for_each_operation", async (t) => {
-    const server = await startServer(t);
-    const { paths } = await ok(server.get("/api/v1/openapi.json"));
+test("every_example_of_the_reference_works_in_page_order", async (t) => {
+    const cwd = scratch();
+    const server = await startServer(t, { data: `${cwd}/data`, at: Date.now() });
     const html = (await server.get("/docs")).text;
-    const operations = Object.values(paths).flatMap(Object.values);
-    assert.equal(snippets(html).length, operations.length);
-    for (const { operationId, security } of operations) {
-        const [command] = snippets(part(html, operationId));
-        assert.doesNotMatch(command.split("\n")[0], /[{}]/, "a placeholder is left in the address");
-        const { stdout } = await runProgram("sh", ["-c", `${command} -s -o /dev/null -w '%{http_code}'`], { env: { MUSTER_TOKEN: "" } });
-        // The example before it has just introduced that species, so it is not extinct.
-        const expected = security.length ? /401/ : operationId === "reintroduce_species" ? /409/ : /2\d\d|404/;
-        assert.match(stdout, expected, command);
+    const [token, ...examples] = [...html.matchAll(/<section class="card" id="(\w+)">((?!<\/section>)[^])*?<pre>([^<]*)/g)];
+    const { paths } = await ok(server.get("/api/v1/openapi.json"));
+    assert.deepEqual(examples.map(([, id]) => id).sort(), Object.values(paths).flatMap(Object.values).map(({ operationId }) => operationId).sort());
+
+    const env = { PATH: `${dirname(built("muster"))}:${process.env.PATH}` };
+    const run = (command) => runProgram("sh", ["-c", command], { env, cwd });
+    env.MUSTER_TOKEN = (await run(`${unescape(token[3])}; printf %s "$MUSTER_TOKEN"`)).stdout;
+    for (const [section, id, , escaped] of examples) {
+        const command = unescape(escaped);
+        const isCurl = command.startsWith("curl");
+        const { status, stdout, stderr } = await run(isCurl ? `${command} -sS -w '%{http_code}'` : command);
+        assert.equal(status, 0, `${id}: ${stderr}`);
+        const expected = section.match(/the example answers (\d+)/)?.[1] ?? "2\\d\\d";
+        if (isCurl) assert.match(stdout.slice(-300), new RegExp(`${expected}$`), `${id}: ${stdout.slice(-300)}`);
     }
 });
 
 test("portal_works_at_a_sub_path_stripped_or_not", async (t) => {
     const server = await startServer(t, { settings: { "server.public_url": "https://example.org/games/moss/" } });
     await ok(server.report(1, { Fern: 5 }));
-    for (const path of ["", "/species", "/species/Fern", "/compare", "/network", "/docs"]) {
+    for (const path of ["", "/species", "/species/Fern", "/compare?species=Fern", "/network", "/docs"]) {
         const [stripped, whole] = await Promise.all([server.get(path || "/"), server.get(`/games/moss${path}`)]);
         assert.equal(stripped.text, whole.text);
         for (const [, link] of whole.text.matchAll(/<\w[^<>]* (?:href|src|action)="([^"]*)"/g)) assert.match(link, /^(\/games\/moss\/|[?#])/);

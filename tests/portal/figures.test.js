@@ -3,7 +3,7 @@ import { test } from "node:test";
 import { XMLValidator } from "fast-xml-parser";
 import { adminOf } from "../rules/admin.js";
 import { ok } from "../support/http.js";
-import { ODD_NAMES, chart, part, plain, rows, startKnownWorld, unescape } from "../support/portal.js";
+import { ODD_NAMES, chart, namesIn, part, plain, rows, startKnownWorld, unescape } from "../support/portal.js";
 import { DAY, HOUR, MINUTE, startServer } from "../support/server.js";
 
 async function page(server, path, status = 200) {
@@ -23,7 +23,7 @@ for (const TZ of ["UTC", "Pacific/Auckland"])
         assert.deepEqual(rows(part(home, "risers")), ["Fern +80 ▲ up 160%", "Sprout +7 ▲ up new"]);
         assert.deepEqual(rows(part(home, "fallers")), ["Moss −45 ▼ down 90%", "Dodo −9 ▼ down 100%"]);
         assert.equal(rows(part(home, "newcomers"))[0], "Sprout 6 Jan 2026, 00:18 UTC");
-        assert.deepEqual(rows(part(home, "extinctions")), ["Dodo 6 Jan 2026, 00:00 UTC"]);
+        assert.deepEqual(rows(part(home, "extinctions")), ["None in the last day."], "Dodo has its grace after the outage");
         assert.deepEqual(rows(part(home, "records")).slice(1, 3), ["All creatures 1,266 5 Jan 2026, 23:54 UTC", "Fern 1,234 5 Jan 2026, 23:54 UTC"]);
 
         const fern = await page(server, "/species/FERN");
@@ -44,6 +44,9 @@ for (const TZ of ["UTC", "Pacific/Auckland"])
         const firstDay = await page(server, "/species/Fern?from=2026-01-05&to=2026-01-05");
         assert.deepEqual(figures(firstDay, "births", "deaths"), ["10", "6"]);
         assert.deepEqual(chart(firstDay, "population_chart").series[0].values.slice(-3), [null, 50, 1234]);
+
+        await server.advance(6 * MINUTE);
+        assert.deepEqual(rows(part(await page(server, "/"), "extinctions")), ["Dodo 6 Jan 2026, 00:00 UTC"]);
     });
 
 test("filters_combine_and_travel_with_the_links", async (t) => {
@@ -87,8 +90,9 @@ test("blacklisted_species_has_no_page_and_no_chart_to_embed", async (t) => {
 
 test("species_list_searches_sorts_and_pages", async (t) => {
     const server = await startKnownWorld(t);
-    const names = async (query) => [...part(await page(server, `/species?${query}`), "list").matchAll(/"row"><a [^>]*><bdi>([^<]*)/g)].map((match) => match[1]);
+    const names = async (query) => namesIn(await page(server, `/species?${query}`));
     assert.deepEqual(await names(""), ["Fern", "Sprout", "Moss"]);
+    await server.advance(6 * MINUTE);
     assert.deepEqual(await names("status=extinct"), ["Dodo"]);
     assert.deepEqual(await names("q=O&sort=name"), ["Dodo", "Moss", "Sprout"]);
     assert.deepEqual(await names("sort=peak&order=asc&status=all"), ["Sprout", "Dodo", "Moss", "Fern"]);
@@ -111,8 +115,8 @@ test("long_range_has_a_few_hundred_points_round_ticks_and_its_peak", async (t) =
 
 test("unknown_species_gets_near_names_and_a_bad_filter_is_named", async (t) => {
     const server = await startKnownWorld(t);
-    for (const path of ["/species/Fren", "/compare?species=Moss&species=fer"]) {
-        const html = await page(server, path, 404);
+    for (const [path, status] of [["/species/Fren", 404], ["/compare?species=Moss&species=fer", 200]]) {
+        const html = await page(server, path, status);
         assert.deepEqual(rows(html.match(/<ul class="chips">[^]*?<\/ul>/)[0]), ["Fern"]);
     }
     const picture = await server.get("/charts/species/Fren.svg");

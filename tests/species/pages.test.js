@@ -45,7 +45,7 @@ test("pages_show_authors_kinds_dates_and_the_top_of_each_kind", async (t) => {
     await ok(server.post("/api/v1/species/Dodo/reintroduce"));
     assert.match(plain(part(await page(server, "/species/Dodo"), "credit")), /^Herbivore by wren \. Introduced .*12:00 UTC , and reintroduced .*12:06 UTC/);
     await ok(introduce(server, "Newborn"));
-    assert.match(plain(await page(server, "/species/newborn")), /Newborn Never seen\. Herbivore by Wren/);
+    assert.match(plain(await page(server, "/species/newborn")), /Newborn Awaiting reports Never seen\. Herbivore by Wren/);
 });
 
 test("blacklisted_species_leaves_every_page_at_once", async (t) => {

@@ -9,8 +9,8 @@ export const ODD_NAMES = ["<img src=x onerror=alert(1)>", "=1+1", "a/b?c#d", "ن
 
 /**
  * Four samples around midnight with a gap of two between them, and then these live totals:
- * Fern 130 on two peers, Moss 5 and Sprout 7. Dodo has died out. Peer 1 is in Japan on 1.4, and
- * peer 2 in Britain on 1.5 in the channel "pvp".
+ * Fern 130 on two peers, Moss 5 and Sprout 7. Dodo is gone, and is extinct six minutes later, when
+ * the grace after the gap ends. Peer 1 is in Japan on 1.4, and peer 2 in Britain on 1.5 in the channel "pvp".
  */
 export async function startKnownWorld(t, { settings, ...options } = {}) {
     const server = await startServer(t, {
@@ -58,3 +58,6 @@ export function chart(html, id) {
     const [csv, json] = [...markup.matchAll(/href="([^"]*)"/g)].map(([, link]) => unescape(link));
     return { markup, csv, json, ...JSON.parse(unescape(markup.match(/data-chart="([^"]*)"/)[1])) };
 }
+
+/** The names in the rows of a page's list. */
+export const namesIn = (html) => [...part(html, "list").matchAll(/"row"><a [^>]*><bdi>([^<]*)/g)].map(([, name]) => unescape(name));

@@ -2,6 +2,7 @@
 #include "base/random.h"
 #include "server/app.h"
 #include "server/armorial/edit.h"
+#include "server/species/catalog.h"
 #include "tests/support/scratch.h"
 #include "tests/support/unit.h"
 
@@ -103,9 +104,10 @@ static void send_leaving(struct test_server *server, uint8_t peer)
 
 static const char *totals_of(struct test_server *server)
 {
-    const struct population live =
-        census_population(server->app->census, &(struct slice){.country = 0}, &server->arena);
-    const char *text = arena_format(&server->arena, "%d peers", (int)live.peers);
+    const struct ranking_page live = ranking_read(species_catalog_ranking(server->app->catalog),
+                                                  &(struct ranking_scope){.arena = &server->arena},
+                                                  &(struct ranking_query){.limit = 100});
+    const char *text = arena_format(&server->arena, "%d peers", (int)live.summary.peers);
     for (size_t i = 0; i < live.species.count; i++)
         text = arena_format(&server->arena, "%s, %s %d", text, live.species.items[i].name.shown,
                             (int)live.species.items[i].population);

@@ -1,6 +1,7 @@
 /* Who made the species: the best of each kind, the list of authors, and a page for each. */
 #include "handlers/portal/statistics/authors.h"
 
+#include "base/text/match.h"
 #include "server/species/catalog.h"
 
 enum {
@@ -96,7 +97,7 @@ static void add_to_author(struct author *author, const struct species *species)
         author->name = species->row.author;
         author->since = species->row.added_at;
     }
-    author->living += species->now.population > 0;
+    author->living += !species->extinct;
     author->population += species->now.population;
 }
 
@@ -127,10 +128,15 @@ static int most_creatures_first(const void *first, const void *second)
 
 struct author_query {
     struct species_filter filter;
+    struct name q;
     int64_t page;
 };
 
-static const struct field list_fields[] = {PAGE_FIELD(struct author_query), FIELDS_END};
+static const struct field list_fields[] = {
+    FIELD(struct author_query, q, &type_name, OPTIONAL),
+    PAGE_FIELD(struct author_query),
+    FIELDS_END,
+};
 static const struct field author_fields[] = {
     FIELD_AS("name", struct author_query, filter.author, &type_name, REQUIRED | IN_PATH),
     PAGE_FIELD(struct author_query),
@@ -149,10 +155,18 @@ static struct problem get_authors(struct call *call, const void *input, void *ou
         count += !i || by_author(&all.items[i - 1], &all.items[i]) != 0;
         add_to_author(&authors[count - 1], &all.items[i]);
     }
+    const struct match_query words = match_parse(call->arena, query->q.shown);
+    const size_t all_authors = count;
+    count = 0;
+    for (size_t i = 0; i < all_authors; i++)
+        if (match_text(&words, authors[i].name.shown))
+            authors[count++] = authors[i];
     memory_sort(authors, count, sizeof *authors, most_creatures_first);
 
     const struct view view = page_start(call, "authors", "Authors");
-    authors_show_champions(call, view);
+    view_text(view, "q", query->q.shown);
+    if (!query->q.shown)
+        authors_show_champions(call, view);
     view_flag(view, "has_rows", count);
     const size_t first = page_add_pager(call, view, query->page, count, PAGE_SIZE);
     const struct view rows = view_list(view, "rows");

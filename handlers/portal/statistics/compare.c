@@ -42,6 +42,7 @@ static void add_species(struct comparison *comparison, const struct ranked_speci
     comparison->names[comparison->count++] = one->name;
 }
 
+/* Returns the query of the comparison without its species number `dropped`, which may be none. */
 static const char *query_without(struct call *call, const struct comparison *comparison,
                                  size_t dropped)
 {
@@ -55,7 +56,7 @@ static const char *query_without(struct call *call, const struct comparison *com
     return view_take(call->arena, &query);
 }
 
-static void show_comparison(const struct species_view *species_view, struct view view,
+static void show_comparison(struct species_view *species_view, struct view view,
                             const struct comparison *comparison)
 {
     struct call *call = species_view->call;
@@ -69,7 +70,6 @@ static void show_comparison(const struct species_view *species_view, struct view
         chart_add_population(&chart, one->name.shown, &series);
         const struct view row = view_item(rows);
         species_view_show(species_view, row, one);
-        species_view_show_change(row, species_view_change(species_view, one));
         view_format(row, "style", "s%zu", i);
         view_text(row, "without", query_without(call, comparison, i));
     }
@@ -79,29 +79,56 @@ static void show_comparison(const struct species_view *species_view, struct view
     view_flag(view, "can_remove", comparison->count > 1);
 
     const struct view offers = view_list(view, "offers");
-    for (size_t i = 0; i < MIN(species_view->ranking.species.count, MAX_OFFERED); i++)
-        if (!is_compared(comparison, &species_view->ranking.species.items[i]))
-            view_text(offers, NULL, species_view->ranking.species.items[i].name.shown);
+    const struct ranking_page largest =
+        species_view_read(species_view, &(struct ranking_query){RANKING_ALL, .limit = MAX_OFFERED});
+    for (size_t i = 0; i < largest.species.count; i++)
+        if (!is_compared(comparison, &largest.species.items[i]))
+            view_text(offers, NULL, largest.species.items[i].name.shown);
+}
+
+/* Sends the reader on to an address that names the largest species, so that a link to what they see
+ * keeps its meaning. Returns false if none is alive. */
+static bool redirect_to_largest(struct species_view *species_view)
+{
+    struct call *call = species_view->call;
+    const struct ranking_page largest =
+        species_view_read(species_view, &(struct ranking_query){.limit = DEFAULT_SPECIES});
+    if (!largest.species.count)
+        return false;
+    struct comparison comparison = {0};
+    for (size_t i = 0; i < largest.species.count; i++)
+        add_species(&comparison, &largest.species.items[i]);
+    call->request->reply.status = 302;
+    request_reply_header(call->request, "Location",
+                         arena_format(call->arena, "%s/compare%s",
+                                      app_settings(call->app)->server.public_url.path,
+                                      query_without(call, &comparison, SIZE_MAX)));
+    return true;
 }
 
 static struct problem get_comparison(struct call *call, const void *input, void *output UNUSED)
 {
     const struct compare_query *query = input;
     struct species_view species_view;
-    TRY(species_view_read(call, &query->filter, &species_view));
-    struct comparison comparison = {0};
-    for (size_t i = 0; i < query->species.count; i++) {
-        const struct ranked_species *one =
-            species_view_find(&species_view, &query->species.items[i]);
-        if (!one)
-            return NO_PROBLEM;
-        add_species(&comparison, one);
-    }
-    for (int64_t i = 0;
-         !query->species.count && i < MIN(species_view.ranking.living, DEFAULT_SPECIES); i++)
-        add_species(&comparison, &species_view.ranking.species.items[i]);
+    TRY(species_view_open(call, &query->filter, &species_view));
+    if (!query->species.count && redirect_to_largest(&species_view))
+        return NO_PROBLEM;
 
     const struct view view = page_start(call, "compare", "Compare species");
+    const struct view unknown = view_list(view, "unknown");
+    struct comparison comparison = {0};
+    for (size_t i = 0; i < query->species.count; i++) {
+        struct species_details details;
+        if (species_view_find(&species_view, &query->species.items[i], &details)) {
+            add_species(&comparison, &details.species);
+            continue;
+        }
+        const struct view item = view_item(unknown);
+        view_text(item, "typed", query->species.items[i].shown);
+        species_view_suggest(&species_view, item, &query->species.items[i]);
+    }
+    const char *known = query_without(call, &comparison, SIZE_MAX);
+    view_format(view, "with", "%s%cspecies=", known, known[0] ? '&' : '?');
     filter_show(call, view, &query->filter);
     page_add_hidden(call, view, "species");
     show_comparison(&species_view, view, &comparison);

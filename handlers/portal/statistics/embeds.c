@@ -1,14 +1,15 @@
 /* Pictures for other sites to embed. Each stands alone, with its styles inside it. */
 
+#include "base/text/utf8.h"
 #include "handlers/portal/operations.h"
-#include "handlers/portal/statistics/filter.h"
+#include "handlers/portal/statistics/species_view.h"
 #include "handlers/render/chart.h"
 #include "handlers/wire/summary.h"
-#include "server/census/distribution.h"
 
 enum {
     MAX_TITLE_CHARACTERS = 40,
     MAX_NOTICE_CHARACTERS = 100,
+    MAX_SCOPE_CHARACTERS = 70,
     BADGE_LABEL_WIDTH = 82,
     BADGE_PADDING = 7,
 };
@@ -32,32 +33,35 @@ static const char *shortened(struct arena *arena, const char *text, size_t max)
 static struct problem get_chart(struct call *call, const void *input, void *output UNUSED)
 {
     const struct chart_query *query = input;
-    struct timeline timeline;
-    TRY(filter_timeline(call, &query->filter, SERIES_POPULATION, &timeline));
-    const struct series_row row = timeline_find(&timeline, &query->name);
-    const struct distribution distribution =
-        census_distribution(call->app->census, &query->filter.slice, &query->name, call->arena);
-    int64_t population = 0;
-    for (size_t i = 0; i < distribution.count; i++)
-        population += distribution.items[i].population;
+    /* History is not kept by country, and the figure must be of the same scope as the line. */
+    struct filter filter = query->filter;
+    filter.slice.country = 0;
+    struct species_view species_view;
+    TRY(species_view_open(call, &filter, &species_view));
+    struct species_details details;
     /* An unknown species still gets a picture, since a forum would show a broken image otherwise.
      */
-    const bool known = census_knows_species(call->app->census, call->reader, &query->name);
+    const bool known = species_view_find(&species_view, &query->name, &details);
     if (!known)
         call->request->reply.status = 404;
 
-    const struct view view = page_start(call, "embed", row.subject.shown);
-    view_text(view, "short_title", shortened(call->arena, row.subject.shown, MAX_TITLE_CHARACTERS));
+    const char *name = known ? details.species.name.shown : query->name.shown;
     const char *notice = app_settings(call->app)->portal.notice;
+    const char *scope = filter_scope(call, &filter.slice);
+    const struct view view = page_start(call, "embed", name);
+    view_text(view, "short_title", shortened(call->arena, name, MAX_TITLE_CHARACTERS));
     view_text(view, "short_notice",
               notice ? shortened(call->arena, notice, MAX_NOTICE_CHARACTERS) : NULL);
     view_flag(view, "known", known);
-    view_count(view, "population", population);
-    view_text(view, "period", filter_period(call->arena, &query->filter));
-    const struct series series = timeline_read(&timeline, &row);
-    struct chart chart = {"chart", "Population", &timeline, SCALE_AMOUNT};
+    view_flag(view, "past", species_view.scope.past);
+    view_count(view, "population", details.species.population);
+    view_text(view, "period", filter_period(call->arena, &filter));
+    view_flag(view, "dated", filter.from || filter.to);
+    view_text(view, "scope", scope ? shortened(call->arena, scope, MAX_SCOPE_CHARACTERS) : NULL);
+    const struct series series = timeline_read(&species_view.timeline, &details.species.series);
+    struct chart chart = {"chart", "Population", &species_view.timeline, SCALE_AMOUNT};
     if (known)
-        chart_add_population(&chart, row.subject.shown, &series);
+        chart_add_population(&chart, name, &series);
     chart_show(view, &chart);
     return page_render(call, "embeds/chart.svg", view);
 }
@@ -71,6 +75,23 @@ static const struct field badge_fields[] = {
     COUNTRY_FIELD(struct badge_query),
     FIELDS_END,
 };
+
+/* Adds a third part to the badge, from `left` on, that names what was counted. */
+static void show_badge_scope(struct view view, const char *scope, int64_t left)
+{
+    scope = scope ? shortened(view.arena, scope, MAX_SCOPE_CHARACTERS) : NULL;
+    int64_t width = 0;
+    for (struct span rest = span_of(scope ? scope : ""); rest.length;) {
+        uint32_t character;
+        const size_t step = utf8_next(rest, &character);
+        width += step > 2 ? 11 : 6; /* East Asian characters are about twice as wide */
+        rest = (struct span){rest.data + step, rest.length - step};
+    }
+    view_text(view, "scope", scope);
+    view_integer(view, "scope_x", left - 2);
+    view_integer(view, "scope_width", width);
+    view_integer(view, "full_width", scope ? left + width + BADGE_PADDING : left);
+}
 
 static struct problem get_badge(struct call *call, const void *input, void *output UNUSED)
 {
@@ -86,6 +107,8 @@ static struct problem get_badge(struct call *call, const void *input, void *outp
     view_integer(view, "count_x", BADGE_LABEL_WIDTH + BADGE_PADDING);
     view_integer(view, "count_width", width);
     view_integer(view, "width", BADGE_LABEL_WIDTH + width + 2 * BADGE_PADDING);
+    show_badge_scope(view, filter_scope(call, &query->slice),
+                     BADGE_LABEL_WIDTH + width + 2 * BADGE_PADDING);
     return page_render(call, "embeds/badge.svg", view);
 }
 

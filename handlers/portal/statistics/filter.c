@@ -4,7 +4,7 @@
 #include "base/text/timestamp.h"
 #include "handlers/portal/portal.h"
 #include "handlers/site.h"
-#include "server/census/distribution.h"
+#include "server/species/catalog.h"
 
 #include <stdlib.h>
 
@@ -14,7 +14,9 @@
 
 enum {
     CHART_POINTS = 400,
-    MAX_CHOICES = 250,
+    MAX_OPTIONS = 250,
+    /* With more channels or lines than this, the form has a box to type in, with suggestions. */
+    MAX_SLICE_OPTIONS = 50,
 };
 
 /* In the order of type_range. */
@@ -93,8 +95,24 @@ const char *filter_period(struct arena *arena, const struct filter *filter)
         return ranges[filter->range].period;
     const char *to = filter->to ? view_date(arena, *filter->to - 1, "%-d %b %Y") : "now";
     if (!filter->from)
-        return arena_format(arena, "the time up to %s", to);
-    return arena_format(arena, "%s to %s", view_date(arena, *filter->from, "%-d %b %Y"), to);
+        return arena_format(arena, "the time up to %s (UTC)", to);
+    return arena_format(arena, "%s to %s (UTC)", view_date(arena, *filter->from, "%-d %b %Y"), to);
+}
+
+const char *filter_scope(struct call *call, const struct slice *slice)
+{
+    const size_t parts = (size_t)app_settings(call->app)->peers.version_parts;
+    const struct version line = version_line(&slice->version, parts);
+    char text[VERSION_TEXT_SIZE];
+    struct buffer words = {0};
+    if (slice->channel.key)
+        buffer_format(&words, " in channel %s", slice->channel.shown);
+    if (slice->version.count && parts)
+        buffer_format(&words, " on version %s", version_format(&line, text));
+    if (slice->country)
+        buffer_format(&words, " in %s",
+                      countries_name(&call->site->portal->countries, call->arena, slice->country));
+    return words.length ? view_take(call->arena, &words) + 1 : NULL;
 }
 
 const char *filter_query(struct call *call)
@@ -108,6 +126,8 @@ struct menu_option {
 };
 
 struct menu_options {
+    size_t max;
+    bool incomplete;
     struct menu_option *items;
     size_t count;
 };
@@ -115,10 +135,13 @@ struct menu_options {
 static void offer(struct arena *arena, struct menu_options *choices, const char *value,
                   const char *label)
 {
-    for (size_t i = 0; value && i < choices->count; i++)
+    if (!value || choices->incomplete)
+        return;
+    for (size_t i = 0; i < choices->count; i++)
         if (strcasecmp(choices->items[i].value, value) == 0)
             return;
-    if (value && choices->count < MAX_CHOICES)
+    choices->incomplete = choices->count == choices->max;
+    if (!choices->incomplete)
         *ARENA_PUSH(arena, *choices) = (struct menu_option){
             arena_text(arena, label ? label : value), arena_text(arena, value)};
 }
@@ -158,23 +181,24 @@ static void offer_slice(struct call *call, struct menus *menus, const struct sli
 static void fill_menus(struct call *call, struct menus *menus)
 {
     struct arena *arena = call->arena;
-    for (int lines = 0; lines < 2; lines++) {
-        const struct series_rows rows = timeline_slices(call->reader, arena, lines, MAX_CHOICES);
-        for (size_t i = 0; i < rows.count; i++)
-            offer(arena, lines ? &menus->lines : &menus->channels, rows.items[i].subject.shown,
-                  NULL);
-    }
-    const struct distribution spread =
-        census_distribution(call->app->census, &(struct slice){0}, NULL, arena);
-    for (size_t i = 0; i < spread.count; i++) {
-        offer(arena, &menus->channels, spread.items[i].channel, NULL);
-        offer(arena, &menus->lines, spread.items[i].line, NULL);
-        offer_country(call, menus, spread.items[i].country);
-    }
+    const struct instant now = call->caller->now;
+    const struct ranking_slices reported = ranking_slices(
+        species_catalog_ranking(call->app->catalog), call->reader, arena, MAX_SLICE_OPTIONS + 1);
+    for (size_t i = 0; i < reported.channels.count; i++)
+        offer(arena, &menus->channels, reported.channels.items[i], NULL);
+    for (size_t i = 0; i < reported.lines.count; i++)
+        offer(arena, &menus->lines, reported.lines.items[i], NULL);
+    for (size_t i = 0; i < reported.countries.count; i++)
+        offer_country(call, menus, reported.countries.items[i]);
+
+    const char *channels[MAX_SLICE_OPTIONS + 1];
+    const size_t count = peers_channels(call->app->peers, now, arena, channels, COUNT_OF(channels));
+    for (size_t i = 0; i < count; i++)
+        offer(arena, &menus->channels, channels[i], NULL);
     const struct headcounts peers =
-        peers_headcounts(call->app->peers, &(struct slice){0}, call->caller->now, arena);
+        peers_by_version(call->app->peers, &(struct slice){0}, now, arena);
     for (const struct headcount *one = peers.items; one < peers.items + peers.count; one++)
-        offer_slice(call, menus, &(struct slice){one->channel, one->version, one->country});
+        offer_slice(call, menus, &(struct slice){.version = one->version, one->country});
 }
 
 static void show_menu(struct view list, const char *name, const char *label,
@@ -184,6 +208,7 @@ static void show_menu(struct view list, const char *name, const char *label,
     const char *chosen = is_set && choices->count ? choices->items[0].value : NULL;
     view_text(menu, "name", name);
     view_text(menu, "label", label);
+    view_flag(menu, "incomplete", choices->incomplete);
     view_text(menu, "chosen", chosen ? choices->items[0].label : NULL);
     memory_sort(choices->items, choices->count, sizeof *choices->items, by_label);
     const struct view options = view_list(menu, "options");
@@ -201,7 +226,13 @@ void filter_show(struct call *call, struct view view, const struct filter *filte
     const bool dated = filter->from || filter->to;
     view_text(shown, "query", filter_query(call));
     view_text(shown, "period", filter_period(call->arena, filter));
+    view_flag(shown, "past", !filter_is_live(call, filter));
+    view_text(shown, "end",
+              filter->to ? view_date(call->arena, *filter->to - 1, "%-d %b %Y") : NULL);
     view_flag(shown, "by_country", filter->slice.country);
+    view_text(shown, "scope", filter_scope(call, &filter->slice));
+    view_text(shown, "history_query", page_query_of(call, "channel,version," TIME_NAMES));
+    view_text(shown, "live_query", page_query_of(call, "channel,version,country"));
     view_flag(shown, "dated", dated);
     view_text(shown, "from", filter->from ? view_date(call->arena, *filter->from, "%F") : NULL);
     view_text(shown, "to", filter->to ? view_date(call->arena, *filter->to - 1, "%F") : NULL);
@@ -217,7 +248,7 @@ void filter_show(struct call *call, struct view view, const struct filter *filte
         view_flag(tab, "current", !dated && filter->range == (int64_t)i);
     }
 
-    struct menus menus = {0};
+    struct menus menus = {{MAX_SLICE_OPTIONS}, {MAX_SLICE_OPTIONS}, {MAX_OPTIONS}};
     offer_slice(call, &menus, &filter->slice);
     fill_menus(call, &menus);
     const struct view list = view_list(shown, "menus");

@@ -37,6 +37,9 @@ bool filter_is_live(const struct call *call, const struct filter *filter);
 /* Returns the range in words, such as "the last day", or its two dates. */
 const char *filter_period(struct arena *arena, const struct filter *filter);
 
+/* Returns the slice in words, such as "on version 1.3 in Japan", or NULL if it selects all. */
+const char *filter_scope(struct call *call, const struct slice *slice);
+
 /* Returns the filter as a query from its "?" on, or empty. */
 const char *filter_query(struct call *call);
 

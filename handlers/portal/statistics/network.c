@@ -8,42 +8,35 @@
 #include <math.h>
 
 enum {
-    MAX_VERSIONS_LISTED = 20,
+    MAX_VERSIONS_LISTED = 12,
+    MAX_VERSIONS_DRAWN = CHART_COLOURS - 1, /* the last colour is for the rest */
 };
 
+/* The series of the rest, whose name is no version, comes first. */
 static int oldest_first(const void *first, const void *second)
 {
     struct version a;
     struct version b;
-    version_parse(span_of(((const struct series_row *)first)->subject.key), &a);
-    version_parse(span_of(((const struct series_row *)second)->subject.key), &b);
-    return version_compare(&a, &b);
+    const bool has_a = version_parse(span_of(((const struct series *)first)->name), &a);
+    const bool has_b = version_parse(span_of(((const struct series *)second)->name), &b);
+    return has_a && has_b ? version_compare(&a, &b) : ORDER(has_a, has_b);
 }
 
 static void show_shares(struct view view, struct chart chart, const struct series *total)
 {
-    const struct series_rows versions = timeline_subjects(chart.timeline, MAX_VERSIONS);
-    /* Of many, the newest matter: the chart is there to show how a release is taken up. */
+    const struct series_list versions = timeline_read_largest(chart.timeline, MAX_VERSIONS_DRAWN);
     memory_sort(versions.items, versions.count, sizeof *versions.items, oldest_first);
-    const size_t first = versions.count > CHART_COLOURS ? versions.count - (CHART_COLOURS - 1) : 0;
-
-    const size_t count = total->points.count;
-    double *rest = arena_alloc(view.arena, count, sizeof *rest);
-    for (size_t i = 0; i < count; i++)
-        rest[i] = total->points.items[i].population > 0 ? 100 : NAN;
-    if (first)
-        *ARENA_PUSH(view.arena, chart.series) =
-            (struct chart_series){"Others", rest, .stacked = true, "s7"};
-    for (size_t v = first; v < versions.count; v++) {
-        const struct series series = timeline_read(chart.timeline, &versions.items[v]);
-        double *shares = CHART_COLUMN(view.arena, &series, population);
-        for (size_t i = 0; i < count; i++) {
+    for (size_t v = 0, colour = 0; v < versions.count; v++) {
+        const struct series *series = &versions.items[v];
+        double *shares = CHART_COLUMN(view.arena, series, population);
+        for (size_t i = 0; i < total->points.count; i++) {
             const double all = total->points.items[i].population;
             shares[i] = all > 0 ? 100 * fmax(shares[i], 0) / all : NAN;
-            rest[i] = all > 0 ? fmax(rest[i] - shares[i], 0) : NAN;
         }
+        const bool is_rest = !version_parse(span_of(series->name), &(struct version){0});
         *ARENA_PUSH(view.arena, chart.series) = (struct chart_series){
-            series.name, shares, .stacked = true, arena_format(view.arena, "s%zu", v - first)};
+            is_rest ? "Others" : series->name, shares, .stacked = true,
+            arena_format(view.arena, "s%zu", is_rest ? MAX_VERSIONS_DRAWN : colour++)};
     }
     chart_show(view, &chart);
 }
@@ -54,10 +47,54 @@ static int by_version(const void *first, const void *second)
                            &((const struct headcount *)first)->version);
 }
 
+static int most_peers_first(const void *first, const void *second)
+{
+    const struct headcount *a = first;
+    const struct headcount *b = second;
+    return a->peers != b->peers ? ORDER(b->peers, a->peers) : by_version(a, b);
+}
+
+static void add_version_row(struct view rows, const char *label, int64_t peers, int64_t total)
+{
+    const struct view row = view_item(rows);
+    view_text(row, "version", label);
+    view_count(row, "peers", peers);
+    view_format(row, "share", "%.1f", 100 * (double)peers / (double)total);
+}
+
+/* Lists the most used versions, and the rest in one row. It reorders and merges `all`. */
+static void show_versions(struct view view, struct headcounts all, int64_t total)
+{
+    memory_sort(all.items, all.count, sizeof *all.items, by_version);
+    size_t count = 0;
+    for (size_t i = 0; i < all.count; i++)
+        if (count && by_version(&all.items[count - 1], &all.items[i]) == 0)
+            all.items[count - 1].peers += all.items[i].peers;
+        else
+            all.items[count++] = all.items[i];
+    memory_sort(all.items, count, sizeof *all.items, most_peers_first);
+    view_count(view, "version_count", (int64_t)count);
+
+    const struct view rows = view_list(view, "versions");
+    const size_t listed = count > MAX_VERSIONS_LISTED ? MAX_VERSIONS_LISTED - 1 : count;
+    int64_t rest = total;
+    for (size_t i = 0; i < listed; i++) {
+        char text[VERSION_TEXT_SIZE];
+        add_version_row(rows, arena_text(view.arena, version_format(&all.items[i].version, text)),
+                        all.items[i].peers, total);
+        rest -= all.items[i].peers;
+    }
+    if (rest)
+        add_version_row(rows,
+                        arena_format(view.arena, "%s others",
+                                     view_grouped(view.arena, (int64_t)(count - listed))),
+                        rest, total);
+}
+
 static void show_live(struct call *call, struct view view, const struct slice *slice)
 {
     const struct headcounts all =
-        peers_headcounts(call->app->peers, slice, call->caller->now, call->arena);
+        peers_by_version(call->app->peers, slice, call->caller->now, call->arena);
     struct country_figures figures = {0};
     int64_t total = 0;
     for (const struct headcount *one = all.items; one < all.items + all.count; one++) {
@@ -65,27 +102,9 @@ static void show_live(struct call *call, struct view view, const struct slice *s
                       (struct country_figure){one->country, one->peers, one->peers});
         total += one->peers;
     }
-    view_count(view, "peers_online", total);
     view_flag(view, "has_peers", total);
     countries_show(&call->site->portal->countries, view, &figures, "Peers");
-
-    memory_sort(all.items, all.count, sizeof *all.items, by_version);
-    const struct view rows = view_list(view, "versions");
-    int64_t versions = 0;
-    for (size_t i = 0, end = 0; i < all.count; i = end) {
-        int64_t peers = 0;
-        for (; end < all.count && by_version(&all.items[i], &all.items[end]) == 0; end++)
-            peers += all.items[end].peers;
-        if (++versions > MAX_VERSIONS_LISTED)
-            continue;
-        char text[VERSION_TEXT_SIZE];
-        const struct view row = view_item(rows);
-        view_text(row, "version",
-                  arena_text(view.arena, version_format(&all.items[i].version, text)));
-        view_count(row, "peers", peers);
-        view_format(row, "share", "%.1f", 100 * (double)peers / (double)MAX(total, 1));
-    }
-    view_count(view, "version_count", versions);
+    show_versions(view, all, total);
 }
 
 static struct problem get_network(struct call *call, const void *input, void *output UNUSED)
@@ -95,19 +114,20 @@ static struct problem get_network(struct call *call, const void *input, void *ou
     TRY(filter_timeline(call, filter, SERIES_PEERS, &timeline));
     const struct view view = page_start(call, "network", "Network");
     filter_show(call, view, filter);
+    TRY(species_view_show_peers(call, view, filter));
     show_live(call, view, &filter->slice);
 
     const struct series_row row = timeline_find(&timeline, NULL);
     const struct series total = timeline_read(&timeline, &row);
     const char *link = filter_data_link(call, filter, &timeline, NULL, 0);
-    species_view_show_peers_record(call, view, &timeline, &filter->slice);
-    struct chart peers = {"peers_chart", "Peers online", &timeline, SCALE_AMOUNT, link};
+    struct chart peers = {"peers_chart", "Peers online", &timeline, SCALE_AMOUNT,
+                          arena_format(call->arena, "%s&versions=0", link)};
     chart_add_population(&peers, "Registered peers", &total);
     chart_show(view, &peers);
-    show_shares(
-        view,
-        (struct chart){"versions_chart", "Share of each version", &timeline, SCALE_PERCENT, link},
-        &total);
+    const struct chart shares = {
+        "versions_chart", "Share of each version", &timeline, SCALE_PERCENT,
+        arena_format(call->arena, "%s&versions=%d", link, MAX_VERSIONS_DRAWN)};
+    show_shares(view, shares, &total);
     return page_render(call, "network", view);
 }
 

@@ -6,7 +6,6 @@
 #include "handlers/render/chart.h"
 #include "handlers/site.h"
 #include "handlers/wire/summary.h"
-#include "server/census/distribution.h"
 
 #include <math.h>
 
@@ -62,13 +61,16 @@ static int commonest_first(const void *first, const void *second)
     return a->sum != b->sum ? ORDER(b->sum, a->sum) : strcmp(a->label, b->label);
 }
 
-static void show_counters(struct view view, struct chart chart, const struct series *series)
+/* The sums include `unsampled`, the counters of the sample that is still open. */
+static void show_counters(struct view view, struct chart chart, const struct series *series,
+                          const int64_t *unsampled)
 {
     const size_t count = chart.timeline->counters.count;
     struct counter_series *counters = arena_alloc(view.arena, count, sizeof *counters);
     int64_t deaths = 0;
     for (size_t i = 0; i < count; i++) {
         counters[i] = read_counter(chart.timeline, series, i);
+        counters[i].sum += unsampled[i];
         deaths += counters[i].is_death ? counters[i].sum : 0;
     }
     memory_sort(counters, count, sizeof *counters, commonest_first);
@@ -100,8 +102,9 @@ static void show_counters(struct view view, struct chart chart, const struct ser
 }
 
 static void show_history(const struct species_view *species_view, struct view view,
-                         const struct ranked_species *one)
+                         const struct species_details *details)
 {
+    const struct ranked_species *one = &details->species;
     const struct timeline *timeline = &species_view->timeline;
     const struct series series = timeline_read(timeline, &one->series);
     const char *link =
@@ -123,43 +126,52 @@ static void show_history(const struct species_view *species_view, struct view vi
 
     show_counters(view,
                   (struct chart){"events_chart", "Births and deaths", timeline, SCALE_AMOUNT, link},
-                  &series);
+                  &series, details->unsampled);
 }
 
 static void show_countries(const struct species_view *species_view, struct view view,
-                           const struct ranked_species *one)
+                           const struct species_details *details)
 {
-    const struct call *call = species_view->call;
-    const struct distribution distribution = census_distribution(
-        call->app->census, &species_view->filter->slice, &one->name, view.arena);
     struct country_figures figures = {0};
-    for (const struct distribution_entry *each = distribution.items;
-         each < distribution.items + distribution.count; each++)
-        countries_add(view.arena, &figures,
-                      (struct country_figure){each->country, each->population, each->peers});
-    countries_show(&call->site->portal->countries, view, &figures, "Creatures");
-    view_amount(view, "on_peers", one->peers, "peer", "peers");
-    view_count(view, "reporting", species_view->ranking.peers);
-    view_count(view, "living", species_view->ranking.living);
+    for (size_t i = 0; i < details->countries.count; i++) {
+        const struct country_presence *each = &details->countries.items[i];
+        *ARENA_PUSH(view.arena, figures) =
+            (struct country_figure){each->country, each->population, each->peers};
+    }
+    countries_show(&species_view->call->site->portal->countries, view, &figures, "Creatures");
+    view_amount(view, "on_peers", details->species.peers, "peer", "peers");
+    view_count(view, "reporting", details->summary.peers);
+    view_count(view, "living", details->summary.living);
+}
+
+static struct problem show_unknown(struct species_view *species_view, const struct name *name)
+{
+    struct call *call = species_view->call;
+    const struct problem problem =
+        problem_of(PROBLEM_NOT_FOUND, "no species called “%s” is known.", name->shown);
+    const struct view view = page_start_error(call, &problem);
+    view_text(view, "query", filter_query(call));
+    species_view_suggest(species_view, view, name);
+    return page_render(call, "species_unknown", view);
 }
 
 static struct problem get_species(struct call *call, const void *input, void *output UNUSED)
 {
     const struct species_page_query *query = input;
     struct species_view species_view;
-    TRY(species_view_read(call, &query->filter, &species_view));
-    const struct ranked_species *one = species_view_find(&species_view, &query->name);
-    if (!one)
-        return NO_PROBLEM;
+    TRY(species_view_open(call, &query->filter, &species_view));
+    struct species_details details;
+    if (!species_view_find(&species_view, &query->name, &details))
+        return show_unknown(&species_view, &query->name);
 
-    const struct view view = page_start(call, "species", one->name.shown);
+    const struct name *name = &details.species.name;
+    const struct view view = page_start(call, "species", name->shown);
     filter_show(call, view, &query->filter);
-    species_view_show(&species_view, view, one);
-    species_view_show_change(view, species_view_change(&species_view, one));
-    authors_show_credit(call, view, &one->name);
-    show_history(&species_view, view, one);
-    show_countries(&species_view, view, one);
-    view_text(view, "compare_query", page_query(call, "species", "species", one->name.shown));
+    species_view_show(&species_view, view, &details.species);
+    authors_show_credit(call, view, name);
+    show_history(&species_view, view, &details);
+    show_countries(&species_view, view, &details);
+    view_text(view, "compare_query", page_query(call, "species", "species", name->shown));
     return page_render(call, "species", view);
 }
 

@@ -1,31 +1,46 @@
 #include "handlers/portal/statistics/species_view.h"
 
 #include "handlers/render/chart.h"
-#include "server/species/catalog.h"
 
 #include <math.h>
 #include <stdlib.h>
 
 enum {
     MAX_SUGGESTIONS = 6,
+    /* Suggestions come from this many of the largest species, and from those that contain the name.
+     */
+    SUGGESTION_CANDIDATES = 1000,
 };
 
-struct problem species_view_read(struct call *call, const struct filter *filter,
+struct problem species_view_open(struct call *call, const struct filter *filter,
                                  struct species_view *species_view)
 {
-    *species_view = (struct species_view){.call = call, .filter = filter};
-    TRY(filter_timeline(call, filter, SERIES_POPULATION, &species_view->timeline));
-    species_view->ranking =
-        ranking_read(call->app->census, &species_view->timeline, &filter->slice);
-    return NO_PROBLEM;
+    *species_view =
+        (struct species_view){call, filter,
+                              .scope = {filter->slice, call->arena, &species_view->timeline,
+                                        !filter_is_live(call, filter)}};
+    if (species_view->scope.past)
+        species_view->scope.slice.country = 0;
+    return filter_timeline(call, filter, SERIES_POPULATION, &species_view->timeline);
 }
 
-struct population_change species_view_change(const struct species_view *species_view,
-                                             const struct ranked_species *one)
+struct ranking_page species_view_read(struct species_view *species_view,
+                                      const struct ranking_query *query)
 {
-    return ranking_change(&species_view->timeline, &one->series,
-                          filter_is_live(species_view->call, species_view->filter) ? one->everywhere
-                                                                                   : -1);
+    const struct ranking_page page = ranking_read(
+        species_catalog_ranking(species_view->call->app->catalog), &species_view->scope, query);
+    species_view->summary = page.summary;
+    return page;
+}
+
+bool species_view_find(struct species_view *species_view, const struct name *name,
+                       struct species_details *details)
+{
+    if (!ranking_find(species_catalog_ranking(species_view->call->app->catalog),
+                      &species_view->scope, name, details))
+        return false;
+    species_view->summary = details->summary;
+    return true;
 }
 
 void species_view_show_change(struct view view, struct population_change change)
@@ -48,17 +63,32 @@ void species_view_show_change(struct view view, struct population_change change)
         view_count(shown, "percent", llround(percent));
 }
 
+static const char *absence_of(const struct species_view *species_view,
+                              const struct ranked_species *one)
+{
+    struct call *call = species_view->call;
+    const char *scope = filter_scope(call, &species_view->scope.slice);
+    if (one->population || one->extinct)
+        return NULL;
+    if (species_view->scope.past)
+        return arena_format(call->arena, "None %s%sthen", scope ? scope : "", scope ? " " : "");
+    return scope ? arena_format(call->arena, "None %s", scope) : "Awaiting reports";
+}
+
 void species_view_show(const struct species_view *species_view, struct view view,
                        const struct ranked_species *one)
 {
     view_text(view, "name", one->name.shown);
     view_slug(view, "slug", one->name.shown);
-    view_flag(view, "alive", one->everywhere > 0);
+    view_flag(view, "alive", !one->extinct);
+    view_flag(view, "everywhere", one->everywhere > 0);
+    view_text(view, "absence", absence_of(species_view, one));
+    species_view_show_change(view, one->change);
     view_integer(view, "rank", one->rank);
     view_count(view, "population", one->population);
     view_count(view, "peers", one->peers);
     view_format(view, "share", "%.1f",
-                100 * (double)one->population / (double)MAX(species_view->ranking.total, 1));
+                100 * (double)one->population / (double)MAX(species_view->summary.total, 1));
     view_count(view, "peak", one->peak);
     view_time(view, "peak_at", one->peak_at);
     view_time(view, "first_seen", one->first_seen);
@@ -73,7 +103,6 @@ void species_view_show_trend(const struct species_view *species_view, struct vie
     const struct series series = timeline_read(&timeline, &one->series);
     species_view_show(species_view, view, one);
     view_text(view, "trend", chart_trend(view.arena, &series));
-    species_view_show_change(view, species_view_change(species_view, one));
 }
 
 void species_view_show_record(struct view view, const char *name, const struct series_row *series,
@@ -84,75 +113,85 @@ void species_view_show_record(struct view view, const char *name, const struct s
     view_time(record, "peak_at", live > series->peak ? now : series->peak ? series->peak_at : 0);
 }
 
-void species_view_show_peers_record(struct call *call, struct view view,
-                                    const struct timeline *timeline, const struct slice *slice)
+struct problem species_view_show_peers(struct call *call, struct view view,
+                                       const struct filter *filter)
 {
-    const struct series_row registered = timeline_find_peers(timeline);
+    const struct slice *slice = &filter->slice;
+    const struct instant now = call->caller->now;
+    struct timeline timeline;
+    TRY(filter_timeline(call, filter, SERIES_PEERS, &timeline));
+    const struct series_row registered = timeline_find(&timeline, NULL);
     const struct slice everywhere = {slice->channel, slice->version, 0};
     species_view_show_record(view, "peers_record", &registered,
-                             peers_count(call->app->peers, &everywhere, call->caller->now),
-                             call->caller->now.wall);
+                             peers_count(call->app->peers, &everywhere, now), now.wall);
+
+    size_t last;
+    if (filter_is_live(call, filter))
+        view_count(view, "peers_online", peers_count(call->app->peers, slice, now));
+    else if (timeline_find_step(&timeline, true, &last))
+        view_count(view, "peers_online",
+                   llround(fmax(timeline_read_step(&timeline, &registered, last).population, 0)));
+    else
+        view_text(view, "peers_online", "–");
+    return NO_PROBLEM;
 }
 
 struct suggestion {
-    const struct ranked_species *species;
+    const struct name *name;
     size_t distance;
+    size_t place;
+};
+
+struct suggestions {
+    struct suggestion *items;
+    size_t count;
 };
 
 static int nearest_first(const void *first, const void *second)
 {
     const struct suggestion *a = first;
     const struct suggestion *b = second;
-    return a->distance != b->distance ? ORDER(a->distance, b->distance)
-                                      : ORDER(a->species, b->species);
+    return a->distance != b->distance ? ORDER(a->distance, b->distance) : ORDER(a->place, b->place);
 }
 
-static void suggest(struct call *call, const struct species_ranking *all, const struct name *name)
+static bool is_suggested(const struct suggestions *near, const struct name *name)
 {
-    ARRAY_OF(struct suggestion) near = {0};
-    for (size_t i = 0; i < all->species.count; i++) {
+    for (size_t i = 0; i < MIN(near->count, MAX_SUGGESTIONS); i++)
+        if (strcmp(near->items[i].name->key, name->key) == 0)
+            return true;
+    return false;
+}
+
+void species_view_suggest(struct species_view *species_view, struct view view,
+                          const struct name *name)
+{
+    struct ranking *ranking = species_catalog_ranking(species_view->call->app->catalog);
+    struct timeline unfiltered = species_view->timeline;
+    unfiltered.slice = (struct series_key){.kind = SERIES_POPULATION};
+    const struct ranking_scope world = {.arena = view.arena, .timeline = &unfiltered};
+
+    struct suggestions near = {0};
+    const struct ranking_page matches = ranking_read(
+        ranking, &world,
+        &(struct ranking_query){RANKING_ALL, .search = name->shown, .limit = MAX_SUGGESTIONS});
+    for (size_t i = 0; i < matches.species.count; i++)
+        *ARENA_PUSH(view.arena, near) = (struct suggestion){&matches.species.items[i].name, 0, i};
+    const struct ranking_page largest = ranking_read(
+        ranking, &world, &(struct ranking_query){RANKING_ALL, .limit = SUGGESTION_CANDIDATES});
+    for (size_t i = 0; i < largest.species.count; i++) {
+        const struct name *candidate = &largest.species.items[i].name;
         struct nearest nearest = {.wanted = name->key};
-        nearest_offer(&nearest, all->species.items[i].name.key);
-        if (nearest.distance <= MAX(strlen(name->key) / 2, 2))
-            *ARENA_PUSH(call->arena, near) =
-                (struct suggestion){&all->species.items[i], nearest.distance};
+        nearest_offer(&nearest, candidate->key);
+        if (nearest.distance <= MAX(strlen(name->key) / 2, 2) && !is_suggested(&near, candidate))
+            *ARENA_PUSH(view.arena, near) = (struct suggestion){candidate, nearest.distance, i};
     }
     memory_sort(near.items, near.count, sizeof *near.items, nearest_first);
 
-    const struct problem problem =
-        problem_of(PROBLEM_NOT_FOUND, "no species called “%s” has been reported.", name->shown);
-    const struct view view = page_start_error(call, &problem);
-    view_text(view, "query", filter_query(call));
     view_flag(view, "has_suggestions", near.count);
     const struct view list = view_list(view, "suggestions");
     for (size_t i = 0; i < MIN(near.count, MAX_SUGGESTIONS); i++) {
         const struct view item = view_item(list);
-        view_text(item, "name", near.items[i].species->name.shown);
-        view_slug(item, "slug", near.items[i].species->name.shown);
+        view_text(item, "name", near.items[i].name->shown);
+        view_slug(item, "slug", near.items[i].name->shown);
     }
-    page_render(call, "species_unknown", view);
-}
-
-const struct ranked_species *species_view_find(struct species_view *species_view,
-                                               const struct name *name)
-{
-    const struct ranked_species *found = ranking_find(&species_view->ranking, name);
-    if (found)
-        return found;
-    struct timeline unfiltered = species_view->timeline;
-    unfiltered.slice = (struct series_key){.kind = SERIES_POPULATION};
-    const struct species_ranking all =
-        ranking_read(species_view->call->app->census, &unfiltered, &(struct slice){0});
-    found = ranking_find(&all, name);
-    struct call *call = species_view->call;
-    struct species unreported = {0};
-    if (!found && species_catalog_find(call->app->catalog, call->reader,
-                                       &(struct species_filter){*name}, call->arena, &unreported)
-                      .code) {
-        suggest(call, &all, name);
-        return NULL;
-    }
-    struct ranked_species *absent = arena_alloc(species_view->call->arena, 1, sizeof *absent);
-    absent->name = found ? found->name : unreported.row.name;
-    return absent;
 }
