@@ -3,7 +3,12 @@
 #include "handlers/api/releases.h"
 #include "server/releases/describe.h"
 
-#define EXAMPLE_HASH "2d711642b726b04401627ca9fbac32f5c8530fb1903cc4db02258717921a4881" /* of x */
+/* The manifest of a release with one empty file, and its hash. */
+#define EXAMPLE_MANIFEST \
+    "{\"format\": 1, \"version\": \"0.1.0\", \"platform\": \"linux-x86_64\", " \
+    "\"entry\": \"game\", \"files\": [{\"path\": \"game\", \"executable\": true, \"size\": 0, " \
+    "\"sha256\": \"e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855\"}]}"
+#define EXAMPLE_HASH "1db15a36b3a2e500727bbb09a22999e19a88969fbdebeab99e85fc9203867f4f"
 
 enum {
     MAX_METADATA_BYTES = 16 * 1024 * 1024,
@@ -187,7 +192,7 @@ const struct operation publishing_operations[] = {
         .path = "/api/v1/releases/files/{sha256}",
         .name = "upload_release_file",
         .summary = "Upload a manifest, or a file of a release",
-        .example = "/api/v1/releases/files/" EXAMPLE_HASH " x",
+        .example = "/api/v1/releases/files/" EXAMPLE_HASH " " EXAMPLE_MANIFEST,
         .status = 204,
         .body_limit = SIZE_MAX,
         .body_type = "application/octet-stream",

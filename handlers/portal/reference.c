@@ -10,6 +10,38 @@ enum {
     MAX_DEPTH = 4,
 };
 
+/* What a reader must know to run an example, beyond that the ones above it come first. */
+static const struct example_note {
+    const char *operation;
+    const char *note;
+    int status;          /* what the example answers, if that is not a success */
+    const char *command; /* in place of curl. $SERVER stands for the server's URL */
+} example_notes[] = {
+    {"get_species", "The example needs Mossback to have been introduced, as above."},
+    {"reintroduce_species", "It succeeds only once Mossback has died out.", 409},
+    {"delete_rule", "The id is that of the rule added above, which is 1 on a new server."},
+    {"bar_png", "The bars need the character Aldarian, whom the example of tags creates."},
+    {"list_missing_files", "The hash is that of the manifest uploaded above."},
+    {"hand_over_metadata",
+     "The body is signed with your keys, so the muster command makes this call. These lines create "
+     "keys, and publish a small game as 1.5.0.",
+     .command = "mkdir -p demo-game && printf '#!/bin/sh\\necho Hello\\n' > demo-game/game &&\n"
+                "muster keys init --keys demo-keys --server $SERVER &&\n"
+                "muster release publish demo-game --version 1.5.0 --platform linux-x86_64 \\\n"
+                "  --entry game --rollout 10 --keys demo-keys --server $SERVER"},
+    {"roll_out", "The example needs the release 1.5.0, which is published above."},
+    {"withdraw", "The example needs the release 1.5.0, which is published above."},
+    {"revoke_token", "The id is that of the token created above, which is 2 on a new server."},
+};
+
+static struct example_note note_for(const struct operation *operation)
+{
+    for (size_t i = 0; i < COUNT_OF(example_notes); i++)
+        if (strcmp(example_notes[i].operation, operation->name) == 0)
+            return example_notes[i];
+    return (struct example_note){0};
+}
+
 static const char *kind_of(struct arena *arena, const struct type *type, bool in_reply)
 {
     if (type->shape == SHAPE_LIST || type->shape == SHAPE_MAP)
@@ -77,6 +109,17 @@ static const char *curl_command(struct call *call, const struct operation *opera
     return view_take(call->arena, &command);
 }
 
+static const char *with_server(struct call *call, const char *text)
+{
+    struct buffer command = {0};
+    for (const char *at; (at = strstr(text, " $SERVER")); text = at + strlen(" $SERVER")) {
+        buffer_add(&command, text, (size_t)(at - text));
+        add_quoted(&command, call->app->public_url);
+    }
+    buffer_add_text(&command, text);
+    return view_take(call->arena, &command);
+}
+
 static void show_operation(struct call *call, struct view view, const struct operation *operation)
 {
     view_text(view, "name", operation->name);
@@ -87,7 +130,11 @@ static void show_operation(struct call *call, struct view view, const struct ope
     view_integer(view, "status", operation->status ? operation->status : 200);
     view_text(view, "media_type", operation->media_type);
     view_flag(view, "has_csv", operation->write_csv);
-    view_text(view, "curl", curl_command(call, operation));
+    const struct example_note note = note_for(operation);
+    view_text(view, "note", note.note);
+    view_integer(view, "example_status", note.status);
+    view_text(view, "curl",
+              note.command ? with_server(call, note.command) : curl_command(call, operation));
     if (operation->input)
         add_fields(view_list(view_object(view, "input"), "fields"), operation->input, "", operation,
                    false, 0);
