@@ -57,6 +57,14 @@ export class Program {
         return (Number(fields[11]) + Number(fields[12])) / 100;
     }
 
+    /** Returns the CPU time of its threads of that name so far, to the nanosecond. @param {string} name */
+    threadSeconds(name) {
+        const tasks = `/proc/${this.child.pid}/task`;
+        const read = (/** @type {string} */ path) => readFileSync(`${tasks}/${path}`, "utf8");
+        const threads = readdirSync(tasks).filter((id) => read(`${id}/comm`).trim() === name);
+        return threads.reduce((sum, id) => sum + parseInt(read(`${id}/schedstat`)), 0) / 1e9;
+    }
+
     /** Reads one number from /proc/PID/FILE. @param {string} file @param {string} name */
     procValue(file, name) {
         const text = readFileSync(`/proc/${this.child.pid}/${file}`, "utf8");
