@@ -21,7 +21,7 @@ programs: $(OUT)/muster-launcher $(LIBRARY)
 
 $(OUT)/muster-launcher: $(call objects,client/launcher/main.c) $(EVERYTHING)
 	@echo "  LD  $@"
-	@$(LINK) $^ $(CLIENT_LIBS) -o $@
+	@$(LINK) $^ $(CLIENT_LIBS) -lzstd -o $@
 
 # Plain machine code, so that a game's own compiler and linker can use it.
 $(OUT)/objects/library/%.o: %.c mk/build.mk

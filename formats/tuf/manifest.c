@@ -47,6 +47,18 @@ static bool read_starters(struct arena *arena, const json_t *list, struct manife
     return true;
 }
 
+static bool read_blocks(struct arena *arena, const json_t *list, struct manifest *manifest)
+{
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        const json_t *entry = json_array_get(list, i);
+        struct block *block = ARENA_PUSH(arena, manifest->blocks);
+        block->size = document_count(entry, "size");
+        if (!read_content(json_object_get(entry, "index"), &block->index) || !block_is_valid(block))
+            return false;
+    }
+    return true;
+}
+
 static bool read_item(struct arena *arena, const json_t *entry, struct manifest_item *item)
 {
     item->path = copy_text(arena, entry, "path");
@@ -74,6 +86,8 @@ static const char *read_manifest(json_t *document, void *context)
         return "has a wrong entry for its launcher";
     if (!read_starters(arena, json_object_get(document, "starters"), manifest))
         return "has a wrong entry for a starter";
+    if (!read_blocks(arena, json_object_get(document, "blocks"), manifest))
+        return "has a wrong entry for a block";
     int64_t size = 0;
     for (enum item_kind kind = 0; kind < ITEM_KINDS; kind++) {
         const json_t *list = json_object_get(document, list_names[kind]);
@@ -133,6 +147,16 @@ static void write_launcher_and_starters(struct buffer *out, const struct manifes
     }
 }
 
+static void write_blocks(struct buffer *out, const struct manifest *manifest)
+{
+    for (size_t i = 0; i < manifest->blocks.count; i++) {
+        buffer_format(out, "%s\n{\"size\":%" PRId64, i ? "," : ",\n\"blocks\":[",
+                      manifest->blocks.items[i].size);
+        write_content(out, ",\"index\":", &manifest->blocks.items[i].index);
+        buffer_add_text(out, i + 1 < manifest->blocks.count ? "}}" : "}}]");
+    }
+}
+
 void manifest_write(struct buffer *out, const struct manifest *manifest)
 {
     document_add_text(out, "{\"format\":1,\n\"version\":", manifest->id.version.text);
@@ -151,6 +175,7 @@ void manifest_write(struct buffer *out, const struct manifest *manifest)
             }
         buffer_add_char(out, ']');
     }
+    write_blocks(out, manifest);
     buffer_add_text(out, "}\n");
 }
 

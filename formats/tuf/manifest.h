@@ -5,6 +5,7 @@
 
 #include "base/buffer.h"
 #include "base/crypto/digest.h"
+#include "formats/chunks/block.h"
 #include "formats/tuf/release_id.h"
 
 enum {
@@ -50,6 +51,7 @@ struct manifest {
     bool critical;
     struct manifest_launcher launcher;
     ARRAY_OF(struct manifest_starter) starters;
+    ARRAY_OF(struct block) blocks; /* none if its publisher made no chunks */
     ARRAY_OF(struct manifest_item)
     items; /* manifest_check() sorts them, so a folder precedes its items */
 };
