@@ -133,6 +133,23 @@ static struct problem parse_roles(const struct option_list *names, bool replaced
     return NO_PROBLEM;
 }
 
+/* A recall is final, so it stays even if the key that signed it was stolen. */
+static void drop_foreign_releases(struct publisher *publisher)
+{
+    const struct tuf_metadata *saved = &publisher->saved_targets;
+    for (size_t i = 0; i < saved->targets.count; i++) {
+        struct tuf_target *target = &saved->targets.items[i];
+        const struct tuf_target *current = tuf_find_target(&publisher->targets, &target->id);
+        if (current && current->recalled && !target->recalled) {
+            target->recalled = true;
+            target->fallback = current->fallback;
+            printf("%s for %s was recalled with another copy of the key, and stays recalled.\n",
+                   RELEASE_ID_ARGUMENTS(target->id));
+        }
+    }
+    publisher->targets.targets = saved->targets;
+}
+
 /* The targets key may be replaced because it was stolen. So if the server lists releases or tracks
  * that this folder did not sign, the new key signs them only with --others keep. */
 static struct problem resolve_foreign_releases(struct publisher *publisher)
@@ -150,7 +167,7 @@ static struct problem resolve_foreign_releases(struct publisher *publisher)
                 "%s for %s was published or promoted with another copy of the targets "
                 "key. See \"muster release list\", and add --others keep or --others drop",
                 RELEASE_ID_ARGUMENTS(target->id));
-        publisher->targets.targets = publisher->saved_targets.targets;
+        drop_foreign_releases(publisher);
         break;
     }
     return NO_PROBLEM;

@@ -22,7 +22,8 @@ struct release_list db_releases_all(struct db *db, struct arena *arena)
     struct release_list all = {0};
     struct query *query =
         DB_QUERY(db, "SELECT id, version, platform, manifest_sha256, manifest_size, size, files,"
-                     " notes, critical, withdrawn, published_at FROM releases");
+                     " notes, critical, withdrawn, published_at, recalled, pruned, fallback"
+                     " FROM releases");
     while (query_next(query)) {
         struct release *release = ARENA_PUSH(arena, all);
         *release = (struct release){.row = query_integer(query, 0),
@@ -32,11 +33,15 @@ struct release_list db_releases_all(struct db *db, struct arena *arena)
                                     .notes = arena_text(arena, query_text(query, 7)),
                                     .critical = query_integer(query, 8),
                                     .withdrawn = query_integer(query, 9),
-                                    .published_at = query_integer(query, 10)};
+                                    .published_at = query_integer(query, 10),
+                                    .recalled = query_integer(query, 11),
+                                    .pruned = query_integer(query, 12)};
+        const struct span fallback = span_of(query_text(query, 13));
         const struct span hash = query_blob(query, 3);
         memcpy(release->manifest.digest.bytes, hash.data, MIN(hash.length, sizeof(struct digest)));
         if (!spelled_version_parse(span_of(query_text(query, 1)), &release->id.version) ||
-            !label_parse(span_of(query_text(query, 2)), &release->id.platform))
+            !label_parse(span_of(query_text(query, 2)), &release->id.platform) ||
+            (fallback.length && !spelled_version_parse(fallback, &release->fallback)))
             db_fail_damaged(db, "release");
         read_offers(db, arena, release);
     }
@@ -64,6 +69,17 @@ void db_releases_remove(struct db *db, int64_t row)
 void db_releases_withdraw(struct db *db, int64_t row)
 {
     DB_RUN(db, "UPDATE releases SET withdrawn = 1 WHERE id = ?", db_integer(row));
+}
+
+void db_releases_recall(struct db *db, int64_t row, const struct spelled_version *fallback)
+{
+    DB_RUN(db, "UPDATE releases SET withdrawn = 1, recalled = 1, fallback = ? WHERE id = ?",
+           db_text(fallback->text), db_integer(row));
+}
+
+void db_releases_mark_pruned(struct db *db, int64_t row)
+{
+    DB_RUN(db, "UPDATE releases SET withdrawn = 1, pruned = 1 WHERE id = ?", db_integer(row));
 }
 
 void db_releases_set_offer(struct db *db, int64_t row, const struct offer *offer)

@@ -18,7 +18,10 @@ struct release {
     int64_t files;
     const char *notes;
     bool critical;
-    bool withdrawn;
+    bool withdrawn; /* it is not offered; a recalled or pruned release is always withdrawn */
+    bool recalled;
+    struct spelled_version fallback; /* of the recall, or empty */
+    bool pruned;                     /* of its files, only the manifest is sure to be stored */
     int64_t published_at;
     ARRAY_OF(struct offer) offers;
 };
@@ -55,6 +58,9 @@ struct release_list db_releases_all(struct db *db, struct arena *arena);
 int64_t db_releases_add(struct db *db, const struct release *release);
 void db_releases_remove(struct db *db, int64_t row);
 void db_releases_withdraw(struct db *db, int64_t row);
+/* These two also withdraw the release. */
+void db_releases_recall(struct db *db, int64_t row, const struct spelled_version *fallback);
+void db_releases_mark_pruned(struct db *db, int64_t row);
 void db_releases_set_offer(struct db *db, int64_t row, const struct offer *offer);
 void db_releases_remove_offer(struct db *db, int64_t row, const struct label *track);
 

@@ -1,10 +1,11 @@
 #include "cli/release/publish.h"
 
 #include "base/os/file.h"
-#include "base/table.h"
 #include "base/text/utf8.h"
+#include "cli/release/listing.h"
 #include "cli/release/scan.h"
 #include "cli/release/starters.h"
+#include "cli/release/upload.h"
 #include "client/net/trust.h"
 
 #include <inttypes.h>
@@ -18,11 +19,7 @@ struct publication {
     struct label track;
     int64_t percent;
     struct release_starters starters;
-
-    ARRAY_OF(const struct manifest_item *) missing; /* the files that the server lacks */
-    int64_t missing_size;
-    struct progress progress;
-    const char *uploading[HTTP_CLIENT_PARALLEL]; /* the path of each slot's file */
+    struct release_upload upload;
 };
 
 struct problem release_parse_percent(const char *text, int64_t *percent)
@@ -75,6 +72,28 @@ static struct problem read_input(struct publication *publication)
     return release_folder_scan(&publisher->arena, options->folder, options->entry, manifest);
 }
 
+static struct span write_manifest(struct arena *arena, const struct manifest *manifest)
+{
+    struct buffer text = {0};
+    manifest_write(&text, manifest);
+    const struct span bytes = {arena_copy(arena, text.data, text.length), text.length};
+    buffer_free(&text);
+    return bytes;
+}
+
+/* A lost release is published again as it was, and its first publisher may have made no blocks. */
+static void drop_blocks_if_signed_without(struct publisher *publisher, struct manifest *manifest)
+{
+    const struct tuf_target *earlier = tuf_find_target(&publisher->targets, &manifest->id);
+    if (!earlier)
+        return;
+    struct manifest plain = *manifest;
+    plain.blocks.count = 0;
+    const struct content content = content_of_bytes(write_manifest(&publisher->arena, &plain));
+    if (content_equal(&content, &earlier->manifest))
+        *manifest = plain;
+}
+
 static struct problem make_manifest(struct publication *publication)
 {
     struct publisher *publisher = publication->publisher;
@@ -85,14 +104,12 @@ static struct problem make_manifest(struct publication *publication)
         if (spelled_version_compare(existing, &manifest->id.version) == 0)
             manifest->id.version = *existing;
     }
-    TRY(release_folder_hash(publisher->options->folder, manifest));
+    struct span *indexes;
+    TRY(release_folder_hash(&publisher->arena, publisher->options->folder, manifest, &indexes));
+    publication->upload = (struct release_upload){publisher, manifest, indexes};
+    drop_blocks_if_signed_without(publisher, manifest);
     TRY(release_starters_make(&publication->starters, publisher, &publication->track, manifest));
-    struct buffer manifest_bytes = {0};
-    manifest_write(&manifest_bytes, manifest);
-    publication->manifest_bytes =
-        (struct span){arena_copy(&publisher->arena, manifest_bytes.data, manifest_bytes.length),
-                      manifest_bytes.length};
-    buffer_free(&manifest_bytes);
+    publication->manifest_bytes = write_manifest(&publisher->arena, manifest);
     if (publication->manifest_bytes.length > MANIFEST_MAX_BYTES)
         return problem_of(PROBLEM_TOO_LARGE, "%s has too many files for one release",
                           publisher->options->folder);
@@ -102,84 +119,14 @@ static struct problem make_manifest(struct publication *publication)
     return NO_PROBLEM;
 }
 
-static const char *read_missing(json_t *reply, void *context)
-{
-    struct publication *publication = context;
-    struct table items = {0};
-    for (size_t i = 0; i < publication->manifest.items.count; i++) {
-        struct manifest_item *item = &publication->manifest.items.items[i];
-        if (item->kind == ITEM_FILE)
-            table_set_pointer(&items, digest_key(&item->content.digest), item);
-    }
-    const json_t *list = json_object_get(reply, "missing");
-    for (size_t i = 0; i < json_array_size(list); i++) {
-        const char *text = json_string_value(json_array_get(list, i));
-        struct digest digest;
-        if (!text || !digest_parse(span_of(text), &digest))
-            continue;
-        release_starters_note_missing(&publication->starters, &digest);
-        const struct manifest_item *item = table_pointer(&items, digest_key(&digest));
-        if (item) {
-            *ARENA_PUSH(&publication->publisher->arena, publication->missing) = item;
-            publication->missing_size += item->content.size;
-        }
-    }
-    table_free(&items);
-    return NULL;
-}
-
-static const char *api_path(struct publisher *publisher, const char *kind,
-                            const struct content *content)
-{
-    char digest[DIGEST_TEXT_SIZE];
-    return arena_format(&publisher->arena, "/api/v1/releases/%s/%s", kind,
-                        digest_format(&content->digest, digest));
-}
-
-static struct problem begin_upload(void *context, size_t index, size_t slot,
-                                   struct transfer *transfer)
-{
-    struct publication *publication = context;
-    struct publisher *publisher = publication->publisher;
-    const struct manifest_item *item = publication->missing.items[index];
-    publication->uploading[slot] =
-        arena_format(&publisher->arena, "%s/%s", publisher->options->folder, item->path);
-    *transfer = (struct transfer){.method = "PUT",
-                                  .path = api_path(publisher, "files", &item->content),
-                                  .description = item->path,
-                                  .upload_path = publication->uploading[slot],
-                                  .max_reply = HTTP_CLIENT_SMALL_REPLY_BYTES,
-                                  .progress = &publication->progress};
-    return NO_PROBLEM;
-}
-
-static struct problem end_upload(void *context, size_t slot, struct problem problem)
-{
-    if (problem.code != PROBLEM_INVALID_FIELD)
-        return problem;
-    return problem_of(PROBLEM_UNAVAILABLE, "%s changed while it was being published",
-                      ((const struct publication *)context)->uploading[slot]);
-}
-
 static struct problem upload(struct publication *publication)
 {
-    struct publisher *publisher = publication->publisher;
-    const struct content *manifest = &publication->target.manifest;
-    const struct transfer transfer = {.method = "PUT",
-                                      .path = api_path(publisher, "files", manifest),
-                                      .description = "the manifest",
-                                      .body = publication->manifest_bytes,
-                                      .max_reply = HTTP_CLIENT_SMALL_REPLY_BYTES};
-    TRY(http_client_call(publisher->client, transfer, &publisher->arena, NULL));
-    TRY(publisher_call(publisher, NULL, api_path(publisher, "missing", manifest), NULL,
-                       read_missing, publication));
-    TRY(release_starters_upload(&publication->starters, publisher));
-    publication->progress = progress_start("Uploading", publication->missing_size);
-    const struct problem problem = http_client_run(
-        publisher->client, &(struct http_client_batch){publication, publication->missing.count,
-                                                       begin_upload, end_upload});
-    progress_end(&publication->progress);
-    return problem;
+    struct release_upload *files = &publication->upload;
+    TRY(release_upload_begin(files, publication->manifest_bytes));
+    for (size_t i = 0; i < files->missing.count; i++)
+        release_starters_note_missing(&publication->starters, &files->missing.items[i]);
+    TRY(release_starters_upload(&publication->starters, publication->publisher));
+    return release_upload_files(files);
 }
 
 /* A signed release may be published again only unchanged, and only in two cases: the server has
@@ -210,6 +157,8 @@ struct problem release_publish(struct publisher *publisher)
     struct tuf_signer signer;
     TRY(read_input(&publication));
     TRY(publisher_load_for_signing(publisher, &signer));
+    struct listing listing;
+    TRY(listing_fetch(publisher, &listing));
     TRY(make_manifest(&publication));
     const struct tuf_target *earlier = tuf_find_target(&publisher->targets, &publication.target.id);
     bool already_accepted = false;
@@ -230,9 +179,14 @@ struct problem release_publish(struct publisher *publisher)
            " files: %s of %s.\n",
            RELEASE_ID_ARGUMENTS(publication.target.id),
            (earlier ? earlier : &publication.target)->tracks.items[0].text,
-           publication.percent < 0 ? 100 : publication.percent, publication.missing.count,
-           manifest_file_count(&publication.manifest), size_format(publication.missing_size, sent),
+           publication.percent < 0 ? 100 : publication.percent, publication.upload.file_count,
+           manifest_file_count(&publication.manifest),
+           size_format(publication.upload.sent_bytes, sent),
            size_format(manifest_size(&publication.manifest), size));
     release_starters_report(&publication.starters, &publication.track);
+    fflush(stdout);
+    release_folder_warn_of_links(publisher->options->folder, &publication.manifest);
+    if (!earlier)
+        listing_warn_of_higher(&listing, &publication.target.id, &publication.track);
     return NO_PROBLEM;
 }

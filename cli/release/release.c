@@ -1,88 +1,24 @@
-/* `muster release`: its commands, and the code of all but `publish`, which is in publish.c. */
-#include "base/text/escape.h"
+/* `muster release`: its table of subcommands, and those that choose who is offered a release. */
 #include "base/text/timestamp.h"
 #include "cli/commands.h"
+#include "cli/release/listing.h"
 #include "cli/release/publish.h"
+#include "cli/release/subcommands.h"
 #include "server/releases/repository.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 
-/* Calls `on_page` for each page of the server's list of releases. */
-struct release_pager {
-    struct publisher *publisher;
-    void (*on_page)(const struct release_pager *pager, const json_t *page);
-    void *context;
-    const char *cursor; /* NULL until the first page has been handled, and empty after the last */
-};
-
-static void print_release(const json_t *release)
-{
-    struct buffer line = {0};
-    char size[SIZE_TEXT_SIZE];
-    buffer_format(
-        &line, "%-14s %-16s %-11.10s %10s %7" PRId64 "  ", document_text(release, "version").data,
-        document_text(release, "platform").data, document_text(release, "published_at").data,
-        size_format(document_count(release, "size"), size), document_count(release, "peers"));
-    const json_t *tracks = json_object_get(release, "tracks");
-    for (size_t i = 0; i < json_array_size(tracks); i++)
-        buffer_format(&line, "%s%s %" PRId64 "%%", i ? ", " : "",
-                      document_text(json_array_get(tracks, i), "name").data,
-                      document_count(json_array_get(tracks, i), "percent"));
-    if (json_is_true(json_object_get(release, "critical")))
-        buffer_add_text(&line, ", critical");
-    if (json_is_true(json_object_get(release, "withdrawn")))
-        buffer_add_text(&line, ", withdrawn");
-    struct buffer escaped = {0};
-    escape_line(&escaped, (struct span){line.data, line.length});
-    puts(buffer_text(&escaped));
-    buffer_free(&line);
-    buffer_free(&escaped);
-}
-
-static void warn_of_expiry(const json_t *page, const char *member, int64_t wall)
-{
-    int64_t expires;
-    char text[TIMESTAMP_SIZE];
-    if (timestamp_parse(document_text(page, member), &expires) && expires - wall < EXPIRY_WARNING)
-        fprintf(stderr, "warning: updates stop on %.10s, unless you run \"muster keys renew\"\n",
-                timestamp_format(expires, text));
-}
-
-static void print_page(const struct release_pager *pager, const json_t *page)
-{
-    const json_t *releases = json_object_get(page, "releases");
-    if (!pager->cursor) {
-        warn_of_expiry(page, "root_expires", pager->publisher->wall);
-        warn_of_expiry(page, "targets_expires", pager->publisher->wall);
-        printf("%-14s %-16s %-11s %10s %7s  %s\n", "VERSION", "PLATFORM", "PUBLISHED", "SIZE",
-               "PEERS", "TRACKS");
-    }
-    for (size_t i = 0; i < json_array_size(releases); i++)
-        print_release(json_array_get(releases, i));
-}
-
-static const char *read_page(json_t *page, void *context)
-{
-    struct release_pager *pager = context;
-    pager->on_page(pager, page);
-    pager->cursor = arena_text(&pager->publisher->arena, document_text(page, "next").data);
-    return NULL;
-}
-
-static struct problem read_all_pages(struct release_pager pager)
-{
-    do {
-        const char *path = arena_format(&pager.publisher->arena, "/api/v1/releases?cursor=%s",
-                                        pager.cursor ? pager.cursor : "");
-        TRY(publisher_call(pager.publisher, NULL, path, NULL, read_page, &pager));
-    } while (pager.cursor && pager.cursor[0]);
-    return NO_PROBLEM;
-}
-
 static struct problem list(struct publisher *publisher)
 {
-    return read_all_pages((struct release_pager){publisher, print_page});
+    struct listing listing;
+    TRY(listing_fetch(publisher, &listing));
+    char text[TIMESTAMP_SIZE];
+    if (listing.earliest_expiry - publisher->wall < EXPIRY_WARNING)
+        fprintf(stderr, "warning: updates stop on %.10s, unless you run \"muster keys renew\"\n",
+                timestamp_format(listing.earliest_expiry, text));
+    listing_print(&listing);
+    return NO_PROBLEM;
 }
 
 /* The releases that the options select. A label that was not given is empty, and `percent` is -1 if
@@ -114,12 +50,37 @@ static struct problem post_selection(struct publisher *publisher, const char *pa
     return publisher_call(publisher, "POST", path, body, NULL, NULL);
 }
 
+static bool is_selected(const struct release_selection *selection, const struct release_id *id)
+{
+    return spelled_version_compare(&id->version, &selection->id.version) == 0 &&
+           (!selection->id.platform.text[0] || label_equal(&id->platform, &selection->id.platform));
+}
+
+/* Warns for each selected release that is still offered, on the selected track or else on its own.
+ */
+static void warn_of_higher(const struct listing *listing, const struct release_selection *selection)
+{
+    for (size_t i = 0; i < listing->entries.count; i++) {
+        const struct release *release = &listing->entries.items[i].release;
+        if (!is_selected(selection, &release->id) || release->withdrawn)
+            continue;
+        if (selection->track.text[0])
+            listing_warn_of_higher(listing, &release->id, &selection->track);
+        else
+            for (size_t j = 0; j < release->offers.count; j++)
+                listing_warn_of_higher(listing, &release->id, &release->offers.items[j].track);
+    }
+}
+
 static struct problem roll_out(struct publisher *publisher)
 {
     struct release_selection selection;
     TRY(post_selection(publisher, "/api/v1/releases/rollout", &selection));
     printf("%s is now offered to %" PRId64 "%% of installs.\n", selection.id.version.text,
            selection.percent);
+    struct listing listing;
+    if (selection.percent && !listing_fetch(publisher, &listing).code)
+        warn_of_higher(&listing, &selection);
     return NO_PROBLEM;
 }
 
@@ -134,41 +95,10 @@ static struct problem withdraw(struct publisher *publisher)
 
 struct promotion {
     struct release_selection selection;
-    ARRAY_OF(const char *) withdrawn; /* the platforms on which the version is withdrawn */
-    const char *platforms;            /* those on which it is promoted, each after a space */
-    bool was_on_track;                /* on at least one of them, it had the track already */
+    struct listing listing;
+    const char *platforms; /* those on which it is promoted, each after a space */
+    bool was_on_track;     /* on at least one of them, it had the track already */
 };
-
-static void collect_withdrawn(const struct release_pager *pager, const json_t *page)
-{
-    struct promotion *promotion = pager->context;
-    struct arena *arena = &pager->publisher->arena;
-    const json_t *releases = json_object_get(page, "releases");
-    for (size_t i = 0; i < json_array_size(releases); i++) {
-        const json_t *release = json_array_get(releases, i);
-        struct spelled_version version;
-        if (json_is_true(json_object_get(release, "withdrawn")) &&
-            spelled_version_parse(document_text(release, "version"), &version) &&
-            spelled_version_compare(&version, &promotion->selection.id.version) == 0)
-            *ARENA_PUSH(arena, promotion->withdrawn) =
-                arena_text(arena, document_text(release, "platform").data);
-    }
-}
-
-static bool is_withdrawn(const struct promotion *promotion, const struct tuf_target *target)
-{
-    for (size_t i = 0; i < promotion->withdrawn.count; i++)
-        if (strcmp(promotion->withdrawn.items[i], target->id.platform.text) == 0)
-            return true;
-    return false;
-}
-
-static bool is_selected(const struct release_selection *selection, const struct tuf_target *target)
-{
-    return spelled_version_compare(&target->id.version, &selection->id.version) == 0 &&
-           (!selection->id.platform.text[0] ||
-            label_equal(&target->id.platform, &selection->id.platform));
-}
 
 /* Adds the track to each selected target that is not withdrawn. Fails if there is none. */
 static struct problem add_track(struct publisher *publisher, struct promotion *promotion)
@@ -177,10 +107,11 @@ static struct problem add_track(struct publisher *publisher, struct promotion *p
     bool found = false;
     for (size_t i = 0; i < publisher->targets.targets.count; i++) {
         struct tuf_target *target = &publisher->targets.targets.items[i];
-        if (!is_selected(selection, target))
+        if (!is_selected(selection, &target->id))
             continue;
         found = true;
-        if (is_withdrawn(promotion, target))
+        const struct release *release = listing_find(&promotion->listing, &target->id);
+        if (target->recalled || (release && release->withdrawn))
             continue;
         promotion->platforms = arena_format(&publisher->arena, "%s %s", promotion->platforms,
                                             target->id.platform.text);
@@ -191,11 +122,12 @@ static struct problem add_track(struct publisher *publisher, struct promotion *p
     }
     if (promotion->platforms[0])
         return NO_PROBLEM;
-    return problem_of(PROBLEM_NOT_FOUND,
-                      found ? "%s%s%s was withdrawn, which is final: publish a later version"
-                            : "there is no release %s%s%s",
-                      selection->id.version.text, publisher->options->platform ? " for " : "",
-                      selection->id.platform.text);
+    return problem_of(
+        PROBLEM_NOT_FOUND,
+        found ? "%s%s%s was withdrawn, recalled or pruned, which is final: publish a later version"
+              : "there is no release %s%s%s",
+        selection->id.version.text, publisher->options->platform ? " for " : "",
+        selection->id.platform.text);
 }
 
 static struct problem promote(struct publisher *publisher)
@@ -205,9 +137,7 @@ static struct problem promote(struct publisher *publisher)
     struct tuf_signer signer;
     TRY(read_selection(publisher->options, selection));
     TRY(publisher_load_for_signing(publisher, &signer));
-    /* The signed targets do not say what is withdrawn. Only the server's list of releases does, and
-     * it has no filter by version, so every page is read. */
-    TRY(read_all_pages((struct release_pager){publisher, collect_withdrawn, &promotion}));
+    TRY(listing_fetch(publisher, &promotion.listing));
     TRY(add_track(publisher, &promotion));
     publisher_sign_targets(publisher, &signer);
     TRY(publisher_send_metadata(publisher, selection->percent, false));
@@ -216,6 +146,7 @@ static struct problem promote(struct publisher *publisher)
         TRY(post_selection(publisher, "/api/v1/releases/rollout", selection));
     printf("%s is now on %s, for%s.\n", selection->id.version.text, selection->track.text,
            promotion.platforms);
+    warn_of_higher(&promotion.listing, selection);
     return NO_PROBLEM;
 }
 
@@ -244,10 +175,6 @@ static int run_promote(const void *options)
     return publisher_run(options, promote);
 }
 
-#define VERSION_OPTION "--version", "V", PUBLISHER_AT(version), OPTION_REQUIRED, "Such as 1.4.0"
-#define PLATFORM_FILTER_OPTION \
-    "--platform", "P", PUBLISHER_AT(platform), 0, "Only this platform (default: all)"
-
 static const struct command publish_command = {
     .name = "publish",
     .summary = "Sign a folder as a release, and upload the files that the server lacks",
@@ -265,7 +192,7 @@ static const struct command publish_command = {
             {"--rollout", "PERCENT", PUBLISHER_AT(percent), 0,
              "The share of installs (default: 100)"},
             {"--critical", NULL, PUBLISHER_AT(critical), 0,
-             "Tell games that they should restart soon"},
+             "Have launchers install it before the next start, and tell running games"},
             {"--launcher", "FILE", PUBLISHER_AT(launcher), 0,
              "Make the starter from this (default: the one that came with muster)"},
             {"--name", "NAME", PUBLISHER_AT(name), 0,
@@ -284,9 +211,7 @@ static const struct command publish_command = {
 static const struct command list_command = {
     .name = "list",
     .summary = "List the releases, newest first",
-    .options =
-        (const struct option_row[]){
-            {"--server", "URL", PUBLISHER_AT(server), OPTION_REQUIRED, "The server"}, {0}},
+    .options = (const struct option_row[]){{PUBLIC_SERVER_OPTION}, {0}},
     .size = sizeof(struct publisher_options),
     .examples = "  muster release list --server https://game.example\n",
     .run = run_list,
@@ -345,5 +270,7 @@ const struct command release_command = {
     .name = "release",
     .summary = "Publish releases, and choose who gets them",
     .commands = (const struct command *const[]){&publish_command, &list_command, &rollout_command,
-                                                &withdraw_command, &promote_command, NULL},
+                                                &withdraw_command, &promote_command,
+                                                &release_recall_command, &release_prune_command,
+                                                &release_export_command, NULL},
 };

@@ -2,6 +2,7 @@
 
 #include "base/os/file.h"
 #include "base/terminal/progress.h"
+#include "formats/chunks/layout.h"
 
 #include <limits.h>
 #include <stdio.h>
@@ -90,18 +91,69 @@ struct problem release_folder_scan(struct arena *arena, const char *folder, cons
     return manifest_check_portable(manifest);
 }
 
-struct problem release_folder_hash(const char *folder, struct manifest *manifest)
+struct file_hasher {
+    crypto_hash_sha256_state state;
+    int64_t size;
+    struct chunker chunker;
+    struct progress progress;
+};
+
+static struct problem hash_bytes(void *context, struct span bytes)
 {
-    struct progress progress = progress_start("Hashing", manifest_size(manifest));
+    struct file_hasher *hasher = context;
+    crypto_hash_sha256_update(&hasher->state, (const uint8_t *)bytes.data, bytes.length);
+    hasher->size += (int64_t)bytes.length;
+    progress_add(&hasher->progress, (int64_t)bytes.length);
+    return chunker_add(&hasher->chunker, bytes);
+}
+
+/* Reads the file once, so that its hash and its chunks agree even if it is changing. */
+static struct problem hash_file(struct file_hasher *hasher, const char *path,
+                                struct content *content)
+{
+    int file;
+    TRY(file_open(path, OPEN_TO_READ_NO_LINK, &file));
+    crypto_hash_sha256_init(&hasher->state);
+    hasher->size = 0;
+    const struct problem problem = file_stream(file, path, hash_bytes, hasher);
+    file_close(file);
+    chunker_end_file(&hasher->chunker);
+    content->size = hasher->size;
+    crypto_hash_sha256_final(&hasher->state, content->digest.bytes);
+    return problem;
+}
+
+struct problem release_folder_hash(struct arena *arena, const char *folder,
+                                   struct manifest *manifest, struct span **indexes)
+{
+    struct file_hasher hasher = {.progress = progress_start("Hashing", manifest_size(manifest))};
     struct problem problem = NO_PROBLEM;
+    *indexes = arena_alloc(arena, manifest->items.count, sizeof **indexes);
     for (size_t i = 0; i < manifest->items.count && !problem.code; i++) {
         struct manifest_item *item = &manifest->items.items[i];
         char path[PATH_MAX];
         snprintf(path, sizeof path, "%s/%s", folder, item->path);
+        hasher.chunker.index.length = 0;
         if (item->kind == ITEM_FILE)
-            problem = content_of_file(path, &item->content);
-        progress_add(&progress, item->content.size);
+            problem = hash_file(&hasher, path, &item->content);
+        const struct span index = chunker_index(&hasher.chunker);
+        (*indexes)[i] = (struct span){arena_copy(arena, index.data, index.length), index.length};
     }
-    progress_end(&progress);
+    progress_end(&hasher.progress);
+    chunker_free(&hasher.chunker);
+    if (!problem.code)
+        layout_add_blocks(arena, manifest, *indexes);
     return problem;
+}
+
+void release_folder_warn_of_links(const char *folder, const struct manifest *manifest)
+{
+    for (size_t i = 0; i < manifest->items.count; i++) {
+        const struct manifest_item *item = &manifest->items.items[i];
+        char path[PATH_MAX];
+        snprintf(path, sizeof path, "%s/%s", folder, item->path);
+        if (item->kind == ITEM_LINK && !file_exists(path))
+            fprintf(stderr, "warning: the link \"%s\" points at \"%s\", which leads to nothing\n",
+                    item->path, item->target);
+    }
 }

@@ -9,8 +9,13 @@
 struct problem release_folder_scan(struct arena *arena, const char *folder, const char *entry,
                                    struct manifest *manifest);
 
-/* Hashes each file of a scanned manifest, and shows progress. */
-struct problem release_folder_hash(const char *folder, struct manifest *manifest);
+/* Hashes each file of a scanned manifest, sets its blocks, and shows progress. `indexes` gets the
+ * chunk index of each item, in the arena. */
+struct problem release_folder_hash(struct arena *arena, const char *folder,
+                                   struct manifest *manifest, struct span **indexes);
+
+/* Warns of each link of a scanned manifest that leads to nothing. */
+void release_folder_warn_of_links(const char *folder, const struct manifest *manifest);
 
 /* Returns whether `path` exists and, with links resolved, is the folder or is inside it. */
 bool release_folder_contains(const char *folder, const char *path);

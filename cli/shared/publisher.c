@@ -168,6 +168,7 @@ static struct problem read_server_targets(struct publisher *publisher)
      * dropped releases on purpose. */
     if (tuf_check_signatures(&publisher->root, &publisher->saved_targets).code)
         return NO_PROBLEM;
+    TRY(tuf_check_recalls_kept(&publisher->saved_targets, &on_server));
     return tuf_check_kept(&publisher->saved_targets, &on_server);
 }
 

@@ -36,6 +36,9 @@ struct publisher_options {
     const char *launcher;
     const char *name;
     const char *sign;
+    const char *fallback;
+    const char *keep;
+    bool preview;
     struct option_list roles;
     const char *others;
 };

@@ -40,6 +40,10 @@ struct transfer {
 
     int64_t max_reply; /* in bytes; a longer reply is PROBLEM_TOO_LARGE */
     int64_t received;  /* bytes of the reply that the caller has; set it to resume a download */
+    /* Whether only the bytes from `received` up to `max_reply` are wanted, of a file that may be
+     * longer. */
+    bool is_part;
+    bool *range_was_ignored; /* unless NULL, it is set if the host sends the file from its start */
     /* Called with each new piece of the reply, unless NULL. A problem ends the transfer. */
     struct problem (*on_data)(void *context, struct span piece);
     void *context;

@@ -44,7 +44,13 @@ static size_t receive(char *bytes, size_t item_size, size_t length, void *contex
     /* A server may ignore Range and send the whole body, so skip the bytes that the caller has. */
     const int64_t offset = slot->body_bytes + (status == 206 ? slot->resumed_from : 0);
     const size_t skipped = (size_t)MIN(transfer->received - offset, (int64_t)length);
-    const struct span piece = {bytes + skipped, length - skipped};
+    struct span piece = {bytes + skipped, length - skipped};
+    if (status != 206 && transfer->range_was_ignored && (transfer->is_part || slot->resumed_from))
+        *transfer->range_was_ignored = true;
+    slot->has_whole_part = status != 206 && transfer->is_part &&
+                           (int64_t)piece.length > transfer->max_reply - transfer->received;
+    if (slot->has_whole_part)
+        piece.length = (size_t)(transfer->max_reply - transfer->received);
     slot->body_bytes += (int64_t)length;
     if ((int64_t)piece.length > transfer->max_reply - transfer->received)
         slot->problem = problem_of(PROBLEM_TOO_LARGE,
@@ -55,7 +61,7 @@ static size_t receive(char *bytes, size_t item_size, size_t length, void *contex
     transfer->received += (int64_t)piece.length;
     if (transfer->progress)
         progress_add(transfer->progress, (int64_t)piece.length);
-    return slot->problem.code ? 0 : length;
+    return slot->problem.code || slot->has_whole_part ? 0 : length;
 }
 
 static size_t send_file(char *buffer, size_t item_size, size_t size, void *context)
@@ -140,13 +146,18 @@ struct problem transfer_slot_prepare(struct transfer_slot *slot)
     slot->sent = slot->body_bytes = 0;
     slot->resumed_from = transfer->received;
     slot->problem = NO_PROBLEM;
+    slot->has_whole_part = false;
     slot->error[0] = '\0';
     if (transfer->method)
         TRY(prepare_body(slot));
 
     struct arena arena = {0};
     route_apply(&slot->route, handle, slot->url);
-    if (transfer->received)
+    if (transfer->is_part)
+        curl_easy_setopt(handle, CURLOPT_RANGE,
+                         arena_format(&arena, "%" PRId64 "-%" PRId64, transfer->received,
+                                      transfer->max_reply - 1));
+    else if (transfer->received)
         curl_easy_setopt(handle, CURLOPT_RANGE,
                          arena_format(&arena, "%" PRId64 "-", transfer->received));
     if (token)
@@ -230,7 +241,7 @@ struct problem transfer_slot_finish(struct transfer_slot *slot, CURLcode result,
     } else if (status >= 300) {
         problem = problem_from_reply(slot, status);
         *next = is_worth_retrying(transfer, status) ? NEXT_BACK_OFF : NEXT_NONE;
-    } else if (result != CURLE_OK && !problem.code) {
+    } else if (result != CURLE_OK && !problem.code && !slot->has_whole_part) {
         problem = problem_of(PROBLEM_UNAVAILABLE, "cannot %s %.300s %s %s: %s",
                              transfer->method ? "send" : "get", description_of(transfer),
                              transfer->method ? "to" : "from", slot->options->server,

@@ -26,6 +26,7 @@ struct transfer_slot {
     int64_t sent;
     int64_t body_bytes;   /* of the response, including any that the caller already had */
     int64_t resumed_from; /* transfer.received when the attempt began */
+    bool has_whole_part;  /* the attempt was ended because the rest of the reply is not wanted */
     struct buffer error_body;
     struct problem problem; /* why a callback aborted the attempt */
     char error[CURL_ERROR_SIZE];

@@ -1,8 +1,11 @@
 #include "client/net/trust.h"
 
 #include "base/os/file.h"
+#include "formats/chunks/block.h"
 
 #include <inttypes.h>
+
+#define OUR_CLOCK "this computer's"
 
 static const char *path_of(const struct trust *trust, enum tuf_role role)
 {
@@ -46,6 +49,11 @@ struct problem trust_fetch(struct http_client *client, struct arena *arena, enum
     return tuf_parse(arena, role, bytes, metadata);
 }
 
+bool trust_is_absent(const struct problem *problem)
+{
+    return problem->code == PROBLEM_NOT_FOUND || problem->code == PROBLEM_DENIED;
+}
+
 struct problem trust_fetch_next_root(struct http_client *client, struct arena *arena,
                                      const struct tuf_metadata *root, struct tuf_metadata *next)
 {
@@ -53,7 +61,7 @@ struct problem trust_fetch_next_root(struct http_client *client, struct arena *a
     if (root->version >= TUF_MAX_ROOTS)
         return NO_PROBLEM;
     const struct problem problem = trust_fetch(client, arena, TUF_ROOT, root->version + 1, next);
-    if (problem.code == PROBLEM_NOT_FOUND)
+    if (trust_is_absent(&problem))
         return NO_PROBLEM;
     return problem.code ? problem : tuf_check_succession(root, next);
 }
@@ -64,14 +72,16 @@ static bool changes_keys(const struct trust *trust, const struct tuf_metadata *n
     return !tuf_same_keys(&trust->roles[TUF_ROOT].role_keys[role], &next->role_keys[role]);
 }
 
-/* Makes `next` the trusted root. Metadata that a replaced key signed is deleted: whoever stole that
- * key may have signed a very high version, which would block all honest ones. */
+/* Makes `next` the trusted root. Saved metadata that it does not vouch for is deleted. So is all of
+ * it when a key of the server is replaced: whoever stole that key may have signed or referred to a
+ * very high version, which would block all honest ones. */
 static struct problem adopt_root(struct trust *trust, const struct tuf_metadata *next)
 {
     const bool server_keys_changed =
         changes_keys(trust, next, TUF_SNAPSHOT) || changes_keys(trust, next, TUF_TIMESTAMP);
     for (enum tuf_role role = TUF_TARGETS; role < TUF_ROLES; role++)
-        if (role == TUF_TARGETS ? changes_keys(trust, next, role) : server_keys_changed) {
+        if (server_keys_changed || changes_keys(trust, next, role) ||
+            tuf_check_signatures(next, &trust->roles[role]).code) {
             TRY(file_remove(path_of(trust, role)));
             trust->roles[role] = (struct tuf_metadata){0};
         }
@@ -85,18 +95,9 @@ static struct problem refresh_root(struct trust *trust, struct http_client *clie
         struct tuf_metadata next;
         TRY(trust_fetch_next_root(client, trust->arena, &trust->roles[TUF_ROOT], &next));
         if (!next.version)
-            return tuf_check_fresh(&trust->roles[TUF_ROOT], wall);
+            return tuf_check_fresh(&trust->roles[TUF_ROOT], wall, OUR_CLOCK);
         TRY(adopt_root(trust, &next));
     }
-}
-
-/* Returns whether `parent` holds the version, size and hash of `metadata`. */
-static bool names_exactly(const struct tuf_metadata *parent, const struct tuf_metadata *metadata)
-{
-    if (metadata->version != parent->next_version)
-        return false;
-    const struct content content = content_of_bytes(metadata->bytes);
-    return content_equal(&content, &parent->next);
 }
 
 /* Gets the role's current metadata, which `parent` must name. The timestamp has no parent, so
@@ -107,17 +108,20 @@ static struct problem refresh_role(const struct trust *trust, struct http_client
 {
     const struct tuf_metadata *saved = &trust->roles[role];
     const char *name = tuf_roles[role].name;
-    if (parent && names_exactly(parent, saved)) {
+    if (parent && tuf_refers_to(parent, saved->version, saved->bytes)) {
         *latest = *saved;
         return NO_PROBLEM;
     }
     TRY(trust_fetch(client, trust->arena, role, parent ? parent->next_version : 0, latest));
     TRY(tuf_check_signatures(&trust->roles[TUF_ROOT], latest));
-    if (parent && !names_exactly(parent, latest))
+    if (parent && !tuf_refers_to(parent, latest->version, latest->bytes))
         return problem_of(PROBLEM_FORBIDDEN,
                           "the metadata is mixed: the %s has another version or hash than the one "
                           "that the %s names",
                           name, tuf_roles[parent->role].name);
+    /* A timestamp whose version has not risen is not new, whatever it says. */
+    if (!parent && latest->version == saved->version)
+        *latest = *saved;
     if (latest->version < saved->version || latest->next_version < saved->next_version)
         return problem_of(PROBLEM_FORBIDDEN,
                           "the %s metadata is older than what this install has already seen", name);
@@ -127,16 +131,14 @@ static struct problem refresh_role(const struct trust *trust, struct http_client
 struct problem trust_refresh(struct trust *trust, struct http_client *client, int64_t wall)
 {
     TRY(refresh_root(trust, client, wall));
-    struct tuf_metadata latest[TUF_ROLES];
     for (enum tuf_role role = TUF_TIMESTAMP; role > TUF_ROOT; role--) {
-        TRY(refresh_role(trust, client, role, role == TUF_TIMESTAMP ? NULL : &latest[role + 1],
-                         &latest[role]));
-        TRY(tuf_check_fresh(&latest[role], wall));
-    }
-    for (enum tuf_role role = TUF_TIMESTAMP; role > TUF_ROOT; role--) {
-        if (!tuf_same(&latest[role], &trust->roles[role]))
-            TRY(file_replace(path_of(trust, role), latest[role].bytes, 0644));
-        trust->roles[role] = latest[role];
+        struct tuf_metadata latest;
+        TRY(refresh_role(trust, client, role,
+                         role == TUF_TIMESTAMP ? NULL : &trust->roles[role + 1], &latest));
+        TRY(tuf_check_fresh(&latest, wall, OUR_CLOCK));
+        if (latest.bytes.data != trust->roles[role].bytes.data)
+            TRY(file_replace(path_of(trust, role), latest.bytes, 0644));
+        trust->roles[role] = latest;
     }
     return NO_PROBLEM;
 }
@@ -144,13 +146,21 @@ struct problem trust_refresh(struct trust *trust, struct http_client *client, in
 struct problem trust_fetch_manifest(struct http_client *client, struct arena *arena,
                                     const struct tuf_target *target, struct span *bytes)
 {
+    const int64_t size = MIN(target->manifest.size, MANIFEST_MAX_BYTES);
     const char *prefix = arena_format(arena, "%s.", digest_text(arena, &target->manifest.digest));
     const struct transfer transfer = {
-        .path = arena_format(arena, "/updates/targets/%s",
-                             release_id_target(arena, &target->id, prefix)),
+        .path = arena_format(arena, "/updates/targets/%s%s",
+                             release_id_target(arena, &target->id, prefix),
+                             size >= BLOCK_MIN_COMPRESSED_MANIFEST ? "?compression=zstd" : ""),
         .description = "the manifest",
-        .max_reply = MIN(target->manifest.size, MANIFEST_MAX_BYTES)};
+        .max_reply = size};
     TRY(http_client_call(client, transfer, arena, bytes));
+    /* A server that ignores the query sends the plain manifest, which has the signed size. */
+    if ((int64_t)bytes->length < size) {
+        char *plain = arena_alloc(arena, (size_t)size + 1, 1);
+        if (block_decompress(*bytes, plain, (size_t)size))
+            *bytes = (struct span){plain, (size_t)size};
+    }
     const struct content content = content_of_bytes(*bytes);
     if (content_equal(&content, &target->manifest))
         return NO_PROBLEM;

@@ -26,9 +26,13 @@ struct problem trust_load(struct arena *arena, const char *folder, struct trust 
 
 /* Fetches, verifies and saves the server's current metadata. It refuses metadata that is badly
  * signed, older than the saved version, inconsistent between roles, or expired at the time `wall`.
- * After a refusal `trust` keeps its earlier metadata, except that new roots which were verified
- * stay adopted. */
+ * Each file is saved as soon as it has been verified, so it stays even if a later one is refused.
+ */
 struct problem trust_refresh(struct trust *trust, struct http_client *client, int64_t wall);
+
+/* Returns whether a failed download means that the host has no such file. A bucket that may not be
+ * listed, such as one on S3, answers 403 instead of 404. */
+bool trust_is_absent(const struct problem *problem);
 
 /* Fetches and verifies the root that follows `root`. If the server has none, next->version is 0. */
 struct problem trust_fetch_next_root(struct http_client *client, struct arena *arena,

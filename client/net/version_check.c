@@ -18,6 +18,7 @@ static const char *read_answer(json_t *document, void *context)
         .url = arena_text(reader->arena, document_text(document, "url").data),
         .notes = arena_text(reader->arena, document_text(document, "notes").data),
         .critical = json_is_true(json_object_get(document, "critical")),
+        .files_url = arena_text(reader->arena, document_text(document, "files_url").data),
         .check_in = document_count(document, "check_in"),
     };
     if (!json_is_boolean(update))

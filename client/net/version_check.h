@@ -21,7 +21,8 @@ struct version_check_answer {
     const char *url;
     const char *notes;
     bool critical;
-    int64_t check_in; /* seconds until the next check, or -1 if the server did not say */
+    const char *files_url; /* the host to fetch files from first, or "" */
+    int64_t check_in;      /* seconds until the next check, or -1 if the server did not say */
 };
 
 /* Sends the check. The answer's strings are allocated in `arena`. */

@@ -14,12 +14,12 @@ const struct tuf_role_info tuf_roles[TUF_ROLES] = {
     [TUF_TIMESTAMP] = {"timestamp", 7 * DAY, 16384},
 };
 
-static bool has_signed(const struct tuf_key *key, const struct tuf_metadata *metadata)
+static bool has_signed(const struct tuf_key *key, const struct digest *id_hash,
+                       const struct tuf_metadata *metadata)
 {
-    const struct digest id = tuf_key_id(key);
     for (size_t i = 0; i < metadata->signatures.count; i++) {
         const struct tuf_signature *signature = &metadata->signatures.items[i];
-        if (digest_equal(&signature->key_id, &id))
+        if (digest_equal(&signature->id_hash, id_hash))
             return crypto_sign_verify_detached(signature->bytes,
                                                (const uint8_t *)metadata->canonical.data,
                                                metadata->canonical.length, key->bytes) == 0;
@@ -33,7 +33,7 @@ struct problem tuf_check_signatures(const struct tuf_metadata *root,
     const struct tuf_role_keys *role_keys = &root->role_keys[metadata->role];
     int64_t valid = 0;
     for (size_t i = 0; i < role_keys->count; i++)
-        valid += has_signed(&role_keys->keys[i], metadata);
+        valid += has_signed(&role_keys->keys[i], &role_keys->id_hashes[i], metadata);
     if (valid && valid >= role_keys->threshold)
         return NO_PROBLEM;
     const char *role = tuf_roles[metadata->role].name;
@@ -55,17 +55,23 @@ struct problem tuf_check_succession(const struct tuf_metadata *root,
     return tuf_check_signatures(next, next);
 }
 
-struct problem tuf_check_fresh(const struct tuf_metadata *metadata, int64_t wall)
+struct problem tuf_check_fresh(const struct tuf_metadata *metadata, int64_t wall, const char *whose)
 {
     if (wall < metadata->expires)
         return NO_PROBLEM;
+    const struct tuf_role_info *role = &tuf_roles[metadata->role];
+    const bool signed_online = metadata->role >= TUF_SNAPSHOT;
     char expiry[TIMESTAMP_SIZE];
     char now[TIMESTAMP_SIZE];
+    char signed_at[TIMESTAMP_SIZE];
     return problem_of(PROBLEM_FORBIDDEN,
-                      "the %s metadata expired on %s, and this computer's clock says %s: either "
-                      "the clock is wrong, or the metadata is stale",
-                      tuf_roles[metadata->role].name, timestamp_format(metadata->expires, expiry),
-                      timestamp_format(wall, now));
+                      "the %s metadata expired on %s, and %s clock says %s. It was signed when %s "
+                      "clock said %s. Either one of those clocks is wrong, or %s",
+                      role->name, timestamp_format(metadata->expires, expiry), whose,
+                      timestamp_format(wall, now),
+                      signed_online ? "the server's" : "the publisher's",
+                      timestamp_format(MAX(metadata->expires - role->lifetime, 0), signed_at),
+                      signed_online ? "this is a stale copy" : "the publisher must renew it");
 }
 
 struct problem tuf_check_kept(const struct tuf_metadata *earlier, const struct tuf_metadata *later)
@@ -83,6 +89,31 @@ struct problem tuf_check_kept(const struct tuf_metadata *earlier, const struct t
                               later->version, RELEASE_ID_ARGUMENTS(before->id));
     }
     return NO_PROBLEM;
+}
+
+struct problem tuf_check_recalls_kept(const struct tuf_metadata *earlier,
+                                      const struct tuf_metadata *later)
+{
+    for (size_t i = 0; i < earlier->targets.count; i++) {
+        const struct tuf_target *before = &earlier->targets.items[i];
+        const struct tuf_target *after =
+            before->recalled ? tuf_find_target(later, &before->id) : NULL;
+        if (after && (!after->recalled || (before->fallback.text[0] && !after->fallback.text[0])))
+            return problem_of(PROBLEM_FORBIDDEN,
+                              "targets %" PRId64 " drops the recall of %s for %s. A muster without "
+                              "\"release recall\" does that: publish with a newer one",
+                              later->version, RELEASE_ID_ARGUMENTS(before->id));
+    }
+    return NO_PROBLEM;
+}
+
+bool tuf_refers_to(const struct tuf_metadata *parent, int64_t version, struct span bytes)
+{
+    if (version != parent->next_version)
+        return false;
+    const struct content content = content_of_bytes(bytes);
+    return (parent->omits_next_size || content.size == parent->next.size) &&
+           (parent->omits_next_digest || digest_equal(&content.digest, &parent->next.digest));
 }
 
 bool tuf_same(const struct tuf_metadata *a, const struct tuf_metadata *b)
@@ -121,4 +152,17 @@ bool tuf_on_track(const struct tuf_target *target, const struct label *track)
         if (label_equal(&target->tracks.items[i], track))
             return true;
     return false;
+}
+
+/* The loop ends, because tuf_parse() accepts only a fallback that is older than its release. */
+const struct tuf_target *tuf_find_fallback(const struct tuf_metadata *targets,
+                                           const struct tuf_target *recalled)
+{
+    const struct tuf_target *target = recalled;
+    while (target && target->recalled)
+        target = target->fallback.text[0]
+                     ? tuf_find_target(targets,
+                                       &(struct release_id){target->fallback, target->id.platform})
+                     : NULL;
+    return target;
 }

@@ -25,7 +25,6 @@ enum tuf_role { /* these numbers are stored, so they must never change */
 
 enum {
     TUF_MAX_KEYS = 8, /* of one role */
-    TUF_MAX_SIGNATURES = 2 * TUF_MAX_KEYS,
     TUF_MAX_ROOTS = 1024,
     TUF_SEED_SIZE = 32,
 };
@@ -53,16 +52,23 @@ struct tuf_role_keys {
     struct tuf_key keys[TUF_MAX_KEYS];
     size_t count;
     int64_t threshold;
+    /* A key's id is whatever text the root gives it, and this is the hash of that text. tuf_parse()
+     * and tuf_sign() set it. */
+    struct digest id_hashes[TUF_MAX_KEYS];
 };
 
 struct tuf_target {
     struct release_id id;
     ARRAY_OF(struct label) tracks;
     struct content manifest;
+    /* Installs must leave a recalled release, for a newer one or else for the fallback. That is an
+     * older version on the same platform, or empty if there is none. */
+    bool recalled;
+    struct spelled_version fallback;
 };
 
 struct tuf_signature {
-    struct digest key_id;
+    struct digest id_hash; /* as in struct tuf_role_keys */
     uint8_t bytes[64];
 };
 
@@ -76,6 +82,8 @@ struct tuf_metadata {
     /* A timestamp refers to the snapshot, and a snapshot refers to the targets. */
     int64_t next_version;
     struct content next;
+    bool omits_next_size; /* TUF makes both of these optional, though Muster always writes them */
+    bool omits_next_digest;
 
     struct span bytes;     /* the whole file */
     struct span canonical; /* what is signed */
@@ -96,11 +104,20 @@ struct problem tuf_check_signatures(const struct tuf_metadata *root,
  * signed it. If `root` has version 0, only the keys of `next` must have signed. */
 struct problem tuf_check_succession(const struct tuf_metadata *root,
                                     const struct tuf_metadata *next);
-/* Checks that the metadata has not expired at the time `wall`. */
-struct problem tuf_check_fresh(const struct tuf_metadata *metadata, int64_t wall);
+/* Checks that the metadata has not expired at the time `wall`. `whose` names the owner of that
+ * clock in the message, as in "the server's". */
+struct problem tuf_check_fresh(const struct tuf_metadata *metadata, int64_t wall,
+                               const char *whose);
 /* Checks that `later` lists every release of `earlier`, with the same manifest and on at least the
  * same tracks. */
 struct problem tuf_check_kept(const struct tuf_metadata *earlier, const struct tuf_metadata *later);
+/* Checks that each release which `earlier` recalls, and which `later` lists, is still recalled. */
+struct problem tuf_check_recalls_kept(const struct tuf_metadata *earlier,
+                                      const struct tuf_metadata *later);
+
+/* Returns whether `parent` refers to exactly this file: by its version, and by its size and hash
+ * where it gives them. */
+bool tuf_refers_to(const struct tuf_metadata *parent, int64_t version, struct span bytes);
 
 /* Returns whether two files have the same signed content, whatever their layout and signatures. */
 bool tuf_same(const struct tuf_metadata *a, const struct tuf_metadata *b);
@@ -110,6 +127,10 @@ bool tuf_same_keys(const struct tuf_role_keys *a, const struct tuf_role_keys *b)
 /* Returns the release's entry in the targets metadata, or NULL. */
 struct tuf_target *tuf_find_target(const struct tuf_metadata *targets, const struct release_id *id);
 bool tuf_on_track(const struct tuf_target *target, const struct label *track);
+/* Returns the first release that is not recalled in the chain of fallbacks from `recalled`, or NULL
+ * if there is none. */
+const struct tuf_target *tuf_find_fallback(const struct tuf_metadata *targets,
+                                           const struct tuf_target *recalled);
 
 /* Generates a random key pair. */
 struct tuf_signer tuf_signer_new(void);

@@ -16,13 +16,9 @@ static bool is_text(const json_t *object, const char *name, const char *text)
 static bool read_key(const json_t *keys, const char *id, struct tuf_key *key)
 {
     const json_t *entry = id ? json_object_get(keys, id) : NULL;
-    if (!entry || !is_text(entry, "keytype", "ed25519") || !is_text(entry, "scheme", "ed25519") ||
-        !hex_parse(document_text(json_object_get(entry, "keyval"), "public"), key->bytes,
-                   sizeof key->bytes))
-        return false;
-    char text[DIGEST_TEXT_SIZE];
-    const struct digest expected = tuf_key_id(key);
-    return strcmp(digest_format(&expected, text), id) == 0;
+    return entry && is_text(entry, "keytype", "ed25519") && is_text(entry, "scheme", "ed25519") &&
+           hex_parse(document_text(json_object_get(entry, "keyval"), "public"), key->bytes,
+                     sizeof key->bytes);
 }
 
 static const char *read_root(const json_t *body, struct tuf_metadata *root)
@@ -35,16 +31,19 @@ static const char *read_root(const json_t *body, struct tuf_metadata *root)
         struct tuf_role_keys *role_keys = &root->role_keys[role];
         for (size_t i = 0; i < json_array_size(ids); i++) {
             struct tuf_key key;
-            if (!read_key(json_object_get(body, "keys"), json_string_value(json_array_get(ids, i)),
-                          &key))
+            const char *id = json_string_value(json_array_get(ids, i));
+            if (!read_key(json_object_get(body, "keys"), id, &key))
                 return "names a key that is not a described Ed25519 key";
             if (i == TUF_MAX_KEYS || tuf_has_key(role_keys, &key))
                 return "gives a role too many keys, or one twice";
+            role_keys->id_hashes[role_keys->count] = digest_of(span_of(id));
             role_keys->keys[role_keys->count++] = key;
         }
         role_keys->threshold = document_count(entry, "threshold");
-        if (role_keys->threshold < 1 || (size_t)role_keys->threshold > role_keys->count)
-            return "has a role without keys, or with a threshold that cannot be met";
+        /* A threshold that cannot be met is no fault of the root. That role's metadata is refused
+         * until a later root corrects it. */
+        if (role_keys->threshold < 1)
+            return "has a role without a threshold";
     }
     return NULL;
 }
@@ -55,6 +54,17 @@ static bool read_content(const json_t *entry, struct content *content)
     return content->size >= 0 &&
            digest_parse(document_text(json_object_get(entry, "hashes"), "sha256"),
                         &content->digest);
+}
+
+static bool read_recall(const json_t *custom, struct tuf_target *target)
+{
+    const json_t *recalled = json_object_get(custom, "recalled");
+    target->recalled = json_is_true(recalled);
+    if (!json_object_get(custom, "fallback"))
+        return !recalled || json_is_boolean(recalled);
+    return target->recalled &&
+           spelled_version_parse(document_text(custom, "fallback"), &target->fallback) &&
+           spelled_version_compare(&target->fallback, &target->id.version) < 0;
 }
 
 static bool read_target(struct arena *arena, const char *name, const json_t *entry,
@@ -72,7 +82,8 @@ static bool read_target(struct arena *arena, const char *name, const json_t *ent
     return target->tracks.count && read_content(entry, &target->manifest) &&
            spelled_version_parse(document_text(custom, "version"), &target->id.version) &&
            label_parse(document_text(custom, "platform"), &target->id.platform) &&
-           strcmp(name, release_id_target(arena, &target->id, "")) == 0;
+           strcmp(name, release_id_target(arena, &target->id, "")) == 0 &&
+           read_recall(custom, target);
 }
 
 static const char *read_targets(struct arena *arena, const json_t *body,
@@ -95,24 +106,35 @@ static const char *read_meta(const json_t *body, struct tuf_metadata *metadata)
     const char *name = metadata->role == TUF_TIMESTAMP ? "snapshot.json" : "targets.json";
     const json_t *entry = json_object_get(json_object_get(body, "meta"), name);
     metadata->next_version = document_count(entry, "version");
-    if (metadata->next_version < 1 || !read_content(entry, &metadata->next))
-        return "lacks the version, length or hash of the file that it vouches for";
+    metadata->omits_next_size = !json_object_get(entry, "length");
+    metadata->omits_next_digest = !json_object_get(entry, "hashes");
+    metadata->next.size = metadata->omits_next_size ? 0 : document_count(entry, "length");
+    if (metadata->next_version < 1 || metadata->next.size < 0 ||
+        (!metadata->omits_next_digest &&
+         !digest_parse(document_text(json_object_get(entry, "hashes"), "sha256"),
+                       &metadata->next.digest)))
+        return "has a wrong version, length or hash for the file that it refers to";
     return NULL;
 }
 
+/* A signature that cannot be an Ed25519 one is skipped, since enough others may be valid. */
 static const char *read_signatures(struct arena *arena, const json_t *list,
                                    struct tuf_metadata *metadata)
 {
-    if (!json_is_array(list) || json_array_size(list) > TUF_MAX_SIGNATURES)
-        return "has no list of signatures, or too long a one";
-    for (size_t i = 0; i < json_array_size(list); i++) {
+    json_t *seen = json_object();
+    const char *error = json_is_array(list) ? NULL : "has no list of signatures";
+    for (size_t i = 0; i < json_array_size(list) && !error; i++) {
         const json_t *entry = json_array_get(list, i);
-        struct tuf_signature *signature = ARENA_PUSH(arena, metadata->signatures);
-        if (!digest_parse(document_text(entry, "keyid"), &signature->key_id) ||
-            !hex_parse(document_text(entry, "sig"), signature->bytes, sizeof signature->bytes))
-            return "has a malformed signature";
+        const struct span id = document_text(entry, "keyid");
+        struct tuf_signature signature = {digest_of(id)};
+        if (json_object_get(seen, id.data))
+            error = "has two signatures with one key id";
+        else if (hex_parse(document_text(entry, "sig"), signature.bytes, sizeof signature.bytes))
+            *ARENA_PUSH(arena, metadata->signatures) = signature;
+        json_object_set_new(seen, id.data, json_true());
     }
-    return NULL;
+    json_decref(seen);
+    return error;
 }
 
 /* TUF allows only one spelling of a time, so the text must equal its own formatted value. */

@@ -41,16 +41,17 @@ struct digest tuf_key_id(const struct tuf_key *key)
     return id;
 }
 
-static json_t *root_to_json(struct arena *arena, const struct tuf_metadata *root)
+static json_t *root_to_json(struct arena *arena, struct tuf_metadata *root)
 {
     json_t *keys = json_object();
     json_t *roles = json_object();
     for (size_t role = 0; role < TUF_ROLES; role++) {
-        const struct tuf_role_keys *role_keys = &root->role_keys[role];
+        struct tuf_role_keys *role_keys = &root->role_keys[role];
         json_t *ids = json_array();
         for (size_t i = 0; i < role_keys->count; i++) {
             const struct digest id = tuf_key_id(&role_keys->keys[i]);
             const char *text = digest_text(arena, &id);
+            role_keys->id_hashes[i] = digest_of(span_of(text));
             json_array_append_new(ids, json_string(text));
             json_object_set_new(keys, text, key_to_json(&role_keys->keys[i]));
         }
@@ -78,6 +79,10 @@ static json_t *targets_to_json(struct arena *arena, const struct tuf_metadata *m
             json_array_append_new(tracks, json_string(target->tracks.items[track].text));
         json_t *custom = json_pack("{ss ss so}", "version", target->id.version.text, "platform",
                                    target->id.platform.text, "tracks", tracks);
+        if (target->recalled)
+            json_object_set_new(custom, "recalled", json_true());
+        if (target->fallback.text[0])
+            json_object_set_new(custom, "fallback", json_string(target->fallback.text));
         json_object_set_new(all, release_id_target(arena, &target->id, ""),
                             content_to_json(arena, &target->manifest, "custom", custom));
     }

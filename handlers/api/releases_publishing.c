@@ -1,6 +1,7 @@
 /* What `muster keys` and `muster release` call. */
 #include "handlers/api/protocol.h"
 #include "handlers/api/releases.h"
+#include "server/releases/block_store.h"
 #include "server/releases/describe.h"
 
 /* The manifest of a release with one empty file, and its hash. */
@@ -9,6 +10,7 @@
     "\"entry\": \"game\", \"files\": [{\"path\": \"game\", \"executable\": true, \"size\": 0, " \
     "\"sha256\": \"e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855\"}]}"
 #define EXAMPLE_HASH "1db15a36b3a2e500727bbb09a22999e19a88969fbdebeab99e85fc9203867f4f"
+#define EMPTY_HASH "e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855"
 
 enum {
     MAX_METADATA_BYTES = 16 * 1024 * 1024,
@@ -65,39 +67,86 @@ static void abandon(void *upload)
     upload_abandon(upload);
 }
 
-static struct problem take_piece(struct call *call, struct span piece)
+static struct problem add_to_upload(struct call *call, struct span piece, bool is_patch)
 {
     if (!call->body_state) {
         call->body_state = arena_alloc(call->arena, 1, sizeof(struct upload));
         request_defer(call->request, abandon, call->body_state);
         TRY(upload_begin(releases_blob_store(call->app->releases), call->arena, call->body_state));
     }
-    return upload_add(call->body_state, piece);
+    return is_patch ? upload_add_patch(call->body_state, piece)
+                    : upload_add(call->body_state, piece);
+}
+
+static struct problem take_file_piece(struct call *call, struct span piece)
+{
+    return add_to_upload(call, piece, false);
+}
+
+static struct problem take_patch_piece(struct call *call, struct span piece)
+{
+    return add_to_upload(call, piece, true);
 }
 
 static struct problem finish_upload(struct call *call, const void *input, void *output UNUSED)
 {
-    TRY(take_piece(call, (struct span){call->request->body.data, call->request->body.length}));
+    const struct buffer *last = &call->request->body;
+    TRY(call->operation->take_piece(call, (struct span){last->data, last->length}));
     return upload_finish(call->body_state, &((const struct named_file *)input)->sha256);
+}
+
+static struct problem get_index(struct call *call, const void *input, void *output UNUSED)
+{
+    return block_store_index_file(releases_blob_store(call->app->releases),
+                                  &((const struct named_file *)input)->sha256,
+                                  &call->request->reply.body);
+}
+
+static struct problem read_manifest(struct call *call, const struct named_file *name,
+                                    struct manifest *manifest)
+{
+    return blob_store_read_manifest(releases_blob_store(call->app->releases), call->arena,
+                                    &name->sha256, manifest);
+}
+
+struct block_progress {
+    int64_t remaining;
+};
+
+static const struct field block_progress_fields[] = {
+    FIELD(struct block_progress, remaining, &type_count, REQUIRED,
+          "The bytes that are still to be compressed. Call again until it is 0."),
+    FIELDS_END,
+};
+
+static struct problem make_blocks(struct call *call, const void *input, void *output)
+{
+    struct manifest manifest;
+    TRY(read_manifest(call, input, &manifest));
+    return releases_make_blocks(call->app->releases, &manifest,
+                                &((struct block_progress *)output)->remaining);
 }
 
 struct missing_files {
     struct digests missing;
+    struct digests sources;
 };
 
 static const struct field missing_fields[] = {
     FIELD(struct missing_files, missing, TYPE(LIST_OF(&type_digest)), REQUIRED),
+    FIELD(struct missing_files, sources, TYPE(LIST_OF(&type_digest)), REQUIRED,
+          "Stored files that the manifest replaces, for patches to copy from."),
     FIELDS_END,
 };
 
 static struct problem list_missing(struct call *call, const void *input, void *output)
 {
-    const struct blob_store *blob_store = releases_blob_store(call->app->releases);
+    struct releases *releases = call->app->releases;
+    struct missing_files *files = output;
     struct manifest manifest;
-    TRY(blob_store_read_manifest(blob_store, call->arena,
-                                 &((const struct named_file *)input)->sha256, &manifest));
-    ((struct missing_files *)output)->missing =
-        blob_store_missing(blob_store, call->arena, &manifest);
+    TRY(read_manifest(call, input, &manifest));
+    files->missing = blob_store_missing(releases_blob_store(releases), call->arena, &manifest);
+    files->sources = releases_patch_sources(releases, call->arena, &manifest);
     return NO_PROBLEM;
 }
 
@@ -164,6 +213,33 @@ static struct problem withdraw(struct call *call, const void *input, void *outpu
                              &((struct release_count *)output)->releases);
 }
 
+static const struct field prune_fields[] = {
+    FIELD(struct prune_request, keep, TYPE(INTEGER_FROM(1, 1000000)), REQUIRED,
+          "The newest releases to keep, on each track of each platform."),
+    FIELD(struct prune_request, preview, &type_boolean, OPTIONAL, "Change nothing."),
+    FIELDS_END,
+};
+
+static const struct field release_id_fields[] = {
+    FIELD(struct release_id, version, &type_spelled_version, REQUIRED),
+    FIELD(struct release_id, platform, &type_label, REQUIRED),
+    FIELDS_END,
+};
+
+static const struct field pruned_fields[] = {
+    FIELD(struct prune_result, releases,
+          TYPE(LIST_OF(TYPE(OBJECT_OF(struct release_id, "release", release_id_fields)))),
+          REQUIRED),
+    FIELD(struct prune_result, files, &type_count, REQUIRED, "How many are deleted."),
+    FIELD(struct prune_result, bytes, &type_count, REQUIRED, "Their size."),
+    FIELDS_END,
+};
+
+static struct problem prune(struct call *call, const void *input, void *output)
+{
+    return releases_prune(call->app->releases, input, call->arena, output);
+}
+
 #define FOR_PUBLISHERS .protocol = &api_protocol, .role = ROLE_PUBLISHER, .on_worker = true
 
 const struct operation publishing_operations[] = {
@@ -197,8 +273,44 @@ const struct operation publishing_operations[] = {
         .body_limit = SIZE_MAX,
         .body_type = "application/octet-stream",
         .input = &named_file_type,
-        .take_piece = take_piece,
+        .take_piece = take_file_piece,
         .run = finish_upload,
+    },
+    {
+        FOR_PUBLISHERS,
+        .method = "PUT",
+        .path = "/api/v1/releases/patches/{sha256}",
+        .name = "upload_release_patch",
+        .summary = "Upload a file of a release as a patch on stored files",
+        .example = "/api/v1/releases/patches/" EMPTY_HASH, /* a patch with no steps */
+        .status = 204,
+        .body_limit = SIZE_MAX,
+        .body_type = "application/octet-stream",
+        .input = &named_file_type,
+        .take_piece = take_patch_piece,
+        .run = finish_upload,
+    },
+    {
+        FOR_PUBLISHERS,
+        .method = "GET",
+        .path = "/api/v1/releases/chunks/{sha256}",
+        .name = "list_chunks",
+        .summary = "Get the chunk index of a stored file",
+        .example = "/api/v1/releases/chunks/" EXAMPLE_HASH,
+        .input = &named_file_type,
+        .media_type = "application/octet-stream",
+        .run = get_index,
+    },
+    {
+        FOR_PUBLISHERS,
+        .method = "POST",
+        .path = "/api/v1/releases/blocks/{sha256}",
+        .name = "make_blocks",
+        .summary = "Compress the next blocks of a manifest whose files are uploaded",
+        .example = "/api/v1/releases/blocks/" EXAMPLE_HASH,
+        .input = &named_file_type,
+        .output = TYPE(OBJECT_OF(struct block_progress, "blocks", block_progress_fields)),
+        .run = make_blocks,
     },
     {
         FOR_PUBLISHERS,
@@ -244,6 +356,17 @@ const struct operation publishing_operations[] = {
         .input = TYPE(OBJECT_OF(struct offer_request, "withdrawal", withdrawal_fields)),
         .output = &release_count_type,
         .run = withdraw,
+    },
+    {
+        FOR_PUBLISHERS,
+        .method = "POST",
+        .path = "/api/v1/releases/prune",
+        .name = "prune_releases",
+        .summary = "Free the files that only withdrawn and old releases use",
+        .example = "{\"keep\": 3, \"preview\": true}",
+        .input = TYPE(OBJECT_OF(struct prune_request, "pruning", prune_fields)),
+        .output = TYPE(OBJECT_OF(struct prune_result, "pruned", pruned_fields)),
+        .run = prune,
     },
     OPERATIONS_END,
 };

@@ -4,6 +4,8 @@
 #include "handlers/api/releases.h"
 #include "http/range.h"
 
+#include <inttypes.h>
+
 enum {
     CHECK_SECONDS = 900,
 };
@@ -24,16 +26,23 @@ struct update_answer {
     bool critical;
     const char *notes;
     int64_t check_in;
+    const char *files_url;
 };
 
 #define ANSWER_FIELDS \
     FIELD(struct update_answer, update, &type_boolean, REQUIRED, \
-          "If false, only `check_in` comes with it."), \
+          "If false, only `check_in` and `files_url` come with it."), \
         FIELD(struct update_answer, check_in, &type_count, REQUIRED, \
               "Seconds until the next check is due.")
 
-static const struct field no_update_fields[] = {ANSWER_FIELDS, FIELDS_END};
+#define FILES_URL_FIELD \
+    FIELD(struct update_answer, files_url, &type_text, OPTIONAL, \
+          "Where to fetch files first. It is left out unless `releases.files_url` is set.")
+
+/* In both lists files_url comes first, so that a reply can leave it out by starting at the next. */
+static const struct field no_update_fields[] = {FILES_URL_FIELD, ANSWER_FIELDS, FIELDS_END};
 static const struct field update_fields[] = {
+    FILES_URL_FIELD,
     ANSWER_FIELDS,
     FIELD(struct update_answer, version, &type_text, OPTIONAL),
     FIELD(struct update_answer, url, &type_text, OPTIONAL, "The signed manifest."),
@@ -43,10 +52,16 @@ static const struct field update_fields[] = {
     FIELDS_END,
 };
 
-/* Stands in for the check's own row, so that a reply without an update has no empty fields. */
-static const struct operation no_update = {
-    .method = "GET",
-    .output = TYPE(OBJECT_OF(struct update_answer, "update", no_update_fields)),
+#define ANSWER_WITH(fields) \
+    { \
+        .method = "GET", .output = TYPE(OBJECT_OF(struct update_answer, "update", fields)) \
+    }
+
+/* One of these stands in for the check's own row, so that a reply has no empty fields. The first
+ * index says whether there is an update, and the second whether there is a files_url. */
+static const struct operation answer_forms[2][2] = {
+    {ANSWER_WITH(no_update_fields + 1), ANSWER_WITH(no_update_fields)},
+    {ANSWER_WITH(update_fields + 1), ANSWER_WITH(update_fields)},
 };
 
 static struct problem check(struct call *call, const void *input, void *output)
@@ -56,10 +71,10 @@ static struct problem check(struct call *call, const void *input, void *output)
         repository_offer(call_repository(call), input, &answer->critical);
     answer->check_in = CHECK_SECONDS;
     request_reply_header(call->request, "Cache-Control", "no-cache");
-    if (!release) {
-        call->operation = &no_update;
+    answer->files_url = app_settings(call->app)->releases.files_url.whole;
+    call->operation = &answer_forms[release != NULL][answer->files_url != NULL];
+    if (!release)
         return NO_PROBLEM;
-    }
     answer->update = true;
     answer->version = release->id.version.text;
     answer->url = call_manifest_url(call, release);
@@ -71,6 +86,7 @@ struct listed_release {
     struct release release;
     const char *url;
     int64_t peers;
+    const char *fallback;
 };
 
 struct release_page {
@@ -96,7 +112,12 @@ static const struct field listed_fields[] = {
     RELEASE_FIELD("tracks", offers,
                   TYPE(LIST_OF(TYPE(OBJECT_OF(struct offer, "track", offer_fields)))), REQUIRED),
     RELEASE_FIELD("critical", critical, &type_boolean, REQUIRED),
-    RELEASE_FIELD("withdrawn", withdrawn, &type_boolean, REQUIRED),
+    RELEASE_FIELD("withdrawn", withdrawn, &type_boolean, REQUIRED,
+                  "It is not offered. A recalled or pruned release is withdrawn too."),
+    RELEASE_FIELD("recalled", recalled, &type_boolean, REQUIRED),
+    FIELD(struct listed_release, fallback, &type_text, OPTIONAL,
+          "Where installs of a recalled release go, if no newer one is offered."),
+    RELEASE_FIELD("pruned", pruned, &type_boolean, REQUIRED, "Its files have been freed."),
     RELEASE_FIELD("published_at", published_at, &type_time, REQUIRED),
     RELEASE_FIELD("size", size, &type_count, REQUIRED, "Of all its files, in bytes."),
     RELEASE_FIELD("files", files, &type_count, REQUIRED),
@@ -104,7 +125,8 @@ static const struct field listed_fields[] = {
     RELEASE_FIELD("notes", notes, &type_text, REQUIRED),
     FIELD(struct listed_release, url, &type_text, REQUIRED, "The signed manifest."),
     FIELD(struct listed_release, peers, &type_count, REQUIRED,
-          "Registered peers that run this version, on any platform."),
+          "Registered peers that run this version, on any platform. Each platform's row "
+          "repeats the count, so do not add them up."),
     FIELDS_END,
 };
 
@@ -135,8 +157,9 @@ static struct problem list(struct call *call, const void *input, void *output)
     page->next = PAGING_CUT(call->arena, input, shown);
     for (size_t i = 0; i < shown.count; i++) {
         const struct release *release = &shown.items[i];
-        const struct listed_release listed = {*release, call_manifest_url(call, release),
-                                              release_uptake(&headcounts, release)};
+        const struct listed_release listed = {
+            *release, call_manifest_url(call, release), release_uptake(&headcounts, release),
+            release->fallback.text[0] ? release->fallback.text : NULL};
         *ARENA_PUSH(call->arena, page->releases) = listed;
     }
     page->root_expires = expiry_of(repository, TUF_ROOT);
@@ -174,19 +197,40 @@ static struct problem get_metadata(struct call *call, const void *input UNUSED, 
     return nothing_here(call);
 }
 
+static void send_open_file(struct call *call, int file, int64_t size, const char *tag,
+                           bool named_by_hash)
+{
+    request_reply_header(call->request, "Cache-Control",
+                         named_by_hash ? "public, max-age=31536000, immutable" : "no-cache");
+    range_reply(call->request, file, size, arena_format(call->arena, "\"%s\"", tag));
+}
+
 static struct problem send_file(struct call *call, const struct digest *digest, bool named_by_hash)
 {
     int file;
     int64_t size;
     TRY(blob_store_open_file(releases_blob_store(call->app->releases), digest, &file, &size));
-    request_reply_header(call->request, "Cache-Control",
-                         named_by_hash ? "public, max-age=31536000, immutable" : "no-cache");
-    range_reply(call->request, file, size,
-                arena_format(call->arena, "\"%s\"", digest_text(call->arena, digest)));
+    send_open_file(call, file, size, digest_text(call->arena, digest), named_by_hash);
     return NO_PROBLEM;
 }
 
-/* manifest.json, or SHA256.manifest.json */
+/* A block's name does not fix its compressed bytes, so its tag has the size too. */
+static struct problem send_block(struct call *call, const struct digest *name, bool named_by_hash)
+{
+    int file;
+    int64_t size;
+    TRY(blob_store_open_block(releases_blob_store(call->app->releases), name, &file, &size));
+    send_open_file(call, file, size,
+                   arena_format(call->arena, "%s-%" PRId64, digest_text(call->arena, name), size),
+                   named_by_hash);
+    return NO_PROBLEM;
+}
+
+/* Stands in for the manifest's own row, for its media type. */
+static const struct operation compressed_manifest = {.method = "GET",
+                                                     .media_type = "application/zstd"};
+
+/* manifest.json, or SHA256.manifest.json. With ?compression=zstd, the reply may be a zstd frame. */
 static struct problem get_manifest(struct call *call, const void *input UNUSED, void *output UNUSED)
 {
     struct release_id id;
@@ -200,8 +244,22 @@ static struct problem get_manifest(struct call *call, const void *input UNUSED, 
     struct span name = path_value(call, "name");
     const bool named_by_hash =
         span_skip(&name, arena_format(call->arena, "%s.", digest_text(call->arena, digest)));
-    return span_is(name, "manifest.json") ? send_file(call, digest, named_by_hash)
-                                          : nothing_here(call);
+    if (!span_is(name, "manifest.json"))
+        return nothing_here(call);
+    const struct node *compression = node_find(request_query(call->request), "compression");
+    if (compression && span_is(compression->text, "zstd") &&
+        !send_block(call, digest, named_by_hash).code) {
+        call->operation = &compressed_manifest;
+        return NO_PROBLEM;
+    }
+    return send_file(call, digest, named_by_hash);
+}
+
+static struct problem get_block(struct call *call, const void *input UNUSED, void *output UNUSED)
+{
+    struct digest name;
+    return digest_parse(path_value(call, "sha256"), &name) ? send_block(call, &name, true)
+                                                           : nothing_here(call);
 }
 
 static struct problem get_file(struct call *call, const void *input UNUSED, void *output UNUSED)
@@ -261,6 +319,15 @@ const struct operation update_operations[] = {
         .is_download = true,
         .media_type = "application/octet-stream",
         .run = get_file,
+    },
+    {
+        .method = "GET",
+        .path = "/updates/blocks/{sha256}",
+        .name = "get_release_block",
+        .protocol = &api_protocol,
+        .is_download = true,
+        .media_type = "application/octet-stream",
+        .run = get_block,
     },
     OPERATIONS_END,
 };

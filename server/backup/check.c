@@ -1,5 +1,6 @@
 #include "server/backup/check.h"
 
+#include "base/os/file.h"
 #include "db/check.h"
 #include "db/migrate.h"
 #include "server/backup/source.h"
@@ -72,7 +73,9 @@ struct problem backup_check(const char *folder, struct faults *faults)
 {
     struct source source;
     TRY(source_open(folder, &source));
+    const int lock = check_lock_releases(folder);
     check_all(source.db, folder, faults);
+    file_close(lock);
     source_close(&source);
     return NO_PROBLEM;
 }

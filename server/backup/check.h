@@ -20,6 +20,9 @@ bool check_read(const struct check *check, const char *what);
 
 /* Checks that every packed record can be read. */
 void check_records(struct check *check);
+/* Keeps the server from pruning the folder's releases until the returned lock is passed to
+ * file_close(). Call it before reading the database. */
+int check_lock_releases(const char *folder);
 /* Checks each stored file against its hash, which is its name. */
 void check_release_files(const struct check *check);
 /* Checks the signed metadata, and that each release has its files. */

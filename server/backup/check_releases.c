@@ -1,5 +1,6 @@
 /* Checks the releases of a data folder: their files, and the signatures of their metadata. */
 #include "base/os/file.h"
+#include "base/table.h"
 #include "server/backup/check.h"
 #include "server/releases/blob_store.h"
 #include "server/releases/repository.h"
@@ -9,6 +10,16 @@
 static const char *files_of(const struct check *check, struct arena *arena)
 {
     return arena_format(arena, "%s/releases/files", check->folder);
+}
+
+int check_lock_releases(const char *folder)
+{
+    struct arena arena = {0};
+    int lock;
+    const struct problem problem =
+        file_lock(arena_format(&arena, "%s/releases/files", folder), FILE_LOCK_SHARED, &lock);
+    arena_free(&arena);
+    return problem.code ? -1 : lock;
 }
 
 void check_release_files(const struct check *check)
@@ -33,7 +44,54 @@ void check_release_files(const struct check *check)
     arena_free(&arena);
 }
 
-static void check_release(const struct check *check, const struct release *release)
+static struct problem read_block_file(const struct check *check, struct arena *arena,
+                                      const struct digest *name, struct span *file)
+{
+    const char *path =
+        arena_format(arena, "%s/releases/blocks/%s", check->folder, digest_text(arena, name));
+    return file_read(arena, path, MANIFEST_MAX_BYTES, file);
+}
+
+/* `checked` holds the keys of the blocks that earlier releases share with this one. */
+static void check_blocks(const struct check *check, const char *name,
+                         const struct manifest *manifest, struct table *checked)
+{
+    for (size_t i = 0; i < manifest->blocks.count; i++) {
+        const struct block *block = &manifest->blocks.items[i];
+        if (table_number(checked, digest_key(&block->index.digest)))
+            continue;
+        table_set_number(checked, digest_key(&block->index.digest), 1);
+        struct arena arena = {0};
+        struct span file;
+        const struct problem problem = read_block_file(check, &arena, &block->index.digest, &file);
+        if (problem.code || !block_file_is_intact(block, file))
+            check_fault(check, "%s: releases/blocks/%s is %s", name,
+                        digest_text(&arena, &block->index.digest),
+                        problem.code == PROBLEM_NOT_FOUND ? "missing" : "damaged");
+        arena_free(&arena);
+    }
+}
+
+/* A manifest need not have a compressed copy. */
+static void check_compressed_manifest(const struct check *check, struct arena *arena,
+                                      const char *name, const struct content *manifest)
+{
+    struct span frame;
+    const struct problem problem = read_block_file(check, arena, &manifest->digest, &frame);
+    if (problem.code == PROBLEM_NOT_FOUND)
+        return;
+    const size_t size = (size_t)MIN(MAX(manifest->size, 0), MANIFEST_MAX_BYTES);
+    char *bytes = arena_alloc(arena, size, 1);
+    struct content found = {0};
+    if (!problem.code && block_decompress(frame, bytes, size))
+        found = content_of_bytes((struct span){bytes, size});
+    if (!content_equal(&found, manifest))
+        check_fault(check, "%s: releases/blocks/%s is damaged", name,
+                    digest_text(arena, &manifest->digest));
+}
+
+static void check_release(const struct check *check, const struct release *release,
+                          struct table *checked_blocks)
 {
     struct arena arena = {0};
     const char *name = arena_format(&arena, "release %s for %s", release->id.version.text,
@@ -44,8 +102,9 @@ static void check_release(const struct check *check, const struct release *relea
     struct manifest manifest;
     const struct problem problem =
         blob_store_read_manifest(&blob_store, &arena, &release->manifest.digest, &manifest);
+    const bool has_files = !problem.code && !release->pruned;
     const struct digests missing =
-        problem.code ? (struct digests){0} : blob_store_missing(&blob_store, &arena, &manifest);
+        has_files ? blob_store_missing(&blob_store, &arena, &manifest) : (struct digests){0};
     if (problem.code)
         check_fault(check, "%s: its manifest releases/files/%s is %s", name,
                     digest_text(&arena, &release->manifest.digest),
@@ -53,6 +112,9 @@ static void check_release(const struct check *check, const struct release *relea
     for (size_t i = 0; i < missing.count; i++)
         check_fault(check, "%s: releases/files/%s is missing or has the wrong size", name,
                     digest_text(&arena, &missing.items[i]));
+    if (has_files)
+        check_blocks(check, name, &manifest, checked_blocks);
+    check_compressed_manifest(check, &arena, name, &release->manifest);
     arena_free(&arena);
 }
 
@@ -91,8 +153,7 @@ static struct problem verify_role(const struct repository *repository, struct ar
         return problem_of(PROBLEM_NOT_FOUND, "the server's key for it is missing");
     const struct signed_file *below = repository_signed_file(
         repository, role == TUF_TIMESTAMP ? TUF_SNAPSHOT : TUF_TARGETS, metadata.next_version);
-    const struct content content = below ? content_of_bytes(below->bytes) : (struct content){0};
-    if (!content_equal(&content, &metadata.next))
+    if (!below || !tuf_refers_to(&metadata, below->version, below->bytes))
         return problem_of(PROBLEM_NOT_FOUND,
                           "the version %" PRId64 " that it names is missing or changed",
                           metadata.next_version);
@@ -116,8 +177,10 @@ void check_releases(const struct check *check)
     if (check_read(check, "releases") &&
         (repository->signed_files.count || repository->releases.count)) {
         check_metadata(check, repository);
+        struct table checked_blocks = {0};
         for (size_t i = 0; i < repository->releases.count; i++)
-            check_release(check, &repository->releases.items[i]);
+            check_release(check, &repository->releases.items[i], &checked_blocks);
+        table_free(&checked_blocks);
     }
     snapshot_release(repository);
 }

@@ -123,7 +123,7 @@ static struct problem finish_database(struct restoring *restoring, const char *d
     db_begin(db);
     restoring->summary->signed_releases = db_signed_files(db, &restoring->arena).count > 0;
     if (restoring->summary->signed_releases)
-        releases_sign_online(db, restoring->wall);
+        releases_sign_restored(db, restoring->wall);
     restoring->summary->signing = db_commit(db);
     db_begin(db);
     const char *digest = digest_text(&restoring->arena, &restoring->summary->content.digest);

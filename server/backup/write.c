@@ -176,7 +176,9 @@ struct problem backup_write(const char *folder, const char *path, struct faults 
     *summary = (struct backup_summary){0};
     struct backup_writer writer = {.folder = folder, .faults = faults, .summary = summary};
     writer.partial = arena_format(&writer.arena, "%s.partial", path);
+    const int lock = check_lock_releases(folder);
     const struct problem problem = write_atomically(&writer, path);
+    file_close(lock);
     arena_free(&writer.arena);
     return problem;
 }

@@ -1,7 +1,10 @@
 /* Accepts a publisher's metadata. Everything is verified first, and then written in one job. */
+#include "server/releases/block_store.h"
 #include "server/releases/state.h"
 
 #include <inttypes.h>
+
+#define OUR_CLOCK "the server's"
 
 struct acceptance {
     struct arena arena;
@@ -55,7 +58,25 @@ static struct problem test_roots(struct acceptance *acceptance, int64_t wall)
             return problem_in("roots", PROBLEM_INVALID_FIELD,
                               "the server does not have the %s key of root %" PRId64,
                               tuf_roles[role].name, acceptance->root.version);
-    return tuf_check_fresh(&acceptance->root, wall);
+    return tuf_check_fresh(&acceptance->root, wall, OUR_CLOCK);
+}
+
+/* A fallback that a recall newly names must be one that installs can fetch. */
+static struct problem test_fallback(const struct acceptance *acceptance,
+                                    const struct tuf_target *target)
+{
+    const struct release *release = repository_find(acceptance->repository, &target->id);
+    if (!target->fallback.text[0] || acceptance->received->restoring ||
+        (release && strcmp(release->fallback.text, target->fallback.text) == 0) ||
+        (!release && tuf_find_target(&acceptance->old_targets, &target->id)))
+        return NO_PROBLEM;
+    const struct release_id id = {target->fallback, target->id.platform};
+    const struct release *fallback = repository_find(acceptance->repository, &id);
+    if (fallback && !fallback->pruned)
+        return NO_PROBLEM;
+    return problem_of(PROBLEM_NOT_FOUND, "%s for %s cannot be a fallback, because %s",
+                      RELEASE_ID_ARGUMENTS(id),
+                      fallback ? "it was pruned" : "the server has no such release");
 }
 
 static struct problem test_targets(struct acceptance *acceptance, int64_t wall)
@@ -66,7 +87,7 @@ static struct problem test_targets(struct acceptance *acceptance, int64_t wall)
     TRY(tuf_parse(&acceptance->arena, TUF_TARGETS, span_of(acceptance->received->targets),
                   targets));
     TRY(tuf_check_signatures(&acceptance->root, targets));
-    TRY(tuf_check_fresh(targets, wall));
+    TRY(tuf_check_fresh(targets, wall, OUR_CLOCK));
     if (targets->version <= old->version &&
         (!tuf_same(old, targets) || acceptance->new_targets_key))
         return problem_of(PROBLEM_ALREADY_EXISTS,
@@ -78,7 +99,9 @@ static struct problem test_targets(struct acceptance *acceptance, int64_t wall)
         if (tuf_find_target(targets, &target->id) != target)
             return problem_of(PROBLEM_ALREADY_EXISTS, "the targets list %s for %s twice",
                               RELEASE_ID_ARGUMENTS(target->id));
+        TRY(test_fallback(acceptance, target));
     }
+    TRY(tuf_check_recalls_kept(old, targets));
     /* A new targets key may drop releases, because a stolen key may have signed them. */
     return acceptance->new_targets_key ? NO_PROBLEM : tuf_check_kept(old, targets);
 }
@@ -95,7 +118,9 @@ static struct problem store_release_files(struct acceptance *acceptance, struct 
         return problem_of(PROBLEM_NOT_FOUND, "%s for %s lacks %zu of its files, such as %s",
                           RELEASE_ID_ARGUMENTS(target->id), missing.count,
                           digest_text(scratch, &missing.items[0]));
+    TRY(block_store_make(acceptance->blob_store, &manifest, INT64_MAX, &(int64_t){0}));
     TRY(blob_store_keep(acceptance->blob_store, &target->manifest.digest, &manifest));
+    TRY(block_store_compress_manifest(acceptance->blob_store, &target->manifest));
     const struct release release = {.id = target->id,
                                     .manifest = target->manifest,
                                     .size = manifest_size(&manifest),
@@ -128,8 +153,8 @@ static struct problem store_new_releases(struct acceptance *acceptance)
     return NO_PROBLEM;
 }
 
-static void write_offers(const struct acceptance *acceptance, struct db *db,
-                         const struct release *release)
+static void write_offers_and_recall(const struct acceptance *acceptance, struct db *db,
+                                    const struct release *release)
 {
     const struct tuf_target *target = tuf_find_target(&acceptance->targets, &release->id);
     int64_t percent = release->offers.count ? 0 : 100;
@@ -144,6 +169,8 @@ static void write_offers(const struct acceptance *acceptance, struct db *db,
     for (size_t i = 0; i < release->offers.count; i++)
         if (!tuf_on_track(target, &release->offers.items[i].track))
             db_releases_remove_offer(db, release->row, &release->offers.items[i].track);
+    if (target->recalled)
+        db_releases_recall(db, release->row, &target->fallback);
 }
 
 static void write_roots(const struct acceptance *acceptance, const struct repository *before,
@@ -169,7 +196,7 @@ static struct problem write_all(void *context, const struct repository *before, 
     for (size_t i = 0; i < before->releases.count; i++) {
         const struct release *release = &before->releases.items[i];
         if (matches_target(release, tuf_find_target(&acceptance->targets, &release->id)))
-            write_offers(acceptance, db, release);
+            write_offers_and_recall(acceptance, db, release);
         else
             db_releases_remove(db, release->row);
     }
@@ -177,7 +204,7 @@ static struct problem write_all(void *context, const struct repository *before, 
         struct release *release = &acceptance->new_releases.items[i];
         release->published_at = now.wall;
         release->row = db_releases_add(db, release);
-        write_offers(acceptance, db, release);
+        write_offers_and_recall(acceptance, db, release);
     }
     releases_sign_online(db, now.wall);
     return NO_PROBLEM;
@@ -196,6 +223,13 @@ static struct problem accept_all(struct releases *releases, struct acceptance *a
     for (size_t i = 0; i < acceptance->new_releases.count; i++)
         log_write(releases->services->log, LOG_INFO, "published %s for %s",
                   RELEASE_ID_ARGUMENTS(acceptance->new_releases.items[i].id));
+    for (size_t i = 0; i < acceptance->targets.targets.count; i++) {
+        const struct tuf_target *target = &acceptance->targets.targets.items[i];
+        const struct release *release = repository_find(acceptance->repository, &target->id);
+        if (target->recalled && release && !release->recalled)
+            log_write(releases->services->log, LOG_INFO, "recalled %s for %s",
+                      RELEASE_ID_ARGUMENTS(target->id));
+    }
     return NO_PROBLEM;
 }
 

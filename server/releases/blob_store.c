@@ -27,9 +27,9 @@ struct problem blob_store_open(struct arena *arena, const char *data_folder,
                                struct blob_store *blob_store)
 {
     const char *top = arena_format(arena, "%s/releases", data_folder);
-    *blob_store = (struct blob_store){arena_format(arena, "%s/files", top),
-                                      arena_format(arena, "%s/incoming", top),
-                                      arena_format(arena, "%s/drafts", top)};
+    *blob_store = (struct blob_store){
+        arena_format(arena, "%s/files", top), arena_format(arena, "%s/incoming", top),
+        arena_format(arena, "%s/drafts", top), arena_format(arena, "%s/blocks", top)};
     /* Neither was synced, so a power cut may have torn what is in them. */
     TRY(file_remove(blob_store->incoming));
     TRY(file_remove(blob_store->drafts));
@@ -38,12 +38,54 @@ struct problem blob_store_open(struct arena *arena, const char *data_folder,
     return file_make_folder(blob_store->files, 0700);
 }
 
+static struct problem read_open_range(int file, const char *name, const struct patch_copy *range,
+                                      struct problem (*consume)(void *context, struct span piece),
+                                      void *context)
+{
+    char bytes[64 * 1024];
+    size_t length;
+    for (int64_t done = 0; done < range->size; done += (int64_t)length) {
+        TRY(file_read_at(file, name, range->offset + done, bytes,
+                         (size_t)MIN(range->size - done, (int64_t)sizeof bytes), &length));
+        if (!length)
+            return problem_of(PROBLEM_MALFORMED, "the release file %s ends before the range does",
+                              name);
+        TRY(consume(context, (struct span){bytes, length}));
+    }
+    return NO_PROBLEM;
+}
+
+struct problem blob_store_read_range(const struct blob_store *blob_store,
+                                     const struct patch_copy *range,
+                                     struct problem (*consume)(void *context, struct span piece),
+                                     void *context)
+{
+    int file;
+    TRY(blob_store_open_uploaded(blob_store, &range->source, &file, &(int64_t){0}));
+    char name[DIGEST_TEXT_SIZE];
+    const struct problem problem =
+        read_open_range(file, digest_format(&range->source, name), range, consume, context);
+    file_close(file);
+    return problem;
+}
+
+static struct problem add_new_bytes(void *upload, struct span bytes)
+{
+    return upload_add(upload, bytes);
+}
+
+static struct problem add_copied_bytes(void *upload, const struct patch_copy *copy)
+{
+    return blob_store_read_range(((const struct upload *)upload)->blob_store, copy, add_new_bytes,
+                                 upload);
+}
+
 struct problem upload_begin(const struct blob_store *blob_store, struct arena *arena,
                             struct upload *upload)
 {
     struct digest name;
     randombytes_buf(name.bytes, sizeof name.bytes);
-    upload->blob_store = blob_store;
+    *upload = (struct upload){blob_store, .patch = {add_copied_bytes, add_new_bytes, upload}};
     const struct path path = path_of(blob_store->drafts, &name);
     TRY(hashed_file_open(&upload->draft, arena_text(arena, path.text)));
     upload->open = true;
@@ -55,8 +97,15 @@ struct problem upload_add(struct upload *upload, struct span piece)
     return hashed_file_write(&upload->draft, piece);
 }
 
+struct problem upload_add_patch(struct upload *upload, struct span piece)
+{
+    return patch_reader_add(&upload->patch, piece);
+}
+
 struct problem upload_finish(struct upload *upload, const struct digest *digest)
 {
+    TRY(patch_reader_end(&upload->patch));
+    patch_reader_free(&upload->patch);
     const struct content content = hashed_file_close(&upload->draft);
     upload->open = false;
     const struct path path = path_of(upload->blob_store->incoming, digest);
@@ -76,6 +125,7 @@ void upload_abandon(struct upload *upload)
 {
     if (!upload->open)
         return;
+    patch_reader_free(&upload->patch);
     hashed_file_close(&upload->draft);
     unlink(upload->draft.path);
     upload->open = false;
@@ -152,14 +202,35 @@ struct problem blob_store_keep(const struct blob_store *blob_store, const struct
     return file_sync(blob_store->files);
 }
 
-struct problem blob_store_open_file(const struct blob_store *blob_store,
-                                    const struct digest *digest, int *file, int64_t *size)
+static struct problem open_in(const char *folder, const struct digest *digest, int *file,
+                              int64_t *size)
 {
-    const struct path path = path_of(blob_store->files, digest);
+    const struct path path = path_of(folder, digest);
     *file = open(path.text, O_RDONLY | O_CLOEXEC);
     char name[DIGEST_TEXT_SIZE];
     if (*file < 0)
         return file_problem("read the release file", digest_format(digest, name));
     *size = lseek(*file, 0, SEEK_END);
     return NO_PROBLEM;
+}
+
+struct problem blob_store_open_file(const struct blob_store *blob_store,
+                                    const struct digest *digest, int *file, int64_t *size)
+{
+    return open_in(blob_store->files, digest, file, size);
+}
+
+/* A file only ever moves from incoming/ to files/, so this order cannot miss it. */
+struct problem blob_store_open_uploaded(const struct blob_store *blob_store,
+                                        const struct digest *digest, int *file, int64_t *size)
+{
+    return open_in(blob_store->incoming, digest, file, size).code
+               ? open_in(blob_store->files, digest, file, size)
+               : NO_PROBLEM;
+}
+
+struct problem blob_store_open_block(const struct blob_store *blob_store, const struct digest *name,
+                                     int *file, int64_t *size)
+{
+    return open_in(blob_store->blocks, name, file, size);
 }

@@ -3,18 +3,21 @@
  *     drafts/     uploads in progress
  *     incoming/   finished uploads that no signed release lists yet
  *     files/      the manifests and files of accepted releases, synced to disk
+ *     blocks/     what block_store.h makes from them
  *
  * Each start empties the first two. There are no locks, because a file only ever appears by a
  * rename. Any thread may call these functions, but only blob_store_open_file() is quick enough for
  * a network thread. */
 #pragma once
 
+#include "formats/chunks/patch.h"
 #include "formats/tuf/manifest.h"
 
 struct blob_store {
     const char *files;
     const char *incoming;
     const char *drafts;
+    const char *blocks; /* it exists once it has a file */
 };
 
 /* Creates the folders. Their paths are allocated in the arena. */
@@ -25,12 +28,16 @@ struct problem blob_store_open(struct arena *arena, const char *data_folder,
 struct upload {
     const struct blob_store *blob_store;
     struct hashed_file draft;
+    struct patch_reader patch;
     bool open;
 };
 
 struct problem upload_begin(const struct blob_store *blob_store, struct arena *arena,
                             struct upload *upload);
+/* These add the next bytes of the file itself, or of a patch that makes it. An upload uses only one
+ * of them. */
 struct problem upload_add(struct upload *upload, struct span piece);
+struct problem upload_add_patch(struct upload *upload, struct span piece);
 /* Moves the file to incoming/ if it has that hash, and otherwise deletes it. */
 struct problem upload_finish(struct upload *upload, const struct digest *digest);
 /* Deletes an unfinished upload. Does nothing after upload_finish(). */
@@ -58,3 +65,16 @@ struct problem blob_store_keep(const struct blob_store *blob_store, const struct
  * PROBLEM_NOT_FOUND if there is none. */
 struct problem blob_store_open_file(const struct blob_store *blob_store,
                                     const struct digest *digest, int *file, int64_t *size);
+/* Does the same, but also finds a file in incoming/. */
+struct problem blob_store_open_uploaded(const struct blob_store *blob_store,
+                                        const struct digest *digest, int *file, int64_t *size);
+/* Does the same for a file in blocks/. */
+struct problem blob_store_open_block(const struct blob_store *blob_store, const struct digest *name,
+                                     int *file, int64_t *size);
+
+/* Passes a range of a file in incoming/ or files/ to `consume`, piece by piece. A range that the
+ * file does not have is PROBLEM_MALFORMED. */
+struct problem blob_store_read_range(const struct blob_store *blob_store,
+                                     const struct patch_copy *range,
+                                     struct problem (*consume)(void *context, struct span piece),
+                                     void *context);

@@ -1,6 +1,7 @@
 #include "server/releases/describe.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 enum {
     MAX_CLAUSES = 10,
@@ -32,6 +33,12 @@ static void describe_release(struct clauses *clauses, const struct release *befo
                                     after->critical ? " as critical" : "", offer->percent,
                                     offer->track.text));
     }
+    if (after->recalled && before &&
+        (!before->recalled || strcmp(before->fallback.text, after->fallback.text) != 0))
+        add_clause(clauses,
+                   arena_format(clauses->arena, "Recalled %s for %s%s%s",
+                                RELEASE_ID_ARGUMENTS(after->id),
+                                after->fallback.text[0] ? ", back to " : "", after->fallback.text));
 }
 
 static int64_t version_of(const struct repository *repository, enum tuf_role role)

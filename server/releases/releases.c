@@ -6,7 +6,12 @@
 
 enum {
     MAX_KEYS = 32,
+    /* Versions run ahead of the clock while the server signs more than once a second. */
+    RESTORE_VERSION_MARGIN = 1000,
 };
+
+#define START_OF_2025 INT64_C(1735689600000)
+#define MIN_MILLISECOND_VERSION INT64_C(1000000000000)
 
 const struct repository *releases_hold(struct releases *releases)
 {
@@ -67,7 +72,17 @@ static void apply_change(void *releases, const struct change *change)
     reload(releases);
 }
 
-void releases_sign_online(struct db *db, int64_t wall)
+/* Versions follow the clock, so that they do not fall when a backup is restored. They count seconds
+ * since 2025, which fits the 32 bits that some TUF clients have. A repository that began with
+ * milliseconds since 1970 must go on with them. */
+static int64_t next_online_version(const struct signed_file *last, int64_t wall)
+{
+    const int64_t before = last ? last->version : 0;
+    return MAX(before + 1,
+               before >= MIN_MILLISECOND_VERSION ? wall : (wall - START_OF_2025) / SECOND);
+}
+
+static void sign_online(struct db *db, int64_t wall, int64_t version_margin)
 {
     const struct repository *repository = repository_load(db);
     struct arena scratch = {0};
@@ -79,9 +94,8 @@ void releases_sign_online(struct db *db, int64_t wall)
     for (enum tuf_role role = TUF_SNAPSHOT; intact && role <= TUF_TIMESTAMP; role++) {
         const struct tuf_signer *signer = repository_signer(repository, &root, role);
         const struct signed_file *last = repository_signed_file(repository, role, 0);
-        /* Versions follow the clock, so that they do not fall when a backup is restored. */
         struct tuf_metadata metadata = {.role = role,
-                                        .version = MAX(wall, last ? last->version + 1 : 1),
+                                        .version = next_online_version(last, wall) + version_margin,
                                         .next_version = referenced.version,
                                         .next = content_of_bytes(referenced.bytes)};
         intact = signer != NULL;
@@ -93,6 +107,16 @@ void releases_sign_online(struct db *db, int64_t wall)
         db_fail_damaged(db, "repository of releases");
     arena_free(arena);
     snapshot_release(repository);
+}
+
+void releases_sign_online(struct db *db, int64_t wall)
+{
+    sign_online(db, wall, 0);
+}
+
+void releases_sign_restored(struct db *db, int64_t wall)
+{
+    sign_online(db, wall, RESTORE_VERSION_MARGIN);
 }
 
 static void warn_of_expiry(const struct releases *releases, int64_t wall)
@@ -237,9 +261,10 @@ static struct problem write_offer_update(void *context, const struct repository 
     if (update->count)
         return NO_PROBLEM;
     if (found)
-        return problem_in("version", PROBLEM_NOT_FOUND,
-                          "%s was withdrawn, which is final: publish a later version",
-                          selection->id.version.text);
+        return problem_in(
+            "version", PROBLEM_NOT_FOUND,
+            "%s was withdrawn, recalled or pruned, which is final: publish a later version",
+            selection->id.version.text);
     return problem_in("version", PROBLEM_NOT_FOUND, "there is no release %s%s%s%s%s",
                       selection->id.version.text, selection->id.platform.text[0] ? " for " : "",
                       selection->id.platform.text, selection->track.text[0] ? " on " : "",

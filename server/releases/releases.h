@@ -34,6 +34,17 @@ const struct blob_store *releases_blob_store(const struct releases *releases);
  * role. */
 struct problem releases_new_key(struct releases *releases, struct tuf_key *key);
 
+/* Lists stored files that probably share chunks with the manifest's missing ones: the large files
+ * of the release before it that it no longer has. */
+struct digests releases_patch_sources(struct releases *releases, struct arena *arena,
+                                      const struct manifest *manifest);
+
+/* Makes some seconds' worth of the blocks of a manifest whose files have all been uploaded.
+ * `remaining` gets the bytes that are left. releases_accept() makes any that are still missing, but
+ * for a large release that would outlast a request. */
+struct problem releases_make_blocks(struct releases *releases, const struct manifest *manifest,
+                                    int64_t *remaining);
+
 /* The metadata that a publisher sends. */
 struct signed_metadata {
     ARRAY_OF(const char *) roots; /* in order; those that the server has are only compared */
@@ -63,3 +74,20 @@ struct problem releases_roll_out(struct releases *releases, const struct selecti
  * their number. Returns PROBLEM_NOT_FOUND if there are none. */
 struct problem releases_withdraw(struct releases *releases, const struct selection *selection,
                                  int64_t *count);
+
+struct prune_request {
+    int64_t keep; /* the newest releases to keep, on each track of each platform */
+    bool preview; /* only report what would be done */
+};
+
+struct prune_result {
+    ARRAY_OF(struct release_id) releases; /* those that were not pruned before */
+    int64_t files;
+    int64_t bytes;
+};
+
+/* Withdraws the releases that are not kept, and deletes the files that no kept release uses.
+ * Besides the newest, it keeps each track's latest full rollout, and the fallbacks of recalls. It
+ * is refused while a backup or a check runs. The result is allocated in the arena. */
+struct problem releases_prune(struct releases *releases, const struct prune_request *request,
+                              struct arena *arena, struct prune_result *result);

@@ -59,7 +59,7 @@ const struct offer *release_offer(const struct release *release, const struct la
     return NULL;
 }
 
-static bool is_fully_rolled_out(const struct release *release, const struct label *track)
+bool release_is_fully_rolled_out(const struct release *release, const struct label *track)
 {
     const struct offer *offer = release_offer(release, track);
     return offer && offer->percent == 100 && !release->withdrawn;
@@ -70,7 +70,7 @@ const struct release *repository_latest(const struct repository *repository,
 {
     for (size_t i = 0; i < repository->releases.count; i++) {
         const struct release *release = &repository->releases.items[i];
-        if (is_fully_rolled_out(release, track) &&
+        if (release_is_fully_rolled_out(release, track) &&
             (!platform || label_equal(&release->id.platform, platform)))
             return release;
     }
@@ -81,7 +81,7 @@ const struct version *repository_latest_final_version(const struct repository *r
 {
     for (size_t i = 0; i < repository->releases.count; i++) {
         const struct release *release = &repository->releases.items[i];
-        if (is_fully_rolled_out(release, &(struct label){DEFAULT_TRACK}) &&
+        if (release_is_fully_rolled_out(release, &(struct label){DEFAULT_TRACK}) &&
             !release->id.version.parsed.prerelease[0])
             return &release->id.version.parsed;
     }

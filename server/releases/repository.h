@@ -28,6 +28,9 @@ const struct release *repository_find(const struct repository *repository,
                                       const struct release_id *id);
 const struct offer *release_offer(const struct release *release, const struct label *track);
 
+/* Returns whether every install on the track is offered the release. */
+bool release_is_fully_rolled_out(const struct release *release, const struct label *track);
+
 /* Returns the newest release that every install on the track is offered: its rollout is 100%, and
  * it was not withdrawn or recalled. A NULL `platform` matches any. Returns NULL if there is none.
  */

@@ -11,7 +11,8 @@ struct releases {
     struct blob_store blob_store;
     struct snapshot_slot repository;
     /* Held from the verification of signed metadata until its commit, so that the keys, metadata
-     * and files that were checked cannot change in between. */
+     * and files that were checked cannot change in between. Pruning and making blocks hold it too.
+     */
     pthread_mutex_t accepting;
 
     /* Only the store's thread uses these. */
@@ -29,3 +30,7 @@ struct problem releases_change(struct releases *releases, releases_writer *write
 
 /* Signs a new snapshot and timestamp for the root and the targets that the transaction holds. */
 void releases_sign_online(struct db *db, int64_t wall);
+
+/* Does the same for a database that has just been restored, with versions above any that the server
+ * can have signed since the backup. */
+void releases_sign_restored(struct db *db, int64_t wall);

@@ -105,6 +105,9 @@ struct settings {
         int64_t max_per_day;
     } species;
     struct {
+        struct public_url files_url; /* `whole` is NULL where it is not set */
+    } releases;
+    struct {
         int64_t max_per_hour;
         int64_t keep;
         int64_t keep_bytes;

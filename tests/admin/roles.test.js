@@ -20,6 +20,8 @@ const GAME_ROUTES = [
 const PUBLISHER_ROUTES = [
     "GET /api/v1/releases/keys", "POST /api/v1/releases/keys",
     "PUT /api/v1/releases/files/{sha256}", "GET /api/v1/releases/missing/{sha256}",
+    "PUT /api/v1/releases/patches/{sha256}", "GET /api/v1/releases/chunks/{sha256}",
+    "POST /api/v1/releases/blocks/{sha256}", "POST /api/v1/releases/prune",
     "POST /api/v1/releases/metadata", "POST /api/v1/releases/rollout", "POST /api/v1/releases/withdraw",
 ];
 const ADMIN_ROUTES = [

@@ -58,7 +58,7 @@ test("every_route_takes_and_gives_what_the_document_says", async (t) => {
         const { parameters, requestBody, responses, security } = operations[route];
         for (const name in query) assert.ok(parameters.some((parameter) => parameter.name === name), `${route}: ${name}`);
         assert.equal(Boolean(requestBody), body !== undefined, route);
-        if (typeof body === "object") assertMatches(requestBody.content["application/json"].schema, body, route);
+        if (body?.constructor === Object) assertMatches(requestBody.content["application/json"].schema, body, route);
 
         const token = security.length ? adminToken : undefined;
         const reply = await send({ token });
@@ -88,7 +88,7 @@ test("refusals_match_the_documents_problem", async (t) => {
     for (const { route, body, send } of calls) {
         const { responses, security } = operations[route];
         assert.deepEqual(responses.default, { $ref: "#/components/responses/problem" }, route);
-        const wrongCalls = [...(security.length ? [{}] : []), ...(typeof body === "object" ? [{ token: adminToken, body: "{" }] : [])];
+        const wrongCalls = [...(security.length ? [{}] : []), ...(body?.constructor === Object ? [{ token: adminToken, body: "{" }] : [])];
         for (const options of wrongCalls) {
             const { status, headers, json } = await send(options);
             const { schema } = document.components.responses.problem.content[headers["content-type"]];

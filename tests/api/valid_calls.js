@@ -1,4 +1,5 @@
 // A valid call of every route of the API. A new route needs one here.
+import { blockOf, copyStep } from "../releases/chunks.js";
 import { seedOf, signed, targetsWith } from "../releases/mirror.js";
 import { PLATFORM, sha256, startStudio } from "../releases/studio.js";
 import { ok } from "../support/http.js";
@@ -11,7 +12,7 @@ const OBJECT_KINDS = ["characters", "households", "items", "creatures", "places"
 /** Gives the studio a release, peers, a cheat among them, history and an extinct species. */
 async function prepare(studio) {
     const { server } = studio;
-    await studio.publish("1.4.0");
+    await studio.publish("1.4.0", { large: Buffer.alloc(40_000) });
     // The last of these meets peers.max_per_address.
     for (let n = 100; n <= 132; n++) await server.register(n, { from: addressOf(100), port: 50000 + n, channel: "campus" });
     await ok(server.post("/api/v1/species", { name: "Dodo", kind: "Herbivore", author: "Wren", version: "1.4.0", code: "AAEC" }));
@@ -27,7 +28,7 @@ async function prepare(studio) {
 function listCalls({ keys }, spareToken) {
     const game = "#!/bin/sh\n";
     const file = { path: "game", size: game.length, sha256: sha256(game), executable: true };
-    const manifest = JSON.stringify({ format: 1, version: "2.0", platform: PLATFORM, entry: "game", files: [file] });
+    const manifest = JSON.stringify({ format: 1, version: "2.0", platform: PLATFORM, entry: "game", files: [file], blocks: [blockOf(game)] });
     // It expires within 90 days, so that the server's health has a warning.
     const targets = signed({ ...targetsWith(keys, manifest, "2.0", PLATFORM), expires: "2026-02-01T00:00:00Z" }, seedOf(keys, "targets"));
     const peer = { id: idOf(5), version: "1.4.0", port: 50000, location: { lat: 51.5, lon: -0.1 } };
@@ -93,10 +94,14 @@ function listCalls({ keys }, spareToken) {
         ["PUT /api/v1/releases/files/{sha256}", { sha256: sha256(manifest), body: manifest }],
         ["GET /api/v1/releases/missing/{sha256}", { sha256: sha256(manifest) }],
         ["PUT /api/v1/releases/files/{sha256}", { sha256: sha256(game), body: game }],
+        ["GET /api/v1/releases/chunks/{sha256}", { sha256: sha256(game) }],
+        ["PUT /api/v1/releases/patches/{sha256}", { sha256: sha256("#!"), body: copyStep(sha256(game), 0, 2) }],
+        ["POST /api/v1/releases/blocks/{sha256}", { sha256: sha256(manifest) }],
         ["POST /api/v1/releases/metadata", { body: { targets } }],
         ["GET /api/v1/updates", { query: { version: "1.4.0", platform: PLATFORM } }],
         ["POST /api/v1/releases/rollout", { body: { version: "2.0", percent: 50 } }],
         ["POST /api/v1/releases/withdraw", { body: { version: "2.0" } }],
+        ["POST /api/v1/releases/prune", { body: { keep: 1 } }],
         ["GET /api/v1/releases"],
 
         ["POST /api/v1/admin/tokens", { body: { role: "game", name: "a game's server" } }],
@@ -120,7 +125,7 @@ function listCalls({ keys }, spareToken) {
  * `send(options)`, which takes the `token`, `headers` and `method` to use.
  */
 export async function startWithValidCalls(t) {
-    const studio = await startStudio(t, { at: START });
+    const studio = await startStudio(t, { at: START, settings: { "releases.files_url": "http://127.0.0.1:1/unused" } });
     const { server } = studio;
     await prepare(studio);
     const adminToken = await createToken(server, "admin");

@@ -6,8 +6,12 @@
 static void check_same_targets(const struct tuf_metadata *a, const struct tuf_metadata *b)
 {
     EXPECT(a->targets.count == b->targets.count);
-    for (size_t i = 0; i < a->targets.count; i++)
-        EXPECT(tuf_find_target(b, &a->targets.items[i].id));
+    for (size_t i = 0; i < a->targets.count; i++) {
+        const struct tuf_target *target = &a->targets.items[i];
+        const struct tuf_target *fallback = tuf_find_fallback(a, target);
+        EXPECT(tuf_find_target(b, &target->id));
+        EXPECT(!fallback || !fallback->recalled);
+    }
 }
 
 /* Parsed metadata must parse the same after it is signed, and must verify only against the key that
@@ -17,6 +21,7 @@ static void check_metadata(struct arena *arena, const struct tuf_metadata *read)
     const struct tuf_signer signer = tuf_signer_from((uint8_t[TUF_SEED_SIZE]){1});
     struct tuf_metadata root = {.role = TUF_ROOT, .version = 1};
     root.role_keys[read->role] = (struct tuf_role_keys){{signer.key}, 1, 1};
+    tuf_sign(arena, &root, 0, &signer, 1);
     EXPECT(tuf_check_signatures(&root, read).code == PROBLEM_FORBIDDEN);
 
     struct tuf_metadata written = *read;

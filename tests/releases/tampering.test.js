@@ -1,14 +1,14 @@
 // The launcher against a server whose replies are changed or forged.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { randomBytes } from "node:crypto";
 import { existsSync, readFileSync } from "node:fs";
 import { test } from "node:test";
 import { DAY, START } from "../support/server.js";
+import { noise } from "./chunks.js";
 import { contentOf, seedOf, signed, startMirror, targetsWith } from "./mirror.js";
 import { PLATFORM, describe, fails, sha256, startStudio, succeeds } from "./studio.js";
 
-const DATA = randomBytes(300_000);
+const DATA = noise(300_000);
 
 /** A player on 1.0, behind a mirror. `refuses` also checks that nothing of the install has changed. */
 async function startPlayerBehindMirror(t) {
@@ -47,17 +47,19 @@ test("launcher_refuses_what_is_changed_endless_forged_old_or_mixed", async (t) =
     const file = new RegExp(sha256(DATA));
     const root = JSON.parse(readFileSync(studio.root, "utf8")).signed;
 
-    await refuses(at(/timestamp/, extended), /timestamp metadata has a wrong signature/);
-    await refuses(at(/snapshot/, extended), /snapshot metadata has a wrong signature/);
-    await refuses(at(/targets\.json/, extended), /targets metadata has a wrong signature/);
-    await refuses(at(/timestamp/, (bytes) => JSON.stringify({ ...JSON.parse(bytes), signatures: [] })), /wrong signature/);
+    // A file that has been verified is not fetched again, so the roles go in the launcher's order.
     await refuses(at(/2\.root/, () => signed({ ...root, version: 2 }, "11".repeat(32))), /root metadata has a wrong signature/);
     await refuses(at(/2\.root/, () => readFileSync(studio.root)), /root 1 cannot follow root 1/);
+    await refuses(at(/timestamp/, extended), /timestamp metadata has a wrong signature/);
+    await refuses(at(/timestamp/, (bytes) => JSON.stringify({ ...JSON.parse(bytes), signatures: [] })), /wrong signature/);
     await refuses(at(/timestamp/, () => old.timestamp), /timestamp metadata is older/);
-    await refuses(at(/snapshot/, () => old.snapshot), /mixed: the snapshot/);
-    await refuses(at(/targets\.json/, () => old.targets), /mixed: the targets/);
     await refuses(at(/timestamp/, () => old.snapshot), /not TUF 1 metadata of that role/);
-    for (const pattern of [/v1\/updates/, /timestamp/, /snapshot/, /targets\.json/, /manifest/, file]) await refuses(at(pattern, endless), /is longer than/);
+    await refuses(at(/snapshot/, extended), /snapshot metadata has a wrong signature/);
+    await refuses(at(/snapshot/, () => old.snapshot), /mixed: the snapshot/);
+    for (const pattern of [/v1\/updates/, /timestamp/, /snapshot/, /targets\.json/]) await refuses(at(pattern, endless), /is longer than/);
+    await refuses(at(/targets\.json/, extended), /targets metadata has a wrong signature/);
+    await refuses(at(/targets\.json/, () => old.targets), /mixed: the targets/);
+    for (const pattern of [/manifest/, file]) await refuses(at(pattern, endless), /is longer than/);
     await refuses(at(/manifest/, flipped), /manifest of 1\.1 .* was changed/);
     await refuses(at(file, flipped), /"data" was changed.*Keeping version 1\.0/);
     await refuses(at(file, (bytes) => bytes.subarray(1)), /"data" was changed/);
@@ -128,7 +130,8 @@ test("broken_download_resumes_even_from_a_spoilt_start_or_where_range_is_ignored
     await studio.publish("1.1", { data: DATA });
     await refuses(at(new RegExp(sha256(DATA)), cut(flipped(DATA.subarray(0, 100_000)))), /cannot get the file "data"/);
     await succeeds(player.update());
-    assert.deepEqual(ranges(DATA), [undefined, "bytes=100000-", "bytes=100000-", undefined]);
+    // Only the spoilt first chunk, and what follows the last whole one, come again.
+    assert.match(ranges(DATA).slice(2).sort().join(), /^bytes=0-\d{4},bytes=9\d{4}-$/);
 
     const other = Buffer.from(DATA).reverse();
     await studio.publish("1.2", { data: other });

@@ -69,8 +69,8 @@ TEST(no_byte_of_a_signed_file_can_change)
         copy[i] = root.bytes.data[i];
     }
     assert_true(is_valid_root(&arena, span_of(copy)));
-    assert_int_equal(tuf_check_fresh(&root, root.expires - 1).code, PROBLEM_NONE);
-    assert_int_equal(tuf_check_fresh(&root, root.expires).code, PROBLEM_FORBIDDEN);
+    assert_int_equal(tuf_check_fresh(&root, root.expires - 1, "our").code, PROBLEM_NONE);
+    assert_int_equal(tuf_check_fresh(&root, root.expires, "our").code, PROBLEM_FORBIDDEN);
     arena_free(&arena);
 }
 

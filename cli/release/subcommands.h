@@ -1,0 +1,14 @@
+/* The subcommands of `muster release` that have files of their own, and the options that several of
+ * them share. */
+#pragma once
+
+#include "cli/shared/publisher.h"
+
+extern const struct command release_recall_command;
+extern const struct command release_prune_command;
+extern const struct command release_export_command;
+
+#define VERSION_OPTION "--version", "V", PUBLISHER_AT(version), OPTION_REQUIRED, "Such as 1.4.0"
+#define PLATFORM_FILTER_OPTION \
+    "--platform", "P", PUBLISHER_AT(platform), 0, "Only this platform (default: all)"
+#define PUBLIC_SERVER_OPTION "--server", "URL", PUBLISHER_AT(server), OPTION_REQUIRED, "The server"

@@ -1,0 +1,158 @@
+/* Frees the files of old releases. A pruned release keeps its row and its manifest, because the
+ * signed targets list it for good.
+ *
+ * The rows are marked first and the files are deleted afterwards, so an interruption leaves only
+ * files that the next run deletes. */
+#include "base/os/file.h"
+#include "base/table.h"
+#include "server/releases/state.h"
+
+struct pruning {
+    const struct blob_store *blob_store;
+    const struct repository *repository;
+    struct arena *arena;
+    struct prune_result *result;
+    struct table used; /* the keys of the hashes that must stay */
+    ARRAY_OF(const char *) unused_paths;
+};
+
+static bool is_among_last(const struct repository *repository, const struct release *release,
+                          const struct label *track, int64_t keep)
+{
+    int64_t newer = 0;
+    for (const struct release *other = repository->releases.items; other < release; other++)
+        newer += label_equal(&other->id.platform, &release->id.platform) && !other->withdrawn &&
+                 release_offer(other, track);
+    return newer < keep;
+}
+
+static bool is_fallback(const struct repository *repository, const struct release *release)
+{
+    for (size_t i = 0; i < repository->releases.count; i++) {
+        const struct release *other = &repository->releases.items[i];
+        if (other->fallback.text[0] &&
+            release_id_equal(&(struct release_id){other->fallback, other->id.platform},
+                             &release->id))
+            return !release->recalled;
+    }
+    return false;
+}
+
+/* The newest release at 100% stays too. Otherwise, while the last N are all staged, most new
+ * players would have nothing to install. */
+static bool is_kept(const struct repository *repository, const struct release *release,
+                    int64_t keep)
+{
+    for (size_t i = 0; i < release->offers.count && !release->withdrawn; i++) {
+        const struct label *track = &release->offers.items[i].track;
+        if (is_among_last(repository, release, track, keep) ||
+            repository_latest(repository, &release->id.platform, track) == release)
+            return true;
+    }
+    return !release->pruned && is_fallback(repository, release);
+}
+
+static void mark_used(struct pruning *pruning, const struct digest *digest)
+{
+    table_set_number(&pruning->used, digest_key(digest), 1);
+}
+
+static struct problem mark_release_used(struct pruning *pruning, const struct release *release)
+{
+    struct arena scratch = {0};
+    struct manifest manifest = {0};
+    const struct problem problem = blob_store_read_manifest(pruning->blob_store, &scratch,
+                                                            &release->manifest.digest, &manifest);
+    for (size_t i = 0; i < manifest.items.count; i++)
+        mark_used(pruning, &manifest.items.items[i].content.digest);
+    for (size_t i = 0; i < manifest.blocks.count; i++)
+        mark_used(pruning, &manifest.blocks.items[i].index.digest);
+    const struct content *extras[MANIFEST_MAX_EXTRAS];
+    for (size_t i = problem.code ? 0 : manifest_extras(&manifest, extras); i--;)
+        mark_used(pruning, &extras[i]->digest);
+    arena_free(&scratch);
+    if (!problem.code)
+        return problem;
+    return problem_of(
+        PROBLEM_UNAVAILABLE,
+        "nothing was pruned, because the manifest of %s for %s cannot be read: %.300s",
+        RELEASE_ID_ARGUMENTS(release->id), problem.detail);
+}
+
+static struct problem list_unused(struct pruning *pruning, const char *folder)
+{
+    struct file_names names;
+    const struct problem problem = file_list(pruning->arena, folder, &names);
+    if (problem.code)
+        return problem.code == PROBLEM_NOT_FOUND ? NO_PROBLEM : problem;
+    for (size_t i = 0; i < names.count; i++) {
+        struct digest digest;
+        if (!digest_parse(span_of(names.items[i]), &digest) ||
+            table_number(&pruning->used, digest_key(&digest)))
+            continue;
+        const char *path = arena_format(pruning->arena, "%s/%s", folder, names.items[i]);
+        *ARENA_PUSH(pruning->arena, pruning->unused_paths) = path;
+        pruning->result->files++;
+        pruning->result->bytes += file_status(path).size;
+    }
+    return NO_PROBLEM;
+}
+
+static struct problem plan(struct pruning *pruning, int64_t keep)
+{
+    const struct release_list *all = &pruning->repository->releases;
+    for (size_t i = 0; i < all->count; i++) {
+        const struct release *release = &all->items[i];
+        mark_used(pruning, &release->manifest.digest);
+        if (is_kept(pruning->repository, release, keep))
+            TRY(mark_release_used(pruning, release));
+        else if (!release->pruned)
+            *ARENA_PUSH(pruning->arena, pruning->result->releases) = release->id;
+    }
+    TRY(list_unused(pruning, pruning->blob_store->files));
+    return list_unused(pruning, pruning->blob_store->blocks);
+}
+
+static struct problem write_pruned(void *context, const struct repository *before, struct db *db,
+                                   struct instant now)
+{
+    (void)now;
+    const struct prune_result *result = context;
+    for (size_t i = 0; i < result->releases.count; i++)
+        db_releases_mark_pruned(db, repository_find(before, &result->releases.items[i])->row);
+    return NO_PROBLEM;
+}
+
+static struct problem carry_out(struct releases *releases, const struct pruning *pruning)
+{
+    int lock;
+    struct problem problem =
+        file_lock(releases->blob_store.files, FILE_LOCK_EXCLUSIVE | FILE_LOCK_NO_WAIT, &lock);
+    if (problem.code == PROBLEM_ALREADY_EXISTS)
+        return problem_of(problem.code, "a backup or a check is reading the releases' files: "
+                                        "prune when it has finished");
+    TRY(problem);
+    problem = releases_change(releases, write_pruned, pruning->result);
+    for (size_t i = 0; i < pruning->unused_paths.count && !problem.code; i++)
+        problem = file_remove(pruning->unused_paths.items[i]);
+    file_close(lock);
+    if (!problem.code)
+        log_write(releases->services->log, LOG_INFO, "pruned %zu releases, and deleted %zu files",
+                  pruning->result->releases.count, pruning->unused_paths.count);
+    return problem;
+}
+
+struct problem releases_prune(struct releases *releases, const struct prune_request *request,
+                              struct arena *arena, struct prune_result *result)
+{
+    *result = (struct prune_result){0};
+    pthread_mutex_lock(&releases->accepting);
+    struct pruning pruning = {&releases->blob_store, releases_hold(releases), arena, result};
+    struct problem problem = plan(&pruning, request->keep);
+    if (!problem.code && !request->preview)
+        problem = carry_out(releases, &pruning);
+    pthread_mutex_unlock(&releases->accepting);
+    snapshot_release(pruning.repository);
+    table_free(&pruning.used);
+    return problem;
+}
