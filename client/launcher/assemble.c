@@ -2,14 +2,21 @@
 
 #include "base/os/file.h"
 #include "base/table.h"
+#include "base/terminal/options.h"
 #include "client/launcher/links.h"
+#include "client/launcher/local_files.h"
+#include "client/net/version_check.h"
+
+enum {
+    MIRROR_RETRIES = 1,
+};
 
 typedef ARRAY_OF(const struct manifest_item *) item_list;
 
-struct file_download {
-    const struct manifest_item *item;
-    struct hashed_file temporary;
-    bool resumed;
+/* A local file that should have a certain content. */
+struct local_copy {
+    const char *path;
+    const struct local_copy *next; /* one that was found earlier, or NULL */
 };
 
 struct assembly {
@@ -17,12 +24,10 @@ struct assembly {
     struct arena *arena;
     const char *folder;
     struct assembly_result *result;
-    struct table sources; /* from digest_key() to the path of a local file with that content */
+    struct table sources; /* from digest_key() to a struct local_copy */
     item_list missing;    /* files whose content is still needed */
-    item_list queue;      /* files to download in this round */
-    item_list duplicates; /* files with the same content as one in the queue */
-    item_list restarts;   /* resumed downloads whose hash was wrong */
-    struct file_download downloads[HTTP_CLIENT_PARALLEL];
+    item_list duplicates; /* files with the same content as one that is being fetched */
+    struct fetch_request request;
     struct progress progress;
 };
 
@@ -34,8 +39,11 @@ static const char *path_of(struct assembly *assembly, const struct manifest_item
 static void add_source(struct assembly *assembly, const char *folder,
                        const struct manifest_item *item)
 {
-    table_set_pointer(&assembly->sources, digest_key(&item->content.digest),
-                      arena_format(assembly->arena, "%s/%s", folder, item->path));
+    const uint64_t key = digest_key(&item->content.digest);
+    struct local_copy *copy = arena_alloc(assembly->arena, 1, sizeof *copy);
+    copy->path = arena_format(assembly->arena, "%s/%s", folder, item->path);
+    copy->next = table_pointer(&assembly->sources, key);
+    table_set_pointer(&assembly->sources, key, copy);
 }
 
 static void find_sources(struct assembly *assembly)
@@ -100,44 +108,49 @@ static struct problem check_item(struct assembly *assembly, const struct manifes
     return NO_PROBLEM;
 }
 
-/* Closes the temporary file. If it has the item's content, this renames it to the item's path and
- * sets `placed`. Otherwise it deletes the file. */
-static struct problem move_into_place(struct assembly *assembly, const struct manifest_item *item,
-                                      struct hashed_file *temporary, bool *placed)
+/* Puts a file in place from `source`, or empty if that is NULL, provided that it has the item's
+ * content. Files are cloned or copied and not hard-linked, so that a game which writes to its own
+ * files damages only one version. */
+static struct problem place_copy(struct assembly *assembly, const struct manifest_item *item,
+                                 const char *source, bool *placed)
 {
-    const struct content content = hashed_file_close(temporary);
+    const char *temporary =
+        arena_format(assembly->arena, "%s/copy", assembly->request.partial_folder);
+    struct content content;
+    TRY(file_remove(temporary));
+    if (source) {
+        /* A source that cannot be read is fetched instead, and a full disk fails then too. */
+        if (file_copy(source, temporary).code)
+            return file_remove(temporary);
+    } else {
+        int file;
+        TRY(file_create(temporary, 0666, &file));
+        file_close(file);
+    }
+    TRY(content_of_file(temporary, &content));
     *placed = content_equal(&content, &item->content);
     if (!*placed)
-        return file_remove(temporary->path);
-    TRY(file_set_executable(temporary->path, item->executable));
-    TRY(file_rename(temporary->path, path_of(assembly, item)));
-    add_source(assembly, assembly->folder, item);
-    return NO_PROBLEM;
+        return file_remove(temporary);
+    progress_add(&assembly->progress, content.size);
+    TRY(file_set_executable(temporary, item->executable));
+    return file_rename(temporary, path_of(assembly, item));
 }
 
-/* Files are copied and not hard-linked, so that a game which writes to its own files damages only
- * one version. */
+/* Copies the item from a local file with its content, if there is one. */
 static struct problem copy_from_source(struct assembly *assembly, const struct manifest_item *item,
                                        bool *placed)
 {
-    const char *source = table_pointer(&assembly->sources, digest_key(&item->content.digest));
-    const struct file_status status = source ? file_status(source) : (struct file_status){0};
     *placed = false;
-    if (status.kind != PATH_FILE || status.size != item->content.size)
-        return NO_PROBLEM;
-    struct hashed_file temporary;
-    const char *path = install_path(assembly->install, ".launcher/downloads/copy");
-    file_remove(path);
-    TRY(hashed_file_open(&temporary, path));
-    int file;
-    const struct problem copy_problem =
-        file_open(source, OPEN_TO_READ, &file).code
-            ? NO_PROBLEM
-            : file_stream(file, source, hashed_file_write, &temporary);
-    file_close(file);
-    TRY(move_into_place(assembly, item, &temporary, placed));
-    progress_add(&assembly->progress, *placed ? item->content.size : 0);
-    return copy_problem;
+    if (!item->content.size)
+        return place_copy(assembly, item, NULL, placed);
+    for (const struct local_copy *copy =
+             table_pointer(&assembly->sources, digest_key(&item->content.digest));
+         copy && !*placed; copy = copy->next) {
+        const struct file_status status = file_status(copy->path);
+        if (status.kind == PATH_FILE && status.size == item->content.size)
+            TRY(place_copy(assembly, item, copy->path, placed));
+    }
+    return NO_PROBLEM;
 }
 
 static struct problem copy_or_queue(struct assembly *assembly, struct table *queued,
@@ -151,98 +164,90 @@ static struct problem copy_or_queue(struct assembly *assembly, struct table *que
     }
     TRY(copy_from_source(assembly, item, &placed));
     if (!placed) {
-        *ARENA_PUSH(assembly->arena, assembly->queue) = item;
+        *ARENA_PUSH(assembly->arena, assembly->request.files) = item;
         table_set_number(queued, key, 1);
+        add_source(assembly, assembly->folder, item); /* for its duplicates, once it has come */
     }
     return NO_PROBLEM;
 }
 
-static struct problem end_download(void *context, size_t slot, struct problem problem)
+static const char *ask_for_files_url(struct install *install, struct http_client *server,
+                                     const struct manifest *manifest)
 {
-    struct assembly *assembly = context;
-    struct file_download *download = &assembly->downloads[slot];
-    if (problem.code) {
-        hashed_file_close(&download->temporary);
-        if (problem.code == PROBLEM_TOO_LARGE)
-            file_remove(download->temporary.path);
-        return problem;
+    const struct version_check check = {manifest->id, install->track};
+    struct version_check_answer answer;
+    return version_check_send(server, &check, &install->arena, &answer).code ? ""
+                                                                             : answer.files_url;
+}
+
+static struct problem fetch_from_mirror(struct fetch_request *request, const char *files_url)
+{
+    struct http_client *mirror;
+    TRY(http_client_open(&(struct http_client_options){files_url, NULL, MIRROR_RETRIES}, &mirror));
+    const struct problem problem = fetch_files(request, mirror);
+    http_client_close(mirror);
+    return problem;
+}
+
+static struct problem fetch_queued(struct assembly *assembly, const struct download_hosts *hosts)
+{
+    struct fetch_request *request = &assembly->request;
+    if (!request->files.count)
+        return NO_PROBLEM;
+    local_files_list(assembly->install, request);
+    const char *files_url =
+        hosts->files_url ? hosts->files_url
+                         : ask_for_files_url(assembly->install, hosts->server, request->manifest);
+    if (files_url[0]) {
+        const struct problem problem = fetch_from_mirror(request, files_url);
+        if (!problem.code)
+            return problem;
+        options_report(problem_of(PROBLEM_UNAVAILABLE,
+                                  "going on with the server instead of %.150s: %.400s", files_url,
+                                  problem.detail));
     }
-    bool placed;
-    TRY(move_into_place(assembly, download->item, &download->temporary, &placed));
-    if (!placed && !download->resumed)
-        return problem_of(PROBLEM_FORBIDDEN,
-                          "the file \"%.400s\" was changed: its hash is not the signed one",
-                          download->item->path);
-    if (!placed)
-        *ARENA_PUSH(assembly->arena, assembly->restarts) = download->item;
-    return NO_PROBLEM;
+    return fetch_files(request, hosts->server);
 }
 
-static struct problem begin_download(void *context, size_t index, size_t slot,
-                                     struct transfer *transfer)
-{
-    struct assembly *assembly = context;
-    struct file_download *download = &assembly->downloads[slot];
-    const struct manifest_item *item = download->item = assembly->queue.items[index];
-    const char *name = digest_text(assembly->arena, &item->content.digest);
-    TRY(hashed_file_open(&download->temporary,
-                         install_path(assembly->install, ".launcher/downloads/%s", name)));
-    download->resumed = download->temporary.size > 0;
-    progress_add(&assembly->progress, download->temporary.size);
-    if (download->temporary.size >= item->content.size)
-        return end_download(assembly, slot, NO_PROBLEM);
-    assembly->result->downloaded += item->content.size - download->temporary.size;
-    *transfer = (struct transfer){.path = arena_format(assembly->arena, "/updates/files/%s", name),
-                                  .description =
-                                      arena_format(assembly->arena, "the file \"%s\"", item->path),
-                                  .max_reply = item->content.size,
-                                  .received = download->temporary.size,
-                                  .on_data = hashed_file_write,
-                                  .context = &download->temporary,
-                                  .progress = &assembly->progress};
-    return NO_PROBLEM;
-}
-
-/* Copies or downloads each distinct missing file. That leaves for the next round the duplicates,
- * which can then be copied, and the downloads that must restart from the beginning. */
-static struct problem fetch_round(struct assembly *assembly, struct http_client *client)
+static struct problem place_missing(struct assembly *assembly, const struct download_hosts *hosts)
 {
     struct table queued = {0};
     struct problem problem = NO_PROBLEM;
-    assembly->queue = assembly->duplicates = assembly->restarts = (item_list){0};
     for (size_t i = 0; i < assembly->missing.count && !problem.code; i++)
         problem = copy_or_queue(assembly, &queued, assembly->missing.items[i]);
     table_free(&queued);
     TRY(problem);
-    TRY(http_client_run(client, &(struct http_client_batch){assembly, assembly->queue.count,
-                                                            begin_download, end_download}));
-    assembly->missing = assembly->duplicates;
-    for (size_t i = 0; i < assembly->restarts.count; i++)
-        *ARENA_PUSH(assembly->arena, assembly->missing) = assembly->restarts.items[i];
+    TRY(fetch_queued(assembly, hosts));
+    for (size_t i = 0; i < assembly->duplicates.count; i++) {
+        const struct manifest_item *item = assembly->duplicates.items[i];
+        bool placed;
+        TRY(copy_from_source(assembly, item, &placed));
+        if (!placed)
+            return problem_of(PROBLEM_UNAVAILABLE, "cannot write %.500s", path_of(assembly, item));
+    }
     return NO_PROBLEM;
 }
 
-static struct problem assemble_all(struct assembly *assembly, struct http_client *client,
-                                   const struct manifest *manifest, bool shows_progress)
+/* `fitted` is the request's manifest, with copies in place of links where the drive needs that. */
+static struct problem assemble_all(struct assembly *assembly, const struct download_hosts *hosts,
+                                   const struct manifest *fitted, bool shows_progress)
 {
-    const char *downloads = install_path(assembly->install, ".launcher/downloads");
-    TRY(file_make_folder(downloads, 0777));
+    TRY(file_make_folder(assembly->request.partial_folder, 0777));
     TRY(file_make_folder(assembly->folder, 0777));
     find_sources(assembly);
-    for (size_t i = 0; i < manifest->items.count; i++)
-        TRY(check_item(assembly, &manifest->items.items[i]));
+    for (size_t i = 0; i < fitted->items.count; i++)
+        TRY(check_item(assembly, &fitted->items.items[i]));
     int64_t size = 0;
     for (size_t i = 0; i < assembly->missing.count; i++)
         size += assembly->missing.items[i]->content.size;
     if (shows_progress)
         assembly->progress = progress_start("Installing", size);
-    while (assembly->missing.count)
-        TRY(fetch_round(assembly, client));
+    TRY(place_missing(assembly, hosts));
     TRY(file_sync_tree(assembly->folder));
-    return file_remove(downloads);
+    return file_remove(assembly->request.partial_folder);
 }
 
-struct problem assemble_folder(struct install *install, struct http_client *client,
+struct problem assemble_folder(struct install *install, const struct download_hosts *hosts,
                                const struct manifest *manifest, const char *folder,
                                bool shows_progress, struct assembly_result *result)
 {
@@ -250,7 +255,11 @@ struct problem assemble_folder(struct install *install, struct http_client *clie
     struct manifest fitted = *manifest;
     TRY(links_fit_to_drive(install, &fitted));
     struct assembly assembly = {install, &install->arena, folder, result};
-    const struct problem problem = assemble_all(&assembly, client, &fitted, shows_progress);
+    assembly.request =
+        (struct fetch_request){manifest, folder, install_path(install, ".launcher/downloads"),
+                               .progress = &assembly.progress};
+    const struct problem problem = assemble_all(&assembly, hosts, &fitted, shows_progress);
+    result->downloaded = assembly.request.downloaded;
     progress_end(&assembly.progress);
     table_free(&assembly.sources);
     return problem;

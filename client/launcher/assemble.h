@@ -9,10 +9,17 @@ struct assembly_result {
     int64_t downloaded;             /* bytes */
 };
 
-/* Keeps the files that are correct, copies those that another installed version has, and downloads
- * the rest, resuming any partial download. A file gets its final name only after its hash has been
- * checked. Files that the manifest does not list are left alone. On success the folder has been
+struct download_hosts {
+    struct http_client *server;
+    /* The mirror to try first, or "" for none. With NULL the server is asked for it, once something
+     * has to be downloaded. */
+    const char *files_url;
+};
+
+/* Keeps the files that are correct, clones or copies those that another installed version has, and
+ * fetches the rest (see fetch/fetch.h). If the mirror fails or lies, it says so and goes on with
+ * the server. Files that the manifest does not list are left alone. On success the folder has been
  * synced to disk. The caller must hold the install's lock. */
-struct problem assemble_folder(struct install *install, struct http_client *client,
+struct problem assemble_folder(struct install *install, const struct download_hosts *hosts,
                                const struct manifest *manifest, const char *folder,
                                bool shows_progress, struct assembly_result *result);

@@ -10,6 +10,7 @@
  *         trusted/     verified TUF metadata
  *         manifests/   the manifest of each version
  *         marks/       how each version has run: see enum version_mark
+ *         urgent       exists while a critical update or a recall is waiting
  *         rollbacks/   reports that the server has not had yet
  *         locks/       on Windows, a file for each of the locks below
  *         staging/, downloads/, trash/     unfinished work

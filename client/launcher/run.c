@@ -168,6 +168,10 @@ struct problem run_game(struct install *install, const struct option_list *argum
                         struct process_ending *ending)
 {
     struct session session = {.install = install, .has_arguments = arguments->count > 0};
+    /* Whatever goes wrong with an urgent update, the game still starts. */
+    if (update_is_urgent(install) && !install_read_settings(install).code &&
+        server_answers(install))
+        options_report(update_before_start(install));
     TRY(versions_pin_current(install, &session.pinned));
     /* A mistake in the settings turns updates off, but the game still starts. */
     const bool checks = !options_report(install_read_settings(install)) && install->check_every;

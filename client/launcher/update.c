@@ -19,9 +19,11 @@ enum {
 struct launcher_update {
     struct install *install;
     bool background;
+    FILE *output;
     struct http_client *client;
     struct trust trust;
     struct launch_target current;
+    const char *files_url; /* from the version check, or NULL before that */
 };
 
 static struct problem make_folders(struct install *install)
@@ -98,7 +100,8 @@ static struct problem install_release(struct launcher_update *update,
     TRY(manifest_parse(&install->arena, bytes, &manifest));
     TRY(manifest_check_id(&manifest, &target->id));
     TRY(choose_staging(install, target, &staging));
-    TRY(assemble_folder(install, update->client, &manifest, staging, !update->background, &result));
+    TRY(assemble_folder(install, &(struct download_hosts){update->client, update->files_url},
+                        &manifest, staging, !update->background, &result));
     TRY(versions_add(install, staging, &manifest, bytes));
     char downloaded[SIZE_TEXT_SIZE];
     char size[SIZE_TEXT_SIZE];
@@ -106,39 +109,151 @@ static struct problem install_release(struct launcher_update *update,
         fprintf(stderr, "muster-launcher: version %s is ready for the next start\n",
                 manifest.id.version.text);
     else
-        printf("Installed %s. Downloaded %s of %s.\n", manifest.id.version.text,
-               size_format(result.downloaded, downloaded),
-               size_format(manifest_size(&manifest), size));
+        fprintf(update->output, "Installed %s. Downloaded %s of %s.\n", manifest.id.version.text,
+                size_format(result.downloaded, downloaded),
+                size_format(manifest_size(&manifest), size));
     return NO_PROBLEM;
 }
 
-static struct problem install_offered(struct launcher_update *update,
-                                      const struct spelled_version *offered)
+static bool is_banned(struct launcher_update *update, const struct tuf_target *target)
 {
-    struct install *install = update->install;
+    return versions_read_mark(update->install, &target->id.version) == MARK_ROLLED_BACK;
+}
+
+/* The server's answer is not signed, so the signed targets must bear it out. */
+static struct problem verify_offer(struct launcher_update *update,
+                                   const struct spelled_version *offered,
+                                   const struct tuf_target **target)
+{
+    const struct label *track = &update->install->track;
     const struct spelled_version *current = &update->current.version;
-    const struct tuf_target *target;
-    TRY(find_signed_release(update, offered, &target));
-    if (!tuf_on_track(target, &install->track))
+    TRY(find_signed_release(update, offered, target));
+    if (!tuf_on_track(*target, track))
         return problem_of(PROBLEM_FORBIDDEN, "version %s is not signed for the track %s",
-                          offered->text, install->track.text);
+                          offered->text, track->text);
     if (current->text[0] && spelled_version_compare(offered, current) <= 0)
         return problem_of(PROBLEM_FORBIDDEN, "the server offers %s, which is older or the same",
                           offered->text);
-    if (versions_read_mark(install, &target->id.version) != MARK_ROLLED_BACK) {
-        TRY(install_release(update, target));
-        options_report(versions_prune(install));
-    } else if (!current->text[0]) {
+    return NO_PROBLEM;
+}
+
+static const char *urgent_path(struct install *install)
+{
+    return install_path(install, ".launcher/urgent");
+}
+
+static struct problem mark_urgent(struct install *install)
+{
+    return update_is_urgent(install) ? NO_PROBLEM
+                                     : file_replace(urgent_path(install), span_of(""), 0644);
+}
+
+bool update_is_urgent(struct install *install)
+{
+    return file_exists(urgent_path(install));
+}
+
+/* Returns the target of a version if the signed targets recall it, and otherwise NULL. */
+static const struct tuf_target *find_recall(struct launcher_update *update,
+                                            const struct spelled_version *version)
+{
+    const struct tuf_target *target;
+    return version->text[0] && !find_signed_release(update, version, &target).code &&
+                   target->recalled
+               ? target
+               : NULL;
+}
+
+static struct problem ban_recalled_versions(struct launcher_update *update)
+{
+    const struct version_list all = versions_list(update->install);
+    for (size_t i = 0; i < all.count; i++)
+        if (find_recall(update, &all.items[i]) &&
+            versions_read_mark(update->install, &all.items[i]) != MARK_ROLLED_BACK)
+            TRY(versions_ban(update->install, &all.items[i]));
+    return NO_PROBLEM;
+}
+
+static void announce_recall(const struct launcher_update *update, const char *outcome,
+                            const struct spelled_version *version)
+{
+    fprintf(update->output, "%s%s was recalled. %s%s.\n",
+            update->background ? "muster-launcher: " : "", update->current.version.text, outcome,
+            version ? version->text : "");
+}
+
+/* This is the only way in which a server can make an install go back, and it needs the offline
+ * key's signature. */
+static struct problem fall_back(struct launcher_update *update, const struct tuf_target *recalled)
+{
+    struct install *install = update->install;
+    const struct tuf_target *fallback =
+        tuf_find_fallback(&update->trust.roles[TUF_TARGETS], recalled);
+    if (!fallback) {
+        announce_recall(update, "It stays until there is another release", NULL);
+        return NO_PROBLEM;
+    }
+    /* If the fallback has failed on this machine, an earlier version that is here is better. */
+    struct launch_target from;
+    struct launch_target to = {fallback->id.version};
+    if (!is_banned(update, fallback) || versions_roll_back(install, &from, &to).code) {
+        to.version = fallback->id.version;
+        TRY(file_exists(versions_folder(install, &to.version))
+                ? versions_switch_to(install, &to.version)
+                : install_release(update, fallback));
+    }
+    announce_recall(update, "The next start runs ", &to.version);
+    options_report(versions_prune(install));
+    return NO_PROBLEM;
+}
+
+/* `skipped` is the offered release that was rolled back here, or NULL. */
+static struct problem report_no_update(const struct launcher_update *update,
+                                       const struct tuf_target *skipped)
+{
+    const struct install *install = update->install;
+    const char *current = update->current.version.text;
+    if (!current[0] && skipped)
         return problem_of(PROBLEM_NOT_FOUND,
                           "%s was rolled back here, and is skipped. \"muster-launcher verify\" "
                           "restores the version before it",
-                          offered->text);
-    } else if (!update->background) {
-        printf("%s is up to date: %s was rolled back here, and is skipped. \"update --retry\" "
-               "tries it again.\n",
-               current->text, offered->text);
-    }
+                          skipped->id.version.text);
+    if (!current[0])
+        return problem_of(PROBLEM_NOT_FOUND,
+                          "%s offers no release for the platform %s on the track %s",
+                          install->server, install->platform.text, install->track.text);
+    if (!update->background && skipped)
+        fprintf(update->output,
+                "%s is up to date: %s was rolled back here, and is skipped. \"update --retry\" "
+                "tries it again.\n",
+                current, skipped->id.version.text);
+    else if (!update->background)
+        fprintf(update->output, "%s is up to date.\n", current);
     return NO_PROBLEM;
+}
+
+static struct problem follow_answer(struct launcher_update *update,
+                                    const struct version_check_answer *answer)
+{
+    const struct tuf_target *recalled = find_recall(update, &update->current.version);
+    const struct tuf_target *offered = NULL;
+    if (recalled)
+        TRY(mark_urgent(update->install));
+    TRY(ban_recalled_versions(update));
+    struct problem refusal =
+        answer->update ? verify_offer(update, &answer->version, &offered) : NO_PROBLEM;
+    if (!refusal.code && offered && offered->recalled)
+        refusal = problem_of(PROBLEM_FORBIDDEN, "the server offers %s, which was recalled",
+                             answer->version.text);
+    if (!refusal.code && offered && !is_banned(update, offered)) {
+        TRY(install_release(update, offered));
+        options_report(versions_prune(update->install));
+        return NO_PROBLEM;
+    }
+    /* A false offer must not keep an install on a recalled version. */
+    if (recalled)
+        return fall_back(update, recalled);
+    return refusal.code ? refusal : report_no_update(update, offered);
 }
 
 static struct problem check_and_install(struct launcher_update *update)
@@ -156,16 +271,12 @@ static struct problem check_and_install(struct launcher_update *update)
      * would be offered without being in the metadata. */
     struct version_check_answer answer;
     TRY(version_check_send(update->client, &check, &install->arena, &answer));
+    update->files_url = answer.files_url;
+    if (installed && answer.update && answer.critical)
+        TRY(mark_urgent(install));
     TRY(refresh_metadata(update));
-    if (answer.update)
-        return install_offered(update, &answer.version);
-    if (!installed)
-        return problem_of(PROBLEM_NOT_FOUND,
-                          "%s offers no release for the platform %s on the track %s",
-                          install->server, install->platform.text, install->track.text);
-    if (!update->background)
-        printf("%s is up to date.\n", update->current.version.text);
-    return NO_PROBLEM;
+    TRY(follow_answer(update, &answer));
+    return file_remove(urgent_path(install));
 }
 
 static struct problem update_and_clean_up(struct launcher_update *update)
@@ -190,7 +301,14 @@ static struct problem update_and_clean_up(struct launcher_update *update)
 
 struct problem update_now(struct install *install, bool background)
 {
-    return with_update_lock(update_and_clean_up, &(struct launcher_update){install, background});
+    return with_update_lock(
+        update_and_clean_up,
+        &(struct launcher_update){install, background, background ? stderr : stdout});
+}
+
+struct problem update_before_start(struct install *install)
+{
+    return with_update_lock(update_and_clean_up, &(struct launcher_update){install, false, stderr});
 }
 
 void update_prune(struct install *install)
@@ -271,8 +389,15 @@ static struct problem repair(struct launcher_update *update)
     TRY(load_verified_manifest(update, &bytes));
     TRY(manifest_parse(&install->arena, bytes, &manifest));
     TRY(player_files_make_way(install, &manifest));
-    TRY(assemble_folder(install, update->client, &manifest,
-                        versions_folder(install, &update->current.version), true, &result));
+    const struct problem problem =
+        assemble_folder(install, &(struct download_hosts){update->client}, &manifest,
+                        versions_folder(install, &update->current.version), true, &result);
+    if (problem.code == PROBLEM_NOT_FOUND)
+        return problem_of(problem.code,
+                          "%.400s. If the server no longer keeps %s, \"muster-launcher update\" "
+                          "installs a newer version",
+                          problem.detail, update->current.version.text);
+    TRY(problem);
     for (size_t i = 0; i < result.changed.count; i++)
         printf("Repaired %s\n", result.changed.items[i]);
     player_files_report(install, &update->current.version);

@@ -17,10 +17,18 @@ struct first_install_options {
 struct problem update_first_install(struct install *install, const char *folder,
                                     const struct first_install_options *first);
 
-/* Installs the release that the server offers, if there is one. With `background`, it prints only
+/* Installs the release that the server offers, if there is one. Otherwise, if the current version
+ * has been recalled, it goes back to the recall's fallback. With `background`, it prints only
  * that a new version is ready, and returns PROBLEM_ALREADY_EXISTS instead of waiting for the
  * lock. */
 struct problem update_now(struct install *install, bool background);
+
+/* Returns whether an earlier check found a critical update or a recall, and did not get to finish.
+ */
+bool update_is_urgent(struct install *install);
+
+/* Like update_now() in the foreground, but it leaves standard output to the game. */
+struct problem update_before_start(struct install *install);
 
 /* Deletes the versions that are no longer needed. Does nothing if another launcher has the lock. */
 void update_prune(struct install *install);

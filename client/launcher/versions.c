@@ -209,6 +209,28 @@ struct problem versions_add(struct install *install, const char *staging,
                         install, {manifest->id.version, manifest->entry}, .staging = staging});
 }
 
+static struct problem switch_locked(struct versions_step *step)
+{
+    return make_current(step->install, &step->launch);
+}
+
+struct problem versions_switch_to(struct install *install, const struct spelled_version *version)
+{
+    struct versions_step step = {install};
+    TRY(read_launch_target(install, version, &step.launch));
+    return with_versions_lock(switch_locked, &step);
+}
+
+static struct problem ban_locked(struct versions_step *step)
+{
+    return write_mark(step->install, &step->launch.version, MARK_ROLLED_BACK);
+}
+
+struct problem versions_ban(struct install *install, const struct spelled_version *version)
+{
+    return with_versions_lock(ban_locked, &(struct versions_step){install, {*version}});
+}
+
 /* Returns the newest version that is marked good and is not newer than `limit`, or NULL. */
 static const struct spelled_version *newest_good(struct install *install,
                                                  const struct spelled_version *limit)

@@ -50,6 +50,12 @@ struct problem versions_prune(struct install *install);
 struct problem versions_roll_back(struct install *install, struct launch_target *from,
                                   struct launch_target *to);
 
+/* Makes a version that the install holds current. */
+struct problem versions_switch_to(struct install *install, const struct spelled_version *version);
+
+/* Marks a version as rolled back, so that no rollback leads to it. It may stay current. */
+struct problem versions_ban(struct install *install, const struct spelled_version *version);
+
 /* Lets updates install the versions that were rolled back again. */
 struct problem versions_lift_bans(struct install *install);
 

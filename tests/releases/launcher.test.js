@@ -127,7 +127,7 @@ test("install_is_the_published_folder_and_verify_repairs_it", linuxOnly("modes o
     assert.equal(await succeeds(player.launcher("verify")), "1.0 is whole.\n");
     assert.match((await player.launcher("verify")).stderr, /^muster-launcher: saved game is not part of the release.*\n$/);
     rmSync(`${installed}/game`);
-    await fails(player.launcher("verify"), /cannot get the file "game"/);
+    await fails(player.launcher("verify"), /cannot get .* "game"/);
 });
 
 test("run_starts_offline_and_with_damaged_settings_and_passes_its_arguments_on", async (t) => {
@@ -207,7 +207,7 @@ async function outOfRoom(t, folder, update, reason) {
 test("file_that_cannot_grow_stops_the_update_until_it_can", linuxOnly("limit on a file's size"), async (t) => {
     const limited = (player) => runProgram("prlimit", ["--fsize=100000", player.program, ...player.words("update")]);
     const player = await outOfRoom(t, undefined, limited, /File too large\. Keeping version 1\.0/);
-    assert.match(await succeeds(player.update()), /Downloaded 1\.9 MiB/);
+    assert.match(await succeeds(player.update()), /Installed 1\.1/);
     assert.equal(statSync(`${player.folder}/current/large`).size, 2 << 20);
 });
 
