@@ -129,8 +129,8 @@ static struct problem end_copy(void *context, size_t slot_number, struct problem
 
 static struct problem copy_all(struct export_run *run)
 {
-    struct listing listing;
-    TRY(listing_fetch(run->publisher, &listing));
+    struct release_listing listing;
+    TRY(release_listing_fetch(run->publisher, &listing));
     for (size_t i = 0; i < listing.entries.count; i++) {
         const struct release *release = &listing.entries.items[i].release;
         struct arena scratch = {0};

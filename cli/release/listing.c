@@ -6,13 +6,13 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-struct listing_reader {
+struct release_listing_reader {
     struct arena *arena;
-    struct listing *listing;
+    struct release_listing *listing;
     const char *cursor; /* of the next page, or empty */
 };
 
-static bool read_entry(struct arena *arena, const json_t *json, struct listing_entry *entry)
+static bool read_entry(struct arena *arena, const json_t *json, struct release_listing_entry *entry)
 {
     struct release *release = &entry->release;
     entry->peers = document_count(json, "peers");
@@ -36,7 +36,7 @@ static bool read_entry(struct arena *arena, const json_t *json, struct listing_e
            (!fallback.length || spelled_version_parse(fallback, &release->fallback));
 }
 
-static void read_expiry(const json_t *page, const char *member, struct listing *listing)
+static void read_expiry(const json_t *page, const char *member, struct release_listing *listing)
 {
     int64_t expires;
     if (timestamp_parse(document_text(page, member), &expires))
@@ -45,7 +45,7 @@ static void read_expiry(const json_t *page, const char *member, struct listing *
 
 static const char *read_page(json_t *page, void *context)
 {
-    struct listing_reader *reader = context;
+    struct release_listing_reader *reader = context;
     const json_t *releases = json_object_get(page, "releases");
     for (size_t i = 0; i < json_array_size(releases); i++)
         if (!read_entry(reader->arena, json_array_get(releases, i),
@@ -57,10 +57,10 @@ static const char *read_page(json_t *page, void *context)
     return NULL;
 }
 
-struct problem listing_fetch(struct publisher *publisher, struct listing *listing)
+struct problem release_listing_fetch(struct publisher *publisher, struct release_listing *listing)
 {
-    *listing = (struct listing){.earliest_expiry = INT64_MAX};
-    struct listing_reader reader = {&publisher->arena, listing, ""};
+    *listing = (struct release_listing){.earliest_expiry = INT64_MAX};
+    struct release_listing_reader reader = {&publisher->arena, listing, ""};
     do {
         const char *path = arena_format(reader.arena, "/api/v1/releases?cursor=%s", reader.cursor);
         TRY(publisher_call(publisher, NULL, path, NULL, read_page, &reader));
@@ -68,7 +68,8 @@ struct problem listing_fetch(struct publisher *publisher, struct listing *listin
     return NO_PROBLEM;
 }
 
-const struct release *listing_find(const struct listing *listing, const struct release_id *id)
+const struct release *release_listing_find(const struct release_listing *listing,
+                                           const struct release_id *id)
 {
     for (size_t i = 0; i < listing->entries.count; i++)
         if (release_id_equal(&listing->entries.items[i].release.id, id))
@@ -76,7 +77,7 @@ const struct release *listing_find(const struct listing *listing, const struct r
     return NULL;
 }
 
-static void print_entry(const struct listing_entry *entry, bool shows_peers)
+static void print_entry(const struct release_listing_entry *entry, bool shows_peers)
 {
     const struct release *release = &entry->release;
     char published[TIMESTAMP_SIZE];
@@ -99,18 +100,18 @@ static void print_entry(const struct listing_entry *entry, bool shows_peers)
 }
 
 /* Peers do not report their platform, so only a version's first row has their count. */
-void listing_print(const struct listing *listing)
+void release_listing_print(const struct release_listing *listing)
 {
     printf("%-14s %-16s %-11s %10s %7s  %s\n", "VERSION", "PLATFORM", "PUBLISHED", "SIZE", "PEERS",
            "TRACKS");
-    const struct listing_entry *entries = listing->entries.items;
+    const struct release_listing_entry *entries = listing->entries.items;
     for (size_t i = 0; i < listing->entries.count; i++)
         print_entry(&entries[i], !i || spelled_version_compare(&entries[i - 1].release.id.version,
                                                                &entries[i].release.id.version));
 }
 
-void listing_warn_of_higher(const struct listing *listing, const struct release_id *id,
-                            const struct label *track)
+void release_listing_warn_of_higher(const struct release_listing *listing,
+                                    const struct release_id *id, const struct label *track)
 {
     const struct release *higher = NULL;
     for (size_t i = 0; i < listing->entries.count; i++) {

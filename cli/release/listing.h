@@ -5,26 +5,27 @@
 #include "cli/shared/publisher.h"
 #include "db/releases.h"
 
-struct listing_entry {
+struct release_listing_entry {
     struct release release; /* without its row, its notes or its manifest's size */
     int64_t peers;
 };
 
-struct listing {
-    ARRAY_OF(struct listing_entry) entries; /* the newest version first */
-    int64_t earliest_expiry;                /* of the root and the targets, or INT64_MAX */
+struct release_listing {
+    ARRAY_OF(struct release_listing_entry) entries; /* the newest version first */
+    int64_t earliest_expiry;                        /* of the root and the targets, or INT64_MAX */
 };
 
 /* Reads every page of the list into the publisher's arena. */
-struct problem listing_fetch(struct publisher *publisher, struct listing *listing);
+struct problem release_listing_fetch(struct publisher *publisher, struct release_listing *listing);
 
 /* Returns the release, or NULL. */
-const struct release *listing_find(const struct listing *listing, const struct release_id *id);
+const struct release *release_listing_find(const struct release_listing *listing,
+                                           const struct release_id *id);
 
 /* Prints the table of `muster release list`. */
-void listing_print(const struct listing *listing);
+void release_listing_print(const struct release_listing *listing);
 
 /* Warns if a higher version than `id` is on that track and platform, because installs never move to
  * a lower one. Such a version can be a surprise: 4.1.0-beta9 is higher than 4.1.0-beta10. */
-void listing_warn_of_higher(const struct listing *listing, const struct release_id *id,
-                            const struct label *track);
+void release_listing_warn_of_higher(const struct release_listing *listing,
+                                    const struct release_id *id, const struct label *track);

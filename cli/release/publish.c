@@ -157,8 +157,8 @@ struct problem release_publish(struct publisher *publisher)
     struct tuf_signer signer;
     TRY(read_input(&publication));
     TRY(publisher_load_for_signing(publisher, &signer));
-    struct listing listing;
-    TRY(listing_fetch(publisher, &listing));
+    struct release_listing listing;
+    TRY(release_listing_fetch(publisher, &listing));
     TRY(make_manifest(&publication));
     const struct tuf_target *earlier = tuf_find_target(&publisher->targets, &publication.target.id);
     bool already_accepted = false;
@@ -187,6 +187,6 @@ struct problem release_publish(struct publisher *publisher)
     fflush(stdout);
     release_folder_warn_of_links(publisher->options->folder, &publication.manifest);
     if (!earlier)
-        listing_warn_of_higher(&listing, &publication.target.id, &publication.track);
+        release_listing_warn_of_higher(&listing, &publication.target.id, &publication.track);
     return NO_PROBLEM;
 }

@@ -9,7 +9,7 @@ struct recall {
     struct publisher *publisher;
     struct release_id id;            /* an empty platform selects all */
     struct spelled_version fallback; /* as given, or empty */
-    struct listing listing;
+    struct release_listing listing;
 };
 
 /* The listing is not signed, so a release counts only if the signed targets agree with it. */
@@ -54,7 +54,7 @@ static struct problem choose_fallback(const struct recall *recall, struct tuf_ta
     }
     const struct release_id id = {recall->fallback, target->id.platform};
     const struct tuf_target *chosen = tuf_find_target(&recall->publisher->targets, &id);
-    const struct release *release = listing_find(&recall->listing, &id);
+    const struct release *release = release_listing_find(&recall->listing, &id);
     const char *fault = !chosen || !release ? "there is no such release"
                         : spelled_version_compare(&id.version, &target->id.version) >= 0
                             ? "it is not older than the recalled version"
@@ -111,7 +111,7 @@ static struct problem recall_release(struct publisher *publisher)
     TRY(label_read("--platform", options->platform, &recall.id.platform));
     TRY(spelled_version_read("--fallback", options->fallback, &recall.fallback));
     TRY(publisher_load_for_signing(publisher, &signer));
-    TRY(listing_fetch(publisher, &recall.listing));
+    TRY(release_listing_fetch(publisher, &recall.listing));
     struct tuf_target *targets = publisher->targets.targets.items;
     bool found = false;
     for (size_t i = 0; i < publisher->targets.targets.count; i++)

@@ -11,13 +11,13 @@
 
 static struct problem list(struct publisher *publisher)
 {
-    struct listing listing;
-    TRY(listing_fetch(publisher, &listing));
+    struct release_listing listing;
+    TRY(release_listing_fetch(publisher, &listing));
     char text[TIMESTAMP_SIZE];
     if (listing.earliest_expiry - publisher->wall < EXPIRY_WARNING)
         fprintf(stderr, "warning: updates stop on %.10s, unless you run \"muster keys renew\"\n",
                 timestamp_format(listing.earliest_expiry, text));
-    listing_print(&listing);
+    release_listing_print(&listing);
     return NO_PROBLEM;
 }
 
@@ -58,17 +58,19 @@ static bool is_selected(const struct release_selection *selection, const struct 
 
 /* Warns for each selected release that is still offered, on the selected track or else on its own.
  */
-static void warn_of_higher(const struct listing *listing, const struct release_selection *selection)
+static void warn_of_higher(const struct release_listing *listing,
+                           const struct release_selection *selection)
 {
     for (size_t i = 0; i < listing->entries.count; i++) {
         const struct release *release = &listing->entries.items[i].release;
         if (!is_selected(selection, &release->id) || release->withdrawn)
             continue;
         if (selection->track.text[0])
-            listing_warn_of_higher(listing, &release->id, &selection->track);
+            release_listing_warn_of_higher(listing, &release->id, &selection->track);
         else
             for (size_t j = 0; j < release->offers.count; j++)
-                listing_warn_of_higher(listing, &release->id, &release->offers.items[j].track);
+                release_listing_warn_of_higher(listing, &release->id,
+                                               &release->offers.items[j].track);
     }
 }
 
@@ -78,8 +80,8 @@ static struct problem roll_out(struct publisher *publisher)
     TRY(post_selection(publisher, "/api/v1/releases/rollout", &selection));
     printf("%s is now offered to %" PRId64 "%% of installs.\n", selection.id.version.text,
            selection.percent);
-    struct listing listing;
-    if (selection.percent && !listing_fetch(publisher, &listing).code)
+    struct release_listing listing;
+    if (selection.percent && !release_listing_fetch(publisher, &listing).code)
         warn_of_higher(&listing, &selection);
     return NO_PROBLEM;
 }
@@ -95,7 +97,7 @@ static struct problem withdraw(struct publisher *publisher)
 
 struct promotion {
     struct release_selection selection;
-    struct listing listing;
+    struct release_listing listing;
     const char *platforms; /* those on which it is promoted, each after a space */
     bool was_on_track;     /* on at least one of them, it had the track already */
 };
@@ -110,7 +112,7 @@ static struct problem add_track(struct publisher *publisher, struct promotion *p
         if (!is_selected(selection, &target->id))
             continue;
         found = true;
-        const struct release *release = listing_find(&promotion->listing, &target->id);
+        const struct release *release = release_listing_find(&promotion->listing, &target->id);
         if (target->recalled || (release && release->withdrawn))
             continue;
         promotion->platforms = arena_format(&publisher->arena, "%s %s", promotion->platforms,
@@ -137,7 +139,7 @@ static struct problem promote(struct publisher *publisher)
     struct tuf_signer signer;
     TRY(read_selection(publisher->options, selection));
     TRY(publisher_load_for_signing(publisher, &signer));
-    TRY(listing_fetch(publisher, &promotion.listing));
+    TRY(release_listing_fetch(publisher, &promotion.listing));
     TRY(add_track(publisher, &promotion));
     publisher_sign_targets(publisher, &signer);
     TRY(publisher_send_metadata(publisher, selection->percent, false));
