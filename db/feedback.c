@@ -6,29 +6,88 @@
     "at, cause, version, platform, runtime, channel, contact, title, text, comment, minutes," \
     " creatures, peers"
 
-void db_feedback_add(struct db *db, enum feedback_kind kind, const struct feedback_row *row,
-                     int64_t bytes, int64_t max_bytes)
+static void add_to_shares(struct db *db, const struct feedback_entry *entry, int64_t bytes)
+{
+    DB_RUN(db,
+           "INSERT INTO feedback_shares VALUES (?1, ?2, ?4), (?1, ?3, ?4)"
+           " ON CONFLICT (kind, sender) DO UPDATE SET bytes = feedback_shares.bytes + ?4",
+           db_integer(entry->kind), db_integer(entry->sender), db_integer(FEEDBACK_ALL_SENDERS),
+           db_integer(bytes));
+    if (bytes < 0)
+        DB_RUN(db, "DELETE FROM feedback_shares WHERE kind = ? AND bytes <= 0",
+               db_integer(entry->kind));
+}
+
+void db_feedback_add(struct db *db, const struct feedback_entry *entry,
+                     const struct feedback_row *row)
 {
     const int64_t position =
-        bytes + DB_RUN(db, "SELECT max(position) FROM feedback WHERE kind = ?", db_integer(kind));
+        entry->bytes +
+        DB_RUN(db, "SELECT max(position) FROM feedback WHERE kind = ?", db_integer(entry->kind));
     DB_RUN(db,
-           "INSERT INTO feedback (kind, position, " COLUMNS ")"
-           " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-           db_integer(kind), db_integer(position), db_integer(row->at), db_text(row->cause),
-           db_text(row->version), db_text(row->platform), db_text(row->runtime),
-           db_text(row->channel), db_text(row->contact), db_text(row->title), db_text(row->text),
-           db_text(row->comment), db_integer(row->minutes), db_integer(row->creatures),
-           db_integer(row->peers));
-    if (max_bytes)
-        DB_RUN(db, "DELETE FROM feedback WHERE kind = ? AND position <= ?", db_integer(kind),
-               db_integer(position - max_bytes));
+           "INSERT INTO feedback (kind, sender, bytes, position, " COLUMNS ")"
+           " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+           db_integer(entry->kind), db_integer(entry->sender), db_integer(entry->bytes),
+           db_integer(position), db_integer(row->at), db_text(row->cause), db_text(row->version),
+           db_text(row->platform), db_text(row->runtime), db_text(row->channel),
+           db_text(row->contact), db_text(row->title), db_text(row->text), db_text(row->comment),
+           db_integer(row->minutes), db_integer(row->creatures), db_integer(row->peers));
+    add_to_shares(db, entry, entry->bytes);
+}
+
+void db_feedback_delete(struct db *db, const struct feedback_entry *entry)
+{
+    DB_RUN(db, "DELETE FROM feedback WHERE id = ?", db_integer(entry->id));
+    add_to_shares(db, entry, -entry->bytes);
+}
+
+int64_t db_feedback_bytes(struct db *db, enum feedback_kind kind, int64_t sender)
+{
+    return DB_RUN(db, "SELECT bytes FROM feedback_shares WHERE kind = ? AND sender = ?",
+                  db_integer(kind), db_integer(sender));
+}
+
+#define SELECT_ENTRY "SELECT id, kind, sender, bytes FROM feedback"
+
+static struct feedback_entry first_entry(struct query *query)
+{
+    struct feedback_entry entry = {0};
+    while (query_next(query))
+        entry = (struct feedback_entry){query_integer(query, 0),
+                                        (enum feedback_kind)query_integer(query, 1),
+                                        query_integer(query, 2), query_integer(query, 3)};
+    return entry;
+}
+
+struct feedback_entry db_feedback_oldest(struct db *db, enum feedback_kind kind, int64_t sender)
+{
+    if (sender == FEEDBACK_ALL_SENDERS)
+        return first_entry(DB_QUERY(db, SELECT_ENTRY " WHERE kind = ? ORDER BY position LIMIT 1",
+                                    db_integer(kind)));
+    return first_entry(
+        DB_QUERY(db, SELECT_ENTRY " WHERE kind = ? AND sender = ? ORDER BY position LIMIT 1",
+                 db_integer(kind), db_integer(sender)));
+}
+
+int64_t db_feedback_largest_sender(struct db *db, enum feedback_kind kind)
+{
+    return DB_RUN(db,
+                  "SELECT sender FROM feedback_shares WHERE kind = ? AND sender <> ?"
+                  " ORDER BY bytes DESC LIMIT 1",
+                  db_integer(kind), db_integer(FEEDBACK_ALL_SENDERS));
 }
 
 int64_t db_feedback_drop_before(struct db *db, int64_t wall, int64_t max)
 {
-    DB_RUN(db, "DELETE FROM feedback WHERE id IN (SELECT id FROM feedback WHERE at < ? LIMIT ?)",
-           db_integer(wall), db_integer(max));
-    return db_changes(db);
+    int64_t count = 0;
+    for (; count < max; count++) {
+        const struct feedback_entry entry =
+            first_entry(DB_QUERY(db, SELECT_ENTRY " WHERE at < ? LIMIT 1", db_integer(wall)));
+        if (!entry.id)
+            break;
+        db_feedback_delete(db, &entry);
+    }
+    return count;
 }
 
 struct feedback_rows db_feedback_list(struct db *db, struct arena *arena, enum feedback_kind kind,

@@ -33,9 +33,29 @@ struct feedback_rows {
     size_t count;
 };
 
-/* Drops the kind's oldest rows beyond `max_bytes`, unless that is 0. */
-void db_feedback_add(struct db *db, enum feedback_kind kind, const struct feedback_row *row,
-                     int64_t bytes, int64_t max_bytes);
+/* Which report a row is, whose it is, and what it counts as towards feedback.keep_bytes. */
+struct feedback_entry {
+    int64_t id; /* 0 where there is no such report */
+    enum feedback_kind kind;
+    int64_t sender;
+    int64_t bytes;
+};
+
+enum {
+    FEEDBACK_ALL_SENDERS = -1,
+};
+
+/* Adds a report. The entry's id is ignored. */
+void db_feedback_add(struct db *db, const struct feedback_entry *entry,
+                     const struct feedback_row *row);
+void db_feedback_delete(struct db *db, const struct feedback_entry *entry);
+
+/* These two take a sender, or FEEDBACK_ALL_SENDERS. */
+int64_t db_feedback_bytes(struct db *db, enum feedback_kind kind, int64_t sender);
+struct feedback_entry db_feedback_oldest(struct db *db, enum feedback_kind kind, int64_t sender);
+
+/* Returns the sender whose reports of that kind take most bytes. */
+int64_t db_feedback_largest_sender(struct db *db, enum feedback_kind kind);
 
 /* Deletes up to `max` reports from before that time, and returns how many. */
 int64_t db_feedback_drop_before(struct db *db, int64_t wall, int64_t max);

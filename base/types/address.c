@@ -15,6 +15,20 @@ bool address_is_ipv4(const struct address *address)
     return memcmp(address->bytes, ipv4_base.bytes, IPV4_OFFSET) == 0;
 }
 
+bool address_is_private(const struct address *address)
+{
+    const uint8_t *bytes = address->bytes;
+    if (!address_is_ipv4(address))
+        return (bytes[0] & 0xfe) == 0xfc ||              /* fc00::/7 */
+               (bytes[0] == 0xfe && bytes[1] >= 0x80) || /* link-local and site-local */
+               address_network(address) == 0;            /* ::1 */
+    const uint8_t first = bytes[IPV4_OFFSET];
+    const uint8_t second = bytes[IPV4_OFFSET + 1];
+    return first == 0 || first == 10 || first == 127 || (first == 100 && (second & 0xc0) == 64) ||
+           (first == 169 && second == 254) || (first == 172 && (second & 0xf0) == 16) ||
+           (first == 192 && second == 168);
+}
+
 bool address_equal(const struct address *a, const struct address *b)
 {
     return memcmp(a->bytes, b->bytes, sizeof a->bytes) == 0;

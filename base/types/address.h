@@ -29,6 +29,9 @@ struct socket_address {
 };
 
 bool address_is_ipv4(const struct address *address);
+/* Whether the address cannot be reached from the internet: it is a loopback or link-local address,
+ * or belongs to a private network or a carrier's NAT. */
+bool address_is_private(const struct address *address);
 bool address_equal(const struct address *a, const struct address *b);
 struct address address_of_socket(const struct sockaddr *socket);
 struct socket_address address_to_socket(const struct address *address, uint16_t port);

@@ -34,7 +34,10 @@ static const struct field new_bug_fields[] = {BUG_FIELDS(REQUIRED), FIELDS_END};
 static const struct field new_usage_fields[] = {USAGE_FIELDS(0), FIELDS_END};
 static const struct field crash_fields[] = {STAMP_FIELDS, TEXT("cause", cause, REQUIRED),
                                             CRASH_FIELDS(OPTIONAL), FIELDS_END};
-static const struct field bug_fields[] = {STAMP_FIELDS, BUG_FIELDS(OPTIONAL), FIELDS_END};
+static const struct field bug_fields[] = {
+    STAMP_FIELDS, BUG_FIELDS(OPTIONAL),
+    TEXT("platform", platform, OPTIONAL, "Only Terrarium sends it."),
+    TEXT("email", contact, OPTIONAL, "Only Terrarium sends it."), FIELDS_END};
 static const struct field usage_fields[] = {STAMP_FIELDS, USAGE_FIELDS(INT32_MIN), FIELDS_END};
 
 static struct problem submit(struct call *call, enum feedback_kind kind, const void *input)

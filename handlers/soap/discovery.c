@@ -47,7 +47,7 @@ enum register_result {
 
 struct registration_reply {
     int64_t result;
-    struct peer_list peers;
+    struct peer_list *peers; /* NULL unless the peer is registered: the client adopts any table */
     int64_t count;
 };
 
@@ -56,7 +56,7 @@ static const struct field registered_fields[] = {
              TYPE(ONE_OF("Success", "Failure", "GlobalFailure"), .name = "RegisterPeerResult"),
              REQUIRED),
     FIELD(struct registration_reply, peers, TYPE(DATASET_OF(struct peer_list, peer_tables)),
-          OPTIONAL),
+          BY_POINTER),
     FIELD(struct registration_reply, count, &soap_int, REQUIRED),
     FIELDS_END,
 };
@@ -69,12 +69,16 @@ static struct problem register_peer(struct call *call, const void *input, void *
     struct lease lease;
     TRY(peers_register(call->app->peers, &registration, call->caller, call->arena, &lease));
 
+    if (!lease.expires_in)
+        return NO_PROBLEM;
+
     /* The list has no ports, so the client could not reach a peer on another. */
     struct registration_reply *reply = output;
     reply->count = lease.count;
+    reply->peers = arena_alloc(call->arena, 1, sizeof *reply->peers);
     for (size_t i = 0; i < lease.contacts.count; i++)
         if (lease.contacts.items[i].port == registration.port)
-            *ARENA_PUSH(call->arena, reply->peers.contacts) = lease.contacts.items[i];
+            *ARENA_PUSH(call->arena, reply->peers->contacts) = lease.contacts.items[i];
     return NO_PROBLEM;
 }
 

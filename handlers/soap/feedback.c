@@ -51,6 +51,18 @@ static const struct field crash_tables[] = {
     FIELDS_END,
 };
 
+/* The client's "Report a Bug or Suggestion" form sends the player's words as the comment of a crash
+ * with no log. Their first line becomes the bug's title. */
+static struct problem report_user_bug(struct call *call, struct sent_feedback bug)
+{
+    const char *words = bug.row.comment ? span_trim(span_of(bug.row.comment)).data : "";
+    const char *log = bug.row.text ? bug.row.text : "";
+    bug.row.title = arena_copy(call->arena, words, strcspn(words, "\r\n"));
+    bug.row.text = arena_format(call->arena, "%s%s%s", words, *words && *log ? "\n\n" : "", log);
+    bug.row.comment = NULL;
+    return submit(call, FEEDBACK_BUG, &bug);
+}
+
 /* The client sends one row. */
 static struct problem report_crash(struct call *call, const void *input, void *output UNUSED)
 {
@@ -59,6 +71,9 @@ static struct problem report_crash(struct call *call, const void *input, void *o
         return problem_in("data", PROBLEM_INVALID_FIELD,
                           "data must have one row in its table Watson, not %zu",
                           crashes->rows.count);
+    const char *log_type = crashes->rows.items->row.title;
+    if (log_type && span_is(span_trim(span_of(log_type)), "userbug"))
+        return report_user_bug(call, *crashes->rows.items);
     return submit(call, FEEDBACK_CRASH, crashes->rows.items);
 }
 

@@ -197,6 +197,14 @@ static struct problem reintroduce(struct call *call, const void *input, void *ou
                                        call->arena, output);
 }
 
+/* The client tells the player of a null and of an HTTP error such as 429, but a fault with the
+ * status 500 crashes it. So a busy server answers null. */
+static struct problem conclude_download(struct call *call, struct problem problem,
+                                        void *output UNUSED)
+{
+    return call->request->reply.status == 429 ? problem : NO_PROBLEM;
+}
+
 static struct problem list_blacklisted(struct call *call, const void *input UNUSED, void *output)
 {
     struct code_names *names = arena_alloc(call->arena, 1, sizeof *names);
@@ -238,7 +246,7 @@ const struct operation species_service_operations[] = {
         .on_worker = true,
         .input = TYPE(OBJECT_OF(struct species_request, NULL, download_fields)),
         .run = download,
-        .conclude = soap_conclude_empty,
+        .conclude = conclude_download,
     },
     {
         SOAP_OPERATION(SERVICE, "ReintroduceSpecies"),
@@ -246,7 +254,7 @@ const struct operation species_service_operations[] = {
         .on_worker = true,
         .input = TYPE(OBJECT_OF(struct species_request, NULL, reintroduction_fields)),
         .run = reintroduce,
-        .conclude = soap_conclude_empty,
+        .conclude = conclude_download,
     },
     {
         SOAP_OPERATION(SERVICE, "GetBlacklistedSpecies"),

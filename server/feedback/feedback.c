@@ -15,6 +15,8 @@ enum {
     ROW_BYTES = 120,
     CAUSE_LINES = 3,
     DROPPED_AT_ONCE = 500,
+    SHARES = 64, /* a sender's fair share of feedback.keep_bytes is one of these */
+    SENDER_BITS = 16,
 };
 
 struct feedback {
@@ -113,6 +115,31 @@ struct feedback_job {
     uint64_t network;
 };
 
+/* Returns the report to delete next: the oldest of the largest sender, if that sender has several
+ * and is over its share. So a flood pushes out its own reports. Otherwise the oldest of all. */
+static struct feedback_entry next_to_delete(struct db *db, enum feedback_kind kind,
+                                            int64_t keep_bytes)
+{
+    const int64_t sender = db_feedback_largest_sender(db, kind);
+    const struct feedback_entry oldest = db_feedback_oldest(db, kind, sender);
+    return db_feedback_bytes(db, kind, sender) > MAX(keep_bytes / SHARES, oldest.bytes)
+               ? oldest
+               : db_feedback_oldest(db, kind, FEEDBACK_ALL_SENDERS);
+}
+
+/* Deletes reports for as long as `keep_bytes` of them remain. After that limit was lowered, it
+ * takes several calls to reach it. */
+static void delete_excess(struct db *db, enum feedback_kind kind, int64_t keep_bytes)
+{
+    int64_t excess = db_feedback_bytes(db, kind, FEEDBACK_ALL_SENDERS) - keep_bytes;
+    for (size_t i = 0; keep_bytes && excess > 0 && i < DROPPED_AT_ONCE; i++) {
+        const struct feedback_entry entry = next_to_delete(db, kind, keep_bytes);
+        excess -= entry.bytes;
+        if (excess >= 0)
+            db_feedback_delete(db, &entry);
+    }
+}
+
 static struct problem write_submission(void *context, struct transaction *transaction)
 {
     struct feedback_job *submission = context;
@@ -128,8 +155,13 @@ static struct problem write_submission(void *context, struct transaction *transa
                            settings->feedback.max_per_hour);
     quota_use(sent, submission->network, HOUR, now.steady);
     submission->row.at = now.wall;
-    db_feedback_add(transaction->db, submission->kind, &submission->row, submission->bytes,
-                    settings->feedback.keep_bytes);
+    const uint64_t hash = secret_hash(&submission->feedback->services->secret, &submission->network,
+                                      sizeof submission->network);
+    const struct feedback_entry entry = {.kind = submission->kind,
+                                         .sender = (int64_t)(hash >> (64 - SENDER_BITS)),
+                                         .bytes = submission->bytes};
+    db_feedback_add(transaction->db, &entry, &submission->row);
+    delete_excess(transaction->db, entry.kind, settings->feedback.keep_bytes);
     return NO_PROBLEM;
 }
 

@@ -1,6 +1,13 @@
-/* How the registry divides its peers. Those of one channel and version line are a group, and meet.
- * Those of one channel and exact version are a version group, and are counted together. Both exist
- * only while they have a member. One thread at a time. */
+/* How the registry divides and counts its peers:
+ *
+ *     channel          all the peers of one channel
+ *     group            those of one channel and version line, which are the ones that meet
+ *     version group    those of one channel and exact version
+ *     version total    those of one exact version, in all channels
+ *
+ * A peer holds its version group, which holds the other three. Each exists only while it is held.
+ * The counts are kept up to date as peers come and go, so that no query has to visit every channel.
+ * One thread at a time. */
 #pragma once
 
 #include "base/crypto/secret.h"
@@ -10,63 +17,77 @@
 #include "base/types/version.h"
 #include "server/peers/ring.h"
 
-struct family {
+struct channel {
+    uint64_t key;
+    struct name name; /* as its first peer spelled it */
+    int64_t peers;
+    size_t rank; /* its index in `ranked_channels` */
+    struct list version_groups;
+};
+
+/* Peers that can reach each other. registry.h says why there are two rings. */
+struct ring_pair {
     struct ring near;
     struct ring far;
 };
 
 struct group {
     uint64_t key;
-    struct name channel; /* as its first member spelled it */
-    struct version line;
-    size_t version_groups;
+    size_t holds;
     int64_t peers;
-    struct family families[2]; /* IPv6, then IPv4 */
+    struct ring_pair rings[2][2]; /* by whether the address is IPv4, and whether it is private */
 };
 
-/* The peers of one exact version in all channels. */
+struct version_count {
+    struct version version;
+    struct table countries; /* the peers in each */
+};
+
 struct version_total {
     uint64_t key;
-    struct version version;
-    size_t version_groups;
-    struct table countries; /* peers in each */
+    size_t holds;
+    struct version_count count;
 };
 
 struct version_group {
     uint64_t key;
-    struct group *group;
-    struct version version;
-    char version_text[VERSION_TEXT_SIZE];
     size_t holds;
+    struct group *group;
+    struct channel *channel;
     struct version_total *total;
     struct link in_channel;
-    struct table countries; /* peers in each */
+    struct version_count count;
 };
 
+/* Set the first two members, and zero the rest. */
 struct groups {
     const struct secret *secret;
     size_t version_parts;
-    struct pool leaves; /* of the rings */
+    int64_t peers;
+    struct table channels;
+    struct channel **ranked_channels; /* as many as `channels` has, those with most peers first */
     struct table groups;
     struct table version_groups;
     struct table version_totals;
-    struct table channels; /* a list of version groups for each, by groups_channel_key() */
 };
 
-/* Finds or makes the version group. Each hold is ended by one release. */
+/* Finds or makes the version group, and adds a hold that groups_release() ends. `likely` may be
+ * NULL. If it is the wanted version group, that saves the search. */
 struct version_group *groups_hold(struct groups *groups, const struct name *channel,
-                                  const struct version *version);
+                                  const struct version *version, struct version_group *likely);
+
+/* Adds a hold to a version group that is held already, and returns it. */
+struct version_group *groups_retain(struct version_group *version_group);
+
 void groups_release(struct groups *groups, struct version_group *version_group);
 
-uint64_t groups_channel_key(const struct groups *groups, const struct name *channel);
+/* Counts one more peer in that version group and country. */
+void groups_add_peer(struct groups *groups, struct version_group *version_group, uint16_t country);
+void groups_remove_peer(struct groups *groups, struct version_group *version_group,
+                        uint16_t country);
 
-/* Whether the version is in the line of `wanted`. If that is not given, every version is. */
-bool groups_match_line(const struct groups *groups, const struct version *version,
-                       const struct version *wanted);
+/* Returns NULL if no peer is in the channel. */
+struct channel *groups_find_channel(const struct groups *groups, const struct name *name);
 
-/* Whether the group is of that channel and of that version's line. One that is not given fits. */
-bool groups_match(const struct groups *groups, const struct group *group,
-                  const struct name *channel, const struct version *version);
-
-/* With their rings, and whatever holds are left. */
+/* Frees everything, with the rings and whatever holds are left. */
 void groups_free(struct groups *groups);

@@ -1,14 +1,28 @@
-/* The form in which the registry's changes are written behind. Replaying them in order rebuilds
- * it, since what a change displaces follows from the change. */
+/* The journal: the registry's changes as bytes, which are written to disk in batches.
+ *
+ * Replaying the batches in order rebuilds the registry. What a registration displaces follows from
+ * the registration, so it is not recorded. Each registration is recorded whole, so a batch that is
+ * older than a lease can be deleted. Two batches joined are again a batch. One thread at a time. */
 #pragma once
 
 #include "base/buffer.h"
 #include "base/clock.h"
 #include "server/peers/registry.h"
 
-void journal_add_entry(struct buffer *changes, const struct peer *peer, int64_t wall);
-void journal_add_leaving(struct buffer *changes, uint64_t handle);
+/* A batch that is being collected. A zeroed journal is empty. */
+struct journal {
+    struct buffer bytes;
+    struct table group_numbers; /* by version group's key: its number in the batch, plus 1 */
+    int64_t wall;               /* of the last registration */
+};
 
-/* Each entry lasts for `lease` from when it was made. Returns false for a damaged batch. */
-bool journal_replay(struct registry *registry, struct span changes, int64_t lease,
+void journal_add_registration(struct journal *journal, const struct peer *peer, int64_t wall);
+void journal_add_leaving(struct journal *journal, uint64_t handle);
+
+/* Frees the journal's memory, and leaves it empty. */
+void journal_free(struct journal *journal);
+
+/* Applies a batch. Each registration lasts for `lease` from when it was made. Returns false for a
+ * damaged batch, after applying the records before the damage. */
+bool journal_replay(struct registry *registry, struct span batch, int64_t lease,
                     struct instant now);

@@ -77,19 +77,19 @@ bool peers_identify(struct peers *peers, const struct uuid *id, struct instant n
 /* Returns how many peers are in the slice. An id with both IPv4 and IPv6 counts once. */
 int64_t peers_count(struct peers *peers, const struct slice *slice, struct instant now);
 
-/* Returns the same count by channel, version and country, in the arena and in no set order. */
-struct headcounts peers_headcounts(struct peers *peers, const struct slice *slice,
-                                   struct instant now, struct arena *arena);
-
-/* Like peers_headcounts(), but sums over the slice's channels, however many they are, in constant
- * time. Each `channel` is that of the slice. */
+/* Returns the same count by version and country, in the arena and in no set order. All channels are
+ * added up unless the slice names one, so it costs the same however many there are. */
 struct headcounts peers_by_version(struct peers *peers, const struct slice *slice,
                                    struct instant now, struct arena *arena);
 
-/* Gives the names of up to `max` channels that have peers, in no set order, and returns how many.
- */
+/* Gives the names of the `max` channels with most peers, largest first, and returns how many. */
 size_t peers_channels(struct peers *peers, struct instant now, struct arena *arena,
                       const char **channels, size_t max);
+
+/* Like peers_by_version(), but each channel is counted apart. It visits every channel, so it is for
+ * a sample of the history, and not for a page. */
+struct headcounts peers_headcounts(struct peers *peers, const struct slice *slice,
+                                   struct instant now, struct arena *arena);
 
 /* A member that is not given selects all. */
 struct peer_search {
@@ -115,6 +115,7 @@ struct peer_matches {
     int64_t total; /* all that match, including those before and after the page */
 };
 
-/* For admins. It looks at every peer: not for a network thread. */
+/* Returns a page of the peers that match, for admins. It looks at every peer, so it is not for a
+ * network thread, but registrations go on meanwhile. */
 struct peer_matches peers_search(struct peers *peers, const struct peer_search *search,
                                  struct instant now, struct arena *arena);

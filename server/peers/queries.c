@@ -1,118 +1,132 @@
-/* Looking at the registry without changing it. */
+/* Reading the registry without changing it. */
 #include "server/peers/state.h"
 
 #include <string.h>
 
-static struct name channel_of(const struct version_group *version_group, struct arena *arena)
+static struct name copy_name(const struct channel *channel, struct arena *arena)
 {
-    const struct name *channel = &version_group->group->channel;
-    return (struct name){arena_text(arena, channel->shown), arena_text(arena, channel->key)};
+    return (struct name){arena_text(arena, channel->name.shown),
+                         arena_text(arena, channel->name.key)};
 }
 
 bool peers_identify(struct peers *peers, const struct uuid *id, struct instant now,
                     struct arena *arena, struct name *channel, struct version *version)
 {
+    const struct registry *registry = &peers->registry;
     const uint64_t handle = secret_handle(&peers->services->secret, id);
     peers_lock(peers, now);
-    const struct peer *peer = registry_find(&peers->registry, handle, true);
-    if (!peer)
-        peer = registry_find(&peers->registry, handle, false);
+    const uint32_t ipv4 = registry_find(registry, handle, true);
+    const struct peer *peer =
+        registry_peer(registry, ipv4 ? ipv4 : registry_find(registry, handle, false));
     if (peer) {
-        *channel = channel_of(peer->version_group, arena);
-        *version = peer->version_group->version;
+        *channel = copy_name(peer->version_group->channel, arena);
+        *version = peer->version_group->count.version;
     }
     peers_unlock(peers);
     return peer != NULL;
 }
 
-static bool in_slice(const struct peers *peers, const struct version_group *version_group,
-                     const struct slice *slice)
+static bool is_in_line(const struct peers *peers, const struct version *version,
+                       const struct slice *slice)
 {
-    return groups_match(&peers->registry.groups, version_group->group, &slice->channel,
-                        &slice->version);
+    return !slice->version.count ||
+           memcmp(version->parts, slice->version.parts,
+                  peers->registry.groups.version_parts * sizeof version->parts[0]) == 0;
 }
 
-static void add_headcounts(const struct peers *peers, const struct version *version,
-                           const struct table *countries, const struct slice *slice,
-                           struct arena *arena, struct headcounts *counts)
+/* The peers of a slice, as they are added up. With a NULL arena, only `total` is filled. */
+struct counting {
+    const struct peers *peers;
+    const struct slice *slice;
+    struct arena *arena;
+    struct headcounts counts;
+    int64_t total;
+};
+
+static void count_version(struct counting *counting, struct name channel,
+                          const struct version_count *count)
 {
-    if (!groups_match_line(&peers->registry.groups, version, &slice->version))
+    if (!is_in_line(counting->peers, &count->version, counting->slice))
         return;
-    TABLE_EACH (country, countries)
-        if (!slice->country || country->key == slice->country)
-            *ARENA_PUSH(arena, *counts) = (struct headcount){
-                slice->channel, *version, (uint16_t)country->key, (int64_t)country->number};
+    TABLE_EACH (country, &count->countries) {
+        if (counting->slice->country && country->key != counting->slice->country)
+            continue;
+        counting->total += (int64_t)country->number;
+        if (counting->arena)
+            *ARENA_PUSH(counting->arena, counting->counts) = (struct headcount){
+                channel, count->version, (uint16_t)country->key, (int64_t)country->number};
+    }
+}
+
+/* The channel may be NULL. */
+static void count_channel(struct counting *counting, const struct channel *channel)
+{
+    if (!channel)
+        return;
+    const struct name name =
+        counting->arena ? copy_name(channel, counting->arena) : (struct name){0};
+    LIST_EACH (link, &channel->version_groups)
+        count_version(counting, name, &CONTAINER_OF(link, struct version_group, in_channel)->count);
+}
+
+/* Visits the slice's one channel, or else the totals of all channels. */
+static void count_slice(struct counting *counting)
+{
+    const struct groups *groups = &counting->peers->registry.groups;
+    if (counting->slice->channel.key) {
+        count_channel(counting, groups_find_channel(groups, &counting->slice->channel));
+        return;
+    }
+    TABLE_EACH (slot, &groups->version_totals)
+        count_version(counting, (struct name){0}, &((struct version_total *)slot->pointer)->count);
+}
+
+int64_t peers_count(struct peers *peers, const struct slice *slice, struct instant now)
+{
+    struct counting counting = {peers, slice};
+    peers_lock(peers, now);
+    if (slice->channel.key || slice->version.count || slice->country)
+        count_slice(&counting);
+    else
+        counting.total = peers->registry.groups.peers;
+    peers_unlock(peers);
+    return counting.total;
 }
 
 struct headcounts peers_by_version(struct peers *peers, const struct slice *slice,
                                    struct instant now, struct arena *arena)
 {
-    const struct groups *groups = &peers->registry.groups;
-    struct headcounts counts = {0};
+    struct counting counting = {peers, slice, arena};
     peers_lock(peers, now);
-    if (slice->channel.key) {
-        const struct list *in_channel =
-            table_pointer(&groups->channels, groups_channel_key(groups, &slice->channel));
-        for (struct link *link = in_channel ? in_channel->first : NULL; link; link = link->next) {
-            const struct version_group *one = CONTAINER_OF(link, struct version_group, in_channel);
-            add_headcounts(peers, &one->version, &one->countries, slice, arena, &counts);
-        }
-    } else {
-        TABLE_EACH (slot, &groups->version_totals) {
-            const struct version_total *total = slot->pointer;
-            add_headcounts(peers, &total->version, &total->countries, slice, arena, &counts);
-        }
-    }
+    count_slice(&counting);
     peers_unlock(peers);
-    return counts;
-}
-
-int64_t peers_count(struct peers *peers, const struct slice *slice, struct instant now)
-{
-    struct arena arena = {0};
-    const struct headcounts counts = peers_by_version(peers, slice, now, &arena);
-    int64_t sum = 0;
-    for (size_t i = 0; i < counts.count; i++)
-        sum += counts.items[i].peers;
-    arena_free(&arena);
-    return sum;
-}
-
-size_t peers_channels(struct peers *peers, struct instant now, struct arena *arena,
-                      const char **channels, size_t max)
-{
-    size_t count = 0;
-    peers_lock(peers, now);
-    TABLE_EACH (slot, &peers->registry.groups.channels) {
-        if (count == max)
-            break;
-        const struct list *in_channel = slot->pointer;
-        channels[count++] =
-            channel_of(CONTAINER_OF(in_channel->first, struct version_group, in_channel), arena)
-                .shown;
-    }
-    peers_unlock(peers);
-    return count;
+    return counting.counts;
 }
 
 struct headcounts peers_headcounts(struct peers *peers, const struct slice *slice,
                                    struct instant now, struct arena *arena)
 {
-    struct headcounts counts = {0};
+    if (slice->channel.key)
+        return peers_by_version(peers, slice, now, arena);
+    const struct groups *groups = &peers->registry.groups;
+    struct counting counting = {peers, slice, arena};
     peers_lock(peers, now);
-    TABLE_EACH (slot, &peers->registry.groups.version_groups) {
-        const struct version_group *version_group = slot->pointer;
-        if (!in_slice(peers, version_group, slice))
-            continue;
-        const struct name channel = channel_of(version_group, arena);
-        TABLE_EACH (country, &version_group->countries)
-            if (!slice->country || country->key == slice->country)
-                *ARENA_PUSH(arena, counts) =
-                    (struct headcount){channel, version_group->version, (uint16_t)country->key,
-                                       (int64_t)country->number};
-    }
+    for (size_t i = 0; i < groups->channels.count; i++)
+        count_channel(&counting, groups->ranked_channels[i]);
     peers_unlock(peers);
-    return counts;
+    return counting.counts;
+}
+
+size_t peers_channels(struct peers *peers, struct instant now, struct arena *arena,
+                      const char **channels, size_t max)
+{
+    const struct groups *groups = &peers->registry.groups;
+    peers_lock(peers, now);
+    const size_t count = MIN(groups->channels.count, max);
+    for (size_t i = 0; i < count; i++)
+        channels[i] = arena_text(arena, groups->ranked_channels[i]->name.shown);
+    peers_unlock(peers);
+    return count;
 }
 
 struct search_state {
@@ -123,13 +137,17 @@ struct search_state {
     struct peer_matches matches;
 };
 
-static void match_peer(struct search_state *state, const struct peer *peer)
+static void match_peer(void *context, const struct peer *peer)
 {
+    struct search_state *state = context;
     const struct peer_search *search = state->search;
+    const struct slice *slice = &search->slice;
+    const struct version_group *version_group = peer->version_group;
     if ((search->handle && *search->handle != peer->handle) ||
         (search->range && !address_in_range(&peer->address, search->range)) ||
-        (search->slice.country && search->slice.country != peer->country) ||
-        !in_slice(state->peers, peer->version_group, &search->slice))
+        (slice->country && slice->country != peer->country) ||
+        (slice->channel.key && strcmp(slice->channel.key, version_group->channel->name.key) != 0) ||
+        !is_in_line(state->peers, &version_group->count.version, slice))
         return;
     if (state->matches.total++ < search->skip || (int64_t)state->matches.peers.count == search->max)
         return;
@@ -137,8 +155,8 @@ static void match_peer(struct search_state *state, const struct peer *peer)
         .handle = peer->handle,
         .address = peer->address,
         .port = peer->port,
-        .channel = channel_of(peer->version_group, state->arena),
-        .version = peer->version_group->version,
+        .channel = copy_name(version_group->channel, state->arena),
+        .version = version_group->count.version,
         .country = peer->country,
         .expires = state->now.wall + peer->expires - state->now.steady,
     };
@@ -148,9 +166,6 @@ struct peer_matches peers_search(struct peers *peers, const struct peer_search *
                                  struct instant now, struct arena *arena)
 {
     struct search_state state = {peers, search, now, arena};
-    peers_lock(peers, now);
-    LIST_EACH (link, &peers->registry.by_expiry)
-        match_peer(&state, CONTAINER_OF(link, struct peer, by_expiry));
-    peers_unlock(peers);
+    peers_each(peers, now, match_peer, &state);
     return state.matches;
 }

@@ -1,248 +1,286 @@
 #include "server/peers/registry.h"
 
 #include <stdlib.h>
-#include <string.h>
 
-/* On each side. One shortcut each way is enough to keep paths short, and every further one takes
- * the place of a near contact. */
 enum {
+    /* One shortcut each way is enough to keep paths short, and every further one takes the place
+     * of a near contact. */
     NEAR_PER_SIDE = 13,
     FAR_PER_SIDE = 1,
+
+    PEER_BYTES = 160,
+    VERSION_GROUP_BYTES = 2048, /* with a channel, a group, a total and rings of its own */
 };
+
+static uint64_t far_key(const void *secret, const void *member)
+{
+    const struct peer *peer = member;
+    return endpoint_hash(secret, &peer->address, peer->port);
+}
+
+/* Located peers come first, by cell. The others follow by their /24 or /40, since neighbouring
+ * addresses are often near each other. The hash's low bits break ties, since its high bits order
+ * the far ring. */
+static uint64_t near_key(const void *secret, const void *member)
+{
+    const struct peer *peer = member;
+    const uint64_t hash = far_key(secret, peer);
+    if (peer->cell != PLACE_NOWHERE)
+        return (uint64_t)peer->cell << 42 | (hash & ((UINT64_C(1) << 42) - 1));
+    const uint64_t network = address_network(&peer->address);
+    const uint64_t prefix = address_is_ipv4(&peer->address) ? network >> 8 : network >> 24;
+    return UINT64_C(1) << 63 | prefix << 23 | (hash & ((UINT64_C(1) << 23) - 1));
+}
+
+static struct ring_pair *rings_of(const struct peer *peer)
+{
+    return &peer->version_group->group
+                ->rings[address_is_ipv4(&peer->address)][address_is_private(&peer->address)];
+}
+
+static struct ring *near_ring(const void *peer)
+{
+    return &rings_of(peer)->near;
+}
+
+static struct ring *far_ring(const void *peer)
+{
+    return &rings_of(peer)->far;
+}
 
 void registry_init(struct registry *registry, const struct secret *secret, size_t version_parts)
 {
     *registry = (struct registry){
-        .groups = {.secret = secret, .version_parts = version_parts, .leaves = ring_new_pool()},
-        .peers.item_size = sizeof(struct peer)};
+        .groups = {.secret = secret, .version_parts = version_parts},
+        .peers.item_size = sizeof(struct peer),
+        .by_handle.seed = secret_hash_text(secret, "handles"),
+        .leaves = ring_new_pool(),
+        .near = {&registry->leaves, &registry->peers, offsetof(struct peer, near_leaf), near_key,
+                 secret},
+        .far = {&registry->leaves, &registry->peers, offsetof(struct peer, far_leaf), far_key,
+                secret},
+    };
+    endpoints_init(&registry->endpoints, &registry->peers, secret);
 }
 
-static uint64_t endpoint_of(const struct registry *registry, const struct address *address,
-                            uint16_t port)
+void registry_free(struct registry *registry)
 {
-    uint8_t bytes[sizeof address->bytes + 2] = {(uint8_t)(port >> 8), (uint8_t)port};
-    memcpy(bytes + 2, address->bytes, sizeof address->bytes);
-    return secret_hash(registry->groups.secret, bytes, sizeof bytes);
+    id_index_free(&registry->by_handle);
+    endpoints_free(&registry->endpoints);
+    groups_free(&registry->groups);
+    id_pool_free(&registry->leaves);
+    id_pool_free(&registry->peers);
 }
 
-/* Placed peers come first, by cell. The others follow by their /24 or /40, since neighbouring
- * addresses are often near each other. The hash's low bits break ties, since its high bits order
- * the far ring. */
-static uint64_t near_key(const struct peer *peer, uint64_t endpoint)
+/* Like registry_peer(), for a number that is not 0. */
+static struct peer *peer_at(const struct registry *registry, uint32_t number)
 {
-    if (peer->cell != PLACE_NOWHERE)
-        return (uint64_t)peer->cell << 42 | (endpoint & ((UINT64_C(1) << 42) - 1));
-    const uint64_t network = address_network(&peer->address);
-    const uint64_t prefix = address_is_ipv4(&peer->address) ? network >> 8 : network >> 24;
-    return UINT64_C(1) << 63 | prefix << 23 | (endpoint & ((UINT64_C(1) << 23) - 1));
+    return id_pool_item(&registry->peers, number);
 }
 
-struct peer *registry_find(const struct registry *registry, uint64_t handle, bool ipv4)
+uint32_t registry_find(const struct registry *registry, uint64_t handle, bool ipv4)
 {
-    return table_pointer(&registry->by_handle[ipv4], handle);
+    struct id_search search = id_index_search(&registry->by_handle, handle);
+    while (id_search_next(&search)) {
+        const struct peer *peer = peer_at(registry, search.id);
+        if (peer->handle == handle && address_is_ipv4(&peer->address) == ipv4)
+            return search.id;
+    }
+    return 0;
 }
 
 void registry_prefetch(const struct registry *registry, const struct registry_entry *entry)
 {
-    table_prefetch(&registry->by_handle[address_is_ipv4(&entry->address)], entry->handle);
+    id_index_prefetch(&registry->by_handle, entry->handle);
+    endpoints_prefetch(&registry->endpoints, &entry->address);
 }
 
-static struct peer *other_endpoint(const struct registry *registry, const struct peer *peer)
+/* Returns the number of the same handle's peer in the other address family. */
+static uint32_t find_sibling(const struct registry *registry, const struct peer *peer)
 {
     return registry_find(registry, peer->handle, !address_is_ipv4(&peer->address));
 }
 
-static void set_counted(struct peer *peer, bool counted)
+static void start_counting(struct registry *registry, struct peer *peer)
 {
-    const int change = counted - (int)peer->counted;
-    peer->counted = counted;
-    peer->version_group->group->peers += change;
-    table_add(&peer->version_group->countries, peer->country, change);
-    table_add(&peer->version_group->total->countries, peer->country, change);
+    peer->counted = true;
+    groups_add_peer(&registry->groups, peer->version_group, peer->country);
 }
 
-static struct family *family_of(const struct peer *peer)
-{
-    return &peer->version_group->group->families[address_is_ipv4(&peer->address)];
-}
-
-/* Takes over one hold on the version group. */
-static void join_group(struct registry *registry, struct peer *peer,
+static void join_group(struct registry *registry, uint32_t number,
                        struct version_group *version_group)
 {
-    peer->version_group = version_group;
+    struct peer *peer = peer_at(registry, number);
+    peer->version_group = groups_retain(version_group);
     if (registry->has_rings) {
-        const uint64_t endpoint = endpoint_of(registry, &peer->address, peer->port);
-        ring_insert(&family_of(peer)->near, near_key(peer, endpoint), &peer->near);
-        ring_insert(&family_of(peer)->far, endpoint, &peer->far);
+        ring_insert(&registry->near, near_ring(peer), number);
+        ring_insert(&registry->far, far_ring(peer), number);
     }
-    set_counted(peer, !other_endpoint(registry, peer));
 }
 
-static void leave_group(struct registry *registry, struct peer *peer)
+static void leave_group(struct registry *registry, uint32_t number)
 {
+    struct peer *peer = peer_at(registry, number);
     if (registry->has_rings) {
-        ring_remove(&family_of(peer)->near, &peer->near);
-        ring_remove(&family_of(peer)->far, &peer->far);
+        ring_remove(&registry->near, near_ring(peer), number);
+        ring_remove(&registry->far, far_ring(peer), number);
     }
-    set_counted(peer, false);
-    struct peer *sibling = other_endpoint(registry, peer);
-    if (sibling)
-        set_counted(sibling, true);
+    if (peer->counted)
+        groups_remove_peer(&registry->groups, peer->version_group, peer->country);
+    peer->counted = false;
     groups_release(&registry->groups, peer->version_group);
 }
 
-static void set_indexed(struct registry *registry, struct peer *peer, bool indexed)
+static void unlink_expiry(struct registry *registry, const struct peer *peer)
 {
-    table_set_pointer(&registry->by_handle[address_is_ipv4(&peer->address)], peer->handle,
-                      indexed ? peer : NULL);
-    table_set_pointer(&registry->by_endpoint, endpoint_of(registry, &peer->address, peer->port),
-                      indexed ? peer : NULL);
-    table_add(&registry->per_network, address_network(&peer->address), indexed ? 1 : -1);
+    *(peer->older ? &peer_at(registry, peer->older)->newer : &registry->oldest) = peer->newer;
+    *(peer->newer ? &peer_at(registry, peer->newer)->older : &registry->newest) = peer->older;
 }
 
-static void discard(struct registry *registry, struct peer *peer)
+static void append_expiry(struct registry *registry, uint32_t number, int64_t expires)
 {
-    if (!peer)
+    struct peer *peer = peer_at(registry, number);
+    struct peer *newest = registry_peer(registry, registry->newest);
+    /* Two threads may arrive in another order than they read the clock. The list stays sorted. */
+    peer->expires = newest ? MAX(expires, newest->expires) : expires;
+    peer->older = registry->newest;
+    peer->newer = 0;
+    *(newest ? &newest->newer : &registry->oldest) = number;
+    registry->newest = number;
+}
+
+/* Does nothing for 0. */
+static void discard(struct registry *registry, uint32_t number)
+{
+    if (!number)
         return;
-    leave_group(registry, peer);
-    set_indexed(registry, peer, false);
-    list_remove(&registry->by_expiry, &peer->by_expiry);
-    pool_release(&registry->peers, peer);
+    const struct peer *peer = peer_at(registry, number);
+    const uint32_t sibling = peer->counted ? find_sibling(registry, peer) : 0;
+    if (sibling)
+        start_counting(registry, peer_at(registry, sibling));
+    leave_group(registry, number);
+    id_index_remove(&registry->by_handle, peer->handle, number);
+    endpoints_remove(&registry->endpoints, number);
+    unlink_expiry(registry, peer);
+    id_pool_release(&registry->peers, number);
 }
 
-static struct peer *add(struct registry *registry, struct peer *current,
-                        const struct registry_entry *entry)
+/* Adds a peer that is not yet in the order of expiry. */
+static uint32_t add(struct registry *registry, const struct registry_entry *entry)
 {
-    const uint64_t endpoint = endpoint_of(registry, &entry->address, entry->port);
-    table_prefetch(&registry->by_endpoint, endpoint);
-    table_prefetch(&registry->per_network, address_network(&entry->address));
-    struct version_group *version_group =
-        groups_hold(&registry->groups, entry->channel, entry->version);
-    struct peer *peer = pool_alloc(&registry->peers);
+    discard(registry, endpoints_find(&registry->endpoints, &entry->address, entry->port));
+    const uint32_t number = id_pool_alloc(&registry->peers);
+    struct peer *peer = peer_at(registry, number);
     peer->address = entry->address;
     peer->port = entry->port;
     peer->country = entry->place.country;
     peer->cell = entry->place.cell & ((1U << PLACE_CELL_BITS) - 1);
     peer->handle = entry->handle;
-    discard(registry, current);
-    discard(registry, table_pointer(&registry->by_endpoint, endpoint));
 
-    /* One id is one running game, so its other endpoint follows it to a new channel or version. */
-    struct peer *sibling = other_endpoint(registry, peer);
-    if (sibling && sibling->version_group != version_group) {
+    /* One handle is one running game, so its other peer follows it to a new channel or version. */
+    const uint32_t sibling = find_sibling(registry, peer);
+    if (sibling && peer_at(registry, sibling)->version_group != entry->version_group) {
         leave_group(registry, sibling);
-        join_group(registry, sibling,
-                   groups_hold(&registry->groups, entry->channel, entry->version));
+        join_group(registry, sibling, entry->version_group);
+        start_counting(registry, peer_at(registry, sibling));
     }
-    set_indexed(registry, peer, true);
-    join_group(registry, peer, version_group);
-    return peer;
+    id_index_add(&registry->by_handle, peer->handle, number);
+    endpoints_add(&registry->endpoints, number);
+    join_group(registry, number, entry->version_group);
+    if (!sibling)
+        start_counting(registry, peer);
+    return number;
 }
 
-bool registry_is_move(const struct registry *registry, const struct peer *current,
+uint32_t registry_put(struct registry *registry, uint32_t current,
                       const struct registry_entry *entry)
 {
-    return !current || current->port != entry->port || current->cell != entry->place.cell ||
-           !address_equal(&current->address, &entry->address) ||
-           !groups_match(&registry->groups, current->version_group->group, entry->channel,
-                         entry->version);
+    const struct peer *peer = registry_peer(registry, current);
+    if (peer && peer_is_at(peer, &entry->address, entry->port) && peer->cell == entry->place.cell &&
+        peer->country == entry->place.country && peer->version_group == entry->version_group) {
+        unlink_expiry(registry, peer);
+    } else {
+        discard(registry, current);
+        current = add(registry, entry);
+    }
+    peer_at(registry, current)->located = entry->located;
+    append_expiry(registry, current, entry->expires);
+    return current;
 }
 
-int64_t registry_peers_on_network(const struct registry *registry, const struct peer *current,
-                                  const struct registry_entry *entry)
+static void fill_rings(const struct registry *registry, const struct ring_order *order,
+                       struct ring *(*ring_of)(const void *peer), struct ring_insertion *scratch)
 {
-    const uint64_t network = address_network(&entry->address);
-    if ((current && address_network(&current->address) == network) ||
-        table_pointer(&registry->by_endpoint, endpoint_of(registry, &entry->address, entry->port)))
-        return -1;
-    return (int64_t)table_number(&registry->per_network, network);
-}
-
-static struct peer *peer_at(struct link *link)
-{
-    return link ? CONTAINER_OF(link, struct peer, by_expiry) : NULL;
-}
-
-struct peer *registry_put(struct registry *registry, struct peer *current,
-                          const struct registry_entry *entry)
-{
-    const bool unchanged = !registry_is_move(registry, current, entry) &&
-                           current->country == entry->place.country &&
-                           version_compare(&current->version_group->version, entry->version) == 0;
-    struct peer *peer = unchanged ? current : add(registry, current, entry);
-    peer->located = entry->located;
-    /* Two threads may arrive in another order than they read the clock. The list stays sorted. */
-    const struct peer *newest = peer_at(registry->by_expiry.last);
-    peer->expires = newest ? MAX(entry->expires, newest->expires) : entry->expires;
-    list_append(&registry->by_expiry, &peer->by_expiry);
-    return peer;
+    size_t count = 0;
+    for (uint32_t number = 1; number <= registry->peers.last; number++) {
+        const struct peer *peer = peer_at(registry, number);
+        if (peer->version_group)
+            scratch[count++] = (struct ring_insertion){order->key_of(order->context, peer), number};
+    }
+    ring_fill(order, scratch, count, ring_of);
 }
 
 void registry_make_rings(struct registry *registry)
 {
-    struct ring_insertion *all = memory_alloc(2 * registry->by_endpoint.count, sizeof *all);
-    size_t count = 0;
-    LIST_EACH (link, &registry->by_expiry) {
-        struct peer *peer = peer_at(link);
-        const uint64_t endpoint = endpoint_of(registry, &peer->address, peer->port);
-        all[count++] =
-            (struct ring_insertion){near_key(peer, endpoint), &family_of(peer)->near, &peer->near};
-        all[count++] = (struct ring_insertion){endpoint, &family_of(peer)->far, &peer->far};
-    }
-    ring_insert_all(all, count);
-    free(all);
+    assert(!registry->has_rings);
+    struct ring_insertion *scratch =
+        memory_alloc_scattered(registry->by_handle.count, sizeof *scratch);
+    fill_rings(registry, &registry->near, near_ring, scratch);
+    fill_rings(registry, &registry->far, far_ring, scratch);
+    free(scratch);
     registry->has_rings = true;
 }
 
 bool registry_remove(struct registry *registry, uint64_t handle)
 {
-    struct peer *ipv4 = registry_find(registry, handle, true);
-    struct peer *ipv6 = registry_find(registry, handle, false);
-    const bool found = ipv4 || ipv6;
+    const uint32_t ipv4 = registry_find(registry, handle, true);
+    const uint32_t ipv6 = registry_find(registry, handle, false);
     discard(registry, ipv4);
     discard(registry, ipv6);
-    return found;
+    return ipv4 || ipv6;
 }
 
 bool registry_expire(struct registry *registry, int64_t steady, size_t max)
 {
-    for (struct peer *oldest;
-         (oldest = peer_at(registry->by_expiry.first)) && oldest->expires <= steady; max--) {
+    for (; registry->oldest && peer_at(registry, registry->oldest)->expires <= steady; max--) {
         if (!max)
             return true;
-        discard(registry, oldest);
+        discard(registry, registry->oldest);
     }
     return false;
 }
 
-void registry_free(struct registry *registry)
+int64_t registry_bytes(const struct registry *registry)
 {
-    table_free(&registry->by_handle[0]);
-    table_free(&registry->by_handle[1]);
-    table_free(&registry->by_endpoint);
-    table_free(&registry->per_network);
-    groups_free(&registry->groups);
-    pool_free(&registry->peers);
+    return (int64_t)(registry->by_handle.count * PEER_BYTES +
+                     registry->groups.version_groups.count * VERSION_GROUP_BYTES);
 }
 
-size_t registry_contacts(const struct peer *peer, const struct peer *contacts[MAX_CONTACTS])
+void registry_prefetch_contacts(const struct registry *registry, uint32_t peer)
 {
-    const struct ring *near = &family_of(peer)->near;
-    const struct ring *far = &family_of(peer)->far;
-    const bool everybody = near->count <= MAX_CONTACTS + 1;
+    ring_prefetch(&registry->near, peer);
+    ring_prefetch(&registry->far, peer);
+}
 
-    struct ring_node *nodes[MAX_CONTACTS];
-    size_t count =
-        ring_neighbours(near, &peer->near, everybody ? MAX_CONTACTS / 2 : NEAR_PER_SIDE, nodes);
+size_t registry_contacts(const struct registry *registry, uint32_t peer,
+                         const struct peer *contacts[MAX_CONTACTS])
+{
+    const struct ring_pair *rings = rings_of(peer_at(registry, peer));
+    const bool everybody = rings->near.count <= MAX_CONTACTS + 1;
+
+    uint32_t neighbours[MAX_CONTACTS];
+    size_t count = ring_neighbours(&registry->near, &rings->near, peer,
+                                   everybody ? MAX_CONTACTS / 2 : NEAR_PER_SIDE, neighbours);
     for (size_t i = 0; i < count; i++) {
-        contacts[i] = CONTAINER_OF(nodes[i], struct peer, near);
+        contacts[i] = peer_at(registry, neighbours[i]);
         /* The caller reads them all next, and in a large ring each is a cache miss. */
         memory_prefetch(contacts[i]);
     }
-    const size_t far_count = everybody ? 0 : ring_neighbours(far, &peer->far, FAR_PER_SIDE, nodes);
+    const size_t far_count =
+        everybody ? 0
+                  : ring_neighbours(&registry->far, &rings->far, peer, FAR_PER_SIDE, neighbours);
     for (size_t i = 0; i < far_count; i++) {
-        const struct peer *contact = CONTAINER_OF(nodes[i], struct peer, far);
+        const struct peer *contact = peer_at(registry, neighbours[i]);
         bool repeated = false;
         for (size_t j = 0; j < count; j++)
             repeated |= contacts[j] == contact;

@@ -1,45 +1,34 @@
-/* Who is registered where, and who their contacts are. It decides nothing and stores nothing. One
- * thread at a time.
+/* The registry: who is registered where, and who their contacts are. It is a data structure alone,
+ * which tests no rules and writes nothing to disk. One thread at a time.
  *
- * A group keeps each family in two rings: `near` in the order of places, and `far` in the order of
- * a keyed hash. A peer's contacts are its neighbours in both. Being neighbours is mutual, so lists
- * are symmetric. A ring is connected, and the far ring's shortcuts keep every path short. */
+ * Peers meet if they share a group (groups.h) and an address family, and if their addresses are
+ * both private or both public. Such peers stand in two rings: `near` in the order of places, and
+ * `far` in the order of a keyed hash. A peer's contacts are its neighbours in both. Being
+ * neighbours is mutual, so lists are symmetric. A ring is connected, and the far ring's shortcuts
+ * keep every path short.
+ *
+ * A peer is named by its number in `peers`, and 0 stands for none. */
 #pragma once
 
-#include "base/list.h"
-#include "base/pool.h"
-#include "base/types/address.h"
-#include "base/types/place.h"
+#include "server/peers/endpoints.h"
 #include "server/peers/groups.h"
 
 enum {
     MAX_CONTACTS = 30,
 };
 
-/* One endpoint. An id that has both families has two, which share their version group. */
-struct peer {
-    struct address address;
-    int64_t expires; /* on the steady clock */
-    uint16_t port;
-    uint16_t country;
-    unsigned cell : PLACE_CELL_BITS;
-    unsigned located : 1; /* the cell came from the address, so a renewal need not look it up */
-    unsigned counted : 1; /* set in exactly one of an id's endpoints */
-    uint64_t handle;
-    struct version_group *version_group;
-    struct ring_node near;
-    struct ring_node far;
-    struct link by_expiry;
-};
-
+/* It must not move after registry_init(). */
 struct registry {
     struct groups groups;
-    struct pool peers;
-    struct table by_handle[2]; /* IPv6, then IPv4 */
-    struct table by_endpoint;  /* by the keyed hash of address and port */
-    struct table per_network;
-    struct list by_expiry;
+    struct id_pool peers;
+    struct id_index by_handle;
+    struct endpoints endpoints;
+    uint32_t oldest; /* the ends of the list in the order of expiry */
+    uint32_t newest;
     bool has_rings;
+    struct id_pool leaves;
+    struct ring_order near;
+    struct ring_order far;
 };
 
 /* What a registration asks for. */
@@ -47,40 +36,47 @@ struct registry_entry {
     uint64_t handle;
     struct address address;
     uint16_t port;
-    const struct name *channel;
-    const struct version *version;
+    struct version_group *version_group; /* which the caller holds */
     struct place place;
     bool located;
     int64_t expires;
 };
 
-/* Nobody has contacts until registry_make_rings(), which inserts a million peers much sooner than
- * they could be inserted one by one. */
+/* No peer has contacts until registry_make_rings(). So a start first puts all the stored peers, and
+ * then builds the rings at once, which is much faster. */
 void registry_init(struct registry *registry, const struct secret *secret, size_t version_parts);
 void registry_make_rings(struct registry *registry);
 void registry_free(struct registry *registry);
 
-struct peer *registry_find(const struct registry *registry, uint64_t handle, bool ipv4);
+/* Returns the peer with that number, or NULL for 0. */
+static inline struct peer *registry_peer(const struct registry *registry, uint32_t number)
+{
+    return number ? id_pool_item(&registry->peers, number) : NULL;
+}
 
-/* Starts to fetch what registry_find() will read for the entry. */
+/* Returns the number of the handle's IPv4 or IPv6 peer. */
+uint32_t registry_find(const struct registry *registry, uint64_t handle, bool ipv4);
+
+/* Starts to load what registry_find() and registry_put() will read for the entry into the cache. */
 void registry_prefetch(const struct registry *registry, const struct registry_entry *entry);
 
-/* In these, `current` is what registry_find() gives for the entry's handle and family. */
-
-/* Whether the entry would have other neighbours than `current` has. */
-bool registry_is_move(const struct registry *registry, const struct peer *current,
+/* Adds, renews or moves a peer, and returns its number. `current` is what registry_find() gives for
+ * the entry's handle and family. Another handle's peer at the same endpoint is removed. */
+uint32_t registry_put(struct registry *registry, uint32_t current,
                       const struct registry_entry *entry);
-/* How many peers the entry's network has, or -1 if the entry takes the place of one. */
-int64_t registry_peers_on_network(const struct registry *registry, const struct peer *current,
-                                  const struct registry_entry *entry);
-/* Adds, renews or moves. Another id on the same endpoint is removed. */
-struct peer *registry_put(struct registry *registry, struct peer *current,
-                          const struct registry_entry *entry);
 
-/* Returns whether the id was there. */
+/* Removes both of a handle's peers. Returns whether it had any. */
 bool registry_remove(struct registry *registry, uint64_t handle);
 
-/* Removes up to `max` peers whose lease is over. Returns whether more are left. */
+/* Removes up to `max` peers whose leases have ended. Returns whether more are left. */
 bool registry_expire(struct registry *registry, int64_t steady, size_t max);
 
-size_t registry_contacts(const struct peer *peer, const struct peer *contacts[MAX_CONTACTS]);
+/* Returns an upper estimate of the memory that the peers and their groups take. */
+int64_t registry_bytes(const struct registry *registry);
+
+/* Starts to load the peer's places in the rings into the cache. */
+void registry_prefetch_contacts(const struct registry *registry, uint32_t peer);
+
+/* Fills `contacts`, and returns how many there are. */
+size_t registry_contacts(const struct registry *registry, uint32_t peer,
+                         const struct peer *contacts[MAX_CONTACTS]);

@@ -1,31 +1,31 @@
-/* A B+ tree of two levels: a sorted array of sorted leaves, which are also linked in a circle. A
- * node knows its leaf, so only a newcomer searches, and neighbours lie side by side in memory. The
- * upper array moves only when a leaf splits or merges, and has about 23,000 entries at a million
- * members. */
+/* A B+ tree of two levels: a sorted array of branches, each with a sorted leaf. The leaves are also
+ * linked in a circle. A member knows its leaf, so only a new member is searched for, and neighbours
+ * lie side by side in memory. The array moves only when a leaf splits or merges, and has about
+ * 24,000 branches at a million members. */
 #include "server/peers/ring.h"
 
-#include "base/memory.h"
-
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum {
-    LEAF_SIZE = 64,
-    BUCKET_BITS = 12,
-    LOOK_AHEAD = 8,
+    LEAF_SIZE = 61,
+    FILLED_LEAF_SIZE = 52, /* ring_fill() leaves room, so that the next insertions split nothing */
+    DIGIT_BITS = 11,
+    DIGITS = 6, /* cover a key, and are even, so that the sort ends in the array where it began */
+    LOOK_AHEAD = 12,
 };
 
 struct ring_leaf {
-    size_t count;
-    struct ring_leaf *previous;
-    struct ring_leaf *next;
-    struct ring_node *nodes[LEAF_SIZE];
-    uint64_t keys[LEAF_SIZE];
+    uint32_t count;
+    uint32_t previous;
+    uint32_t next;
+    uint32_t members[LEAF_SIZE];
 };
 
 struct ring_branch {
     uint64_t min; /* not above any key of its leaf, and not below any of the leaf before */
-    struct ring_leaf *leaf;
+    uint32_t leaf;
 };
 
 struct ring_cursor {
@@ -33,12 +33,28 @@ struct ring_cursor {
     size_t index;
 };
 
-struct pool ring_new_pool(void)
+struct id_pool ring_new_pool(void)
 {
-    return (struct pool){sizeof(struct ring_leaf)};
+    return (struct id_pool){.item_size = sizeof(struct ring_leaf)};
 }
 
-/* The last branch that may hold the key. Neither search has a jump to mispredict. */
+static struct ring_leaf *leaf_at(const struct ring_order *order, uint32_t leaf)
+{
+    return id_pool_item(order->leaves, leaf);
+}
+
+/* Returns where the member keeps the id of its leaf. */
+static uint32_t *leaf_id_of(const struct ring_order *order, uint32_t member)
+{
+    return (void *)((char *)id_pool_item(order->members, member) + order->leaf_offset);
+}
+
+static uint64_t key_of(const struct ring_order *order, uint32_t member)
+{
+    return order->key_of(order->context, id_pool_item(order->members, member));
+}
+
+/* Returns the last branch that may hold the key. The search has no jump to mispredict. */
 static size_t branch_for(const struct ring *ring, uint64_t key)
 {
     size_t at = 0;
@@ -47,169 +63,192 @@ static size_t branch_for(const struct ring *ring, uint64_t key)
     return at;
 }
 
-static size_t index_for(const struct ring_leaf *leaf, uint64_t key)
+static size_t index_for(const struct ring_order *order, const struct ring_leaf *leaf, uint64_t key)
 {
     size_t at = 0;
     for (size_t left = leaf->count + 1; left > 1; left -= left / 2)
-        at += left / 2 * (leaf->keys[at + left / 2 - 1] <= key);
+        at += left / 2 * (key_of(order, leaf->members[at + left / 2 - 1]) <= key);
     return at;
 }
 
-static size_t index_of(const struct ring_node *node)
+static size_t index_of(const struct ring_leaf *leaf, uint32_t member)
 {
     size_t index = 0;
-    while (node->leaf->nodes[index] != node)
+    while (leaf->members[index] != member)
         index++;
+    assert(index < leaf->count);
     return index;
 }
 
-static void move_nodes(struct ring_leaf *to, size_t to_index, struct ring_leaf *from,
-                       size_t from_index, size_t count)
+static void append(const struct ring_order *order, uint32_t leaf_id, uint32_t member)
 {
-    for (size_t i = 0; to != from && i < count; i++)
-        from->nodes[from_index + i]->leaf = to;
-    memmove(to->nodes + to_index, from->nodes + from_index, count * sizeof(struct ring_node *));
-    memmove(to->keys + to_index, from->keys + from_index, count * sizeof *to->keys);
+    struct ring_leaf *leaf = leaf_at(order, leaf_id);
+    leaf->members[leaf->count++] = member;
+    *leaf_id_of(order, member) = leaf_id;
 }
 
-static struct ring_leaf *add_branch(struct ring *ring, size_t at, uint64_t min)
+/* Moves the members of a leaf, from the index `first` on, to the end of another. */
+static void move_members(const struct ring_order *order, struct ring_leaf *from, uint32_t first,
+                         uint32_t to)
 {
-    struct ring_leaf *leaf = pool_alloc(ring->leaves);
-    leaf->previous = at ? ring->branches[at - 1].leaf : leaf;
-    leaf->next = at ? leaf->previous->next : leaf;
-    leaf->previous->next = leaf->next->previous = leaf;
+    for (size_t i = first; i < from->count; i++)
+        append(order, to, from->members[i]);
+    from->count = first;
+}
+
+/* Inserts a branch at that index, and returns its empty leaf. */
+static uint32_t add_branch(const struct ring_order *order, struct ring *ring, size_t at,
+                           uint64_t min)
+{
+    const uint32_t id = id_pool_alloc(order->leaves);
+    struct ring_leaf *leaf = leaf_at(order, id);
+    leaf->previous = at ? ring->branches[at - 1].leaf : id;
+    leaf->next = at ? leaf_at(order, leaf->previous)->next : id;
+    leaf_at(order, leaf->previous)->next = leaf_at(order, leaf->next)->previous = id;
 
     ring->branches = memory_resize(ring->branches, ring->branch_count + 1, sizeof *ring->branches);
     struct ring_branch *branch = &ring->branches[at];
     memmove(branch + 1, branch, (ring->branch_count++ - at) * sizeof *branch);
-    *branch = (struct ring_branch){min, leaf};
-    return leaf;
+    *branch = (struct ring_branch){min, id};
+    return id;
 }
 
-/* `key` is, or last was, in the leaf. */
-static void drop_leaf(struct ring *ring, struct ring_leaf *leaf, uint64_t key)
+/* Removes an empty leaf and its branch. `member` is one that the leaf last held. */
+static void drop_leaf(const struct ring_order *order, struct ring *ring, uint32_t id,
+                      uint32_t member)
 {
-    size_t at = branch_for(ring, key);
-    while (ring->branches[at].leaf != leaf)
+    size_t at = branch_for(ring, key_of(order, member));
+    while (ring->branches[at].leaf != id)
         at--;
     memmove(ring->branches + at, ring->branches + at + 1,
             (--ring->branch_count - at) * sizeof *ring->branches);
-    leaf->previous->next = leaf->next;
-    leaf->next->previous = leaf->previous;
-    pool_release(ring->leaves, leaf);
-    if (ring->branch_count) {
+    const struct ring_leaf *leaf = leaf_at(order, id);
+    leaf_at(order, leaf->previous)->next = leaf->next;
+    leaf_at(order, leaf->next)->previous = leaf->previous;
+    id_pool_release(order->leaves, id);
+    if (ring->branch_count)
         ring->branches[0].min = 0;
-    } else {
-        free(ring->branches);
-        ring->branches = NULL;
-    }
+    else
+        ring_free(ring);
 }
 
-static void split(struct ring *ring, size_t at)
-{
-    struct ring_leaf *lower = ring->branches[at].leaf;
-    struct ring_leaf *upper = add_branch(ring, at + 1, lower->keys[LEAF_SIZE / 2]);
-    lower->count = upper->count = LEAF_SIZE / 2;
-    move_nodes(upper, 0, lower, lower->count, upper->count);
-}
-
-static void merge_if_sparse(struct ring *ring, struct ring_leaf *lower)
-{
-    struct ring_leaf *upper = lower->next;
-    if (upper == ring->branches[0].leaf || lower->count + upper->count > LEAF_SIZE / 2)
-        return;
-    move_nodes(lower, lower->count, upper, 0, upper->count);
-    lower->count += upper->count;
-    drop_leaf(ring, upper, upper->keys[0]);
-}
-
-void ring_insert(struct ring *ring, uint64_t key, struct ring_node *node)
+void ring_insert(const struct ring_order *order, struct ring *ring, uint32_t member)
 {
     if (!ring->branch_count)
-        add_branch(ring, 0, 0);
+        add_branch(order, ring, 0, 0);
+    const uint64_t key = key_of(order, member);
     const size_t at = branch_for(ring, key);
-    struct ring_leaf *leaf = node->leaf = ring->branches[at].leaf;
+    *leaf_id_of(order, member) = ring->branches[at].leaf;
+    struct ring_leaf *leaf = leaf_at(order, ring->branches[at].leaf);
     memory_prefetch_all(leaf, sizeof *leaf);
-    const size_t index = index_for(leaf, key);
-    move_nodes(leaf, index + 1, leaf, index, leaf->count++ - index);
-    leaf->nodes[index] = node;
-    leaf->keys[index] = key;
+    const size_t index = index_for(order, leaf, key);
+    memmove(leaf->members + index + 1, leaf->members + index,
+            (leaf->count++ - index) * sizeof *leaf->members);
+    leaf->members[index] = member;
     ring->count++;
-    if (leaf->count == LEAF_SIZE)
-        split(ring, at);
-}
-
-static size_t bucket_of(const struct ring_insertion *insertion)
-{
-    return (size_t)(insertion->key >> (64 - BUCKET_BITS));
-}
-
-/* One pass of a counting sort, by the keys' high bits. */
-void ring_insert_all(const struct ring_insertion *insertions, size_t count)
-{
-    size_t *starts = memory_alloc((1 << BUCKET_BITS) + 1, sizeof *starts);
-    for (size_t i = 0; i < count; i++)
-        starts[bucket_of(&insertions[i]) + 1]++;
-    for (size_t bucket = 0; bucket < 1 << BUCKET_BITS; bucket++)
-        starts[bucket + 1] += starts[bucket];
-    struct ring_insertion *ordered = memory_alloc_scattered(count, sizeof *ordered);
-    for (size_t i = 0; i < count; i++)
-        ordered[starts[bucket_of(&insertions[i])]++] = insertions[i];
-    free(starts);
-
-    for (size_t i = 0; i < count; i++) {
-        memory_prefetch(ordered[MIN(i + LOOK_AHEAD, count - 1)].node);
-        ring_insert(ordered[i].ring, ordered[i].key, ordered[i].node);
+    if (leaf->count == LEAF_SIZE) {
+        const uint64_t middle = key_of(order, leaf->members[LEAF_SIZE / 2]);
+        move_members(order, leaf, LEAF_SIZE / 2, add_branch(order, ring, at + 1, middle));
     }
-    free(ordered);
 }
 
-void ring_remove(struct ring *ring, struct ring_node *node)
+static void merge_if_sparse(const struct ring_order *order, struct ring *ring, uint32_t lower_id)
 {
-    struct ring_leaf *leaf = node->leaf;
-    const size_t index = index_of(node);
-    const uint64_t key = leaf->keys[index];
-    move_nodes(leaf, index, leaf, index + 1, --leaf->count - index);
-    node->leaf = NULL;
+    const struct ring_leaf *lower = leaf_at(order, lower_id);
+    struct ring_leaf *upper = leaf_at(order, lower->next);
+    if (lower->next == ring->branches[0].leaf || lower->count + upper->count > LEAF_SIZE / 2)
+        return;
+    move_members(order, upper, 0, lower_id);
+    drop_leaf(order, ring, lower->next, upper->members[0]);
+}
+
+void ring_remove(const struct ring_order *order, struct ring *ring, uint32_t member)
+{
+    const uint32_t id = *leaf_id_of(order, member);
+    struct ring_leaf *leaf = leaf_at(order, id);
+    const size_t index = index_of(leaf, member);
+    memmove(leaf->members + index, leaf->members + index + 1,
+            (--leaf->count - index) * sizeof *leaf->members);
     ring->count--;
     if (leaf->count)
-        merge_if_sparse(ring, leaf);
+        merge_if_sparse(order, ring, id);
     else
-        drop_leaf(ring, leaf, key);
+        drop_leaf(order, ring, id, member);
 }
 
-void ring_prefetch(const struct ring_node *node)
+static size_t digit_of(const struct ring_insertion *insertion, size_t place)
 {
-    memory_prefetch_all(node->leaf, offsetof(struct ring_leaf, keys));
+    return insertion->key >> (place * DIGIT_BITS) & ((1 << DIGIT_BITS) - 1);
 }
 
-static struct ring_node *step_up(struct ring_cursor *at)
+/* A radix sort. For a million members, qsort() would take longer than all the rest of a start. */
+static void sort_by_key(struct ring_insertion *insertions, size_t count)
+{
+    struct ring_insertion *spare = memory_alloc_scattered(count, sizeof *spare);
+    for (size_t place = 0; place < DIGITS; place++) {
+        const struct ring_insertion *from = place % 2 ? spare : insertions;
+        struct ring_insertion *to = place % 2 ? insertions : spare;
+        uint32_t starts[(1 << DIGIT_BITS) + 1] = {0};
+        for (size_t i = 0; i < count; i++)
+            starts[digit_of(&from[i], place) + 1]++;
+        for (size_t digit = 0; digit < 1 << DIGIT_BITS; digit++)
+            starts[digit + 1] += starts[digit];
+        for (size_t i = 0; i < count; i++)
+            to[starts[digit_of(&from[i], place)]++] = from[i];
+    }
+    free(spare);
+}
+
+void ring_fill(const struct ring_order *order, struct ring_insertion *insertions, size_t count,
+               struct ring *(*ring_of)(const void *member))
+{
+    sort_by_key(insertions, count);
+    for (size_t i = 0; i < count; i++) {
+        memory_prefetch(leaf_id_of(order, insertions[MIN(i + LOOK_AHEAD, count - 1)].member));
+        const uint32_t member = insertions[i].member;
+        struct ring *ring = ring_of(id_pool_item(order->members, member));
+        if (ring->count % FILLED_LEAF_SIZE == 0)
+            add_branch(order, ring, ring->branch_count, ring->count ? insertions[i].key : 0);
+        append(order, ring->branches[ring->branch_count - 1].leaf, member);
+        ring->count++;
+    }
+}
+
+void ring_prefetch(const struct ring_order *order, uint32_t member)
+{
+    memory_prefetch_all(leaf_at(order, *leaf_id_of(order, member)), sizeof(struct ring_leaf));
+}
+
+static uint32_t step_up(const struct ring_order *order, struct ring_cursor *at)
 {
     if (++at->index == at->leaf->count)
-        *at = (struct ring_cursor){at->leaf->next, 0};
-    return at->leaf->nodes[at->index];
+        *at = (struct ring_cursor){leaf_at(order, at->leaf->next), 0};
+    return at->leaf->members[at->index];
 }
 
-static struct ring_node *step_down(struct ring_cursor *at)
+static uint32_t step_down(const struct ring_order *order, struct ring_cursor *at)
 {
-    if (at->index == 0)
-        *at = (struct ring_cursor){at->leaf->previous, at->leaf->previous->count};
-    return at->leaf->nodes[--at->index];
+    if (at->index == 0) {
+        at->leaf = leaf_at(order, at->leaf->previous);
+        at->index = at->leaf->count;
+    }
+    return at->leaf->members[--at->index];
 }
 
-size_t ring_neighbours(const struct ring *ring, const struct ring_node *node, size_t reach,
-                       struct ring_node **neighbours)
+size_t ring_neighbours(const struct ring_order *order, const struct ring *ring, uint32_t member,
+                       size_t per_side, uint32_t *neighbours)
 {
-    const size_t count = MIN(2 * reach, ring->count - 1);
-    struct ring_cursor up = {node->leaf, index_of(node)};
+    const size_t count = MIN(2 * per_side, ring->count - 1);
+    const struct ring_leaf *leaf = leaf_at(order, *leaf_id_of(order, member));
+    struct ring_cursor up = {leaf, index_of(leaf, member)};
     struct ring_cursor down = up;
     for (size_t i = 0; i < count; i++)
-        neighbours[i] = i % 2 ? step_down(&down) : step_up(&up);
+        neighbours[i] = i % 2 ? step_down(order, &down) : step_up(order, &up);
     return count;
 }
 
 void ring_free(struct ring *ring)
 {
     free(ring->branches);
-    *ring = (struct ring){ring->leaves};
+    *ring = (struct ring){0};
 }

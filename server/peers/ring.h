@@ -1,48 +1,49 @@
-/* Nodes in the order of their keys, with the last next to the first. Keys may repeat: a newcomer
- * is then placed after its equals. One thread at a time. */
+/* A ring: members of an id_pool in the order of their keys, with the last next to the first. Keys
+ * may repeat, and a new member then comes after its equals. One thread at a time. */
 #pragma once
 
-#include "base/pool.h"
+#include "server/peers/id_pool.h"
 
-#include <stdint.h>
-
-/* Lives inside a member, which must not move while it is in the ring. */
-struct ring_node {
-    struct ring_leaf *leaf;
+/* What all the rings with one order have in common. */
+struct ring_order {
+    struct id_pool *leaves; /* from ring_new_pool() */
+    const struct id_pool *members;
+    size_t leaf_offset; /* of a uint32_t in each member, which is the ring's to use */
+    /* Rings store no keys, to save memory. A member's key must not change while it is in a ring. */
+    uint64_t (*key_of)(const void *context, const void *member);
+    const void *context;
 };
 
-/* Set `leaves`, and zero the rest. */
+/* A zeroed ring is empty, and an empty ring holds no memory. */
 struct ring {
-    struct pool *leaves;
     struct ring_branch *branches;
-    size_t branch_count;
-    size_t count;
+    uint32_t branch_count;
+    uint32_t count;
 };
 
-/* For the leaves of any number of rings. */
-struct pool ring_new_pool(void);
+/* Returns a pool for the leaves of any number of rings. */
+struct id_pool ring_new_pool(void);
 
-void ring_insert(struct ring *ring, uint64_t key, struct ring_node *node);
+void ring_insert(const struct ring_order *order, struct ring *ring, uint32_t member);
+void ring_remove(const struct ring_order *order, struct ring *ring, uint32_t member);
 
 struct ring_insertion {
     uint64_t key;
-    struct ring *ring;
-    struct ring_node *node;
+    uint32_t member;
 };
 
-/* Does as many insertions, but in an order that keeps their leaves in the cache. */
-void ring_insert_all(const struct ring_insertion *insertions, size_t count);
+/* Inserts many members into rings that are empty, much faster than one by one. `ring_of` says which
+ * ring each belongs in. The array is left sorted. */
+void ring_fill(const struct ring_order *order, struct ring_insertion *insertions, size_t count,
+               struct ring *(*ring_of)(const void *member));
 
-/* An empty ring holds no memory. */
-void ring_remove(struct ring *ring, struct ring_node *node);
+/* Starts to load what ring_neighbours() will read into the cache. */
+void ring_prefetch(const struct ring_order *order, uint32_t member);
 
-/* Starts to fetch what ring_neighbours() will read. */
-void ring_prefetch(const struct ring_node *node);
+/* Writes up to `per_side` members from each side of this one, nearest first and none twice. Returns
+ * how many. */
+size_t ring_neighbours(const struct ring_order *order, const struct ring *ring, uint32_t member,
+                       size_t per_side, uint32_t *neighbours);
 
-/* Writes up to `reach` nodes from each side of this one, nearest first and none twice. Returns how
- * many. */
-size_t ring_neighbours(const struct ring *ring, const struct ring_node *node, size_t reach,
-                       struct ring_node **neighbours);
-
-/* Only along with its pool. */
+/* Frees a ring that may have members, but not its leaves: the caller frees their whole pool. */
 void ring_free(struct ring *ring);

@@ -75,6 +75,7 @@ struct settings {
         int64_t lease;
         int64_t renew;
         int64_t max_per_address;
+        int64_t max_memory;
         int64_t version_parts;
         struct name default_channel;
         int64_t port;

@@ -41,7 +41,7 @@ test("request_as_people_really_send_it_gives_the_same_lease", async (t) => {
         const lease = await ok(server.post("/api/v1/peers", body, { headers: { ...options?.headers, Accept: "application/json" } }));
         assert.deepEqual([lease.handle, await server.count("channel=%C3%A9te")], [handle, 1], body.toString());
     }
-    assert.deepEqual((await ok(server.register(1, { channel: "éte" }))).contacts, [{ address: "127.0.0.1", port: 50000 }]);
+    assert.deepEqual((await ok(server.register(1, { channel: "éte", from: "10.0.0.1" }))).contacts, [{ address: "127.0.0.1", port: 50000 }]);
 });
 
 test("empty_optional_element_counts_as_absent", async (t) => {

@@ -53,11 +53,11 @@ test("files_in_dbips_layout_place_both_families", withDbip, async (t) => {
 });
 
 test("narrowest_override_wins", async (t) => {
-    const override = "10.1.2.0/24=-12/-77/pe, 10.0.0.0/8=51.5/-0.1/GB, 10.1.0.0/16=35.7/139.7/JP";
+    const override = "203.1.2.0/24=-12/-77/pe, 203.0.0.0/8=51.5/-0.1/GB, 203.1.0.0/16=35.7/139.7/JP";
     const { server, townFor } = await startTowns(t, { "geo.override": override });
-    assert.equal(await townFor("10.9.9.9"), "london");
-    assert.equal(await townFor("10.1.9.9"), "tokyo");
-    assert.equal(await townFor("10.1.2.9"), "lima");
+    assert.equal(await townFor("203.9.9.9"), "london");
+    assert.equal(await townFor("203.1.9.9"), "tokyo");
+    assert.equal(await townFor("203.1.2.9"), "lima");
     assert.deepEqual([await server.count("country=PE"), await server.count("country=JP")], [1, 0]);
 });
 

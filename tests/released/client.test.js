@@ -8,7 +8,7 @@ import { startMirror } from "../releases/mirror.js";
 import { Player, PLATFORM, describe, fails, script, startStudio, succeeds } from "../releases/studio.js";
 import { ok } from "../support/http.js";
 import { built, scratch } from "../support/places.js";
-import { MINUTE, START, addressOf, idOf } from "../support/server.js";
+import { MINUTE, START, idOf } from "../support/server.js";
 import { FIXTURES, releases } from "./releases.js";
 
 const TODAY = built("");
@@ -40,7 +40,7 @@ async function assertPlays(t, program) {
     const studio = await startStudio(t, { at: START, settings: { "peers.port": 50000 } });
     const { server } = studio;
     await studio.publish("1.4.1", {}, { track: "beta", critical: true });
-    await ok(server.register(1, { channel: "pvp" }));
+    await ok(server.register(1, { channel: "pvp", from: "10.0.0.1" }));
     const mirror = await startMirror(t, server);
     const reported = new Promise((resolve) => (mirror.tamper = (path) => void (path === "/api/v1/reports" && resolve())));
 
@@ -53,7 +53,7 @@ async function assertPlays(t, program) {
     assert.deepEqual(await ended, [0, null]);
     assert.deepEqual((await printed).join("").trimEnd().split("\n"), [
         "open without a version: refused with a reason",
-        `lease: 127.0.0.1 with a handle, 2 peers, 1 contact at ${addressOf(1)} port 50000`,
+        "lease: 127.0.0.1 with a handle, 2 peers, 1 contact at 10.0.0.1 port 50000",
         `update: 1.4.1, critical 1, notes "", ${server.url}/updates/targets/releases/1.4.1/${PLATFORM}/manifest.json`,
         "error: register rule_failed with a reason and a wait",
         'written: {OBJ|PROP|3756|"X"|1.5|True}',

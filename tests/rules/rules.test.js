@@ -73,7 +73,7 @@ test("denied_range_is_refused_and_off_every_list_at_once", async (t) => {
     await ok(server.register(5, { from: "2001:db8::2", channel: "other" }));
     await admin.end(id);
     await server.restart();
-    assert.deepEqual((await admin.get("peers")).peers.map(({ address }) => address), ["203.0.114.9", addressOf(4), "2001:db8::2"]);
+    assert.deepEqual((await admin.get("peers")).peers.map(({ address }) => address).sort(), [addressOf(4), "2001:db8::2", "203.0.114.9"]);
 });
 
 test("narrowest_rule_wins_over_wider_ones_and_over_the_setting", async (t) => {

@@ -11,7 +11,7 @@ import { startTerrarium, VERSION } from "./soap.js";
 
 const TRANSCRIPT = `ValidatePeer|127.0.0.1
 RegisterUser|True
-RegisterMyPeerGetCountAndPeerList|Success|2|203.0.113.9|12:45
+RegisterMyPeerGetCountAndPeerList|Success|2|192.168.1.20|12:45
 GetNumPeers|2
 GetTotalNumPeers|3
 IsVersionDisabled|True|Too old
@@ -54,7 +54,7 @@ async function assertClientPlays(t, program, script) {
         await admin.rule("deny_version", "1", { reason: "Too old" });
         await ok(admin.call("PUT", "messages", { message_of_the_day: "Plants <are> winning" }));
         await server.advance(30 * MINUTE);
-        await ok(server.register(1, { version: VERSION, from: "203.0.113.9" }));
+        await ok(server.register(1, { version: VERSION, from: "192.168.1.20" }));
         await ok(server.register(2, { version: VERSION, channel: "elsewhere" }));
 
         const env = { TZ: "Pacific/Auckland", PYTHONUTF8: "1" };

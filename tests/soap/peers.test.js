@@ -28,9 +28,9 @@ test("list_holds_the_contacts_on_port_50000_with_their_leases", async (t) => {
     await ok(server.register(1, { ...same, from: "198.51.100.4" }));
     await server.advance(3 * MINUTE);
     await ok(server.register(2, { ...same, from: "203.0.113.9" }));
-    assert.equal(await replay(server, REGISTER), recorded(`${REGISTER}.response.xml`));
+    assert.equal(await replay(server, REGISTER, "192.0.2.1"), recorded(`${REGISTER}.response.xml`));
     await ok(server.register(3, { ...same, port: 1 }));
-    const reply = await replay(server, REGISTER);
+    const reply = await replay(server, REGISTER, "192.0.2.1");
     assert.deepEqual(reply.match(/(?<=<IPAddress>|<count>)[^<]*/g).sort(), ["198.51.100.4", "203.0.113.9", "4"]);
 });
 

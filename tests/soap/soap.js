@@ -13,9 +13,10 @@ export const recorded = (name) => readFileSync(new URL(`recorded/${name}`, impor
 /** A server with the settings that ship for Terrarium. */
 export const startTerrarium = (t, options) => startServer(t, { args: ["--config", `${ROOT}etc/terrarium.conf`], ...options });
 
-/** Sends the recorded bytes, and gives the reply's body. */
-export async function replay(server, name) {
-    const received = await exchange(server.url, recorded(`${name}.request.http`), /<\/soap:Envelope>/);
+/** Sends the recorded bytes, as if from an address if one is given, and gives the reply's body. */
+export async function replay(server, name, from) {
+    const request = recorded(`${name}.request.http`).replace(/\r?\n/, from ? `$&X-Forwarded-For: ${from}$&` : "$&");
+    const received = await exchange(server.url, request, /<\/soap:Envelope>/);
     assert.match(received, /HTTP\/1.1 200 OK\r\n(.+\r\n)*Content-Type: text\/xml; charset=utf-8\r\n/);
     return received.slice(received.indexOf("<?xml"));
 }

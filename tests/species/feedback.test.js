@@ -49,3 +49,16 @@ test("feedback_is_limited_in_size_rate_and_age", async (t) => {
     await server.stall(30 * DAY - HOUR / 2);
     assert.deepEqual([(await admin.get("bugs")).bugs.length, (await admin.get("usage")).usage], [1, []]);
 });
+
+test("flood_of_reports_pushes_out_only_its_own", async (t) => {
+    const server = await startServer(t, { settings: { "feedback.keep_bytes": "100K" } });
+    const admin = await adminOf(server);
+    const crash = (log, from) => ok(server.post("/api/v1/crashes", { log }, { from }));
+    for (let n = 1; n <= 3; n++) await crash(`honest ${n}\n${"x".repeat(3000)}`, `192.0.2.${n}`);
+    for (let n = 0; n < 30; n++) await crash(`flood\n${"x".repeat(16000)}`, `2001:db8::${n + 1}`);
+    await server.restart();
+    for (let n = 4; n <= 9; n++) await crash(`honest ${n}\n${"x".repeat(3000)}`, `192.0.2.${n}`);
+    const logs = (await admin.get("crashes/reports")).reports.map(({ log }) => log);
+    assert.equal(logs.filter((log) => log.startsWith("honest")).length, 9);
+    assert.ok(logs.join("").length < 102400 + 16500);
+});

@@ -1,8 +1,7 @@
 /* The registry against a plain model, through seeded joins, renewals, moves, leavings and expiries.
  */
-#include "server/peers/registry.h"
-
 #include "base/random.h"
+#include "server/peers/journal.h"
 #include "tests/support/unit.h"
 
 #include <stdlib.h>
@@ -16,6 +15,7 @@ static const struct name channels[CHANNELS] = {{"Moss", "moss"}, {"Fern", "fern"
 
 struct model {
     struct registry registry;
+    struct journal journal;
     struct random random;
     int64_t now;
     struct {
@@ -37,24 +37,28 @@ static void register_one(struct model *model, size_t id, int64_t lease)
     if (!entry.port || random_below(random, 3) == 0) {
         const uint8_t mapped = ipv4 ? 0xff : 0;
         const uint8_t host = (uint8_t)random_next(random);
-        entry.address = (struct address){{[10] = mapped, mapped, 10, 0, host % 8, host}};
+        entry.address = (struct address){{0x20, [10] = mapped, mapped, 198, 18, host % 8, host}};
+        entry.address.bytes[0] *= !ipv4;
         entry.port = (uint16_t)(1 + random_below(random, 4));
         entry.place.cell = (uint32_t)random_below(random, 12); /* with PLACE_NOWHERE among them */
         model->ids[id].channel = random_below(random, 5) == 0;
     }
     const struct version version = {{1, 4, (int64_t)random_below(random, 2)}, 3};
     entry.handle = id;
-    entry.channel = &channels[model->ids[id].channel];
-    entry.version = &version;
+    struct groups *groups = &model->registry.groups;
+    entry.version_group = groups_hold(groups, &channels[model->ids[id].channel], &version, NULL);
     entry.expires = model->now + lease;
-    registry_put(&model->registry, registry_find(&model->registry, id, ipv4), &entry);
+    const uint32_t peer =
+        registry_put(&model->registry, registry_find(&model->registry, id, ipv4), &entry);
+    journal_add_registration(&model->journal, registry_peer(&model->registry, peer), model->now);
+    groups_release(groups, entry.version_group);
 
     for (size_t other = 0; other < IDS; other++) {
         struct registry_entry *old = &model->ids[other].families[ipv4];
         if (old->port == entry.port && address_equal(&old->address, &entry.address))
             old->expires = 0;
     }
-    entry.version = NULL;
+    entry.version_group = NULL;
     model->ids[id].families[ipv4] = entry;
 }
 
@@ -67,13 +71,13 @@ struct graph {
 static void read_graph(struct model *model, size_t channel, bool ipv4, struct graph *graph)
 {
     for (size_t id = 0; id < IDS; id++) {
-        struct peer *peer = registry_find(&model->registry, id, ipv4);
-        assert_int_equal(peer != NULL, is_listed(model, id, ipv4));
+        const uint32_t peer = registry_find(&model->registry, id, ipv4);
+        assert_int_equal(peer != 0, is_listed(model, id, ipv4));
         if (!peer || model->ids[id].channel != channel)
             continue;
         graph->members++;
         const struct peer *contacts[MAX_CONTACTS];
-        graph->counts[id] = registry_contacts(peer, contacts);
+        graph->counts[id] = registry_contacts(&model->registry, peer, contacts);
         for (size_t i = 0; i < graph->counts[id]; i++) {
             const size_t other = graph->lists[id][i] = contacts[i]->handle;
             assert_true(other != id && is_listed(model, other, ipv4));
@@ -123,10 +127,23 @@ static void assert_counts(const struct model *model)
     for (size_t id = 0; id < IDS; id++)
         counts[model->ids[id].channel] += is_listed(model, id, true) || is_listed(model, id, false);
     for (size_t id = 0; id < IDS; id++) {
-        const struct peer *peer = registry_find(&model->registry, id, true);
-        if (peer)
-            assert_int_equal(peer->version_group->group->peers, counts[model->ids[id].channel]);
+        const struct peer *peer =
+            registry_peer(&model->registry, registry_find(&model->registry, id, true));
+        if (!peer)
+            continue;
+        assert_int_equal(peer->version_group->group->peers, counts[model->ids[id].channel]);
+        int64_t on_network = 0;
+        for (size_t other = 0; other < IDS; other++)
+            on_network += is_listed(model, other, true) &&
+                          address_equal(&model->ids[other].families[true].address, &peer->address);
+        assert_int_equal(endpoints_on_network(&model->registry.endpoints, &peer->address),
+                         on_network);
     }
+    const struct groups *groups = &model->registry.groups;
+    assert_int_equal(groups->peers, counts[0] + counts[1]);
+    assert_int_equal(groups->channels.count, !!counts[0] + !!counts[1]);
+    if (groups->peers)
+        assert_int_equal(groups->ranked_channels[0]->peers, MAX(counts[0], counts[1]));
 }
 
 static void assert_sound(struct model *model)
@@ -141,6 +158,17 @@ static void assert_sound(struct model *model)
     assert_counts(model);
 }
 
+/* Puts a registry that is rebuilt from the journal in place of the model's. */
+static void restart(struct model *model, const struct secret *secret, int64_t lease)
+{
+    registry_free(&model->registry);
+    registry_init(&model->registry, secret, 2);
+    const struct span batch = {model->journal.bytes.data, model->journal.bytes.length};
+    assert_true(
+        journal_replay(&model->registry, batch, lease, (struct instant){model->now, model->now}));
+    registry_make_rings(&model->registry);
+}
+
 static void live_through(uint64_t seed)
 {
     const struct secret secret = {{(uint8_t)seed}};
@@ -153,10 +181,13 @@ static void live_through(uint64_t seed)
     for (size_t step = 0; step < 2500; step++) {
         if (step == rings_from)
             registry_make_rings(&model->registry);
+        if (step > rings_from && step % 500 == 0)
+            restart(model, &secret, lease);
         const size_t id = random_below(&model->random, IDS);
         if (random_below(&model->random, 10) == 0) {
             assert_int_equal(registry_remove(&model->registry, id),
                              is_listed(model, id, true) || is_listed(model, id, false));
+            journal_add_leaving(&model->journal, id);
             model->ids[id].families[0].expires = model->ids[id].families[1].expires = 0;
         } else {
             register_one(model, id, lease);
@@ -168,13 +199,15 @@ static void live_through(uint64_t seed)
             assert_sound(model);
     }
     registry_free(&model->registry);
+    journal_free(&model->journal);
     free(model);
 }
 
-TEST(lists_stay_symmetric_and_connected_through_joins_moves_and_expiries)
+TEST(lists_stay_symmetric_and_connected_through_joins_moves_expiries_and_restarts)
 {
     for (uint64_t seed = 0; seed < (getenv("SOAK") ? 200 : 5); seed++)
         live_through(seed);
 }
 
-RUN_TESTS(cmocka_unit_test(lists_stay_symmetric_and_connected_through_joins_moves_and_expiries))
+RUN_TESTS(
+    cmocka_unit_test(lists_stay_symmetric_and_connected_through_joins_moves_expiries_and_restarts))
