@@ -1,4 +1,5 @@
 /* `muster simulate`: runs simulated peers against a server. */
+#include "base/types/version_example.h"
 #include "cli/commands.h"
 #include "cli/shared/option_values.h"
 #include "cli/shared/simulation/live_run.h"
@@ -50,7 +51,8 @@ static struct problem read_simulation(const struct simulate_options *options, st
     const char *version = options->version ? options->version : "1.4.0";
     if (!version_parse(span_of(version), &simulation->version))
         return problem_of(PROBLEM_INVALID_FIELD,
-                          "--game-version must be a version such as 1.4.0, not \"%s\"", version);
+                          "--game-version must be a version such as %s, not \"%s\"",
+                          version_example(arena, span_of(version)), version);
     return NO_PROBLEM;
 }
 

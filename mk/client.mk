@@ -12,7 +12,8 @@ LIBRARY_SOURCES := $(wildcard client/lib/*.c) $(addsuffix .c, \
 	$(addprefix formats/,json/document tags/read tags/write tuf/release_id) \
 	$(addprefix base/,arena buffer clock memory problem terminal/progress \
 		os/file os/posix/file os/posix/network os/posix/path os/posix/system os/posix/thread \
-		text/escape text/span text/utf8 text/utf16 types/uuid types/value types/version))
+		text/escape text/span text/utf8 text/utf16 types/uuid types/value types/version \
+		types/version_example))
 LIBRARY_OBJECTS := $(patsubst %.c,$(OUT)/objects/library/%.o,$(LIBRARY_SOURCES))
 LIBRARY := $(OUT)/libmuster.a $(OUT)/libmuster.so $(OUT)/include/muster.h $(OUT)/muster.pc
 

@@ -1,6 +1,7 @@
 #include "formats/tuf/release_id.h"
 
 #include "base/os/system.h"
+#include "base/types/version_example.h"
 
 #include <string.h>
 
@@ -57,9 +58,12 @@ struct problem spelled_version_read(const char *what, const char *text,
 {
     if (!text || spelled_version_parse(span_of(text), version))
         return NO_PROBLEM;
-    return problem_of(PROBLEM_INVALID_FIELD,
-                      "%s must be a version such as 1.4.0 or 2.0-beta.1, not \"%.120s\"", what,
-                      text);
+    struct arena arena = {0};
+    const struct problem problem =
+        problem_of(PROBLEM_INVALID_FIELD, "%s must be a version such as %s, not \"%.120s\"", what,
+                   version_example(&arena, span_of(text)), text);
+    arena_free(&arena);
+    return problem;
 }
 
 bool release_id_equal(const struct release_id *a, const struct release_id *b)

@@ -11,7 +11,8 @@ static SCALAR_READER(read_label)
 static SCALAR_READER(read_spelled_version)
 {
     struct span word;
-    return scalar_word(node, &word) && spelled_version_parse(word, value);
+    return scalar_word(node, &word) &&
+           (spelled_version_parse(word, value) || scalar_refuse_version(decoder, word));
 }
 
 /* Both struct label and struct spelled_version start with their text. */

@@ -8,6 +8,7 @@
 #include "base/types/place.h"
 #include "base/types/uuid.h"
 #include "base/types/version.h"
+#include "base/types/version_example.h"
 #include "handlers/wire/decode.h"
 #include "handlers/wire/encode.h"
 
@@ -187,10 +188,19 @@ static SCALAR_WRITER(write_uuid)
 const struct type type_uuid = {STRING_OF(struct uuid, read_uuid, write_uuid), .format = "uuid",
                                .expected = "a UUID"};
 
+bool scalar_refuse_version(struct decoder *decoder, struct span word)
+{
+    const int shown = (int)utf8_valid_length((struct span){word.data, MIN(word.length, 60)});
+    return decoder_refuse(
+        decoder, arena_format(decoder->arena, "must be a version such as \"%s\", not \"%.*s\"",
+                              version_example(decoder->arena, word), shown, word.data));
+}
+
 static SCALAR_READER(read_version)
 {
     struct span word;
-    return scalar_word(node, &word) && version_parse(word, value);
+    return scalar_word(node, &word) &&
+           (version_parse(word, value) || scalar_refuse_version(decoder, word));
 }
 
 static SCALAR_WRITER(write_version)

@@ -57,3 +57,6 @@ SCALAR_WRITER(scalar_write_choice);
 bool scalar_text(const struct node *node, struct span *text);
 /* Works like scalar_text(), and trims the text. */
 bool scalar_word(const struct node *node, struct span *word);
+
+/* Refuses an invalid version, with a spelling that would work. Returns false. */
+bool scalar_refuse_version(struct decoder *decoder, struct span word);

@@ -1,5 +1,7 @@
 #include "server/rules/rule.h"
 
+#include "base/types/version_example.h"
+
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
@@ -86,8 +88,12 @@ struct problem rule_parse(struct arena *arena, const struct rule_row *row, struc
     const struct rule_behaviour *behaviour = rule_behaviours[rule->kind];
     if (behaviour->parse(rule, arena, span_trim(span_of(rule->row.value))))
         return NO_PROBLEM;
+    const char *expected = rule->kind == RULE_DENY_VERSION
+                               ? arena_format(arena, "a version such as %s, or its first parts",
+                                              version_example(arena, span_of(row->value)))
+                               : behaviour->expected;
     return problem_in("value", PROBLEM_INVALID_FIELD, "the value of %s must be %s, not \"%.120s\"",
-                      row->kind, behaviour->expected, row->value);
+                      row->kind, expected, row->value);
 }
 
 static bool matches_name(const char *wanted, const char *key)
