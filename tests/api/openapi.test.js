@@ -4,6 +4,7 @@ import { Validator } from "@seriousme/openapi-schema-validator";
 import Ajv from "ajv/dist/2020.js";
 import addFormats from "ajv-formats";
 import { ok } from "../support/http.js";
+import { expandedDocument } from "../support/openapi.js";
 import { startServer } from "../support/server.js";
 import { operationsOf, startWithValidCalls } from "./valid_calls.js";
 
@@ -31,8 +32,8 @@ const mediaType = (text) => text.split(";")[0];
 
 test("document_is_valid_openapi_and_its_examples_match_their_schemas", async (t) => {
     const server = await startServer(t, { settings: { "server.public_url": "https://example.org/game/" } });
-    const document = await ok(server.get("/api/v1/openapi.json"));
-    assert.deepEqual(await new Validator().validate(structuredClone(document)), { valid: true });
+    const document = await expandedDocument(server);
+    assert.deepEqual(await new Validator().validate(await ok(server.get("/api/v1/openapi.json"))), { valid: true });
     assert.deepEqual([document.openapi, document.servers], ["3.1.0", [{ url: "https://example.org/game" }]]);
     for (const [route, { requestBody }] of Object.entries(operationsOf(document))) {
         const request = requestBody?.content["application/json"];
@@ -42,7 +43,7 @@ test("document_is_valid_openapi_and_its_examples_match_their_schemas", async (t)
 
 test("public_routes_accept_their_examples", async (t) => {
     const server = await startServer(t);
-    const examples = Object.entries(operationsOf(await ok(server.get("/api/v1/openapi.json"))))
+    const examples = Object.entries(operationsOf(await expandedDocument(server)))
         .filter(([, { security, requestBody }]) => requestBody && !security.length);
     assert.ok(examples.length >= 7);
     for (const [route, { requestBody }] of examples) await ok(server.call(...route.split(" "), { body: requestBody.content["application/json"].example }));
@@ -50,7 +51,7 @@ test("public_routes_accept_their_examples", async (t) => {
 
 test("every_route_takes_and_gives_what_the_document_says", async (t) => {
     const { server, adminToken, calls } = await startWithValidCalls(t);
-    const operations = operationsOf(await ok(server.get("/api/v1/openapi.json")));
+    const operations = operationsOf(await expandedDocument(server));
     assert.deepEqual(new Set(calls.map(({ route }) => route)), new Set(Object.keys(operations)), "each route needs a call in valid_calls.js");
 
     const unused = [];
@@ -82,7 +83,7 @@ test("every_route_takes_and_gives_what_the_document_says", async (t) => {
 
 test("refusals_match_the_documents_problem", async (t) => {
     const { server, adminToken, calls } = await startWithValidCalls(t);
-    const document = await ok(server.get("/api/v1/openapi.json"));
+    const document = await expandedDocument(server);
     const operations = operationsOf(document);
     const codes = new Set();
     for (const { route, body, send } of calls) {
@@ -98,4 +99,20 @@ test("refusals_match_the_documents_problem", async (t) => {
         }
     }
     assert.deepEqual(codes, new Set(["unauthorized", "malformed"]));
+});
+
+test("every_object_is_a_named_schema_and_every_integer_has_64_bits", async (t) => {
+    const { paths, components } = await ok((await startServer(t)).get("/api/v1/openapi.json"));
+    const partsOf = (value) => (value && typeof value === "object" ? [value, ...Object.values(value).flatMap(partsOf)] : []);
+    const parts = partsOf([paths, components]);
+    const isA = (kind) => (part) => [part.type].flat().includes(kind);
+    assert.deepEqual([...new Set(parts.filter(isA("integer")).map(({ format }) => format))], ["int64"]);
+    const named = Object.values(components.schemas);
+    assert.deepEqual(parts.filter(isA("object")).filter((part) => part.properties && !named.includes(part)), []);
+    assert.deepEqual(Object.keys(components.schemas).filter((name) => !/^[A-Z][A-Za-z\d]+$/.test(name)), []);
+    const { requestBody, responses } = paths["/api/v1/peers"].post;
+    assert.deepEqual([requestBody, responses[200]].map(({ content }) => content["application/json"].schema.$ref), [
+        "#/components/schemas/RegistrationInput",
+        "#/components/schemas/Lease",
+    ]);
 });

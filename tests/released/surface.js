@@ -1,9 +1,9 @@
 // The names that users of a release may rely on, as one line for each.
 import { readdirSync, readFileSync } from "node:fs";
 import { sha256, succeeds } from "../releases/studio.js";
-import { ok } from "../support/http.js";
 import { filesIn } from "../support/installed.js";
 import { runProgram } from "../support/server.js";
+import { expandedDocument } from "../support/openapi.js";
 
 /** `required` is a line of its own, so that a test can tell when an input has become required. */
 function schemaLines(prefix, schema) {
@@ -64,7 +64,7 @@ function metricLines(text) {
 export async function surfaceOf({ programs, sources, server, adminToken }) {
     const migrations = `${sources}/db/migrations`;
     const lines = [
-        ...apiLines(await ok(server.get("/api/v1/openapi.json"))),
+        ...apiLines(await expandedDocument(server)),
         ...metricLines((await server.get("/metrics", { token: adminToken })).text),
         ...settingLines(await succeeds(runProgram(`${programs}/muster`, ["settings"]))),
         ...(await commandLines(programs, "muster")),
