@@ -1,4 +1,5 @@
 #include "cli/commands.h"
+#include "cli/shared/config_option.h"
 
 static const struct command muster = {
     .name = "muster",
@@ -18,6 +19,7 @@ static const struct command muster = {
             &settings_command,
             NULL,
         },
+    .defaults = &config_option,
 };
 
 int main(int argc, char **argv)

@@ -1,6 +1,7 @@
 /* `muster settings`: prints the table of settings as a sample file or as a man page. */
 #include "base/terminal/man_page.h"
 #include "cli/commands.h"
+#include "cli/serve.h"
 #include "server/settings/table.h"
 
 #include <stdio.h>
@@ -11,6 +12,7 @@ enum {
 
 struct settings_options {
     bool man;
+    const char *config;
 };
 
 static const char *const introduction[] = {
@@ -51,7 +53,8 @@ static void write_comment(struct buffer *out, const char *text)
     buffer_add_char(out, '\n');
 }
 
-static void write_sample(struct buffer *out)
+/* A setting that is not at its default is written without a #. */
+static void write_sample(struct buffer *out, const struct settings *settings)
 {
     write_comment(out, "Every setting of Muster, at its default. To change one, remove its #.");
     for (size_t i = 0; i < COUNT_OF(introduction); i++) {
@@ -63,8 +66,11 @@ static void write_sample(struct buffer *out)
             buffer_format(out, "\n[%.*s]\n", SPAN_ARGUMENTS(section_of(setting)));
         buffer_add_char(out, '\n');
         write_comment(out, setting->about);
-        buffer_format(out, "#%s =%s%s\n", key_of(setting), setting->fallback[0] ? " " : "",
-                      setting->fallback);
+        const char *value = settings->written[setting - setting_table];
+        if (strcmp(value, setting->fallback) != 0)
+            buffer_format(out, "%s = \"%s\"\n", key_of(setting), value);
+        else
+            buffer_format(out, "#%s =%s%s\n", key_of(setting), value[0] ? " " : "", value);
     }
 }
 
@@ -86,14 +92,24 @@ static void write_man_page(struct buffer *out)
     }
 }
 
-static int run(const void *parsed)
+static struct problem print_settings(const void *parsed, struct settings *settings)
 {
     const struct settings_options *options = parsed;
+    if (options->config)
+        TRY(serve_read_settings(&(struct serve_options){.config = options->config}, settings));
     struct buffer out = {0};
-    (options->man ? write_man_page : write_sample)(&out);
+    if (options->man)
+        write_man_page(&out);
+    else
+        write_sample(&out, settings);
     fputs(buffer_text(&out), stdout);
     buffer_free(&out);
-    return 0;
+    return NO_PROBLEM;
+}
+
+static int run(const void *options)
+{
+    return serve_with_settings(options, print_settings);
 }
 
 const struct command settings_command = {
@@ -102,6 +118,8 @@ const struct command settings_command = {
     .options =
         (const struct option_row[]){
             {"--man", NULL, offsetof(struct settings_options, man), 0, "As a man page"},
+            {"--config", "FILE", offsetof(struct settings_options, config), 0,
+             "Check a settings file, and print it with its values filled in"},
             {0},
         },
     .size = sizeof(struct settings_options),

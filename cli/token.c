@@ -6,7 +6,9 @@
 #include "server/control/control.h"
 #include "server/control/folder.h"
 
+#include <limits.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 struct token_options {
@@ -46,9 +48,17 @@ static struct problem create(const void *parsed, struct settings *settings)
     const char *folder;
     TRY(tokens_parse_role(options->role, &role));
     TRY(serve_find_folder(options->data, settings, &folder));
-    return run_control_command(folder,
-                               (const char *const[]){"token create", role_name(role),
-                                                     options->name ? options->name : "", NULL});
+    const bool is_new = access(folder_database(&settings->arena, folder), F_OK) != 0;
+    TRY(run_control_command(folder,
+                            (const char *const[]){"token create", role_name(role),
+                                                  options->name ? options->name : "", NULL}));
+    char absolute[PATH_MAX];
+    if (is_new)
+        fprintf(stderr,
+                "warning: made the new data folder %s. The token works only for a server that "
+                "uses it. For another server, give its --data or --config\n",
+                realpath(folder, absolute) ? absolute : folder);
+    return NO_PROBLEM;
 }
 
 static struct problem list(const void *options, struct settings *settings)

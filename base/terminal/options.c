@@ -218,6 +218,62 @@ static struct problem parse_option(struct options_parser *parser, const char *wo
                       parser->full_name, name, nearest.best);
 }
 
+static const struct option_row *find_option(const struct command *command, const char *name)
+{
+    OPTIONS_EACH (each, command)
+        if (strcmp(each->name, name) == 0)
+            return each;
+    return NULL;
+}
+
+void options_set_default(struct options_parser *parser, const char *name, const char *value)
+{
+    const struct option_row *option = find_option(parser->command, name);
+    if (option && !is_given(parser, option))
+        store(parser, option, arena_text(&parser->arena, value));
+}
+
+/* Returns a copy of the tree in which each command has the option. Its value is stored after the
+ * command's own struct of options. Help, man pages and completion then need no special case. */
+static const struct command *add_to_each(struct arena *arena, const struct command *command,
+                                         const struct defaults_option *option)
+{
+    struct command *copy = arena_alloc(arena, 1, sizeof *copy);
+    *copy = *command;
+    if (command->commands) {
+        ARRAY_OF(const struct command *) commands = {0};
+        for (const struct command *const *each = command->commands; *each; each++) {
+            const struct command *member = add_to_each(arena, *each, option);
+            *ARENA_PUSH(arena, commands) = member;
+        }
+        *ARENA_PUSH(arena, commands) = NULL;
+        copy->commands = commands.items;
+    } else if (!find_option(command, option->row.name)) {
+        ARRAY_OF(struct option_row) rows = {0};
+        OPTIONS_EACH (each, command)
+            *ARENA_PUSH(arena, rows) = *each;
+        struct option_row added = option->row;
+        added.offset = (command->size / sizeof(const char *) + 1) * sizeof(const char *);
+        *ARENA_PUSH(arena, rows) = added;
+        *ARENA_PUSH(arena, rows) = (struct option_row){0};
+        copy->options = rows.items;
+        copy->size = added.offset + sizeof(const char *);
+        copy->defaults = option;
+    }
+    return copy;
+}
+
+static struct problem apply_defaults(struct options_parser *parser)
+{
+    const struct defaults_option *defaults = parser->command->defaults;
+    const struct option_row *option =
+        defaults && !parser->finished ? find_option(parser->command, defaults->row.name) : NULL;
+    if (!option || !is_given(parser, option))
+        return NO_PROBLEM;
+    const void *member = parser->values + option->offset;
+    return defaults->apply(*(const char *const *)member, parser);
+}
+
 static struct problem parse_arguments(struct options_parser *parser)
 {
     while (parser->command->commands && !parser->finished)
@@ -229,6 +285,7 @@ static struct problem parse_arguments(struct options_parser *parser)
             TRY(word[0] == '-' && word[1] ? parse_option(parser, word)
                                           : parse_positional(parser, word));
     }
+    TRY(apply_defaults(parser));
     OPTIONS_EACH (each, parser->command)
         if (!parser->finished && each->flags & OPTION_REQUIRED && !is_given(parser, each))
             return problem_of(PROBLEM_MALFORMED, "\"%s\" needs %s", parser->full_name,
@@ -250,6 +307,8 @@ int options_run(const struct command *program, int count, char **arguments)
                                     .command = program,
                                     .full_name = program->name,
                                     .next = arguments + (count > 0)};
+    if (program->defaults)
+        parser.program = parser.command = add_to_each(&parser.arena, program, program->defaults);
     int status = options_report(parse_arguments(&parser));
     if (!status && !parser.finished)
         status = parser.command->run(parser.values);

@@ -24,6 +24,8 @@ enum {
     OPTION_REPEATS = 1 << 1,
 };
 
+struct options_parser;
+
 struct option_row {
     /* A name such as "--data". A name without dashes, such as "FOLDER", is a positional argument.
      * The name "--" collects every argument after a bare --, and needs OPTION_REPEATS. */
@@ -34,15 +36,24 @@ struct option_row {
     const char *about;
 };
 
+/* An option of a whole program, such as a settings file, that gives other options their values. A
+ * command that has a row of the same name handles the option itself. */
+struct defaults_option {
+    struct option_row row; /* without an offset */
+    /* Is called with the option's value, and calls options_set_default(). */
+    struct problem (*apply)(const char *value, struct options_parser *parser);
+};
+
 /* A command has either subcommands in `commands`, or a `run` function. */
 struct command {
     const char *name;
     const char *summary;
-    const struct command *const *commands; /* ended by NULL */
-    const struct option_row *options;      /* ended by a NULL name */
-    size_t size;                           /* of its struct of options */
-    const char *examples;                  /* lines for --help */
-    int (*run)(const void *options);       /* returns the exit status */
+    const struct command *const *commands;  /* ended by NULL */
+    const struct option_row *options;       /* ended by a NULL name */
+    size_t size;                            /* of its struct of options */
+    const char *examples;                   /* lines for --help */
+    int (*run)(const void *options);        /* returns the exit status */
+    const struct defaults_option *defaults; /* optional, and only in a program */
 };
 
 #define OPTIONS_EACH(row, command) \
@@ -54,6 +65,9 @@ extern const struct command options_common;
 /* Does the work of main(): finds the command, parses its options, runs it and returns the exit
  * status. It ignores SIGPIPE and SIGXFSZ. A command fails if its output could not be written. */
 int options_run(const struct command *program, int count, char **arguments);
+
+/* Gives an option a copy of the value, if the command has that option and it was not given. */
+void options_set_default(struct options_parser *parser, const char *name, const char *value);
 
 /* Prints the problem, if any, and returns the exit status: 0 for no problem, EXIT_USAGE for
  * PROBLEM_INVALID_FIELD or PROBLEM_MALFORMED, and 1 otherwise. */

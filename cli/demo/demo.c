@@ -18,6 +18,7 @@ struct demo_options {
 #define AT(member) offsetof(struct demo_options, member)
 
 static const struct option_row option_rows[] = {
+    {"--config", "FILE", AT(serve.config), 0, "A settings file, whose server.data is not used"},
     {"--data", "DIR", AT(serve.data), 0, "A folder for the demo alone (default: demo-data)"},
     {"--listen", "HOST:PORT", AT(serve.listen), 0, "Where to listen (default: 127.0.0.1:8080)"},
     {"--set", "section.key=value", AT(serve.sets), OPTION_REPEATS, "One setting"},
@@ -95,7 +96,11 @@ static struct problem demo(const void *parsed, struct settings *settings)
     TRY(option_parse_duration("--history", options->history, &history));
     for (size_t i = 0; i < COUNT_OF(presets); i++)
         TRY(settings_set(settings, presets[i][0], presets[i][1]));
-    TRY(serve_read_settings(&options->serve, settings));
+    /* A settings file names the real server's folder, which must not get simulated data. */
+    struct serve_options serve = options->serve;
+    if (serve.config && !serve.data)
+        serve.data = settings->server.data;
+    TRY(serve_read_settings(&serve, settings));
     const struct log log = {stderr, &system_clock, settings->log.level, settings->log.format};
     const char *host;
     TRY(check_listen_address(settings, &log, &host));
