@@ -94,12 +94,22 @@ bool db_species_delete(struct db *db, const char *key)
     return db_changes(db) > 0;
 }
 
-struct species_usage db_species_usage(struct db *db)
+static struct species_usage read_usage(struct query *query)
 {
-    struct query *query = DB_QUERY(db, "SELECT count(*), sum(bytes) FROM species");
     if (!query_next(query))
         return (struct species_usage){0};
     return (struct species_usage){query_integer(query, 0), query_integer(query, 1)};
+}
+
+struct species_usage db_species_usage(struct db *db)
+{
+    return read_usage(DB_QUERY(db, "SELECT count(*), sum(bytes) FROM species"));
+}
+
+struct species_usage db_species_usage_of(struct db *db, uint64_t origin)
+{
+    return read_usage(DB_QUERY(db, "SELECT count(*), sum(bytes) FROM species WHERE origin = ?",
+                               db_integer((int64_t)origin)));
 }
 
 int64_t db_species_added_at(struct db *db, uint64_t origin, int64_t nth)

@@ -48,6 +48,7 @@ struct species_usage {
 };
 
 struct species_usage db_species_usage(struct db *db);
+struct species_usage db_species_usage_of(struct db *db, uint64_t origin);
 
 /* Returns when the origin added its nth latest species, counting from 1, or 0 if it has fewer. */
 int64_t db_species_added_at(struct db *db, uint64_t origin, int64_t nth);

@@ -8,6 +8,10 @@
 enum {
     /* What a species costs beside its code and its texts. */
     ROW_BYTES = 128,
+    /* An address may add to the catalogue while it holds less than this part of what is still free.
+     * So one address gets a ninth of an empty catalogue, and ten of them still leave room. */
+    SHARE_DIVISOR = 8,
+    MIN_SHARE_COUNT = 3,
 };
 
 struct introduction_job {
@@ -45,16 +49,26 @@ static struct problem test_rate(const struct introduction_job *job, struct db *d
     return NO_PROBLEM;
 }
 
-static struct problem test_space(const struct settings *settings, struct db *db, int64_t bytes)
+static struct problem test_space(const struct introduction_job *job, struct db *db, int64_t bytes)
 {
-    const struct species_usage usage = db_species_usage(db);
-    const bool too_many = settings->species.max_count && usage.count >= settings->species.max_count;
-    const bool too_large =
-        settings->species.max_storage && usage.bytes + bytes > settings->species.max_storage;
-    if (!too_many && !too_large)
-        return NO_PROBLEM;
-    return problem_for(HOUR, PROBLEM_UNAVAILABLE, "the catalogue is full (species.%s)",
-                       too_many ? "max_count" : "max_storage");
+    const struct settings *settings = services_settings(job->services);
+    const int64_t max_count = settings->species.max_count;
+    const int64_t max_bytes = settings->species.max_storage;
+    const struct species_usage all = db_species_usage(db);
+    const bool too_many = max_count && all.count >= max_count;
+    if (too_many || (max_bytes && all.bytes + bytes > max_bytes))
+        return problem_for(HOUR, PROBLEM_UNAVAILABLE, "the catalogue is full (species.%s)",
+                           too_many ? "max_count" : "max_storage");
+
+    const struct species_usage own = db_species_usage_of(db, job->origin);
+    const bool has_its_count =
+        max_count && own.count >= MAX((max_count - all.count) / SHARE_DIVISOR, MIN_SHARE_COUNT);
+    if (has_its_count || (max_bytes && own.bytes > (max_bytes - all.bytes) / SHARE_DIVISOR))
+        return problem_for(DAY, PROBLEM_RATE_LIMITED,
+                           "this address has its share of the catalogue, which is an eighth of "
+                           "what is free (species.%s)",
+                           has_its_count ? "max_count" : "max_storage");
+    return NO_PROBLEM;
 }
 
 static int64_t bytes_of(const struct introduction_job *job)
@@ -80,7 +94,7 @@ static struct problem write_introduction(void *context, struct transaction *tran
                           job->row.name.shown);
     TRY(rules_test(rules_current(job->rules), services_settings(services), job->attempt));
     TRY(test_rate(job, db));
-    TRY(test_space(services_settings(services), db, bytes_of(job)));
+    TRY(test_space(job, db, bytes_of(job)));
     db_species_add(db, &job->row, job->code, job->origin, bytes_of(job));
     transaction_add_change(transaction, CHANGE_SPECIES);
     return NO_PROBLEM;

@@ -61,3 +61,15 @@ test("servers_own_downtime_makes_nothing_extinct", async (t) => {
     const replies = await Promise.all(Array.from({ length: 12 }, () => reintroduce(server, "Fern")));
     assert.deepEqual(replies.map((reply) => reply.json.code).sort(), ["AAEC/w==", ...Array(11).fill("already_exists")]);
 });
+
+test("one_address_gets_a_share_of_the_catalogue_and_leaves_the_rest_to_others", async (t) => {
+    const unhurried = { "species.min_gap": "0s", "species.max_per_day": 0 };
+    for (const [setting, limit, share] of [["species.max_count", 90, 10], ["species.max_storage", "90K", 5]]) {
+        const server = await startServer(t, { settings: { ...unhurried, [setting]: limit } });
+        const add = (name, from) => introduce(server, name, { from, code: Buffer.alloc(2000).toString("base64") });
+        for (let n = 1; n <= share; n++) await ok(add(`Weed ${n}`, `2001:db8::${n}`));
+        assertProblem(await add("Weed", "2001:db8::ff"), 429, "rate_limited", { detail: new RegExp(setting) });
+        await ok(add("Fern", "192.0.2.1"));
+        assert.equal((await names(server)).length, share + 1);
+    }
+});
