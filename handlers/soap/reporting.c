@@ -4,6 +4,7 @@
 #include "handlers/soap/organisms.h"
 #include "handlers/soap/protocol.h"
 #include "handlers/soap/wsdl.h"
+#include "server/species/blacklist.h"
 
 #define SERVICE "/reporting/reportpopulation.asmx"
 #define WORLD_TIMEOUT (48 * HOUR)
@@ -79,6 +80,7 @@ struct report_reply {
     const int64_t *number;
     const int64_t *name;
     int64_t result;
+    const struct report *report;
     struct receipt receipt;
 };
 
@@ -129,6 +131,8 @@ static struct problem report_population(struct call *call, const void *input, vo
     report->tick = request->tick;
     report->origin_implied = true;
     report->max_silence = WORLD_TIMEOUT;
+    report->gap_before_tick = true;
+    reply->report = report;
     peers_identify(call->app->peers, &report->peer, call->caller->now, call->arena,
                    &report->channel, &report->version);
 
@@ -161,8 +165,9 @@ static enum report_result result_of(enum problem_code code)
 static struct problem conclude_report(struct call *call, struct problem problem, void *output)
 {
     struct report_reply *reply = output;
-    reply->result = !problem.code && reply->receipt.blacklisted.count ? REPORT_ORGANISM_BLACKLISTED
-                                                                      : result_of(problem.code);
+    reply->result = !problem.code && blacklist_affects(reply->report, &reply->receipt)
+                        ? REPORT_ORGANISM_BLACKLISTED
+                        : result_of(problem.code);
     if (app_settings(call->app)->terrarium.result_names)
         reply->name = &reply->result;
     else

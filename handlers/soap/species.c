@@ -5,6 +5,7 @@
 #include "handlers/soap/protocol.h"
 #include "handlers/soap/wsdl.h"
 #include "handlers/wire/bytes.h"
+#include "server/species/blacklist.h"
 
 #define SERVICE "/species/addspecies.asmx"
 #define LISTED_AFTER_EXTINCTION (5 * DAY)
@@ -208,7 +209,7 @@ static struct problem conclude_download(struct call *call, struct problem proble
 static struct problem list_blacklisted(struct call *call, const void *input UNUSED, void *output)
 {
     struct code_names *names = arena_alloc(call->arena, 1, sizeof *names);
-    *names = species_catalog_blacklist(call->app->catalog, call->reader, call->arena);
+    *names = blacklist_code_names(call->app->catalog, call->reader, call->arena);
     *(struct code_names **)output = names->count ? names : NULL;
     return NO_PROBLEM;
 }

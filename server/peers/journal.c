@@ -53,8 +53,7 @@ static uint64_t group_number(struct journal *journal, const struct version_group
 void journal_add_registration(struct journal *journal, const struct peer *peer, int64_t wall)
 {
     struct buffer *out = &journal->bytes;
-    /* Threads may arrive slightly out of order, which is ignored. A clock that was set back is not.
-     */
+    /* Threads may arrive slightly out of order. A longer step back means the clock was set. */
     if (!journal->group_numbers.count || wall < journal->wall - SECOND) {
         table_free(&journal->group_numbers);
         journal->wall = wall;

@@ -111,6 +111,8 @@ struct problem rules_test(const struct rule_set *rule_set, const struct settings
         return NO_PROBLEM;
     TRY(test_report_size(settings, attempt));
     TRY(test_silence(attempt));
+    if (attempt->report->gap_before_tick)
+        TRY(test_min_gap(settings, attempt));
     TRY(test_tick(attempt));
     return test_min_gap(settings, attempt);
 }

@@ -122,17 +122,6 @@ const char *species_code_name(const struct species_row *row)
     return row->code_name ? row->code_name : row->name.shown;
 }
 
-struct code_names species_catalog_blacklist(const struct species_catalog *catalog, struct db *db,
-                                            struct arena *arena)
-{
-    const struct species_rows rows = db_species_list(db, arena, NULL);
-    struct code_names names = {0};
-    for (size_t i = 0; i < rows.count; i++)
-        if (census_is_blacklisted(catalog->census, &rows.items[i].name))
-            *ARENA_PUSH(arena, names) = species_code_name(&rows.items[i]);
-    return names;
-}
-
 int64_t species_catalog_counter(const struct species_catalog *catalog,
                                 const struct species *species, const char *counter)
 {

@@ -84,15 +84,6 @@ int64_t species_catalog_counter(const struct species_catalog *catalog,
 /* Returns the name that a game loads the species' code by: its code_name, or else its name. */
 const char *species_code_name(const struct species_row *row);
 
-struct code_names {
-    const char **items;
-    size_t count;
-};
-
-/* Returns the code names of the blacklisted species. */
-struct code_names species_catalog_blacklist(const struct species_catalog *catalog, struct db *db,
-                                            struct arena *arena);
-
 /* Gives the code of an extinct species to one caller, after which it counts as alive. For one that
  * lives, the problem is PROBLEM_ALREADY_EXISTS. */
 struct problem species_catalog_reintroduce(const struct species_catalog *catalog, struct db *db,

@@ -27,4 +27,6 @@ struct report {
     bool origin_implied;
     /* If not 0, a peer that has been silent for longer is refused with PROBLEM_NOT_FOUND. */
     int64_t max_silence;
+    /* If set, any report within census.min_gap is PROBLEM_TOO_SOON, even with a stale tick. */
+    bool gap_before_tick;
 };

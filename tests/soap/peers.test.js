@@ -50,9 +50,10 @@ test("report_stops_a_world_only_for_the_protocols_own_causes", async (t) => {
     assert.equal(await report(server), "0", "the same again, though registered since");
     assert.equal(await report(server, (body) => atTick(1300)(body).replace(">41<", ">1<")), "0", "too soon");
     assert.equal((await server.totals()).Mossback, 41);
+    await server.advance(6 * MINUTE);
     assert.equal(await report(server, atTick(1100)), "4");
 
-    await server.stall(48 * HOUR);
+    await server.stall(48 * HOUR - 6 * MINUTE);
     assert.equal(await report(server, (body) => atTick(1400)(body).replace("<Population>41</Population>", "").replace("Fern &amp; Co", "MOSSBACK")), "0");
     assert.deepEqual(await server.totals(), { Mossback: 180 });
     await server.stall(49 * HOUR);
