@@ -8,6 +8,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum {
+    /* What fits beside a sign, "0.", the digits and the terminating zero. */
+    MAX_LEADING_ZEROS = VALUE_NUMBER_SIZE - DBL_DECIMAL_DIG - 4,
+};
+
 struct value value_of_number(double number)
 {
     /* A number above 2^53 becomes an integer too, because it is written as plain digits, which
@@ -66,6 +71,14 @@ static void format_number(double number, char text[VALUE_NUMBER_SIZE])
         snprintf(text, VALUE_NUMBER_SIZE, "%.*g", digits, number);
         if (strtod(text, NULL) == number)
             break;
+    }
+    /* People write 0.00004, not 4e-05. The digits before the exponent tell how many places that
+     * takes. */
+    const char *exponent = strstr(text, "e-");
+    const long zeros = exponent ? strtol(exponent + 2, NULL, 10) - 1 : 0;
+    if (exponent && zeros <= MAX_LEADING_ZEROS) {
+        const long significant = exponent - text - (number < 0) - (strchr(text, '.') != NULL);
+        snprintf(text, VALUE_NUMBER_SIZE, "%.*f", (int)(zeros + significant), number);
     }
     system_leave_c_locale(previous);
 }

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/os/priority.h"
+#include "base/table.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -16,29 +17,66 @@ struct worker {
     pthread_t thread;
 };
 
+/* The waiting tasks of one owner. It exists only while there are any. */
+struct owner_queue {
+    struct link turn;
+    struct list tasks;
+    size_t length;
+};
+
 struct workers {
     ARRAY_OF(struct worker) started;
     int niceness;
     pthread_mutex_t lock; /* for what follows */
     pthread_cond_t queued;
-    struct list queue;
+    struct table queues; /* by owner */
+    struct list turns;   /* the queues, with the next to be served first */
     size_t queue_length;
     bool paused;
     bool closing;
 };
 
+static struct task *dequeue(struct workers *pool)
+{
+    struct owner_queue *queue = CONTAINER_OF(pool->turns.first, struct owner_queue, turn);
+    struct task *task = CONTAINER_OF(queue->tasks.first, struct task, link);
+    list_remove(&queue->tasks, &task->link);
+    list_remove(&pool->turns, &queue->turn);
+    pool->queue_length--;
+    if (--queue->length) {
+        list_append(&pool->turns, &queue->turn);
+    } else {
+        table_set_pointer(&pool->queues, task->owner, NULL);
+        free(queue);
+    }
+    return task;
+}
+
+static bool enqueue(struct workers *pool, struct task *task)
+{
+    struct owner_queue *queue = table_pointer(&pool->queues, task->owner);
+    const size_t held = queue && task->owner ? queue->length : 0;
+    if (held >= MAX_QUEUED - pool->queue_length)
+        return false;
+    if (!queue) {
+        queue = memory_alloc(1, sizeof *queue);
+        table_set_pointer(&pool->queues, task->owner, queue);
+        list_append(&pool->turns, &queue->turn);
+    }
+    list_append(&queue->tasks, &task->link);
+    queue->length++;
+    pool->queue_length++;
+    return true;
+}
+
 static struct task *take_task(struct workers *pool)
 {
     pthread_mutex_lock(&pool->lock);
-    while ((!pool->queue.first || pool->paused) && !pool->closing)
+    while ((!pool->queue_length || pool->paused) && !pool->closing)
         pthread_cond_wait(&pool->queued, &pool->lock);
-    struct link *link = pool->queue.first;
-    if (link) {
-        list_remove(&pool->queue, link);
-        pool->queue_length--;
-    }
+    struct task *task = pool->queue_length ? dequeue(pool) : NULL;
     pthread_mutex_unlock(&pool->lock);
-    return link ? CONTAINER_OF(link, struct task, link) : NULL;
+    return task;
 }
 
 static void *work(void *context)
@@ -86,12 +124,9 @@ struct problem workers_submit(struct workers *pool, struct task *task)
 {
     task->link = (struct link){0};
     pthread_mutex_lock(&pool->lock);
-    const bool taken = pool->queue_length < MAX_QUEUED;
-    if (taken) {
-        list_append(&pool->queue, &task->link);
-        pool->queue_length++;
+    const bool taken = enqueue(pool, task);
+    if (taken)
         pthread_cond_signal(&pool->queued);
-    }
     pthread_mutex_unlock(&pool->lock);
     return taken ? NO_PROBLEM : problem_for(SECOND, PROBLEM_UNAVAILABLE, "the server is too busy");
 }
@@ -124,6 +159,7 @@ void workers_close(struct workers *pool)
     }
     pthread_cond_destroy(&pool->queued);
     pthread_mutex_destroy(&pool->lock);
+    table_free(&pool->queues);
     free(pool->started.items);
     free(pool);
 }

@@ -10,6 +10,7 @@ struct workers;
 struct task {
     struct link link;
     void (*run)(struct task *task, struct db *reader);
+    uint64_t owner; /* whose work it is: address_network() of a caller, or 0 for trusted work */
 };
 
 /* `niceness` is that of nice(1): a higher one leaves more CPU time to the network threads. */
@@ -19,7 +20,9 @@ struct problem workers_open(const char *database, size_t threads, int niceness,
 /* While they are paused, tasks are queued but not started. Any thread. */
 void workers_set_paused(struct workers *workers, bool paused);
 
-/* Any thread. The queue is bounded: a task that is refused is not run. */
+/* Queues a task, or refuses it and does not run it. Owners take turns, and each one's tasks start
+ * in order. The queue is bounded, and no owner but 0 may hold more places than are still free, so
+ * one address can neither fill it nor keep others waiting. Any thread. */
 struct problem workers_submit(struct workers *workers, struct task *task);
 
 /* Calls `read` inside a transaction of a worker's connection, so that it sees one state of the

@@ -34,11 +34,10 @@ test("number_is_shown_compared_and_ranked_as_it_was_sent", async (t) => {
     }
     for (const [i, number] of falling.entries()) {
         assert.ok((await server.get(`/armorial/id/${i}`)).text.includes(`<td class="number">${number}</td>`), number);
-        const exact = number.includes(".") ? String(Number(number)) : number;
         for (const Accept of ["application/json", "application/xml", "text/x-tags"]) {
             const { text } = await server.get(`/api/v1/characters/${i}`, { headers: { Accept } });
             const [, sent] = text.match(/level"[:>|]([^<},]*)/);
-            assert.equal(number.includes(".") ? String(Number(sent)) : sent, exact, Accept);
+            assert.equal(sent, number, Accept);
         }
     }
     await game.patch("characters/0", { properties: { level: 1987, x: 0.004, health: 0.914, health_max: 0.9145 } });

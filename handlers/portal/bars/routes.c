@@ -178,7 +178,7 @@ static void paint(struct task *task, struct db *reader UNUSED)
 static struct problem queue_drawing(struct call *call, const void *input UNUSED, void *output)
 {
     struct bar_request *bar = output;
-    bar->task.run = paint;
+    bar->task = (struct task){.run = paint, .owner = address_network(&call->caller->address)};
     bar->completion = call_await(call);
     const struct problem refusal = workers_submit(call->site->bars->painters, &bar->task);
     if (refusal.code)

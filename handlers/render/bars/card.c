@@ -7,8 +7,6 @@
 enum {
     /* More than fits on any bar. */
     MAX_CHARACTERS = 120,
-    /* A number that would need more zeros after the point keeps its exponent. */
-    MAX_LEADING_ZEROS = 15,
 };
 
 struct card_source {
@@ -34,26 +32,12 @@ static const char *one_line(struct arena *arena, const char *text)
     return length ? line : NULL;
 }
 
-/* Writes 4.5e-05 as 0.000045, with the same digits. */
-static const char *without_small_exponent(struct arena *arena, const char *number)
-{
-    const char *mark = strstr(number, "e-");
-    int64_t exponent;
-    if (!mark || !span_to_integer(span_of(mark + 2), &exponent) || exponent > MAX_LEADING_ZEROS)
-        return number;
-    struct span digits = {number, (size_t)(mark - number)};
-    const char *sign = span_skip(&digits, "-") ? "-" : "";
-    return arena_format(arena, "%s0.%0*d%.*s", sign, (int)exponent, digits.data[0] - '0',
-                        (int)MAX(digits.length, 2) - 2, digits.data + 2);
-}
-
 const char *card_format_value(struct arena *arena, struct value value)
 {
     if (value.kind == VALUE_BOOLEAN)
         return value.truth ? "yes" : "no";
     char digits[VALUE_NUMBER_SIZE];
-    const char *text = value_format(value, digits);
-    return one_line(arena, value.kind == VALUE_NUMBER ? without_small_exponent(arena, text) : text);
+    return one_line(arena, value_format(value, digits));
 }
 
 static struct value value_at(const struct card_source *source, const char *property)
