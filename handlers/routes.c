@@ -9,7 +9,7 @@
 #include "handlers/portal/bars/bars.h"
 #include "handlers/portal/downloads/downloads.h"
 #include "handlers/portal/operations.h"
-#include "handlers/portal/page.h"
+#include "handlers/portal/picture.h"
 #include "handlers/portal/statistics/authors.h"
 #include "handlers/soap/operations.h"
 #include "handlers/soap/protocol.h"
@@ -30,7 +30,7 @@ const struct route_group route_groups[] = {
     {"Armorial objects", object_operations},
     {"Armorial tags", tag_operations},
     {"Player bars", bar_operations},
-    {"Armorial lists", roll_operations},
+    {"Armorial lists", armorial_list_operations},
     {"Armorial profiles", profile_operations},
     {"Updates", update_operations},
     {"Publishing", publishing_operations},
@@ -74,9 +74,14 @@ static const char *resolve_terrarium_alias(const struct call *call, const char *
     return inner == path ? NULL : inner;
 }
 
-/* A browser gets an error page, except under /api. */
+/* A browser gets an error page, except under /api. A mistyped picture is still a picture. */
 static const struct protocol *fallback(const struct call *call, const char *path)
 {
+    static const char *const picture_roots[] = {"/armorial/bars", "/Armorial/Character",
+                                                "/charts/species", "/badges"};
+    for (size_t i = 0; i < COUNT_OF(picture_roots); i++)
+        if (router_path_below(path, picture_roots[i]))
+            return &picture_protocol;
     const bool wants_page =
         media_prefers_to_data(request_header(call->request, "Accept"), "text/html");
     return wants_page && !router_path_below(path, "/api") ? &page_protocol : &api_protocol;

@@ -8,7 +8,7 @@ enum {
     ROWS_PER_PAGE = 25,
 };
 
-extern const struct operation roll_operations[];
+extern const struct operation armorial_list_operations[];
 extern const struct operation profile_operations[];
 
 /* page_start(), with what {{>armorial/shield_parts}} needs. */

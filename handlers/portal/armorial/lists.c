@@ -257,7 +257,7 @@ static struct problem show_list(struct call *call, const void *input, void *outp
             .run = show_list \
     }
 
-const struct operation roll_operations[] = {
+const struct operation armorial_list_operations[] = {
     LIST_PAGE("/armorial", "armorial_page"),
     LIST_PAGE("/armorial/characters", "characters_page"),
     LIST_PAGE("/armorial/households", "households_page"),

@@ -2,6 +2,7 @@
 
 #include "base/text/utf8.h"
 #include "handlers/portal/operations.h"
+#include "handlers/portal/picture.h"
 #include "handlers/portal/statistics/species_view.h"
 #include "handlers/render/chart.h"
 #include "handlers/wire/summary.h"
@@ -114,7 +115,7 @@ static struct problem get_badge(struct call *call, const void *input, void *outp
 
 const struct operation embed_operations[] = {
     {
-        PAGE("/charts/species/{name}.svg", "species_chart"),
+        PICTURE("/charts/species/{name}.svg", "species_chart"),
         .summary = "Get a species' population as a chart",
         .example = "/charts/species/Mossback.svg?range=week",
         .media_type = MEDIA_SVG,
@@ -122,7 +123,7 @@ const struct operation embed_operations[] = {
         .run = get_chart,
     },
     {
-        PAGE("/badges/peers.svg", "peers_badge"),
+        PICTURE("/badges/peers.svg", "peers_badge"),
         .summary = "Get the number of peers online as a badge",
         .media_type = MEDIA_SVG,
         .input = TYPE(OBJECT_OF(struct badge_query, "query", badge_fields)),
