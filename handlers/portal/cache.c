@@ -1,8 +1,8 @@
 #include "handlers/portal/cache.h"
 
 #include "base/crypto/secret.h"
-#include "base/list.h"
 #include "base/table.h"
+#include "handlers/portal/eviction.h"
 #include "handlers/wire/media.h"
 
 #include <inttypes.h>
@@ -20,7 +20,7 @@ enum {
 };
 
 struct cached_reply {
-    struct link by_use;
+    struct eviction_entry usage;
     struct cache_key key;
     int64_t second; /* of the steady clock, in which it was last rendered */
     int renders;    /* how often it was rendered in that second */
@@ -32,18 +32,16 @@ struct cached_reply {
 };
 
 struct cache {
-    size_t max_bytes;
     _Atomic uint64_t generation;
     pthread_mutex_t lock; /* guards the members below. Nothing is locked under it */
     struct table entries;
-    struct list by_use;
-    size_t bytes;
+    struct eviction eviction;
 };
 
 struct cache *cache_open(size_t max_bytes)
 {
     struct cache *cache = memory_alloc(1, sizeof *cache);
-    cache->max_bytes = max_bytes ? max_bytes : SIZE_MAX;
+    cache->eviction.capacity = max_bytes ? max_bytes : SIZE_MAX;
     cache->generation = 1;
     pthread_mutex_init(&cache->lock, NULL);
     return cache;
@@ -54,6 +52,7 @@ void cache_close(struct cache *cache)
     if (!cache)
         return;
     table_free_with_values(&cache->entries);
+    eviction_free(&cache->eviction);
     pthread_mutex_destroy(&cache->lock);
     free(cache);
 }
@@ -66,11 +65,6 @@ void cache_invalidate(struct cache *cache)
 uint64_t cache_generation(const struct cache *cache)
 {
     return cache->generation;
-}
-
-static size_t size_of(const struct cached_reply *entry)
-{
-    return sizeof *entry + entry->plain_length + entry->gzip_length;
 }
 
 static void send_entry(const struct cached_reply *entry, struct request *request)
@@ -98,7 +92,7 @@ const char *cache_serve(struct cache *cache, struct cache_key key, struct reques
     if (entry && (entry->key.generation == key.generation ||
                   (entry->renders >= MAX_RENDERS_PER_SECOND &&
                    entry->second == request->caller.now.steady / SECOND))) {
-        list_append(&cache->by_use, &entry->by_use);
+        eviction_touch(&cache->eviction, &entry->usage, request->caller.now.steady);
         send_entry(entry, request);
         media_type = entry->media_type;
     }
@@ -130,23 +124,24 @@ static struct cached_reply *make_entry(const struct buffer *plain)
     entry->gzip_length = gzip_into(entry->bytes + plain->length, capacity, plain);
     snprintf(entry->tag, sizeof entry->tag, "%016" PRIx64,
              secret_hash(&(struct secret){{0}}, entry->bytes, plain->length));
-    return memory_resize(entry, 1, size_of(entry));
+    entry->usage.bytes = sizeof *entry + entry->plain_length + entry->gzip_length;
+    return memory_resize(entry, 1, entry->usage.bytes);
 }
 
 static void drop(struct cache *cache, struct cached_reply *entry)
 {
     table_set_pointer(&cache->entries, entry->key.hash, NULL);
-    list_remove(&cache->by_use, &entry->by_use);
-    cache->bytes -= size_of(entry);
+    eviction_remove(&cache->eviction, &entry->usage);
     free(entry);
 }
 
 void cache_store(struct cache *cache, struct cache_key key, const char *media_type,
                  struct request *request)
 {
+    const int64_t now = request->caller.now.steady;
     struct cached_reply *entry = make_entry(&request->reply.body);
     entry->key = key;
-    entry->second = request->caller.now.steady / SECOND;
+    entry->second = now / SECOND;
     entry->media_type = media_type;
     send_entry(entry, request);
 
@@ -157,9 +152,8 @@ void cache_store(struct cache *cache, struct cache_key key, const char *media_ty
         drop(cache, old);
     }
     table_set_pointer(&cache->entries, key.hash, entry);
-    list_append(&cache->by_use, &entry->by_use);
-    cache->bytes += size_of(entry);
-    while (cache->bytes > cache->max_bytes)
-        drop(cache, CONTAINER_OF(cache->by_use.first, struct cached_reply, by_use));
+    eviction_add(&cache->eviction, &entry->usage, address_network(&request->caller.address), now);
+    for (struct eviction_entry *next; (next = eviction_choose(&cache->eviction, now));)
+        drop(cache, CONTAINER_OF(next, struct cached_reply, usage));
     pthread_mutex_unlock(&cache->lock);
 }

@@ -1,9 +1,8 @@
 /* The cache of rendered replies, each kept plain and gzipped.
  *
  * The cache has a generation number, which rises whenever data changes. A reply is valid while the
- * generation in which its rendering began is current. When the cache is full, the least recently
- * used reply is dropped. Network threads serve from it and workers store into it, under one lock.
- */
+ * generation in which its rendering began is current. When the cache is full, eviction.h chooses
+ * what to drop. Network threads serve from it and workers store into it, under one lock. */
 #pragma once
 
 #include "http/request.h"
