@@ -104,8 +104,8 @@ struct object_page {
 };
 
 /* Finds a page of objects. It refuses to sort by a property that no object of the kind has as a
- * number, and refuses a long search of a caller that has used up its share. It may take long, so it
- * is not for a network thread. */
+ * number, unless a setting names it. It also refuses a long search of a caller that has used up its
+ * share. It may take long, so it is not for a network thread. */
 struct problem armorial_search(struct armorial *armorial, struct arena *arena,
                                const struct object_search *search, struct object_page *page);
 
@@ -126,6 +126,7 @@ struct property_names {
 
 /* What a list of one kind offers: the properties that the settings name, or the most used. */
 struct offered_rankings {
+    enum object_kind kind;
     struct property_names rankings;
     struct property_names columns;
     const char *default_order; /* a property, or NULL for the name */
@@ -136,7 +137,8 @@ struct offered_rankings armorial_rankings(struct armorial *armorial, struct aren
                                           enum object_kind kind);
 
 /* Returns whether a rank in this property is worth showing. A coordinate's is not. */
-bool armorial_is_ranked(const struct offered_rankings *offered, const char *property);
+bool armorial_is_ranked(struct armorial *armorial, struct arena *arena,
+                        const struct offered_rankings *offered, const char *property);
 
 /* Returns false for a property that armorial.less_is_better names. */
 bool armorial_more_is_better(const struct armorial *armorial, const char *property);

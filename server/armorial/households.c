@@ -42,8 +42,10 @@ const char *armorial_household(struct armorial *armorial, struct arena *arena,
     if (!property_to_name(arena, value, &given))
         return NULL;
 
-    /* A text that no household has is shown as a name. A number can only be an id. */
-    const char *shown = value.kind == VALUE_TEXT && !name_is_blank(&given) ? given.shown : NULL;
+    /* A text that no household has is shown as a name. A number, also in quotes, is an id. */
+    const bool is_name = value.kind == VALUE_TEXT && !name_is_blank(&given) &&
+                         given.key[strspn(given.key, "0123456789")];
+    const char *shown = is_name ? given.shown : NULL;
     pthread_rwlock_rdlock(&armorial->lock);
     const struct cached_object *household = find_household(armorial, &given);
     if (household && !household->hidden) {

@@ -253,6 +253,14 @@ static struct problem refuse_sort(const struct page_builder *builder)
                       armorial_words(search->kind)->singular, search->sort, nearest.best);
 }
 
+/* A ranking that the settings name exists even while nobody is in it, as at a season's start. */
+static bool is_named_by_settings(const struct armorial *armorial, const char *property)
+{
+    return properties_get(&armorial->rankings, property).kind ||
+           properties_get(&armorial->columns, property).kind ||
+           properties_get(&armorial->less_is_better, property).kind;
+}
+
 static void fill_by_name(struct page_builder *builder)
 {
     scan(builder,
@@ -266,7 +274,8 @@ static struct problem fill_by_property(struct page_builder *builder)
 {
     const struct object_search *search = builder->search;
     const size_t ranked = rankings_list(builder->armorial, builder->index, search->sort)->count;
-    if (!ranked || !rankings_is_sortable(builder->armorial, search->audience, search->sort))
+    if ((!ranked && !is_named_by_settings(builder->armorial, search->sort)) ||
+        !rankings_is_sortable(builder->armorial, search->audience, search->sort))
         return refuse_sort(builder);
     count_matches(builder);
     const bool is_exact = !builder->page.total_is_estimate;

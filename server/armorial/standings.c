@@ -6,18 +6,41 @@ enum {
     MAX_CHOSEN_COLUMNS = 3,
 };
 
-/* Returns whether the last word of the name marks a position, a limit or an id, as in "pos_x". */
+#define WORD_SEPARATORS "_.- "
+
+/* Returns whether the name marks a position, a limit or an id, as "pos_x" and "health_max" do. */
 static bool is_technical(const char *property)
 {
-    static const char *const words[] = {"x",   "y",        "z",         "lat", "lon",
-                                        "lng", "latitude", "longitude", "max", "id"};
-    struct span word = {0};
-    for (struct span rest = span_of(property); span_split(&rest, '_', &word);)
-        continue;
+    static const char *const words[] = {"x",   "y",   "z",   "posx",     "posy",      "posz", "pos",
+                                        "lat", "lon", "lng", "latitude", "longitude", "max",  "id"};
+    const char *last_word = property + strlen(property);
+    while (last_word > property && !strchr(WORD_SEPARATORS, last_word[-1]))
+        last_word--;
     for (size_t i = 0; i < COUNT_OF(words); i++)
-        if (span_is(word, words[i]))
+        if (strcmp(last_word, words[i]) == 0)
             return true;
     return false;
+}
+
+/* Returns "health" for "max_health" or "healthmax", or NULL. Such a name is a limit only if that
+ * other property exists too: "max_combo" alone is a score. */
+static const char *limited_by(struct arena *arena, const char *property)
+{
+    static const char max[] = "max";
+    struct span rest = span_of(property);
+    if (span_skip(&rest, max))
+        return rest.data + strspn(rest.data, WORD_SEPARATORS);
+    const size_t length = rest.length - MIN(rest.length, strlen(max));
+    return strcmp(property + length, max) == 0 ? arena_copy(arena, property, length) : NULL;
+}
+
+/* Returns whether a ranking is worth offering without a setting. The caller holds the read lock. */
+static bool is_achievement(const struct armorial *armorial, struct arena *arena,
+                           enum object_kind kind, const char *property)
+{
+    const char *limited = limited_by(arena, property);
+    return !is_technical(property) &&
+           !(limited && rankings_find(armorial, &armorial->kind_indexes[kind][false], limited));
 }
 
 struct candidate_ranking {
@@ -61,7 +84,8 @@ static struct property_names choose(const struct armorial *armorial, struct aren
         const struct value place =
             listed ? properties_get(listed, ranking->property) : (struct value){VALUE_NONE};
         if (rankings_is_sortable(armorial, AUDIENCE_PUBLIC, ranking->property) &&
-            (listed ? place.kind != VALUE_NONE : !is_technical(ranking->property)))
+            (listed ? place.kind != VALUE_NONE
+                    : is_achievement(armorial, arena, kind, ranking->property)))
             *ARENA_PUSH(arena, candidates) =
                 (struct candidate_ranking){ranking->property, place.kind ? place.integer : 0,
                                            ranking->rank_index.count, varies(&ranking->rank_index)};
@@ -77,7 +101,7 @@ struct offered_rankings armorial_rankings(struct armorial *armorial, struct aren
                                           enum object_kind kind)
 {
     pthread_rwlock_rdlock(&armorial->lock);
-    struct offered_rankings offered = {choose(armorial, arena, kind, &armorial->rankings),
+    struct offered_rankings offered = {kind, choose(armorial, arena, kind, &armorial->rankings),
                                        choose(armorial, arena, kind, &armorial->columns)};
     offered.are_listed = offered.rankings.count > 0;
     if (!offered.are_listed)
@@ -93,12 +117,15 @@ struct offered_rankings armorial_rankings(struct armorial *armorial, struct aren
     return offered;
 }
 
-bool armorial_is_ranked(const struct offered_rankings *offered, const char *property)
+bool armorial_is_ranked(struct armorial *armorial, struct arena *arena,
+                        const struct offered_rankings *offered, const char *property)
 {
-    for (size_t i = 0; i < offered->rankings.count; i++)
-        if (strcmp(offered->rankings.items[i], property) == 0)
-            return true;
-    return !offered->are_listed && !is_technical(property);
+    if (offered->are_listed)
+        return properties_get(&armorial->rankings, property).kind != VALUE_NONE;
+    pthread_rwlock_rdlock(&armorial->lock);
+    const bool is_ranked = is_achievement(armorial, arena, offered->kind, property);
+    pthread_rwlock_unlock(&armorial->lock);
+    return is_ranked;
 }
 
 bool armorial_more_is_better(const struct armorial *armorial, const char *property)

@@ -137,6 +137,31 @@ async function checkPagesWithoutScripts(browser, server) {
     assert.deepEqual(await page.locator(".chips a").allTextContents(), ["Aldarian"]);
 }
 
+async function checkSearchBox(browser, server) {
+    const page = await openTab(browser);
+    await visit(page, `${server.url}/armorial`, { audit: false });
+    for (const [typed, name] of [["Galahad", "Sir Galahad"], ["eowen", "Éowen Brûlé"], [" D’Arc ", "D'Arc"], ["Arana", "Araña Roja"], ["aha", "Sir Galahad"]]) {
+        await page.fill("[name=q]", typed);
+        await Promise.all([page.waitForNavigation(), page.press("[name=q]", "Enter")]);
+        assert.deepEqual(await page.locator("tbody th a").allTextContents(), [name], typed);
+    }
+}
+
+/** Copy must not be offered while the script that keeps the snippets current is still on its way. */
+async function checkCopyBeforeTheScriptArrives(browser, server) {
+    const page = await openTab(browser, { permissions: ["clipboard-read", "clipboard-write"] });
+    let arrive;
+    const arrived = new Promise((resolve) => (arrive = resolve));
+    await page.route("**/armorial.js*", (route) => arrived.then(() => route.continue()));
+    await Promise.all([page.waitForResponse("**/portal.js*"), page.goto(`${server.url}/armorial/id/9`, { waitUntil: "commit" })]);
+    await page.selectOption("[name=theme]", "frost");
+    assert.equal(await page.locator(".snippet button").count(), 0);
+    arrive();
+    await page.click("#signature .snippet button");
+    await page.waitForSelector("text=Copied");
+    assert.match(await page.evaluate("navigator.clipboard.readText()"), /theme=frost/);
+}
+
 async function checkNarrowPages(browser, server) {
     const long = "W".repeat(100);
     const page = await openTab(browser, { width: 360 });
@@ -150,6 +175,7 @@ async function checkNarrowPages(browser, server) {
 test("bars_work_in_a_forum_and_pages_work_in_a_browser", async (t) => {
     const { server, game } = await startGame(t);
     for (const [id, name] of HARD_NAMES.entries()) await game.put(`characters/${id}`, { name });
+    for (const name of ["Sir Galahad", "D'Arc", "Araña Roja"]) await game.put(`characters/${encodeURIComponent(name)}`, { name });
     await game.put("households/7", { name: "House Ashgrove" });
     await game.put("items/8", { name: "Yew longbow", properties: { description: "<i>Tall</i>" } });
     await game.put("characters/9", { name: "Aldarian", properties: ALDARIAN });
@@ -162,7 +188,9 @@ test("bars_work_in_a_forum_and_pages_work_in_a_browser", async (t) => {
     await Promise.all([
         checkBarsInAForum(t, browser, server),
         checkFramedBarsCorners(t, browser, server),
-        checkSignatureMaker(t, browser, server),
+        // All tabs share one clipboard.
+        checkSignatureMaker(t, browser, server).then(() => checkCopyBeforeTheScriptArrives(browser, server)),
+        checkSearchBox(browser, server),
         checkRanksOnAPhone(browser, server),
         checkPagesWithoutScripts(browser, server),
         checkNarrowPages(browser, server),

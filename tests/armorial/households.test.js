@@ -1,13 +1,16 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { startGame, textsOf } from "../support/armorial.js";
+import { openReader } from "../support/armorial_pages.js";
 import { ok } from "../support/http.js";
+
+const { read, follow } = await openReader();
 
 test("deleted_household_and_a_hidden_ones_former_name_are_left_out", async (t) => {
     const { server, game } = await startGame(t);
     const households = { 55: "Lost Lodge", "h-Lost": "Lost Inn", 7: "Lost Cabal", 8: "Lost Hall" };
     for (const [id, name] of Object.entries(households)) await game.put(`households/${id}`, { name });
-    const references = [55, "55", "h-Lost", "lost inn", "Lost Cabal", "Lost Hall", 404];
+    const references = [55, "55", "h-Lost", "lost inn", "Lost Cabal", "Lost Hall", 404, "404"];
     for (const [n, household] of references.entries()) await game.put(`characters/c${n}`, { name: `C${n}`, properties: { rank: "Squire", household } });
     await game.put("items/i", { name: "Bow", properties: { household: "h-Lost" } });
     const barOf = async (n) => textsOf((await server.get(`/armorial/bars/id/c${n}.svg`)).text).slice(1).join("");
@@ -24,6 +27,7 @@ test("deleted_household_and_a_hidden_ones_former_name_are_left_out", async (t) =
         for (const path of ["/armorial", "/armorial/id/c4", "/armorial/id/i", "/api/v1/characters", "/api/v1/items"])
             assert.doesNotMatch((await server.get(path)).text, /lost|>(55|404)</i, path);
     }
+    for (const path of ["/armorial", "/armorial/id/c0", "/armorial/id/c4"]) assert.doesNotMatch((await read(server, path)).text, /lost|Squire of|55|404/i, path);
     assert.equal((await game.get("characters/c4")).properties.household, "Lost Cabal");
     await game.put("households/new", { name: "Lost Inn" });
     assert.equal(await barOf(3), "Squire of Lost Inn");
@@ -38,12 +42,22 @@ test("households_page_has_its_members_in_one_order_and_its_items_and_creatures",
         `{OBJ|${type}|"${name}"|"${name}"}{OBJ|PROP|"${name}"|"household"|${[7, '"Ashgrove"', '"ASHGROVE"', 7, 7][i % 5]}}`).join("");
     await ok(game.tags(tagsOf("PLAYER", members) + tagsOf("ITEM", items) + tagsOf("ACTOR", ["Hound", "Spy"])));
     await game.patch("creatures/Spy", { hidden: true });
-    const namesAt = async (query) => [...(await server.get(`/armorial/households/Ashgrove${query}`)).text.matchAll(/class="who">[^]*?<bdi>([^<]*)/g)].map(([, name]) => name);
 
-    for (const page of [1, 2, 3]) assert.deepEqual(await namesAt(`?page=${page}`), [...members.slice(25 * page - 25, 25 * page), ...items.slice(0, 25), "Hound"]);
-    const { text } = await server.get("/armorial/households/Ashgrove");
-    assert.match(text, /60 members[^]*27 items[^]*1 creature</);
-    const [, more] = text.match(/<a href="([^"]*)">More items/);
-    assert.deepEqual(await namesAt(more.replace("&amp;", "&")), items.slice(25));
-    assert.match((await server.get("/armorial/id/Hound")).text, /href="\/armorial\/households\/Ashgrove"/);
+    const pageOf = (n) => [...members.slice(25 * n - 25, 25 * n), ...items.slice(0, 25), "Hound"];
+    const first = await read(server, "/armorial/households/Ashgrove");
+    assert.deepEqual([first.names, first.headings], [pageOf(1), ["60 members", "27 items", "1 creature"]]);
+    for (const n of [2, 3]) assert.deepEqual((await follow("[rel=next]")).names, pageOf(n));
+    assert.deepEqual((await follow("text=More items")).names, items.slice(25));
+    await follow("text=Bow 126");
+    assert.deepEqual((await follow("text=Ashgrove")).names, pageOf(1));
+});
+
+test("households_page_shows_the_first_column_of_each_kinds_list", async (t) => {
+    const { server, game } = await startGame(t, { settings: { "armorial.columns": "lap_time,level" } });
+    await game.put("households/7", { name: "Pit crew" });
+    await game.put("characters/1", { name: "Ace", properties: { household: 7, level: 3, lap_time: 58.25 } });
+    await game.put("characters/2", { name: "Rookie", properties: { household: 7, level: 1 } });
+    await game.put("items/3", { name: "Kart", properties: { household: 7, price: 900 } });
+    const { columns, cells } = await read(server, "/armorial/id/7");
+    assert.deepEqual([columns, cells], [["Lap time", "Price"], ["58.25", "–", "900"]]);
 });

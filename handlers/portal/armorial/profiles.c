@@ -60,7 +60,7 @@ static void add_properties(struct call *call, struct view view, const struct obj
         if (!text[0] || strcmp(name, HOUSEHOLD_PROPERTY) == 0)
             continue;
         const struct object_standing standing =
-            armorial_is_ranked(&offered, name)
+            armorial_is_ranked(armorial, call->arena, &offered, name)
                 ? armorial_standing(armorial, object, name, armorial_more_is_better(armorial, name))
                 : (struct object_standing){0};
         const struct view row = view_item(standing.rank ? numbers : details);
@@ -134,6 +134,15 @@ static void add_signature(struct call *call, struct view parent, const struct ob
     }
 }
 
+/* Returns whether the object has the property. */
+static bool add_value(struct view row, const char *name, const struct object *object,
+                      const char *property)
+{
+    const char *text = card_format_value(row.arena, properties_get(&object->properties, property));
+    view_text(row, name, text);
+    return text != NULL;
+}
+
 /* Adds a page of what belongs to the household. A query that names a kind shows that kind alone,
  * and pages through it. Otherwise `page` applies to the characters. */
 static void add_member_rows(struct call *call, struct view view, const struct object *household,
@@ -152,23 +161,21 @@ static void add_member_rows(struct call *call, struct view view, const struct ob
                   ? arena_format(call->arena, "?kind=%s&page=2", armorial_words(kind)->plural)
                   : NULL);
     const struct view rows = view_list(view, "rows");
+    const struct property_names columns =
+        armorial_rankings(call->app->armorial, call->arena, kind).columns;
+    const char *figure = columns.count ? columns.items[0] : LEVEL_PROPERTY;
     bool has_ranks = false;
-    bool has_levels = false;
+    bool has_figures = false;
     for (size_t i = 0; i < members.objects.count; i++) {
         const struct object *member = &members.objects.items[i];
-        const char *rank =
-            card_format_value(call->arena, properties_get(&member->properties, "rank"));
-        const char *level =
-            card_format_value(call->arena, properties_get(&member->properties, LEVEL_PROPERTY));
         const struct view row = view_item(rows);
         armorial_add_object(call, row, member);
-        view_text(row, "rank", rank);
-        view_text(row, "level", level);
-        has_ranks |= rank != NULL;
-        has_levels |= level != NULL;
+        has_ranks |= add_value(row, "rank", member, "rank");
+        has_figures |= add_value(row, "figure", member, figure);
+        add_value(row, "level", member, LEVEL_PROPERTY);
     }
     view_flag(view, "has_ranks", has_ranks);
-    view_flag(view, "has_levels", has_levels);
+    view_text(view, "figure_label", has_figures ? summary_label(call->arena, figure) : NULL);
 }
 
 /* Adds the characters as `members`, and a list in `belongings` for each other kind that has any. */
