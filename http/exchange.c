@@ -1,7 +1,7 @@
 #include "http/exchange.h"
 
+#include "base/types/networks.h"
 #include "http/forwarded.h"
-#include "http/networks.h"
 
 #include <stdlib.h>
 #include <sys/eventfd.h>
@@ -194,6 +194,10 @@ static enum MHD_Result admit(struct exchange *exchange)
     request->caller =
         (struct caller){forwarded_client(proxies, &connection->address, head->forwarded_for),
                         clock_now(all->clock)};
+    request->is_relayed = head->forwarded_for
+                              ? forwarded_is_relayed(proxies, &connection->address,
+                                                     head->forwarded_for, &request->caller.address)
+                              : head->names_client;
 
     struct problem problem = all->handler.admit(all->handler.context, request);
     if (!problem.code && !address_equal(&connection->address, &request->caller.address))

@@ -10,6 +10,14 @@ bool forwarded_trusts(struct trusted_proxies proxies, const struct address *addr
     return false;
 }
 
+/* Some proxies add a port. */
+static bool parse_entry(struct span entry, struct address *address)
+{
+    struct span host;
+    int32_t port;
+    return address_split_port(entry, &host, &port) && address_parse(host, address);
+}
+
 struct address forwarded_client(struct trusted_proxies proxies, const struct address *socket,
                                 const char *header)
 {
@@ -23,15 +31,25 @@ struct address forwarded_client(struct trusted_proxies proxies, const struct add
         if (!entry.length)
             continue;
 
-        /* Some proxies add a port. The search ends at an invalid entry, because the caller may
-         * have written everything to the left of it. */
-        struct span host;
-        int32_t port;
+        /* The search ends at an invalid entry, because the caller may have written everything to
+         * the left of it. */
         struct address address;
-        if (!address_split_port(entry, &host, &port) || !address_parse(host, &address))
+        if (!parse_entry(entry, &address))
             break;
         if (!forwarded_trusts(proxies, &address))
             return address;
     }
     return *socket;
+}
+
+bool forwarded_is_relayed(struct trusted_proxies proxies, const struct address *socket,
+                          const char *header, const struct address *client)
+{
+    if (address_equal(client, socket))
+        return !forwarded_trusts(proxies, socket);
+    const char *comma = strchr(header, ',');
+    struct address first;
+    return comma &&
+           parse_entry(span_trim((struct span){header, (size_t)(comma - header)}), &first) &&
+           !address_equal(&first, client);
 }

@@ -10,3 +10,8 @@ bool forwarded_trusts(struct trusted_proxies proxies, const struct address *addr
  * entry is not an address. `header` may be NULL. */
 struct address forwarded_client(struct trusted_proxies proxies, const struct address *socket,
                                 const char *header);
+
+/* Whether the `client` that forwarded_client() found wrote part of the header itself, as a proxy
+ * that is not trusted does. */
+bool forwarded_is_relayed(struct trusted_proxies proxies, const struct address *socket,
+                          const char *header, const struct address *client);

@@ -98,6 +98,8 @@ static enum MHD_Result read_header(void *context, enum MHD_ValueKind kind, const
         head->awaits_continue = true;
     } else if (NAME_IS("x-forwarded-for")) {
         add_to_list(reader->arena, &head->forwarded_for, value);
+    } else if (NAME_IS("forwarded") || NAME_IS("x-real-ip")) {
+        head->names_client = true;
     } else if (NAME_IS("if-match")) {
         add_to_list(reader->arena, &head->conditions.if_match, value);
     } else if (NAME_IS("if-none-match")) {

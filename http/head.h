@@ -23,6 +23,7 @@ struct request_head {
     bool awaits_continue;
     const char *fault; /* why the head is invalid, or NULL */
     const char *forwarded_for;
+    bool names_client; /* in Forwarded or X-Real-IP, which are not used */
     struct conditions conditions;
 };
 

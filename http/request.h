@@ -41,6 +41,8 @@ struct request {
     const char *method;
     const char *path; /* as it was sent, with its percent escapes */
     struct caller caller;
+    bool is_relayed; /* the caller speaks for another address, as a proxy does, and is not believed
+                      */
     struct buffer body;
 
     /* The handler sets these. */

@@ -1,6 +1,7 @@
 #include "server/app.h"
 
 #include "server/access/audit.h"
+#include "server/access/proxy_watch.h"
 #include "server/access/sessions.h"
 #include "server/armorial/armorial.h"
 #include "server/control/folder.h"
@@ -45,6 +46,7 @@ static struct problem open_subjects(struct app *app)
     TRY(rules_open(services, &app->rules));
     TRY(tokens_open(services->store, &app->tokens));
     app->sessions = sessions_open();
+    app->proxy_watch = proxy_watch_open();
     TRY(releases_open(services, &app->releases));
     TRY(peers_open(services, app->rules, &app->peers));
     TRY(report_log_open(services, &app->report_log));
@@ -131,6 +133,7 @@ void app_reload(struct app *app, const struct settings *settings)
     struct store *store = app->services.store;
     snapshot_publish_keeping_previous(&app->services.settings, snapshot_retain(settings));
     store_announce(store, CHANGE_SETTINGS);
+    proxy_watch_reset(app->proxy_watch);
     /* A full disk must not prevent a reload, so the audit entry comes last and may fail. */
     struct audit_row row = {.action = "reload_settings", .detail = ""};
     if (!audit_begin(store, &row).code)
@@ -154,6 +157,7 @@ void app_close(struct app *app)
     report_log_close(app->report_log);
     peers_close(app->peers);
     releases_close(app->releases);
+    proxy_watch_close(app->proxy_watch);
     sessions_close(app->sessions);
     tokens_close(app->tokens);
     rules_close(app->rules);

@@ -35,6 +35,7 @@ struct app {
     struct rules *rules;
     struct tokens *tokens;
     struct sessions *sessions;
+    struct proxy_watch *proxy_watch;
     struct releases *releases;
     struct downloads *downloads;
     struct peers *peers;

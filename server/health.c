@@ -1,6 +1,7 @@
 #include "server/health.h"
 
 #include "base/product.h"
+#include "server/access/proxy_watch.h"
 #include "server/store/disk_usage.h"
 
 #define LOW_DISK_BYTES (INT64_C(1) << 30)
@@ -57,6 +58,9 @@ struct health health_check(struct app *app, struct db *reader, struct instant no
     if (db_reports_first(reader, 0, &oldest))
         health.reports_since = copy_time(arena, oldest.at);
     check_disk(app, arena, &health);
+    const char *proxy_warning = proxy_watch_warning(app->proxy_watch, now, arena);
+    if (proxy_warning)
+        *ARENA_PUSH(arena, health.warnings) = proxy_warning;
 
     const struct repository *repository = releases_hold(app->releases);
     health.root_expires = check_expiry(repository, TUF_ROOT, now.wall, arena, &health);

@@ -5,6 +5,7 @@
 #include "handlers/core/traffic.h"
 #include "handlers/core/waiter.h"
 #include "handlers/wire/decode.h"
+#include "server/access/proxy_watch.h"
 #include "server/rules/limit_factor.h"
 #include "server/rules/limit_hits.h"
 #include "server/rules/rules.h"
@@ -285,6 +286,7 @@ static struct problem admit(void *context, struct request *request)
                           .caller = &request->caller};
     request->state = dispatch;
     request->caller.limit_factor = limit_factor_of(site, &request->caller.address);
+    proxy_watch_note(site->app->proxy_watch, call->caller, request->is_relayed);
 
     const struct problem routing = router_find(site->routes, call);
     identify(call);

@@ -1,0 +1,22 @@
+/* How limits group addresses. The unit is address_network(): one IPv4 address, or one IPv6 /64. A
+ * single IPv6 customer can own a whole /48, which has 65,536 of those, so each /48 also has a limit
+ * of its own. */
+#pragma once
+
+#include "base/types/address.h"
+
+enum {
+    WIDE_NETWORK_FACTOR = 8, /* a /48 may use this many times what one of its /64s may */
+};
+
+/* Returns the words with which a refusal names those whom it counted together. */
+static inline const char *network_words(const struct address *address)
+{
+    return address_is_ipv4(address) ? "this address" : "this address, or the IPv6 range around it,";
+}
+
+/* Returns a key for the /48 of an IPv6 address. For IPv4, it returns address_network(). */
+static inline uint64_t network_wide(const struct address *address)
+{
+    return address_network(address) | (address_is_ipv4(address) ? 0 : 0xffff);
+}
