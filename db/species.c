@@ -61,31 +61,36 @@ struct span db_species_code(struct db *db, struct arena *arena, int64_t id)
     return (struct span){arena_copy(arena, code.data, code.length), code.length};
 }
 
-void db_species_add(struct db *db, const struct species_row *row, struct span code, uint64_t origin,
-                    int64_t bytes)
+void db_species_add(struct db *db, const struct species_row *row, struct span code,
+                    struct species_origin origin, int64_t bytes)
 {
     char version[VERSION_TEXT_SIZE];
     const int64_t id =
         DB_RUN(db,
                "INSERT INTO species (key, name, kind_key, kind, author_key, author, email, version,"
-               " code_name, origin, bytes, added_at) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
-               " RETURNING id",
+               " code_name, origin, wide_origin, bytes, added_at)"
+               " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
                db_text(row->name.key), db_text(row->name.shown), db_text(row->kind.key),
                db_text(row->kind.shown), db_text(row->author.key), db_text(row->author.shown),
                db_text(row->email), db_text(version_format(&row->version, version)),
-               db_text(row->code_name), db_integer((int64_t)origin), db_integer(bytes),
-               db_integer(row->added_at));
+               db_text(row->code_name), db_integer((int64_t)origin.narrow),
+               db_integer((int64_t)origin.wide), db_integer(bytes), db_integer(row->added_at));
     DB_RUN(db, "INSERT INTO species_code VALUES (?, ?)", db_integer(id),
            db_blob(code.data, code.length));
 }
 
-bool db_species_reintroduce(struct db *db, const struct species_row *row, int64_t wall)
+bool db_species_is_as_read(struct db *db, const struct species_row *row)
+{
+    return DB_RUN(db, "SELECT 1 FROM species WHERE id = ? AND reintroductions = ?",
+                  db_integer(row->id), db_integer(row->reintroductions));
+}
+
+void db_species_reintroduce(struct db *db, int64_t id, int64_t wall)
 {
     DB_RUN(db,
            "UPDATE species SET reintroduced_at = ?, reintroductions = reintroductions + 1"
-           " WHERE id = ? AND reintroductions = ?",
-           db_integer(wall), db_integer(row->id), db_integer(row->reintroductions));
-    return db_changes(db) > 0;
+           " WHERE id = ?",
+           db_integer(wall), db_integer(id));
 }
 
 bool db_species_delete(struct db *db, const char *key)
@@ -106,10 +111,10 @@ struct species_usage db_species_usage(struct db *db)
     return read_usage(DB_QUERY(db, "SELECT count(*), sum(bytes) FROM species"));
 }
 
-struct species_usage db_species_usage_of(struct db *db, uint64_t origin)
+struct species_usage db_species_usage_of(struct db *db, uint64_t wide_origin)
 {
-    return read_usage(DB_QUERY(db, "SELECT count(*), sum(bytes) FROM species WHERE origin = ?",
-                               db_integer((int64_t)origin)));
+    return read_usage(DB_QUERY(db, "SELECT count(*), sum(bytes) FROM species WHERE wide_origin = ?",
+                               db_integer((int64_t)wide_origin)));
 }
 
 int64_t db_species_added_at(struct db *db, uint64_t origin, int64_t nth)

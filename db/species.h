@@ -35,11 +35,18 @@ bool db_species_exists(struct db *db, const char *key);
 /* Returns a span with NULL data if there is no such species. */
 struct span db_species_code(struct db *db, struct arena *arena, int64_t id);
 
-/* `origin` is a keyed hash of the uploader's network, and `bytes` counts towards the limits. */
-void db_species_add(struct db *db, const struct species_row *row, struct span code, uint64_t origin,
-                    int64_t bytes);
+/* Keyed hashes of the uploader's network and wide network (base/types/networks.h). */
+struct species_origin {
+    uint64_t narrow;
+    uint64_t wide;
+};
+
+/* `bytes` counts towards the limits. */
+void db_species_add(struct db *db, const struct species_row *row, struct span code,
+                    struct species_origin origin, int64_t bytes);
 /* Returns false if the species is gone, or has been reintroduced since the row was read. */
-bool db_species_reintroduce(struct db *db, const struct species_row *row, int64_t wall);
+bool db_species_is_as_read(struct db *db, const struct species_row *row);
+void db_species_reintroduce(struct db *db, int64_t id, int64_t wall);
 bool db_species_delete(struct db *db, const char *key);
 
 struct species_usage {
@@ -48,7 +55,8 @@ struct species_usage {
 };
 
 struct species_usage db_species_usage(struct db *db);
-struct species_usage db_species_usage_of(struct db *db, uint64_t origin);
+struct species_usage db_species_usage_of(struct db *db, uint64_t wide_origin);
 
-/* Returns when the origin added its nth latest species, counting from 1, or 0 if it has fewer. */
+/* Returns when the narrow origin added its nth latest species, counting from 1, or 0 if it has
+ * fewer. */
 int64_t db_species_added_at(struct db *db, uint64_t origin, int64_t nth);

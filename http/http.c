@@ -1,10 +1,10 @@
 /* The network threads. Each runs its own libmicrohttpd daemon instead of using the library's thread
  * pool, so that it can check deadlines between two waits, and stop its daemon without a race. */
+#include "base/types/networks.h"
 #include "http/connections/handshakes.h"
 #include "http/connections/listener.h"
 #include "http/connections/tls.h"
 #include "http/exchange.h"
-#include "http/networks.h"
 
 #include <assert.h>
 #include <fcntl.h>

@@ -2,7 +2,7 @@
 
 #include "base/quota.h"
 #include "base/random.h"
-#include "http/networks.h"
+#include "base/types/networks.h"
 
 #include <pthread.h>
 #include <stdlib.h>

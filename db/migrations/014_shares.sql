@@ -22,3 +22,8 @@ CREATE TABLE feedback_shares (
 CREATE INDEX feedback_shares_by_size ON feedback_shares (kind, bytes);
 INSERT INTO feedback_shares SELECT kind, sender, sum(bytes) FROM feedback GROUP BY kind, sender;
 INSERT INTO feedback_shares SELECT kind, -1, sum(bytes) FROM feedback GROUP BY kind;
+
+-- Like `origin`, but for IPv6 it stands for the /48, which has one share of the catalogue.
+ALTER TABLE species ADD COLUMN wide_origin INTEGER NOT NULL DEFAULT 0;
+UPDATE species SET wide_origin = origin;
+CREATE INDEX species_by_wide_origin ON species (wide_origin, bytes);

@@ -135,8 +135,8 @@ static const struct field code_fields[] = {
 
 static struct problem reintroduce(struct call *call, const void *input, void *output)
 {
-    return species_catalog_reintroduce(call->app->catalog, call->reader, input, call->arena,
-                                       &((struct reintroduction *)output)->code);
+    return species_catalog_reintroduce(call->app->catalog, call->reader, input, call->caller,
+                                       call->arena, &((struct reintroduction *)output)->code);
 }
 
 static struct problem delete_species(struct call *call, const void *input, void *output UNUSED)

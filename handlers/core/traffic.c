@@ -1,5 +1,6 @@
 #include "handlers/core/traffic.h"
 
+#include "base/types/networks.h"
 #include "handlers/site.h"
 
 #include <inttypes.h>
@@ -7,12 +8,10 @@
 static struct problem refusal(const struct call *call, int64_t wait, int64_t limit,
                               const char *what, const char *setting)
 {
-    const bool is_ipv4 = address_is_ipv4(&call->caller->address);
     return problem_at_limit(setting, problem_for(wait, PROBLEM_RATE_LIMITED,
-                                                 "this address%s has reached the limit of %" PRId64
-                                                 " %s (%s)",
-                                                 is_ipv4 ? "" : ", or the IPv6 range around it,",
-                                                 limit, what, setting));
+                                                 "%s has reached the limit of %" PRId64 " %s (%s)",
+                                                 network_words(&call->caller->address), limit, what,
+                                                 setting));
 }
 
 static struct problem admit_download(struct call *call, int64_t limit)

@@ -195,7 +195,7 @@ static struct problem reintroduce(struct call *call, const void *input, void *ou
 {
     const struct species_request *request = input;
     return species_catalog_reintroduce(call->app->catalog, call->reader, &request->filter,
-                                       call->arena, output);
+                                       call->caller, call->arena, output);
 }
 
 /* The client tells the player of a null and of an HTTP error such as 429, but a fault with the

@@ -1,6 +1,6 @@
 #include "http/connections/body_memory.h"
 
-#include "http/networks.h"
+#include "base/types/networks.h"
 
 #include <stdatomic.h>
 

@@ -1,8 +1,8 @@
 #include "http/connections/connections.h"
 
 #include "base/random.h"
+#include "base/types/networks.h"
 #include "http/forwarded.h"
-#include "http/networks.h"
 
 #include <inttypes.h>
 #include <linux/tcp.h>

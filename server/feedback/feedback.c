@@ -1,8 +1,9 @@
 #include "server/feedback/feedback.h"
 
 #include "base/buffer.h"
-#include "base/quota.h"
 #include "base/text/utf8.h"
+#include "base/types/network_quota.h"
+#include "base/types/networks.h"
 #include "server/store/cleanup.h"
 
 #include <inttypes.h>
@@ -22,7 +23,8 @@ enum {
 struct feedback {
     const struct services *services;
     /* Only the store's thread uses these. */
-    struct quota sent[FEEDBACK_USAGE + 1];
+    struct network_quota sent[FEEDBACK_USAGE + 1];
+    uint64_t submissions;
     int64_t cleanup_due;
 };
 
@@ -47,14 +49,13 @@ struct feedback *feedback_open(const struct services *services)
 {
     struct feedback *feedback = memory_alloc(1, sizeof *feedback);
     feedback->services = services;
-
     return feedback;
 }
 
 void feedback_close(struct feedback *feedback)
 {
     for (size_t i = 0; feedback && i < COUNT_OF(feedback->sent); i++)
-        quota_free(&feedback->sent[i]);
+        network_quota_free(&feedback->sent[i]);
     free(feedback);
 }
 
@@ -112,7 +113,7 @@ struct feedback_job {
     enum feedback_kind kind;
     struct feedback_row row;
     int64_t bytes;
-    uint64_t network;
+    struct caller caller;
 };
 
 /* Returns the report to delete next: the oldest of the largest sender, if that sender has several
@@ -140,25 +141,40 @@ static void delete_excess(struct db *db, enum feedback_kind kind, int64_t keep_b
     }
 }
 
+/* A whole IPv6 /48 is one sender. An address with raised limits takes turns among several senders,
+ * and so has that many shares. */
+static int64_t sender_of(struct feedback *feedback, const struct caller *caller)
+{
+    const uint64_t parts[] = {network_wide(&caller->address),
+                              feedback->submissions++ % (uint64_t)caller_limit(caller, 1)};
+    const uint64_t hash = secret_hash(&feedback->services->secret, parts, sizeof parts);
+    return (int64_t)(hash >> (64 - SENDER_BITS));
+}
+
+static struct problem test_rate(struct network_quota *sent, const struct caller *caller,
+                                int64_t limit)
+{
+    const int64_t wait = network_quota_take(sent, caller, limit, HOUR);
+    if (!wait)
+        return NO_PROBLEM;
+    return problem_at_limit("feedback.max_per_hour",
+                            problem_for(wait, PROBLEM_RATE_LIMITED,
+                                        "%s has reached the limit of %" PRId64
+                                        " such reports in an hour (feedback.max_per_hour)",
+                                        network_words(&caller->address),
+                                        caller_limit(caller, limit)));
+}
+
 static struct problem write_submission(void *context, struct transaction *transaction)
 {
     struct feedback_job *submission = context;
-    const struct settings *settings = services_settings(submission->feedback->services);
-    const struct instant now = transaction->now;
-    struct quota *sent = &submission->feedback->sent[submission->kind];
-    const int64_t wait =
-        quota_wait(sent, submission->network, settings->feedback.max_per_hour, now.steady);
-    if (wait)
-        return problem_for(wait, PROBLEM_RATE_LIMITED,
-                           "this address has sent %" PRId64
-                           " such reports in an hour, the limit (feedback.max_per_hour)",
-                           settings->feedback.max_per_hour);
-    quota_use(sent, submission->network, HOUR, now.steady);
-    submission->row.at = now.wall;
-    const uint64_t hash = secret_hash(&submission->feedback->services->secret, &submission->network,
-                                      sizeof submission->network);
+    struct feedback *feedback = submission->feedback;
+    const struct settings *settings = services_settings(feedback->services);
+    TRY(test_rate(&feedback->sent[submission->kind], &submission->caller,
+                  settings->feedback.max_per_hour));
+    submission->row.at = transaction->now.wall;
     const struct feedback_entry entry = {.kind = submission->kind,
-                                         .sender = (int64_t)(hash >> (64 - SENDER_BITS)),
+                                         .sender = sender_of(feedback, &submission->caller),
                                          .bytes = submission->bytes};
     db_feedback_add(transaction->db, &entry, &submission->row);
     delete_excess(transaction->db, entry.kind, settings->feedback.keep_bytes);
@@ -171,8 +187,7 @@ void feedback_submit(struct feedback *feedback, enum feedback_kind kind,
 {
     struct feedback_job *submission = arena_alloc(arena, 1, sizeof *submission);
     *submission = (struct feedback_job){
-        {write_submission, submission, completion}, feedback, kind, *row, ROW_BYTES,
-        address_network(&caller->address)};
+        {write_submission, submission, completion}, feedback, kind, *row, ROW_BYTES, *caller};
     struct feedback_row *kept = &submission->row;
     submission->bytes += truncate_text(&kept->text, LONG_BYTES, arena);
     submission->bytes += truncate_text(&kept->comment, COMMENT_BYTES, arena);

@@ -1,7 +1,8 @@
 /* Feedback: the crash, bug and usage reports that players send, and that only admins read.
  *
- * Reports are limited in size, rate and age, and no address is stored with them. They are tested
- * and written on the store's thread, so there is no lock. Any thread may call these functions. */
+ * Reports are limited in size, rate and age, and no address is stored with them. When their room is
+ * full, a sender that is over its share loses its own reports first. They are tested and written on
+ * the store's thread, so there is no lock. Any thread may call these functions. */
 #pragma once
 
 #include "base/completion.h"

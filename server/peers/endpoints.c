@@ -1,5 +1,7 @@
 #include "server/peers/endpoints.h"
 
+#include "base/types/networks.h"
+
 #include <string.h>
 
 void endpoints_init(struct endpoints *endpoints, const struct id_pool *peers,
@@ -14,7 +16,7 @@ void endpoints_free(struct endpoints *endpoints)
     id_index_free(&endpoints->first_by_network);
     id_index_free(&endpoints->others_by_endpoint);
     table_free(&endpoints->others_per_network);
-    table_free(&endpoints->peers_per_site);
+    table_free(&endpoints->peers_per_wide_network);
 }
 
 uint64_t endpoint_hash(const struct secret *secret, const struct address *address, uint16_t port)
@@ -27,11 +29,6 @@ uint64_t endpoint_hash(const struct secret *secret, const struct address *addres
 static const struct peer *peer_at(const struct endpoints *endpoints, uint32_t peer)
 {
     return id_pool_item(endpoints->peers, peer);
-}
-
-static uint64_t site_of(const struct address *address)
-{
-    return address_network(address) >> 16;
 }
 
 static uint32_t find_first(const struct endpoints *endpoints, uint64_t network)
@@ -72,7 +69,7 @@ void endpoints_add(struct endpoints *endpoints, uint32_t number)
         table_add(&endpoints->others_per_network, network, 1);
     }
     if (!address_is_ipv4(&peer->address))
-        table_add(&endpoints->peers_per_site, site_of(&peer->address), 1);
+        table_add(&endpoints->peers_per_wide_network, network_wide(&peer->address), 1);
 }
 
 void endpoints_remove(struct endpoints *endpoints, uint32_t number)
@@ -87,7 +84,7 @@ void endpoints_remove(struct endpoints *endpoints, uint32_t number)
         table_add(&endpoints->others_per_network, network, -1);
     }
     if (!address_is_ipv4(&peer->address))
-        table_add(&endpoints->peers_per_site, site_of(&peer->address), -1);
+        table_add(&endpoints->peers_per_wide_network, network_wide(&peer->address), -1);
 }
 
 int64_t endpoints_on_network(const struct endpoints *endpoints, const struct address *address)
@@ -97,9 +94,9 @@ int64_t endpoints_on_network(const struct endpoints *endpoints, const struct add
            (int64_t)table_number(&endpoints->others_per_network, network);
 }
 
-int64_t endpoints_on_site(const struct endpoints *endpoints, const struct address *address)
+int64_t endpoints_on_wide_network(const struct endpoints *endpoints, const struct address *address)
 {
-    return (int64_t)table_number(&endpoints->peers_per_site, site_of(address));
+    return (int64_t)table_number(&endpoints->peers_per_wide_network, network_wide(address));
 }
 
 void endpoints_prefetch(const struct endpoints *endpoints, const struct address *address)

@@ -16,7 +16,7 @@ struct endpoints {
     struct id_index first_by_network;
     struct id_index others_by_endpoint;
     struct table others_per_network;
-    struct table peers_per_site;
+    struct table peers_per_wide_network;
 };
 
 void endpoints_init(struct endpoints *endpoints, const struct id_pool *peers,
@@ -39,7 +39,7 @@ int64_t endpoints_on_network(const struct endpoints *endpoints, const struct add
 
 /* Returns how many peers are in an IPv6 address's /48, which one customer may own. It is 0 for an
  * IPv4 address. */
-int64_t endpoints_on_site(const struct endpoints *endpoints, const struct address *address);
+int64_t endpoints_on_wide_network(const struct endpoints *endpoints, const struct address *address);
 
 /* Starts to load what the other functions will read for that address into the cache. */
 void endpoints_prefetch(const struct endpoints *endpoints, const struct address *address);

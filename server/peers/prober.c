@@ -1,6 +1,7 @@
 #include "server/peers/prober.h"
 
-#include "base/quota.h"
+#include "base/types/network_quota.h"
+#include "base/types/networks.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -15,6 +16,7 @@
 
 enum {
     MAX_OPEN = 128,
+    MAX_OPEN_PER_WIDE_NETWORK = MAX_OPEN / 8,
     MAX_PER_MINUTE = 10, /* for one network */
     POLL_MILLISECONDS = 250,
 };
@@ -46,7 +48,7 @@ struct prober {
 
     pthread_mutex_t lock; /* for what follows */
     struct probe probes[MAX_OPEN];
-    struct quota started; /* by network */
+    struct network_quota started;
     struct quota reached; /* by endpoint: a window lasts for as long as a success is trusted */
     bool stopping;
 };
@@ -155,32 +157,35 @@ void prober_close(struct prober *prober)
             close(prober->sockets[i].fd);
     for (size_t i = 0; i < MAX_OPEN; i++)
         arena_free(&prober->probes[i].arena);
-    quota_free(&prober->started);
+    network_quota_free(&prober->started);
     quota_free(&prober->reached);
     pthread_mutex_destroy(&prober->lock);
     free(prober);
 }
 
-/* Returns NULL if all probes are in use, or if the endpoint is being probed already. */
-static struct probe *find_free_probe(struct prober *prober, uint64_t endpoint)
+/* Returns NULL if all probes are in use, if the address has its share of them, or if the endpoint
+ * is being probed already. */
+static struct probe *find_free_probe(struct prober *prober, const struct address *address,
+                                     uint64_t endpoint)
 {
     struct probe *found = NULL;
+    size_t own = 0;
     for (struct probe *probe = prober->probes; probe < prober->probes + MAX_OPEN; probe++)
         if (probe->state == PROBE_FREE)
             found = probe;
         else if (probe->endpoint == endpoint)
             return NULL;
-    return found;
+        else
+            own += network_wide(&probe->address) == network_wide(address);
+    return own < MAX_OPEN_PER_WIDE_NETWORK ? found : NULL;
 }
 
 static void start(struct prober *prober, const struct registration *registration,
                   const struct caller *caller, uint64_t endpoint)
 {
-    const uint64_t network = address_network(&caller->address);
-    struct probe *probe = find_free_probe(prober, endpoint);
-    if (!probe || quota_wait(&prober->started, network, MAX_PER_MINUTE, caller->now.steady))
+    struct probe *probe = find_free_probe(prober, &caller->address, endpoint);
+    if (!probe || network_quota_take(&prober->started, caller, MAX_PER_MINUTE, MINUTE))
         return;
-    quota_use(&prober->started, network, MINUTE, caller->now.steady);
     *probe = (struct probe){PROBE_WANTED, .registration = *registration, .address = caller->address,
                             .endpoint = endpoint};
     if (registration->channel.key)

@@ -1,14 +1,16 @@
 /* A registration: its tests, its place in the registry, and its lease. */
 #include "base/random.h"
 #include "server/peers/state.h"
+#include "server/rules/limit_factor.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 enum {
     PROBED_RENEW_SECONDS = 15,
     MAX_ROOM_SIZE = 16,
     ROOM_CHANGES_PER_PEER = 16,
-    MAX_PER_SITE_WHEN_HALF_FULL = 1024,
+    MAX_PER_WIDE_NETWORK = 1024, /* while the registry is half full */
 };
 
 /* One registration on its way through the lock. */
@@ -84,13 +86,15 @@ static struct problem test_memory(const struct peers *peers, const struct regist
         return problem_for(wait, PROBLEM_UNAVAILABLE,
                            "the server has no room for another peer, channel or version "
                            "(peers.max_memory)");
-    if (bytes >= max / 2 &&
-        endpoints_on_site(&peers->registry.endpoints, &registering->entry.address) >=
-            MAX_PER_SITE_WHEN_HALF_FULL)
-        return problem_for(wait, PROBLEM_TOO_MANY_PEERS,
-                           "an IPv6 /48 may have %d peers while half of peers.max_memory is in use",
-                           MAX_PER_SITE_WHEN_HALF_FULL);
-    return NO_PROBLEM;
+    const int64_t limit = caller_limit(registering->caller, MAX_PER_WIDE_NETWORK);
+    if (bytes < max / 2 ||
+        endpoints_on_wide_network(&peers->registry.endpoints, &registering->entry.address) < limit)
+        return NO_PROBLEM;
+    return problem_at_limit("peers.max_memory",
+                            problem_for(wait, PROBLEM_TOO_MANY_PEERS,
+                                        "an IPv6 /48 may have %" PRId64
+                                        " peers while half of peers.max_memory is in use",
+                                        limit));
 }
 
 static void fill_lease(const struct registry *registry, uint32_t peer, struct instant now,
@@ -208,7 +212,9 @@ void peers_finish_probe(void *context, const struct registration *registration,
 {
     struct peers *peers = context;
     if (reached) {
-        const struct caller caller = {*address, clock_now(peers->services->clock)};
+        const struct caller caller = {
+            *address, clock_now(peers->services->clock),
+            limit_factor(peers->rules, services_settings(peers->services), address)};
         struct arena arena = {0};
         peers_register(peers, registration, &caller, &arena, &(struct lease){0});
         arena_free(&arena);

@@ -27,8 +27,10 @@ const struct species_row *species_catalog_row(struct db *db, const struct name *
 
 void species_catalog_close(struct species_catalog *catalog)
 {
-    if (catalog)
-        ranking_close(catalog->ranking);
+    if (!catalog)
+        return;
+    ranking_close(catalog->ranking);
+    network_quota_free(&catalog->reintroductions);
     free(catalog);
 }
 

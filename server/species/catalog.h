@@ -85,9 +85,11 @@ int64_t species_catalog_counter(const struct species_catalog *catalog,
 const char *species_code_name(const struct species_row *row);
 
 /* Gives the code of an extinct species to one caller, after which it counts as alive. For one that
- * lives, the problem is PROBLEM_ALREADY_EXISTS. */
-struct problem species_catalog_reintroduce(const struct species_catalog *catalog, struct db *db,
-                                           const struct species_filter *filter, struct arena *arena,
+ * lives, the problem is PROBLEM_ALREADY_EXISTS, and past species.max_per_day PROBLEM_RATE_LIMITED.
+ */
+struct problem species_catalog_reintroduce(struct species_catalog *catalog, struct db *db,
+                                           const struct species_filter *filter,
+                                           const struct caller *caller, struct arena *arena,
                                            struct span *code);
 
 struct introduction {
@@ -95,8 +97,8 @@ struct introduction {
     struct span code;
 };
 
-/* A refusal by species.min_gap is PROBLEM_TOO_SOON, and by species.max_per_day
- * PROBLEM_RATE_LIMITED. A denied word is PROBLEM_RULE_FAILED in its field. */
+/* A refusal by species.min_gap is PROBLEM_TOO_SOON, and by species.max_per_day or the address's
+ * share PROBLEM_RATE_LIMITED. A denied word is PROBLEM_RULE_FAILED in its field. */
 struct problem species_catalog_introduce(const struct species_catalog *catalog,
                                          const struct introduction *introduction,
                                          const struct caller *caller, struct arena *arena);

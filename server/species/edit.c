@@ -1,4 +1,5 @@
 /* Introducing, reintroducing and deleting species. */
+#include "base/types/networks.h"
 #include "server/rules/rules.h"
 #include "server/species/state.h"
 
@@ -19,7 +20,8 @@ struct introduction_job {
     struct rules *rules;
     struct species_row row;
     struct span code;
-    uint64_t origin;
+    const struct caller *caller;
+    struct species_origin origin;
     const struct attempt *attempt;
 };
 
@@ -27,25 +29,29 @@ struct introduction_job {
 static int64_t wait_for(const struct introduction_job *job, struct db *db, int64_t nth,
                         int64_t window)
 {
-    const int64_t at = nth ? db_species_added_at(db, job->origin, nth) : 0;
+    const int64_t at = nth ? db_species_added_at(db, job->origin.narrow, nth) : 0;
     return at && at <= job->row.added_at ? MAX(at + window - job->row.added_at, 0) : 0;
 }
 
 static struct problem test_rate(const struct introduction_job *job, struct db *db)
 {
     const struct settings *settings = services_settings(job->services);
-    const int64_t for_day = wait_for(job, db, settings->species.max_per_day, DAY);
+    const int64_t per_day = caller_limit(job->caller, settings->species.max_per_day);
+    const int64_t for_day = wait_for(job, db, per_day, DAY);
     if (for_day)
-        return problem_for(for_day, PROBLEM_RATE_LIMITED,
-                           "this address has added %" PRId64
-                           " species in a day, the limit (species.max_per_day)",
-                           settings->species.max_per_day);
-    const int64_t for_gap = wait_for(job, db, 1, settings->species.min_gap);
+        return problem_at_limit("species.max_per_day",
+                                problem_for(for_day, PROBLEM_RATE_LIMITED,
+                                            "this address has added %" PRId64
+                                            " species in a day, the limit (species.max_per_day)",
+                                            per_day));
+    const int64_t per_gap = caller_limit(job->caller, 1);
+    const int64_t for_gap = wait_for(job, db, per_gap, settings->species.min_gap);
     if (for_gap)
-        return problem_for(for_gap, PROBLEM_TOO_SOON,
-                           "an address may add one species in %" PRId64
-                           " seconds (species.min_gap)",
-                           settings->species.min_gap / SECOND);
+        return problem_at_limit("species.min_gap",
+                                problem_for(for_gap, PROBLEM_TOO_SOON,
+                                            "this address may add %" PRId64 " species in %" PRId64
+                                            " seconds (species.min_gap)",
+                                            per_gap, settings->species.min_gap / SECOND));
     return NO_PROBLEM;
 }
 
@@ -60,15 +66,21 @@ static struct problem test_space(const struct introduction_job *job, struct db *
         return problem_for(HOUR, PROBLEM_UNAVAILABLE, "the catalogue is full (species.%s)",
                            too_many ? "max_count" : "max_storage");
 
-    const struct species_usage own = db_species_usage_of(db, job->origin);
+    const struct caller *caller = job->caller;
+    const struct species_usage own = db_species_usage_of(db, job->origin.wide);
     const bool has_its_count =
-        max_count && own.count >= MAX((max_count - all.count) / SHARE_DIVISOR, MIN_SHARE_COUNT);
-    if (has_its_count || (max_bytes && own.bytes > (max_bytes - all.bytes) / SHARE_DIVISOR))
-        return problem_for(DAY, PROBLEM_RATE_LIMITED,
-                           "this address has its share of the catalogue, which is an eighth of "
-                           "what is free (species.%s)",
-                           has_its_count ? "max_count" : "max_storage");
-    return NO_PROBLEM;
+        max_count && own.count >= MAX(caller_limit(caller, max_count - all.count) / SHARE_DIVISOR,
+                                      MIN_SHARE_COUNT);
+    const bool has_its_bytes =
+        max_bytes && own.bytes > caller_limit(caller, max_bytes - all.bytes) / SHARE_DIVISOR;
+    if (!has_its_count && !has_its_bytes)
+        return NO_PROBLEM;
+    const char *setting = has_its_count ? "species.max_count" : "species.max_storage";
+    return problem_at_limit(setting, problem_for(DAY, PROBLEM_RATE_LIMITED,
+                                                 "%s has its share of the catalogue, with %" PRId64
+                                                 " species in %" PRId64 " bytes (%s)",
+                                                 network_words(&caller->address), own.count,
+                                                 own.bytes, setting));
 }
 
 static int64_t bytes_of(const struct introduction_job *job)
@@ -116,13 +128,12 @@ struct problem species_catalog_introduce(const struct species_catalog *catalog,
                                     .names = {names, COUNT_OF(names) - !has_email}};
 
     const struct services *services = catalog->services;
-    const uint64_t network = address_network(&caller->address);
-    struct introduction_job job = {services,
-                                   catalog->rules,
-                                   *row,
-                                   introduction->code,
-                                   secret_hash(&services->secret, &network, sizeof network),
-                                   &attempt};
+    const uint64_t narrow = address_network(&caller->address);
+    const uint64_t wide = network_wide(&caller->address);
+    const struct species_origin origin = {secret_hash(&services->secret, &narrow, sizeof narrow),
+                                          secret_hash(&services->secret, &wide, sizeof wide)};
+    struct introduction_job job = {services, catalog->rules, *row,    introduction->code,
+                                   caller,   origin,         &attempt};
     job.row.email = names[3].name.shown;
     if (row->email && span_trim(span_of(row->email)).length && !has_email)
         return problem_in("email", PROBLEM_INVALID_FIELD,
@@ -135,16 +146,37 @@ static struct problem not_extinct(const struct species_row *row)
     return problem_of(PROBLEM_ALREADY_EXISTS, "\"%s\" is not extinct", row->name.shown);
 }
 
-static struct problem write_reintroduction(void *row, struct transaction *transaction)
+struct reintroduction_job {
+    struct species_catalog *catalog;
+    const struct species_row *row;
+    const struct caller *caller;
+};
+
+/* Only one caller gets an extinct species, so one address must not be able to take them all. A
+ * caller that loses the race for one uses none of its limit. */
+static struct problem write_reintroduction(void *context, struct transaction *transaction)
 {
-    if (!db_species_reintroduce(transaction->db, row, transaction->now.wall))
-        return not_extinct(row);
+    const struct reintroduction_job *job = context;
+    const struct caller *caller = job->caller;
+    if (!db_species_is_as_read(transaction->db, job->row))
+        return not_extinct(job->row);
+    const int64_t limit = services_settings(job->catalog->services)->species.max_per_day;
+    const int64_t wait = network_quota_take(&job->catalog->reintroductions, caller, limit, DAY);
+    if (wait)
+        return problem_at_limit("species.max_per_day",
+                                problem_for(wait, PROBLEM_RATE_LIMITED,
+                                            "%s has reached the limit of %" PRId64
+                                            " reintroductions in a day (species.max_per_day)",
+                                            network_words(&caller->address),
+                                            caller_limit(caller, limit)));
+    db_species_reintroduce(transaction->db, job->row->id, transaction->now.wall);
     transaction_add_change(transaction, CHANGE_SPECIES);
     return NO_PROBLEM;
 }
 
-struct problem species_catalog_reintroduce(const struct species_catalog *catalog, struct db *db,
-                                           const struct species_filter *filter, struct arena *arena,
+struct problem species_catalog_reintroduce(struct species_catalog *catalog, struct db *db,
+                                           const struct species_filter *filter,
+                                           const struct caller *caller, struct arena *arena,
                                            struct span *code)
 {
     struct species species = {0};
@@ -152,7 +184,8 @@ struct problem species_catalog_reintroduce(const struct species_catalog *catalog
     if (!species.extinct)
         return not_extinct(&species.row);
     const struct span stored = db_species_code(db, arena, species.row.id);
-    TRY(store_run(catalog->services->store, write_reintroduction, &species.row));
+    TRY(store_run(catalog->services->store, write_reintroduction,
+                  &(struct reintroduction_job){catalog, &species.row, caller}));
     *code = stored;
     return NO_PROBLEM;
 }

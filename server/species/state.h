@@ -1,6 +1,7 @@
-/* The private state of the catalogue. It does not change once it is open. */
+/* The private state of the catalogue. */
 #pragma once
 
+#include "base/types/network_quota.h"
 #include "server/species/catalog.h"
 
 struct species_catalog {
@@ -8,4 +9,5 @@ struct species_catalog {
     struct rules *rules;
     struct census *census;
     struct ranking *ranking;
+    struct network_quota reintroductions; /* only the store's thread uses it */
 };

@@ -210,6 +210,14 @@ test("one_address_gets_ten_probes_a_minute", async (t) => {
     await until(async () => (await server.count()) === 12);
 });
 
+test("rule_for_a_shared_address_raises_its_probes", async (t) => {
+    const [server, admin] = await start(t);
+    await admin.rule("require_reachable", undefined, { scope: "address:127.0.0.1" });
+    await admin.rule("max_peers", 64, { scope: "address:127.0.0.1" });
+    for (let n = 0; n < 12; n++) await ok(server.register(n, { from: "127.0.0.1", port: (await listen(t)).port }));
+    await until(async () => (await server.count()) === 12);
+});
+
 test("admin_finds_peers_by_handle_range_and_slice", async (t) => {
     const [server, admin] = await start(t, { "geo.override": "198.18.0.2/32=35/139/JP" });
     const leases = [];

@@ -67,9 +67,39 @@ test("one_address_gets_a_share_of_the_catalogue_and_leaves_the_rest_to_others", 
     for (const [setting, limit, share] of [["species.max_count", 90, 10], ["species.max_storage", "90K", 5]]) {
         const server = await startServer(t, { settings: { ...unhurried, [setting]: limit } });
         const add = (name, from) => introduce(server, name, { from, code: Buffer.alloc(2000).toString("base64") });
-        for (let n = 1; n <= share; n++) await ok(add(`Weed ${n}`, `2001:db8::${n}`));
+        for (let n = 1; n <= share; n++) await ok(add(`Weed ${n}`, `2001:db8:0:${n}::1`));
         assertProblem(await add("Weed", "2001:db8::ff"), 429, "rate_limited", { detail: new RegExp(setting) });
         await ok(add("Fern", "192.0.2.1"));
         assert.equal((await names(server)).length, share + 1);
+        await (await adminOf(server)).rule("max_peers", 64, { scope: "address:2001:db8::/48" });
+        await ok(add("Weed", "2001:db8::ff"));
     }
+});
+
+test("rule_for_a_shared_address_raises_its_rate_of_new_species", async (t) => {
+    const server = await startServer(t, { settings: { "species.max_per_day": 2 } });
+    const admin = await adminOf(server);
+    await admin.rule("max_peers", 96, { scope: "address:203.0.113.0/24" });
+    const add = (name) => introduce(server, name, { from: "203.0.113.9" });
+    for (const [batch, code, detail] of [["ABC", "too_soon", /3 species.*species\.min_gap/], ["DEF", "rate_limited", /6 species.*species\.max_per_day/]]) {
+        for (const name of batch) await ok(add(name));
+        assertProblem(await add("Z"), 429, code, { detail });
+        await server.stall(5 * MINUTE);
+    }
+    assert.match(JSON.stringify(await admin.get("limits")), /203\.0\.113\.9.*species\.max_per_day/);
+});
+
+test("one_address_cannot_take_every_extinct_species", async (t) => {
+    const server = await startServer(t, { settings: { "species.max_per_day": 2 } });
+    for (const name of "ABC") await ok(introduce(server, name));
+    await server.stall(HOUR);
+    const take = (name, from = "203.0.113.9") => server.post(`/api/v1/species/${name}/reintroduce`, undefined, { from });
+    const race = await Promise.all([take("A"), take("A"), take("A")]);
+    assert.deepEqual(race.map(({ status }) => status).sort(), [200, 409, 409]);
+    await ok(take("B"));
+    assertProblem(await take("C"), 429, "rate_limited", { detail: /species\.max_per_day/ });
+    assert.deepEqual(await names(server, "extinct=true"), ["C"]);
+    await ok(take("C", "203.0.113.10"));
+    await server.stall(24 * HOUR);
+    await ok(take("C"));
 });

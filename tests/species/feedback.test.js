@@ -55,10 +55,32 @@ test("flood_of_reports_pushes_out_only_its_own", async (t) => {
     const admin = await adminOf(server);
     const crash = (log, from) => ok(server.post("/api/v1/crashes", { log }, { from }));
     for (let n = 1; n <= 3; n++) await crash(`honest ${n}\n${"x".repeat(3000)}`, `192.0.2.${n}`);
-    for (let n = 0; n < 30; n++) await crash(`flood\n${"x".repeat(16000)}`, `2001:db8::${n + 1}`);
+    for (let n = 0; n < 30; n++) await crash(`flood\n${"x".repeat(16000)}`, `2001:db8:0:${n}::1`);
     await server.restart();
     for (let n = 4; n <= 9; n++) await crash(`honest ${n}\n${"x".repeat(3000)}`, `192.0.2.${n}`);
     const logs = (await admin.get("crashes/reports")).reports.map(({ log }) => log);
     assert.equal(logs.filter((log) => log.startsWith("honest")).length, 9);
     assert.ok(logs.join("").length < 102400 + 16500);
+});
+
+test("rate_of_reports_covers_an_ipv6_range_and_follows_a_rule", async (t) => {
+    const server = await startServer(t, { settings: { "feedback.max_per_hour": 1 } });
+    const admin = await adminOf(server);
+    await admin.rule("max_peers", 96, { scope: "address:203.0.113.0/24" });
+    const usage = (from) => server.post("/api/v1/usage", { minutes: 5 }, { from });
+    for (const [nth, allowed] of [[() => "203.0.113.9", 3], [(n) => `2001:db8:0:${n}::1`, 8], [() => "2001:db8:1::1", 1]]) {
+        for (let n = 0; n < allowed; n++) await ok(usage(nth(n)));
+        assertProblem(await usage(nth(allowed)), 429, "rate_limited", { detail: /feedback\.max_per_hour/ });
+    }
+    assert.equal((await admin.get("usage")).usage.length, 12);
+});
+
+test("shared_address_with_a_rule_keeps_more_reports_than_one_without", async (t) => {
+    const server = await startServer(t, { settings: { "feedback.keep_bytes": "60K" } });
+    const admin = await adminOf(server);
+    await admin.rule("max_peers", 500, { scope: "address:203.0.113.0/24" });
+    const bug = (title, from) => ok(server.post("/api/v1/bugs", { title, description: "x".repeat(2000) }, { from }));
+    for (let n = 0; n < 20; n++) await bug("campus", "203.0.113.9");
+    for (let n = 0; n < 30; n++) await bug("flood", "192.0.2.1");
+    assert.equal((await admin.get("bugs")).bugs.filter(({ title }) => title === "campus").length, 20);
 });
