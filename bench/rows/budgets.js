@@ -1,10 +1,10 @@
 // The default rows. Each measures Muster against a reference, and returns lines for the table of budgets.
 import { compare, budgetColumns, formatNumber } from "../figures.js";
-import { atFullSpeed, flood, pace, registerAll, reportAll } from "../load.js";
-import { newFolder, Program, SERVER_CORE } from "../processes.js";
-import { announces, pages, registrations, reports } from "../requests.js";
-import { asSetOptions, get, MUSTER, startBareHttp, startMuster, startNginx, startOpentracker } from "../servers.js";
+import { flood, registerAll, reportAll } from "../load.js";
+import { announces, pages, registrations } from "../requests.js";
+import { get, startBareHttp, startMuster, startNginx, startOpentracker } from "../servers.js";
 import { durable, reportCpu, sampleMemory, stalls, written } from "./census.js";
+import { leases, start } from "./registry.js";
 
 /** @typedef {(options: import("../figures.js").Options) => Promise<string[][]>} Row */
 
@@ -87,40 +87,5 @@ async function page({ seconds, rounds }) {
     return [await compare({ work, unit: "/s", rounds, budget }, capacityOf(muster), capacityOf(nginx))];
 }
 
-async function folderWithAYear() {
-    const data = newFolder();
-    const hourly = asSetOptions({ "census.interval": "1h", "census.stale_after": "2h" });
-    const args = ["demo", "--data", data, "--listen", "127.0.0.1:0", "--history", "365d", "--peers", 10, ...hourly];
-    const demo = new Program(SERVER_CORE, MUSTER, args);
-    await demo.port();
-    await demo.stop();
-    return data;
-}
-
-/** @type {Row} */
-async function start({ rounds, million }) {
-    // At full speed, half a minute brings about as many reports as a real sample has.
-    const longExpiry = { "peers.lease": "1h", "census.stale_after": "1h", "census.interval": "30s" };
-    let muster = await startMuster(await folderWithAYear(), longExpiry);
-    // At its start the server reads three renewals of each lease, and every report since the oldest
-    // that still counts. With the default settings that is 2.5 reports for each peer, as soon as one
-    // peer has stopped reporting.
-    for (let renewal = 0; renewal < 3; renewal++) await registerAll(muster, million);
-    await reportAll(muster, million + 1);
-    await pace(muster, [atFullSpeed(reports(), million, Math.ceil(million * 1.5))]);
-    const times = [];
-    for (let round = 0; round < rounds; round++) {
-        await muster.program.stop();
-        const began = performance.now();
-        muster = await startMuster(muster.data, longExpiry);
-        const { count } = JSON.parse(await get(muster, "/api/v1/peers/count"));
-        times.push((performance.now() - began) / 1000);
-        const { peers } = JSON.parse(await get(muster, "/api/v1/population"));
-        if (Math.min(count, peers) < million) throw new Error(`${count} peers and ${peers} reports came back`);
-    }
-    const work = `Start to first answer, with ${formatNumber(million)} peers and a year`;
-    return [[work, "", "", ...budgetColumns(times, " s", { max: 5, aim: 1 })]];
-}
-
 /** @type {Record<string, Row>} */
-export const budgets = { connect, keepalive, scale, reports: durable, report_cpu: reportCpu, written, stalls, sample: sampleMemory, page, start };
+export const budgets = { connect, keepalive, scale, reports: durable, report_cpu: reportCpu, written, stalls, sample: sampleMemory, page, start, leases };
