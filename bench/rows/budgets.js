@@ -33,7 +33,7 @@ async function connect({ seconds, rounds }) {
     const work = "CPU per registration, a connection each, beside opentracker";
     return [
         await compare(
-            { work, unit: " µs", rounds, budget: { max: 1.3, aim: 1 } },
+            { work, unit: " µs", rounds, budget: { max: 1.1, aim: 0.7 } },
             cpuOf(muster, registrations(["Connection: close"]), load),
             cpuOf(tracker, announces, { ...load, closesSilently: true }),
         ),
@@ -47,7 +47,7 @@ async function keepalive({ seconds, rounds }) {
     const work = "CPU per registration, keep-alive, beside bare libmicrohttpd";
     return [
         await compare(
-            { work, unit: " µs", rounds, budget: { max: 1.6, aim: 1.25 } },
+            { work, unit: " µs", rounds, budget: { max: 1.6, aim: 1.2 } },
             cpuOf(muster, registrations(), load),
             cpuOf(bare, { ...registrations(), expected: "x".repeat(1500) }, load),
         ),
@@ -83,7 +83,7 @@ async function page({ seconds, rounds }) {
     /** @param {import("../servers.js").Server} server */
     const capacityOf = (server) => async () => 1e6 / (await cpuOf(server, pages(["/"]), { seconds, peers: PEERS })());
     const work = `Cached page of ${formatNumber(Buffer.byteLength(bytes) / 1000)} kB, beside nginx`;
-    const budget = { min: 0.6, aim: 1 };
+    const budget = { min: 0.7, aim: 1 };
     return [await compare({ work, unit: "/s", rounds, budget }, capacityOf(muster), capacityOf(nginx))];
 }
 
