@@ -12,7 +12,8 @@ struct limit_hit_page {
 
 static const struct field hit_fields[] = {
     FIELD(struct limit_hit, address, &type_text, REQUIRED, "An IPv4 address or an IPv6 /64."),
-    FIELD(struct limit_hit, limit, &type_text, REQUIRED, "The setting that refused it."),
+    FIELD(struct limit_hit, limit, &type_text, REQUIRED,
+          "The setting that refused it, or zip_memory."),
     FIELD(struct limit_hit, refusals, &type_count, REQUIRED),
     FIELD(struct limit_hit, minutes, &type_count, REQUIRED,
           "In how many different minutes it was refused."),

@@ -172,6 +172,7 @@ static void submit_to_worker(struct call *call)
     }
     struct handoff *handoff = hand_off(call, STAGE_ON_WORKER);
     handoff->task.run = run_on_worker;
+    handoff->task.owner = call->token ? 0 : address_network(&call->caller->address);
     problem = workers_submit(call->app->workers, &handoff->task);
     if (problem.code) {
         conclude(call, problem);

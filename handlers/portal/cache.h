@@ -24,8 +24,8 @@ void cache_invalidate(struct cache *cache);
 /* Returns a number above 0 that changes with each cache_invalidate(). */
 uint64_t cache_generation(const struct cache *cache);
 
-/* If the cache has the reply, sets its body, Content-Type, ETag and Content-Encoding, or turns a
- * 200 into a 304, and returns its media type. Otherwise returns NULL.
+/* If the cache has the reply, sets its body, Content-Type, ETag and Content-Encoding, and returns
+ * its media type. Otherwise returns NULL.
  *
  * A reply that has been rendered 20 times in one second is served for the rest of that second even
  * if it is outdated, so that a page whose data changes all the time cannot take a whole core. */

@@ -114,7 +114,7 @@ static const char *with_server(struct call *call, const char *text)
     struct buffer command = {0};
     for (const char *at; (at = strstr(text, " $SERVER")); text = at + strlen(" $SERVER")) {
         buffer_add(&command, text, (size_t)(at - text));
-        add_quoted(&command, call->app->public_url);
+        add_quoted(&command, call_public_url(call));
     }
     buffer_add_text(&command, text);
     return view_take(call->arena, &command);

@@ -91,6 +91,9 @@ static void record_error(void *context, sax_error *error)
     if (error->level != XML_ERR_FATAL || reader->problem.code)
         return;
     const char *message = error->message ? error->message : "";
+    /* From version 2.12, libxml2's own message does not say which encoding it expected. */
+    if (error->code == XML_ERR_INVALID_ENCODING)
+        message = "this is not UTF-8, nor a code page that it declares";
     reader->problem = problem_of(PROBLEM_MALFORMED, "the body is not valid XML: line %d: %.*s",
                                  error->line, (int)strcspn(message, "\n"), message);
 }

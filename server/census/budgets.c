@@ -1,5 +1,7 @@
 #include "server/census/budgets.h"
 
+#include "base/random.h"
+
 #include <inttypes.h>
 
 static const struct {
@@ -33,7 +35,7 @@ static const struct pending_type pending_costs_type = {sizeof(struct pending_cos
 /* Returns the time in which the bucket refills by the amount. */
 static int64_t cost_of(const struct budget_charge *charge, enum budget_kind kind)
 {
-    const int64_t limit = charge->limits[kind];
+    const int64_t limit = caller_limit(charge->caller, charge->limits[kind]);
     return limit ? charge->amounts[kind] * kinds[kind].period / limit : 0;
 }
 
@@ -43,21 +45,31 @@ static int64_t full_at(const struct budgets *budgets, enum budget_kind kind, uin
     return MAX((int64_t)table_number(&budgets->full_at[kind], network), now);
 }
 
+/* A network whose limits a rule has raised gets a new, full bucket, so the rule helps at once. */
+static uint64_t key_of(const struct caller *caller)
+{
+    const uint64_t network = address_network(&caller->address);
+    return caller->limit_factor > 1 ? random_mix(network) + (uint64_t)caller->limit_factor
+                                    : network;
+}
+
 struct problem budgets_spend(struct budgets *budgets, struct transaction *transaction,
                              const struct budget_charge *charge)
 {
     const int64_t now = transaction->now.steady;
+    const uint64_t key = key_of(charge->caller);
     for (enum budget_kind kind = 0; kind < BUDGET_KINDS; kind++) {
         const int64_t cost = cost_of(charge, kind);
         const int64_t wait =
-            cost ? full_at(budgets, kind, charge->network, now) + cost - now - kinds[kind].period
-                 : 0;
+            cost ? full_at(budgets, kind, key, now) + cost - now - kinds[kind].period : 0;
         if (wait > 0)
-            return problem_for(MIN(wait, kinds[kind].period), PROBLEM_RATE_LIMITED,
-                               "one address may send %" PRId64 " %s, and this report's %" PRId64
-                               " would exceed that (%s)",
-                               charge->limits[kind], kinds[kind].unit, charge->amounts[kind],
-                               kinds[kind].setting);
+            return problem_at_limit(
+                kinds[kind].setting,
+                problem_for(MIN(wait, kinds[kind].period), PROBLEM_RATE_LIMITED,
+                            "one address may send %" PRId64 " %s, and this report's %" PRId64
+                            " would exceed that (%s)",
+                            caller_limit(charge->caller, charge->limits[kind]), kinds[kind].unit,
+                            charge->amounts[kind], kinds[kind].setting));
     }
     for (enum budget_kind kind = 0; kind < BUDGET_KINDS; kind++) {
         const int64_t cost = cost_of(charge, kind);
@@ -65,9 +77,9 @@ struct problem budgets_spend(struct budgets *budgets, struct transaction *transa
             continue;
         struct pending_costs *pending = transaction_pending(transaction, &pending_costs_type);
         pending->budgets = budgets;
-        table_add(&pending->costs[kind], charge->network, cost);
-        table_set_number(&budgets->full_at[kind], charge->network,
-                         (uint64_t)(full_at(budgets, kind, charge->network, now) + cost));
+        table_add(&pending->costs[kind], key, cost);
+        table_set_number(&budgets->full_at[kind], key,
+                         (uint64_t)(full_at(budgets, kind, key, now) + cost));
     }
     return NO_PROBLEM;
 }

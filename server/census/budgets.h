@@ -5,6 +5,7 @@
 #pragma once
 
 #include "base/table.h"
+#include "base/types/caller.h"
 #include "server/store/transaction.h"
 
 enum budget_kind {
@@ -20,9 +21,9 @@ struct budgets {
 };
 
 struct budget_charge {
-    uint64_t network;
+    const struct caller *caller;
     int64_t amounts[BUDGET_KINDS];
-    int64_t limits[BUDGET_KINDS]; /* 0 is off */
+    int64_t limits[BUDGET_KINDS]; /* as in the settings: 0 is off */
 };
 
 /* Takes all the amounts, or none and returns a refusal that names the limit. They are given back if

@@ -20,6 +20,7 @@ struct intake {
 
     /* A leaving has none of these. */
     const struct report *report;
+    struct caller caller;
     struct receipt *receipt;
     struct arena *arena;
     struct validated_report validated;
@@ -113,7 +114,7 @@ static struct problem spend_budgets(struct intake *intake, struct transaction *t
     const struct settings *settings = services_settings(intake->census->services);
     const int64_t bytes = intake->validated.bytes;
     const struct budget_charge charge = {
-        address_network(&intake->row.address),
+        &intake->caller,
         {[BUDGET_NAMES] = find_names(intake, transaction->db),
          [BUDGET_BYTES] = bytes > LARGE_REPORT_BYTES ? bytes : 0},
         {[BUDGET_NAMES] = settings->census.new_names_per_week,
@@ -228,6 +229,7 @@ void census_report(struct census *census, const struct report *report, const str
         new_intake(census, write_report, &report->peer, caller, arena, completion);
     intake->job.batchable = true;
     intake->report = report;
+    intake->caller = *caller;
     intake->receipt = receipt;
     intake->arena = arena;
     const int64_t interval = services_settings(census->services)->census.interval;

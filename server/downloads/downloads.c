@@ -143,12 +143,18 @@ struct problem downloads_find(struct downloads *downloads, const struct reposito
 }
 
 /* One zip always fits, however large its manifest is. */
-static struct problem reserve(struct downloads *downloads, uint64_t network, int64_t cost)
+static struct problem reserve(struct downloads *downloads, const struct caller *caller,
+                              int64_t cost)
 {
+    const uint64_t network = address_network(&caller->address);
+    const int64_t share =
+        MIN(caller_limit(caller, ZIP_NETWORK_BUDGET), ZIP_BUDGET - ZIP_NETWORK_BUDGET);
     const int64_t by_network = (int64_t)table_number(&downloads->reserved_by_network, network);
-    if (by_network && by_network + cost > ZIP_NETWORK_BUDGET)
-        return problem_for(30 * SECOND, PROBLEM_RATE_LIMITED,
-                           "this address has too many zip files under way: try again soon");
+    if (by_network && by_network + cost > share)
+        return problem_at_limit("zip_memory",
+                                problem_for(30 * SECOND, PROBLEM_RATE_LIMITED,
+                                            "this address has too many zip files under way for its "
+                                            "share of their memory: try again soon"));
     if (downloads->reserved && downloads->reserved + cost > ZIP_BUDGET)
         return problem_for(30 * SECOND, PROBLEM_UNAVAILABLE,
                            "the server has too many zip files under way: try again soon");
@@ -158,16 +164,16 @@ static struct problem reserve(struct downloads *downloads, uint64_t network, int
 }
 
 struct problem zip_download_open(struct downloads *downloads, const struct release *release,
-                                 uint64_t network, struct zip_download **opened)
+                                 const struct caller *caller, struct zip_download **opened)
 {
     const int64_t cost = ZIP_FIXED_COST + ZIP_COST_PER_MANIFEST_BYTE * release->manifest.size;
     pthread_mutex_lock(&downloads->budget_lock);
-    const struct problem problem = reserve(downloads, network, cost);
+    const struct problem problem = reserve(downloads, caller, cost);
     pthread_mutex_unlock(&downloads->budget_lock);
     TRY(problem);
     *opened = memory_alloc(1, sizeof **opened);
     **opened = (struct zip_download){.downloads = downloads,
-                                     .network = network,
+                                     .network = address_network(&caller->address),
                                      .cost = cost,
                                      .manifest_digest = release->manifest.digest,
                                      .published_at = release->published_at};

@@ -10,6 +10,7 @@
 #pragma once
 
 #include "base/completion.h"
+#include "base/types/caller.h"
 #include "server/releases/releases.h"
 
 struct downloads;
@@ -35,10 +36,9 @@ struct problem downloads_find(struct downloads *downloads, const struct reposito
 
 struct zip_download;
 
-/* Reserves memory for one zip of the release, or refuses. It is quick. `network` is from
- * address_network(). */
+/* Reserves memory for one zip of the release, or refuses. It is quick. */
 struct problem zip_download_open(struct downloads *downloads, const struct release *release,
-                                 uint64_t network, struct zip_download **download);
+                                 const struct caller *caller, struct zip_download **download);
 
 /* Appends the next piece to `piece` on another thread, and then finishes the completion. Call it
  * until the offer's `zip_size` bytes have come, and never while a call is in progress. */
