@@ -11,11 +11,12 @@ import { ceiling } from "./rows/ceiling.js";
 import { growth } from "./rows/growth.js";
 import { mixed } from "./rows/mixed.js";
 import { portal } from "./rows/portal.js";
+import { rules } from "./rows/rules.js";
 import { species } from "./rows/species.js";
 import { HAS_GEO } from "./servers.js";
 
 /** @type {Record<string, (options: import("./figures.js").Options) => Promise<string>>} */
-const extraRows = { mixed, growth, ceiling, armorial, portal, species };
+const extraRows = { mixed, growth, ceiling, armorial, portal, rules, species };
 
 const USAGE = `Usage: make bench ARGS="[ROW]... [OPTION]..."
 

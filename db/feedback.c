@@ -91,13 +91,15 @@ int64_t db_feedback_drop_before(struct db *db, int64_t wall, int64_t max)
 }
 
 struct feedback_rows db_feedback_list(struct db *db, struct arena *arena, enum feedback_kind kind,
-                                      const char *cause, int64_t skip, int64_t max)
+                                      struct crash_filter only, int64_t skip, int64_t max)
 {
     struct query *query =
         DB_QUERY(db,
                  "SELECT id, " COLUMNS " FROM feedback WHERE kind = ?1"
-                 " AND (?2 IS NULL OR cause = ?2) ORDER BY position DESC LIMIT ?3 OFFSET ?4",
-                 db_integer(kind), db_text(cause), db_integer(max), db_integer(skip));
+                 " AND (?2 IS NULL OR cause = ?2) AND (?5 IS NULL OR version = ?5)"
+                 " ORDER BY position DESC LIMIT ?3 OFFSET ?4",
+                 db_integer(kind), db_text(only.cause), db_integer(max), db_integer(skip),
+                 db_text(only.version));
     struct feedback_rows rows = {0};
     while (query_next(query))
         *ARENA_PUSH(arena, rows) = (struct feedback_row){

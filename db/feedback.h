@@ -60,9 +60,15 @@ int64_t db_feedback_largest_sender(struct db *db, enum feedback_kind kind);
 /* Deletes up to `max` reports from before that time, and returns how many. */
 int64_t db_feedback_drop_before(struct db *db, int64_t wall, int64_t max);
 
-/* Returns reports newest first. With a `cause`, only the crashes that have it. */
+/* A member that is NULL selects all. */
+struct crash_filter {
+    const char *cause;
+    const char *version; /* as the game spelled it */
+};
+
+/* Returns reports newest first. */
 struct feedback_rows db_feedback_list(struct db *db, struct arena *arena, enum feedback_kind kind,
-                                      const char *cause, int64_t skip, int64_t max);
+                                      struct crash_filter only, int64_t skip, int64_t max);
 
 struct crash_group {
     const char *cause;

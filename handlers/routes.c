@@ -4,7 +4,7 @@
 #include "handlers/api/operations.h"
 #include "handlers/api/protocol.h"
 #include "handlers/api/releases.h"
-#include "handlers/console/console.h"
+#include "handlers/console/operations.h"
 #include "handlers/portal/armorial/common.h"
 #include "handlers/portal/bars/bars.h"
 #include "handlers/portal/downloads/downloads.h"
@@ -54,9 +54,7 @@ const struct route_group route_groups[] = {
     {"Files for players", download_file_operations},
     {"Pictures to embed", embed_operations},
     {"Reference", reference_operations},
-    {"Console sign-in", console_sign_in_operations},
-    {"Console forms", console_form_operations},
-    {"Console sections", console_section_operations},
+    {"Console", console_operations},
     {"Static files", static_operations},
     {0},
 };

@@ -3,6 +3,8 @@
 #include "server/access/audit.h"
 #include "server/access/proxy_watch.h"
 #include "server/access/sessions.h"
+#include "server/access/submissions.h"
+#include "server/activity/activity.h"
 #include "server/armorial/armorial.h"
 #include "server/control/folder.h"
 #include "server/feedback/feedback.h"
@@ -47,6 +49,7 @@ static struct problem open_subjects(struct app *app)
     TRY(tokens_open(services->store, &app->tokens));
     app->sessions = sessions_open();
     app->proxy_watch = proxy_watch_open();
+    app->submissions = submissions_open();
     TRY(releases_open(services, &app->releases));
     TRY(peers_open(services, app->rules, &app->peers));
     TRY(report_log_open(services, &app->report_log));
@@ -54,6 +57,7 @@ static struct problem open_subjects(struct app *app)
     TRY(history_open(services, app->report_log, app->census, app->peers, &app->history));
     app->catalog = species_catalog_open(services, app->rules, app->census);
     app->feedback = feedback_open(services);
+    app->activity = activity_open(services, app->report_log);
     return armorial_open(services, app->rules, &app->armorial);
 }
 
@@ -69,6 +73,7 @@ static void add_periodic_tasks(struct app *app)
     store_add_periodic_task(store, history_tick, app->history);
     store_add_periodic_task(store, census_tick, app->census);
     store_add_periodic_task(store, feedback_tick, app->feedback);
+    store_add_periodic_task(store, activity_tick, app->activity);
 }
 
 static struct problem open_all(struct app *app)
@@ -150,6 +155,7 @@ void app_close(struct app *app)
     store_stop(app->services.store);
 
     armorial_close(app->armorial);
+    activity_close(app->activity);
     feedback_close(app->feedback);
     species_catalog_close(app->catalog);
     history_close(app->history);
@@ -158,6 +164,7 @@ void app_close(struct app *app)
     peers_close(app->peers);
     releases_close(app->releases);
     proxy_watch_close(app->proxy_watch);
+    submissions_close(app->submissions);
     sessions_close(app->sessions);
     tokens_close(app->tokens);
     rules_close(app->rules);

@@ -36,6 +36,7 @@ struct app {
     struct tokens *tokens;
     struct sessions *sessions;
     struct proxy_watch *proxy_watch;
+    struct submissions *submissions;
     struct releases *releases;
     struct downloads *downloads;
     struct peers *peers;
@@ -44,6 +45,7 @@ struct app {
     struct history *history;
     struct species_catalog *catalog;
     struct feedback *feedback;
+    struct activity *activity;
     struct armorial *armorial;
 };
 

@@ -16,7 +16,10 @@ const char *address_text(struct arena *arena, const struct address *address)
 
 const char *address_range_text(struct arena *arena, const struct address_range *range)
 {
-    const char *first = address_text(arena, &range->first);
+    struct address start = range->first;
+    for (unsigned bit = range->bits; bit < ADDRESS_BITS; bit++)
+        start.bytes[bit / 8] &= (uint8_t) ~(0x80U >> bit % 8);
+    const char *first = address_text(arena, &start);
     if (range->bits == ADDRESS_BITS)
         return first;
     const bool is_ipv4 = address_is_ipv4(&range->first) && range->bits >= IPV4_PREFIX_BITS;

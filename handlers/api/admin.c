@@ -2,6 +2,7 @@
 #include "handlers/api/common.h"
 #include "handlers/api/operations.h"
 #include "handlers/api/protocol.h"
+#include "handlers/api/tokens.h"
 #include "server/access/audit.h"
 #include "server/health.h"
 
@@ -28,14 +29,6 @@ static struct problem get_health(struct call *call, const void *input UNUSED, vo
 }
 
 static const struct type role_type = {ONE_OF("game", "publisher", "admin")};
-
-struct wire_token {
-    int64_t id;
-    int64_t role;
-    struct name name;
-    int64_t created_at;
-    const char *secret;
-};
 
 #define TOKEN_FIELDS \
     FIELD(struct wire_token, id, &type_count, REQUIRED), \

@@ -62,14 +62,17 @@ static struct problem report_usage(struct call *call, const void *input, void *o
 }
 
 struct feedback_query {
-    const char *cause;
+    struct crash_filter only;
     struct paging paging;
 };
 
 static const struct field query_fields[] = {PAGING_FIELDS(struct feedback_query), FIELDS_END};
 static const struct type query_type = {OBJECT_OF(struct feedback_query, "query", query_fields)};
 static const struct field cause_query_fields[] = {
-    FIELD(struct feedback_query, cause, &type_text, OPTIONAL, "Only this group's."),
+    FIELD_AS("cause", struct feedback_query, only.cause, &type_text, OPTIONAL,
+             "Only this group's."),
+    FIELD_AS("version", struct feedback_query, only.version, &type_text, OPTIONAL,
+             "Only this version, as the game spelled it."),
     PAGING_FIELDS(struct feedback_query),
     FIELDS_END,
 };
@@ -102,7 +105,7 @@ static const char *finish_page(struct arena *arena, const struct paging *paging,
 static struct problem list(struct call *call, enum feedback_kind kind,
                            const struct feedback_query *query, struct feedback_page *page)
 {
-    page->rows = feedback_list(call->reader, call->arena, kind, query->cause, query->paging.cursor,
+    page->rows = feedback_list(call->reader, call->arena, kind, query->only, query->paging.cursor,
                                query->paging.limit + 1);
     page->next = finish_page(call->arena, &query->paging, &page->rows.count);
     return NO_PROBLEM;

@@ -2,9 +2,11 @@
 #include "server/messages/messages.h"
 #include "handlers/api/operations.h"
 #include "handlers/api/protocol.h"
+#include "handlers/wire/summary.h"
 
 enum {
     MAX_MESSAGE_BYTES = 4000,
+    LONGEST_QUOTED = 120,
 };
 
 static const struct type message_type = {TEXT_UP_TO(MAX_MESSAGE_BYTES)};
@@ -24,6 +26,24 @@ static struct problem get_messages(struct call *call, const void *input UNUSED, 
     return NO_PROBLEM;
 }
 
+static const char *describe(struct arena *arena, const char *which, const char *text)
+{
+    if (!text[0])
+        return arena_format(arena, "Cleared %s", which);
+    const struct node node = {NODE_TEXT, .text = span_of(text)};
+    return arena_format(arena, "Set %s to “%s”", which, summary_of(arena, &node, LONGEST_QUOTED));
+}
+
+static const char *summarise(struct arena *arena, const struct messages *messages)
+{
+    const char *welcome =
+        messages->welcome ? describe(arena, "the welcome message", messages->welcome) : "";
+    const char *of_the_day =
+        messages->of_the_day ? describe(arena, "the message of the day", messages->of_the_day) : "";
+    return arena_format(arena, "%s%s%s", welcome, welcome[0] && of_the_day[0] ? ". " : "",
+                        of_the_day);
+}
+
 static struct problem set_messages(struct call *call, const void *input, void *output)
 {
     struct messages *messages = output;
@@ -31,7 +51,10 @@ static struct problem set_messages(struct call *call, const void *input, void *o
     if (!messages->welcome && !messages->of_the_day)
         return problem_in("welcome", PROBLEM_INVALID_FIELD,
                           "give welcome, message_of_the_day or both");
-    return messages_write(&call->app->services, messages, call->arena);
+    const char *summary = summarise(call->arena, messages);
+    TRY(messages_write(&call->app->services, messages, call->arena));
+    call->audit_summary = summary;
+    return NO_PROBLEM;
 }
 
 const struct operation message_operations[] = {

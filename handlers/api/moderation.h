@@ -1,11 +1,18 @@
 /* What the operations on rules and cheats share with each other and with the console. */
 #pragma once
 
-#include "handlers/core/operation.h"
+#include "handlers/api/common.h"
+#include "server/moderation/report_search.h"
 #include "server/moderation/retraction.h"
 
 extern const struct type type_address_range; /* struct address_range */
 extern const struct type type_rule_kind;     /* int64_t, an enum rule_kind */
+
+struct kept_report_query {
+    struct report_search search;
+    struct paging paging;
+};
+extern const struct type kept_report_query_type;
 
 /* Returns the rules in force, and holds them until the request ends. */
 const struct rule_set *call_rules(struct call *call);

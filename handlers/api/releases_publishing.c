@@ -203,14 +203,22 @@ static const struct type release_count_type = {
 static struct problem roll_out(struct call *call, const void *input, void *output)
 {
     const struct offer_request *request = input;
-    return releases_roll_out(call->app->releases, &request->selection, request->percent,
-                             &((struct release_count *)output)->releases);
+    TRY(releases_roll_out(call->app->releases, &request->selection, request->percent,
+                          &((struct release_count *)output)->releases));
+    call->audit_summary =
+        arena_format(call->arena, "Set the rollout of %s to %d%%",
+                     selection_describe(call->arena, &request->selection), (int)request->percent);
+    return NO_PROBLEM;
 }
 
 static struct problem withdraw(struct call *call, const void *input, void *output)
 {
-    return releases_withdraw(call->app->releases, &((const struct offer_request *)input)->selection,
-                             &((struct release_count *)output)->releases);
+    const struct selection *selection = &((const struct offer_request *)input)->selection;
+    TRY(releases_withdraw(call->app->releases, selection,
+                          &((struct release_count *)output)->releases));
+    call->audit_summary =
+        arena_format(call->arena, "Withdrew %s", selection_describe(call->arena, selection));
+    return NO_PROBLEM;
 }
 
 static const struct field prune_fields[] = {

@@ -5,7 +5,6 @@
 #include "handlers/api/operations.h"
 #include "handlers/api/protocol.h"
 #include "handlers/wire/encode.h"
-#include "server/moderation/report_search.h"
 #include "server/moderation/suspects.h"
 
 #include <inttypes.h>
@@ -185,11 +184,6 @@ static struct problem retract(struct call *call, const void *input, void *output
     return NO_PROBLEM;
 }
 
-struct kept_report_query {
-    struct report_search search;
-    struct paging paging;
-};
-
 #define SEARCH_FIELD(name, member, ...) \
     FIELD_AS(name, struct kept_report_query, search.member, __VA_ARGS__)
 
@@ -207,7 +201,7 @@ static const struct field kept_report_query_fields[] = {
     PAGING_FIELDS(struct kept_report_query),
     FIELDS_END,
 };
-static const struct type kept_report_query_type = {
+const struct type kept_report_query_type = {
     OBJECT_OF(struct kept_report_query, "query", kept_report_query_fields)};
 
 static const struct field found_species_fields[] = {

@@ -141,8 +141,10 @@ static struct problem reintroduce(struct call *call, const void *input, void *ou
 
 static struct problem delete_species(struct call *call, const void *input, void *output UNUSED)
 {
-    return species_catalog_delete(call->app->catalog,
-                                  &((const struct species_filter *)input)->name);
+    const struct name *name = &((const struct species_filter *)input)->name;
+    TRY(species_catalog_delete(call->app->catalog, name));
+    call->audit_summary = arena_format(call->arena, "Deleted “%s” from the catalogue", name->shown);
+    return NO_PROBLEM;
 }
 
 const struct operation species_operations[] = {

@@ -1,54 +1,101 @@
-/* The console at /admin, for its own files: who is signed in, and calling the API's operations. */
+/* The console at /admin: pages for an admin's jobs. This header is for its own files.
+ *
+ *     protocol.c, sign_in.c   sessions, cookies, and the guard against forms from other sites
+ *     frame.c, charts.c       what the pages share
+ *     pages/                  each reads typed values from the subjects, and renders a template
+ *     form.c, forms/          each change: its inputs, its preview, and the API operation it runs
+ *
+ * Everything runs on a worker, and is never cached. A page works without JavaScript, and following
+ * a link changes nothing. A "place" is a path and query below /admin, such as "/rules?kind=x". */
 #pragma once
 
-#include "handlers/console/plan.h"
 #include "handlers/portal/page.h"
 #include "server/access/sessions.h"
 
-extern const struct operation console_sign_in_operations[];
-extern const struct operation console_form_operations[];
-extern const struct operation console_section_operations[];
+enum {
+    CONSOLE_PAGE_ROWS = 50,
+};
 
-/* Needs a session, and for a POST also the form's key. Without a session it shows the sign-in. */
+/* Declares an operation's `run`. The console's operations have no typed input or output. */
+#define CONSOLE_HANDLER(function) \
+    struct problem function(struct call *call, const void *input UNUSED, void *output UNUSED)
+
+/* Needs a session. Without one it shows the sign-in, which then leads back. */
 extern const struct protocol console_protocol;
-/* For the sign-in itself. */
+/* For signing in and out, which also a banned address may do. */
 extern const struct protocol console_open_protocol;
 
-#define CONSOLE(verb, route, operation_name) \
-    .method = (verb), .path = (route), .name = (operation_name), .on_worker = true
+CONSOLE_HANDLER(console_sign_in);
+CONSOLE_HANDLER(console_sign_out);
 
 /* The call's `protocol_state`. */
 struct visit {
-    struct session session;
-    const struct node *form; /* what a POST has sent, empty values too */
+    struct session session; /* valid if the call has a token */
+    bool had_cookie;
+    struct node *form; /* what a POST has sent, with its empty values */
 };
 
-/* Adds the pairs of a query or of a form's body to an object. */
-void console_read_pairs(struct arena *arena, struct span pairs, struct node *values);
+/* protocol.c */
 
-/* A view for templates/console/frame.html. */
-struct view console_start(struct call *call, const struct console_section *section,
-                          const char *title);
+/* Returns the terminated text of a child node, or NULL. `values` may be NULL. */
+const char *console_value(const struct node *values, const char *name);
 
-/* Answers 303 to a place below /admin. */
+/* Answers 303 to a place. */
 struct problem console_redirect(struct call *call, const char *place);
 
 /* Has the browser keep the session, or with NULL forget it. */
 void console_set_cookie(struct call *call, const struct session *session);
 
-/* Runs an operation as the signed-in admin. Gives its reply as a tree, or NULL if it has none. */
-struct problem console_call(struct call *call, const struct operation *operation,
-                            const struct node *values, struct node **reply);
+/* sign_in.c */
 
-/* Adds `facts` for {{>console/facts}}: a reply's values, each with its label. */
-void console_show_facts(struct view view, const struct node *reply);
+/* Fills the reply with the sign-in page. It remembers the page that was asked for, and what was
+ * typed into a form. */
+void console_show_sign_in(struct call *call, const struct problem *problem);
 
-/* Adds a field to a list for {{>console/input}}, with its value and marked if it is at fault. */
-void console_show_input(struct view inputs, const struct field *field, const struct node *values,
-                        const struct problem *problem);
+/* Returns the values of a form that was sent before this session's sign-in, or NULL. */
+struct node *console_find_draft(struct call *call);
 
-/* Adds `text` and `time` for {{>console/value}}. */
-void console_show_value(struct view view, const struct node *value);
+/* frame.c */
 
-/* Such a text is given even when it is empty, so that it can be cleared. */
-bool console_is_long_text(const struct field *field);
+/* Returns a view for templates/console/frame.html. `asked` has the query's values. If a form led
+ * here, `done` says what it did. */
+struct view console_start(struct call *call, const char *section, const char *title);
+
+/* Returns the key under which a session keeps a submission with that public id. */
+uint64_t console_submission_key(const struct call *call, const struct session *session,
+                                const char *id);
+
+/* Decodes the query into `input`. If a value is invalid, it sets the status, adds `fault` to the
+ * view and returns false. */
+bool console_read_query(struct call *call, struct view view, const struct type *type, void *input);
+
+/* Returns a place with a query: CONSOLE_LINK(arena, "/sender", "peer", handle). A name whose value
+ * is NULL is left out. */
+#define CONSOLE_LINK(arena, path, ...) \
+    console_link((arena), (path), (const char *const[]){__VA_ARGS__, NULL})
+const char *console_link(struct arena *arena, const char *path, const char *const *pairs);
+
+/* These return texts in the arena. */
+const char *console_handle(struct arena *arena, uint64_t handle);
+const char *console_timestamp(struct arena *arena, int64_t wall);
+const char *console_version(struct arena *arena, const struct version *version);
+const char *console_bytes(struct arena *arena, int64_t bytes);
+/* Returns a count with its noun, such as "1 peer" or "1,204 peers". */
+const char *console_plural(struct arena *arena, int64_t count, const char *noun);
+
+/* These add an item to a `facts` list, for {{>console/facts}}. */
+void console_add_fact(struct view facts, const char *label, const char *text);
+void console_add_time_fact(struct view facts, const char *label, int64_t wall);
+
+/* Adds `text` and `time` for {{>console/value}}. Either may be empty. */
+void console_show_value(struct view view, const char *text, int64_t wall);
+
+/* Adds `address` and `address_link`, which leads to the sender's page, and likewise for a peer. */
+void console_show_address(struct view view, const struct address *address);
+void console_show_peer(struct view view, uint64_t handle);
+
+/* Adds `more`, a link to the next rows that sets the query's `cursor`. For 0 it adds null. */
+void console_show_more(struct call *call, struct view view, int64_t cursor);
+
+/* Calls page_add_pager() for the query's `page`. One that is not a number counts as the first. */
+size_t console_add_pager(struct call *call, struct view view, size_t count, size_t size);

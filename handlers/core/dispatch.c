@@ -6,6 +6,7 @@
 #include "handlers/core/waiter.h"
 #include "handlers/wire/decode.h"
 #include "server/access/proxy_watch.h"
+#include "server/activity/activity.h"
 #include "server/rules/limit_factor.h"
 #include "server/rules/limit_hits.h"
 #include "server/rules/rules.h"
@@ -77,6 +78,9 @@ static void record_refusal(const struct call *call, const struct problem *proble
     log_write(call->app->services.log, problem->code == PROBLEM_INTERNAL ? LOG_ERROR : LOG_DEBUG,
               "%s %s: %s: %s", call->request->method, call->request->path,
               problem_kind(problem->code)->name, problem->detail);
+    /* These two are routine: launchers look for a newer root, and admins open the sign-in page. */
+    if (problem->code != PROBLEM_NOT_FOUND && problem->code != PROBLEM_UNAUTHORIZED)
+        activity_count_refusal(call->app->activity);
 }
 
 static void refuse(void *context, struct request *request, const struct problem *problem)

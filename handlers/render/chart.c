@@ -84,6 +84,20 @@ static const char *draw_area(struct canvas *canvas, const double *lows, const do
     return view_take(canvas->arena, &canvas->path);
 }
 
+static const char *draw_bars(struct canvas *canvas, const double *values)
+{
+    for (size_t i = 0; i < canvas->count; i++) {
+        if (!(values[i] > 0))
+            continue;
+        add_point(canvas, 'M', (double)i, 0);
+        add_point(canvas, ' ', (double)i, values[i]);
+        add_point(canvas, ' ', (double)i + 1, values[i]);
+        add_point(canvas, ' ', (double)i + 1, 0);
+        buffer_add_char(&canvas->path, 'z');
+    }
+    return view_take(canvas->arena, &canvas->path);
+}
+
 static const char *draw_downtime(struct canvas *canvas, const struct timeline *timeline)
 {
     double *top = arena_alloc(canvas->arena, canvas->count, sizeof *top);
@@ -143,7 +157,9 @@ static void show_series(struct view shown, const struct chart *chart, struct can
         view_text(one, "style", style_of(chart, s));
         view_flag(one, "stacked", series->stacked);
         if (series->stacked) {
-            view_text(one, "layer", draw_area(canvas, below, tops[s]));
+            view_text(one, "layer",
+                      series->as_bars ? draw_bars(canvas, tops[s])
+                                      : draw_area(canvas, below, tops[s]));
             below = tops[s];
             continue;
         }

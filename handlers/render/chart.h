@@ -30,6 +30,7 @@ struct chart_series {
     const double *highs;
     bool stacked;      /* draws an area on top of the earlier stacked series, in place of a line */
     const char *style; /* a CSS class, or NULL for the next colour */
+    bool as_bars;      /* for the only stacked series: a bar for each step, in place of the area */
 };
 
 struct chart {

@@ -65,7 +65,11 @@ static struct problem revoke_token(struct control_call *call)
     struct audit_row row = {.action = "revoke_token",
                             .detail = arena_format(&call->arena, "id: %" PRId64, id)};
     TRY(audit_begin(call->scope->store, &row));
-    TRY(audit_end(call->scope->store, &row, tokens_revoke(call->scope->tokens, id)));
+    token = tokens_find(call->scope->tokens, id, &call->arena);
+    const struct problem outcome = tokens_revoke(call->scope->tokens, id);
+    if (token && !outcome.code)
+        row.summary = arena_format(&call->arena, "Revoked %s", token_describe(&call->arena, token));
+    TRY(audit_end(call->scope->store, &row, outcome));
     buffer_format(call->out, "revoked token %" PRId64 "\n", id);
     return NO_PROBLEM;
 }

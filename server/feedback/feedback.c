@@ -202,13 +202,24 @@ void feedback_submit(struct feedback *feedback, enum feedback_kind kind,
 }
 
 struct feedback_rows feedback_list(struct db *reader, struct arena *arena, enum feedback_kind kind,
-                                   const char *cause, int64_t skip, int64_t max)
+                                   struct crash_filter only, int64_t skip, int64_t max)
 {
-    return db_feedback_list(reader, arena, kind, cause, skip, max);
+    return db_feedback_list(reader, arena, kind, only, skip, max);
 }
 
 struct crash_groups feedback_crash_groups(struct db *reader, struct arena *arena, int64_t skip,
                                           int64_t max)
 {
     return db_feedback_crash_groups(reader, arena, skip, max);
+}
+
+struct crash_counts feedback_crashes_by_time(struct db *reader, struct arena *arena, int64_t from,
+                                             int64_t to, int64_t width)
+{
+    return db_crashes_by_time(reader, arena, from, to, width);
+}
+
+struct crash_counts feedback_crashes_by_version(struct db *reader, struct arena *arena)
+{
+    return db_crashes_by_version(reader, arena);
 }

@@ -7,6 +7,7 @@
 
 #include "base/completion.h"
 #include "base/types/caller.h"
+#include "db/crashes.h"
 #include "db/feedback.h"
 #include "server/services.h"
 
@@ -25,10 +26,17 @@ void feedback_submit(struct feedback *feedback, enum feedback_kind kind,
 /* Deletes the reports that are older than feedback.keep. */
 periodic_task feedback_tick;
 
-/* Returns reports of one kind, newest first. With a `cause`, only the crashes that have it. */
+/* Returns reports of one kind, newest first. */
 struct feedback_rows feedback_list(struct db *reader, struct arena *arena, enum feedback_kind kind,
-                                   const char *cause, int64_t skip, int64_t max);
+                                   struct crash_filter only, int64_t skip, int64_t max);
 
 /* Returns the crashes grouped by cause, the most frequent first. */
 struct crash_groups feedback_crash_groups(struct db *reader, struct arena *arena, int64_t skip,
                                           int64_t max);
+
+/* Counts the crashes of [from, to) in steps of `width`, and leaves out steps that have none. */
+struct crash_counts feedback_crashes_by_time(struct db *reader, struct arena *arena, int64_t from,
+                                             int64_t to, int64_t width);
+
+/* Counts the kept crashes of each version, the most first, with the time of the latest. */
+struct crash_counts feedback_crashes_by_version(struct db *reader, struct arena *arena);

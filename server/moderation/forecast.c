@@ -12,6 +12,7 @@ struct counted_report {
 };
 
 struct forecast_scan {
+    const struct report_log *log;
     const struct timeline *timeline;
     const struct forecast_question *question;
     int64_t species;
@@ -61,7 +62,7 @@ static void add_to_samples(struct forecast_scan *scan, const struct counted_repo
     const struct settings *settings = scan->timeline->settings;
     const struct buckets *buckets = &scan->timeline->buckets;
     const int64_t interval = settings->census.interval;
-    const int64_t until = MIN(replaced_at, counted->at + settings_report_lifetime(settings) - 1);
+    const int64_t until = MIN(replaced_at, counted->at + settings_report_lifetime(settings));
     for (int64_t at = clock_floor(counted->at, interval); at + interval <= until; at += interval) {
         const int64_t step = (at - buckets->from) / buckets->width;
         if (at >= MAX(buckets->from, clock_floor(scan->question->effective_since, interval)) &&
@@ -72,18 +73,29 @@ static void add_to_samples(struct forecast_scan *scan, const struct counted_repo
     }
 }
 
-static void take_row(void *context, const struct report_row *row,
-                     const struct stored_report *report)
+/* A row that stays, such as a leaving sent from another address, still replaces its peer's last
+ * report. So this sees every row, and unpacks only those that are removed. */
+static bool take_row(void *context, const struct report_row *row)
 {
     struct forecast_scan *scan = context;
     struct counted_report *latest = table_pointer(&scan->latest, row->peer);
     if (latest) {
         add_to_samples(scan, latest, row->at);
-    } else {
-        latest = memory_alloc(1, sizeof *latest);
-        table_set_pointer(&scan->latest, row->peer, latest);
+        *latest = (struct counted_report){.at = row->at};
     }
-    *latest = report ? count_report(scan, row, report) : (struct counted_report){.at = row->at};
+    if (!row->body.data || !report_filter_matches(&scan->question->removed, row))
+        return true;
+    struct arena arena = {0};
+    struct stored_report report;
+    if (stored_report_unpack(row->body, NULL, NULL, &scan->log->counters, &arena, &report)) {
+        if (!latest) {
+            latest = memory_alloc(1, sizeof *latest);
+            table_set_pointer(&scan->latest, row->peer, latest);
+        }
+        *latest = count_report(scan, row, &report);
+    }
+    arena_free(&arena);
+    return true;
 }
 
 struct forecast moderation_forecast(const struct report_log *log, const struct timeline *timeline,
@@ -91,12 +103,12 @@ struct forecast moderation_forecast(const struct report_log *log, const struct t
 {
     const size_t count = timeline->buckets.count;
     struct forecast_scan scan = {
-        timeline, question,
+        log, timeline, question,
         report_log_name_id(timeline->db, NAME_SPECIES,
                            question->species ? question->species->key : NULL),
         .removed = arena_alloc(timeline->arena, count, sizeof(double))};
-    report_log_read(log, timeline->db, &question->removed,
-                    report_log_positions(timeline->db, &question->removed), take_row, &scan);
+    db_reports_each(timeline->db, report_log_positions(timeline->db, &question->removed).from,
+                    take_row, &scan);
     TABLE_EACH (slot, &scan.latest)
         add_to_samples(&scan, slot->pointer, INT64_MAX);
     table_free_with_values(&scan.latest);

@@ -1,8 +1,9 @@
 /* What a chart of populations would look like after a retraction. For a worker.
  *
- * The forecast subtracts what the selected reports added to each sample, so it reads only those
+ * The forecast subtracts what the selected reports added to each sample, so it unpacks only those
  * reports. It takes the rules in force to have held since they were added. It can therefore differ
- * from the result where a quarantine or a blacklisting has ended since. */
+ * from the result where a quarantine or a blacklisting has ended since, or where an earlier report
+ * of the same peer would count again. */
 #pragma once
 
 #include "server/history/timeline.h"

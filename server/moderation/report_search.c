@@ -7,6 +7,9 @@
 #include <string.h>
 
 enum {
+    MAX_QUICK_BYTES = 32 * 1024 * 1024,
+    OUTLIER_FACTOR = 10,
+    MIN_OUTLIER = 100, /* creatures */
     MAX_SPECIES_LISTED = 10,
     /* The log can only be read forwards. So a search for the newest reports reads stretches of it
      * from the end, each twice as long as the last, up to the maximum. */
@@ -246,4 +249,16 @@ struct senders moderation_senders(const struct report_log *log, struct db *reade
     free((void *)groups);
     table_free_with_values(&scan.tallies);
     return found;
+}
+
+bool moderation_is_quick(struct db *reader, const struct report_filter *filter)
+{
+    const struct report_positions positions = report_log_positions(reader, filter);
+    return positions.to - positions.from <= MAX_QUICK_BYTES;
+}
+
+bool sender_stands_out(const struct sender *sender, const struct senders *all)
+{
+    return all->total >= 3 && sender->peak >= MIN_OUTLIER &&
+           sender->peak / OUTLIER_FACTOR >= all->median;
 }

@@ -79,3 +79,10 @@ struct senders {
 struct senders moderation_senders(const struct report_log *log, struct db *reader,
                                   const struct report_search *search, enum sender_grouping grouping,
                                   size_t skip, size_t max, struct arena *arena);
+
+/* Whether the filter's period has so few reports that a page may search them without being asked.
+ */
+bool moderation_is_quick(struct db *reader, const struct report_filter *filter);
+
+/* Whether one of the sender's reports lies far above the median of at least three senders. */
+bool sender_stands_out(const struct sender *sender, const struct senders *all);

@@ -72,3 +72,11 @@ const char *repository_describe_change(struct arena *arena, const struct reposit
                ? "Signed the list of releases again"
                : "Sent a list of releases that the server already had";
 }
+
+const char *selection_describe(struct arena *arena, const struct selection *selection)
+{
+    const char *platform = selection->id.platform.text;
+    return arena_format(arena, "%s for %s%s%s", selection->id.version.text,
+                        platform[0] ? platform : "every platform",
+                        selection->track.text[0] ? " on " : "", selection->track.text);
+}

@@ -221,7 +221,7 @@ struct offer_update {
     int64_t count;
 };
 
-static bool selects(const struct selection *selection, const struct release *release)
+bool selection_has(const struct selection *selection, const struct release *release)
 {
     return spelled_version_compare(&selection->id.version, &release->id.version) == 0 &&
            (!selection->id.platform.text[0] ||
@@ -249,7 +249,7 @@ static struct problem write_offer_update(void *context, const struct repository 
     bool found = false;
     for (size_t i = 0; i < before->releases.count; i++) {
         const struct release *release = &before->releases.items[i];
-        if (!selects(selection, release))
+        if (!selection_has(selection, release))
             continue;
         found = true;
         update->count += update->withdraws || !release->withdrawn;

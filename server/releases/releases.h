@@ -65,6 +65,9 @@ struct selection {
     struct label track;
 };
 
+/* Whether the release is among the selected. Any thread. */
+bool selection_has(const struct selection *selection, const struct release *release);
+
 /* Sets the percentage of installs that are offered the selected releases. `count` gets their
  * number. Returns PROBLEM_NOT_FOUND if there are none, or if all are withdrawn. */
 struct problem releases_roll_out(struct releases *releases, const struct selection *selection,

@@ -65,6 +65,8 @@ struct report_filter {
     const uint64_t *peer;
 };
 
+bool report_filter_matches(const struct report_filter *filter, const struct report_row *row);
+
 struct report_positions {
     int64_t from;
     int64_t to; /* not included */

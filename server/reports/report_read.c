@@ -39,6 +39,13 @@ struct report_positions report_log_positions(struct db *reader, const struct rep
     return positions;
 }
 
+bool report_filter_matches(const struct report_filter *filter, const struct report_row *row)
+{
+    return (!filter->from || row->at >= *filter->from) && (!filter->to || row->at < *filter->to) &&
+           (!filter->peer || row->peer == *filter->peer) &&
+           (!filter->range || address_in_range(&row->address, filter->range));
+}
+
 struct log_reading {
     const struct report_log *log;
     const struct report_filter *filter;
@@ -50,12 +57,9 @@ struct log_reading {
 static bool read_row(void *context, const struct report_row *row)
 {
     const struct log_reading *reading = context;
-    const struct report_filter *filter = reading->filter;
     if (row->position >= reading->end)
         return false;
-    if ((filter->from && row->at < *filter->from) || (filter->to && row->at >= *filter->to) ||
-        (filter->peer && row->peer != *filter->peer) ||
-        (filter->range && !address_in_range(&row->address, filter->range)))
+    if (!report_filter_matches(reading->filter, row))
         return true;
     struct arena arena = {0};
     struct stored_report report;

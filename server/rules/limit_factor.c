@@ -4,7 +4,7 @@ enum {
     USUAL_PEERS = 32, /* stands in for peers.max_per_address where that is off */
 };
 
-static int64_t factor_of(const struct rule *rule, const struct settings *settings)
+int64_t limit_factor_of_rule(const struct rule *rule, const struct settings *settings)
 {
     if (!rule || !(rule->parts & 1U << SCOPE_ADDRESS))
         return 1;
@@ -19,7 +19,7 @@ int64_t limit_factor(struct rules *rules, const struct settings *settings,
                      const struct address *address)
 {
     const struct rule_set *rule_set = rules_hold(rules);
-    const int64_t factor = factor_of(
+    const int64_t factor = limit_factor_of_rule(
         rule_set_find(rule_set, RULE_MAX_PEERS, &(struct rule_target){.address = address}),
         settings);
     snapshot_release(rule_set);

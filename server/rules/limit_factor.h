@@ -16,3 +16,6 @@ enum {
  * rule whose scope is a range of addresses counts. Any thread. */
 int64_t limit_factor(struct rules *rules, const struct settings *settings,
                      const struct address *address);
+
+/* Returns the factor that a max_peers rule gives. `rule` may be NULL. */
+int64_t limit_factor_of_rule(const struct rule *rule, const struct settings *settings);

@@ -1,8 +1,5 @@
 import assert from "node:assert/strict";
-import { spawn, spawnSync } from "node:child_process";
-import { once } from "node:events";
 import { readFileSync, writeFileSync } from "node:fs";
-import net from "node:net";
 import { test } from "node:test";
 import { sha256 } from "../releases/studio.js";
 import { introduce } from "../rules/admin.js";
@@ -10,34 +7,8 @@ import { ok } from "../support/http.js";
 import { ROOT, built, scratch } from "../support/places.js";
 import { idOf, runProgram, startServer } from "../support/server.js";
 import { createToken } from "../support/tokens.js";
+import { freePort, lacks, startNginx } from "./nginx.js";
 import { newCertificate } from "./operator.js";
-
-const env = { ...process.env, PATH: `${process.env.PATH}:/usr/sbin` };
-const lacks = (program, option) => Boolean(spawnSync(program, [option], { env }).error) && `${program} is not installed`;
-
-async function freePort() {
-    const listener = net.createServer().listen(0, "127.0.0.1");
-    await once(listener, "listening");
-    const { port } = listener.address();
-    await once(listener.close(), "close");
-    return port;
-}
-
-/** Runs the example with only its addresses and its certificate changed. */
-async function startNginx(t, server, port, { certificate, key }) {
-    const folder = scratch();
-    const example = readFileSync(`${ROOT}/etc/nginx.conf`, "utf8")
-        .replace("server 127.0.0.1:8080", `server ${new URL(server.url).host}`)
-        .replace("listen 443", `listen 127.0.0.1:${port}`)
-        .replace("listen [::]:443 ssl;", "")
-        .replace(/\S+fullchain\.pem/, certificate)
-        .replace(/\S+privkey\.pem/, key);
-    const temporary = ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"].map((kind) => `${kind}_temp_path ${folder}/${kind};`);
-    writeFileSync(`${folder}/nginx.conf`, `daemon off; master_process off; pid ${folder}/pid; events {}\nhttp { access_log off; ${temporary.join(" ")}\n${example}}`);
-    const nginx = spawn("nginx", ["-p", folder, "-e", "stderr", "-c", `${folder}/nginx.conf`], { env, stdio: ["ignore", "ignore", "inherit"] });
-    const ended = once(nginx, "close");
-    t.after(() => nginx.kill() && ended);
-}
 
 test("nginx_example_serves_everything_at_a_sub_path_with_the_callers_own_address", { skip: lacks("nginx", "-v") }, async (t) => {
     const port = await freePort();

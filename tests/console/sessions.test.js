@@ -66,6 +66,40 @@ test("session_ends_with_sign_out_with_time_and_with_its_token", async (t) => {
     }
 });
 
+test("sign_in_leads_back_only_to_a_place_in_the_console", async (t) => {
+    const server = await startServer(t);
+    const token = await createToken(server, "admin");
+    const places = { "/rules?search=a%20b": "/admin/rules?search=a%20b", "/../species": "/admin", "@example.org": "/admin", "/rules?a\r\nX: 1": "/admin", "/%2e%2e/": "/admin" };
+    for (const [next, location] of Object.entries(places)) assert.equal((await post(server, "/admin", { token, next })).headers.location, location);
+});
+
+test("form_that_is_sent_many_times_at_once_acts_once", async (t) => {
+    const server = await startServer(t);
+    const token = await createToken(server, "admin");
+    const { form_key, headers } = await signIn(server, token);
+    const replies = await Promise.all(Array.from({ length: 8 }, () => post(server, "/admin/do/create-token", { form_key, role: "game" }, headers)));
+    assert.equal(new Set(replies.map((reply) => reply.headers.location.replace("&again=1", ""))).size, 1);
+    assert.equal((await ok(server.get("/api/v1/admin/tokens", { token }))).tokens.length, 2);
+    const showsToken = async (session) => /id="secret"/.test((await server.get(replies[0].headers.location, session)).text);
+    assert.deepEqual([await showsToken({ headers }), await showsToken(await signIn(server, token))], [true, false]);
+    await server.stall(HOUR);
+    assert.equal(await showsToken({ headers }), false);
+});
+
+test("every_page_opens_on_an_empty_server_at_its_released_address_too_and_bad_values_are_named", async (t) => {
+    const server = await startServer(t);
+    const session = await signIn(server, await createToken(server, "admin"));
+    const sections = "moderation reports limits bugs health peers suspects rules blacklist releases messages crashes crash-reports?cause=1 usage tokens audit rules?done=add-rule".split(" ");
+    const forms = "add-rule end-rule retract blacklist delete-species roll-out withdraw set-messages create-token revoke-token".split(" ");
+    for (const place of [...sections, ...forms.map((form) => `do/${form}`)]) assert.equal((await server.get(`/admin/${place}`, session)).status, 200, place);
+    for (const place of ["peers?address=x", "reports?from=x", "moderation?to=x", "sender?peer=x", "rules?kind=x", "audit?cursor=x", "crashes?cursor=x", "do/retract?since=x", "do/add-rule?kind=x"]) {
+        const reply = await server.get(`/admin/${place}`, session);
+        assert.equal(reply.status, 400, place);
+        assert.match(reply.text, new RegExp(`role="alert">${place.match(/(\w+)=/)[1]} must be`, "i"));
+    }
+    assert.equal((await server.get("/admin/do/nothing", session)).status, 404);
+});
+
 test("form_full_of_line_breaks_does_not_hold_up_the_server", { timeout: 10_000 }, async (t) => {
     const server = await startServer(t);
     assert.equal((await post(server, "/admin", { token: "\r\n".repeat(170_000) })).status, 401);
