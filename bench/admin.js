@@ -16,10 +16,10 @@ const createToken = (server, role) =>
  */
 export function callerAs(server, role) {
     const headers = { Authorization: `Bearer ${createToken(server, role)}` };
-    /** @param {string} method @param {string} path @param {object} [body] @returns {Promise<any>} */
+    /** @param {string} method @param {string} path @param {object | string} [body] @returns {Promise<any>} */
     return async (method, path, body) => {
         const url = `http://127.0.0.1:${server.port}/api/v1${path}`;
-        const reply = await fetch(url, { method, headers, body: JSON.stringify(body) });
+        const reply = await fetch(url, { method, headers, body: typeof body === "string" ? body : JSON.stringify(body) });
         if (!reply.ok) throw new Error(`${method} ${path} gave ${reply.status}: ${await reply.text()}`);
         return reply.json();
     };

@@ -37,17 +37,8 @@ async function startWithCharacters(count) {
 
 /** @typedef {Awaited<ReturnType<typeof startWithCharacters>>} LoadedServer */
 
-const searchFor = (/** @type {string} */ text) => `/armorial?q=${encodeURIComponent(text)}`;
-const firstWord = (/** @type {string} */ name) => name.split(" ")[0];
-
-/** @type {Record<string, (character: LoadedServer["sample"][number], index: number) => string>} */
+/** @type {Record<string, (character: LoadedServer["sample"][number]) => string>} */
 const PAGE_PATHS = {
-    "search by the start of a name": ({ name }) => searchFor(name.slice(0, 3)),
-    "search by one or two letters": ({ name }, i) => searchFor(name.slice(0, 1 + (i % 2))),
-    "search by three letters within a name": ({ name }) => searchFor(firstWord(name).slice(1, 4)),
-    "search by the longer end of a word": ({ name }) => searchFor(firstWord(name).slice(-5)),
-    "search by a whole name of two words": ({ name }) => searchFor(name),
-    "search by the end of a word in the API": ({ name }) => `/api/v1/characters?limit=${ROWS_ON_A_PAGE}&q=${encodeURIComponent(firstWord(name).slice(-5))}`,
     "ranking page at any depth": ({ place }) => `/armorial?sort=-gold&page=${1 + Math.floor(place / ROWS_ON_A_PAGE)}`,
     profile: ({ name }) => `/armorial/characters/${encodeURIComponent(name)}`,
 };
@@ -59,7 +50,7 @@ async function scaling(small, { seconds, rounds, million }) {
     const lines = [];
     for (const [what, pathOf] of Object.entries(PAGE_PATHS)) {
         const cpuOf = (/** @type {LoadedServer} */ server) => async () =>
-            (await flood(server, pages(server.sample.map(pathOf), what.includes("API") ? "overrides" : "<tbody>"), { seconds, peers: SAMPLED })).microseconds;
+            (await flood(server, pages(server.sample.map(pathOf), "<tbody>"), { seconds, peers: SAMPLED })).microseconds;
         const work = `CPU per ${what} at ${formatNumber(million)} characters, beside ${formatNumber(FEW)}`;
         lines.push(await compare({ work, unit: " µs", rounds, budget: { max: 3, aim: 1.5 } }, cpuOf(large), cpuOf(small)));
     }

@@ -5,6 +5,7 @@ import { announces, pages, registrations } from "../requests.js";
 import { get, startBareHttp, startMuster, startNginx, startOpentracker } from "../servers.js";
 import { durable, reportCpu, sampleMemory, stalls, written } from "./census.js";
 import { leases, start } from "./registry.js";
+import { search } from "./search.js";
 
 /** @typedef {(options: import("../figures.js").Options) => Promise<string[][]>} Row */
 
@@ -88,4 +89,4 @@ async function page({ seconds, rounds }) {
 }
 
 /** @type {Record<string, Row>} */
-export const budgets = { connect, keepalive, scale, reports: durable, report_cpu: reportCpu, written, stalls, sample: sampleMemory, page, start, leases };
+export const budgets = { connect, keepalive, scale, reports: durable, report_cpu: reportCpu, written, stalls, sample: sampleMemory, page, start, leases, search };

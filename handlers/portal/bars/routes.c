@@ -1,6 +1,7 @@
 /* The bars' routes. A bar is cached under a hash of its content, so the cache needs no
  * invalidation: an edit that changes the bar changes its key. */
 #include "handlers/api/protocol.h"
+#include "handlers/core/traffic.h"
 #include "handlers/portal/bars/bars.h"
 #include "handlers/portal/cache.h"
 #include "handlers/portal/page.h"
@@ -70,6 +71,9 @@ static struct cache_key key_of(const struct bar_request *bar)
     pack_text(&all, bar->call->operation->media_type);
     pack_text(&all, bar->theme->name);
     pack_number(&all, bar->size);
+    /* A studio's template may use this, and on a wildcard listener it comes from the request. */
+    if (!is_png(bar->call) && call_public_url(bar->call) != bar->call->app->public_url)
+        pack_text(&all, call_public_url(bar->call));
     card_pack(&all, &bar->card);
     const uint64_t hash = secret_hash(&bar->call->app->services.secret, all.data, all.length);
     buffer_free(&all);
@@ -177,6 +181,7 @@ static void paint(struct task *task, struct db *reader UNUSED)
 
 static struct problem queue_drawing(struct call *call, const void *input UNUSED, void *output)
 {
+    TRY(traffic_admit_to_worker(call));
     struct bar_request *bar = output;
     bar->task = (struct task){.run = paint, .owner = address_network(&call->caller->address)};
     bar->completion = call_await(call);
