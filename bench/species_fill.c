@@ -1,5 +1,6 @@
 /* Fills a data folder with made-up peers that have registered and reported for the last three
- * samples. Peer n is in channel "room-(n % CHANNELS)", and reports EACH of the SPECIES.
+ * samples. Peer n is in channel "room-(n % CHANNELS)", and reports EACH of the SPECIES. Every tenth
+ * peer has version 1.5, and the others 1.4.
  *
  *     species_fill FOLDER SPECIES CHANNELS PEERS EACH */
 #include "base/random.h"
@@ -38,8 +39,8 @@ static struct problem play(struct app *app, const struct world_size *size, int64
     struct arena *arena = &peer->arena;
     const char *channel = arena_format(arena, "room-%d", (int)(n % size->channels));
     struct report *report = &peer->report;
-    *report =
-        (struct report){.version = {{1, 4}, 2, ""}, .channel = {channel, channel}, .tick = tick};
+    *report = (struct report){
+        .version = {{1, n % 10 == 9 ? 5 : 4}, 2, ""}, .channel = {channel, channel}, .tick = tick};
     memcpy(&report->peer, &n, sizeof n);
     for (int64_t i = 0; i < size->each; i++) {
         const char *name =

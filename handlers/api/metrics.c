@@ -78,7 +78,7 @@ static void write_game(struct metrics_writer *writer, struct call *call)
 {
     const struct app *app = call->app;
     const struct slice all = {0};
-    const struct ranking_scope world = {all, call->arena};
+    const struct ranking_scope world = {all, call->arena, .reader = call->reader};
     const struct ranking_summary live =
         ranking_read(species_catalog_ranking(app->catalog), &world, &(struct ranking_query){0})
             .summary;

@@ -89,8 +89,9 @@ static struct problem get_population(struct call *call, const void *input, void 
     const struct ranking_query largest = {.skip = (size_t)query->paging.cursor,
                                           .limit = (size_t)query->paging.limit};
     page->as_of = call->caller->now.wall;
-    page->live = ranking_read(species_catalog_ranking(call->app->catalog),
-                              &(struct ranking_scope){query->slice, call->arena}, &largest);
+    page->live = ranking_read(
+        species_catalog_ranking(call->app->catalog),
+        &(struct ranking_scope){query->slice, call->arena, .reader = call->reader}, &largest);
     const size_t end = largest.skip + page->live.species.count;
     if (end < page->live.counts[RANKING_LIVING])
         page->next = arena_format(call->arena, "%zu", end);

@@ -280,6 +280,14 @@ void feed_close(struct feed *feed)
     free(feed);
 }
 
+struct feed_slice feed_extent(const struct feed *feed)
+{
+    const struct feed_slice first =
+        feed->partitions.count ? feed->partitions.items[0]->slice : (struct feed_slice){0};
+    return (struct feed_slice){feed->channels.count == 1 ? first.channel : 0,
+                               feed->lines.count == 1 ? first.line : 0};
+}
+
 struct feed_names feed_channels(const struct feed *feed)
 {
     return feed->channels;

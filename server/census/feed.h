@@ -64,5 +64,8 @@ static inline bool feed_slice_holds(struct feed_slice slice, struct feed_slice p
            (!slice.line || slice.line == partition.line);
 }
 
+/* Returns the narrowest slice that holds all the totals. */
+struct feed_slice feed_extent(const struct feed *feed);
+
 struct feed_names feed_channels(const struct feed *feed);
 struct feed_names feed_lines(const struct feed *feed);

@@ -89,13 +89,14 @@ static struct species_list select_rows(const struct species_catalog *catalog,
     return list;
 }
 
-static void add_presence(const struct species_catalog *catalog, struct species_list list,
-                         struct arena *arena)
+static void add_presence(const struct species_catalog *catalog, struct db *db,
+                         struct species_list list, struct arena *arena)
 {
     struct name *names = arena_alloc(arena, list.count, sizeof *names);
     for (size_t i = 0; i < list.count; i++)
         names[i] = list.items[i].row.name;
-    const struct presence *presence = ranking_presence(catalog->ranking, names, list.count, arena);
+    const struct presence *presence =
+        ranking_presence(catalog->ranking, db, names, list.count, arena);
     for (size_t i = 0; i < list.count; i++)
         list.items[i].now = presence[i];
 }
@@ -106,7 +107,7 @@ struct species_list species_catalog_list(const struct species_catalog *catalog, 
     const struct services *services = catalog->services;
     const struct species_rows rows = db_species_list(db, arena, filter->name.key);
     struct species_list list = select_rows(catalog, &rows, filter, arena);
-    add_presence(catalog, list, arena);
+    add_presence(catalog, db, list, arena);
 
     const struct instant now = clock_now(services->clock);
     size_t kept = 0;
@@ -186,6 +187,6 @@ struct problem species_catalog_observe(const struct species_catalog *catalog, st
         return problem;
     *species = (struct species){
         {.name = {arena_text(arena, known.name.shown), name->key}, .name_id = known.id}};
-    add_presence(catalog, (struct species_list){species, 1}, arena);
+    add_presence(catalog, db, (struct species_list){species, 1}, arena);
     return species->now.population ? NO_PROBLEM : problem;
 }

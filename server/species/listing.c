@@ -14,6 +14,24 @@ enum {
     /* Up to this many matches of a search are sorted. More are picked from an index, in order. */
     MAX_SORTED_MATCHES = 2000,
     ENTRIES_PER_READ = 256,
+    /* The front page needs five. Each takes 21 bytes a row. */
+    MAX_INDEXES = 8,
+};
+
+struct row_country {
+    struct country_presence presence;
+    struct row_country *next;
+};
+
+/* Most counters of most species are 0, and take no room. */
+struct row_counters {
+    uint64_t used;    /* a bit for each counter that has a value */
+    int64_t values[]; /* with room for the next power of two */
+};
+
+struct row_name {
+    struct rank_item item;
+    struct listing_row *row;
 };
 
 /* One index: a status, and a sort or, from RANKING_SORTS on, the change since one baseline. */
@@ -31,7 +49,8 @@ void listing_free(struct listing *listing)
     table_free(&listing->countries);
     table_free(&listing->reporters);
     buffer_free(&listing->touched);
-    buffer_free(&listing->search.text);
+    name_search_free(&listing->search);
+    buffer_free(&listing->statuses);
     free(listing->sorted.items);
     arena_free(&listing->arena);
     free(listing);
@@ -40,7 +59,10 @@ void listing_free(struct listing *listing)
 static struct listing_row *add_row(struct listing *listing, const char *shown, const char *key)
 {
     struct listing_row *row = arena_alloc(&listing->arena, 1, sizeof *row);
-    *row = (struct listing_row){.by_key = {key, key}, .shown = shown, .in_world = row};
+    *row = (struct listing_row){{key, shown}, .number = (uint32_t)listing->rows.count};
+    if (row->number % NAMES_PER_BLOCK == 0)
+        buffer_add(&listing->statuses, (uint64_t[RANKING_STATUSES]){0},
+                   sizeof(uint64_t[RANKING_STATUSES]));
     *ARENA_PUSH(&listing->arena, listing->rows) = row;
     return row;
 }
@@ -67,8 +89,7 @@ struct listing_row *listing_row_for(struct listing *listing, struct listing_row 
 {
     struct listing_row *row = listing_find(listing, in_world);
     if (!row) {
-        row = add_row(listing, in_world->shown, in_world->by_key.name);
-        row->in_world = in_world;
+        row = add_row(listing, in_world->by_key.id, in_world->by_key.name);
         row->figures.first_seen = in_world->figures.first_seen;
         row->figures.extinct = in_world->figures.extinct;
         table_set_pointer(&listing->by_world_row, (uintptr_t)in_world, row);
@@ -84,19 +105,97 @@ void listing_touch(struct listing *listing, struct listing_row *row)
     row->touched = true;
 }
 
-static void add_to_country(struct listing *listing, struct listing_row *row,
-                           const struct feed_delta *delta)
+static struct country_presence *country_for(struct listing *listing, struct listing_row *row,
+                                            uint16_t code)
 {
-    const uint64_t key = (uint64_t)delta->species << 16 | delta->country;
+    const uint64_t key = (uint64_t)row->number << 16 | code;
     struct row_country *country = table_pointer(&listing->countries, key);
     if (!country) {
         country = arena_alloc(&listing->arena, 1, sizeof *country);
-        *country = (struct row_country){{delta->country}, row->countries};
+        *country = (struct row_country){{code}, row->countries};
         row->countries = country;
         table_set_pointer(&listing->countries, key, country);
     }
-    country->presence.population += delta->population;
-    country->presence.peers += delta->peers;
+    return &country->presence;
+}
+
+/* Call it before the row's figures take the delta. */
+static void add_to_country(struct listing *listing, struct listing_row *row,
+                           const struct feed_delta *delta)
+{
+    if (!row->countries && (!row->figures.peers || row->only_country == delta->country)) {
+        row->only_country = delta->country;
+        return;
+    }
+    if (!row->countries)
+        *country_for(listing, row, row->only_country) = (struct country_presence){
+            row->only_country, row->figures.population, row->figures.peers};
+    struct country_presence *presence = country_for(listing, row, delta->country);
+    presence->population += delta->population;
+    presence->peers += delta->peers;
+}
+
+struct country_presences listing_countries(const struct listing_row *row, struct arena *arena)
+{
+    struct country_presences all = {0};
+    if (!row->countries && row->reported && row->figures.peers)
+        *ARENA_PUSH(arena, all) = (struct country_presence){
+            row->only_country, row->figures.population, row->figures.peers};
+    for (const struct row_country *each = row->countries; each; each = each->next)
+        if (each->presence.peers)
+            *ARENA_PUSH(arena, all) = each->presence;
+    return all;
+}
+
+static size_t count_bits(uint64_t bits)
+{
+    return (size_t)__builtin_popcountll(bits);
+}
+
+static size_t place_of_counter(uint64_t used, size_t index)
+{
+    return count_bits(used & ((UINT64_C(1) << index) - 1));
+}
+
+int64_t listing_counter(const struct listing_row *row, size_t index)
+{
+    const struct row_counters *counters = row->counters;
+    return counters && counters->used >> index & 1
+               ? counters->values[place_of_counter(counters->used, index)]
+               : 0;
+}
+
+/* Gives the row a value for each counter in `used`, which includes those that it has. */
+static void widen_counters(struct listing *listing, struct listing_row *row, uint64_t used)
+{
+    size_t capacity = 1;
+    while (capacity < count_bits(used))
+        capacity *= 2;
+    struct row_counters *wide = row->counters;
+    if (!wide || 2 * count_bits(wide->used) <= capacity)
+        wide = arena_alloc(&listing->arena, 1, sizeof *wide + capacity * sizeof wide->values[0]);
+    /* From the last down, since the values may move up within the same array. */
+    for (size_t index = 64 - (size_t)__builtin_clzll(used); index--;)
+        if (used >> index & 1)
+            wide->values[place_of_counter(used, index)] = listing_counter(row, index);
+    wide->used = used;
+    row->counters = wide;
+}
+
+static void add_counters(struct listing *listing, struct listing_row *row, const int64_t *counters,
+                         size_t count)
+{
+    _Static_assert(2 * MAX_COUNTERS <= 64, "each counter needs a bit");
+    uint64_t changed = 0;
+    for (size_t index = 0; index < count; index++)
+        changed |= (uint64_t)(counters[index] != 0) << index;
+    const uint64_t used = row->counters ? row->counters->used : 0;
+    if (changed & ~used)
+        widen_counters(listing, row, used | changed);
+    for (; changed; changed &= changed - 1) {
+        const size_t index = (size_t)__builtin_ctzll(changed);
+        row->counters->values[place_of_counter(row->counters->used, index)] += counters[index];
+    }
 }
 
 void listing_add_delta(struct listing *listing, struct listing_row *in_world,
@@ -110,19 +209,23 @@ void listing_add_delta(struct listing *listing, struct listing_row *in_world,
     }
     struct listing_row *row = listing_row_for(listing, in_world);
     listing_touch(listing, row);
-    row->figures.listed = true;
+    row->reported = row->figures.listed = true;
     row->figures.everywhere += delta->population;
     listing->summary.total_everywhere += delta->population;
     if (in_country && delta->population) {
-        row->figures.population += delta->population;
-        row->figures.peers += delta->peers;
-        listing->summary.total += delta->population;
         add_to_country(listing, row, delta);
+        row->figures.population += delta->population;
+        row->figures.peers += (int32_t)delta->peers;
+        listing->summary.total += delta->population;
     }
-    if (delta->counters && !row->counters)
-        row->counters = arena_alloc(&listing->arena, 2 * counter_count, sizeof *row->counters);
-    for (size_t i = 0; delta->counters && i < 2 * counter_count; i++)
-        row->counters[i] += delta->counters[i];
+    if (delta->counters)
+        add_counters(listing, row, delta->counters, (is_world(listing) ? 2 : 1) * counter_count);
+}
+
+static void drop_index(struct listing_index *order)
+{
+    rank_index_free(&order->index);
+    order->last_read = 0;
 }
 
 void listing_set_history(struct listing *listing, struct listing_row *row,
@@ -159,10 +262,8 @@ size_t listing_baseline(struct listing *listing, const struct timeline *timeline
             return slot;
 
     const size_t slot = listing->next_baseline++ % LISTING_BASELINES;
-    for (size_t status = 0; status < RANKING_STATUSES; status++) {
-        rank_index_free(&listing->orders[status][RANKING_SORTS + slot].index);
-        listing->orders[status][RANKING_SORTS + slot].built = false;
-    }
+    for (size_t status = 0; status < RANKING_STATUSES; status++)
+        drop_index(&listing->orders[status][RANKING_SORTS + slot]);
     db_refresh(timeline->db);
     listing->baselines[slot].start = start;
     listing->baselines[slot].without_history =
@@ -250,15 +351,17 @@ static struct rank_entry entry_of(struct listing *listing, struct listing_row *r
 {
     if (sort != RANKING_BY_NAME)
         return (struct rank_entry){key_of(value_of(listing, row, figures, sort)), &row->by_key};
-    if (!row->by_name.name)
-        row->by_name =
-            (struct rank_item){natural_name(&listing->arena, row->shown), row->by_key.name};
-    return (struct rank_entry){0, &row->by_name};
+    if (!row->by_name) {
+        row->by_name = arena_alloc(&listing->arena, 1, sizeof *row->by_name);
+        *row->by_name = (struct row_name){
+            {natural_name(&listing->arena, row->by_key.id), row->by_key.name}, row};
+    }
+    return (struct rank_entry){0, &row->by_name->item};
 }
 
 static struct listing_row *row_of(struct rank_entry entry, size_t sort)
 {
-    return sort == RANKING_BY_NAME ? CONTAINER_OF(entry.item, struct listing_row, by_name)
+    return sort == RANKING_BY_NAME ? CONTAINER_OF(entry.item, struct row_name, item)->row
                                    : CONTAINER_OF(entry.item, struct listing_row, by_key);
 }
 
@@ -286,16 +389,33 @@ static void move_in_index(struct listing *listing, struct listing_order order,
         rank_index_insert(index, to);
 }
 
+/* Returns the bits of the rows in one block that have the status. */
+static uint64_t *status_bits(const struct listing *listing, size_t block, size_t status)
+{
+    return (uint64_t *)(void *)listing->statuses.data + block * RANKING_STATUSES + status;
+}
+
+static void update_status(struct listing *listing, enum ranking_status status,
+                          const struct touched_row *touched)
+{
+    const struct listing_row *row = touched->row;
+    const bool is_in = has_status(&row->figures, status);
+    if (is_in == has_status(&touched->before, status))
+        return;
+    listing->counts[status] = is_in ? listing->counts[status] + 1 : listing->counts[status] - 1;
+    *status_bits(listing, row->number / NAMES_PER_BLOCK, status) ^=
+        UINT64_C(1) << row->number % NAMES_PER_BLOCK;
+}
+
 void listing_settle(struct listing *listing)
 {
     const struct touched_row *touched = (void *)listing->touched.data;
     const size_t count = listing->touched.length / sizeof *touched;
     for (enum ranking_status status = 0; count && status < RANKING_STATUSES; status++) {
         for (size_t i = 0; i < count; i++)
-            listing->counts[status] += (size_t)has_status(&touched[i].row->figures, status) -
-                                       has_status(&touched[i].before, status);
+            update_status(listing, status, &touched[i]);
         for (size_t sort = 0; sort < LISTING_ORDERS; sort++)
-            for (size_t i = 0; listing->orders[status][sort].built && i < count; i++)
+            for (size_t i = 0; listing->orders[status][sort].last_read && i < count; i++)
                 move_in_index(listing, (struct listing_order){status, sort}, &touched[i]);
     }
     for (size_t i = 0; i < count; i++)
@@ -323,13 +443,33 @@ static void sort_rows(struct listing *listing)
     memory_sort(sorted->items, sorted->count, sizeof(void *), by_key);
 }
 
+static void make_room_for_index(struct listing *listing)
+{
+    struct listing_index *oldest = NULL;
+    size_t count = 0;
+    for (size_t status = 0; status < RANKING_STATUSES; status++)
+        for (size_t sort = 0; sort < LISTING_ORDERS; sort++) {
+            struct listing_index *order = &listing->orders[status][sort];
+            count += order->last_read > 0;
+            if (order->last_read && (!oldest || order->last_read < oldest->last_read))
+                oldest = order;
+        }
+    if (count >= MAX_INDEXES)
+        drop_index(oldest);
+}
+
+/* The index lasts until another is asked for. */
 static const struct rank_index *index_for(struct listing *listing, struct listing_order order)
 {
     assert(!listing->touched.length);
-    struct rank_index *index = &listing->orders[order.status][order.sort].index;
-    if (listing->orders[order.status][order.sort].built)
+    struct listing_index *wanted = &listing->orders[order.status][order.sort];
+    struct rank_index *index = &wanted->index;
+    const bool is_built = wanted->last_read;
+    if (!is_built)
+        make_room_for_index(listing);
+    wanted->last_read = ++listing->reads;
+    if (is_built)
         return index;
-    listing->orders[order.status][order.sort].built = true;
     sort_rows(listing);
     struct rank_entry *entries = memory_alloc(listing->counts[order.status] + 1, sizeof *entries);
     size_t count = 0;
@@ -345,67 +485,25 @@ static const struct rank_index *index_for(struct listing *listing, struct listin
     return index;
 }
 
-/* Folds the names of the rows that have come since the last search. */
-static void extend_search_text(struct listing *listing)
+static void count_matches(const struct listing *listing, const uint64_t *matches,
+                          size_t counts[RANKING_STATUSES])
 {
-    while (listing->search.offsets.count < listing->rows.count) {
-        struct arena scratch = {0};
-        const char *folded =
-            match_fold(&scratch, listing->rows.items[listing->search.offsets.count]->shown);
-        *ARENA_PUSH(&listing->arena, listing->search.offsets) = listing->search.text.length;
-        buffer_add(&listing->search.text, folded, strlen(folded) + 1);
-        arena_free(&scratch);
-    }
+    memset(counts, 0, sizeof listing->counts);
+    for (size_t block = 0; block * NAMES_PER_BLOCK < listing->rows.count; block++)
+        for (size_t status = 0; matches[block] && status < RANKING_STATUSES; status++)
+            counts[status] += count_bits(matches[block] & *status_bits(listing, block, status));
 }
 
-/* Returns the number of the row whose name holds that offset. It is `first` or a later one, and in
- * a search with many matches, a near one. */
-static size_t row_at(const struct listing *listing, size_t first, size_t offset)
+static struct listing_rows list_matches(const struct listing *listing, const uint64_t *matches,
+                                        enum ranking_status status, struct arena *arena)
 {
-    const size_t *offsets = listing->search.offsets.items;
-    const size_t count = listing->search.offsets.count;
-    size_t step = 1;
-    for (; first + step < count && offsets[first + step] <= offset; step *= 2)
-        first += step;
-    for (; step; step /= 2)
-        if (first + step < count && offsets[first + step] <= offset)
-            first += step;
-    return first;
-}
-
-/* Marks and counts the rows that match, and returns the first MAX_SORTED_MATCHES with the status.
- * All names lie in one text, so one pass of memmem() finds the candidates. */
-static struct listing_rows search(struct listing *listing, const struct match_query *query,
-                                  enum ranking_status wanted, struct arena *arena,
-                                  size_t counts[RANKING_STATUSES])
-{
-    extend_search_text(listing);
-    listing->search.number++;
-    struct span longest = {0};
-    for (size_t i = 0; i < query->words.count; i++)
-        if (strlen(query->words.items[i]) >= longest.length)
-            longest = span_of(query->words.items[i]);
-
-    const char *text = buffer_text(&listing->search.text);
-    const size_t *offsets = listing->search.offsets.items;
-    struct listing_rows matches = {0};
-    for (size_t number = 0; number < listing->rows.count; number++) {
-        const char *found =
-            memmem(text + offsets[number], listing->search.text.length - offsets[number],
-                   longest.data, longest.length);
-        if (!found)
-            break;
-        number = row_at(listing, number, (size_t)(found - text));
-        if (query->words.count > 1 && !match_folded(query, text + offsets[number]))
-            continue;
-        struct listing_row *row = listing->rows.items[number];
-        row->search = listing->search.number;
-        for (size_t status = 0; status < RANKING_STATUSES; status++)
-            counts[status] += has_status(&row->figures, status);
-        if (has_status(&row->figures, wanted) && matches.count < MAX_SORTED_MATCHES)
-            *ARENA_PUSH(arena, matches) = row;
-    }
-    return matches;
+    struct listing_rows rows = {0};
+    for (size_t block = 0; block * NAMES_PER_BLOCK < listing->rows.count; block++)
+        for (uint64_t bits = matches[block] & *status_bits(listing, block, status); bits;
+             bits &= bits - 1)
+            *ARENA_PUSH(arena, rows) =
+                listing->rows.items[block * NAMES_PER_BLOCK + (size_t)__builtin_ctzll(bits)];
+    return rows;
 }
 
 static struct listing_rows page_of_matches(struct listing *listing, struct listing_rows matches,
@@ -423,15 +521,15 @@ static struct listing_rows page_of_matches(struct listing *listing, struct listi
     return page;
 }
 
-/* With `searched`, only the rows that the last search marked count. */
+/* With `matches`, which may be NULL, only the rows of a search count. */
 static struct listing_rows page_of_index(struct listing *listing, const struct ranking_query *query,
-                                         size_t sort, bool searched, struct arena *arena)
+                                         size_t sort, const uint64_t *matches, struct arena *arena)
 {
     const struct rank_index *index =
         index_for(listing, (struct listing_order){query->status, sort});
     size_t place =
         query->below ? rank_index_place(index, (struct rank_entry){key_of(query->below - 1)}) : 0;
-    size_t skip = searched ? query->skip : 0;
+    size_t skip = matches ? query->skip : 0;
     place += MIN(query->skip - skip, index->count);
 
     struct listing_rows page = {0};
@@ -442,7 +540,8 @@ static struct listing_rows page_of_index(struct listing *listing, const struct r
                         entries);
         for (size_t i = 0; i < count && page.count < query->limit; i++) {
             struct listing_row *row = row_of(entries[query->reversed ? count - 1 - i : i], sort);
-            if (searched && row->search != listing->search.number)
+            if (matches &&
+                !(matches[row->number / NAMES_PER_BLOCK] >> row->number % NAMES_PER_BLOCK & 1))
                 continue;
             if (skip)
                 skip--;
@@ -464,13 +563,16 @@ struct listing_rows listing_read(struct listing *listing, const struct ranking_q
     const struct match_query words = match_parse(arena, query->search);
     if (!words.words.count) {
         memcpy(counts, listing->counts, sizeof listing->counts);
-        return page_of_index(listing, query, sort, false, arena);
+        return page_of_index(listing, query, sort, NULL, arena);
     }
-    memset(counts, 0, sizeof listing->counts);
-    const struct listing_rows matches = search(listing, &words, query->status, arena, counts);
-    return matches.count == counts[query->status]
-               ? page_of_matches(listing, matches, query, sort, arena)
-               : page_of_index(listing, query, sort, true, arena);
+    while (listing->search.count < listing->rows.count)
+        name_search_add(&listing->search, listing->rows.items[listing->search.count]->by_key.id);
+    const uint64_t *matches = name_search_run(&listing->search, &words);
+    count_matches(listing, matches, counts);
+    if (counts[query->status] > MAX_SORTED_MATCHES)
+        return page_of_index(listing, query, sort, matches, arena);
+    return page_of_matches(listing, list_matches(listing, matches, query->status, arena), query,
+                           sort, arena);
 }
 
 struct ranked_species listing_describe(struct listing *listing, const struct listing_row *row,
@@ -478,7 +580,7 @@ struct ranked_species listing_describe(struct listing *listing, const struct lis
 {
     const struct row_figures *figures = &row->figures;
     struct ranked_species species = {
-        .name = {arena_text(arena, row->shown), arena_text(arena, row->by_key.name)},
+        .name = {arena_text(arena, row->by_key.id), arena_text(arena, row->by_key.name)},
         .extinct = figures->extinct,
         .population = figures->population,
         .peers = figures->peers,

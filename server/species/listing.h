@@ -8,6 +8,7 @@
 #include "base/list.h"
 #include "server/armorial/rank_index.h"
 #include "server/census/feed.h"
+#include "server/species/name_search.h"
 #include "server/species/ranking.h"
 
 enum {
@@ -30,32 +31,27 @@ struct row_history {
     double before[LISTING_BASELINES]; /* NAN where it is not known */
 };
 
-struct row_country {
-    struct country_presence presence;
-    struct row_country *next;
-};
-
 /* All that a row's places in the indexes depend on. */
 struct row_figures {
     int64_t population;
-    int64_t peers;
     int64_t everywhere;
     int64_t first_seen;
+    int32_t peers;
     bool listed; /* a name that has only ever come with zeros is not */
     bool extinct;
 };
 
+/* There may be 100,000 of these, so what few of them need is behind pointers, which may be NULL. */
 struct listing_row {
-    struct rank_item by_key;
-    struct rank_item by_name; /* made when the order by name first needs it */
-    const char *shown;
-    struct listing_row *in_world; /* the same species in the listing of the whole world */
+    struct rank_item by_key; /* `name` is the key, and `id` the spelling */
     struct row_figures figures;
-    int64_t introduced_at;
-    struct row_history *history;   /* or NULL */
-    int64_t *counters;             /* as in a feed_delta, or NULL */
-    struct row_country *countries; /* a list */
-    uint32_t search;               /* the number of the last search that it matched */
+    struct row_history *history;
+    struct row_counters *counters;
+    struct row_country *countries; /* a list, once it has been in two countries at a time */
+    struct row_name *by_name;      /* made when the order by name first needs it */
+    uint32_t number;               /* its place in the listing's rows */
+    uint16_t only_country;         /* while it has no list */
+    bool reported;                 /* the live totals have it */
     bool touched;
 };
 
@@ -67,6 +63,11 @@ struct touched_row {
 struct listing_rows {
     struct listing_row **items;
     size_t count;
+};
+
+struct listing_index {
+    uint64_t last_read; /* the listing's `reads` then, or 0 if it is not built */
+    struct rank_index index;
 };
 
 struct listing {
@@ -93,16 +94,11 @@ struct listing {
     size_t next_baseline;
 
     struct listing_rows sorted; /* by key, as of when an index was last built */
-    struct {
-        bool built;
-        struct rank_index index;
-    } orders[RANKING_STATUSES][LISTING_ORDERS];
+    struct listing_index orders[RANKING_STATUSES][LISTING_ORDERS];
+    uint64_t reads;
 
-    struct {
-        struct buffer text;       /* the folded name of each row, ending in a zero */
-        ARRAY_OF(size_t) offsets; /* in `text`, in the order of `rows` */
-        uint32_t number;
-    } search;
+    struct name_search search; /* of the rows, as far as a search has needed them */
+    struct buffer statuses;    /* for each block of the search, a word of bits for each status */
 };
 
 void listing_free(struct listing *listing);
@@ -120,6 +116,11 @@ void listing_settle(struct listing *listing);
 /* Adds a difference in the listing's slice. `in_world` is NULL for the count of reporters. */
 void listing_add_delta(struct listing *listing, struct listing_row *in_world,
                        const struct feed_delta *delta, size_t counter_count);
+
+/* Returns a counter of the row, which is numbered as in a feed_delta. Only the world's listing has
+ * the second set. */
+int64_t listing_counter(const struct listing_row *row, size_t index);
+struct country_presences listing_countries(const struct listing_row *row, struct arena *arena);
 
 /* Gives a row its series. Only before the listing is first read. */
 void listing_set_history(struct listing *listing, struct listing_row *row,

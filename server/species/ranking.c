@@ -4,6 +4,7 @@
 #include "server/species/listing.h"
 
 #include <assert.h>
+#include <malloc.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -13,7 +14,9 @@ enum {
     MAX_SLICES_OFFERED = 250,
     /* The slices that are kept beside the world, and how many rows they may have in all. */
     MAX_SLICES = 32,
-    MAX_SLICE_ROWS = 300000,
+    MAX_SLICE_ROWS = 250000,
+    /* After a listing of this many rows is built, free memory goes back to the system. */
+    MIN_ROWS_TO_TRIM = 10000,
 };
 
 /* All that is dropped when the feed breaks. */
@@ -27,9 +30,11 @@ struct listings {
     /* Rows of the world's listing. */
     struct table by_id;
     struct table by_key;
-    struct buffer in_grace; /* pointers to those that have no population and are not extinct */
+    struct table introduced_at; /* by the row's number */
+    struct buffer in_grace;     /* pointers to those that have no population and are not extinct */
 
     uint64_t edition; /* of the stored data that the world was given, or 0 if it has had none */
+    uint64_t catalog_edition;
     struct series_rows past_channels;
     struct series_rows past_lines;
 };
@@ -38,7 +43,8 @@ struct ranking {
     const struct services *services;
     struct census *census;
     struct extinction_rule extinction;
-    _Atomic uint64_t edition;   /* rises when the history, the catalogue or the rules change */
+    _Atomic uint64_t edition; /* rises when the history or the rules change */
+    _Atomic uint64_t catalog_edition;
     _Atomic int64_t grace_ends; /* the steady time of the next extinction that no report causes */
     pthread_mutex_t lock;
     struct listings listings;
@@ -66,6 +72,7 @@ static void drop_all(struct listings *listings)
         listing_free(listings->world);
     table_free(&listings->by_id);
     table_free(&listings->by_key);
+    table_free(&listings->introduced_at);
     buffer_free(&listings->in_grace);
     *listings = (struct listings){0};
 }
@@ -123,7 +130,7 @@ static void judge_extinction(struct ranking *ranking, struct listing_row *row, s
     struct listings *listings = &ranking->listings;
     const struct life_signs signs = {row->figures.everywhere,
                                      row->history ? row->history->series.alive_at : 0,
-                                     row->introduced_at};
+                                     (int64_t)table_number(&listings->introduced_at, row->number)};
     const struct extinction verdict = extinction_judge(&ranking->extinction, &signs, now);
     const bool extinct = verdict.extinct;
     if (!extinct && !signs.population) {
@@ -180,7 +187,7 @@ static void load_series(struct ranking *ranking, struct listing *listing, struct
     listing->has_history = true;
 }
 
-static void load_stored(struct ranking *ranking, struct db *reader)
+static void load_history(struct ranking *ranking, struct db *reader)
 {
     struct listings *listings = &ranking->listings;
     struct listing *world = listings->world;
@@ -191,6 +198,22 @@ static void load_stored(struct ranking *ranking, struct db *reader)
     load_series(ranking, world, reader, &(struct series_key){.kind = SERIES_POPULATION});
     listings->past_channels = timeline_slices(reader, &world->arena, false, MAX_SLICES_OFFERED);
     listings->past_lines = timeline_slices(reader, &world->arena, true, MAX_SLICES_OFFERED);
+}
+
+/* Replaces what the world's listing knows of the catalogue. */
+static void load_catalog(struct ranking *ranking, struct db *reader)
+{
+    struct listings *listings = &ranking->listings;
+    struct listing *world = listings->world;
+    TABLE_EACH (slot, &listings->introduced_at) {
+        struct listing_row *row = world->rows.items[slot->key];
+        listing_touch(world, row);
+        row->figures.listed = row->reported || row->history;
+    }
+    table_free(&listings->introduced_at);
+
+    listings->catalog_edition = ranking->catalog_edition;
+    db_refresh(reader);
     struct arena arena = {0};
     const struct species_rows introduced = db_species_list(reader, &arena, NULL);
     for (size_t i = 0; i < introduced.count; i++) {
@@ -200,31 +223,47 @@ static void load_stored(struct ranking *ranking, struct db *reader)
         struct listing_row *row = species_for(ranking, &species->name);
         listing_touch(world, row);
         row->figures.listed = true;
-        row->introduced_at = MAX(species->added_at, species->reintroduced_at);
+        table_set_number(&listings->introduced_at, row->number,
+                         (uint64_t)MAX(species->added_at, species->reintroduced_at));
     }
     arena_free(&arena);
     if (!db_refresh(reader))
-        listings->edition = 0; /* the next read starts over */
+        listings->edition = 0; /* a read has failed, so the next one starts over */
 }
 
-/* Brings the listings up to date. With a reader, the world's also has its history and the species
- * of the catalogue. */
-static void update(struct ranking *ranking, struct db *reader)
+/* Each worker allocates from a heap of its own, and would otherwise keep the memory of every
+ * listing that it has built. */
+static void trim_after(const struct listing *built)
+{
+    if (built->rows.count >= MIN_ROWS_TO_TRIM)
+        malloc_trim(0);
+}
+
+/* Brings the live figures up to date. With `with_stored`, the world's listing also has its present
+ * history and the species of the catalogue. Without it, `reader` may be NULL. */
+static void update(struct ranking *ranking, struct db *reader, bool with_stored)
 {
     struct listings *listings = &ranking->listings;
-    if (listings->feed &&
-        ((reader && listings->edition != ranking->edition) || !feed_read(listings->feed)))
-        drop_all(listings);
-    while (!listings->feed) {
-        drop_all(listings);
-        listings->scanned = listings->world = memory_alloc(1, sizeof *listings->world);
-        listings->feed =
-            feed_open(ranking->census, &(struct feed_reader){ranking, add_species, add_delta});
-        listings->scanned = NULL;
-        if (listings->feed && reader)
-            load_stored(ranking, reader);
+    const bool is_current = listings->feed &&
+                            (!with_stored || listings->edition == ranking->edition) &&
+                            feed_read(listings->feed);
+    if (!is_current) {
+        do {
+            drop_all(listings);
+            listings->scanned = listings->world = memory_alloc(1, sizeof *listings->world);
+            listings->feed =
+                feed_open(ranking->census, &(struct feed_reader){ranking, add_species, add_delta});
+            listings->scanned = NULL;
+        } while (!listings->feed);
+        if (reader)
+            load_history(ranking, reader);
     }
+    if (reader &&
+        (!is_current || (with_stored && listings->catalog_edition != ranking->catalog_edition)))
+        load_catalog(ranking, reader);
     settle(ranking);
+    if (!is_current)
+        trim_after(listings->world);
 }
 
 /* Gives each row, and the totals, the figures of the timeline's last step with data. */
@@ -237,7 +276,7 @@ static void load_past(struct listing *listing, const struct timeline *timeline)
         struct listing_row *row = listing->rows.items[i];
         const struct point point = timeline_read_step(timeline, &row->history->series, step);
         row->figures.population = row->figures.everywhere = llround(fmax(point.population, 0));
-        row->figures.peers = llround(ceil(fmax(point.peers, 0)));
+        row->figures.peers = (int32_t)lround(ceil(fmax(point.peers, 0)));
     }
     const struct series_row total = timeline_find(timeline, NULL);
     const struct point point = timeline_read_step(timeline, &total, step);
@@ -296,7 +335,27 @@ static struct listing *build_slice(struct ranking *ranking, const struct listing
     if (timeline && listing->past)
         load_past(listing, timeline);
     settle(ranking);
+    trim_after(listing);
     return listing;
+}
+
+static bool has_only(const struct ranking *ranking, struct series_rows past, uint64_t hash)
+{
+    return !past.count || (past.count == 1 && secret_hash_text(&ranking->services->secret,
+                                                               past.items[0].subject.key) == hash);
+}
+
+/* Leaves out a channel or a line that is the only one there has been, so that a filter which
+ * excludes nothing needs no listing of its own. */
+static struct feed_slice widest_equal(const struct ranking *ranking, struct feed_slice slice)
+{
+    const struct listings *listings = &ranking->listings;
+    const struct feed_slice live = feed_extent(listings->feed);
+    if (slice.channel == live.channel && has_only(ranking, listings->past_channels, slice.channel))
+        slice.channel = 0;
+    if (slice.line == live.line && has_only(ranking, listings->past_lines, slice.line))
+        slice.line = 0;
+    return slice;
 }
 
 /* Returns the scope's listing, up to date. The caller holds the lock. */
@@ -304,15 +363,15 @@ static struct listing *listing_of(struct ranking *ranking, const struct ranking_
 {
     const struct timeline *timeline = scope->timeline;
     assert(timeline || !scope->past);
-    struct listing wanted = {.slice = feed_slice_of(ranking->services, &scope->slice),
-                             .country = scope->past ? 0 : scope->slice.country,
+    struct listing wanted = {.country = scope->past ? 0 : scope->slice.country,
                              .past = scope->past,
                              .has_history = timeline != NULL};
     size_t step;
     if (scope->past)
         wanted.end = listing_step_key(timeline, true, &step);
     for (;; drop_all(&ranking->listings)) {
-        update(ranking, timeline ? timeline->db : NULL);
+        update(ranking, timeline ? timeline->db : scope->reader, timeline);
+        wanted.slice = widest_equal(ranking, feed_slice_of(ranking->services, &scope->slice));
         struct listing *listing = find_slice(&ranking->listings, &wanted);
         if (listing || (listing = build_slice(ranking, &wanted, timeline)))
             return listing;
@@ -343,8 +402,8 @@ static int64_t *copy_counters(const struct ranking *ranking, struct arena *arena
 {
     const size_t count = services_settings(ranking->services)->census.counters.count;
     int64_t *copy = arena_alloc(arena, count, sizeof *copy);
-    for (size_t i = 0; row && row->counters && i < count; i++)
-        copy[i] = row->counters[unsampled ? i : count + i];
+    for (size_t i = 0; row && i < count; i++)
+        copy[i] = listing_counter(row, unsampled ? i : count + i);
     return copy;
 }
 
@@ -359,7 +418,6 @@ bool ranking_find(struct ranking *ranking, const struct ranking_scope *scope,
     const bool found = in_world && in_world->figures.listed;
     if (found) {
         const struct listing_row absent = {.by_key = in_world->by_key,
-                                           .shown = in_world->shown,
                                            .figures.extinct = in_world->figures.extinct};
         const struct listing_row *row = listing_find(listing, in_world);
         row = row ? row : &absent;
@@ -367,20 +425,18 @@ bool ranking_find(struct ranking *ranking, const struct ranking_scope *scope,
         details->species = listing_describe(
             listing, row, listing_baseline(listing, scope->timeline), now, scope->arena);
         details->unsampled = copy_counters(ranking, scope->arena, row, true);
-        for (const struct row_country *each = row->countries; each; each = each->next)
-            if (each->presence.peers)
-                *ARENA_PUSH(scope->arena, details->countries) = each->presence;
+        details->countries = listing_countries(row, scope->arena);
     }
     pthread_mutex_unlock(&ranking->lock);
     return found;
 }
 
-struct presence *ranking_presence(struct ranking *ranking, const struct name *species, size_t count,
-                                  struct arena *arena)
+struct presence *ranking_presence(struct ranking *ranking, struct db *reader,
+                                  const struct name *species, size_t count, struct arena *arena)
 {
     struct presence *all = arena_alloc(arena, count, sizeof *all);
     pthread_mutex_lock(&ranking->lock);
-    update(ranking, NULL);
+    update(ranking, reader, false);
     for (size_t i = 0; i < count; i++) {
         const struct listing_row *row = find_species(ranking, &species[i]);
         all[i] = (struct presence){row ? row->figures.population : 0, row ? row->figures.peers : 0,
@@ -406,7 +462,7 @@ struct ranking_slices ranking_slices(struct ranking *ranking, struct db *reader,
 {
     const struct listings *listings = &ranking->listings;
     pthread_mutex_lock(&ranking->lock);
-    update(ranking, reader);
+    update(ranking, reader, true);
     struct ranking_slices slices = {
         slice_names(listings->past_channels, feed_channels(listings->feed), max, arena),
         slice_names(listings->past_lines, feed_lines(listings->feed), max, arena)};
@@ -434,9 +490,11 @@ const struct extinction_rule *ranking_extinction_rule(const struct ranking *rank
 
 static void start_edition(void *context, const struct change *change)
 {
-    (void)change;
     struct ranking *ranking = context;
-    ranking->edition++;
+    if (change->kind == CHANGE_SPECIES)
+        ranking->catalog_edition++;
+    else
+        ranking->edition++;
 }
 
 /* A species can become extinct by the mere passing of time, and cached pages must hear of that. */

@@ -24,6 +24,9 @@ struct ranking_scope {
     const struct timeline *timeline;
     /* Takes the figures from the timeline's last step, and ignores the country. */
     bool past;
+    /* Optional, without a timeline. It saves building the listing again for a later read that has
+     * one. */
+    struct db *reader;
 };
 
 /* A population at the two ends of a range. */
@@ -98,10 +101,15 @@ struct country_presence {
     int64_t peers;
 };
 
+struct country_presences {
+    struct country_presence *items;
+    size_t count;
+};
+
 struct species_details {
     struct ranking_summary summary;
     struct ranked_species species;
-    ARRAY_OF(struct country_presence) countries; /* none in a scope that is past */
+    struct country_presences countries; /* none in a scope that is past */
     const int64_t *unsampled; /* the counters that are in no sample yet, in all countries */
 };
 
@@ -136,8 +144,8 @@ bool ranking_find(struct ranking *ranking, const struct ranking_scope *scope,
                   const struct name *name, struct species_details *details);
 
 /* Returns the presence of each of `count` species in the whole world. */
-struct presence *ranking_presence(struct ranking *ranking, const struct name *species, size_t count,
-                                  struct arena *arena);
+struct presence *ranking_presence(struct ranking *ranking, struct db *reader,
+                                  const struct name *species, size_t count, struct arena *arena);
 
 /* Returns up to `max` channels and lines from the history, those with the most peers first, and as
  * many from the live totals. */

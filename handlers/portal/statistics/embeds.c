@@ -10,7 +10,6 @@
 enum {
     MAX_TITLE_CHARACTERS = 40,
     MAX_NOTICE_CHARACTERS = 100,
-    MAX_SCOPE_CHARACTERS = 70,
     BADGE_LABEL_WIDTH = 82,
     BADGE_PADDING = 7,
 };
@@ -58,7 +57,7 @@ static struct problem get_chart(struct call *call, const void *input, void *outp
     view_count(view, "population", details.species.population);
     view_text(view, "period", filter_period(call->arena, &filter));
     view_flag(view, "dated", filter.from || filter.to);
-    view_text(view, "scope", scope ? shortened(call->arena, scope, MAX_SCOPE_CHARACTERS) : NULL);
+    view_text(view, "scope", scope);
     const struct series series = timeline_read(&species_view.timeline, &details.species.series);
     struct chart chart = {"chart", "Population", &species_view.timeline, SCALE_AMOUNT};
     if (known)
@@ -80,7 +79,6 @@ static const struct field badge_fields[] = {
 /* Adds a third part to the badge, from `left` on, that names what was counted. */
 static void show_badge_scope(struct view view, const char *scope, int64_t left)
 {
-    scope = scope ? shortened(view.arena, scope, MAX_SCOPE_CHARACTERS) : NULL;
     int64_t width = 0;
     for (struct span rest = span_of(scope ? scope : ""); rest.length;) {
         uint32_t character;

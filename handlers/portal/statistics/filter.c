@@ -4,6 +4,7 @@
 #include "base/text/timestamp.h"
 #include "handlers/portal/portal.h"
 #include "handlers/site.h"
+#include "handlers/wire/summary.h"
 #include "server/species/catalog.h"
 
 #include <stdlib.h>
@@ -14,6 +15,7 @@
 
 enum {
     CHART_POINTS = 400,
+    MAX_CHANNEL_CHARACTERS = 24, /* in a sentence */
     MAX_OPTIONS = 250,
     /* With more channels or lines than this, the form has a box to type in, with suggestions. */
     MAX_SLICE_OPTIONS = 50,
@@ -106,7 +108,10 @@ const char *filter_scope(struct call *call, const struct slice *slice)
     char text[VERSION_TEXT_SIZE];
     struct buffer words = {0};
     if (slice->channel.key)
-        buffer_format(&words, " in channel %s", slice->channel.shown);
+        buffer_format(&words, " in channel %s",
+                      summary_of(call->arena,
+                                 &(struct node){NODE_TEXT, .text = span_of(slice->channel.shown)},
+                                 MAX_CHANNEL_CHARACTERS));
     if (slice->version.count && parts)
         buffer_format(&words, " on version %s", version_format(&line, text));
     if (slice->country)

@@ -81,6 +81,7 @@ void species_view_show(const struct species_view *species_view, struct view view
     view_text(view, "name", one->name.shown);
     view_slug(view, "slug", one->name.shown);
     view_flag(view, "alive", !one->extinct);
+    view_flag(view, "died_since", one->extinct && one->population);
     view_flag(view, "everywhere", one->everywhere > 0);
     view_text(view, "absence", absence_of(species_view, one));
     species_view_show_change(view, one->change);
