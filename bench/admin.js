@@ -1,7 +1,7 @@
 // Admin and publisher calls to a running server.
 import { execFileSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
-import { newFolder } from "./processes.js";
+import { LOAD_CORE, newFolder, Program, withEnvironment } from "./processes.js";
 import { MUSTER } from "./servers.js";
 
 /** @typedef {import("./servers.js").Server & { data: string }} Muster */
@@ -25,12 +25,27 @@ export function callerAs(server, role) {
     };
 }
 
+/** Gives the server signing keys, and returns a way to publish with them. @param {Muster} server @param {string} platform */
+export async function startPublisher(server, platform) {
+    const [keys, ownUrl] = [`${newFolder()}/keys`, `http://127.0.0.1:${server.port}`];
+    const token = { MUSTER_TOKEN: createToken(server, "publisher") };
+    const muster = (/** @type {string[]} */ ...args) => withEnvironment(token, () => new Program(LOAD_CORE, MUSTER, [...args, "--keys", keys])).output();
+    await muster("keys", "init", "--server", ownUrl);
+    /** The folder's entry point is `game`. @param {string} folder @param {string} version */
+    const publish = (folder, version, url = ownUrl) =>
+        muster("release", "publish", folder, "--version", version, "--platform", platform, "--entry", "game", "--server", url);
+    return { root: `${keys}/root.json`, publish };
+}
+
+/** Returns a folder with a game that does nothing. */
+export function newGame() {
+    const folder = newFolder();
+    writeFileSync(`${folder}/game`, "#!/bin/sh\n", { mode: 0o755 });
+    return folder;
+}
+
 /** Publishes a release, so that version checks have one to offer. @param {Muster} server */
-export function publishRelease(server) {
-    const game = newFolder();
-    writeFileSync(`${game}/game`, "#!/bin/sh\n", { mode: 0o755 });
-    const common = ["--keys", `${newFolder()}/keys`, "--server", `http://127.0.0.1:${server.port}`];
-    const env = { ...process.env, MUSTER_TOKEN: createToken(server, "publisher") };
-    const release = ["release", "publish", game, "--version", "1.4.2", "--platform", "linux-x86_64", "--entry", "game"];
-    for (const args of [["keys", "init"], release]) execFileSync(MUSTER, [...args, ...common], { env, stdio: "pipe" });
+export async function publishRelease(server) {
+    const { publish } = await startPublisher(server, "linux-x86_64");
+    await publish(newGame(), "1.4.2");
 }

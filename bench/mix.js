@@ -9,7 +9,7 @@ const BROWSED = ["/", "/species", "/network", ...[1, 22, 43, 64].map((n) => `/sp
 
 /** @param {import("./admin.js").Muster} server @param {number} peers */
 export async function populate(server, peers) {
-    publishRelease(server);
+    await publishRelease(server);
     await reportAll(server, peers);
     await registerAll(server, peers);
 }

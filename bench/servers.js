@@ -81,16 +81,22 @@ export async function startOpentracker() {
 }
 
 /** @param {string} page what it serves at every path */
-export async function startNginx(page) {
-    const [folder, port] = [newFolder(), await freePort()];
+export function startNginx(page) {
+    const folder = newFolder();
     writeFileSync(`${folder}/page.html`, page);
+    return startFileServer(folder, "rewrite ^ /page.html break;");
+}
+
+/** Serves a folder with nginx. @param {string} folder */
+export async function startFileServer(folder, rules = "") {
+    const port = await freePort();
     const temporary = ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"].map((kind) => `${kind}_temp_path .;`);
     writeFileSync(
         `${folder}/nginx.conf`,
         `daemon off; master_process off; pid pid; events {}
         http {
             access_log off; open_file_cache max=10; keepalive_requests 100000000; ${temporary.join(" ")}
-            server { listen 127.0.0.1:${port}; root .; rewrite ^ /page.html break; }
+            server { listen 127.0.0.1:${port}; root .; ${rules} }
         }`,
     );
     const args = ["-p", folder, "-c", "nginx.conf", "-e", "stderr"];

@@ -6,6 +6,7 @@ import { get, startBareHttp, startMuster, startNginx, startOpentracker } from ".
 import { durable, reportCpu, sampleMemory, stalls, written } from "./census.js";
 import { leases, start } from "./registry.js";
 import { search } from "./search.js";
+import { delta, firstInstall, smallFiles } from "./updates.js";
 
 /** @typedef {(options: import("../figures.js").Options) => Promise<string[][]>} Row */
 
@@ -89,4 +90,9 @@ async function page({ seconds, rounds }) {
 }
 
 /** @type {Record<string, Row>} */
-export const budgets = { connect, keepalive, scale, reports: durable, report_cpu: reportCpu, written, stalls, sample: sampleMemory, page, start, leases, search };
+export const budgets = {
+    connect, keepalive, scale, start, leases,
+    reports: durable, report_cpu: reportCpu, written, stalls, sample: sampleMemory,
+    page, search,
+    delta, install: firstInstall, small_files: smallFiles,
+};

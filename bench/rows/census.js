@@ -48,7 +48,7 @@ export async function reportCpu({ seconds, rounds }) {
 
 /** Extrapolates from the peers' normal load. @param {Muster} server @param {number} peers @param {number} seconds */
 async function bytesInADay(server, peers, seconds) {
-    publishRelease(server);
+    await publishRelease(server);
     await registerAll(server, peers);
     await reportAll(server, peers);
     const before = server.program.bytesWritten();

@@ -27,7 +27,7 @@ async function measure(peers, seconds) {
         const { size } = statSync(`${server.data}/muster.db`);
         return { size, time: await timeOf(async () => (server = await startMuster(server.data))) };
     };
-    publishRelease(server);
+    await publishRelease(server);
     await registerAll(server, peers);
     const registered = await restart();
     await reportAll(server, peers);

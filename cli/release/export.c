@@ -161,8 +161,9 @@ static struct problem export_files(struct publisher *publisher)
     table_free(&run.listed);
     char size[SIZE_TEXT_SIZE];
     if (!problem.code)
-        printf("Exported %zu files to %s, of which %" PRId64 " were new: %s.\n", run.entries.count,
-               publisher->options->folder, run.copied_files, size_format(run.copied_bytes, size));
+        printf("Exported %zu files to %s, of which %" PRId64 " %s new: %s.\n", run.entries.count,
+               publisher->options->folder, run.copied_files, run.copied_files == 1 ? "was" : "were",
+               size_format(run.copied_bytes, size));
     return problem;
 }
 

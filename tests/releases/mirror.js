@@ -1,11 +1,12 @@
 // Servers that stand between a client and the real one, to count or to tamper.
+import assert from "node:assert/strict";
 import { createPrivateKey, createPublicKey, sign } from "node:crypto";
 import { once } from "node:events";
 import { readdirSync, readFileSync } from "node:fs";
 import http from "node:http";
 import net from "node:net";
 import { call } from "../support/http.js";
-import { sha256 } from "./studio.js";
+import { describe, fails, sha256 } from "./studio.js";
 
 export async function listen(t, server) {
     const sockets = new Set();
@@ -35,6 +36,29 @@ export async function startMirror(t, server) {
     return mirror;
 }
 
+/** These make a `tamper`. */
+export const at = (pattern, change) => (path, bytes, response) => pattern.test(path) && change(bytes, response);
+export const flipped = (bytes) => Buffer.from(bytes).fill(bytes[40] ^ 1, 40, 41);
+export const answering = (status) => (_, response) => Boolean(response.writeHead(status).end());
+
+export function endless(bytes, response) {
+    const more = () => response.write(Buffer.alloc(1 << 16, " "), (error) => error || setImmediate(more));
+    response.write(bytes, more);
+    return true;
+}
+
+/** Gives `refuses(tamper, reason)`, which checks that an update fails and leaves the player's versions as they are now. */
+export function refusing(player, mirror) {
+    const state = () => [describe(`${player.folder}/versions`), readFileSync(`${player.folder}/launch.conf`, "utf8")];
+    const before = state();
+    return async (tamper, reason) => {
+        mirror.tamper = tamper;
+        await fails(player.update(), reason);
+        assert.deepEqual(state(), before, reason);
+        mirror.tamper = () => {};
+    };
+}
+
 /** Counts the bytes that go `up` to the server and come `down`. */
 export async function startMeter(t, server) {
     const meter = { up: 0, down: 0 };
@@ -55,13 +79,17 @@ const canonical = (value) =>
         part?.constructor === Object ? Object.fromEntries(Object.entries(part).sort(([a], [b]) => (a < b ? -1 : 1))) : part,
     );
 
-/** A metadata file, signed with the key of that seed. */
-export function signed(body, seed) {
+/** The key of a seed: its `id`, its `entry` in a root, and `sign(body)`, which gives an entry of the signatures. */
+export function keyOf(seed) {
     const key = createPrivateKey({ key: Buffer.from(`302e020100300506032b657004220420${seed}`, "hex"), format: "der", type: "pkcs8" });
     const publicHex = createPublicKey(key).export({ format: "der", type: "spki" }).subarray(-32).toString("hex");
-    const keyid = sha256(canonical({ keytype: "ed25519", scheme: "ed25519", keyval: { public: publicHex } }));
-    return JSON.stringify({ signed: body, signatures: [{ keyid, sig: sign(null, Buffer.from(canonical(body)), key).toString("hex") }] });
+    const entry = { keytype: "ed25519", scheme: "ed25519", keyval: { public: publicHex } };
+    const id = sha256(canonical(entry));
+    return { id, entry, sign: (body) => ({ keyid: id, sig: sign(null, Buffer.from(canonical(body)), key).toString("hex") }) };
 }
+
+/** A metadata file, signed with the key of that seed. */
+export const signed = (body, seed) => JSON.stringify({ signed: body, signatures: [keyOf(seed).sign(body)] });
 
 export const seedOf = (keys, role) =>
     JSON.parse(readFileSync(`${keys}/${readdirSync(keys).find((name) => name.startsWith(`${role}-`))}`, "utf8")).seed;

@@ -7,6 +7,7 @@ import { test } from "node:test";
 import { assertProblem, call, connect, ok } from "../support/http.js";
 import { scratch } from "../support/places.js";
 import { createToken } from "../support/tokens.js";
+import { blockOf, copyStep, entryOf, newStep, zstd } from "./chunks.js";
 import { seedOf, signed, startMirror, targetsWith } from "./mirror.js";
 import { PLATFORM, describe, fails, makeFolder, script, sha256, startStudio, succeeds } from "./studio.js";
 
@@ -168,4 +169,70 @@ test("files_come_by_range_and_are_limited_by_connections_not_by_the_minute", asy
     assertProblem(await call(studio.server.url, "GET", path, { from: "203.0.113.9" }), 429, "rate_limited", { detail: /downloads_per_address/ });
     assert.equal((await call(studio.server.url, "GET", path, { from: "203.0.113.10" })).status, 200);
     slow.socket.destroy();
+});
+
+test("publisher_is_warned_of_a_version_that_is_ahead_and_of_a_link_to_nothing", async (t) => {
+    const studio = await startStudio(t);
+    const warnings = async (pending) => {
+        await succeeds(pending);
+        return (await pending).stderr;
+    };
+    assert.equal(await warnings(studio.tryPublish("3.08", { data: "", link: { link: "data" } })), "");
+    assert.match(await warnings(studio.tryPublish("3.2")), /^warning: 3\.08 is ahead of 3\.2 on stable for test-x64/);
+    assert.match(await warnings(studio.release("rollout", { version: "3.2", percent: 50 })), /3\.08 is ahead of 3\.2/);
+    assert.equal(await warnings(studio.tryPublish("4.1.0-beta9", {}, { track: "beta" })), "");
+    assert.match(await warnings(studio.tryPublish("4.1.0-beta10", {}, { track: "beta" })), /^warning: 4\.1\.0-beta9 is ahead of 4\.1\.0-beta10 on beta/);
+    assert.match(await warnings(studio.release("promote", { version: "3.2", track: "beta", keys: studio.keys })), /4\.1\.0-beta9 is ahead of 3\.2 on beta/);
+    assert.equal((await studio.check("1.0")).version, "3.08");
+
+    const links = { "lib/gone": { link: "libgame.so.2" }, loop: { link: "loop" } };
+    assert.deepEqual((await warnings(studio.tryPublish("3.2", links, { platform: "other" }))).trimEnd().split("\n"), [
+        'warning: the link "lib/gone" points at "libgame.so.2", which leads to nothing',
+        'warning: the link "loop" points at "loop", which leads to nothing',
+    ]);
+});
+
+test("list_counts_the_peers_of_a_version_once_on_all_its_platforms", async (t) => {
+    const studio = await startStudio(t);
+    for (const platform of ["a", "b"]) await studio.publish("1.4", {}, { platform });
+    for (const n of [1, 2, 3]) await ok(studio.server.register(n));
+    assert.deepEqual((await succeeds(studio.release("list"))).match(/\S+(?=  stable)/g), ["3", "-"]);
+});
+
+test("server_refuses_a_damaged_or_lying_patch_and_blocks_that_differ_from_their_files", async (t) => {
+    const studio = await startStudio(t);
+    const { server, token } = studio;
+    await studio.publish("1.0", { digits: "0123456789" });
+    const put = (kind, content, body = content) => server.call("PUT", `/api/v1/releases/${kind}/${sha256(content)}`, { body, token });
+    const copy = (offset, size) => copyStep(sha256("0123456789"), offset, size);
+    const good = Buffer.concat([copy(2, 3), newStep(3, zstd("new"))]);
+    for (const [patch, detail] of [
+        [good.subarray(0, -1), /cut short/],
+        [Buffer.from("?"), /unknown kind/],
+        [copy(8, 3), /ends before the range does/],
+        [copy(2n ** 63n, 1), /range that no file has/],
+        [newStep(3, zstd(Buffer.alloc(100_000))), /not of their stated size/],
+        [newStep(2 ** 40, zstd("new")), /too many new bytes/],
+    ])
+        assertProblem(await put("patches", "234new", patch), 400, "malformed", { detail });
+    assertProblem(await put("patches", "234new", copyStep(sha256("unknown"), 0, 1)), 404, "not_found");
+    assertProblem(await put("patches", "other", good), 400, "invalid_field", { field: "sha256" });
+    assert.deepEqual(readdirSync(`${server.data}/releases/incoming`), []);
+    await ok(put("patches", "234new", good));
+
+    const publishWith = async (blocks) => {
+        const manifest = JSON.stringify({ format: 1, version: "2.0", platform: PLATFORM, entry: "game", files: [{ path: "game", size: 6, sha256: sha256("234new"), executable: true }], blocks });
+        await ok(put("files", manifest));
+        const targets = signed(targetsWith(studio.keys, manifest, "2.0", PLATFORM), seedOf(studio.keys, "targets"));
+        return server.post("/api/v1/releases/metadata", { targets }, { token });
+    };
+    for (const [blocks, detail] of [
+        [[blockOf("234old")], /index for "game" does not match/],
+        [[blockOf("234")], /smaller than its files/],
+        [[blockOf("234new"), blockOf("more")], /larger than its files/],
+        [[{ ...blockOf("234new"), size: 2 ** 40 }], /wrong entry for a block/],
+    ])
+        assertProblem(await publishWith(blocks), 400, "malformed", { detail });
+    await ok(publishWith([blockOf("234new")]));
+    assert.deepEqual((await server.get(`/api/v1/releases/chunks/${sha256("234new")}`, { token })).bytes, entryOf("234new"));
 });

@@ -8,6 +8,7 @@ import { test } from "node:test";
 import { SOAK } from "../support/places.js";
 import { seeded } from "../support/random.js";
 import { runProgram } from "../support/server.js";
+import { spliced } from "./chunks.js";
 import { startMeter } from "./mirror.js";
 import { PLATFORM, Player, describe, makeFolder, script, startStudio, succeeds } from "./studio.js";
 
@@ -20,7 +21,7 @@ test("whole_version_starts_after_each_kill_of_an_update", async (t) => {
     const folders = {};
     for (const version of ["1.0", "1.1", "1.2"]) {
         const files = Array.from({ length: 20 }, (_, n) => [`data/${n % 3}/${n}`, randomBytes(20_000)]);
-        const folder = makeFolder({ game: script(`echo ${version}`), shared, link: { link: "shared" }, ...Object.fromEntries(files) });
+        const folder = makeFolder({ game: script(`echo ${version}`), shared, edited: spliced(shared, 1000, 0, version), link: { link: "shared" }, ...Object.fromEntries(files) });
         folders[version] = describe(folder);
         await succeeds(studio.publishFolder(version, folder));
         if (version !== "1.2") await succeeds(version === "1.0" ? player.install(studio.server.url, studio.root) : player.update());

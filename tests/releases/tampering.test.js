@@ -5,12 +5,12 @@ import { existsSync, readFileSync } from "node:fs";
 import { test } from "node:test";
 import { DAY, START } from "../support/server.js";
 import { noise } from "./chunks.js";
-import { contentOf, seedOf, signed, startMirror, targetsWith } from "./mirror.js";
-import { PLATFORM, describe, fails, sha256, startStudio, succeeds } from "./studio.js";
+import { at, contentOf, endless, flipped, refusing, seedOf, signed, startMirror, targetsWith } from "./mirror.js";
+import { PLATFORM, sha256, startStudio, succeeds } from "./studio.js";
 
 const DATA = noise(300_000);
 
-/** A player on 1.0, behind a mirror. `refuses` also checks that nothing of the install has changed. */
+/** A player on 1.0, behind a mirror. */
 async function startPlayerBehindMirror(t) {
     const studio = await startStudio(t, { at: START });
     await studio.publish("0.9");
@@ -19,27 +19,11 @@ async function startPlayerBehindMirror(t) {
     await studio.publish("1.0");
     const mirror = await startMirror(t, studio.server);
     const player = await studio.player({ server: mirror.url });
-    const state = () => [describe(`${player.folder}/versions`), readFileSync(`${player.folder}/launch.conf`, "utf8")];
-    const before = state();
-    const refuses = async (tamper, reason) => {
-        mirror.tamper = tamper;
-        await fails(player.update(), reason);
-        assert.deepEqual(state(), before, reason);
-        mirror.tamper = () => {};
-    };
-    return { studio, mirror, player, old, refuses };
+    return { studio, mirror, player, old, refuses: refusing(player, mirror) };
 }
 
-const at = (pattern, change) => (path, bytes, response) => pattern.test(path) && change(bytes, response);
 const offering = (version) => at(/v1\/updates/, () => JSON.stringify({ update: true, version }));
-const flipped = (bytes) => Buffer.from(bytes.map((byte, index) => (index === 40 ? byte ^ 1 : byte)));
 const extended = (bytes) => bytes.toString().replace(/"expires":"2/, '"expires":"3');
-
-function endless(bytes, response) {
-    const more = () => response.write(Buffer.alloc(1 << 16, " "), (error) => error || setImmediate(more));
-    response.write(bytes, more);
-    return true;
-}
 
 test("launcher_refuses_what_is_changed_endless_forged_old_or_mixed", async (t) => {
     const { studio, player, old, refuses } = await startPlayerBehindMirror(t);

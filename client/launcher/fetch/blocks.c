@@ -34,7 +34,7 @@ static struct transfer transfer_of(struct block_batch *batch, size_t slot,
     return (struct transfer){.path = arena_format(arena, "/updates/blocks/%s",
                                                   digest_text(arena, &block->block->index.digest)),
                              .description =
-                                 arena_format(arena, "the %s for \"%s\"", part, block->first_path),
+                                 arena_format(arena, "the %s for \"%s\"", part, block->path),
                              .on_data = add_to_reply,
                              .context = &download->reply};
 }
@@ -100,7 +100,7 @@ static struct problem end_head(void *context, size_t slot, struct problem proble
     if (!is_intact)
         return problem_of(PROBLEM_FORBIDDEN,
                           "the chunk index for \"%.400s\" was changed: it is not the signed one",
-                          block->first_path);
+                          block->path);
     block->index =
         (struct span){arena_copy(&batch->fetch->arena, index.data, index.length), index.length};
     block->frame_length = block_read_length(reply->data + index.length);
@@ -157,7 +157,7 @@ static struct problem end_frame(void *context, size_t slot, struct problem probl
         return problem_of(PROBLEM_FORBIDDEN,
                           "the compressed block for \"%.400s\" was changed: it is damaged, or does "
                           "not unpack to its signed size",
-                          block->first_path);
+                          block->path);
     return length ? fill_gaps(batch->fetch, block) : NO_PROBLEM;
 }
 

@@ -44,16 +44,21 @@ static void list_wanted_blocks(struct fetch *fetch)
     for (size_t i = 0; i < manifest->blocks.count; i++) {
         struct wanted_block block = {&manifest->blocks.items[i], &fetch->layout.pieces[i],
                                      .is_all_wanted = true, .frame_length = -1};
+        int64_t largest = 0;
         for (size_t j = 0; j < block.pieces->count; j++) {
-            const struct wanted_file *file = &fetch->files[block.pieces->items[j].file];
+            const struct block_piece *piece = &block.pieces->items[j];
+            const struct wanted_file *file = &fetch->files[piece->file];
             block.is_all_wanted &= file->entry != NULL;
             if (!file->entry)
                 continue;
-            block.first_path = block.first_path ? block.first_path : file->item->path;
+            if (piece->size > largest) {
+                largest = piece->size;
+                block.path = file->item->path;
+            }
             block.is_searched |= file->item->content.size >= CHUNK_MIN_SEARCHED_FILE &&
                                  (file->has_partial || fetch->request->local_files.count);
         }
-        if (block.first_path)
+        if (block.path)
             *ARENA_PUSH(&fetch->arena, fetch->blocks) = block;
     }
 }

@@ -128,7 +128,7 @@ static struct problem copy_piece(struct chunk_copier *copier, const struct block
         if (!chunk_take(index, &chunk) || !chunk.size || chunk.size > piece->size - at)
             return problem_of(PROBLEM_MALFORMED,
                               "the chunk index for \"%.400s\" does not fit the files",
-                              copier->block->first_path);
+                              copier->block->path);
         if (at + chunk.size <= earlier_size &&
             chunk_equal(chunk, chunk_of((struct span){copier->earlier + at, (size_t)chunk.size}))) {
             TRY(end_run(copier));

@@ -37,7 +37,7 @@ struct gap_list {
 struct wanted_block {
     const struct block *block;
     const struct block_pieces *pieces;
-    const char *first_path; /* of a wanted file in it, for messages; NULL if there is none */
+    const char *path; /* of the wanted file that has the most of it, for messages */
     bool is_all_wanted;
     bool is_searched;     /* local files may have some of its wanted chunks */
     struct span index;    /* empty until it is known */
