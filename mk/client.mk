@@ -8,7 +8,7 @@ OBJCOPY ?= objcopy
 PREFIX ?= /usr/local
 
 LIBRARY_SOURCES := $(wildcard client/lib/*.c) $(addsuffix .c, \
-	$(addprefix client/net/,address_certificate http_client identity route transfer_slot version_check) \
+	$(addprefix client/net/,http_client identity posix/address_certificate route transfer_slot version_check) \
 	$(addprefix formats/,json/document tags/read tags/write tuf/release_id) \
 	$(addprefix base/,arena buffer clock memory problem terminal/progress \
 		os/file os/posix/file os/posix/network os/posix/path os/posix/system os/posix/thread \

@@ -24,7 +24,7 @@ PLAYER_CC.windows-x86_64 := x86_64-w64-mingw32-gcc-posix
 PLAYER_FLAGS.windows-x86_64 := -D_WIN32_WINNT=0x0a00 -DWIN32_LEAN_AND_MEAN -DUNICODE \
 	-DCURL_STATICLIB -DSODIUM_STATIC -D_POSIX_THREAD_SAFE_FUNCTIONS -Wno-format -Wno-float-conversion
 PLAYER_LIBS.windows-x86_64 := -lcurl -ljansson -lsodium -lws2_32 -lcrypt32 -lbcrypt -liphlpapi \
-	-lwinhttp -lshlwapi -lole32 -luuid -lcomctl32
+	-lsecur32 -lwinhttp -lshlwapi -lole32 -luuid -lcomctl32
 PLAYER_SOURCES.windows-x86_64 := $(call without_folder,posix,$(PLAYER_SOURCES))
 PLAYER_NOTICES.windows-x86_64 := /usr/share/doc/mingw-w64-common/copyright
 
@@ -148,6 +148,6 @@ $(WINDOWS_WORK)/scripted_game.exe: tests/players/windows/scripted_game.c $(WINDO
 $(patsubst %.c,build/lint/%.ok,$(WINDOWS_ONLY)): LINT_CC := $(PLAYER_CC.windows-x86_64)
 $(patsubst %.c,build/lint/%.ok,$(WINDOWS_ONLY)): LINT_TARGET := --target=x86_64-w64-mingw32
 $(patsubst %.c,build/lint/%.ok,$(WINDOWS_ONLY)): LINT_FLAGS += $(PLAYER_FLAGS.windows-x86_64)
-build/lint/client/net/address_certificate.ok: LINT_FLAGS += -DWITH_MBEDTLS
+build/lint/client/net/posix/address_certificate.ok: LINT_FLAGS += -DWITH_MBEDTLS
 
 -include $(call find,build/player-objects,*.d)

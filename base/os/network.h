@@ -3,6 +3,12 @@
 
 #include "base/arena.h"
 
+#include <stdint.h>
+
+/* Parses a URL's host, such as 192.0.2.1 or [2001:db8::1]. Returns the length of the address in
+ * `bytes`, or 0 if the host is a name. */
+size_t network_parse_address(const char *host, uint8_t bytes[static 16]);
+
 /* Returns the path of the file of trusted certificates, wherever the distribution keeps it. Returns
  * NULL if there is none, and on Windows, whose TLS has its own store. */
 const char *network_ca_bundle(void);

@@ -3,15 +3,35 @@
 #include "base/clock.h"
 
 #include <stdio.h>
-#include <time.h>
+
+enum {
+    DAYS_IN_400_YEARS = 146097,
+};
+
+/* Counts from 1970. Windows' own timegm() and gmtime() know only the years from 1970 to 3000. */
+static int64_t days_before_month(int64_t year, int64_t month)
+{
+    /* Years that start in March end with their leap day. 400 more keep the divisions positive. */
+    const int64_t years = year + 400 - (month <= 2);
+    const int64_t months = (month + 9) % 12;
+    const int64_t days_to_1970 = 865565;
+    return years * 365 + years / 4 - years / 100 + years / 400 + (153 * months + 2) / 5 -
+           days_to_1970;
+}
 
 char *timestamp_format(int64_t wall, char text[TIMESTAMP_SIZE])
 {
-    const time_t seconds = clock_floor(wall, SECOND) / SECOND;
-    struct tm fields = {0};
-    gmtime_r(&seconds, &fields);
-    const int length = snprintf(text, TIMESTAMP_SIZE, "%04d", fields.tm_year + 1900);
-    strftime(text + length, TIMESTAMP_SIZE - (size_t)length, "-%m-%dT%H:%M:%SZ", &fields);
+    const int64_t days = clock_floor(wall, DAY) / DAY;
+    const int64_t time = wall - days * DAY;
+    int64_t year = 1971 + days * 400 / DAYS_IN_400_YEARS; /* never too low */
+    int64_t month = 12;
+    while (days_before_month(year, 1) > days)
+        year--;
+    while (days_before_month(year, month) > days)
+        month--;
+    snprintf(text, TIMESTAMP_SIZE, "%04d-%02d-%02dT%02d:%02d:%02dZ", (int)year, (uint8_t)month,
+             (uint8_t)(days - days_before_month(year, month) + 1), (uint8_t)(time / HOUR),
+             (uint8_t)(time % HOUR / MINUTE), (uint8_t)(time % MINUTE / SECOND));
     return text;
 }
 
@@ -24,17 +44,6 @@ static bool parse_field(struct span *text, size_t digits, int max, int *value)
     *text = (struct span){text->data + digits, text->length - digits};
     *value = (int)number;
     return true;
-}
-
-/* Counts from 1970. Windows' own timegm() knows only the years from 1970 to 3000. */
-static int64_t days_before_month(int64_t year, int64_t month)
-{
-    /* Years that start in March end with their leap day. 400 more keep the divisions positive. */
-    const int64_t years = year + 400 - (month <= 2);
-    const int64_t months = (month + 9) % 12;
-    const int64_t days_to_1970 = 865565;
-    return years * 365 + years / 4 - years / 100 + years / 400 + (153 * months + 2) / 5 -
-           days_to_1970;
 }
 
 static bool parse_date(struct span *text, int64_t *wall)

@@ -3,7 +3,6 @@
 #include "base/os/network.h"
 #include "base/os/system.h"
 #include "base/text/span.h"
-#include "client/net/address_certificate.h"
 
 #include <string.h>
 
@@ -85,8 +84,15 @@ void route_apply(struct route *route, CURL *handle, const char *url)
     curl_easy_setopt(handle, CURLOPT_URL, url);
     curl_easy_setopt(handle, CURLOPT_PROXY, route->proxy);
     set_certificates(&arena, handle);
-    address_certificate_allow(handle, route->origin + strlen(scheme) + strlen("://"));
+    route->certificate.refused = false;
+    if (strcmp(scheme, "https") == 0)
+        address_certificate_allow(&route->certificate, handle, host);
     arena_free(&arena);
+}
+
+const char *route_failure(const struct route *route)
+{
+    return route->certificate.refused ? "its certificate does not list its address" : NULL;
 }
 
 void route_free(struct route *route)

@@ -4,6 +4,7 @@
 
 #include "base/arena.h"
 #include "base/problem.h"
+#include "client/net/address_certificate.h"
 
 #include <curl/curl.h>
 #include <stdbool.h>
@@ -14,6 +15,7 @@ struct route {
     struct arena arena;
     const char *origin;
     const char *proxy;
+    struct address_certificate certificate;
 };
 
 /* Sets the handle's URL, proxy and certificates. Loopback addresses go direct. Others use the proxy
@@ -21,6 +23,9 @@ struct route {
  * of the system's certificates. The route must outlast the transfer. */
 void route_apply(struct route *route, CURL *handle, const char *url);
 void route_free(struct route *route);
+
+/* Returns why the last transfer failed if libcurl does not know, and otherwise NULL. */
+const char *route_failure(const struct route *route);
 
 /* Decides on the redirect that the handle got from `url`, with the status `status`. It returns the
  * new URL in `next`, in the arena, or else a problem that names it. A request with a body follows

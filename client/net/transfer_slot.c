@@ -229,6 +229,12 @@ static bool is_worth_retrying(const struct transfer *transfer, long status)
     return status == 429 || status == 502 || status == 503 || (status == 504 && !is_post);
 }
 
+static const char *failure_of(const struct transfer_slot *slot, CURLcode result)
+{
+    const char *known = route_failure(&slot->route);
+    return known ? known : slot->error[0] ? slot->error : curl_easy_strerror(result);
+}
+
 struct problem transfer_slot_finish(struct transfer_slot *slot, CURLcode result,
                                     enum next_attempt *next)
 {
@@ -245,7 +251,7 @@ struct problem transfer_slot_finish(struct transfer_slot *slot, CURLcode result,
         problem = problem_of(PROBLEM_UNAVAILABLE, "cannot %s %.300s %s %s: %s",
                              transfer->method ? "send" : "get", description_of(transfer),
                              transfer->method ? "to" : "from", slot->options->server,
-                             slot->error[0] ? slot->error : curl_easy_strerror(result));
+                             failure_of(slot, result));
         if (transfer->method ? slot->sent > 0 : transfer->received > slot->resumed_from)
             *next = NEXT_RESUME;
     }

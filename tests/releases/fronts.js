@@ -5,7 +5,11 @@ import http from "node:http";
 import https from "node:https";
 import { call } from "../support/http.js";
 import { scratch } from "../support/places.js";
+import { WINE } from "./game.js";
 import { listen } from "./mirror.js";
+
+/** Wine 8 refuses some valid ECDSA signatures of certificates. */
+const KEY_KIND = WINE ? "rsa:2048" : "ec -pkeyopt ec_paramgen_curve:P-256";
 
 async function start(t, create, upstream, intercept = () => false) {
     const seen = [];
@@ -23,6 +27,9 @@ async function start(t, create, upstream, intercept = () => false) {
 /** Lists each request in `seen`, and passes it on unless `intercept(request, response)` has answered. */
 export const startFront = (t, upstream, intercept) => start(t, http.createServer, upstream, intercept);
 
+/** A server that only a proxy can reach. Its first label is too long for DNS, so it is never looked up. */
+export const BEHIND_PROXY = `http://${"x".repeat(64)}.invalid`;
+
 /** An HTTP proxy that takes every host to `upstream`. */
 export const startProxy = (t, upstream) => startFront(t, upstream);
 
@@ -30,7 +37,7 @@ export const startProxy = (t, upstream) => startFront(t, upstream);
 export async function startSecureFront(t, upstream, intercept, names = "IP:127.0.0.1") {
     const folder = scratch();
     const make = (name, more) => {
-        const words = `req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 30 -subj /CN=${name} -out ${name}.pem -keyout ${name}.key ${more}`;
+        const words = `req -x509 -newkey ${KEY_KIND} -nodes -days 30 -subj /CN=${name} -out ${name}.pem -keyout ${name}.key ${more}`;
         execFileSync("openssl", words.trim().split(" "), { cwd: folder, stdio: "pipe" });
     };
     make("authority", "");

@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { muster } from "../support/server.js";
 import { createToken } from "../support/tokens.js";
-import { redirecting, startFront, startProxy, startSecureFront } from "./fronts.js";
+import { BEHIND_PROXY, redirecting, startFront, startProxy, startSecureFront } from "./fronts.js";
 import { PLAYER } from "./game.js";
 import { Player, fails, startStudio, succeeds } from "./studio.js";
 
@@ -70,6 +70,9 @@ test("private_certificate_is_trusted_only_with_ssl_cert_file_and_only_for_its_ow
     await succeeds(install(secure.url, secure.env));
     const misnamed = await startSecureFront(t, url, undefined, "IP:127.0.0.2,DNS:localhost");
     await fails(install(misnamed.url, misnamed.env), /certificate|schannel/i);
+    await fails(install(secure.url, misnamed.env), /certificate|schannel/i);
+    await fails(install(secure.url.replace("127.0.0.1", "localhost"), secure.env), /certificate|schannel/i);
+    assert.deepEqual(misnamed.seen, []);
     await succeeds(install(misnamed.url.replace("127.0.0.1", "localhost"), misnamed.env));
 });
 
@@ -80,6 +83,13 @@ test("loopback_goes_direct_and_other_hosts_through_the_proxy", async (t) => {
     for (const host of ["127.0.0.1", "localhost", "127.1", "game.localhost"]) await succeeds(install(url.replace("127.0.0.1", host), env));
     await succeeds(admin(url, env));
     assert.deepEqual(proxy.seen, []);
-    await succeeds(install("http://game.invalid", env));
-    assert.match(proxy.seen[0].url, /^http:\/\/game\.invalid\//);
+    await succeeds(install(BEHIND_PROXY, env));
+    assert.ok(proxy.seen[0].url.startsWith(`${BEHIND_PROXY}/`));
+});
+
+test("mirror_that_answers_403_for_what_it_lacks_serves_an_install", async (t) => {
+    const { url, install } = await startPublished(t);
+    const front = await startFront(t, url, (request, response) => request.url.endsWith("/2.root.json") && response.writeHead(403).end("<Error><Code>AccessDenied</Code></Error>"));
+    assert.match(await succeeds(install(front.url)), /Installed 1\.0/);
+    assert.ok(front.seen.some((request) => request.url.endsWith("/2.root.json")));
 });

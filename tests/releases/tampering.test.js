@@ -121,5 +121,5 @@ test("broken_download_resumes_even_from_a_spoilt_start_or_where_range_is_ignored
     await studio.publish("1.2", { data: other });
     mirror.tamper = at(new RegExp(sha256(other)), (bytes, response) => (ranges(other).length > 1 ? other : cut(other.subarray(0, 5000))(bytes, response)));
     await succeeds(player.update());
-    assert.deepEqual([ranges(other), readFileSync(`${player.folder}/current/data`)], [[undefined, "bytes=5000-"], other]);
+    assert.deepEqual([ranges(other), readFileSync(`${player.current()}/data`)], [[undefined, "bytes=5000-"], other]);
 });

@@ -10,6 +10,8 @@
 #include "tests/support/unit.h"
 
 #include <inttypes.h>
+#include <stdio.h>
+#include <time.h>
 
 static struct version version_of(const char *text)
 {
@@ -93,6 +95,19 @@ TEST(times_are_read_with_offsets_and_written_in_utc)
                                         "2024-01-05T12:00Zx"};
     for (size_t i = 0; i < COUNT_OF(wrong); i++)
         assert_false(timestamp_parse(span_of(wrong[i]), &wall));
+}
+
+TEST(times_are_written_as_the_c_library_writes_them)
+{
+    for (time_t seconds = -62167219200; seconds < 253402300800; seconds += 37 * 86400 + 3671) {
+        struct tm fields;
+        char expected[80];
+        char text[TIMESTAMP_SIZE];
+        gmtime_r(&seconds, &fields);
+        snprintf(expected, sizeof expected, "%04d-%02d-%02dT%02d:%02d:%02dZ", fields.tm_year + 1900,
+                 fields.tm_mon + 1, fields.tm_mday, fields.tm_hour, fields.tm_min, fields.tm_sec);
+        assert_string_equal(timestamp_format(seconds * SECOND + 999, text), expected);
+    }
 }
 
 TEST(ranges_hold_exactly_their_addresses)

@@ -70,11 +70,10 @@ static void add_argument(struct buffer *line, const char *argument)
     buffer_add_text(line, quoted ? "\"" : "");
 }
 
-static wchar_t *command_line(struct arena *arena, const wchar_t *program,
-                             const struct process_command *command)
+static wchar_t *command_line(struct arena *arena, const struct process_command *command)
 {
     struct buffer line = {0};
-    buffer_format(&line, "\"%s\"", wide_to_utf8(arena, program));
+    buffer_format(&line, "\"%s\"", wide_to_utf8(arena, wide_plain_path(command->program).text));
     for (size_t i = 0; i < command->argument_count; i++)
         add_argument(&line, command->arguments[i]);
     wchar_t *wide = wide_from_utf8(arena, buffer_text(&line));
@@ -107,7 +106,7 @@ static STARTUPINFOW standard_streams(void)
 static struct problem start_in_job(HANDLE job, HANDLE inner, const struct process_command *command,
                                    DWORD flags, HANDLE *process)
 {
-    const struct wide_path program = wide_plain_path(command->program);
+    const struct wide_path program = wide_program_path(command->program);
     const struct wide_path folder = wide_plain_path(command->folder ? command->folder : ".");
     /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
     HANDLE lock = command->lock < 0 ? NULL : (HANDLE)_get_osfhandle(command->lock);
@@ -116,7 +115,7 @@ static struct problem start_in_job(HANDLE job, HANDLE inner, const struct proces
     PROCESS_INFORMATION started;
     set_inherited(lock, true);
     const struct problem problem =
-        CreateProcessW(program.text, command_line(&arena, program.text, command), NULL, NULL, TRUE,
+        CreateProcessW(program.text, command_line(&arena, command), NULL, NULL, TRUE,
                        flags | CREATE_SUSPENDED, NULL, command->folder ? folder.text : NULL, &start,
                        &started)
             ? NO_PROBLEM
@@ -253,7 +252,8 @@ struct process_tree_state process_tree_wait(struct process_tree *tree, int64_t m
     /* A process leaves the job a moment before it has an exit code. */
     bool waiting = tree->first != NULL;
     for (HANDLE *each = tree->watched; each < tree->watched + MAX_WATCHED; each++) {
-        if (has_ended(*each))
+        /* Under Wine, a process also seems to have ended before its first thread starts. */
+        if (has_ended(*each) && (tree->emptied || exit_time(*each)))
             note_ending(tree, each);
         waiting |= *each != NULL;
     }

@@ -60,18 +60,38 @@ static void remove_prefix(wchar_t *path)
         wmemmove(path + on_share, path + skipped, wcslen(path + skipped) + 1);
 }
 
+static bool is_short(const struct wide_path *path)
+{
+    return wcslen(path->text) <= MAX_PLAIN_LENGTH + LENGTH_OF(PREFIX);
+}
+
+static struct wide_path shortened(const struct wide_path *path)
+{
+    struct wide_path result;
+    const DWORD length = GetShortPathNameW(path->text, result.text, WIDE_PATH_SIZE);
+    return length && length < WIDE_PATH_SIZE ? result : *path;
+}
+
 struct wide_path wide_plain_path(const char *path)
 {
     struct wide_path result = wide_path(path);
-    struct wide_path shortened;
-    if (wcslen(result.text) > MAX_PLAIN_LENGTH + LENGTH_OF(PREFIX)) {
-        const DWORD length = GetShortPathNameW(result.text, shortened.text, WIDE_PATH_SIZE);
-        if (!length || length > MAX_PLAIN_LENGTH + LENGTH_OF(PREFIX))
-            return result;
-        result = shortened;
-    }
-    remove_prefix(result.text);
+    if (!is_short(&result))
+        result = shortened(&result);
+    if (is_short(&result))
+        remove_prefix(result.text);
     return result;
+}
+
+/* Without the prefix, Wine expands 8.3 names again, into a buffer of 260 characters. So the length
+ * that counts is that of the expanded path. */
+struct wide_path wide_program_path(const char *path)
+{
+    const struct wide_path prefixed = wide_path(path);
+    struct wide_path plain = prefixed;
+    remove_prefix(plain.text);
+    return wcslen(plain.text) < MAX_PATH && GetLongPathNameW(plain.text, NULL, 0) <= MAX_PATH
+               ? plain
+               : shortened(&prefixed);
 }
 
 char *wide_path_to_utf8(struct arena *arena, const wchar_t *path)

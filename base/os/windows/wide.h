@@ -26,5 +26,9 @@ struct wide_path wide_path(const char *path);
  * exists is shortened to 8.3 names, and keeps the prefix only if it is still too long. */
 struct wide_path wide_plain_path(const char *path);
 
+/* Returns the absolute path for CreateProcessW(). A long path is shortened, and keeps the prefix.
+ */
+struct wide_path wide_program_path(const char *path);
+
 /* Returns a path in Muster's form, without a prefix and with "/", in the arena. */
 char *wide_path_to_utf8(struct arena *arena, const wchar_t *path);

@@ -42,7 +42,7 @@ static _Noreturn void continue_in_background(struct game *game)
                           .hStdOutput = GetStdHandle(STD_OUTPUT_HANDLE),
                           .hStdError = GetStdHandle(STD_ERROR_HANDLE)};
     environment_set(BACKGROUND, arena_format(&game->arena, "%lu", GetCurrentProcessId()));
-    exit(!CreateProcessW(wide_plain_path(program_path(&game->arena)).text, NULL, NULL, NULL, TRUE,
+    exit(!CreateProcessW(wide_program_path(program_path(&game->arena)).text, NULL, NULL, NULL, TRUE,
                          DETACHED_PROCESS | CREATE_NEW_PROCESS_GROUP | CREATE_BREAKAWAY_FROM_JOB,
                          NULL, NULL, &start, &(PROCESS_INFORMATION){0}));
 }
@@ -92,10 +92,17 @@ static void take_step(struct game *game, struct span verb, const char *rest)
     fflush(stdout);
 }
 
+/* The exception becomes the exit code, and no debugger starts. */
+static LONG WINAPI end_at_once(EXCEPTION_POINTERS *exception)
+{
+    (void)exception;
+    return EXCEPTION_EXECUTE_HANDLER;
+}
+
 int main(int argc, char **argv)
 {
     program_start(&argc, &argv);
-    SetErrorMode(SEM_NOGPFAULTERRORBOX);
+    SetUnhandledExceptionFilter(end_at_once);
     struct game game = {.arguments = argv + 1};
     game.folder = arena_format(&game.arena, "%s/..", program_path(&game.arena));
     const char *steps = read_beside(&game, "steps");
