@@ -52,12 +52,12 @@ test soak:
 	@$(if $(filter soak,$@),$(BUILD) programs tests && SOAK=1) TEST_AT="$(AT)" node tests/run.js $(ONLY)
 	@$(if $(filter soak,$@$(ONLY)),$(MAKE) races)
 
-PLAYER_TESTS = releases/launcher releases/tampering
+PLAYER_TESTS = releases/launcher releases/tampering downloads/starter downloads/self_update
 test-players: players
 	@scripts/install-packages build test wine
 	@$(MAKE) node_modules/.package-lock.json
 	@$(BUILD) FLAVOUR=checked programs tests player-tests
-	@TEST_PLAYER=linux-x86_64 node tests/run.js $(or $(ONLY),players/linux releases/launcher_network)
+	@TEST_PLAYER=linux-x86_64 node tests/run.js $(or $(ONLY),players/linux releases/launcher_network downloads/starter downloads/self_update)
 	@TEST_PLAYER=windows-x86_64 scripts/with-wine node tests/run.js $(or $(ONLY),players/windows $(PLAYER_TESTS))
 
 races:

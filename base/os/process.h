@@ -65,6 +65,9 @@ void process_tree_start_helper(struct process_tree *tree, const struct process_h
 /* Returns whether the helper was running at the last process_tree_wait(). */
 bool process_tree_has_helper(const struct process_tree *tree);
 
+/* Kills the program that was started, if it is still running, and waits for its end. */
+void process_tree_kill(struct process_tree *tree);
+
 /* Kills the helper and frees the tree, whose processes are left alone. */
 void process_tree_free(struct process_tree *tree);
 

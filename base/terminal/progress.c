@@ -21,7 +21,13 @@ char *size_format(int64_t bytes, char text[SIZE_TEXT_SIZE])
 
 struct progress progress_start(const char *label, int64_t total)
 {
-    struct progress progress = {total && program_has_terminal() ? label : NULL, total, 0, -1};
+    return progress_start_with(program_has_terminal() ? label : NULL, total, NULL, NULL);
+}
+
+struct progress progress_start_with(const char *label, int64_t total, progress_painter *paint,
+                                    void *context)
+{
+    struct progress progress = {total ? label : NULL, total, 0, -1, paint, context};
     progress_add(&progress, 0);
     return progress;
 }
@@ -35,6 +41,10 @@ void progress_add(struct progress *progress, int64_t bytes)
     if (percent == progress->drawn_percent)
         return;
     progress->drawn_percent = percent;
+    if (progress->paint) {
+        progress->paint(progress->context, progress);
+        return;
+    }
     const int width = sizeof FULL_BAR - 1;
     char total[SIZE_TEXT_SIZE];
     fprintf(stderr, "\r%-12s [%-*.*s] %3d%% of %s", progress->label, width, percent * width / 100,
@@ -43,7 +53,7 @@ void progress_add(struct progress *progress, int64_t bytes)
 
 void progress_end(struct progress *progress)
 {
-    if (progress->label)
+    if (progress->label && !progress->paint)
         fprintf(stderr, "\r%*s\r", LINE_WIDTH, ""); /* Windows' console may know no escape codes */
     progress->label = NULL;
 }

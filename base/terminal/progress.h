@@ -8,16 +8,24 @@ enum {
     SIZE_TEXT_SIZE = 24,
 };
 
+struct progress;
+typedef void progress_painter(void *context, const struct progress *progress);
+
 /* A zeroed bar draws nothing. Only one thread at a time may use a bar. */
 struct progress {
     const char *label;
     int64_t total; /* bytes */
     int64_t done;
     int drawn_percent;
+    progress_painter *paint; /* NULL for the terminal */
+    void *context;
 };
 
 /* Draws an empty bar for `total` bytes. `label` is not copied. */
 struct progress progress_start(const char *label, int64_t total);
+/* Starts a bar that is drawn elsewhere: `paint` is called whenever the percentage changes. */
+struct progress progress_start_with(const char *label, int64_t total, progress_painter *paint,
+                                    void *context);
 void progress_add(struct progress *progress, int64_t bytes);
 /* Clears the line. */
 void progress_end(struct progress *progress);

@@ -3,6 +3,7 @@
 #include "base/os/file.h"
 #include "base/table.h"
 #include "base/terminal/options.h"
+#include "client/launcher/display.h"
 #include "client/launcher/links.h"
 #include "client/launcher/local_files.h"
 #include "client/net/version_check.h"
@@ -241,7 +242,7 @@ static struct problem assemble_all(struct assembly *assembly, const struct downl
     for (size_t i = 0; i < assembly->missing.count; i++)
         size += assembly->missing.items[i]->content.size;
     if (shows_progress)
-        assembly->progress = progress_start("Installing", size);
+        assembly->progress = display_progress(assembly->install->display, "Installing", size);
     TRY(place_missing(assembly, hosts));
     TRY(file_sync_tree(assembly->folder));
     return file_remove(assembly->request.partial_folder);

@@ -5,6 +5,7 @@
  *     launcher.conf    the settings
  *     versions/V/      complete versions: each is built in staging/, and renamed into place
  *     current          a symbolic link to one of them, where the drive has links
+ *     muster-launcher  the install's own launcher, if a starter or a self-update has put it there
  *     set-aside/       the player's files whose names a release has taken
  *     .launcher/
  *         trusted/     verified TUF metadata
@@ -12,6 +13,7 @@
  *         marks/       how each version has run: see enum version_mark
  *         urgent       exists while a critical update or a recall is waiting
  *         rollbacks/   reports that the server has not had yet
+ *         self/        what starter/setup.h and starter/self_update.h keep
  *         locks/       on Windows, a file for each of the locks below
  *         staging/, downloads/, trash/     unfinished work
  *
@@ -35,7 +37,8 @@
 
 struct install {
     struct arena arena;
-    const char *folder; /* absolute */
+    const char *folder;      /* absolute */
+    struct display *display; /* NULL unless a player is watching: see display.h */
 
     /* The settings from launcher.conf. Durations are in milliseconds. */
     const char *server;

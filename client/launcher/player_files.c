@@ -5,6 +5,11 @@
 #include "client/launcher/links.h"
 #include "client/launcher/versions.h"
 
+#define UNINSTALLED_NOTE "versions/uninstalled.txt"
+
+/* The folder in versions/ to which the files that an uninstall has left move first. */
+static const struct spelled_version uninstalled = {"uninstalled"};
+
 /* A version's folder, and which of the paths in it are the release's. */
 struct release_folder {
     struct install *install;
@@ -36,9 +41,10 @@ static const struct manifest_item *find_item(const struct release_folder *releas
 }
 
 /* Adds the player's paths below `prefix`, which is empty or ends with a slash. A folder of the
- * player's is one path. */
+ * player's is one path. Unless `owned` is NULL, it gets the release's paths that hold nothing of
+ * the player's, each folder after its content. */
 static struct problem list_files(const struct release_folder *release, const char *prefix,
-                                 struct file_names *found)
+                                 struct file_names *found, struct file_names *owned)
 {
     struct install *install = release->install;
     struct file_names names;
@@ -48,13 +54,14 @@ static struct problem list_files(const struct release_folder *release, const cha
         const struct manifest_item *item = find_item(release, path);
         const enum path_kind kind = file_status(full_path(install, release->version, path)).kind;
         const struct manifest_item *listed = manifest_find(&release->listed, path);
-        if (kind == PATH_LINK ? listed && listed->kind == ITEM_LINK
-                              : item && kind == PATH_FILE && item->kind == ITEM_FILE)
-            continue;
+        const size_t before = found->count;
         if (item && kind == PATH_FOLDER && item->kind == ITEM_FOLDER)
-            TRY(list_files(release, arena_format(&install->arena, "%s/", path), found));
-        else
+            TRY(list_files(release, arena_format(&install->arena, "%s/", path), found, owned));
+        else if (kind == PATH_LINK ? !listed || listed->kind != ITEM_LINK
+                                   : !item || kind != PATH_FILE || item->kind != ITEM_FILE)
             *ARENA_PUSH(&install->arena, *found) = path;
+        if (owned && found->count == before)
+            *ARENA_PUSH(&install->arena, *owned) = path;
     }
     return NO_PROBLEM;
 }
@@ -156,7 +163,7 @@ struct problem player_files_move(struct install *install, const struct spelled_v
     struct release_folder target;
     struct file_names paths = {0};
     TRY(open_release(install, from, &source));
-    TRY(list_files(&source, "", &paths));
+    TRY(list_files(&source, "", &paths, NULL));
     if (!paths.count)
         return NO_PROBLEM;
     TRY(open_release(install, to, &target));
@@ -186,12 +193,62 @@ struct problem player_files_make_way(struct install *install, const struct manif
     return NO_PROBLEM;
 }
 
+struct problem player_files_leave(struct install *install, const struct spelled_version *version)
+{
+    struct release_folder release;
+    struct file_names paths = {0};
+    struct file_names owned = {0};
+    const struct problem problem = open_release(install, version, &release);
+    if (problem.code)
+        return problem_of(problem.code,
+                          "the game's files cannot be told from yours: %.400s. \"muster-launcher "
+                          "verify\" restores their list",
+                          problem.detail);
+    TRY(list_files(&release, "", &paths, &owned));
+    if (paths.count)
+        TRY(file_replace(install_path(install, UNINSTALLED_NOTE), span_of(version->text), 0644));
+    for (size_t i = 0; i < owned.count; i++)
+        if (strcmp(owned.items[i], release.listed.entry) == 0)
+            TRY(file_remove(full_path(install, version, owned.items[i])));
+    for (size_t i = 0; i < owned.count; i++)
+        TRY(file_remove(full_path(install, version, owned.items[i])));
+    return paths.count ? NO_PROBLEM : file_remove(versions_folder(install, version));
+}
+
+struct problem player_files_free_name(struct install *install)
+{
+    const char *note = install_path(install, UNINSTALLED_NOTE);
+    struct spelled_version version;
+    struct span text;
+    if (file_read(&install->arena, note, sizeof version.text, &text).code ||
+        !spelled_version_parse(text, &version))
+        return NO_PROBLEM;
+    /* A version that still has its manifest is in use: its uninstall was interrupted. */
+    const char *folder = versions_folder(install, &version);
+    if (file_exists(folder) && !file_exists(versions_manifest_path(install, &version)))
+        TRY(file_rename(folder, versions_folder(install, &uninstalled)));
+    return file_remove(note);
+}
+
+struct problem player_files_take_back(struct install *install, const struct spelled_version *to)
+{
+    const char *folder = versions_folder(install, &uninstalled);
+    struct release_folder target;
+    struct file_names names;
+    if (file_list(&install->arena, folder, &names).code)
+        return NO_PROBLEM;
+    TRY(open_release(install, to, &target));
+    for (size_t i = 0; i < names.count; i++)
+        TRY(move_path(&uninstalled, &target, names.items[i]));
+    return file_remove(folder);
+}
+
 void player_files_report(struct install *install, const struct spelled_version *version)
 {
     struct release_folder release;
     struct file_names paths = {0};
     if (!open_release(install, version, &release).code)
-        list_files(&release, "", &paths);
+        list_files(&release, "", &paths, NULL);
     for (size_t i = 0; i < paths.count; i++)
         options_report(problem_of(PROBLEM_FORBIDDEN,
                                   "%s is not part of the release, and was left alone",

@@ -18,5 +18,16 @@ struct problem player_files_move(struct install *install, const struct spelled_v
  * such as a folder in a file's place. The caller must hold the install's lock. */
 struct problem player_files_make_way(struct install *install, const struct manifest *manifest);
 
+/* For an uninstall: deletes the release's files from the version's folder, its entry point first,
+ * and leaves the player's where they are. If there are any, versions/uninstalled.txt names the
+ * version. */
+struct problem player_files_leave(struct install *install, const struct spelled_version *version);
+
+/* These bring what an uninstall has left into a new install. The first frees the old version's
+ * name before a version is added, and the second moves the files to that. Mostly they do nothing.
+ */
+struct problem player_files_free_name(struct install *install);
+struct problem player_files_take_back(struct install *install, const struct spelled_version *to);
+
 /* Prints a line for each of the player's files in the version's folder. */
 void player_files_report(struct install *install, const struct spelled_version *version);

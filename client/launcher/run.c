@@ -3,7 +3,9 @@
 #include "base/clock.h"
 #include "base/os/file.h"
 #include "base/os/system.h"
+#include "client/launcher/display.h"
 #include "client/launcher/rollback_report.h"
+#include "client/launcher/starter/self_update.h"
 #include "client/launcher/update.h"
 #include "client/launcher/versions.h"
 #include "client/net/http_client.h"
@@ -49,7 +51,7 @@ void run_background_check(struct install *install)
     rollback_report_send_all(install);
     const struct problem problem = update_now(install, true);
     if (problem.code != PROBLEM_ALREADY_EXISTS)
-        options_report(problem);
+        options_report(problem.code ? problem : self_update_check(install));
 }
 
 static void check_in_helper(void *install)
@@ -145,7 +147,11 @@ static bool play(struct session *session, const struct option_list *arguments,
         pinned->program, arguments->items, arguments->count,
         versions_folder(session->install, &pinned->launch.version), pinned->lock};
     struct process_tree *game;
-    if (options_report(process_tree_start(&command, &game))) {
+    display_close(session->install->display);
+    const struct problem problem = process_tree_start(&command, &game);
+    self_update_note_start(session->install, !problem.code);
+    if (problem.code) {
+        display_problem(session->install->display, CANNOT_START, problem);
         *ending = (struct process_ending){ENDING_FAILURE, EXIT_CANNOT_START};
         file_close(pinned->lock);
         record_run(session, false, "its program cannot be started");

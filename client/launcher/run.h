@@ -5,6 +5,9 @@
 #include "base/terminal/options.h"
 #include "client/launcher/install.h"
 
+/* The heading of a message box. */
+#define CANNOT_START "The game cannot be started."
+
 /* Starts the current version without waiting for the network, forwards signals to it, and checks
  * for updates in a helper process, or afterwards if the game ended before the first check. It
  * records whether the version survived its trial period, which may roll it back.

@@ -140,6 +140,7 @@ static bool is_same(const struct spelled_version *version, const struct spelled_
 static void gather_player_files(struct install *install, const struct spelled_version *current)
 {
     const struct version_list all = versions_list(install);
+    options_report(player_files_take_back(install, current));
     for (size_t i = 0; i < all.count; i++)
         if (!is_same(&all.items[i], current) && !is_running(install, &all.items[i]))
             options_report(player_files_move(install, &all.items[i], current));
@@ -203,6 +204,7 @@ static struct problem add_locked(struct versions_step *step)
 struct problem versions_add(struct install *install, const char *staging,
                             const struct manifest *manifest, struct span manifest_bytes)
 {
+    TRY(player_files_free_name(install));
     TRY(file_replace(versions_manifest_path(install, &manifest->id.version), manifest_bytes, 0644));
     return with_versions_lock(
         add_locked, &(struct versions_step){
@@ -314,6 +316,30 @@ struct problem versions_prune(struct install *install)
         with_versions_lock(move_to_trash_locked, &(struct versions_step){install});
     TRY(empty_trash(install));
     return problem;
+}
+
+static struct problem remove_all_locked(struct versions_step *step)
+{
+    struct install *install = step->install;
+    const struct spelled_version *current = &step->launch.version;
+    const struct version_list all = versions_list(install);
+    if (is_any_running(install))
+        return problem_of(PROBLEM_ALREADY_EXISTS, "the game is running: close it, and try again");
+    if (!all.count)
+        return NO_PROBLEM;
+    if (versions_current(install, &step->launch).code)
+        TRY(read_launch_target(install, &all.items[0], &step->launch));
+    TRY(file_make_folder(install_path(install, ".launcher/trash"), 0777));
+    TRY(empty_trash(install));
+    for (size_t i = 0; i < all.count; i++)
+        if (!is_same(&all.items[i], current))
+            TRY(move_to_trash(install, &all.items[i], current));
+    return player_files_leave(install, current);
+}
+
+struct problem versions_remove_all(struct install *install)
+{
+    return with_versions_lock(remove_all_locked, &(struct versions_step){install});
 }
 
 static struct problem roll_back_locked(struct versions_step *step)

@@ -46,6 +46,10 @@ struct problem versions_add(struct install *install, const char *staging,
  * and those that are running. The caller must hold the install's lock. */
 struct problem versions_prune(struct install *install);
 
+/* Deletes every version, except for the player's files: see player_files_leave(). It fails while a
+ * game is running. The caller must hold the install's lock. */
+struct problem versions_remove_all(struct install *install);
+
 /* Marks the current version as rolled back, and makes the one before it current. */
 struct problem versions_roll_back(struct install *install, struct launch_target *from,
                                   struct launch_target *to);

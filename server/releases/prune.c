@@ -52,6 +52,41 @@ static bool is_kept(const struct repository *repository, const struct release *r
     return !release->pruned && is_fallback(repository, release);
 }
 
+static bool has_starter(const struct pruning *pruning, const struct release *release,
+                        const struct label *track)
+{
+    struct arena scratch = {0};
+    struct manifest manifest = {0};
+    bool found = false;
+    if (!release->withdrawn && release_offer(release, track) &&
+        !blob_store_read_manifest(pruning->blob_store, &scratch, &release->manifest.digest,
+                                  &manifest)
+             .code)
+        for (size_t i = 0; i < manifest.starters.count; i++)
+            found |= label_equal(&manifest.starters.items[i].track, track);
+    arena_free(&scratch);
+    return found;
+}
+
+/* Where a track's latest release was promoted and has no starter for it, /downloads offers that of
+ * the newest release that has one. */
+static bool supplies_starter(const struct pruning *pruning, const struct release *release)
+{
+    for (size_t i = 0; i < release->offers.count; i++) {
+        const struct label *track = &release->offers.items[i].track;
+        const struct release *newer =
+            repository_latest(pruning->repository, &release->id.platform, track);
+        if (!newer || !has_starter(pruning, release, track))
+            continue;
+        while (newer < release && !(label_equal(&newer->id.platform, &release->id.platform) &&
+                                    has_starter(pruning, newer, track)))
+            newer++;
+        if (newer == release)
+            return true;
+    }
+    return false;
+}
+
 static void mark_used(struct pruning *pruning, const struct digest *digest)
 {
     table_set_number(&pruning->used, digest_key(digest), 1);
@@ -104,7 +139,7 @@ static struct problem plan(struct pruning *pruning, int64_t keep)
     for (size_t i = 0; i < all->count; i++) {
         const struct release *release = &all->items[i];
         mark_used(pruning, &release->manifest.digest);
-        if (is_kept(pruning->repository, release, keep))
+        if (is_kept(pruning->repository, release, keep) || supplies_starter(pruning, release))
             TRY(mark_release_used(pruning, release));
         else if (!release->pruned)
             *ARENA_PUSH(pruning->arena, pruning->result->releases) = release->id;

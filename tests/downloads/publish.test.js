@@ -56,6 +56,25 @@ test("starter_always_follows_the_track_that_it_was_downloaded_for", async (t) =>
     assert.equal(gameOf(await starterOf(studio)).track, "stable");
 });
 
+test("recalled_release_is_never_offered_and_prune_keeps_what_is", async (t) => {
+    const studio = await startStudio(t);
+    const zipName = async (query = "") => {
+        const reply = await studio.server.get(`/downloads/windows-x86_64.zip${query}`);
+        assert.equal(reply.bytes.length, Number(reply.headers["content-length"]));
+        return reply.headers["content-disposition"].match(/-(\d\.\d)-/)[1];
+    };
+    for (const version of ["1.0", "1.1"]) await studio.publish(version, {}, { ...WINDOWS, name: `Game ${version}`, track: "beta" });
+    for (const version of ["1.2", "1.3", "1.4"]) await studio.publish(version, {}, { ...WINDOWS, name: `Game ${version}` });
+    await succeeds(studio.release("promote", { version: "1.3", track: "beta", keys: studio.keys }));
+    assert.equal(await zipName(), "1.4");
+    await succeeds(studio.release("recall", { version: "1.4", keys: studio.keys }));
+    await succeeds(studio.release("prune", { keep: 1 }));
+    assert.deepEqual((await studio.list()).filter(({ pruned }) => pruned).map(({ version }) => version), ["1.4", "1.2", "1.0"]);
+    assert.deepEqual([await zipName(), gameOf(await starterOf(studio)).name], ["1.3", "Game 1.3"]);
+    assert.deepEqual([await zipName("?track=beta"), gameOf(await starterOf(studio, "?track=beta")).name], ["1.3", "Game 1.1"]);
+    assert.deepEqual((await studio.server.get(`/updates/files/${(await manifestOf(studio, "1.3")).launcher.sha256}`)).bytes, readFileSync(WINDOWS.launcher));
+});
+
 test("wrong_launcher_name_or_signing_command_publishes_nothing", async (t) => {
     const studio = await startStudio(t);
     for (const [options, reason] of [

@@ -57,9 +57,9 @@ const flags = (options) =>
     Object.entries(options).flatMap(([name, value]) => (value === true ? [`--${name}`] : [`--${name}`, String(value)]));
 
 /** On Windows, a name outside any one code page, in a path of over 260 characters. */
-const newInstallFolder = () => (WINE ? `${scratch()}/Zoë 王/${"a long name for a folder/".repeat(11)}my game` : `${scratch()}/my game`);
+export const newInstallFolder = () => (WINE ? `${scratch()}/Zoë 王/${"a long name for a folder/".repeat(11)}my game` : `${scratch()}/my game`);
 
-const launcherProgram = (release) =>
+export const launcherProgram = (release) =>
     PLAYER ? built(`players/${PLAYER}/muster-launcher${WINE ? ".exe" : ""}`, { release: true }) : built("muster-launcher", { release });
 
 export class Player {

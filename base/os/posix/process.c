@@ -245,6 +245,13 @@ bool process_tree_has_helper(const struct process_tree *tree)
     return tree->helper != 0;
 }
 
+void process_tree_kill(struct process_tree *tree)
+{
+    if (tree->first && kill(tree->first, SIGKILL) == 0)
+        waitpid(tree->first, NULL, 0);
+    tree->first = 0;
+}
+
 void process_tree_free(struct process_tree *tree)
 {
     if (tree->helper) {

@@ -277,6 +277,12 @@ bool process_tree_has_helper(const struct process_tree *tree)
     return tree->helper != NULL;
 }
 
+void process_tree_kill(struct process_tree *tree)
+{
+    if (tree->first && TerminateProcess(tree->first, 1))
+        WaitForSingleObject(tree->first, INFINITE);
+}
+
 void process_tree_free(struct process_tree *tree)
 {
     if (tree->helper && TerminateProcess(tree->helper, 1))
