@@ -8,7 +8,6 @@ import { test } from "node:test";
 import { SOAK } from "../support/places.js";
 import { seeded } from "../support/random.js";
 import { spliced } from "./chunks.js";
-import { spliced } from "./chunks.js";
 import { ENTRY, WINE, game } from "./game.js";
 import { Player, describe, makeFolder, startStudio, succeeds } from "./studio.js";
 
