@@ -3,6 +3,7 @@
 # make demo    serve two weeks of simulated history and live simulated peers
 # make test    the tests, under ASan and UBSan. ONLY=word runs the files with that in their path,
 #              and AT="2028-02-29 03:00" runs them with the wall clock at that time in UTC
+# make test-browser  the tests that click through the portal and the console in Chromium
 # make test-players  the launcher's tests on the players' builds, that for Windows under Wine
 # make soak    the long checks, at full size, and then `make races`
 # make races   a mixed load under ThreadSanitizer
@@ -22,7 +23,7 @@ JOBS := $(if $(findstring -j,$(MAKEFLAGS)),,-j$(shell nproc))
 BUILD = $(MAKE) $(JOBS) -f mk/build.mk
 GEO = geo/dbip-city-ipv4.mmdb,geo/dbip-city-ipv6.mmdb
 
-.PHONY: all players run demo geo test test-players soak races lint format bench fuzz install uninstall deb clean
+.PHONY: all players run demo geo test test-browser test-players soak races lint format bench fuzz install uninstall deb clean
 
 all:
 	@scripts/install-packages build
@@ -51,6 +52,9 @@ test soak:
 	@$(BUILD) FLAVOUR=checked programs tests
 	@$(if $(filter soak,$@),$(BUILD) programs tests && SOAK=1) TEST_AT="$(AT)" node tests/run.js $(ONLY)
 	@$(if $(filter soak,$@$(ONLY)),$(MAKE) races)
+
+test-browser:
+	@$(MAKE) test ONLY=tests/browser/
 
 PLAYER_TESTS = releases/launcher releases/tampering downloads/starter downloads/self_update
 test-players: players

@@ -19,8 +19,9 @@ struct site {
     _Atomic int64_t refusals[PROBLEM_CODES]; /* the counts since the start */
 };
 
-/* Listens, opens the data folder and starts answering. An invalid setting gives
- * PROBLEM_INVALID_FIELD. The site takes a hold on the settings, and the log must outlive it. */
+/* Listens, opens the data folder and starts answering. Writes wait for app_start(). An invalid
+ * setting gives PROBLEM_INVALID_FIELD. The site takes a hold on the settings, and the log must
+ * outlive it. */
 struct problem site_open(const struct settings *settings, const struct log *log,
                          struct site **site);
 

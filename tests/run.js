@@ -1,12 +1,12 @@
-// Runs every test file, as many at once as there are cores, and ends on one line of totals.
-// Arguments keep only the files whose path holds one of them. With TEST_AT, such as
-// "2028-02-29 03:00" or "03:00" in UTC, each file starts with the wall clock at that time.
+// Runs the test files side by side, and ends on one line of totals. Arguments keep only the files
+// whose path holds one of them. With TEST_AT, such as "2028-02-29 03:00" or "03:00" in UTC, each
+// file starts with the wall clock at that time.
 import { spawn } from "node:child_process";
 import { readdirSync, statSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { clockAt } from "./support/clock.js";
 
-const TIME_LIMIT = (process.env.SOAK ? 3600 : 240) * 1000;
+const TIME_LIMIT = (process.env.SOAK ? 3600 : 480) * 1000;
 
 function parseTime(text) {
     const [, date = new Date().toISOString().slice(0, 10), time] = text.match(/^(?:(\d{4}-\d\d-\d\d) )?(\d\d:\d\d(?::\d\d)?)$/) ?? [];
@@ -42,6 +42,9 @@ function run([program, ...args]) {
     return new Promise((resolve) => child.on("close", (status) => resolve({ status, output })));
 }
 
+// No test trusts the machine's certificates, and reading them slows each start of Node.
+delete process.env.NODE_EXTRA_CA_CERTS;
+
 const totals = { passed: 0, failed: 0, skipped: 0 };
 
 async function runFile(file) {
@@ -66,9 +69,11 @@ if (startTime !== null) console.log(`Each file starts at ${new Date(startTime).t
 const wanted = process.argv.slice(2);
 const files = walk("tests")
     .filter((file) => process.env.TEST_PLAYER || !file.startsWith("tests/players/")) // for `make test-players`
+    .filter((file) => wanted.length || process.env.SOAK || !file.startsWith("tests/browser/")) // for `make test-browser`
     .filter((file) => commandFor(file) && (!wanted.length || wanted.some((word) => file.includes(word))))
     .sort();
-const workers = Array.from({ length: availableParallelism() }, async () => {
+// Tests also wait for disks and timers, so one more than there are cores runs at once.
+const workers = Array.from({ length: availableParallelism() + 1 }, async () => {
     while (files.length) await runFile(files.shift());
 });
 await Promise.all(workers);

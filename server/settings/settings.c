@@ -52,20 +52,26 @@ void settings_free(struct settings *settings)
     arena_free(&settings->arena);
 }
 
-struct problem settings_set(struct settings *settings, const char *name, const char *value)
+static const char *nearest_name(const char *name)
 {
     struct nearest nearest = {.wanted = name};
     const char *key = strrchr(name, '.') ? strrchr(name, '.') + 1 : name;
     struct nearest same_key = {.wanted = name};
     for (const struct setting *setting = setting_table; setting->name; setting++) {
-        if (span_is(span_trim(span_of(name)), setting->name))
-            return apply(settings, setting, value);
         nearest_offer(&nearest, setting->name);
         if (span_is(span_of(key), strchr(setting->name, '.') + 1))
             nearest_offer(&same_key, setting->name);
     }
+    return same_key.best ? same_key.best : nearest.best;
+}
+
+struct problem settings_set(struct settings *settings, const char *name, const char *value)
+{
+    for (const struct setting *setting = setting_table; setting->name; setting++)
+        if (span_is(span_trim(span_of(name)), setting->name))
+            return apply(settings, setting, value);
     return problem_in(name, PROBLEM_INVALID_FIELD, "there is no setting %s. Did you mean %s?", name,
-                      same_key.best ? same_key.best : nearest.best);
+                      nearest_name(name));
 }
 
 const char *settings_keep_fixed(struct settings *fresh, const struct settings *running)

@@ -69,8 +69,8 @@ static struct problem test_space(const struct introduction_job *job, struct db *
     const struct caller *caller = job->caller;
     const struct species_usage own = db_species_usage_of(db, job->origin.wide);
     const bool has_its_count =
-        max_count && own.count >= MAX(caller_limit(caller, max_count - all.count) / SHARE_DIVISOR,
-                                      MIN_SHARE_COUNT);
+        max_count && own.count >= caller_limit(caller, MAX((max_count - all.count) / SHARE_DIVISOR,
+                                                           MIN_SHARE_COUNT));
     const bool has_its_bytes =
         max_bytes && own.bytes > caller_limit(caller, max_bytes - all.bytes) / SHARE_DIVISOR;
     if (!has_its_count && !has_its_bytes)

@@ -57,9 +57,9 @@ test("library_exports_only_its_own_names_and_needs_only_three_libraries", () => 
     const names = (...words) => output("nm", "--defined-only", ...words).match(/(?<= [A-Z] )\S+/g).sort();
     assert.deepEqual(names("-g", `${BUILD}/libmuster.a`), declared);
     assert.deepEqual(names("-D", `${BUILD}/libmuster.so`), declared);
-    for (const name of ["libmuster.so", "muster-launcher"]) {
+    for (const [name, more] of [["libmuster.so", []], ["muster-launcher", ["zstd"]]]) {
         const needed = output("readelf", "-d", `${BUILD}/${name}`).match(/(?<=NEEDED.*\[lib)\w+/g);
-        assert.deepEqual(needed.filter((each) => !["c", "m", "asan", "ubsan"].includes(each)).sort(), ["curl", "jansson", "sodium"]);
+        assert.deepEqual(needed.filter((each) => !["c", "m", "asan", "ubsan"].includes(each)).sort(), ["curl", "jansson", "sodium", ...more]);
     }
     assert.ok(readFileSync(EXAMPLE, "utf8").split("\n").length < 100);
 });

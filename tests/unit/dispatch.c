@@ -72,6 +72,7 @@ static void start(struct test_site *test)
     OK(site_open(&test->settings, &test->log, &test->site));
     test->routes.groups = groups;
     test->site->routes = &test->routes;
+    OK(app_start(test->site->app));
 }
 
 static void stop(struct test_site *test)

@@ -209,6 +209,7 @@ RUN_TESTS(cmocka_unit_test(byte_order_mark_alone_decides_the_encoding),
           cmocka_unit_test(names_are_trimmed_and_folded),
           cmocka_unit_test(name_that_folds_into_thousands_of_bytes_gets_a_short_key),
           cmocka_unit_test(times_are_read_with_offsets_and_written_in_utc),
+          cmocka_unit_test(times_are_written_as_the_c_library_writes_them),
           cmocka_unit_test(ranges_hold_exactly_their_addresses),
           cmocka_unit_test(durations_and_sizes_take_their_usual_spellings),
           cmocka_unit_test(special_characters_are_escaped_in_every_format))

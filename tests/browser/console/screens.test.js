@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { startStudio } from "../releases/studio.js";
-import { startBrowser } from "../support/browser.js";
-import { SOAK } from "../support/places.js";
+import { startStudio } from "../../releases/studio.js";
+import { startBrowser } from "../../support/browser.js";
+import { SOAK } from "../../support/places.js";
 import { FILLED_PLACES, HOURLY, PLACES, fillWithOddNames, openConsole } from "./console.js";
 
 // axe and the browser are slow, so only a soak audits every screen, and tries more widths.

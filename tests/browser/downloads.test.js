@@ -5,7 +5,7 @@ import { test } from "node:test";
 import { startStudio, succeeds } from "../releases/studio.js";
 import { openTab, startBrowser, visit } from "../support/browser.js";
 import { scratch } from "../support/places.js";
-import { AGENTS, imitation } from "./launchers.js";
+import { AGENTS, imitation } from "../downloads/launchers.js";
 
 const WINDOWS = { platform: "windows-x86_64", launcher: imitation("windows") };
 const LINUX = { platform: "linux-x86_64", launcher: imitation("linux") };

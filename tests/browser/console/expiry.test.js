@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { freePort, lacks, startNginx } from "../operations/nginx.js";
-import { newCertificate } from "../operations/operator.js";
-import { startBrowser } from "../support/browser.js";
-import { ok } from "../support/http.js";
-import { HOUR, runProgram, startServer } from "../support/server.js";
+import { freePort, lacks, startNginx } from "../../operations/nginx.js";
+import { newCertificate } from "../../operations/operator.js";
+import { startBrowser } from "../../support/browser.js";
+import { ok } from "../../support/http.js";
+import { HOUR, runProgram, startServer } from "../../support/server.js";
 import { HOURLY, openConsole, playHours } from "./console.js";
 
 const TYPED = "Plants & co\n+ 100% “green”";

@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { adminOf } from "../rules/admin.js";
-import { startBrowser } from "../support/browser.js";
-import { assertProblem, ok } from "../support/http.js";
-import { addressOf, startServer } from "../support/server.js";
+import { adminOf } from "../../rules/admin.js";
+import { startBrowser } from "../../support/browser.js";
+import { assertProblem, ok } from "../../support/http.js";
+import { addressOf, startServer } from "../../support/server.js";
 import { HOURLY, openConsole, playHours } from "./console.js";
 
 const CHEAT = 66;

@@ -1,10 +1,10 @@
 // An admin at the console in Chromium, and worlds for it to show.
 import assert from "node:assert/strict";
-import { adminOf, introduce } from "../rules/admin.js";
-import { assertPageWorks, openTab } from "../support/browser.js";
-import { ok } from "../support/http.js";
-import { HOUR } from "../support/server.js";
-import { createToken } from "../support/tokens.js";
+import { adminOf, introduce } from "../../rules/admin.js";
+import { assertPageWorks, openTab } from "../../support/browser.js";
+import { ok } from "../../support/http.js";
+import { HOUR } from "../../support/server.js";
+import { createToken } from "../../support/tokens.js";
 
 export const HOURLY = { "census.interval": "1h", "census.stale_after": "2h", "peers.lease": "2h" };
 

@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { PLATFORM, startStudio } from "../releases/studio.js";
-import { adminOf } from "../rules/admin.js";
-import { startBrowser } from "../support/browser.js";
-import { ok } from "../support/http.js";
-import { MINUTE, addressOf, startServer } from "../support/server.js";
+import { PLATFORM, startStudio } from "../../releases/studio.js";
+import { adminOf } from "../../rules/admin.js";
+import { startBrowser } from "../../support/browser.js";
+import { ok } from "../../support/http.js";
+import { MINUTE, addressOf, startServer } from "../../support/server.js";
 import { openConsole } from "./console.js";
 
 test("forms", async (t) => {
