@@ -77,7 +77,7 @@ static void format_number(double number, char text[VALUE_NUMBER_SIZE])
     const char *exponent = strstr(text, "e-");
     const long zeros = exponent ? strtol(exponent + 2, NULL, 10) - 1 : 0;
     if (exponent && zeros <= MAX_LEADING_ZEROS) {
-        const long significant = exponent - text - (number < 0) - (strchr(text, '.') != NULL);
+        const ptrdiff_t significant = exponent - text - (number < 0) - (strchr(text, '.') != NULL);
         snprintf(text, VALUE_NUMBER_SIZE, "%.*f", (int)(zeros + significant), number);
     }
     system_leave_c_locale(previous);

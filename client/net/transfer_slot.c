@@ -248,10 +248,11 @@ struct problem transfer_slot_finish(struct transfer_slot *slot, CURLcode result,
         problem = problem_from_reply(slot, status);
         *next = is_worth_retrying(transfer, status) ? NEXT_BACK_OFF : NEXT_NONE;
     } else if (result != CURLE_OK && !problem.code && !slot->has_whole_part) {
-        problem = problem_of(PROBLEM_UNAVAILABLE, "cannot %s %.300s %s %s: %s",
-                             transfer->method ? "send" : "get", description_of(transfer),
-                             transfer->method ? "to" : "from", slot->options->server,
-                             failure_of(slot, result));
+        problem = problem_of(
+            PROBLEM_UNAVAILABLE, "cannot %s %.300s %s %s: %s%s", transfer->method ? "send" : "get",
+            description_of(transfer), transfer->method ? "to" : "from", slot->options->server,
+            result == CURLE_PEER_FAILED_VERIFICATION ? "its certificate was refused: " : "",
+            failure_of(slot, result));
         if (transfer->method ? slot->sent > 0 : transfer->received > slot->resumed_from)
             *next = NEXT_RESUME;
     }
