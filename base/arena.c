@@ -103,6 +103,19 @@ void *arena_grow(struct arena *arena, void *items, size_t count, size_t size)
     return memcpy(arena_alloc(arena, count * 2, size), items, count * size);
 }
 
+void arena_reset(struct arena *arena, size_t keep)
+{
+    struct arena_block *block = arena->blocks;
+    if (!block || block->size > keep) {
+        arena_free(arena);
+        return;
+    }
+    arena_free(&(struct arena){.blocks = block->older});
+    block->older = NULL;
+    *arena = (struct arena){block, block->bytes, block->size};
+    ASAN_POISON_MEMORY_REGION(block->bytes, block->size);
+}
+
 void arena_free(struct arena *arena)
 {
     while (arena->blocks) {

@@ -34,5 +34,7 @@ void *arena_grow(struct arena *arena, void *items, size_t count, size_t size);
     ((array).items = arena_grow((arena), (array).items, (array).count, sizeof *(array).items), \
      &(array).items[(array).count++])
 
+/* Frees everything, but keeps up to `keep` bytes of the heap for what is allocated next. */
+void arena_reset(struct arena *arena, size_t keep);
 /* Frees everything, and leaves the arena ready for use. */
 void arena_free(struct arena *arena);

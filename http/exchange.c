@@ -262,14 +262,16 @@ static struct exchange *create_exchange(struct exchanges *all, struct MHD_Connec
                                         const char *method, const char *target,
                                         const char *protocol)
 {
-    struct arena arena = {0};
-    struct exchange *exchange = arena_alloc(&arena, 1, sizeof *exchange);
+    struct request_memory memory = spares_take(&all->spares);
+    struct exchange *exchange = arena_alloc(&memory.arena, 1, sizeof *exchange);
     exchange->all = all;
     exchange->handle = handle;
     exchange->connection = connection_of(handle);
     exchange->connection->in_head = false;
-    exchange->head = head_read(handle, target, protocol, &arena);
-    exchange->request.arena = arena;
+    exchange->head = head_read(handle, target, protocol, &memory.arena);
+    exchange->request.arena = memory.arena;
+    exchange->request.body = memory.body;
+    exchange->request.reply.body = memory.reply_body;
     exchange->request.method = method;
     exchange->request.path = exchange->head.path;
     exchange->request.reply.status = 200;
@@ -327,10 +329,9 @@ void exchange_end(void *context, struct MHD_Connection *handle, void **state,
     connection_enter(&all->connections, exchange->connection, PHASE_READING);
     for (size_t i = exchange->deferred.count; i--;)
         exchange->deferred.items[i].undo(exchange->deferred.items[i].context);
-    buffer_free(&exchange->request.body);
-    buffer_free(&exchange->request.reply.body);
-    struct arena arena = exchange->request.arena; /* which holds the exchange itself */
-    arena_free(&arena);
+    const struct request *request = &exchange->request; /* which lies in its own arena */
+    spares_put(&all->spares,
+               (struct request_memory){request->arena, request->body, request->reply.body});
 }
 
 void request_reply_header(struct request *request, const char *name, const char *value)

@@ -9,6 +9,7 @@
 #include "http/connections/linger.h"
 #include "http/head.h"
 #include "http/reply_counts.h"
+#include "http/spares.h"
 
 #include <microhttpd.h>
 
@@ -26,6 +27,7 @@ struct exchanges {
     size_t suspended;
     bool draining; /* each connection closes after its reply */
     bool closed;   /* only the suspended requests may continue */
+    struct spares spares;
     struct reply_counts reply_counts;
     struct connection_set connections;
 };

@@ -10,8 +10,8 @@
 #include <microhttpd.h>
 
 enum {
-    MAX_HEAD_SIZE = 16 * 1024 + 512, /* 16 kB of headers, and a usual request line */
-    CONNECTION_POOL_SIZE = 24 * 1024,
+    MAX_HEAD_SIZE = 16 * 1024 + 512,  /* 16 kB of headers, and a usual request line */
+    CONNECTION_POOL_SIZE = 22 * 1024, /* such a head in 64 lines, and the reply's */
 };
 
 /* What a head says that http/ itself acts on. The texts last as long as the request. */

@@ -165,6 +165,7 @@ static void *serve(void *context)
     MHD_stop_daemon(thread->daemon);
     handshakes_close(&thread->handshakes);
     linger_close(&exchanges->linger);
+    spares_free(&exchanges->spares);
     return NULL;
 }
 

@@ -81,13 +81,20 @@ bool span_take_digits(struct span *span, int64_t *number)
     return length > 0;
 }
 
+#define PAIRS(tens) \
+    tens "0" tens "1" tens "2" tens "3" tens "4" tens "5" tens "6" tens "7" tens "8" tens "9"
+
 char *text_put_digits(char *text, uint64_t number)
 {
-    char *end = text + 1;
-    for (uint64_t bound = 1; bound <= number / 10; bound *= 10)
+    static const char pairs[] = PAIRS("0") PAIRS("1") PAIRS("2") PAIRS("3") PAIRS("4") PAIRS("5")
+        PAIRS("6") PAIRS("7") PAIRS("8") PAIRS("9");
+    char *end = text + 1 + (number >= 10) + (number >= 100) + (number >= 1000) + (number >= 10000);
+    for (uint64_t rest = number / 100000; rest; rest /= 10)
         end++;
-    for (char *digit = end; digit > text; number /= 10)
-        *--digit = (char)('0' + number % 10);
+    for (char *digits = end; number >= 10; number /= 100)
+        memcpy(digits -= 2, pairs + number % 100 * 2, 2);
+    if ((end - text) % 2)
+        *text = (char)('0' + number);
     return end;
 }
 

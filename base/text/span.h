@@ -50,8 +50,8 @@ bool text_whole_number(double number, int64_t *whole);
 /* Returns the value of a hexadecimal digit, or -1. */
 int text_hex_digit(char digit);
 
-/* Finds the closest match for a "did you mean" message. Set `input` and zero the rest, call
- * nearest_consider() for each candidate, and then read `best`. The strings are not copied. */
+/* Finds the closest match for a "did you mean" message. Set `wanted` and zero the rest, call
+ * nearest_offer() for each candidate, and then read `best`. The strings are not copied. */
 struct nearest {
     const char *wanted;
     const char *best;

@@ -29,6 +29,21 @@ static const struct field contact_fields[] = {
     FIELDS_END,
 };
 
+/* Thirty contacts are most of the work of a registration's reply. */
+static void write_contact(struct buffer *out, const void *value)
+{
+    const struct contact *contact = value;
+    char *start = buffer_reserve(out, ADDRESS_TEXT_SIZE + sizeof "{'address':'','port':65535}");
+    char *next = stpcpy(start, "{\"address\":\"");
+    next += address_format(&contact->address, next);
+    next = text_put_digits(stpcpy(next, "\",\"port\":"), contact->port);
+    *next++ = '}';
+    out->length += (size_t)(next - start);
+}
+
+static const struct type contact_type = {OBJECT_OF(struct contact, "contact", contact_fields),
+                                         .write_json = write_contact};
+
 static const struct field lease_fields[] = {
     FIELD(struct lease, address, &type_address, REQUIRED, "The caller, as the server sees it."),
     FIELD(struct lease, handle, &type_handle, REQUIRED, "The peer's public name."),
@@ -36,8 +51,7 @@ static const struct field lease_fields[] = {
           "Live peers of this channel and version line, the caller included."),
     FIELD(struct lease, renew_in, &type_count, REQUIRED, "Seconds until the next call is due."),
     FIELD(struct lease, expires_in, &type_count, REQUIRED, "Seconds until the lease ends."),
-    FIELD(struct lease, contacts,
-          TYPE(LIST_OF(TYPE(OBJECT_OF(struct contact, "contact", contact_fields)))), REQUIRED,
+    FIELD(struct lease, contacts, TYPE(LIST_OF(&contact_type)), REQUIRED,
           "Up to 30 peers, mostly near. Each has the caller on its own list."),
     FIELDS_END,
 };

@@ -134,6 +134,8 @@ void encode_value(struct encoder *encoder, const struct type *type, const void *
         encoder_null(encoder);
     else if (type->shape == SHAPE_SCALAR)
         type->write(encoder, type, value);
+    else if (json && type->write_json)
+        type->write_json(encoder->out, value);
     else if (type->shape == SHAPE_OBJECT)
         (json ? write_json_object : write_xml_object)(encoder, type, value);
     else

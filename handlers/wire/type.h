@@ -44,6 +44,8 @@ struct type {
 
     const char *name; /* the XML element of a root object, or of a list's members (default: item) */
     const struct field *fields; /* of an object, ended by FIELDS_END */
+    /* Unless NULL, writes an object faster, as the same JSON that its fields would give. */
+    void (*write_json)(struct buffer *out, const void *value);
 
     const struct type *item; /* the type of the values in a list or a map */
     size_t entry_size;       /* the size of a map's entry */

@@ -97,6 +97,7 @@ void census_close(struct census *census)
         return;
     census_free_recount(census);
     budgets_free(&census->budgets);
+    arena_free(&census->scratch);
     reporters_free(&census->reporters);
     totals_free(&census->totals);
     pthread_mutex_destroy(&census->lock);

@@ -9,6 +9,7 @@
 enum {
     /* Smaller reports need no budget: peers.max_per_address and census.min_gap bound their sum. */
     LARGE_REPORT_BYTES = 2048,
+    KEPT_SCRATCH_BYTES = 64 * 1024,
 };
 
 /* One report or leaving on its way through the store. It lives in the caller's arena. */
@@ -191,9 +192,9 @@ static struct problem write_leaving(void *context, struct transaction *transacti
 void census_apply_report(void *context, const struct change *change)
 {
     struct census *census = context;
-    struct arena arena = {0};
     struct stored_report report;
-    const struct report_row row = report_log_unpack_change(census->log, change, &arena, &report);
+    const struct report_row row =
+        report_log_unpack_change(census->log, change, &census->scratch, &report);
 
     pthread_mutex_lock(&census->lock);
     if (row.body.data) {
@@ -207,7 +208,7 @@ void census_apply_report(void *context, const struct change *change)
         reporters_add_leaving(&census->reporters, row.peer);
     }
     pthread_mutex_unlock(&census->lock);
-    arena_free(&arena);
+    arena_reset(&census->scratch, KEPT_SCRATCH_BYTES);
 }
 
 static struct intake *new_intake(struct census *census, job_function *write,

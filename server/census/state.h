@@ -15,6 +15,7 @@ struct census {
     /* Only the store's thread uses these. */
     struct reporters reporters;
     struct budgets budgets;
+    struct arena scratch;    /* for the report that is being applied */
     uint64_t exclusions;     /* the fingerprint of the rules that the last recount began under */
     struct recount *recount; /* under way, or NULL */
     bool recount_needed;

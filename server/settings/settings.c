@@ -123,13 +123,20 @@ struct problem settings_read_environment(struct settings *settings, char *const 
     return NO_PROBLEM;
 }
 
+/* A report has dozens of short names to compare, for which strcasecmp() is slow to start. */
+static bool is_same_name(const char *a, const char *b)
+{
+    size_t i = 0;
+    while (a[i] && a[i] == b[i])
+        i++;
+    return a[i] == b[i] || ((a[i] ^ b[i]) == ('a' ^ 'A') && strcasecmp(a + i, b + i) == 0);
+}
+
 int settings_counter_index(const struct settings *settings, const char *name)
 {
-    for (size_t i = 0; i < settings->census.counters.count; i++) {
-        const char *known = settings->census.counters.items[i];
-        if ((known[0] | 0x20) == (name[0] | 0x20) && strcasecmp(known, name) == 0)
+    for (size_t i = 0; i < settings->census.counters.count; i++)
+        if (is_same_name(settings->census.counters.items[i], name))
             return (int)i;
-    }
     return -1;
 }
 

@@ -7,6 +7,7 @@ enum {
     /* A new server is often tried with one caller, who should not have to wait. */
     FIRST_BACKOFF = 63,
     FIRST_STAGE_MILLISECONDS = 10,
+    SHORT_WAIT_MILLISECONDS = 3,
     MANY_JOBS = 8,
 };
 
@@ -65,7 +66,7 @@ enum queue_answer queue_add(struct queue *queue, struct job *job)
         queue->length++;
         queue->urgent |= !job->batchable;
     }
-    const bool should_wake = queue->length == 1 || is_ready(queue);
+    const bool should_wake = queue->length == queue->wanted || is_ready(queue);
     pthread_mutex_unlock(&queue->lock);
     if (should_wake)
         pthread_cond_signal(&queue->changed);
@@ -84,6 +85,7 @@ size_t queue_length(struct queue *queue)
 static void wait_for(struct queue *queue, size_t jobs, int64_t milliseconds)
 {
     const int64_t deadline = queue->now() + milliseconds;
+    queue->wanted = jobs;
     while (queue->length < jobs && !is_ready(queue) && queue->wait(queue, deadline))
         continue;
 }
@@ -114,6 +116,11 @@ static void wait_for_batch(struct queue *queue)
         return;
     if (queue->skipped < queue->backoff) {
         queue->skipped++;
+        /* The last two batches tell how many callers there are. Half of them are worth a short
+         * wait, and the other half can send their next jobs during the commit. */
+        const size_t half = (queue->last_lengths[0] + queue->last_lengths[1]) / 2;
+        if (half >= MANY_JOBS)
+            wait_for(queue, half, SHORT_WAIT_MILLISECONDS);
         return;
     }
     queue->backoff = wait_in_stages(queue) ? 0 : MIN(2 * queue->backoff + 1, MAX_BACKOFF);
@@ -127,6 +134,8 @@ bool queue_take(struct queue *queue, bool may_wait, struct list *jobs)
         wait_for(queue, 1, QUEUE_IDLE_MILLISECONDS);
         wait_for_batch(queue);
     }
+    queue->last_lengths[1] = queue->last_lengths[0];
+    queue->last_lengths[0] = queue->length;
     *jobs = queue->jobs;
     queue->jobs = (struct list){0};
     queue->length = 0;

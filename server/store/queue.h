@@ -27,6 +27,8 @@ struct queue {
     bool open;
     size_t backoff; /* how many commits go without waiting for a batch, between two that wait */
     size_t skipped; /* how many have done so since the last wait */
+    size_t last_lengths[2]; /* of the last two batches */
+    size_t wanted;          /* the number of jobs that the taker is waiting for */
 };
 
 /* The queue starts closed. */

@@ -113,6 +113,17 @@ TEST(many_callers_who_all_await_their_answers_end_the_wait_early)
     queue_free(&scripted.queue);
 }
 
+TEST(many_callers_who_await_their_answers_are_committed_in_halves)
+{
+    start();
+    assert_int_equal(take(24, ""), 10);
+    assert_int_equal(take(40, ""), 0);
+    assert_int_equal(take(24, ""), 10);
+    assert_int_equal(take(29, "bbb"), 0);
+    assert_int_equal(take(20, "b"), 3);
+    queue_free(&scripted.queue);
+}
+
 TEST(first_commits_of_a_new_queue_do_not_wait)
 {
     start();
@@ -224,6 +235,7 @@ RUN_TESTS(cmocka_unit_test(empty_queue_is_waited_on_for_a_tenth_of_a_second),
           cmocka_unit_test(urgent_job_ends_every_wait_at_once),
           cmocka_unit_test(batchable_jobs_wait_for_256_of_them_or_for_80_milliseconds),
           cmocka_unit_test(many_callers_who_all_await_their_answers_end_the_wait_early),
+          cmocka_unit_test(many_callers_who_await_their_answers_are_committed_in_halves),
           cmocka_unit_test(first_commits_of_a_new_queue_do_not_wait),
           cmocka_unit_test(lone_caller_waits_half_as_often_each_time_down_to_once_in_1024_commits),
           cmocka_unit_test(one_wait_that_brings_jobs_makes_every_commit_wait_again),
