@@ -4,6 +4,7 @@ FOLDERS := base formats http db server handlers client cli tests bench examples
 C_FILES := $(call find,$(FOLDERS),*.c)
 H_FILES := $(call find,$(FOLDERS),*.h)
 SHELL_FILES := $(shell grep -rlE '^\#!.*(ba)?sh$$' scripts .ci bench tests 2>/dev/null)
+LINT_LANGUAGE = $(LANGUAGE)
 TIDIED := $(patsubst %.c,build/lint/%.ok,$(C_FILES))
 
 .PHONY: lint lint-format lint-includes lint-shell lint-scripts format
@@ -26,8 +27,8 @@ lint-scripts:
 
 build/lint/%.ok: %.c .clang-tidy
 	@mkdir -p $(@D)
-	@$(or $(LINT_CC),$(CC)) $(LANGUAGE) $(LINT_FLAGS) -MM -MP -MT $@ $< >$(@:.ok=.d)
-	@clang-tidy --quiet $< -- $(LINT_TARGET) $(LANGUAGE) $(LINT_FLAGS) >$@.log 2>&1 || { cat $@.log; exit 1; }
+	@$(or $(LINT_CC),$(CC)) $(LINT_LANGUAGE) -MM -MP -MT $@ $< >$(@:.ok=.d)
+	@clang-tidy --quiet $< -- $(LINT_TARGET) $(LINT_LANGUAGE) >$@.log 2>&1 || { cat $@.log; exit 1; }
 	@mv $@.log $@
 
 format:

@@ -144,10 +144,12 @@ $(WINDOWS_WORK)/scripted_game.exe: tests/players/windows/scripted_game.c $(WINDO
 	@$(WINDOWS_LINK) $(WARNINGS) $(call player_language,windows-x86_64) -O2 -mwindows $^ \
 		$(PLAYER_LIBS.windows-x86_64) -o $@
 
-# The linter reads the Windows side with MinGW's headers, and the mbedTLS code with Debian's.
-$(patsubst %.c,build/lint/%.ok,$(WINDOWS_ONLY)): LINT_CC := $(PLAYER_CC.windows-x86_64)
-$(patsubst %.c,build/lint/%.ok,$(WINDOWS_ONLY)): LINT_TARGET := --target=x86_64-w64-mingw32
-$(patsubst %.c,build/lint/%.ok,$(WINDOWS_ONLY)): LINT_FLAGS += $(PLAYER_FLAGS.windows-x86_64)
-build/lint/client/net/posix/address_certificate.ok: LINT_FLAGS += -DWITH_MBEDTLS
+# The linter reads the Windows side with MinGW's headers, and takes the libraries' from Debian.
+WINDOWS_TIDIED := $(patsubst %.c,build/lint/%.ok,$(WINDOWS_ONLY))
+$(WINDOWS_TIDIED): LINT_CC := $(PLAYER_CC.windows-x86_64)
+$(WINDOWS_TIDIED): LINT_TARGET := --target=x86_64-w64-mingw32 --sysroot=/usr
+$(WINDOWS_TIDIED): LINT_LANGUAGE := -std=c17 -D_GNU_SOURCE -I. $(PLAYER_FLAGS.windows-x86_64) \
+	-idirafter /usr/include -idirafter /usr/include/x86_64-linux-gnu
+build/lint/client/net/posix/address_certificate.ok: LINT_LANGUAGE += -DWITH_MBEDTLS
 
 -include $(call find,build/player-objects,*.d)
