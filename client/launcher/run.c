@@ -22,7 +22,7 @@ enum {
     LAST_CHECK_RETRIES = 2,
 };
 
-struct session {
+struct game_run {
     struct install *install;
     struct pinned_version pinned;
     bool has_arguments;
@@ -60,21 +60,21 @@ static void check_in_helper(void *install)
 }
 
 /* The check runs in a process of its own, so that it can be killed as soon as the game ends. */
-static void start_check(struct session *session, struct process_tree *game)
+static void start_check(struct game_run *run, struct process_tree *game)
 {
-    const char *const arguments[] = {"update", "--dir", session->install->folder, "--background"};
-    process_tree_start_helper(game, &(struct process_helper){check_in_helper, session->install,
+    const char *const arguments[] = {"update", "--dir", run->install->folder, "--background"};
+    process_tree_start_helper(game, &(struct process_helper){check_in_helper, run->install,
                                                              arguments, COUNT_OF(arguments)});
-    session->checked = true;
+    run->checked = true;
 }
 
 /* `how` is the way in which a run that ended badly did so. */
-static void record_run(struct session *session, bool ran_well, const char *how)
+static void record_run(struct game_run *run, bool ran_well, const char *how)
 {
-    struct install *install = session->install;
-    const struct spelled_version *version = &session->pinned.launch.version;
+    struct install *install = run->install;
+    const struct spelled_version *version = &run->pinned.launch.version;
     struct launch_target to;
-    session->ran_well = ran_well;
+    run->ran_well = ran_well;
     options_report(versions_record_run(install, version, ran_well, &to));
     if (!to.version.text[0])
         return;
@@ -89,35 +89,33 @@ static void record_run(struct session *session, bool ran_well, const char *how)
 
 /* Records an ending during the trial period, unless it may be the player's doing: the game was
  * stopped, was running already, or may have refused or obeyed the player's arguments. */
-static void record_ending(struct session *session, const struct process_ending *ending)
+static void record_ending(struct game_run *run, const struct process_ending *ending)
 {
     char how[48];
-    if (ending->kind != ENDING_STOPPED &&
-        (session->pinned.alone || ending->kind == ENDING_SUCCESS) &&
-        (ending->kind == ENDING_CRASH || !session->has_arguments))
-        record_run(session, ending->kind == ENDING_SUCCESS, process_describe_ending(ending, how));
+    if (ending->kind != ENDING_STOPPED && (run->pinned.alone || ending->kind == ENDING_SUCCESS) &&
+        (ending->kind == ENDING_CRASH || !run->has_arguments))
+        record_run(run, ending->kind == ENDING_SUCCESS, process_describe_ending(ending, how));
 }
 
 /* Waits for the game to end. Meanwhile it ends the trial period and starts update checks when they
  * are due. */
-static struct process_tree_state supervise(struct session *session, struct process_tree *game)
+static struct process_tree_state supervise(struct game_run *run, struct process_tree *game)
 {
     struct process_tree_state state = {0};
     while (!state.ended) {
         const int64_t steady = clock_now(&system_clock).steady;
-        if (steady >= session->trial_ends) {
-            session->trial_ends = NEVER;
+        if (steady >= run->trial_ends) {
+            run->trial_ends = NEVER;
             /* What stays after a crash, such as a crash reporter's window, is no sign of health. */
-            session->passed_trial = state.first.kind != ENDING_CRASH;
-            if (session->passed_trial)
-                record_run(session, true, NULL);
+            run->passed_trial = state.first.kind != ENDING_CRASH;
+            if (run->passed_trial)
+                record_run(run, true, NULL);
         }
-        if (steady >= session->check_due) {
-            session->check_due = steady + session->install->check_every;
-            start_check(session, game);
+        if (steady >= run->check_due) {
+            run->check_due = steady + run->install->check_every;
+            start_check(run, game);
         }
-        state = process_tree_wait(
-            game, MIN(MIN(session->trial_ends, session->check_due) - steady, MINUTE));
+        state = process_tree_wait(game, MIN(MIN(run->trial_ends, run->check_due) - steady, MINUTE));
     }
     return state;
 }
@@ -138,60 +136,60 @@ static bool server_answers(struct install *install)
 }
 
 /* Runs the game to its end, and returns whether the launcher was asked to stop. */
-static bool play(struct session *session, const struct option_list *arguments,
+static bool play(struct game_run *run, const struct option_list *arguments,
                  struct process_ending *ending)
 {
-    const struct pinned_version *pinned = &session->pinned;
+    const struct pinned_version *pinned = &run->pinned;
     /* The game inherits the lock, so that its folder is safe even if the launcher is killed. */
-    const struct process_command command = {
-        pinned->program, arguments->items, arguments->count,
-        versions_folder(session->install, &pinned->launch.version), pinned->lock};
+    const struct process_command command = {pinned->program, arguments->items, arguments->count,
+                                            versions_folder(run->install, &pinned->launch.version),
+                                            pinned->lock};
     struct process_tree *game;
-    display_close(session->install->display);
+    display_close(run->install->display);
     const struct problem problem = process_tree_start(&command, &game);
-    self_update_note_start(session->install, !problem.code);
+    self_update_note_start(run->install, !problem.code);
     if (problem.code) {
-        display_problem(session->install->display, CANNOT_START, problem);
+        display_problem(run->install->display, CANNOT_START, problem);
         *ending = (struct process_ending){ENDING_FAILURE, EXIT_CANNOT_START};
         file_close(pinned->lock);
-        record_run(session, false, "its program cannot be started");
+        record_run(run, false, "its program cannot be started");
         return false;
     }
-    const struct process_tree_state state = supervise(session, game);
+    const struct process_tree_state state = supervise(run, game);
     /* An entry that only starts the real game ends well, and then that game's ending counts. */
     *ending = state.first.kind == ENDING_SUCCESS ? state.last : state.first;
     /* A game that fails may never run for long enough to let its replacement arrive. */
     if (process_tree_has_helper(game) && ending->kind != ENDING_SUCCESS)
-        session->checked = false;
+        run->checked = false;
     process_tree_free(game);
     file_close(pinned->lock);
-    if (!session->passed_trial && !state.stop_requested)
-        record_ending(session, ending);
+    if (!run->passed_trial && !state.stop_requested)
+        record_ending(run, ending);
     return state.stop_requested;
 }
 
 struct problem run_game(struct install *install, const struct option_list *arguments,
                         struct process_ending *ending)
 {
-    struct session session = {.install = install, .has_arguments = arguments->count > 0};
+    struct game_run run = {.install = install, .has_arguments = arguments->count > 0};
     /* Whatever goes wrong with an urgent update, the game still starts. */
     if (update_is_urgent(install) && !install_read_settings(install).code &&
         server_answers(install))
         options_report(update_before_start(install));
-    TRY(versions_pin_current(install, &session.pinned));
+    TRY(versions_pin_current(install, &run.pinned));
     /* A mistake in the settings turns updates off, but the game still starts. */
     const bool checks = !options_report(install_read_settings(install)) && install->check_every;
     const int64_t steady = clock_now(&system_clock).steady;
-    session.trial_ends = steady + install->trial;
-    session.check_due = checks ? steady + install->first_check : NEVER;
-    set_game_environment(install, &session.pinned.launch);
+    run.trial_ends = steady + install->trial;
+    run.check_due = checks ? steady + install->first_check : NEVER;
+    set_game_environment(install, &run.pinned.launch);
 
-    const bool stopped = play(&session, arguments, ending);
-    if (session.ran_well)
+    const bool stopped = play(&run, arguments, ending);
+    if (run.ran_well)
         update_prune(install);
     if (stopped || !checks)
         return NO_PROBLEM;
-    if (session.checked)
+    if (run.checked)
         rollback_report_send_all(install);
     else if (server_answers(install))
         run_background_check(install);

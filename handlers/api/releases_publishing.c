@@ -170,7 +170,7 @@ static struct problem accept_metadata(struct call *call, const void *input, void
 }
 
 struct offer_request {
-    struct selection selection;
+    struct release_selection selection;
     int64_t percent;
 };
 
@@ -213,7 +213,7 @@ static struct problem roll_out(struct call *call, const void *input, void *outpu
 
 static struct problem withdraw(struct call *call, const void *input, void *output)
 {
-    const struct selection *selection = &((const struct offer_request *)input)->selection;
+    const struct release_selection *selection = &((const struct offer_request *)input)->selection;
     TRY(releases_withdraw(call->app->releases, selection,
                           &((struct release_count *)output)->releases));
     call->audit_summary =

@@ -81,25 +81,18 @@ static bool is_place(const char *text)
     return text[0] == '/' || text[0] == '?';
 }
 
-static struct problem check_token(struct call *call, const struct token **token)
-{
-    const struct visit *visit = call->protocol_state;
-    const struct node *given = node_find(visit->form, "token");
-    *token = given ? tokens_check(call->app->tokens, given->text, call->arena) : NULL;
-    if (!*token)
-        return problem_of(PROBLEM_UNAUTHORIZED,
-                          "That token is not valid: it is mistyped, revoked or another server's.");
-    if ((*token)->role != ROLE_ADMIN)
-        return problem_of(PROBLEM_UNAUTHORIZED, "That is a %s token. The console needs an admin's.",
-                          role_name((*token)->role));
-    return NO_PROBLEM;
-}
-
 CONSOLE_HANDLER(console_sign_in)
 {
     const struct visit *visit = call->protocol_state;
-    const struct token *token;
-    TRY(check_token(call, &token));
+    const struct node *given = node_find(visit->form, "token");
+    const struct token *token =
+        given ? tokens_check(call->app->tokens, given->text, call->arena) : NULL;
+    if (!token)
+        return problem_of(PROBLEM_UNAUTHORIZED,
+                          "That token is not valid: it is mistyped, revoked or another server's.");
+    if (token->role != ROLE_ADMIN)
+        return problem_of(PROBLEM_UNAUTHORIZED, "That is a %s token. The console needs an admin's.",
+                          role_name(token->role));
 
     /* A full disk must not lock the admin out of seeing that it is full. */
     char address[ADDRESS_TEXT_SIZE];

@@ -4,14 +4,14 @@
 #include "handlers/portal/portal.h"
 #include "handlers/site.h"
 
-struct file_query {
+struct static_file_query {
     const char *file;
     const char *v;
 };
 
 static const struct field file_fields[] = {
-    FIELD(struct file_query, file, &type_text, REQUIRED | IN_PATH),
-    FIELD(struct file_query, v, &type_text, OPTIONAL),
+    FIELD(struct static_file_query, file, &type_text, REQUIRED | IN_PATH),
+    FIELD(struct static_file_query, v, &type_text, OPTIONAL),
     FIELDS_END,
 };
 
@@ -40,7 +40,7 @@ static const char *media_type_of(const char *file)
 
 static struct problem get_file(struct call *call, const void *input, void *output UNUSED)
 {
-    const struct file_query *query = input;
+    const struct static_file_query *query = input;
     const struct span *content = assets_find(&call->site->portal->assets,
                                              arena_format(call->arena, "static/%s", query->file));
     if (!content)
@@ -56,13 +56,13 @@ static struct problem decode_request(struct call *call)
 
 static struct cache_key key_of(const struct call *call)
 {
-    const struct file_query *query = call->input;
+    const struct static_file_query *query = call->input;
     return (struct cache_key){~secret_hash_text(&call->app->services.secret, query->file), 0};
 }
 
 static void add_headers(struct call *call)
 {
-    const struct file_query *query = call->input;
+    const struct static_file_query *query = call->input;
     const bool stamped = query->v && strcmp(query->v, call->site->portal->assets.stamp) == 0;
     page_add_headers(call->request, media_type_of(query->file));
     request_reply_header(call->request, "Cache-Control",
@@ -79,7 +79,7 @@ static bool from_cache(struct call *call)
 
 static void encode_reply(struct call *call)
 {
-    const struct file_query *query = call->input;
+    const struct static_file_query *query = call->input;
     add_headers(call);
     cache_store(call->site->portal->cache, key_of(call), media_type_of(query->file), call->request);
 }
@@ -99,7 +99,7 @@ const struct operation static_operations[] = {
         .name = "static_file",
         .protocol = &file_protocol,
         .on_worker = true,
-        .input = TYPE(OBJECT_OF(struct file_query, "query", file_fields)),
+        .input = TYPE(OBJECT_OF(struct static_file_query, "query", file_fields)),
         .run = get_file,
     },
     OPERATIONS_END,

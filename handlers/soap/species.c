@@ -117,7 +117,7 @@ static const struct field reintroduction_fields[] = {
     FIELDS_END,
 };
 
-struct listing_row {
+struct species_dataset_row {
     struct species species;
     const char *type;
     const char *email; /* always empty */
@@ -127,33 +127,36 @@ struct listing_row {
 };
 
 static const struct field listed_columns[] = {
-    FIELD_AS("Name", struct listing_row, species.row.name, &type_name, REQUIRED),
-    FIELD_AS("Type", struct listing_row, type, &type_text, REQUIRED),
-    FIELD_AS("Author", struct listing_row, species.row.author, &type_name, REQUIRED),
-    FIELD_AS("AuthorEmail", struct listing_row, email, &type_text, REQUIRED),
-    FIELD_AS("DateAdded", struct listing_row, species.row.added_at, &soap_time, REQUIRED),
-    FIELD_AS("AssemblyFullName", struct listing_row, species.row.code_name, &type_text, OPTIONAL),
-    FIELD_AS("Extinct", struct listing_row, extinct, &soap_byte, REQUIRED),
-    FIELD_AS("LastReintroduction", struct listing_row, species.reintroduced_at, &soap_time,
+    FIELD_AS("Name", struct species_dataset_row, species.row.name, &type_name, REQUIRED),
+    FIELD_AS("Type", struct species_dataset_row, type, &type_text, REQUIRED),
+    FIELD_AS("Author", struct species_dataset_row, species.row.author, &type_name, REQUIRED),
+    FIELD_AS("AuthorEmail", struct species_dataset_row, email, &type_text, REQUIRED),
+    FIELD_AS("DateAdded", struct species_dataset_row, species.row.added_at, &soap_time, REQUIRED),
+    FIELD_AS("AssemblyFullName", struct species_dataset_row, species.row.code_name, &type_text,
+             OPTIONAL),
+    FIELD_AS("Extinct", struct species_dataset_row, extinct, &soap_byte, REQUIRED),
+    FIELD_AS("LastReintroduction", struct species_dataset_row, species.reintroduced_at, &soap_time,
              BY_POINTER),
-    FIELD_AS("ReintroductionNode", struct listing_row, node, &type_uuid, BY_POINTER),
-    FIELD_AS("Version", struct listing_row, line, &type_text, REQUIRED),
-    FIELD_AS("BlackListed", struct listing_row, species.blacklisted, &type_boolean, REQUIRED),
+    FIELD_AS("ReintroductionNode", struct species_dataset_row, node, &type_uuid, BY_POINTER),
+    FIELD_AS("Version", struct species_dataset_row, line, &type_text, REQUIRED),
+    FIELD_AS("BlackListed", struct species_dataset_row, species.blacklisted, &type_boolean,
+             REQUIRED),
     FIELDS_END,
 };
 
-struct listing {
-    ARRAY_OF(struct listing_row) rows;
+struct species_dataset {
+    ARRAY_OF(struct species_dataset_row) rows;
 };
 
 static const struct field listing_tables[] = {
-    DATASET_TABLE("Table", struct listing, rows, struct listing_row, listed_columns),
+    DATASET_TABLE("Table", struct species_dataset, rows, struct species_dataset_row,
+                  listed_columns),
     FIELDS_END,
 };
-static const struct type listing_dataset = {DATASET_OF(struct listing, listing_tables)};
+static const struct type listing_dataset = {DATASET_OF(struct species_dataset, listing_tables)};
 
 static void list(struct call *call, const struct species_request *request, const bool *extinct,
-                 struct listing *listing)
+                 struct species_dataset *listing)
 {
     const bool whole = request->extent && span_is(span_trim(span_of(request->extent)), "All");
     const struct species_filter filter = {.version = request->filter.version,
@@ -166,9 +169,9 @@ static void list(struct call *call, const struct species_request *request, const
         if (!organism_of(species))
             continue;
         species->row.code_name = species_code_name(&species->row);
-        *ARENA_PUSH(call->arena, listing->rows) =
-            (struct listing_row){*species, organism_of(species),        "", species->extinct,
-                                 NULL,     organism_line(call, species)};
+        *ARENA_PUSH(call->arena, listing->rows) = (struct species_dataset_row){
+            *species, organism_of(species),        "", species->extinct,
+            NULL,     organism_line(call, species)};
     }
 }
 
@@ -227,7 +230,7 @@ const struct operation species_service_operations[] = {
     {
         SOAP_OPERATION(SERVICE, "GetExtinctSpecies"),
         .only_reads = true,
-        SOAP_RESULT("GetExtinctSpecies", struct listing, &listing_dataset, OPTIONAL),
+        SOAP_RESULT("GetExtinctSpecies", struct species_dataset, &listing_dataset, OPTIONAL),
         .on_worker = true,
         .input = &listing_type,
         .run = list_extinct,
@@ -235,7 +238,7 @@ const struct operation species_service_operations[] = {
     {
         SOAP_OPERATION(SERVICE, "GetAllSpecies"),
         .only_reads = true,
-        SOAP_RESULT("GetAllSpecies", struct listing, &listing_dataset, OPTIONAL),
+        SOAP_RESULT("GetAllSpecies", struct species_dataset, &listing_dataset, OPTIONAL),
         .on_worker = true,
         .input = &listing_type,
         .run = list_all,

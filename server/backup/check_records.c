@@ -7,7 +7,7 @@
 #include "server/armorial/properties.h"
 #include "server/backup/check.h"
 #include "server/history/points.h"
-#include "server/peers/journal.h"
+#include "server/peers/lease_journal.h"
 #include "server/reports/stored_report.h"
 
 #include <inttypes.h>
@@ -17,7 +17,7 @@ static void check_leases(void *context, int64_t lease, struct span changes)
     const struct secret secret = {0};
     struct registry registry = {0};
     registry_init(&registry, &secret, 0);
-    if (!journal_replay(&registry, changes, MIN(lease, DAY), (struct instant){0}))
+    if (!lease_journal_replay(&registry, changes, MIN(lease, DAY), (struct instant){0}))
         check_fault(context, "a batch of leases is damaged");
     registry_free(&registry);
 }

@@ -10,13 +10,13 @@ struct geo {
     ARRAY_OF(MMDB_s) files;
 };
 
-struct layout {
+struct field_paths {
     const char *latitude[3];
     const char *longitude[3];
     const char *country[3];
 };
 
-static const struct layout layouts[] = {
+static const struct field_paths layouts[] = {
     /* DB-IP's data as packaged for npm */
     {{"latitude"}, {"longitude"}, {"country_code"}},
     /* MaxMind's files, and those from DB-IP itself */
@@ -68,7 +68,7 @@ static bool read_degrees(MMDB_entry_s *entry, const char *const *path, double *d
 }
 
 /* Fills what `place` still lacks. */
-static void read_place(MMDB_entry_s *entry, const struct layout *layout, struct place *place)
+static void read_place(MMDB_entry_s *entry, const struct field_paths *layout, struct place *place)
 {
     struct position position;
     if (place->cell == PLACE_NOWHERE && read_degrees(entry, layout->latitude, &position.lat) &&

@@ -1,6 +1,6 @@
 /* Opening the registry, and keeping it in step with the database, the clock and the rules.
  *
- * CHANGE_LEASES is the length of a lease, and then a batch of the journal (journal.h). */
+ * CHANGE_LEASES is the length of a lease, and then a batch of the journal (lease_journal.h). */
 #include "db/leases.h"
 #include "server/peers/state.h"
 
@@ -34,7 +34,7 @@ void peers_unlock(struct peers *peers)
 void peers_remove(struct peers *peers, uint64_t handle)
 {
     if (registry_remove(&peers->registry, handle))
-        journal_add_leaving(&peers->journal, handle);
+        lease_journal_add_leaving(&peers->journal, handle);
 }
 
 void peers_each(struct peers *peers, struct instant now,
@@ -69,11 +69,11 @@ static struct problem write_journal(void *context, struct transaction *transacti
 static void write_behind(struct peers *peers)
 {
     pthread_mutex_lock(&peers->lock);
-    struct journal journal = peers->journal;
-    peers->journal = (struct journal){0};
+    struct lease_journal journal = peers->journal;
+    peers->journal = (struct lease_journal){0};
     peers_unlock(peers);
     buffer_add(&peers->unwritten, journal.bytes.data, journal.bytes.length);
-    journal_free(&journal);
+    lease_journal_free(&journal);
 
     if (!peers->unwritten.length ||
         !store_run_here(peers->services->store, write_journal, peers).code ||
@@ -145,7 +145,7 @@ static void replay_batch(void *context, int64_t lease, struct span batch)
     const int64_t longest = services_settings(services)->peers.lease;
     struct instant now = clock_now(services->clock);
     now.wall = store_retention_wall(services->store, now, longest);
-    if (!journal_replay(&peers->registry, batch, MIN(lease, longest), now))
+    if (!lease_journal_replay(&peers->registry, batch, MIN(lease, longest), now))
         log_write(services->log, LOG_WARNING,
                   "a stored batch of leases is damaged: its peers return when they renew");
 }
@@ -182,7 +182,7 @@ void peers_close(struct peers *peers)
     snapshot_release(peers->rule_set);
     quota_free(&peers->moves);
     quota_free(&peers->room_changes);
-    journal_free(&peers->journal);
+    lease_journal_free(&peers->journal);
     buffer_free(&peers->unwritten);
     pthread_mutex_destroy(&peers->lock);
     free(peers);

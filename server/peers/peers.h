@@ -2,9 +2,9 @@
  *
  * A registration is a lease, which ends unless the peer renews it. It is tested against the rules
  * and applied to the registry (registry.h) on the caller's thread, under one lock, and never waits
- * for the disk. The store's thread appends the changes to the journal (journal.h) within a second.
- * So a crash loses at most the last second's calls, which the peers repeat anyway. Where a rule
- * asks for it, the prober (prober.h) first checks that a peer accepts connections.
+ * for the disk. The store's thread appends the changes to the journal (lease_journal.h) within a
+ * second. So a crash loses at most the last second's calls, which the peers repeat anyway. Where a
+ * rule asks for it, the prober (prober.h) first checks that a peer accepts connections.
  *
  * Any thread may call these functions, unless their comment says otherwise. */
 #pragma once

@@ -143,7 +143,8 @@ static struct problem test_and_put(struct peers *peers, const struct registering
     if (quota)
         quota_use(quota, address_network(&entry->address), settings->peers.lease, now.steady);
     const uint32_t peer = registry_put(&peers->registry, registering->current_number, entry);
-    journal_add_registration(&peers->journal, registry_peer(&peers->registry, peer), now.wall);
+    lease_journal_add_registration(&peers->journal, registry_peer(&peers->registry, peer),
+                                   now.wall);
     fill_lease(&peers->registry, peer, now, lease);
     return NO_PROBLEM;
 }

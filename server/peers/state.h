@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/quota.h"
-#include "server/peers/journal.h"
+#include "server/peers/lease_journal.h"
 #include "server/peers/prober.h"
 
 #include <pthread.h>
@@ -22,7 +22,7 @@ struct peers {
     struct registry registry;
     struct quota moves;        /* for each network, how often its peers changed their neighbours */
     struct quota room_changes; /* the same for moves to small channels, see register.c */
-    struct journal journal;    /* what has changed since it was last written */
+    struct lease_journal journal; /* what has changed since it was last written */
     size_t announced_count;
 };
 

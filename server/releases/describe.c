@@ -73,7 +73,7 @@ const char *repository_describe_change(struct arena *arena, const struct reposit
                : "Sent a list of releases that the server already had";
 }
 
-const char *selection_describe(struct arena *arena, const struct selection *selection)
+const char *selection_describe(struct arena *arena, const struct release_selection *selection)
 {
     const char *platform = selection->id.platform.text;
     return arena_format(arena, "%s for %s%s%s", selection->id.version.text,

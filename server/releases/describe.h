@@ -9,4 +9,4 @@ const char *repository_describe_change(struct arena *arena, const struct reposit
                                        const struct repository *after);
 
 /* Returns words such as "1.5.0 for windows-x86_64 on beta", in the arena. */
-const char *selection_describe(struct arena *arena, const struct selection *selection);
+const char *selection_describe(struct arena *arena, const struct release_selection *selection);

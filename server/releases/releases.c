@@ -215,13 +215,13 @@ struct problem releases_new_key(struct releases *releases, struct tuf_key *key)
 }
 
 struct offer_update {
-    const struct selection *selection;
+    const struct release_selection *selection;
     bool withdraws;
     int64_t percent;
     int64_t count;
 };
 
-bool selection_has(const struct selection *selection, const struct release *release)
+bool selection_has(const struct release_selection *selection, const struct release *release)
 {
     return spelled_version_compare(&selection->id.version, &release->id.version) == 0 &&
            (!selection->id.platform.text[0] ||
@@ -245,7 +245,7 @@ static struct problem write_offer_update(void *context, const struct repository 
 {
     (void)now;
     struct offer_update *update = context;
-    const struct selection *selection = update->selection;
+    const struct release_selection *selection = update->selection;
     bool found = false;
     for (size_t i = 0; i < before->releases.count; i++) {
         const struct release *release = &before->releases.items[i];
@@ -271,8 +271,9 @@ static struct problem write_offer_update(void *context, const struct repository 
                       selection->track.text);
 }
 
-struct problem releases_roll_out(struct releases *releases, const struct selection *selection,
-                                 int64_t percent, int64_t *count)
+struct problem releases_roll_out(struct releases *releases,
+                                 const struct release_selection *selection, int64_t percent,
+                                 int64_t *count)
 {
     struct offer_update update = {.selection = selection, .percent = percent};
     const struct problem problem = releases_change(releases, write_offer_update, &update);
@@ -280,8 +281,8 @@ struct problem releases_roll_out(struct releases *releases, const struct selecti
     return problem;
 }
 
-struct problem releases_withdraw(struct releases *releases, const struct selection *selection,
-                                 int64_t *count)
+struct problem releases_withdraw(struct releases *releases,
+                                 const struct release_selection *selection, int64_t *count)
 {
     struct offer_update update = {.selection = selection, .withdraws = true};
     const struct problem problem = releases_change(releases, write_offer_update, &update);

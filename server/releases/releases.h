@@ -60,23 +60,24 @@ struct signed_metadata {
 struct problem releases_accept(struct releases *releases, const struct signed_metadata *received);
 
 /* The releases of one version. An empty platform or track selects all. */
-struct selection {
+struct release_selection {
     struct release_id id;
     struct label track;
 };
 
 /* Whether the release is among the selected. Any thread. */
-bool selection_has(const struct selection *selection, const struct release *release);
+bool selection_has(const struct release_selection *selection, const struct release *release);
 
 /* Sets the percentage of installs that are offered the selected releases. `count` gets their
  * number. Returns PROBLEM_NOT_FOUND if there are none, or if all are withdrawn. */
-struct problem releases_roll_out(struct releases *releases, const struct selection *selection,
-                                 int64_t percent, int64_t *count);
+struct problem releases_roll_out(struct releases *releases,
+                                 const struct release_selection *selection, int64_t percent,
+                                 int64_t *count);
 
 /* Stops offering the selected releases, permanently. Installs that have one keep it. `count` gets
  * their number. Returns PROBLEM_NOT_FOUND if there are none. */
-struct problem releases_withdraw(struct releases *releases, const struct selection *selection,
-                                 int64_t *count);
+struct problem releases_withdraw(struct releases *releases,
+                                 const struct release_selection *selection, int64_t *count);
 
 struct prune_request {
     int64_t keep; /* the newest releases to keep, on each track of each platform */

@@ -1,4 +1,5 @@
 /* The input is parsed as the TUF metadata of each role, and as a release's manifest. */
+#include "formats/chunks/layout.h"
 #include "formats/tuf/manifest.h"
 #include "formats/tuf/metadata.h"
 #include "tests/fuzz/support/fuzz.h"
@@ -50,6 +51,24 @@ static struct span write_manifest(struct arena *arena, const struct manifest *ma
     return fuzz_keep(arena, &out);
 }
 
+static void check_layout(struct arena *arena, const struct manifest *manifest)
+{
+    struct layout layout;
+    if (layout_of(arena, manifest, &layout).code)
+        return;
+    for (size_t i = 0; i < manifest->blocks.count; i++) {
+        int64_t filled = 0;
+        for (size_t j = 0; j < layout.pieces[i].count; j++) {
+            const struct block_piece *piece = &layout.pieces[i].items[j];
+            EXPECT(piece->block_offset == filled && piece->size > 0 && piece->file_offset >= 0);
+            EXPECT(piece->size <=
+                   layout.files.items[piece->file]->content.size - piece->file_offset);
+            filled += piece->size;
+        }
+        EXPECT(filled == manifest->blocks.items[i].size);
+    }
+}
+
 static void check_manifest(struct arena *arena, const struct manifest *manifest)
 {
     check_stays_inside(manifest->entry);
@@ -58,6 +77,7 @@ static void check_manifest(struct arena *arena, const struct manifest *manifest)
         check_stays_inside(item->path);
         EXPECT(item->kind != ITEM_LINK || item->target[0] != '/');
     }
+    check_layout(arena, manifest);
     const struct problem unportable = manifest_check_portable(manifest);
     EXPECT(!unportable.code || unportable.detail[0]);
 

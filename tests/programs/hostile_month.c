@@ -19,7 +19,7 @@ enum {
     NEW_NAMES_PER_TRY = 20,
 };
 
-struct sent_report {
+struct month_report {
     struct completion completion;
     struct report report;
     struct caller caller;
@@ -33,7 +33,7 @@ struct hostile_id {
     int64_t channel; /* the number of its made-up channel and version */
 };
 
-struct simulation {
+struct month {
     struct app *app;
     int64_t round;
     int64_t honest_peers;
@@ -53,10 +53,10 @@ static struct name name_of(const char *text)
     return (struct name){text, text};
 }
 
-static void prepare(const struct simulation *simulation, struct sent_report *sent, int64_t peer,
+static void prepare(const struct month *simulation, struct month_report *sent, int64_t peer,
                     int64_t host)
 {
-    *sent = (struct sent_report){.completion.done = ignore, .report.tick = simulation->round + 1};
+    *sent = (struct month_report){.completion.done = ignore, .report.tick = simulation->round + 1};
     memcpy(sent->report.peer.bytes, &peer, sizeof peer);
     sent->report.version = (struct version){{1, 4}, 2, ""};
     sent->caller.now = clock_now(simulation->app->services.clock);
@@ -66,7 +66,7 @@ static void prepare(const struct simulation *simulation, struct sent_report *sen
         abort();
 }
 
-static void send_report(const struct simulation *simulation, struct sent_report *sent)
+static void send_report(const struct month *simulation, struct month_report *sent)
 {
     const struct registration registration = {
         .id = sent->report.peer,
@@ -80,7 +80,7 @@ static void send_report(const struct simulation *simulation, struct sent_report 
                   &sent->receipt, &sent->completion);
 }
 
-static void add_species(struct sent_report *sent, const char *name, int64_t population)
+static void add_species(struct month_report *sent, const char *name, int64_t population)
 {
     struct counter *births = arena_alloc(&sent->arena, 1, sizeof *births);
     *births = (struct counter){"births", population % 7};
@@ -89,7 +89,7 @@ static void add_species(struct sent_report *sent, const char *name, int64_t popu
 }
 
 /* Each day has one species that only a single peer reports. */
-static void prepare_honest(struct simulation *simulation, struct sent_report *sent, int64_t peer)
+static void prepare_honest(struct month *simulation, struct month_report *sent, int64_t peer)
 {
     prepare(simulation, sent, peer, peer);
     for (int64_t i = 0; i < SPECIES_PER_PEER; i++)
@@ -103,8 +103,7 @@ static void prepare_honest(struct simulation *simulation, struct sent_report *se
 
 /* It keeps its newest names alive. In even rounds it also tries more names, in a new channel and
  * version. */
-static void prepare_hostile(const struct simulation *simulation, struct sent_report *sent,
-                            int64_t id)
+static void prepare_hostile(const struct month *simulation, struct month_report *sent, int64_t id)
 {
     const struct hostile_id *hostile = &simulation->hostile[id];
     const bool invents = simulation->round % 2 == 0;
@@ -120,10 +119,10 @@ static void prepare_hostile(const struct simulation *simulation, struct sent_rep
         add_species(sent, arena_format(&sent->arena, "made up %" PRId64 " %" PRId64, id, i), 9000);
 }
 
-static struct problem play_round(struct simulation *simulation)
+static struct problem play_round(struct month *simulation)
 {
     const int64_t count = simulation->honest_peers + simulation->hostile_count;
-    struct sent_report *sent = memory_alloc((size_t)count, sizeof *sent);
+    struct month_report *sent = memory_alloc((size_t)count, sizeof *sent);
     for (int64_t i = 0; i < count; i++) {
         if (i < simulation->hostile_count)
             prepare_hostile(simulation, &sent[i], i);
@@ -158,7 +157,7 @@ static struct problem simulate(struct settings *settings, const char *folder,
     struct manual_clock clock;
     manual_clock_start(&clock, numbers[0]);
     const struct log log = {stderr, &clock.clock, LOG_ERROR};
-    struct simulation simulation = {
+    struct month simulation = {
         .honest_peers = numbers[2], .hostile_count = numbers[3] * IDS_PER_ADDRESS, .random = {1}};
     TRY(app_open(settings, &log, "", &simulation.app));
     simulation.hostile =

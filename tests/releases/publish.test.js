@@ -196,7 +196,7 @@ test("list_counts_the_peers_of_a_version_once_on_all_its_platforms", async (t) =
     const studio = await startStudio(t);
     for (const platform of ["a", "b"]) await studio.publish("1.4", {}, { platform });
     for (const n of [1, 2, 3]) await ok(studio.server.register(n));
-    assert.deepEqual((await succeeds(studio.release("list"))).match(/\S+(?=  stable)/g), ["3", "-"]);
+    assert.deepEqual((await succeeds(studio.release("list"))).match(/\S+(?= {2}stable)/g), ["3", "-"]);
 });
 
 test("server_refuses_a_damaged_or_lying_patch_and_blocks_that_differ_from_their_files", async (t) => {

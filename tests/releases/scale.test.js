@@ -7,7 +7,7 @@ import { test } from "node:test";
 import { SOAK } from "../support/places.js";
 import { runProgram } from "../support/server.js";
 import { startMeter } from "./mirror.js";
-import { PLATFORM, Player, makeFolder, script, startStudio, succeeds } from "./studio.js";
+import { PLATFORM, Player, makeFolder, script, startStudio } from "./studio.js";
 
 const MB = 1_000_000;
 

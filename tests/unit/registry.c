@@ -1,7 +1,7 @@
 /* The registry against a plain model, through seeded joins, renewals, moves, leavings and expiries.
  */
 #include "base/random.h"
-#include "server/peers/journal.h"
+#include "server/peers/lease_journal.h"
 #include "tests/support/unit.h"
 
 #include <stdlib.h>
@@ -15,7 +15,7 @@ static const struct name channels[CHANNELS] = {{"Moss", "moss"}, {"Fern", "fern"
 
 struct model {
     struct registry registry;
-    struct journal journal;
+    struct lease_journal journal;
     struct random random;
     int64_t now;
     struct {
@@ -50,7 +50,8 @@ static void register_one(struct model *model, size_t id, int64_t lease)
     entry.expires = model->now + lease;
     const uint32_t peer =
         registry_put(&model->registry, registry_find(&model->registry, id, ipv4), &entry);
-    journal_add_registration(&model->journal, registry_peer(&model->registry, peer), model->now);
+    lease_journal_add_registration(&model->journal, registry_peer(&model->registry, peer),
+                                   model->now);
     groups_release(groups, entry.version_group);
 
     for (size_t other = 0; other < IDS; other++) {
@@ -164,8 +165,8 @@ static void restart(struct model *model, const struct secret *secret, int64_t le
     registry_free(&model->registry);
     registry_init(&model->registry, secret, 2);
     const struct span batch = {model->journal.bytes.data, model->journal.bytes.length};
-    assert_true(
-        journal_replay(&model->registry, batch, lease, (struct instant){model->now, model->now}));
+    assert_true(lease_journal_replay(&model->registry, batch, lease,
+                                     (struct instant){model->now, model->now}));
     registry_make_rings(&model->registry);
 }
 
@@ -187,7 +188,7 @@ static void live_through(uint64_t seed)
         if (random_below(&model->random, 10) == 0) {
             assert_int_equal(registry_remove(&model->registry, id),
                              is_listed(model, id, true) || is_listed(model, id, false));
-            journal_add_leaving(&model->journal, id);
+            lease_journal_add_leaving(&model->journal, id);
             model->ids[id].families[0].expires = model->ids[id].families[1].expires = 0;
         } else {
             register_one(model, id, lease);
@@ -199,7 +200,7 @@ static void live_through(uint64_t seed)
             assert_sound(model);
     }
     registry_free(&model->registry);
-    journal_free(&model->journal);
+    lease_journal_free(&model->journal);
     free(model);
 }
 

@@ -11,7 +11,7 @@ enum {
     REACH = 15,
 };
 
-struct member {
+struct ring_member_case {
     uint64_t key;
     uint32_t leaf;
     bool inside;
@@ -24,13 +24,14 @@ static struct ring ring;
 static uint64_t key_of(const void *context, const void *member)
 {
     (void)context;
-    return ((const struct member *)member)->key;
+    return ((const struct ring_member_case *)member)->key;
 }
 
-static const struct ring_order order = {&leaves, &members, offsetof(struct member, leaf), key_of};
+static const struct ring_order order = {&leaves, &members, offsetof(struct ring_member_case, leaf),
+                                        key_of};
 
 /* Members are counted from 0, and their ids from 1. */
-static struct member *member_at(size_t member)
+static struct ring_member_case *member_at(size_t member)
 {
     return id_pool_item(&members, (uint32_t)member + 1);
 }
@@ -38,7 +39,7 @@ static struct member *member_at(size_t member)
 /* Makes the members, outside the ring. Each `equal` in a row have one key. */
 static void make_members(size_t equal)
 {
-    members = (struct id_pool){.item_size = sizeof(struct member)};
+    members = (struct id_pool){.item_size = sizeof(struct ring_member_case)};
     leaves = ring_new_pool();
     for (size_t member = 0; member < MEMBERS; member++)
         member_at(id_pool_alloc(&members) - 1)->key = member / equal * (UINT64_MAX / MEMBERS);

@@ -6,7 +6,7 @@
 #include <inttypes.h>
 
 struct offer_input {
-    struct selection selection;
+    struct release_selection selection;
     int64_t percent;
 };
 
@@ -21,7 +21,7 @@ struct offer_input {
         FIELD_AS("platform", struct offer_input, selection.id.platform, &type_label, OPTIONAL)
 
 /* Returns the selected releases that have not been withdrawn. They last as long as the request. */
-static struct release_list offered(struct form *form, const struct selection *selection)
+static struct release_list offered(struct form *form, const struct release_selection *selection)
 {
     const struct release_list *all = &call_repository(form->call)->releases;
     struct release_list found = {0};
@@ -43,7 +43,7 @@ static const char *describe_offers(struct arena *arena, const struct release *re
 /* If the version and the platform name releases, fixes those inputs and notes their rollouts. */
 static struct release_list fix_release(struct form *form)
 {
-    struct selection selection = {0};
+    struct release_selection selection = {0};
     if (!form_value(form, "version") ||
         spelled_version_read("version", form_value(form, "version"), &selection.id.version).code ||
         label_read("platform", form_value(form, "platform"), &selection.id.platform).code)
@@ -59,7 +59,7 @@ static struct release_list fix_release(struct form *form)
     return releases;
 }
 
-static struct problem none_offered(struct form *form, const struct selection *selection)
+static struct problem none_offered(struct form *form, const struct release_selection *selection)
 {
     return problem_in("version", PROBLEM_NOT_FOUND, "%s has been withdrawn, or was never published",
                       selection_describe(form->arena, selection));
@@ -185,7 +185,7 @@ static bool has_other_release(struct form *form, const struct release *release,
 
 static struct problem review_withdrawal(struct form *form, const void *input)
 {
-    const struct selection *selection = &((const struct offer_input *)input)->selection;
+    const struct release_selection *selection = &((const struct offer_input *)input)->selection;
     const struct release_list releases = offered(form, selection);
     if (!releases.count)
         return none_offered(form, selection);

@@ -8,25 +8,25 @@ enum {
     MAX_VERSIONS_SHOWN = 8,
 };
 
-struct feedback_query {
+struct feedback_page_query {
     struct crash_filter only;
     int64_t cursor;
 };
 
 static const struct field fields[] = {
-    FIELD_AS("cause", struct feedback_query, only.cause, &type_text, OPTIONAL),
-    FIELD_AS("version", struct feedback_query, only.version, &type_text, OPTIONAL),
-    FIELD(struct feedback_query, cursor, &type_cursor, OPTIONAL),
+    FIELD_AS("cause", struct feedback_page_query, only.cause, &type_text, OPTIONAL),
+    FIELD_AS("version", struct feedback_page_query, only.version, &type_text, OPTIONAL),
+    FIELD(struct feedback_page_query, cursor, &type_cursor, OPTIONAL),
     FIELDS_END,
 };
-static const struct type query_type = {OBJECT_OF(struct feedback_query, "query", fields)};
+static const struct type query_type = {OBJECT_OF(struct feedback_page_query, "query", fields)};
 
 static struct view start(struct call *call, const char *title, const char *tab,
-                         struct feedback_query *query)
+                         struct feedback_page_query *query)
 {
     const struct view view = console_start(call, "crashes", title);
     view_flag(view, arena_format(call->arena, "on_%s", tab), true);
-    *query = (struct feedback_query){.cursor = 0};
+    *query = (struct feedback_page_query){.cursor = 0};
     if (!console_read_query(call, view, &query_type, query))
         query->cursor = 0;
     return view;
@@ -34,7 +34,7 @@ static struct view start(struct call *call, const char *title, const char *tab,
 
 /* Reads one page, and adds `more` if another follows. */
 static struct feedback_rows read_page(struct call *call, struct view view, enum feedback_kind kind,
-                                      const struct feedback_query *query)
+                                      const struct feedback_page_query *query)
 {
     struct feedback_rows rows = feedback_list(call->reader, call->arena, kind, query->only,
                                               query->cursor, REPORTS_ON_A_PAGE + 1);
@@ -72,7 +72,7 @@ static void show_versions(struct call *call, struct view view)
 
 CONSOLE_HANDLER(crashes_page)
 {
-    struct feedback_query query;
+    struct feedback_page_query query;
     const struct view view = start(call, "Crashes", "crashes", &query);
     const struct console_range *range = console_show_ranges(call, view);
     struct timeline timeline;
@@ -108,7 +108,7 @@ static void add_if_given(struct view facts, const char *label, const char *text)
 }
 
 static struct problem show_reports_of(struct call *call, struct view view, enum feedback_kind kind,
-                                      const struct feedback_query *query)
+                                      const struct feedback_page_query *query)
 {
     const struct feedback_rows rows = read_page(call, view, kind, query);
     const struct view list = view_list(view, "entries");
@@ -130,14 +130,14 @@ static struct problem show_reports_of(struct call *call, struct view view, enum 
 
 CONSOLE_HANDLER(crash_reports_page)
 {
-    struct feedback_query query;
+    struct feedback_page_query query;
     const struct view view = start(call, "Crash reports", "crash_reports", &query);
     return show_reports_of(call, view, FEEDBACK_CRASH, &query);
 }
 
 CONSOLE_HANDLER(bugs_page)
 {
-    struct feedback_query query;
+    struct feedback_page_query query;
     const struct view view = start(call, "Bug reports", "bugs", &query);
     return show_reports_of(call, view, FEEDBACK_BUG, &query);
 }
@@ -154,7 +154,7 @@ CONSOLE_HANDLER(usage_page)
 {
     static const char *const labels[] = {"When",    "Version", "Platform",  "Runtime",
                                          "Channel", "Minutes", "Creatures", "Peers"};
-    struct feedback_query query;
+    struct feedback_page_query query;
     const struct view view = start(call, "Usage reports", "usage", &query);
     view_text(view, "lead", "How long players have played, as their games tell it.");
     const struct view listing = view_item(view_list(view, "listings"));

@@ -10,19 +10,20 @@
 #include "server/peers/registry.h"
 
 /* A batch that is being collected. A zeroed journal is empty. */
-struct journal {
+struct lease_journal {
     struct buffer bytes;
     struct table group_numbers; /* by version group's key: its number in the batch, plus 1 */
     int64_t wall;               /* of the last registration */
 };
 
-void journal_add_registration(struct journal *journal, const struct peer *peer, int64_t wall);
-void journal_add_leaving(struct journal *journal, uint64_t handle);
+void lease_journal_add_registration(struct lease_journal *journal, const struct peer *peer,
+                                    int64_t wall);
+void lease_journal_add_leaving(struct lease_journal *journal, uint64_t handle);
 
 /* Frees the journal's memory, and leaves it empty. */
-void journal_free(struct journal *journal);
+void lease_journal_free(struct lease_journal *journal);
 
 /* Applies a batch. Each registration lasts for `lease` from when it was made. Returns false for a
  * damaged batch, after applying the records before the damage. */
-bool journal_replay(struct registry *registry, struct span batch, int64_t lease,
-                    struct instant now);
+bool lease_journal_replay(struct registry *registry, struct span batch, int64_t lease,
+                          struct instant now);

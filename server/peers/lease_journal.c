@@ -13,7 +13,7 @@
  *     RECORD_FULL_IPV4   handle, wall time, 4 bytes of address, port, cell, country, channel,
  *                        version
  *     RECORD_FULL_IPV6   the same with 16 bytes of address */
-#include "server/peers/journal.h"
+#include "server/peers/lease_journal.h"
 
 #include "formats/pack/pack.h"
 
@@ -36,7 +36,8 @@ static size_t address_size(bool ipv4)
     return ipv4 ? 4 : 16;
 }
 
-static uint64_t group_number(struct journal *journal, const struct version_group *version_group)
+static uint64_t group_number(struct lease_journal *journal,
+                             const struct version_group *version_group)
 {
     uint64_t counted_from_1 = table_number(&journal->group_numbers, version_group->key);
     if (!counted_from_1) {
@@ -50,7 +51,8 @@ static uint64_t group_number(struct journal *journal, const struct version_group
     return counted_from_1 - 1;
 }
 
-void journal_add_registration(struct journal *journal, const struct peer *peer, int64_t wall)
+void lease_journal_add_registration(struct lease_journal *journal, const struct peer *peer,
+                                    int64_t wall)
 {
     struct buffer *out = &journal->bytes;
     /* Threads may arrive slightly out of order. A longer step back means the clock was set. */
@@ -75,13 +77,13 @@ void journal_add_registration(struct journal *journal, const struct peer *peer, 
     pack_number(out, peer->country);
 }
 
-void journal_add_leaving(struct journal *journal, uint64_t handle)
+void lease_journal_add_leaving(struct lease_journal *journal, uint64_t handle)
 {
     pack_number(&journal->bytes, RECORD_LEAVING);
     pack_hash(&journal->bytes, handle);
 }
 
-void journal_free(struct journal *journal)
+void lease_journal_free(struct lease_journal *journal)
 {
     buffer_free(&journal->bytes);
     table_free(&journal->group_numbers);
@@ -194,7 +196,8 @@ static void apply_pending(struct replay *replay)
     replay->pending_count = 0;
 }
 
-bool journal_replay(struct registry *registry, struct span batch, int64_t lease, struct instant now)
+bool lease_journal_replay(struct registry *registry, struct span batch, int64_t lease,
+                          struct instant now)
 {
     struct replay replay = {registry, lease, now, {(const uint8_t *)batch.data, batch.length}};
     bool whole = true;
