@@ -23,16 +23,16 @@ static struct problem list(struct publisher *publisher)
 
 /* The releases that the options select. A label that was not given is empty, and `percent` is -1 if
  * it was not given. */
-struct release_selection {
+struct release_arguments {
     struct release_id id;
     struct label track;
     int64_t percent;
 };
 
 static struct problem read_selection(const struct publisher_options *options,
-                                     struct release_selection *selection)
+                                     struct release_arguments *selection)
 {
-    *selection = (struct release_selection){0};
+    *selection = (struct release_arguments){0};
     TRY(spelled_version_read("--version", options->version, &selection->id.version));
     TRY(label_read("--platform", options->platform, &selection->id.platform));
     TRY(label_read("--track", options->track, &selection->track));
@@ -40,7 +40,7 @@ static struct problem read_selection(const struct publisher_options *options,
 }
 
 static struct problem post_selection(struct publisher *publisher, const char *path,
-                                     struct release_selection *selection)
+                                     struct release_arguments *selection)
 {
     const struct publisher_options *options = publisher->options;
     TRY(read_selection(options, selection));
@@ -50,7 +50,7 @@ static struct problem post_selection(struct publisher *publisher, const char *pa
     return publisher_call(publisher, "POST", path, body, NULL, NULL);
 }
 
-static bool is_selected(const struct release_selection *selection, const struct release_id *id)
+static bool is_selected(const struct release_arguments *selection, const struct release_id *id)
 {
     return spelled_version_compare(&id->version, &selection->id.version) == 0 &&
            (!selection->id.platform.text[0] || label_equal(&id->platform, &selection->id.platform));
@@ -59,7 +59,7 @@ static bool is_selected(const struct release_selection *selection, const struct 
 /* Warns for each selected release that is still offered, on the selected track or else on its own.
  */
 static void warn_of_higher(const struct release_listing *listing,
-                           const struct release_selection *selection)
+                           const struct release_arguments *selection)
 {
     for (size_t i = 0; i < listing->entries.count; i++) {
         const struct release *release = &listing->entries.items[i].release;
@@ -76,7 +76,7 @@ static void warn_of_higher(const struct release_listing *listing,
 
 static struct problem roll_out(struct publisher *publisher)
 {
-    struct release_selection selection;
+    struct release_arguments selection;
     TRY(post_selection(publisher, "/api/v1/releases/rollout", &selection));
     printf("%s is now offered to %" PRId64 "%% of installs.\n", selection.id.version.text,
            selection.percent);
@@ -88,7 +88,7 @@ static struct problem roll_out(struct publisher *publisher)
 
 static struct problem withdraw(struct publisher *publisher)
 {
-    struct release_selection selection;
+    struct release_arguments selection;
     TRY(post_selection(publisher, "/api/v1/releases/withdraw", &selection));
     printf("Withdrew %s. Installs that have it keep it until a later version comes.\n",
            selection.id.version.text);
@@ -96,16 +96,17 @@ static struct problem withdraw(struct publisher *publisher)
 }
 
 struct promotion {
-    struct release_selection selection;
+    struct release_arguments selection;
     struct release_listing listing;
     const char *platforms; /* those on which it is promoted, each after a space */
     bool was_on_track;     /* on at least one of them, it had the track already */
 };
 
-/* Adds the track to each selected target that is not withdrawn. Fails if there is none. */
+/* Adds the track to each selected target that is neither withdrawn nor recalled, and fills
+ * `platforms` and `was_on_track`. Fails if there is none. */
 static struct problem add_track(struct publisher *publisher, struct promotion *promotion)
 {
-    const struct release_selection *selection = &promotion->selection;
+    const struct release_arguments *selection = &promotion->selection;
     bool found = false;
     for (size_t i = 0; i < publisher->targets.targets.count; i++) {
         struct tuf_target *target = &publisher->targets.targets.items[i];
@@ -135,7 +136,7 @@ static struct problem add_track(struct publisher *publisher, struct promotion *p
 static struct problem promote(struct publisher *publisher)
 {
     struct promotion promotion = {.platforms = ""};
-    struct release_selection *selection = &promotion.selection;
+    struct release_arguments *selection = &promotion.selection;
     struct tuf_signer signer;
     TRY(read_selection(publisher->options, selection));
     TRY(publisher_load_for_signing(publisher, &signer));

@@ -193,7 +193,7 @@ static const struct option_row folder_option_rows[] = {{FOLDER_OPTION}, {0}};
 
 static const struct command install_command = {
     .name = "install",
-    .summary = "Install the newest release into a folder, or mend an install",
+    .summary = "Install the newest release into a folder, or repair an install",
     .options =
         (const struct option_row[]){
             {"--dir", "APP", AT(folder), OPTION_REQUIRED, "Where the game is installed"},

@@ -3,8 +3,8 @@
 #include "base/os/file.h"
 #include "base/terminal/options.h"
 #include "client/launcher/assemble.h"
-#include "client/launcher/mend.h"
 #include "client/launcher/player_files.h"
+#include "client/launcher/restore_trust.h"
 #include "client/net/identity.h"
 #include "client/net/trust.h"
 #include "client/net/version_check.h"
@@ -42,7 +42,7 @@ static struct problem prepare(struct launcher_update *update)
     TRY(make_folders(install));
     TRY(http_client_open(&(struct http_client_options){install->server, NULL, RETRIES},
                          &update->client));
-    return mend_advice(
+    return restore_trust_advice(
         trust_load(&install->arena, install_path(install, ".launcher/trusted"), &update->trust));
 }
 
@@ -346,7 +346,7 @@ struct problem update_first_install(struct install *install, const char *folder,
     TRY(install_open(folder, install));
     struct launch_target current;
     if (!versions_current(install, &current).code) {
-        TRY(mend_install(install, first, &root));
+        TRY(restore_trust(install, first, &root));
         return update_now(install, false);
     }
     /* Read them again, because install_open() has set the defaults. */

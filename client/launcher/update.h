@@ -13,7 +13,8 @@ struct first_install_options {
 };
 
 /* Creates `folder` if needed, opens the zeroed `install` on it, and installs the newest release.
- * If the folder already has a game, this mends it (see mend.h), or fails if it needs no mending. */
+ * If the folder already has a game, this repairs it (see restore_trust.h), or fails if it needs no
+ * repair. */
 struct problem update_first_install(struct install *install, const char *folder,
                                     const struct first_install_options *first);
 

@@ -33,8 +33,9 @@ struct problem versions_read_manifest(struct install *install,
                                       const struct spelled_version *version,
                                       struct manifest *manifest);
 
-/* Finds the version that launch.conf names. If that file or that version is missing, it finds the
- * newest version that was not rolled back. Returns PROBLEM_NOT_FOUND if nothing is installed. */
+/* Finds the version that launch.conf names. If that file cannot be read or that version is missing,
+ * it finds the newest version that was not rolled back. Returns PROBLEM_NOT_FOUND if there is none.
+ */
 struct problem versions_current(struct install *install, struct launch_target *launch);
 
 /* Moves `staging`, which must be complete and synced to disk, into versions/, and makes it

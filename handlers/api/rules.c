@@ -7,6 +7,7 @@
 #include "handlers/wire/decode.h"
 #include "handlers/wire/encode.h"
 #include "server/rules/describe.h"
+#include "server/rules/search.h"
 
 #include <inttypes.h>
 

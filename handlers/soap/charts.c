@@ -153,9 +153,9 @@ static struct problem grab_latest(struct call *call, const void *input, void *ou
 {
     struct latest_table *table = output;
     struct species species = {0};
-    TRY(species_catalog_observe(call->app->catalog, call->reader,
-                                &((const struct species_filter *)input)->name, call->arena,
-                                &species));
+    TRY(species_catalog_find_any(call->app->catalog, call->reader,
+                                 &((const struct species_filter *)input)->name, call->arena,
+                                 &species));
     struct latest_row *row = ARENA_PUSH(call->arena, table->rows);
     *row = (struct latest_row){call->caller->now.wall, species.row.name, species.now.population};
     for (size_t i = 0; i < ORGANISM_COUNTERS; i++)

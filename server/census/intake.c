@@ -159,7 +159,7 @@ static struct problem write_report(void *context, struct transaction *transactio
     struct intake *intake = context;
     struct census *census = intake->census;
     struct pending_reporters *reporters = pending_reporters_of(transaction, &census->reporters);
-    const struct reporter_state *state = pending_reporters_find(reporters, intake->row.peer);
+    const struct reporter_state *state = pending_reporters_latest(reporters, intake->row.peer);
     TRY(test_report(intake, reporters, state, transaction));
     if (intake->receipt->duplicate)
         return NO_PROBLEM;
@@ -179,7 +179,7 @@ static struct problem write_leaving(void *context, struct transaction *transacti
     struct intake *intake = context;
     struct census *census = intake->census;
     struct pending_reporters *reporters = pending_reporters_of(transaction, &census->reporters);
-    const struct reporter_state *state = pending_reporters_find(reporters, intake->row.peer);
+    const struct reporter_state *state = pending_reporters_latest(reporters, intake->row.peer);
     if (!state || !state->present)
         return NO_PROBLEM;
     report_log_append(census->log, transaction, &intake->row, NULL, 0);

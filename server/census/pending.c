@@ -25,8 +25,8 @@ struct pending_reporters *pending_reporters_of(struct transaction *transaction,
     return pending;
 }
 
-const struct reporter_state *pending_reporters_find(const struct pending_reporters *pending,
-                                                    uint64_t handle)
+const struct reporter_state *pending_reporters_latest(const struct pending_reporters *pending,
+                                                      uint64_t handle)
 {
     const struct reporter_state *state = table_pointer(&pending->states, handle);
     if (state)

@@ -66,8 +66,9 @@ void reporters_add_report(struct reporters *reporters, uint64_t handle,
 /* Ends the peer's report, if it has one. */
 void reporters_add_leaving(struct reporters *reporters, uint64_t handle);
 
-/* Ends the reports that came up to `stale`, and census.min_gap for those that came up to
- * `gap_over`. Both are steady times. Returns whether a report ended. */
+/* Takes the reports that came at or before `stale` out of the totals. Peers whose last report came
+ * at or before `gap_over` leave the `recent` list. Both are steady times. Returns whether a report
+ * ended. */
 bool reporters_expire(struct reporters *reporters, int64_t stale, int64_t gap_over);
 
 /* Frees up to `max` contributions, and returns whether more are left. Afterwards the reporters may

@@ -10,8 +10,8 @@ static int64_t count_registered(struct peers *peers, const struct rule *rule, st
 {
     struct peer_search search = {
         .slice.channel = {rule->channel, rule->channel},
-        .handle = rule->parts >> SCOPE_PEER & 1 ? &rule->peer : NULL,
-        .range = rule->parts >> SCOPE_ADDRESS & 1 ? &rule->range : NULL,
+        .handle = rule->scopes >> SCOPE_PEER & 1 ? &rule->peer : NULL,
+        .range = rule->scopes >> SCOPE_ADDRESS & 1 ? &rule->range : NULL,
     };
     int64_t count = 0;
     if (!search.handle && !search.range) {

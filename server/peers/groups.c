@@ -35,7 +35,7 @@ static struct channel *add_channel(struct groups *groups, const struct name *nam
     return channel;
 }
 
-/* Gives the channel that rank, and gives its own to the channel that had it. */
+/* Swaps the channel with the one at `rank`. Both must have the same number of peers. */
 static void swap_rank(struct groups *groups, struct channel *channel, size_t rank)
 {
     struct channel *other = groups->ranked_channels[rank];
@@ -61,12 +61,12 @@ static void remove_channel(struct groups *groups, struct channel *channel)
     free(channel);
 }
 
-static struct group *hold_group(struct groups *groups, const struct channel *channel,
-                                const struct version *version)
+static struct line_group *hold_group(struct groups *groups, const struct channel *channel,
+                                     const struct version *version)
 {
     const struct version line = version_line(version, groups->version_parts);
     const uint64_t key = key_of(groups, channel->key, &line);
-    struct group *group = table_pointer(&groups->groups, key);
+    struct line_group *group = table_pointer(&groups->groups, key);
     if (!group) {
         group = memory_alloc(1, sizeof *group);
         group->key = key;
@@ -152,7 +152,7 @@ static void add_to_counts(struct groups *groups, struct version_group *version_g
     table_add(&version_group->total->count.countries, country, change);
 }
 
-/* The channel first becomes the first of its equals, so that the ranks stay in order. */
+/* The channel first moves ahead of those with as many peers, so that the ranks stay sorted. */
 void groups_add_peer(struct groups *groups, struct version_group *version_group, uint16_t country)
 {
     struct channel *channel = version_group->channel;
@@ -172,7 +172,7 @@ void groups_remove_peer(struct groups *groups, struct version_group *version_gro
 void groups_free(struct groups *groups)
 {
     TABLE_EACH (slot, &groups->groups) {
-        struct group *group = slot->pointer;
+        struct line_group *group = slot->pointer;
         for (size_t i = 0; i < 4; i++) {
             ring_free(&group->rings[i / 2][i % 2].near);
             ring_free(&group->rings[i / 2][i % 2].far);

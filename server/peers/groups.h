@@ -31,7 +31,8 @@ struct ring_pair {
     struct ring far;
 };
 
-struct group {
+/* The peers of one channel and version line. */
+struct line_group {
     uint64_t key;
     size_t holds;
     int64_t peers;
@@ -49,10 +50,11 @@ struct version_total {
     struct version_count count;
 };
 
+/* The peers of one channel and exact version. */
 struct version_group {
     uint64_t key;
     size_t holds;
-    struct group *group;
+    struct line_group *group;
     struct channel *channel;
     struct version_total *total;
     struct link in_channel;

@@ -53,7 +53,8 @@ static int64_t peers_on_network(const struct peers *peers, const struct register
  *
  * A move gives a peer new contacts, so the rules limit moves. But in a game with a channel for each
  * room, the players behind one address would soon use up its moves, and a room shows few addresses.
- * So each peer of a network, beyond the first, brings some changes of room that are not moves. */
+ * So for each of its peers beyond the first, a network may make ROOM_CHANGES_PER_PEER switches to
+ * channels of under MAX_ROOM_SIZE peers, which do not count as moves. */
 static struct quota *quota_for(struct peers *peers, const struct registering *registering)
 {
     const struct peer *current = registering->current;
@@ -61,7 +62,7 @@ static struct quota *quota_for(struct peers *peers, const struct registering *re
     if (!current || !peer_is_at(current, &entry->address, entry->port) ||
         current->cell != entry->place.cell)
         return &peers->moves;
-    const struct group *group = entry->version_group->group;
+    const struct line_group *group = entry->version_group->group;
     if (current->version_group->group == group)
         return NULL;
     const int64_t others = endpoints_on_network(&peers->registry.endpoints, &entry->address) - 1;
@@ -73,7 +74,8 @@ static struct quota *quota_for(struct peers *peers, const struct registering *re
 }
 
 /* Refuses a new peer, channel or version that does not fit in peers.max_memory. Renewals always
- * pass, so nobody is pushed out. An IPv6 /48 has 65,536 networks, so it is held to half. */
+ * pass, so nobody is pushed out. An IPv6 /48 has 65,536 networks, so once half of that memory is in
+ * use, a /48 with MAX_PER_WIDE_NETWORK peers may add no more. */
 static struct problem test_memory(const struct peers *peers, const struct registering *registering)
 {
     const int64_t max = registering->settings->peers.max_memory;
@@ -84,7 +86,7 @@ static struct problem test_memory(const struct peers *peers, const struct regist
     const int64_t wait = settings_renew_interval(registering->settings);
     if (bytes >= max)
         return problem_for(wait, PROBLEM_UNAVAILABLE,
-                           "the server has no room for another peer, channel or version "
+                           "the server has no memory for another peer, channel or version "
                            "(peers.max_memory)");
     const int64_t limit = caller_limit(registering->caller, MAX_PER_WIDE_NETWORK);
     if (bytes < max / 2 ||

@@ -97,7 +97,8 @@ static struct problem test_kinds(const struct rule_set *rule_set, const struct s
     return NO_PROBLEM;
 }
 
-/* Permanent refusals come first, so that nobody is told to retry a request that cannot succeed. */
+/* Refusals of the content come first, so that nobody is told to retry a request that cannot
+ * succeed. Those that compare a report with the peer's last come after the limit on peers. */
 struct problem rules_test(const struct rule_set *rule_set, const struct settings *settings,
                           const struct attempt *attempt)
 {
@@ -106,10 +107,11 @@ struct problem rules_test(const struct rule_set *rule_set, const struct settings
         TRY(test_kinds(rule_set, settings, attempt));
         return test_moves(rule_set, settings, attempt);
     }
-    TRY(test_kinds(rule_set, settings, attempt));
-    if (attempt->action != ACTION_REPORT)
-        return NO_PROBLEM;
+    const struct problem problem = test_kinds(rule_set, settings, attempt);
+    if (attempt->action != ACTION_REPORT || (problem.code && !problem.retry_after))
+        return problem;
     TRY(test_report_size(settings, attempt));
+    TRY(problem);
     TRY(test_silence(attempt));
     if (attempt->report->gap_before_tick)
         TRY(test_min_gap(settings, attempt));

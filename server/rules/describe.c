@@ -1,9 +1,9 @@
 #include "server/rules/describe.h"
 
-#include "base/text/match.h"
 #include "base/types/address_text.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
 enum {
     MAX_WORDS_SHOWN = 8,
@@ -11,23 +11,12 @@ enum {
 
 const char *rule_kind_label(enum rule_kind kind)
 {
-    static const char *const labels[RULE_KINDS] = {
-        [RULE_DENY_ADDRESS] = "Ban an address",
-        [RULE_DENY_VERSION] = "Disable a version",
-        [RULE_DENY_SPECIES] = "Blacklist a species",
-        [RULE_DENY_WORDS] = "Forbid words in names",
-        [RULE_MAX_POPULATION] = "Limit a population",
-        [RULE_MAX_GROWTH] = "Limit growth",
-        [RULE_MAX_PEERS] = "Limit the peers at an address",
-        [RULE_QUARANTINE] = "Quarantine reports",
-        [RULE_REQUIRE_REACHABLE] = "Require an open port",
-    };
-    return labels[kind] ? labels[kind] : rule_kind_names[kind];
+    return rule_behaviours[kind]->wording.label;
 }
 
 static bool has_part(const struct rule *rule, enum scope part)
 {
-    return rule->parts >> part & 1;
+    return rule->scopes >> part & 1;
 }
 
 /* Returns a name that the rule has as its scope, or else as its value. */
@@ -123,48 +112,8 @@ const char *rule_describe(struct arena *arena, const struct rule *rule)
     case RULE_REQUIRE_REACHABLE:
         return arena_format(arena, "%s an open port of %s",
                             rule->on ? "Requires" : "Does not require", who);
-    default:
-        return arena_format(arena, "Sets %s to %s%s", rule->row.kind, rule->row.value, for_whom);
+    case RULE_KINDS:
+        break;
     }
-}
-
-static bool overlaps(const struct rule *rule, const struct address_range *range)
-{
-    return has_part(rule, SCOPE_ADDRESS) && (address_in_range(&range->first, &rule->range) ||
-                                             address_in_range(&rule->range.first, range));
-}
-
-static bool matches_words(const struct rule *rule, const struct match_query *query)
-{
-    struct arena arena = {0};
-    const struct rule_row *row = &rule->row;
-    const bool matches = match_text(
-        query, arena_format(&arena, "#%" PRId64 " %s %s %s %s %s", row->id, row->kind,
-                            rule_kind_label(rule->kind), row->scope, row->value, row->reason));
-    arena_free(&arena);
-    return matches;
-}
-
-struct rule_list rules_search(const struct rule_set *rule_set, const enum rule_kind *kind,
-                              const char *text, struct arena *arena)
-{
-    struct address_range range;
-    const bool by_range = text && address_parse_range(span_trim(span_of(text)), &range);
-    const struct match_query query = match_parse(arena, text);
-    struct rule_list found = {arena_alloc(arena, rule_set->rules.count, sizeof(struct rule *)), 0};
-    for (size_t i = 0; i < rule_set->rules.count; i++) {
-        const struct rule *rule = rule_set->rules.items[i];
-        if ((!kind || *kind == rule->kind) &&
-            (by_range ? overlaps(rule, &range) : !query.words.count || matches_words(rule, &query)))
-            found.items[found.count++] = rule;
-    }
-    return found;
-}
-
-const struct rule *rules_find_id(const struct rule_set *rule_set, int64_t id)
-{
-    for (size_t i = 0; i < rule_set->rules.count; i++)
-        if (rule_set->rules.items[i]->row.id == id)
-            return rule_set->rules.items[i];
-    return NULL;
+    abort();
 }

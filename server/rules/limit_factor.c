@@ -6,7 +6,7 @@ enum {
 
 int64_t limit_factor_of_rule(const struct rule *rule, const struct settings *settings)
 {
-    if (!rule || !(rule->parts & 1U << SCOPE_ADDRESS))
+    if (!rule || !(rule->scopes & 1U << SCOPE_ADDRESS))
         return 1;
     if (!rule->limit)
         return MAX_LIMIT_FACTOR;

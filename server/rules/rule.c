@@ -27,7 +27,7 @@ static bool parse_key(struct arena *arena, struct span text, const char **key)
 static bool parse_part(struct rule *rule, struct arena *arena, enum scope part, struct span text)
 {
     text = span_trim(text);
-    rule->parts |= 1U << part;
+    rule->scopes |= 1U << part;
     switch (part) {
     case SCOPE_PEER:
         return secret_parse_handle(text, &rule->peer);
@@ -44,7 +44,7 @@ static bool parse_part(struct rule *rule, struct arena *arena, enum scope part, 
 
 bool rule_parse_target(struct rule *rule, struct arena *arena, enum scope part, struct span value)
 {
-    if (!(rule->parts >> part & 1))
+    if (!(rule->scopes >> part & 1))
         return parse_part(rule, arena, part, value);
     struct rule named = {0};
     const struct rule_target own = rule_own_target(rule);
@@ -88,10 +88,8 @@ struct problem rule_parse(struct arena *arena, const struct rule_row *row, struc
     const struct rule_behaviour *behaviour = rule_behaviours[rule->kind];
     if (behaviour->parse(rule, arena, span_trim(span_of(rule->row.value))))
         return NO_PROBLEM;
-    const char *expected = rule->kind == RULE_DENY_VERSION
-                               ? arena_format(arena, "a version such as %s, or its first parts",
-                                              version_example(arena, span_of(row->value)))
-                               : behaviour->expected;
+    const char *expected =
+        behaviour->explain ? behaviour->explain(arena, span_of(row->value)) : behaviour->expected;
     return problem_in("value", PROBLEM_INVALID_FIELD, "the value of %s must be %s, not \"%.120s\"",
                       row->kind, expected, row->value);
 }
@@ -103,8 +101,8 @@ static bool matches_name(const char *wanted, const char *key)
 
 bool rule_covers(const struct rule *rule, const struct rule_target *target)
 {
-    return (!(rule->parts >> SCOPE_PEER & 1) || (target->peer && *target->peer == rule->peer)) &&
-           (!(rule->parts >> SCOPE_ADDRESS & 1) ||
+    return (!(rule->scopes >> SCOPE_PEER & 1) || (target->peer && *target->peer == rule->peer)) &&
+           (!(rule->scopes >> SCOPE_ADDRESS & 1) ||
             (target->address && address_in_range(target->address, &rule->range))) &&
            matches_name(rule->species, target->species) &&
            matches_name(rule->channel, target->channel);
@@ -118,7 +116,7 @@ struct rule_target rule_own_target(const struct rule *rule)
 bool rule_same_target(const struct rule *a, const struct rule *b)
 {
     const struct rule_target target = rule_own_target(b);
-    if (a->kind != b->kind || (a->parts ^ b->parts) & ~(1U << SCOPE_ALL) ||
+    if (a->kind != b->kind || (a->scopes ^ b->scopes) & ~(1U << SCOPE_ALL) ||
         a->range.bits != b->range.bits || !rule_covers(a, &target) ||
         a->version.count != b->version.count || version_compare(&a->version, &b->version) != 0 ||
         a->words.count != b->words.count)

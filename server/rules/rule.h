@@ -6,8 +6,8 @@
 
 #include <stdatomic.h>
 
-/* A new kind is a row here and a file in kinds/. Kinds are tested in this order, with
- * permanent refusals before those that a retry may pass. */
+/* A new kind is a row here, a file in kinds/, and a sentence in rule_describe(). Kinds are tested
+ * in this order, with permanent refusals before those that a retry may pass. */
 #define EACH_RULE_KIND(ROW) \
     ROW(RULE_DENY_ADDRESS, deny_address) \
     ROW(RULE_DENY_VERSION, deny_version) \
@@ -44,14 +44,16 @@ struct rule {
     struct rule_row row;
     enum rule_kind kind;
 
-    /* Whom it is for: those who fit every part. The scope gives one, and the value may add one. */
-    unsigned parts; /* a bit for each enum scope */
+    /* Whom it is for: those who fit each of its scopes. The row's scope gives one, and the value
+     * may add one. */
+    unsigned scopes; /* a bit for each enum scope */
     uint64_t peer;
     struct address_range range;
     const char *species;
     const char *channel;
 
-    /* The value, in the member that its kind uses. */
+    /* The value, in the member that its kind uses. A new member must be compared in
+     * rule_same_effect(), and written in handlers/api/rules.c. */
     int64_t limit; /* 0 is off */
     bool on;
     struct version version;
@@ -68,9 +70,22 @@ struct rule_set;
                             const struct settings *settings __attribute__((unused)), \
                             const struct attempt *attempt)
 
+/* How the console presents a kind. */
+struct rule_wording {
+    const char *label; /* such as "Ban an address" */
+    const char *about; /* what it does, in a sentence or two */
+    const char *value_label;
+    const char *value_hint; /* or NULL */
+    const char *confirm;    /* the form's button */
+};
+
 struct rule_behaviour {
+    struct rule_wording wording;
+
     /* The value: what it must be, and how it is read into the rule. */
     const char *expected;
+    /* Unless NULL, returns a better `expected` for a value that `parse` has refused. */
+    const char *(*explain)(struct arena *arena, struct span value);
     bool (*parse)(struct rule *rule, struct arena *arena, struct span value);
     unsigned invalid_scopes; /* a bit for each enum scope */
     /* A kind that refuses nothing has no test: its subject looks it up in the rule set. */

@@ -68,7 +68,7 @@ static bool key_of(const struct secret *secret, enum rule_kind kind, enum scope 
 
 static enum scope narrowest_part(const struct rule *rule)
 {
-    return (enum scope)__builtin_ctz(rule->parts);
+    return (enum scope)__builtin_ctz(rule->scopes);
 }
 
 static struct rule_entry *_Atomic *bucket_of(const struct rule_index *index, uint64_t key)

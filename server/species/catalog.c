@@ -176,9 +176,9 @@ struct problem species_catalog_code(const struct species_catalog *catalog, struc
     return NO_PROBLEM;
 }
 
-struct problem species_catalog_observe(const struct species_catalog *catalog, struct db *db,
-                                       const struct name *name, struct arena *arena,
-                                       struct species *species)
+struct problem species_catalog_find_any(const struct species_catalog *catalog, struct db *db,
+                                        const struct name *name, struct arena *arena,
+                                        struct species *species)
 {
     const struct problem problem =
         species_catalog_find(catalog, db, &(struct species_filter){*name}, arena, species);

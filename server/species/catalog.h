@@ -69,9 +69,9 @@ struct problem species_catalog_code(const struct species_catalog *catalog, struc
 
 /* Like species_catalog_find(), but a living species that nobody has introduced is found too, with
  * only its name and its presence. */
-struct problem species_catalog_observe(const struct species_catalog *catalog, struct db *db,
-                                       const struct name *name, struct arena *arena,
-                                       struct species *species);
+struct problem species_catalog_find_any(const struct species_catalog *catalog, struct db *db,
+                                        const struct name *name, struct arena *arena,
+                                        struct species *species);
 
 /* Returns the species' row alone, blacklisted or not, or NULL if it is not in the catalogue. */
 const struct species_row *species_catalog_row(struct db *db, const struct name *name,
@@ -93,7 +93,7 @@ struct problem species_catalog_reintroduce(struct species_catalog *catalog, stru
                                            struct span *code);
 
 struct introduction {
-    struct species_row row; /* its names, e-mail address and version */
+    struct species_row row; /* its names, code_name, e-mail address and version */
     struct span code;
 };
 

@@ -9,7 +9,7 @@
 enum {
     /* What a species costs beside its code and its texts. */
     ROW_BYTES = 128,
-    /* An address may add to the catalogue while it holds less than this part of what is still free.
+    /* An address may add to the catalogue while it uses less than an eighth of what is still free.
      * So one address gets a ninth of an empty catalogue, and ten of them still leave room. */
     SHARE_DIVISOR = 8,
     MIN_SHARE_COUNT = 3,

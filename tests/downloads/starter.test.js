@@ -47,7 +47,7 @@ test("starter_installs_once_starts_offline_and_uninstalls_without_the_players_fi
     assert.deepEqual(home.player.versions(), ["1.1"]);
     rmSync(`${home.player.current()}/${ENTRY}`);
     writeFileSync(`${home.folder}/.launcher/trusted/root.json`, "damaged");
-    assert.match(await succeeds(home.run(starter)), /Mended[^]*Repaired game[^]*saved/);
+    assert.match(await succeeds(home.run(starter)), /Repaired the install[^]*Repaired game[^]*saved/);
 
     await studio.server.stop();
     home.player.set("check_every = 0");

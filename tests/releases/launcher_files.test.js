@@ -112,9 +112,9 @@ test("install_mends_a_damaged_root_or_settings_and_keeps_the_rest", async (t) =>
     for (const [n, damage] of damages.entries()) {
         damage();
         await studio.publish(`1.${n + 1}`);
-        await fails(player.update(), /muster-launcher install.*mends|wrong signature/);
+        await fails(player.update(), /muster-launcher install.*repairs|wrong signature/);
         await fails(player.install(studio.server.url, other.root), /wrong signature.*Nothing was changed/);
-        assert.match(await succeeds(player.install(studio.server.url, studio.root)), new RegExp(`Mended[^]*Installed 1\\.${n + 1}`));
+        assert.match(await succeeds(player.install(studio.server.url, studio.root)), new RegExp(`Repaired the[^]*Installed 1\\.${n + 1}`));
         assert.deepEqual([read(settings), contents(player.current())], [before, { "hero.sav": "mine" }]);
     }
     for (const damage of [() => writeFileSync(settings, "\0\0\0"), () => rmSync(settings)]) {

@@ -148,7 +148,9 @@ struct problem file_sync(const char *path)
 {
     const int file = descriptor_of(
         CreateFileW(wide_path(path).text, GENERIC_WRITE, SHARE_ALL, NULL, OPEN_EXISTING, 0, NULL));
-    const struct problem problem = file < 0 ? NO_PROBLEM : file_flush(file, path);
+    if (file < 0)
+        return file_exists(path) ? NO_PROBLEM : file_problem("open", path);
+    const struct problem problem = file_flush(file, path);
     file_close(file);
     return problem;
 }

@@ -151,7 +151,7 @@ static bool holds_game_of(struct install *install, const struct starter *starter
            strcmp(root.data, starter->root.data) == 0;
 }
 
-/* This also mends an install that has a game. */
+/* This also repairs an install that has a game. */
 static struct problem install_from_starter(const struct starter *starter, struct install *install)
 {
     const char *root = install_path(install, ".launcher/self/root.json");

@@ -6,40 +6,6 @@
 
 #include <inttypes.h>
 
-struct rule_wording {
-    const char *about;
-    const char *value_label; /* NULL if the kind needs no value */
-    const char *value_hint;
-    const char *confirm;
-};
-
-static const struct rule_wording wordings[RULE_KINDS] = {
-    [RULE_DENY_ADDRESS] = {"Every request from there is refused, and its peers leave all contact "
-                           "lists. Its past reports stay until you retract them.",
-                           "Address or range", "203.0.113.0/24", "Ban"},
-    [RULE_DENY_VERSION] = {"That version can no longer register or report. It can still update.",
-                           "Version", "1.3", "Disable"},
-    [RULE_DENY_SPECIES] = {"The species leaves the totals, the catalogue and the portal. Earlier "
-                           "samples keep it.",
-                           "Species", NULL, "Blacklist"},
-    [RULE_DENY_WORDS] = {"A new name that contains one of the words is refused. Names that exist "
-                         "stay.",
-                         "Words", "Separated by commas or spaces", "Forbid"},
-    [RULE_MAX_POPULATION] = {"A report with more creatures of one species is refused.",
-                             "Most creatures of a species", "0 for no limit", "Set the limit"},
-    [RULE_MAX_GROWTH] = {"A report in which a species has grown by more since the peer's last is "
-                         "refused.",
-                         "Most new creatures of a species", "0 for no limit", "Set the limit"},
-    [RULE_MAX_PEERS] = {"Further peers at one address are refused. For a range that many players "
-                        "share, a higher limit raises its other limits too.",
-                        "Most peers at one address", "0 for no limit", "Set the limit"},
-    [RULE_QUARANTINE] = {"Reports are accepted and kept, but left out of the totals. The peer is "
-                         "not told.",
-                         "Address, range or peer", "203.0.113.9", "Quarantine"},
-    [RULE_REQUIRE_REACHABLE] = {"A peer is listed only once the server has connected to its port.",
-                                "Required", "true, or false for an exception", "Add the rule"},
-};
-
 static const struct form_input inputs[] = {
     {"kind", "Kind", INPUT_HIDDEN},
     {"value", "Value"},
@@ -73,7 +39,7 @@ static void offer_kinds(struct form *form)
     for (enum rule_kind kind = 0; kind < RULE_KINDS; kind++) {
         const struct view item = view_item(list);
         view_text(item, "label", rule_kind_label(kind));
-        view_text(item, "about", wordings[kind].about);
+        view_text(item, "about", rule_behaviours[kind]->wording.about);
         view_text(item, "link",
                   CONSOLE_LINK(form->arena, "/do/add-rule", "kind", rule_kind_names[kind]));
     }
@@ -91,10 +57,10 @@ static void prepare(struct form *form)
         return;
     }
     form->title = rule_kind_label(kind);
-    form->lead = wordings[kind].about;
+    form->lead = rule_behaviours[kind]->wording.about;
     struct form_input *value = form_input(form, "value");
-    value->label = wordings[kind].value_label ? wordings[kind].value_label : value->label;
-    value->hint = wordings[kind].value_hint;
+    value->label = rule_behaviours[kind]->wording.value_label;
+    value->hint = rule_behaviours[kind]->wording.value_hint;
     if (kind == RULE_DENY_ADDRESS && !form_value(form, "scope"))
         form_input(form, "scope")->control = INPUT_HIDDEN;
 }
@@ -138,8 +104,7 @@ static struct problem review(struct form *form, const void *input)
     }
     form->effect = arena_format(form->arena, "%s.", rule_describe(form->arena, &rule));
     const bool is_exception = rule.kind == RULE_QUARANTINE && !rule.on;
-    form->confirm =
-        wordings[rule.kind].confirm && !is_exception ? wordings[rule.kind].confirm : "Add the rule";
+    form->confirm = is_exception ? "Add the rule" : rule_behaviours[rule.kind]->wording.confirm;
     const struct rule_reach reach = rule_review_reach(form, &rule);
     if (rule_review_warn(form, &rule, &reach))
         form->message = "The rule matches nothing at present: check its spelling.";

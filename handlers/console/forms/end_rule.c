@@ -2,6 +2,7 @@
 #include "handlers/api/moderation.h"
 #include "handlers/console/forms/rule_review.h"
 #include "server/rules/describe.h"
+#include "server/rules/search.h"
 
 #include <inttypes.h>
 
@@ -57,6 +58,8 @@ static struct problem review(struct form *form, const void *input)
     return NO_PROBLEM;
 }
 
+/* Ends the rules that review() found, oldest first. They all have the same effect, so a failure on
+ * the way leaves that effect in force. */
 static struct problem act(struct form *form, const void *input UNUSED)
 {
     const struct rule_list *ended = form->findings;

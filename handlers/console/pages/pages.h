@@ -4,6 +4,7 @@
 #include "handlers/console/charts.h"
 #include "server/moderation/report_search.h"
 #include "server/rules/describe.h"
+#include "server/rules/search.h"
 
 CONSOLE_HANDLER(overview_page);
 CONSOLE_HANDLER(moderation_page);

@@ -68,11 +68,11 @@ static bool show_own_rules(struct call *call, struct view view, const struct add
         const struct rule *rule = on_range.items[i];
         *ARENA_PUSH(view.arena, found) = rule;
         is_banned |= rule->kind == RULE_DENY_ADDRESS && !rule->channel &&
-                     !(rule->parts >> SCOPE_PEER & 1) && rule->range.bits <= range->bits;
+                     !(rule->scopes >> SCOPE_PEER & 1) && rule->range.bits <= range->bits;
     }
     for (size_t i = 0; peer && i < rule_set->rules.count; i++) {
         const struct rule *rule = rule_set->rules.items[i];
-        if (rule->parts >> SCOPE_PEER & 1 && !(rule->parts >> SCOPE_ADDRESS & 1) &&
+        if (rule->scopes >> SCOPE_PEER & 1 && !(rule->scopes >> SCOPE_ADDRESS & 1) &&
             rule->peer == *peer)
             *ARENA_PUSH(view.arena, found) = rule;
     }

@@ -160,7 +160,7 @@ void card_pack(struct buffer *out, const struct card *card)
     }
     for (size_t i = 0; i < card->gauges.count; i++) {
         const struct gauge *gauge = &card->gauges.items[i];
-        pack_number(out, gauge->rule);
+        pack_number(out, gauge->theme_index);
         pack_text(out, gauge->amount);
         buffer_add(out, &gauge->share, sizeof gauge->share);
     }

@@ -20,7 +20,7 @@ struct gauge {
     const char *label;
     const char *amount; /* 21 / 30 */
     double share;       /* from 0 to 1 */
-    size_t rule;        /* its index among the theme's gauges */
+    size_t theme_index; /* its index among the theme's gauges */
 };
 
 struct card {

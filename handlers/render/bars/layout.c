@@ -265,7 +265,7 @@ static void add_gauge(struct bar_layout *layout, const struct gauge *gauge, doub
     const size_t fills = theme->gauge_fills.count;
     if (gauge->share > 0)
         add_pill(layout, x, top + row.height, MAX(width * gauge->share, height), height,
-                 fills ? theme->gauge_fills.items[gauge->rule % fills] : theme->accent);
+                 fills ? theme->gauge_fills.items[gauge->theme_index % fills] : theme->accent);
 }
 
 double layout_radius(const struct theme *theme, enum bar_size size)

@@ -19,4 +19,10 @@ const struct rule_behaviour deny_address_rule = {
     .invalid_scopes = 1U << SCOPE_SPECIES,
     .actions = ACTION_CALL | ACTION_REGISTER | ACTION_REPORT,
     .test = test,
+    .wording = {.label = "Ban an address",
+                .about = "Every request from there is refused, and its peers leave all contact "
+                         "lists. Its past reports stay until you retract them.",
+                .value_label = "Address or range",
+                .value_hint = "203.0.113.0/24",
+                .confirm = "Ban"},
 };

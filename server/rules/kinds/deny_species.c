@@ -21,4 +21,9 @@ const struct rule_behaviour deny_species_rule = {
     .parse = parse,
     .actions = ACTION_CREATE,
     .test = test,
+    .wording = {.label = "Blacklist a species",
+                .about = "The species leaves the totals, the catalogue and the portal. Earlier "
+                         "samples keep it.",
+                .value_label = "Species",
+                .confirm = "Blacklist"},
 };

@@ -9,6 +9,12 @@ static bool parse(struct rule *rule, struct arena *arena, struct span value)
     return version_parse(value, &rule->version);
 }
 
+static const char *explain(struct arena *arena, struct span value)
+{
+    return arena_format(arena, "a version such as %s, or its first parts",
+                        version_example(arena, value));
+}
+
 bool rules_version_matches(const struct rule *rule, const struct version *version)
 {
     if (rule->version.prerelease[0])
@@ -44,8 +50,14 @@ static RULE_TEST(test)
 
 const struct rule_behaviour deny_version_rule = {
     .expected = "a version such as 1.4.0, or its first parts",
+    .explain = explain,
     .parse = parse,
     .invalid_scopes = 1U << SCOPE_SPECIES,
     .actions = ACTION_REGISTER | ACTION_REPORT | ACTION_CREATE,
     .test = test,
+    .wording = {.label = "Disable a version",
+                .about = "That version can no longer register or report. It can still update.",
+                .value_label = "Version",
+                .value_hint = "1.3",
+                .confirm = "Disable"},
 };

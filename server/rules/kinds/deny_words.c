@@ -46,4 +46,10 @@ const struct rule_behaviour deny_words_rule = {
     .invalid_scopes = 1U << SCOPE_SPECIES,
     .actions = ACTION_REGISTER | ACTION_REPORT | ACTION_CREATE,
     .test = test,
+    .wording = {.label = "Forbid words in names",
+                .about =
+                    "A new name that contains one of the words is refused. Names that exist stay.",
+                .value_label = "Words",
+                .value_hint = "Separated by commas or spaces",
+                .confirm = "Forbid"},
 };

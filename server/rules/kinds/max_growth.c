@@ -25,4 +25,14 @@ static RULE_TEST(test)
     return NO_PROBLEM;
 }
 
-const struct rule_behaviour max_growth_rule = {LIMIT_VALUE, .actions = ACTION_REPORT, .test = test};
+const struct rule_behaviour max_growth_rule = {
+    LIMIT_VALUE,
+    .actions = ACTION_REPORT,
+    .test = test,
+    .wording =
+        {.label = "Limit growth",
+         .about = "A report in which a species has grown by more since the peer's last is refused.",
+         .value_label = "Most new creatures of a species",
+         .value_hint = "0 for no limit",
+         .confirm = "Set the limit"},
+};

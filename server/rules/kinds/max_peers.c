@@ -28,4 +28,10 @@ const struct rule_behaviour max_peers_rule = {
     .actions = ACTION_REGISTER | ACTION_REPORT,
     .has_setting = true,
     .test = test,
+    .wording = {.label = "Limit the peers at an address",
+                .about = "Further peers at one address are refused. For a range that many players "
+                         "share, a higher limit raises its other limits too.",
+                .value_label = "Most peers at one address",
+                .value_hint = "0 for no limit",
+                .confirm = "Set the limit"},
 };

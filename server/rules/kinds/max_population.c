@@ -57,4 +57,9 @@ const struct rule_behaviour max_population_rule = {
     .actions = ACTION_REPORT,
     .has_setting = true,
     .test = test,
+    .wording = {.label = "Limit a population",
+                .about = "A report with more creatures of one species is refused.",
+                .value_label = "Most creatures of a species",
+                .value_hint = "0 for no limit",
+                .confirm = "Set the limit"},
 };

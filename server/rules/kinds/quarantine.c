@@ -16,4 +16,11 @@ const struct rule_behaviour quarantine_rule = {
     .expected = "an address, a range or a handle, or left out where the scope says whom it is for, "
                 "or false for an exception",
     .parse = parse,
+    .wording =
+        {.label = "Quarantine reports",
+         .about =
+             "Reports are accepted and kept, but left out of the totals. The peer is not told.",
+         .value_label = "Address, range or peer",
+         .value_hint = "203.0.113.9",
+         .confirm = "Quarantine"},
 };

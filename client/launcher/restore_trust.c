@@ -1,4 +1,4 @@
-#include "client/launcher/mend.h"
+#include "client/launcher/restore_trust.h"
 
 #include "base/clock.h"
 #include "base/os/file.h"
@@ -83,12 +83,12 @@ static struct problem mend_locked(struct install *install,
         !label_equal(&before.platform, &install->platform) ||
         !label_equal(&before.track, &install->track))
         TRY(replace_settings(install));
-    printf("Mended the install of %s.\n", current.version.text);
+    printf("Repaired the install of %s.\n", current.version.text);
     return NO_PROBLEM;
 }
 
-struct problem mend_install(struct install *install, const struct first_install_options *first,
-                            const struct tuf_metadata *root)
+struct problem restore_trust(struct install *install, const struct first_install_options *first,
+                             const struct tuf_metadata *root)
 {
     int lock;
     TRY(install_lock(install, INSTALL_LOCK_UPDATE, FILE_LOCK_EXCLUSIVE, &lock));
@@ -97,12 +97,12 @@ struct problem mend_install(struct install *install, const struct first_install_
     return problem;
 }
 
-struct problem mend_advice(struct problem problem)
+struct problem restore_trust_advice(struct problem problem)
 {
     if (!problem.code)
         return problem;
     return problem_of(PROBLEM_FORBIDDEN,
                       "%.500s. \"muster-launcher install\" with the game's --server and --root "
-                      "mends the install",
+                      "repairs the install",
                       problem.detail);
 }
