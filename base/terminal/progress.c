@@ -8,6 +8,11 @@
 #define FULL_BAR "##############################"
 #define LINE_WIDTH 70
 
+enum {
+    MAX_PAINTS = 10000,
+    MIN_PAINTED_STEP = 64 * 1024,
+};
+
 char *size_format(int64_t bytes, char text[SIZE_TEXT_SIZE])
 {
     static const char *const units[] = {"bytes", "KiB", "MiB", "GiB", "TiB"};
@@ -38,9 +43,12 @@ void progress_add(struct progress *progress, int64_t bytes)
         return;
     progress->done = MIN(progress->done + bytes, progress->total);
     const int percent = (int)(100.0 * (double)progress->done / (double)progress->total);
-    if (percent == progress->drawn_percent)
+    const int64_t step = MAX(progress->total / MAX_PAINTS, MIN_PAINTED_STEP);
+    if (percent <= progress->drawn_percent &&
+        !(progress->paint && progress->done >= progress->drawn + step))
         return;
     progress->drawn_percent = percent;
+    progress->drawn = progress->done;
     if (progress->paint) {
         progress->paint(progress->context, progress);
         return;

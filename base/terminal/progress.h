@@ -19,13 +19,16 @@ struct progress {
     int drawn_percent;
     progress_painter *paint; /* NULL for the terminal */
     void *context;
+    int64_t drawn; /* `done` when it was last drawn */
 };
 
 /* Draws an empty bar for `total` bytes. `label` is not copied. */
 struct progress progress_start(const char *label, int64_t total);
-/* Starts a bar that is drawn elsewhere: `paint` is called whenever the percentage changes. */
+/* Starts a bar that is drawn elsewhere: `paint` is called for each percent, and for a large total
+ * more often. */
 struct progress progress_start_with(const char *label, int64_t total, progress_painter *paint,
                                     void *context);
+/* `bytes` may be negative, but the drawn bar never goes back. */
 void progress_add(struct progress *progress, int64_t bytes);
 /* Clears the line. */
 void progress_end(struct progress *progress);

@@ -131,3 +131,18 @@ void release_listing_warn_of_higher(const struct release_listing *listing,
             higher->withdrawn ? "have" : "have or are offered", ahead, id->version.text,
             higher->recalled ? ", unless their launcher follows the recall" : "");
 }
+
+void release_listing_warn_if_first(const struct release_listing *listing,
+                                   const struct release_id *id, const struct label *track)
+{
+    for (size_t i = 0; i < listing->entries.count; i++) {
+        const struct release *release = &listing->entries.items[i].release;
+        if (label_equal(&release->id.platform, &id->platform) &&
+            release_is_fully_rolled_out(release, track))
+            return;
+    }
+    fprintf(stderr,
+            "warning: no release for %s is at 100%% on %s, so the downloads page does not offer "
+            "one yet\n",
+            id->platform.text, track->text);
+}

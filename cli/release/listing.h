@@ -29,3 +29,7 @@ void release_listing_print(const struct release_listing *listing);
  * a lower one. Such a version can be a surprise: 4.1.0-beta9 is higher than 4.1.0-beta10. */
 void release_listing_warn_of_higher(const struct release_listing *listing,
                                     const struct release_id *id, const struct label *track);
+
+/* For a partial rollout: warns if the platform has no full one on the track, for new players. */
+void release_listing_warn_if_first(const struct release_listing *listing,
+                                   const struct release_id *id, const struct label *track);

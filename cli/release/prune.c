@@ -31,6 +31,10 @@ static struct problem prune(struct publisher *publisher)
         return problem_of(PROBLEM_INVALID_FIELD,
                           "--keep must be a whole number of at least 1, not \"%.60s\"",
                           options->keep);
+    if (keep == 1)
+        fputs("warning: with --keep 1, a recall of the newest release may have no release to fall "
+              "back to\n",
+              stderr);
     return publisher_call(
         publisher, "POST", "/api/v1/releases/prune",
         json_pack("{sI sb}", "keep", (json_int_t)keep, "preview", options->preview), print_result,

@@ -186,6 +186,9 @@ struct problem release_publish(struct publisher *publisher)
     release_starters_report(&publication.starters, &publication.track);
     fflush(stdout);
     release_folder_warn_of_links(publisher->options->folder, &publication.manifest);
+    release_folder_warn_of_entry(publisher->options->folder, &publication.manifest);
+    if (!earlier && publication.percent >= 0 && publication.percent < 100)
+        release_listing_warn_if_first(&listing, &publication.target.id, &publication.track);
     if (!earlier)
         release_listing_warn_of_higher(&listing, &publication.target.id, &publication.track);
     return NO_PROBLEM;

@@ -3,6 +3,7 @@
 #include "base/os/file.h"
 #include "base/terminal/progress.h"
 #include "formats/chunks/layout.h"
+#include "formats/tuf/platform.h"
 
 #include <limits.h>
 #include <stdio.h>
@@ -156,4 +157,27 @@ void release_folder_warn_of_links(const char *folder, const struct manifest *man
             fprintf(stderr, "warning: the link \"%s\" points at \"%s\", which leads to nothing\n",
                     item->path, item->target);
     }
+}
+
+void release_folder_warn_of_entry(const char *folder, const struct manifest *manifest)
+{
+    struct arena arena = {0};
+    const char *path = arena_format(&arena, "%s/%s", folder, manifest->entry);
+    char start[4] = "";
+    int file;
+    if (!file_open(path, OPEN_TO_READ, &file).code) {
+        file_read_at(file, path, 0, start, sizeof start, &(size_t){0});
+        file_close(file);
+    }
+    arena_free(&arena);
+    const enum platform_system built_for = memcmp(start, "MZ", 2) == 0        ? SYSTEM_WINDOWS
+                                           : memcmp(start, "\177ELF", 4) == 0 ? SYSTEM_LINUX
+                                                                              : SYSTEM_UNKNOWN;
+    const enum platform_system system = platform_traits_of(&manifest->id.platform).system;
+    if (built_for != SYSTEM_UNKNOWN && built_for != system && system != SYSTEM_UNKNOWN &&
+        system != SYSTEM_ANDROID)
+        fprintf(stderr,
+                "warning: %s is a program for %s, but was published for %s. If that is a mistake, "
+                "recall it\n",
+                manifest->entry, platform_system_name(built_for), manifest->id.platform.text);
 }

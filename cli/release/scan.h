@@ -19,3 +19,6 @@ void release_folder_warn_of_links(const char *folder, const struct manifest *man
 
 /* Returns whether `path` exists and, with links resolved, is the folder or is inside it. */
 bool release_folder_contains(const char *folder, const char *path);
+
+/* Warns if the entry point is a program for another system than the platform's name says. */
+void release_folder_warn_of_entry(const char *folder, const struct manifest *manifest);

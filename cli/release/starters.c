@@ -243,4 +243,8 @@ void release_starters_report(const struct release_starters *starters, const stru
     else
         printf("The link for players is %s/downloads%s%s\n", starters->server,
                is_default ? "" : "?track=", is_default ? "" : track->text);
+    fflush(stdout);
+    if (starters->server && !starters->why_none && strcmp(starters->name, "Muster") == 0)
+        fputs("warning: the starter is called Muster. Set the server's game.name, or give --name\n",
+              stderr);
 }

@@ -172,8 +172,9 @@ static int run_play(const void *parsed)
     struct problem problem = setup_read(&install.arena, &setup);
     if (!problem.code)
         problem = setup_install(&setup, &install);
-    return problem.code ? close_and_show(&install, "The game could not be installed.", problem)
-                        : start_game(&install, &options->arguments);
+    return problem.code || setup.is_second_click
+               ? close_and_show(&install, "The game could not be installed.", problem)
+               : start_game(&install, &options->arguments);
 }
 
 static int run_notices(const void *options)
@@ -291,10 +292,24 @@ static const struct command launcher = {
         },
 };
 
+/* Whether the words are for the game, as in "Meadow --fullscreen", and no command of the launcher.
+ */
+static bool is_plain_start(int argc, char **argv)
+{
+    static const char *const own_options[] = {"--help", "-h", "--version", "--generate"};
+    for (size_t i = 0; argc > 1 && i < COUNT_OF(own_options); i++)
+        if (strcmp(argv[1], own_options[i]) == 0)
+            return false;
+    return (argc == 1 || argv[1][0] == '-') && setup_has_game();
+}
+
 int main(int argc, char **argv)
 {
     program_start(&argc, &argv);
-    char *play[] = {argv[0], (char[]){"play"}, NULL};
-    return argc == 1 && setup_has_game() ? options_run(&launcher, 2, play)
-                                         : options_run(&launcher, argc, argv);
+    if (!is_plain_start(argc, argv))
+        return options_run(&launcher, argc, argv);
+    const int first = argc > 1 && strcmp(argv[1], "--") == 0 ? 2 : 1;
+    struct launcher_options options = {
+        .arguments = {(const char **)(void *)(argv + first), (size_t)(argc - first)}};
+    return run_play(&options);
 }

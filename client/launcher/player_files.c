@@ -177,6 +177,53 @@ struct problem player_files_move(struct install *install, const struct spelled_v
     return problem;
 }
 
+bool player_files_exist(struct install *install, const struct spelled_version *version)
+{
+    struct release_folder release;
+    struct file_names paths = {0};
+    return !open_release(install, version, &release).code &&
+           !list_files(&release, "", &paths, NULL).code && paths.count;
+}
+
+/* `top` is one of the folders in set-aside/, and `prefix` is empty or ends with a slash. */
+static struct problem bring_back_below(const struct release_folder *from,
+                                       const struct release_folder *to, const char *top,
+                                       const char *prefix)
+{
+    struct install *install = to->install;
+    struct file_names names;
+    TRY(file_list(&install->arena, arena_format(&install->arena, "%s/%s", top, prefix), &names));
+    for (size_t i = 0; i < names.count; i++) {
+        const char *path = arena_format(&install->arena, "%s%s", prefix, names.items[i]);
+        const char *aside = arena_format(&install->arena, "%s/%s", top, path);
+        const struct manifest_item *taker = find_item(from, path);
+        if (taker && taker->kind == ITEM_FOLDER && file_status(aside).kind == PATH_FOLDER)
+            TRY(bring_back_below(from, to, top, arena_format(&install->arena, "%s/", path)));
+        else if (taker && !find_item(to, path) &&
+                 is_free(install, versions_folder(install, to->version), path))
+            TRY(move(install, aside, full_path(install, to->version, path)));
+    }
+    return NO_PROBLEM;
+}
+
+struct problem player_files_bring_back(struct install *install, const struct spelled_version *from,
+                                       const struct spelled_version *to)
+{
+    struct file_names folders;
+    struct release_folder source;
+    struct release_folder target;
+    if (file_list(&install->arena, install_path(install, "set-aside"), &folders).code ||
+        open_release(install, from, &source).code)
+        return NO_PROBLEM;
+    TRY(open_release(install, to, &target));
+    /* Other names are those of a whole damaged version, or of a second copy. */
+    for (size_t i = 0; i < folders.count; i++)
+        if (spelled_version_parse(span_of(folders.items[i]), &(struct spelled_version){0}))
+            TRY(bring_back_below(&source, &target,
+                                 install_path(install, "set-aside/%s", folders.items[i]), ""));
+    return NO_PROBLEM;
+}
+
 struct problem player_files_make_way(struct install *install, const struct manifest *manifest)
 {
     static const enum path_kind kinds[] = {

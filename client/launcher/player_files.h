@@ -14,6 +14,14 @@
 struct problem player_files_move(struct install *install, const struct spelled_version *from,
                                  const struct spelled_version *to);
 
+/* Returns whether the version's folder has anything of the player's. */
+bool player_files_exist(struct install *install, const struct spelled_version *version);
+
+/* When the install leaves `from` for `to`, brings back what was set aside because `from` had taken
+ * its name, if `to` has not. The caller must hold the lock on .launcher/. */
+struct problem player_files_bring_back(struct install *install, const struct spelled_version *from,
+                                       const struct spelled_version *to);
+
 /* Before a repair, sets aside what stands at one of the manifest's paths and is of another kind,
  * such as a folder in a file's place. The caller must hold the install's lock. */
 struct problem player_files_make_way(struct install *install, const struct manifest *manifest);

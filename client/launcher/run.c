@@ -149,7 +149,12 @@ static bool play(struct game_run *run, const struct option_list *arguments,
     const struct problem problem = process_tree_start(&command, &game);
     self_update_note_start(run->install, !problem.code);
     if (problem.code) {
-        display_problem(run->install->display, CANNOT_START, problem);
+        display_problem(run->install->display, CANNOT_START,
+                        file_exists(pinned->program)
+                            ? problem
+                            : problem_of(problem.code,
+                                         "%.500s. \"muster-launcher verify\" restores it",
+                                         problem.detail));
         *ending = (struct process_ending){ENDING_FAILURE, EXIT_CANNOT_START};
         file_close(pinned->lock);
         record_run(run, false, "its program cannot be started");

@@ -395,7 +395,7 @@ static struct problem repair(struct launcher_update *update)
     if (problem.code == PROBLEM_NOT_FOUND)
         return problem_of(problem.code,
                           "%.400s. If the server no longer keeps %s, \"muster-launcher update\" "
-                          "installs a newer version",
+                          "installs a newer version once there is one",
                           problem.detail, update->current.version.text);
     TRY(problem);
     for (size_t i = 0; i < result.changed.count; i++)

@@ -167,8 +167,12 @@ static bool update_current_link(struct install *install, const struct spelled_ve
 /* The caller holds the lock on .launcher/. */
 static struct problem make_current(struct install *install, const struct launch_target *launch)
 {
+    struct launch_target before;
+    const bool had_version = !install_read_launch(install, &before).code;
     TRY(install_write_launch(install, launch));
     update_current_link(install, &launch->version);
+    if (had_version)
+        options_report(player_files_bring_back(install, &before.version, &launch->version));
     gather_player_files(install, &launch->version);
     return NO_PROBLEM;
 }
@@ -386,11 +390,30 @@ struct problem versions_lift_bans(struct install *install)
     return with_versions_lock(lift_bans_locked, &(struct versions_step){install});
 }
 
+/* The player's files cannot leave a version while it runs. A second start uses that version too,
+ * since any other would begin without the saved games, and then make new ones that displace them.
+ */
+static void prefer_running_version(struct install *install, struct launch_target *launch)
+{
+    const struct version_list all = versions_list(install);
+    for (size_t i = 0; i < all.count; i++) {
+        const struct spelled_version *version = &all.items[i];
+        struct launch_target running;
+        if (!is_same(version, &launch->version) && is_running(install, version) &&
+            player_files_exist(install, version) &&
+            !read_launch_target(install, version, &running).code) {
+            *launch = running;
+            return;
+        }
+    }
+}
+
 static struct problem pin_locked(struct versions_step *step)
 {
     struct install *install = step->install;
     struct pinned_version *pinned = step->pinned;
     TRY(versions_current(install, &pinned->launch));
+    prefer_running_version(install, &pinned->launch);
     const char *folder = versions_folder(install, &pinned->launch.version);
     pinned->program = update_current_link(install, &pinned->launch.version)
                           ? install_path(install, "current/%s", pinned->launch.entry)

@@ -73,8 +73,9 @@ struct pinned_version {
     const char *program;
 };
 
-/* Finds the current version, and keeps it from being deleted for as long as any process has `lock`
- * open. The caller closes `lock`. */
+/* Finds the version to start: the current one, unless another is running with the player's files.
+ * Keeps it from being deleted for as long as any process has `lock` open. The caller closes `lock`.
+ */
 struct problem versions_pin_current(struct install *install, struct pinned_version *pinned);
 
 /* Records whether a run of `version` got through its trial period. A failure is ignored while the

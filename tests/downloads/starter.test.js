@@ -1,8 +1,11 @@
 // A starter installs, starts and uninstalls its game.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { existsSync, mkdirSync, readFileSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { randomBytes } from "node:crypto";
+import { existsSync, mkdirSync, readFileSync, readdirSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { test } from "node:test";
+import { setTimeout as pause } from "node:timers/promises";
+import { startFront } from "../releases/fronts.js";
 import { ENTRY, game, linuxOnly } from "../releases/game.js";
 import { fails, sha256, startStudio, succeeds } from "../releases/studio.js";
 import { scratch } from "../support/places.js";
@@ -29,9 +32,8 @@ test("starter_installs_once_starts_offline_and_uninstalls_without_the_players_fi
     const home = new Home();
     mkdirSync(home.folder, { recursive: true });
     writeFileSync(`${home.folder}/diary`, "mine");
-    const [first, second] = await Promise.all([succeeds(home.run(starter)), succeeds(home.run(starter))]);
-    assert.equal((first + second).match(/Installed 1.0/g).length, 1);
-    assert.equal((first + second).match(/played/g).length, 2);
+    assert.match(await succeeds(home.run(starter)), /Installed 1.0[^]*played/);
+    assert.equal(await succeeds(home.run(starter)), "played\n");
 
     await studio.publish("1.1", { ...files, ...game("show saves/slot", "arguments", "wait") }, WITH_STARTER);
     await succeeds(home.run(starter, ["update"]));
@@ -53,6 +55,7 @@ test("starter_installs_once_starts_offline_and_uninstalls_without_the_players_fi
     home.player.set("check_every = 0");
     assert.equal(await succeeds(home.run(starter)), "saved\n");
     assert.equal(await succeeds(home.run(home.launcher, ["play", "--", "a b"])), "saved\n[a b]");
+    assert.equal(await succeeds(home.run(starter, ["--fullscreen", "2"])), "saved\n[--fullscreen][2]");
     for (const path of ["diary", "versions/1.1/notes", "versions/1.1/saves/slot"]) rmSync(`${home.folder}/${path}`);
     assert.equal(await succeeds(home.run(starter, ["uninstall"])), "Uninstalled Meadow.\n");
     assert.equal(existsSync(home.folder), false);
@@ -117,4 +120,37 @@ test("damaged_overlong_or_lying_starter_is_refused_by_name", async (t) => {
     await fails(earlier.run(await downloadStarter(other)), /holds another game/);
     assert.equal(await succeeds(earlier.run(starter)), "1.0\n");
     assert.equal(await earlier.plays(earlier.launcher), "1.0");
+});
+
+test("second_click_during_the_first_install_starts_no_second_game", linuxOnly("/proc/locks"), async (t) => {
+    const studio = await startStudio(t);
+    await studio.publish("1.0", game("say played"), WITH_STARTER);
+    const [starter, home] = [await downloadStarter(studio), new Home()];
+    const lock = `${home.folder}/.launcher/self`;
+    const isAwaited = () => existsSync(lock) && new RegExp(`-> FLOCK.*:${statSync(lock).ino} `).test(readFileSync("/proc/locks", "utf8"));
+    studio.server.child.kill("SIGSTOP");
+    const both = Promise.all([succeeds(home.run(starter)), succeeds(home.run(starter))]);
+    for (let tries = 0; !isAwaited() && tries < 2000; tries++) await pause(10);
+    studio.server.child.kill("SIGCONT");
+    assert.deepEqual((await both).join("").match(/Installed 1.0|played/g), ["Installed 1.0", "played"]);
+});
+
+test("progress_moves_within_a_block_and_a_failure_says_what_to_do", linuxOnly("zenity"), async (t) => {
+    const studio = await startStudio(t);
+    const home = new Home();
+    let cutsBlocks = true;
+    const front = await startFront(t, studio.server.url, (request, response) => {
+        if (!cutsBlocks || !request.url.startsWith("/updates/blocks/")) return false;
+        return studio.server.get(request.url).then(async ({ bytes }) => {
+            response.writeHead(200, { "content-length": bytes.length }).write(bytes.subarray(0, bytes.length / 2));
+            for (let tries = 0; !/KiB of/.test(home.windows()) && tries < 1000; tries++) await pause(10);
+            response.destroy();
+        });
+    });
+    await studio.publish("1.0", { ...game("say played"), data: randomBytes(400_000).toString("hex") }, { ...WITH_STARTER, server: front.url });
+    const starter = await downloadStarter(studio);
+    await fails(home.run(starter), /check your internet connection/);
+    assert.match(home.windows(), /#Installing: [1-9][\d.]* KiB of[^]*--error[^]*open the file again/);
+    cutsBlocks = false;
+    assert.equal(await home.plays(starter), "played");
 });

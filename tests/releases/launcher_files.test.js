@@ -148,3 +148,28 @@ test("copies_stand_in_for_links_on_a_drive_that_has_none", async (t) => {
     assert.equal(await updateTo("1.1"), "");
     assert.deepEqual([await player.plays(), contents(player.current())], ["1.1", { "bin/lib/mine": "mine" }]);
 });
+
+test("second_start_across_an_update_uses_the_version_that_has_the_saves", async (t) => {
+    const { player, updateTo } = await startInstalled(t, game("show hero.sav", "wait"));
+    put(player.current(), { "hero.sav": "level 9\n" });
+    const running = player.start(t);
+    await running.line();
+    await updateTo("1.1", game("show hero.sav", "say new"));
+    assert.equal(await player.plays(), "level 9");
+    await running.quit();
+    assert.match(await player.plays(), /^level 9\s+new$/);
+});
+
+test("set_aside_files_come_back_once_no_release_takes_their_names", async (t) => {
+    const { player, updateTo } = await startInstalled(t);
+    const mine = { "hero.sav": "mine", "saves/a": "in a folder", "maps/own": "beside theirs" };
+    const theirs = { "hero.sav": "a test save", saves: "a file", "maps/own": "theirs" };
+    put(player.current(), mine);
+    await updateTo("1.1", theirs);
+    await succeeds(player.launcher("rollback"));
+    assert.deepEqual(contents(player.current()), mine);
+    await updateTo("1.2", theirs);
+    await updateTo("1.3", { "maps/own": "theirs" });
+    assert.deepEqual(contents(player.current()), { ...mine, "maps/own": "theirs" });
+    assert.deepEqual(contents(`${player.folder}/set-aside`), { "1.0/maps/own": "beside theirs" });
+});

@@ -236,3 +236,12 @@ test("server_refuses_a_damaged_or_lying_patch_and_blocks_that_differ_from_their_
     await ok(publishWith([blockOf("234new")]));
     assert.deepEqual((await server.get(`/api/v1/releases/chunks/${sha256("234new")}`, { token })).bytes, entryOf("234new"));
 });
+
+test("publisher_is_warned_of_a_program_for_another_system_and_of_a_first_release_that_is_staged", async (t) => {
+    const studio = await startStudio(t);
+    const warnings = async (...words) => (await studio.tryPublish(...words)).stderr;
+    assert.match(await warnings("1.0", { game: "MZ a program" }, { platform: "linux-arm64" }), /game is a program for Windows, but was published for linux-arm64/);
+    assert.match(await warnings("1.0", { game: "\x7fELF" }, { platform: "win32" }), /a program for Linux/);
+    assert.equal(await warnings("1.1", { game: "\x7fELF" }, { platform: "linux-arm64", rollout: 10 }), "");
+    assert.match(await warnings("1.0", {}, { rollout: 10 }), /no release for test-x64 is at 100% on stable/);
+});

@@ -9,6 +9,7 @@
 
 enum {
     DIALOG_WIDTH = 240, /* in dialog units */
+    LABEL_CHARACTERS = 80,
 };
 
 struct progress_window {
@@ -88,7 +89,9 @@ struct progress_window *progress_window_open(const char *title, const char *line
     struct progress_window *window = memory_alloc(1, sizeof *window);
     window->monitor = monitor_new();
     window->title = wide_from_utf8(&window->arena, title);
-    window->line = wide_from_utf8(&window->arena, line);
+    /* The label keeps the width of its first text, so that is padded. */
+    window->line = wide_from_utf8(&window->arena,
+                                  arena_format(&window->arena, "%-*s", LABEL_CHARACTERS, line));
     window->percent = -1;
     SetProcessDPIAware();
     if (thread_start(run_dialog, window, &window->thread).code)

@@ -11,6 +11,11 @@ enum {
 struct block_download {
     struct wanted_block *block;
     struct buffer reply;
+    /* On a slow line a block takes many seconds, so the bar moves with its compressed bytes, up to
+     * `missing`. `counted` is taken off again before the gaps are filled. */
+    struct progress *progress;
+    int64_t missing;
+    int64_t counted;
 };
 
 struct block_batch {
@@ -20,7 +25,11 @@ struct block_batch {
 
 static struct problem add_to_reply(void *context, struct span piece)
 {
-    buffer_add(context, piece.data, piece.length);
+    struct block_download *download = context;
+    buffer_add(&download->reply, piece.data, piece.length);
+    const int64_t counted = MIN((int64_t)piece.length, download->missing - download->counted);
+    download->counted += counted;
+    progress_add(download->progress, counted);
     return NO_PROBLEM;
 }
 
@@ -31,12 +40,16 @@ static struct transfer transfer_of(struct block_batch *batch, size_t slot,
     struct block_download *download = &batch->slots[slot];
     download->block = block;
     download->reply.length = 0;
+    download->progress = batch->fetch->request->progress;
+    download->missing = download->counted = 0;
+    for (size_t i = 0; i < block->gaps.count; i++)
+        download->missing += block->gaps.items[i].size;
     return (struct transfer){.path = arena_format(arena, "/updates/blocks/%s",
                                                   digest_text(arena, &block->block->index.digest)),
                              .description =
                                  arena_format(arena, "the %s for \"%s\"", part, block->path),
                              .on_data = add_to_reply,
-                             .context = &download->reply};
+                             .context = download};
 }
 
 static struct problem run_batch(struct fetch *fetch, struct http_client_batch callbacks)
@@ -54,6 +67,7 @@ static struct problem run_batch(struct fetch *fetch, struct http_client_batch ca
 static bool has_reply(struct block_batch *batch, size_t slot, struct problem *problem)
 {
     batch->fetch->request->downloaded += (int64_t)batch->slots[slot].reply.length;
+    progress_add(batch->slots[slot].progress, -batch->slots[slot].counted);
     if (!trust_is_absent(problem))
         return !problem->code;
     batch->slots[slot].block->frame_length = 0;

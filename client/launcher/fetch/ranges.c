@@ -83,6 +83,9 @@ static struct problem end_range(void *context, size_t slot, struct problem probl
     file->downloads--;
     if (problem.code == PROBLEM_TOO_LARGE)
         file_remove(file->partial);
+    if (problem.code == PROBLEM_NOT_FOUND)
+        return problem_of(problem.code, "%.200s does not have the file \"%.400s\"",
+                          http_client_server(download->fetch->host), file->item->path);
     TRY(problem);
     partial_count(download->fetch, file, download->uncounted);
     return !file->downloads && file->item->content.size <= MAX_FINISHED_AT_ONCE

@@ -182,6 +182,11 @@ static struct problem apply_starter(const struct setup *setup, struct install *i
         printf("Installing %s into %s\n", title, file_native_path(arena, install->folder));
         fflush(stdout);
         const struct problem problem = install_from_starter(starter, install);
+        if (problem.code == PROBLEM_UNAVAILABLE)
+            return problem_of(problem.code,
+                              "check your internet connection and the free space on your disk, and "
+                              "then open the file again.\n\nThe cause: %.480s",
+                              problem.detail);
         if (problem.code)
             return problem_of(problem.code, "cannot install from %.200s: %s",
                               file_native_path(arena, setup->path), problem.detail);
@@ -243,7 +248,7 @@ static struct problem install_locked(const struct setup *setup, struct install *
     return NO_PROBLEM;
 }
 
-struct problem setup_install(const struct setup *setup, struct install *install)
+struct problem setup_install(struct setup *setup, struct install *install)
 {
     if (setup->is_starter)
         install->display->title = starter_title(&install->arena, &setup->starter);
@@ -252,11 +257,13 @@ struct problem setup_install(const struct setup *setup, struct install *install)
     if (!setup->is_starter)
         install->display->title = setup_title(install);
     /* A player who clicks twice starts two starters, and the second waits. */
+    const bool was_missing = versions_current(install, &(struct launch_target){0}).code;
     int lock;
     TRY(file_lock_folder(install_path(install, ".launcher/self"),
                          install_path(install, ".launcher/locks/setup"), FILE_LOCK_EXCLUSIVE,
                          &lock));
     const bool is_new = versions_current(install, &(struct launch_target){0}).code;
+    setup->is_second_click = was_missing && !is_new;
     const struct problem problem = install_locked(setup, install);
     file_close(lock);
     fflush(stdout);

@@ -16,6 +16,8 @@ struct setup {
     bool is_installed;  /* the program is that install's own launcher */
     bool is_starter;
     struct starter starter;
+    /* Set by setup_install(): another starter installed the game meanwhile, and starts it. */
+    bool is_second_click;
 };
 
 /* Returns whether the program is a starter or an install's own launcher. It is quick. */
@@ -27,7 +29,7 @@ struct problem setup_read(struct arena *arena, struct setup *setup);
 /* Opens the zeroed `install`, whose display must be set. It installs the game unless that has been
  * done, and brings the install's own launcher and its menu entry up to date. It needs the network
  * only to install or to repair. */
-struct problem setup_install(const struct setup *setup, struct install *install);
+struct problem setup_install(struct setup *setup, struct install *install);
 
 /* Returns the title of the install's game, or else the name of its folder. */
 const char *setup_title(struct install *install);
