@@ -70,7 +70,8 @@ static bool parse_range(struct span text, int64_t size, int64_t *start, int64_t 
 static void apply_range(struct request *request, const char *range)
 {
     struct reply *reply = &request->reply;
-    const int64_t size = reply->file.length;
+    int64_t *length = reply->file.length ? &reply->file.length : &reply->stream.length;
+    const int64_t size = *length;
     int64_t start;
     int64_t end;
     if (!parse_range(span_trim(span_of(range)), size, &start, &end))
@@ -78,13 +79,14 @@ static void apply_range(struct request *request, const char *range)
     const char *part = "*";
     if (start < end) {
         reply->status = 206;
-        reply->file.offset = start;
-        reply->file.length = end - start;
+        reply->file.offset = reply->stream.offset = start;
+        *length = end - start;
         part = arena_format(&request->arena, "%" PRId64 "-%" PRId64, start, end - 1);
     } else {
         reply->status = 416;
-        close(reply->file.file);
-        reply->file.length = 0;
+        if (reply->file.length)
+            close(reply->file.file);
+        *length = 0;
         /* The file may be cached for a year, but this answer must not be. */
         remove_header(reply, "Cache-Control");
         remove_header(reply, "Content-Type");
@@ -112,7 +114,8 @@ struct problem conditions_apply(const struct conditions *conditions, struct requ
         reply->status = 304;
         remove_header(reply, "Content-Type");
         remove_header(reply, "Content-Encoding");
-    } else if (conditions->range && reply->file.length && strcmp(request->method, "GET") == 0 &&
+    } else if (conditions->range && (reply->file.length || reply->stream.length) &&
+               strcmp(request->method, "GET") == 0 &&
                (!conditions->if_range || is_tag(span_trim(span_of(conditions->if_range)), tag))) {
         apply_range(request, conditions->range);
     }

@@ -62,8 +62,11 @@ static void refuse(struct exchange *exchange, struct problem problem)
 
 static void refuse_as_too_large(struct exchange *exchange)
 {
-    refuse(exchange, problem_of(PROBLEM_TOO_LARGE, "the body is larger than the limit of %zu bytes",
-                                exchange->request.body_limit));
+    const char *setting = exchange->request.body_limit_setting;
+    refuse(exchange,
+           problem_of(PROBLEM_TOO_LARGE, "the body is larger than the limit of %zu bytes%s",
+                      exchange->request.body_limit,
+                      setting ? arena_format(&exchange->request.arena, " (%s)", setting) : ""));
 }
 
 static struct problem hold_body(struct exchange *exchange, size_t size)
@@ -252,9 +255,8 @@ static void note_resumed(struct exchange *exchange)
 void *exchange_begin(void *context, const char *target, struct MHD_Connection *handle)
 {
     (void)context;
-    (void)target;
     connection_of(handle)->in_head = true;
-    head_prepare(handle);
+    head_prepare(handle, target);
     return NULL;
 }
 

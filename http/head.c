@@ -6,18 +6,8 @@
 enum {
     RECORD_SIZE = 64, /* what libmicrohttpd takes from the pool for a header or a query's value */
     REPLY_HEAD_SIZE = 1536,
+    MAX_QUERY_VALUES = 300, /* more never fit in the pool */
 };
-
-/* libmicrohttpd copies the first Cookie header into the pool, and adds a record for each cookie.
- * Cookies that other sites on the domain have set would then need a pool of 64 kB. So it is given
- * an empty Cookie header first, and request_cookies() reads the real ones. The footer only keeps
- * that header from being the last record, which version 1.0 expects to point into its own buffer.
- */
-void head_prepare(struct MHD_Connection *handle)
-{
-    MHD_set_connection_value(handle, MHD_HEADER_KIND, MHD_HTTP_HEADER_COOKIE, "");
-    MHD_set_connection_value(handle, MHD_FOOTER_KIND, "", "");
-}
 
 /* The reply is written directly, because the pool may have no space left for its headers. */
 static void send_too_large(struct MHD_Connection *handle)
@@ -27,7 +17,7 @@ static void send_too_large(struct MHD_Connection *handle)
         "Connection: close\r\n"
         "Content-Type: application/problem+json\r\n\r\n"
         "{\"title\":\"Request Header Fields Too Large\",\"status\":431,\"code\":\"too_large\","
-        "\"detail\":\"the URL and headers are over the limit of 16 kB, or are too many. "
+        "\"detail\":\"the URL and headers are over the limit of 16 kB, or have too many values. "
         "In a browser, delete this site's cookies\"}\n";
     const union MHD_ConnectionInfo *tls =
         MHD_get_connection_info(handle, MHD_CONNECTION_INFO_GNUTLS_SESSION);
@@ -37,6 +27,27 @@ static void send_too_large(struct MHD_Connection *handle)
     } else {
         send(MHD_get_connection_info(handle, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd, reply,
              sizeof reply - 1, MSG_NOSIGNAL | MSG_DONTWAIT);
+    }
+}
+
+/* libmicrohttpd copies the first Cookie header into the pool, and adds a record for each cookie.
+ * Cookies that other sites on the domain have set would then need a pool of 64 kB. So it is given
+ * an empty Cookie header first, and request_cookies() reads the real ones. The footer only keeps
+ * that header from being the last record, which version 1.0 expects to point into its own buffer.
+ */
+void head_prepare(struct MHD_Connection *handle, const char *target)
+{
+    MHD_set_connection_value(handle, MHD_HEADER_KIND, MHD_HTTP_HEADER_COOKIE, "");
+    MHD_set_connection_value(handle, MHD_FOOTER_KIND, "", "");
+
+    /* libmicrohttpd closes the connection without a reply if the query's records fill the pool. */
+    size_t values = 1;
+    for (const char *next = target; (next = strchr(next, '&')); next++)
+        values++;
+    if (values > MAX_QUERY_VALUES) {
+        send_too_large(handle);
+        shutdown(MHD_get_connection_info(handle, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd,
+                 SHUT_WR);
     }
 }
 

@@ -27,8 +27,9 @@ struct request_head {
     struct conditions conditions;
 };
 
-/* Call this when the request line has arrived, before the headers are parsed. */
-void head_prepare(struct MHD_Connection *handle);
+/* Call this when the request line has arrived, before the headers are parsed. If the query has too
+ * many values, it sends a 431 and ends the connection's output. */
+void head_prepare(struct MHD_Connection *handle, const char *target);
 
 /* If the head is too large, sends a 431 and returns false. The connection must then be closed. */
 bool head_check_size(struct MHD_Connection *handle);

@@ -26,6 +26,8 @@ struct reply_stream {
     int64_t length; /* of all pieces together, or 0 where the reply is no stream */
     void (*next)(void *context);
     void *context;
+    /* For a range, http/ sets this before the first `next`: the bytes to leave out at the start. */
+    int64_t offset;
 };
 
 struct reply {
@@ -47,7 +49,8 @@ struct request {
 
     /* The handler sets these. */
     size_t body_limit;
-    bool in_pieces;  /* the body is handed over piece by piece, as it arrives */
+    const char *body_limit_setting; /* for the refusal, or NULL if no setting changes the limit */
+    bool in_pieces;                 /* the body is handed over piece by piece, as it arrives */
     bool has_token;  /* the body may be slow, and limits.body_memory never refuses the request */
     bool only_reads; /* limits.body_memory may refuse the reply */
     void *state;

@@ -15,8 +15,19 @@ static inline const char *network_words(const struct address *address)
     return address_is_ipv4(address) ? "this address" : "this address, or the IPv6 range around it,";
 }
 
-/* Returns a key for the /48 of an IPv6 address. For IPv4, it returns address_network(). */
+/* Whether a key from address_network() is that of an IPv4 address. */
+static inline bool network_is_ipv4(uint64_t network)
+{
+    return network >> 32 == UINT32_MAX;
+}
+
+/* Returns a key for the /48 around an IPv6 network. An IPv4 network is returned as it is. */
+static inline uint64_t network_widen(uint64_t network)
+{
+    return network | (network_is_ipv4(network) ? 0 : 0xffff);
+}
+
 static inline uint64_t network_wide(const struct address *address)
 {
-    return address_network(address) | (address_is_ipv4(address) ? 0 : 0xffff);
+    return network_widen(address_network(address));
 }

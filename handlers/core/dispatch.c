@@ -306,6 +306,7 @@ static struct problem admit(void *context, struct request *request)
     TRY(authorize(call));
     request->in_pieces = call->operation->take_piece != NULL;
     const int64_t max_body = app_settings(site->app)->limits.max_body;
+    request->body_limit_setting = call->operation->body_limit ? NULL : "limits.max_body";
     request->body_limit = call->operation->body_limit ? call->operation->body_limit
                           : max_body                  ? (size_t)max_body
                                                       : SIZE_MAX;

@@ -1,6 +1,7 @@
 #include "server/census/budgets.h"
 
 #include "base/random.h"
+#include "base/types/networks.h"
 
 #include <inttypes.h>
 
@@ -45,42 +46,60 @@ static int64_t full_at(const struct budgets *budgets, enum budget_kind kind, uin
     return MAX((int64_t)table_number(&budgets->full_at[kind], network), now);
 }
 
-/* A network whose limits a rule has raised gets a new, full bucket, so the rule helps at once. */
-static uint64_t key_of(const struct caller *caller)
+/* One of the buckets that a report is charged to. */
+struct charged_bucket {
+    uint64_t key;
+    int64_t factor; /* of its size to the caller's limit */
+};
+
+/* Fills the caller's own bucket and, for IPv6, that of its /48. Returns their count. A network
+ * whose limits a rule has raised gets new, full buckets, so the rule helps at once. */
+static size_t buckets_of(const struct caller *caller, struct charged_bucket buckets[static 2])
 {
-    const uint64_t network = address_network(&caller->address);
-    return caller->limit_factor > 1 ? random_mix(network) + (uint64_t)caller->limit_factor
-                                    : network;
+    const uint64_t raised = (uint64_t)caller_limit(caller, 1);
+    buckets[0] = (struct charged_bucket){random_mix(address_network(&caller->address)) + raised, 1};
+    buckets[1] = (struct charged_bucket){random_mix(network_wide(&caller->address)) - raised,
+                                         WIDE_NETWORK_FACTOR};
+    return address_is_ipv4(&caller->address) ? 1 : 2;
+}
+
+static struct problem refusal_of(const struct budget_charge *charge, enum budget_kind kind,
+                                 int64_t factor, int64_t wait)
+{
+    const int64_t limit = factor * caller_limit(charge->caller, charge->limits[kind]);
+    const int64_t amount = charge->amounts[kind];
+    return problem_at_limit(
+        kinds[kind].setting,
+        problem_for(MIN(wait, kinds[kind].period), PROBLEM_RATE_LIMITED,
+                    "one %s may send %" PRId64 " %s, and this report's %" PRId64 " %s (%s)",
+                    factor > 1 ? "IPv6 /48" : "address", limit, kinds[kind].unit, amount,
+                    amount > limit ? "are too many even after a wait" : "would exceed that",
+                    kinds[kind].setting));
 }
 
 struct problem budgets_spend(struct budgets *budgets, struct transaction *transaction,
                              const struct budget_charge *charge)
 {
     const int64_t now = transaction->now.steady;
-    const uint64_t key = key_of(charge->caller);
-    for (enum budget_kind kind = 0; kind < BUDGET_KINDS; kind++) {
-        const int64_t cost = cost_of(charge, kind);
-        const int64_t wait =
-            cost ? full_at(budgets, kind, key, now) + cost - now - kinds[kind].period : 0;
-        if (wait > 0)
-            return problem_at_limit(
-                kinds[kind].setting,
-                problem_for(MIN(wait, kinds[kind].period), PROBLEM_RATE_LIMITED,
-                            "one address may send %" PRId64 " %s, and this report's %" PRId64
-                            " would exceed that (%s)",
-                            caller_limit(charge->caller, charge->limits[kind]), kinds[kind].unit,
-                            charge->amounts[kind], kinds[kind].setting));
-    }
-    for (enum budget_kind kind = 0; kind < BUDGET_KINDS; kind++) {
-        const int64_t cost = cost_of(charge, kind);
-        if (!cost)
-            continue;
-        struct pending_costs *pending = transaction_pending(transaction, &pending_costs_type);
-        pending->budgets = budgets;
-        table_add(&pending->costs[kind], key, cost);
-        table_set_number(&budgets->full_at[kind], key,
-                         (uint64_t)(full_at(budgets, kind, key, now) + cost));
-    }
+    struct charged_bucket buckets[2];
+    const size_t count = buckets_of(charge->caller, buckets);
+    for (enum budget_kind kind = 0; kind < BUDGET_KINDS; kind++)
+        for (size_t i = 0; i < count && charge->amounts[kind]; i++) {
+            const int64_t cost = cost_of(charge, kind) / buckets[i].factor;
+            const int64_t wait =
+                full_at(budgets, kind, buckets[i].key, now) + cost - now - kinds[kind].period;
+            if (cost && wait > 0)
+                return refusal_of(charge, kind, buckets[i].factor, wait);
+        }
+    for (enum budget_kind kind = 0; kind < BUDGET_KINDS; kind++)
+        for (size_t i = 0; i < count && charge->amounts[kind]; i++) {
+            const int64_t cost = cost_of(charge, kind) / buckets[i].factor;
+            struct pending_costs *pending = transaction_pending(transaction, &pending_costs_type);
+            pending->budgets = budgets;
+            table_add(&pending->costs[kind], buckets[i].key, cost);
+            table_set_number(&budgets->full_at[kind], buckets[i].key,
+                             (uint64_t)(full_at(budgets, kind, buckets[i].key, now) + cost));
+        }
     return NO_PROBLEM;
 }
 

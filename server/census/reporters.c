@@ -1,5 +1,7 @@
 #include "server/census/reporters.h"
 
+#include "base/types/networks.h"
+
 #include <assert.h>
 #include <stdlib.h>
 
@@ -40,9 +42,12 @@ void reporters_prefetch(const struct reporters *reporters, uint64_t handle, uint
 uint32_t reporters_vote(const struct reporters *reporters, uint64_t handle, uint64_t network)
 {
     const struct reporter *reporter = reporters_find(reporters, handle);
+    const uint64_t wide = network_widen(network);
     const bool has_slot =
-        reporter && reporter->state.holds_slot && reporter->state.network == network;
-    return NETWORK_VOTE / (uint32_t)(table_number(&reporters->per_network, network) + !has_slot);
+        reporter && reporter->state.holds_slot && network_widen(reporter->state.network) == wide;
+    const struct table *slots =
+        network_is_ipv4(network) ? &reporters->per_network : &reporters->per_wide_network;
+    return NETWORK_VOTE / (uint32_t)(table_number(slots, wide) + !has_slot);
 }
 
 static struct reporter *find_or_add(struct reporters *reporters, uint64_t handle)
@@ -66,10 +71,17 @@ void reporters_delete(struct reporters *reporters, struct reporter *reporter)
     pool_release(&reporters->pool, reporter);
 }
 
+static void count_slot(struct reporters *reporters, uint64_t network, int64_t change)
+{
+    table_add(&reporters->per_network, network, change);
+    if (!network_is_ipv4(network))
+        table_add(&reporters->per_wide_network, network_widen(network), change);
+}
+
 static void release_slot(struct reporters *reporters, struct reporter *reporter)
 {
     if (reporter->state.holds_slot)
-        table_add(&reporters->per_network, reporter->state.network, -1);
+        count_slot(reporters, reporter->state.network, -1);
     reporter->state.holds_slot = false;
 }
 
@@ -80,7 +92,7 @@ void reporters_add_report(struct reporters *reporters, uint64_t handle,
     struct reporter *reporter = find_or_add(reporters, handle);
     if (!reporter->state.holds_slot || reporter->state.network != state->network) {
         release_slot(reporters, reporter);
-        table_add(&reporters->per_network, state->network, 1);
+        count_slot(reporters, state->network, 1);
     }
     reporter->state = *state;
     totals_remove(reporter->contribution);
@@ -146,6 +158,7 @@ void reporters_free(struct reporters *reporters)
     pool_free(&reporters->pool);
     table_free(&reporters->by_handle);
     table_free(&reporters->per_network);
+    table_free(&reporters->per_wide_network);
 }
 
 int64_t reporters_oldest_position(const struct reporters *reporters, int64_t otherwise)

@@ -32,10 +32,11 @@ struct reporter {
 struct reporters {
     struct pool pool;
     struct table by_handle;
-    struct table per_network; /* how many slots each network's reporters hold */
-    struct list counted;      /* those with a contribution, oldest report first */
-    struct list recent;       /* those within census.min_gap, oldest report first */
-    struct list retiring;     /* those in neither list, which wait to be written to disk */
+    struct table per_network;      /* how many slots each network's reporters hold */
+    struct table per_wide_network; /* the same for each IPv6 /48 */
+    struct list counted;           /* those with a contribution, oldest report first */
+    struct list recent;            /* those within census.min_gap, oldest report first */
+    struct list retiring;          /* those in neither list, which wait to be written to disk */
 };
 
 /* Returns the state of a peer whose last report is this one. Its country is left unknown. */
@@ -51,7 +52,8 @@ struct reporter *reporters_find(const struct reporters *reporters, uint64_t hand
 /* Starts to load into the cache what reporters_add_report() will read. */
 void reporters_prefetch(const struct reporters *reporters, uint64_t handle, uint64_t network);
 
-/* Returns the share of its network's vote that a report of this peer gets. */
+/* Returns the share of its network's vote that a report of this peer gets. A whole IPv6 /48 has one
+ * vote. */
 uint32_t reporters_vote(const struct reporters *reporters, uint64_t handle, uint64_t network);
 
 /* Removes a retiring reporter from memory. */

@@ -45,6 +45,7 @@ struct zip_download {
     struct arena arena;
     struct manifest manifest;
     struct zip_writer *writer; /* NULL until the first piece is made */
+    int64_t start;
     struct buffer *piece;
     struct completion *completion;
 };
@@ -188,19 +189,27 @@ static struct problem make_piece(struct zip_download *download)
                                      &download->manifest));
         download->writer = zip_writer_new(blob_store, &download->manifest, download->published_at);
     }
-    return zip_writer_next(download->writer, download->piece);
+    return zip_writer_next(download->writer, download->start, download->piece);
 }
 
 static void make_piece_on_worker(struct task *task, struct db *reader)
 {
     (void)reader;
     struct zip_download *download = CONTAINER_OF(task, struct zip_download, task);
-    completion_finish(download->completion, make_piece(download));
+    struct problem problem = make_piece(download);
+    /* It is still passing over the part that the reader has, and lets other downloads go first. */
+    if (!problem.code && !download->piece->length) {
+        problem = workers_submit(download->downloads->workers, task);
+        if (!problem.code)
+            return;
+    }
+    completion_finish(download->completion, problem);
 }
 
-void zip_download_next(struct zip_download *download, struct buffer *piece,
+void zip_download_next(struct zip_download *download, int64_t start, struct buffer *piece,
                        struct completion *completion)
 {
+    download->start = start;
     download->piece = piece;
     download->completion = completion;
     download->task.run = make_piece_on_worker;

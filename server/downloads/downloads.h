@@ -40,9 +40,10 @@ struct zip_download;
 struct problem zip_download_open(struct downloads *downloads, const struct release *release,
                                  const struct caller *caller, struct zip_download **download);
 
-/* Appends the next piece to `piece` on another thread, and then finishes the completion. Call it
- * until the offer's `zip_size` bytes have come, and never while a call is in progress. */
-void zip_download_next(struct zip_download *download, struct buffer *piece,
+/* Appends the next piece, leaving out the zip's first `start` bytes, to `piece` on another thread,
+ * and then finishes the completion. Call it until the offer's `zip_size` bytes have come, and never
+ * while a call is in progress. */
+void zip_download_next(struct zip_download *download, int64_t start, struct buffer *piece,
                        struct completion *completion);
 
 /* Any thread may call this, but not while a piece is being made. */

@@ -28,6 +28,7 @@ struct zip_writer {
 
     struct buffer *piece; /* NULL to discard the output */
     int64_t size;         /* of all output so far */
+    int64_t start;        /* the output before this is discarded */
     char block[BLOCK_SIZE];
 };
 
@@ -36,8 +37,9 @@ static la_ssize_t take_output(struct archive *archive, void *context, const void
 {
     (void)archive;
     struct zip_writer *writer = context;
+    const size_t skipped = (size_t)MIN(MAX(writer->start - writer->size, 0), (int64_t)length);
     if (writer->piece)
-        buffer_add(writer->piece, bytes, length);
+        buffer_add(writer->piece, (const char *)bytes + skipped, length - skipped);
     writer->size += (int64_t)length;
     return (la_ssize_t)length;
 }
@@ -137,8 +139,11 @@ struct zip_writer *zip_writer_new(const struct blob_store *blob_store,
     return writer;
 }
 
-struct problem zip_writer_next(struct zip_writer *writer, struct buffer *piece)
+struct problem zip_writer_next(struct zip_writer *writer, int64_t start, struct buffer *piece)
 {
+    if (writer->finished)
+        return problem_of(PROBLEM_INTERNAL, "the zip file ended before its measured size");
+    writer->start = start;
     writer->piece = piece;
     const struct problem problem = write_until(writer, writer->size + PIECE_SIZE);
     writer->piece = NULL;

@@ -16,8 +16,10 @@ struct problem zip_measure(const struct manifest *manifest, int64_t wall, int64_
 struct zip_writer *zip_writer_new(const struct blob_store *blob_store,
                                   const struct manifest *manifest, int64_t wall);
 
-/* Appends the next piece, of about 256 KiB, or nothing once the zip is complete. */
-struct problem zip_writer_next(struct zip_writer *writer, struct buffer *piece);
+/* Makes the next piece, of about 256 KiB, and appends the part of it that lies after the zip's
+ * first `start` bytes. Those must be made too, for their checksums. It fails once the zip is
+ * complete. */
+struct problem zip_writer_next(struct zip_writer *writer, int64_t start, struct buffer *piece);
 
 /* The writer may be NULL or unfinished. */
 void zip_writer_free(struct zip_writer *writer);

@@ -2,6 +2,7 @@
  * rules of its time. The reports are read in steps of a few milliseconds, so that new ones are not
  * held up. The last step writes the sample and clears its mark, so a crash loses at most the work
  * on one sample. */
+#include "base/types/networks.h"
 #include "db/samples.h"
 #include "server/census/exclusions.h"
 #include "server/history/amend.h"
@@ -39,7 +40,7 @@ static void count_row(void *context, const struct report_row *row)
     struct stored_report report;
     if (row->body.data && (counts || with_counters) &&
         report_log_unpack_row(work->history->log, work->transaction, row, &arena, &report)) {
-        const uint64_t network = address_network(&row->address);
+        const uint64_t network = network_wide(&row->address);
         report.vote = NETWORK_VOTE / (uint32_t)(table_number(&work->per_network, network) + 1);
         table_add(&work->per_network, network, counts);
         struct contribution *contribution =

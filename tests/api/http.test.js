@@ -28,6 +28,9 @@ test("headers_of_up_to_16_kb_work_and_any_more_get_431", async (t) => {
     }
     assertProblem(await server.get("/", { headers: { Cookie: "x".repeat(18000) } }), 431, "too_large", { detail: /16 kB/ });
     assert.equal(await statusOf(server, request(`/?${"x".repeat(100000)}`)), 414);
+    const query = (count) => request(`/healthz?${Array.from({ length: count }, (_, i) => `a${i}=1`).join("&")}`);
+    assert.equal(await statusOf(server, query(200)), 200);
+    for (const count of [300, 301, 330, 400, 1000]) assert.equal(await statusOf(server, query(count)), 431, `${count} values`);
 });
 
 test("body_and_session_cookie_are_read_beside_large_foreign_cookies", async (t) => {

@@ -79,3 +79,19 @@ test("stalled_zips_of_one_address_leave_room_for_others_and_a_lost_file_cuts_the
     assert.equal(response.complete, false);
     while (!/was cut short: the stored copy of data is too short/.test(server.log)) await once(server.child.stderr, "data");
 });
+
+test("zip_resumes_from_any_byte_also_after_a_restart_but_not_into_another_release", async (t) => {
+    const studio = await startStudio(t);
+    const { server } = studio;
+    await studio.publish("1.0", { pak: randomBytes(900_000), "more/text": "ferns" });
+    const { bytes, headers } = await server.get(ZIP);
+    await server.restart();
+    const part = (range) => server.get(ZIP, { headers: { Range: `bytes=${range}`, "If-Range": headers.etag } });
+    for (const [first, last] of [[1, ""], [262_144, ""], [700_001, 700_010], [bytes.length - 1, ""]]) {
+        const reply = await part(`${first}-${last}`);
+        assert.deepEqual([reply.status, sha256(reply.bytes)], [206, sha256(bytes.subarray(first, last ? last + 1 : undefined))]);
+    }
+    assert.equal((await part(`${bytes.length}-`)).status, 416);
+    await studio.publish("1.1");
+    assert.equal((await part("1-")).status, 200);
+});

@@ -134,3 +134,29 @@ test("addresses_that_make_up_names_leave_honest_history_unchanged_and_stay_withi
     const inMegabytes = (key) => `${(attacked[key] / 1e6).toFixed(0)} MB, against ${(clean[key] / 1e6).toFixed(0)}`;
     t.diagnostic(`figure: ${attacked.names} made-up names in ${days} days; disk ${inMegabytes("disk")}; memory ${inMegabytes("memory")}`);
 });
+
+const inWideNetwork = (n) => ({ from: `2001:db8:1:${n.toString(16)}::1` });
+
+test("ipv6_48_has_eight_budgets_of_names_however_many_networks_it_uses", async (t) => {
+    const server = await startServer(t, { settings: { "census.new_names_per_week": 10 } });
+    await ok(server.report(99, {}));
+    for (let n = 0; n < 8; n++) await ok(server.report(n, madeUp(`junk ${n}`, 10), inWideNetwork(n)));
+    assertProblem(await server.report(8, madeUp("more", 10), inWideNetwork(8)), 429, "rate_limited", { detail: /one IPv6 \/48 may send 80 new names/ });
+    await ok(server.report(8, madeUp("more", 10), { from: "2001:db8:2::1" }));
+    assertProblem(await server.report(9, madeUp("most", 11)), 429, "rate_limited", { detail: /too many even after a wait/ });
+});
+
+test("ipv6_48_has_one_vote_on_whose_history_is_kept", async (t) => {
+    const server = await startServer(t, { settings: { "census.max_series": 50 } });
+    for (let n = 0; n < 5; n++) await ok(server.report(n, { ...madeUp("common", 19), Honest: 5 }));
+    for (let n = 0; n < 60; n++) await ok(server.report(100 + n, madeUp(`junk ${n}`, 3), inWideNetwork(n)));
+    await server.advance(6 * MINUTE);
+    assert.equal(await lastPopulation(server, "Honest"), 25);
+});
+
+test("report_that_is_too_large_is_not_told_to_retry_at_a_full_address", async (t) => {
+    const server = await startServer(t, { settings: { "peers.max_per_address": 1, "census.max_species": 2 } });
+    await ok(server.report(0, { Fern: 1 }, HOSTILE));
+    assert.match((await server.report(1, madeUp("many", 3), HOSTILE)).json.detail, /census\.max_species/);
+    assertProblem(await server.report(1, { Fern: 1 }, HOSTILE), 429, "too_many_peers");
+});

@@ -6,6 +6,8 @@
 #include "handlers/portal/page.h"
 #include "http/range.h"
 
+#include <inttypes.h>
+
 struct file_query {
     struct label track;
 };
@@ -87,7 +89,8 @@ static void end_piece(struct completion *completion)
 static void begin_piece(void *context)
 {
     struct zip_reply *reply = context;
-    zip_download_next(reply->download, &reply->call->request->reply.body, &reply->completion);
+    struct reply *sent = &reply->call->request->reply;
+    zip_download_next(reply->download, sent->stream.offset, &sent->body, &reply->completion);
 }
 
 static void close_zip(void *download)
@@ -108,6 +111,11 @@ static struct problem get_zip(struct call *call, const void *input, void *output
         call,
         arena_format(call->arena, "%s-%s-%s.zip", game, RELEASE_ID_ARGUMENTS(offer.release->id)),
         "application/zip");
+    request_reply_header(call->request, "Accept-Ranges", "bytes");
+    request_reply_header(call->request, "ETag",
+                         arena_format(call->arena, "\"%s-%" PRId64 "-%" PRId64 "\"",
+                                      digest_text(call->arena, &offer.release->manifest.digest),
+                                      offer.release->published_at, offer.zip_size));
     call->request->reply.stream = (struct reply_stream){offer.zip_size, begin_piece, reply};
     return NO_PROBLEM;
 }
