@@ -123,6 +123,8 @@ static struct problem make_blocks(struct call *call, const void *input, void *ou
 {
     struct manifest manifest;
     TRY(read_manifest(call, input, &manifest));
+    call->audit_summary = arena_format(call->arena, "Prepared the download of %s for %s",
+                                       RELEASE_ID_ARGUMENTS(manifest.id));
     return releases_make_blocks(call->app->releases, &manifest,
                                 &((struct block_progress *)output)->remaining);
 }

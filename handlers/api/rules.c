@@ -137,9 +137,9 @@ static struct problem to_wire_rule(struct arena *arena, const struct rule_row *r
 
 static const char *summarise(struct call *call, const char *verb, const struct rule *rule)
 {
-    return arena_format(call->arena, "%s rule %" PRId64 ": %s%s%s", verb, rule->row.id,
-                        rule_describe(call->arena, rule), rule->row.reason[0] ? ". Reason: " : "",
-                        rule->row.reason);
+    return arena_format(call->arena, "%s rule %" PRId64 ": %s%s%s%s", verb, rule->row.id,
+                        rule_describe(call->arena, rule), rule_describe_end(call->arena, rule),
+                        rule->row.reason[0] ? ". Reason: " : "", rule->row.reason);
 }
 
 static void release_rules(void *held)

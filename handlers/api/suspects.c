@@ -123,7 +123,8 @@ static struct problem list_suspects(struct call *call, const void *input, void *
 
 static const struct field kept_report_query_fields[] = {
     SEARCH_FIELD("from", filter.from, &type_time, BY_POINTER, "Only reports from this time on."),
-    SEARCH_FIELD("to", filter.to, &type_time, BY_POINTER, "Only reports before this time."),
+    SEARCH_FIELD("to", filter.to, &type_end_time, BY_POINTER,
+                 "Only reports before this time, or up to the end of this date."),
     SEARCH_FIELD("address", filter.range, &type_address_range, BY_POINTER,
                  "Only this address or range."),
     SEARCH_FIELD("peer", filter.peer, &type_handle, BY_POINTER, "Only the peer with this handle."),

@@ -5,6 +5,7 @@
 enum {
     CHART_POINTS = 241,
     DEFAULT_RANGE = 1,
+    MIN_SAMPLES_SHOWN = 24,
     PICKED_PARTS = 24, /* a chart is cut into about this many links */
 };
 
@@ -41,6 +42,10 @@ const struct console_range *console_show_ranges(struct call *call, struct view v
 struct problem console_open_timeline(struct call *call, enum series_kind kind, int64_t from,
                                      struct timeline *timeline)
 {
+    /* A young server's history is not squeezed into the end of a long range. */
+    from = MAX(from, MIN(timeline_first_sample(call->reader, call->arena, SERIES_POPULATION),
+                         call->caller->now.wall -
+                             MIN_SAMPLES_SHOWN * app_settings(call->app)->census.interval));
     *timeline = (struct timeline){call->reader, app_settings(call->app), call->arena};
     return timeline_open(timeline, kind, &(struct slice){.country = 0},
                          &(struct timeline_range){.from = &from}, call->caller->now.wall,

@@ -8,6 +8,10 @@
 #include <assert.h>
 #include <ctype.h>
 
+enum {
+    MAX_NUMBER_LENGTH = 40,
+};
+
 static const struct form_kind *const kinds[] = {
     &add_rule_form, &blacklist_form, &end_rule_form, &retract_form,      &delete_species_form,
     &roll_out_form, &withdraw_form,  &messages_form, &create_token_form, &revoke_token_form,
@@ -43,6 +47,14 @@ void form_warn(struct form *form, const char *format, ...)
     va_start(arguments, format);
     view_text(form->warnings, NULL, arena_vformat(form->arena, format, arguments));
     va_end(arguments);
+    form->circumstances = arena_format(form->arena, "%s %s", form->circumstances, format);
+}
+
+/* Returns what a confirmation must have in common with its preview. */
+static const char *reviewed_outcome(const struct form *form)
+{
+    return arena_format(form->arena, "%s %s", form->effect ? form->effect : "",
+                        form->circumstances);
 }
 
 const char *form_hash(const struct form *form, const char *text)
@@ -81,6 +93,7 @@ static struct form open_form(struct call *call, const struct form_kind *kind, st
                         .values = values,
                         kind->title,
                         kind->lead,
+                        .circumstances = "",
                         .place = arena_format(call->arena, "/%s", kind->section),
                         .message = ""};
     size_t count = 1;
@@ -96,12 +109,30 @@ static struct form open_form(struct call *call, const struct form_kind *kind, st
     return form;
 }
 
+/* Returns a number as people type it, such as "1,000" or "50%", with only its digits. Any other
+ * text is returned as it is, to be refused. */
+static const char *plain_number(struct arena *arena, struct span typed)
+{
+    struct span rest = span_trim(typed);
+    rest.length -= rest.length && rest.data[rest.length - 1] == '%';
+    rest = span_trim(rest);
+    const char *digits = "";
+    for (struct span group; span_split(&rest, ',', &group);) {
+        if (digits[0] && group.length != 3)
+            return arena_copy(arena, typed.data, typed.length);
+        digits = arena_format(arena, "%s%.*s", digits, SPAN_ARGUMENTS(group));
+    }
+    return digits;
+}
+
 /* Fills `input`, and runs the review. */
 static struct problem review(struct form *form, void **input)
 {
     struct node *given = node_add(form->arena, NULL, NULL, NODE_OBJECT);
     for (const struct form_input *each = form->inputs; each->name; each++) {
         const struct node *value = node_find(form->values, each->name);
+        if (value && each->control == INPUT_NUMBER && value->text.length <= MAX_NUMBER_LENGTH)
+            form_set(form, each->name, plain_number(form->arena, value->text));
         if (value && (each->control == INPUT_LINES || span_trim(value->text).length))
             node_add(form->arena, given, each->name, NODE_TEXT)->text = value->text;
     }
@@ -126,6 +157,7 @@ static bool show_inputs(const struct form *form, const struct problem *problem)
         view_flag(input, "at_fault", strcmp(problem->field, each->name) == 0);
         view_flag(input, "is_hidden", each->control == INPUT_HIDDEN);
         view_flag(input, "is_number", each->control == INPUT_NUMBER);
+        view_flag(input, "is_time", each->control == INPUT_TIME);
         view_flag(input, "is_long", each->control == INPUT_LINES);
         view_flag(input, "has_options", each->control == INPUT_CHOICE);
         const struct view options = view_list(input, "options");
@@ -165,10 +197,11 @@ static struct problem show(struct form *form, const void *input, struct problem 
                                 : NULL);
     view_text(view, "extra_name", is_reviewed ? form->extra_name : NULL);
     view_text(view, "extra_label", form->extra_label);
+    view_flag(view, "extra_is_main", is_reviewed && form->extra_is_main);
     view_flag(view, "is_harmless", kind->is_harmless);
     view_flag(view, "needs_preview", editable && !kind->is_harmless);
     view_text(view, "seen_state", form->state ? form_hash(form, form->state) : NULL);
-    view_text(view, "seen_effect", is_reviewed ? form_hash(form, form->effect) : "none");
+    view_text(view, "seen_effect", is_reviewed ? form_hash(form, reviewed_outcome(form)) : "none");
     return page_render(form->call, "console/form", view);
 }
 
@@ -239,7 +272,7 @@ static bool carry_out(struct form *form, bool has_key, struct problem *shown)
                  "This is how it stands now.";
     } else if (!problem.code && !form_value(form, "preview")) {
         const bool is_harmless = form->kind->is_harmless;
-        if (!is_harmless && differs(form, "seen_effect", form->effect)) {
+        if (!is_harmless && differs(form, "seen_effect", reviewed_outcome(form))) {
             notice = "This is not what the last preview showed, so nothing was done. Check the "
                      "new preview.";
         } else if (is_harmless || form->confirm) {

@@ -15,6 +15,7 @@
 enum input_control {
     INPUT_TEXT,
     INPUT_NUMBER,
+    INPUT_TIME,
     INPUT_LINES, /* several lines. Unlike the others, it may be given as empty */
     INPUT_CHOICE,
     INPUT_HIDDEN,
@@ -49,9 +50,13 @@ struct form {
     const char *confirm; /* the button's label, or NULL if there is nothing to do */
     struct view facts;   /* a list, for console_add_fact() */
     struct view warnings;
+    /* Like `effect`, this must not differ from the preview's when the form is confirmed. It holds
+     * what is too changeable to state exactly, such as which warnings there are. */
+    const char *circumstances;
     const char *extra_name; /* a button before that one, which also sends this name as true */
     const char *extra_label;
-    void *findings; /* for `act` and `illustrate` */
+    bool extra_is_main; /* it is the one that stands out */
+    void *findings;     /* for `act` and `illustrate` */
 
     /* `act` may change these. */
     const char *place;   /* the page that follows */

@@ -1,5 +1,6 @@
 #include "handlers/wire/scalars.h"
 
+#include "base/clock.h"
 #include "base/crypto/secret.h"
 #include "base/text/timestamp.h"
 #include "base/text/utf8.h"
@@ -228,6 +229,20 @@ static SCALAR_WRITER(write_time)
 const struct type type_time = {
     STRING_OF(int64_t, read_time, write_time), .format = "date-time",
     .expected = "a time such as 2026-01-05T12:00:00Z, or a date such as 2026-01-05"};
+
+static SCALAR_READER(read_end_time)
+{
+    struct span word;
+    if (!scalar_word(node, &word) || !timestamp_parse(word, value))
+        return false;
+    if (word.length == strlen("2026-01-05"))
+        *(int64_t *)value += DAY;
+    return true;
+}
+
+const struct type type_end_time = {
+    STRING_OF(int64_t, read_end_time, write_time), .format = "date-time",
+    .expected = "a date such as 2026-01-05, or a time such as 2026-01-05T12:00:00Z"};
 
 static SCALAR_READER(read_address)
 {

@@ -8,7 +8,6 @@
 
 enum {
     MAX_SPECIES_LISTED = 100,
-    MAX_ADDRESSES_LISTED = 100,
 };
 
 struct retraction_search {
@@ -52,7 +51,7 @@ static void add_network(struct retraction_search *search, const struct address *
     if (table_number(&search->networks, address_network(address)))
         return;
     table_set_number(&search->networks, address_network(address), 1);
-    if (search->retracted->addresses.count < MAX_ADDRESSES_LISTED)
+    if (search->retracted->addresses.count < RETRACTED_MAX_ADDRESSES)
         *ARENA_PUSH(search->arena, search->retracted->addresses) = address_network_range(address);
 }
 

@@ -4,6 +4,10 @@
 
 #include "server/reports/report_log.h"
 
+enum {
+    RETRACTED_MAX_ADDRESSES = 100, /* that a result lists */
+};
+
 /* Selects the reports that fit every member that is given. */
 struct retraction {
     const struct address_range *range;

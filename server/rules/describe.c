@@ -1,9 +1,11 @@
 #include "server/rules/describe.h"
 
+#include "base/text/timestamp.h"
 #include "base/types/address_text.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum {
     MAX_WORDS_SHOWN = 8,
@@ -116,4 +118,13 @@ const char *rule_describe(struct arena *arena, const struct rule *rule)
         break;
     }
     abort();
+}
+
+const char *rule_describe_end(struct arena *arena, const struct rule *rule)
+{
+    char text[TIMESTAMP_SIZE];
+    timestamp_format(rule->row.expires_at, text);
+    return rule->row.expires_at
+               ? arena_format(arena, ", until %.10s %.5s UTC", text, text + strlen("2026-01-05T"))
+               : "";
 }

@@ -10,6 +10,9 @@ const char *rule_kind_label(enum rule_kind kind);
 /* Returns what the rule does, such as "Bans 203.0.113.9", with no full stop. */
 const char *rule_describe(struct arena *arena, const struct rule *rule);
 
+/* Returns ", until 2026-01-05 12:00 UTC", or "" for a rule that does not end by itself. */
+const char *rule_describe_end(struct arena *arena, const struct rule *rule);
+
 /* Returns the species that the rule names, as the admin spelled it, or NULL. */
 const char *rule_species_shown(struct arena *arena, const struct rule *rule);
 

@@ -1,7 +1,5 @@
 #include "server/rules/rule.h"
 
-#include "base/types/version_example.h"
-
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>

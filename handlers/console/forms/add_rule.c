@@ -12,8 +12,7 @@ static const struct form_input inputs[] = {
     {"scope", "Applies to", INPUT_TEXT,
      "Optional: all, channel:NAME, species:NAME, peer:HANDLE or address:RANGE."},
     {"reason", "Reason", INPUT_TEXT, "Optional. Whoever is refused reads it."},
-    {"expires", "Ends by itself at", INPUT_TEXT, "Optional. In UTC, unless you give a zone.",
-     "2026-01-05 12:00"},
+    {"expires", "Ends by itself at", INPUT_TIME, "Optional.", "2026-01-05 12:00"},
     {0},
 };
 
@@ -61,6 +60,10 @@ static void prepare(struct form *form)
     struct form_input *value = form_input(form, "value");
     value->label = rule_behaviours[kind]->wording.value_label;
     value->hint = rule_behaviours[kind]->wording.value_hint;
+    if (rule_behaviours[kind]->parse == rule_parse_limit)
+        value->control = INPUT_NUMBER;
+    if (kind == RULE_QUARANTINE)
+        form_input(form, "reason")->about = "Optional. Only admins read it.";
     if (kind == RULE_DENY_ADDRESS && !form_value(form, "scope"))
         form_input(form, "scope")->control = INPUT_HIDDEN;
 }
@@ -102,7 +105,15 @@ static struct problem review(struct form *form, const void *input)
                                     equal->row.id, rule_describe(form->arena, equal));
         return NO_PROBLEM;
     }
-    form->effect = arena_format(form->arena, "%s.", rule_describe(form->arena, &rule));
+    form->effect = arena_format(form->arena, "%s%s.", rule_describe(form->arena, &rule),
+                                rule_describe_end(form->arena, &rule));
+    const struct rule *earlier = rule_set_find_same_target(call_rules(form->call), &rule);
+    if (earlier)
+        console_add_fact(
+            form->facts,
+            arena_format(form->arena, "Rule %" PRId64 ", in force now", earlier->row.id),
+            arena_format(form->arena, "%s%s", rule_describe(form->arena, earlier),
+                         rule_describe_end(form->arena, earlier)));
     const bool is_exception = rule.kind == RULE_QUARANTINE && !rule.on;
     form->confirm = is_exception ? "Add the rule" : rule_behaviours[rule.kind]->wording.confirm;
     const struct rule_reach reach = rule_review_reach(form, &rule);

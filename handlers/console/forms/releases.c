@@ -78,6 +78,30 @@ static void add_uptake(struct form *form, const struct release *release)
             view_grouped(form->arena, peers_count(call->app->peers, &all, call->caller->now))));
 }
 
+/* Whether a new install on the track would still be offered another version. */
+static bool has_other_release(struct form *form, const struct release *release,
+                              const struct label *track)
+{
+    const struct release_list *all = &call_repository(form->call)->releases;
+    for (const struct release *each = all->items; each < all->items + all->count; each++) {
+        const struct offer *offer = release_offer(each, track);
+        if (each->row != release->row && !each->withdrawn && offer && offer->percent == 100 &&
+            label_equal(&each->id.platform, &release->id.platform))
+            return true;
+    }
+    return false;
+}
+
+static void warn_if_last(struct form *form, const struct release *release,
+                         const struct label *track)
+{
+    if (!has_other_release(form, release, track))
+        form_warn(form,
+                  "No other version is fully rolled out for %s on %s, so new players there may "
+                  "have nothing to install.",
+                  release->id.platform.text, track->text);
+}
+
 static const struct form_input rollout_inputs[] = {
     RELEASE_INPUTS,
     {"track", "Track"},
@@ -113,8 +137,11 @@ static void prepare_rollout(struct form *form)
                 span_is(span_of(form_value(form, "track")), offer->track.text))
                 form_set(form, "percent", arena_format(form->arena, "%" PRId64, offer->percent));
         }
-    if (!tracks.count)
+    if (!tracks.count) {
+        if (!form_value(form, "percent")) /* so that the review can say that the release is gone */
+            form_set(form, "percent", "0");
         return;
+    }
     *ARENA_PUSH(form->arena, tracks) = NULL;
     form_input(form, "track")->control = INPUT_CHOICE;
     form_input(form, "track")->choices = tracks.items;
@@ -131,8 +158,11 @@ static struct problem review_rollout(struct form *form, const void *input)
         const struct release *release = &releases.items[i];
         console_add_fact(form->facts, arena_format(arena, "Now, on %s", release->id.platform.text),
                          describe_offers(arena, release));
-        if (release_offer(release, &wanted->selection.track)->percent != wanted->percent)
+        const int64_t percent = release_offer(release, &wanted->selection.track)->percent;
+        if (percent != wanted->percent)
             form->confirm = "Set the rollout";
+        if (percent == 100 && wanted->percent < 100)
+            warn_if_last(form, release, &wanted->selection.track);
     }
     add_uptake(form, &releases.items[0]);
     form->effect = arena_format(arena,
@@ -169,20 +199,6 @@ static void prepare_withdrawal(struct form *form)
     fix_release(form);
 }
 
-/* Whether a new install on the track would still be offered another version. */
-static bool has_other_release(struct form *form, const struct release *release,
-                              const struct label *track)
-{
-    const struct release_list *all = &call_repository(form->call)->releases;
-    for (const struct release *each = all->items; each < all->items + all->count; each++) {
-        const struct offer *offer = release_offer(each, track);
-        if (each->row != release->row && !each->withdrawn && offer && offer->percent == 100 &&
-            label_equal(&each->id.platform, &release->id.platform))
-            return true;
-    }
-    return false;
-}
-
 static struct problem review_withdrawal(struct form *form, const void *input)
 {
     const struct release_selection *selection = &((const struct offer_input *)input)->selection;
@@ -195,11 +211,7 @@ static struct problem review_withdrawal(struct form *form, const void *input)
                          arena_format(form->arena, "Now, on %s", each->id.platform.text),
                          describe_offers(form->arena, each));
         for (size_t i = 0; i < each->offers.count; i++)
-            if (!has_other_release(form, each, &each->offers.items[i].track))
-                form_warn(form,
-                          "No other version is fully rolled out for %s on %s, so new players there "
-                          "may have nothing to install.",
-                          each->id.platform.text, each->offers.items[i].track.text);
+            warn_if_last(form, each, &each->offers.items[i].track);
     }
     add_uptake(form, &releases.items[0]);
     form->effect = arena_format(form->arena, "Stops offering %s, for good.",

@@ -12,8 +12,7 @@ enum {
 static const struct form_input inputs[] = {
     {"address", "Address or range", INPUT_TEXT, NULL, "203.0.113.9"},
     {"peer", "Peer", INPUT_TEXT, "Its handle. Give an address, a peer or both."},
-    {"since", "Only reports since", INPUT_TEXT, "Optional. In UTC, unless you give a zone.",
-     "2026-01-05 12:00"},
+    {"since", "Only reports since", INPUT_TIME, "Optional.", "2026-01-05 12:00"},
     {"reason", "Reason for the ban", INPUT_TEXT, "Whoever is refused reads it."},
     {"species", "Species to chart", INPUT_HIDDEN},
     {0},
@@ -64,6 +63,7 @@ static const char *review_ban(struct form *form, const struct retraction *retrac
     const size_t count = by_range ? 1 : findings->retracted.addresses.count;
     const char *names = "";
     int64_t registered = 0;
+    int64_t others = 0; /* of those, all but the peer that is retracted */
     for (size_t i = 0; i < count; i++) {
         if (is_banned(rule_set, &ranges[i]))
             continue;
@@ -71,10 +71,20 @@ static const char *review_ban(struct form *form, const struct retraction *retrac
         names = arena_format(form->arena, "%s%s%s", names, names[0] ? ", " : "",
                              address_range_text(form->arena, &ranges[i]));
         rule_review_own_address(form, &ranges[i]);
-        registered += peers_search(call->app->peers, &(struct peer_search){.range = &ranges[i]},
-                                   call->caller->now, form->arena)
-                          .total;
+        struct peer_search search = {.range = &ranges[i]};
+        const int64_t there =
+            peers_search(call->app->peers, &search, call->caller->now, form->arena).total;
+        registered += there;
+        search.handle = retraction->peer;
+        others +=
+            there - peers_search(call->app->peers, &search, call->caller->now, form->arena).total;
     }
+    form->extra_is_main = names[0] && !others;
+    if (others)
+        form_warn(
+            form,
+            "A ban would also shut out %s at that address. To spare them, press “Retract only”.",
+            console_plural(form->arena, others, "other peer"));
     console_add_fact(form->facts, "A ban would hit",
                      names[0]
                          ? arena_format(form->arena, "%s, with %s now", names,
@@ -83,7 +93,8 @@ static const char *review_ban(struct form *form, const struct retraction *retrac
     return names;
 }
 
-static void add_facts(struct form *form, const struct retracted *retracted)
+static void add_facts(struct form *form, const struct retraction *retraction,
+                      const struct retracted *retracted)
 {
     struct arena *arena = form->arena;
     console_add_fact(form->facts, "Reports to delete",
@@ -95,7 +106,15 @@ static void add_facts(struct form *form, const struct retracted *retracted)
     if (retracted->effective_since > *retracted->first_at)
         console_add_time_fact(form->facts, "History stays as it is before",
                               retracted->effective_since);
-    if (retracted->peers > 1)
+    /* A cheat who keeps making new peers would outdate every preview that counted them exactly. */
+    form->circumstances = arena_format(arena, "%s %d", form->circumstances,
+                                       __builtin_clzll((uint64_t)retracted->peers | 1));
+    if (retraction->range && !retraction->peer && retracted->addresses.count > 1)
+        form_warn(form,
+                  "This deletes the reports of %s%s addresses, which is everyone in that range.",
+                  retracted->addresses.count < RETRACTED_MAX_ADDRESSES ? "" : "at least ",
+                  view_grouped(arena, (int64_t)retracted->addresses.count));
+    else if (retracted->peers > 1)
         form_warn(form,
                   "These reports come from %s. If players share this address, retract only the "
                   "peer that cheated.",
@@ -123,7 +142,7 @@ static struct problem review(struct form *form, const void *input)
             arena_format(arena, "Nothing to retract: no report from %s%s is kept.", sender, since);
         return NO_PROBLEM;
     }
-    add_facts(form, retracted);
+    add_facts(form, &retraction, retracted);
     const char *banned = review_ban(form, &retraction, findings);
     /* It gives no count of reports, since a cheat who is still at it would outdate every preview.
      */

@@ -1,14 +1,10 @@
 #include "handlers/console/forms/rule_review.h"
 
 #include "base/types/address_text.h"
-#include "handlers/console/charts.h"
+#include "handlers/console/species_names.h"
 #include "server/rules/describe.h"
 #include "server/rules/limit_factor.h"
 #include "server/species/catalog.h"
-
-enum {
-    MAX_NAMES_COMPARED = 2000,
-};
 
 static const char *part_of(struct arena *arena, int64_t part, int64_t all)
 {
@@ -21,6 +17,10 @@ struct rule_reach rule_review_reach(struct form *form, const struct rule *rule)
     struct arena *arena = form->arena;
     const struct rule_reach reach = moderation_reach(call->app->peers, call->app->report_log,
                                                      call->reader, rule, call->caller->now, arena);
+    if (rule->kind == RULE_DENY_WORDS || rule->kind == RULE_MAX_GROWTH ||
+        rule->kind == RULE_MAX_PEERS)
+        console_add_fact(form->facts, "Refuses",
+                         "Only what comes later and breaks it. It is tested on these peers");
     if (!rule->species)
         console_add_fact(form->facts, "Registered peers",
                          part_of(arena, reach.registered, reach.all_registered));
@@ -37,6 +37,9 @@ struct rule_reach rule_review_reach(struct form *form, const struct rule *rule)
                          arena_format(arena,
                                       "%s times the usual requests, downloads and connections",
                                       view_grouped(arena, factor)));
+    else if (rule->kind == RULE_MAX_PEERS)
+        console_add_fact(form->facts, "Its other limits",
+                         "Unchanged. A higher limit for one address range raises those too");
     return reach;
 }
 
@@ -50,35 +53,13 @@ void rule_review_own_address(struct form *form, const struct address_range *rang
                   address_text(form->arena, own));
 }
 
-/* Returns the name of a known species that is spelled much like the key, or NULL. */
-static const char *similar_species(struct call *call, const char *key)
-{
-    struct timeline timeline;
-    if (console_open_timeline(call, SERIES_POPULATION, call->caller->now.wall - DAY, &timeline)
-            .code)
-        return NULL;
-    const struct ranking_page known =
-        ranking_read(species_catalog_ranking(call->app->catalog),
-                     &(struct ranking_scope){.arena = call->arena, .timeline = &timeline},
-                     &(struct ranking_query){RANKING_ALL, .limit = MAX_NAMES_COMPARED});
-    struct nearest nearest = {key};
-    const char *shown = NULL;
-    for (size_t i = 0; i < known.species.count; i++) {
-        const struct name *name = &known.species.items[i].name;
-        nearest_offer(&nearest, name->key);
-        shown = nearest.best == name->key ? name->shown : shown;
-    }
-    return nearest.distance <= MAX(strlen(key) / 2, 2) ? shown : NULL;
-}
-
 static bool warn_of_unknown_species(struct form *form, const struct rule *rule)
 {
     struct call *call = form->call;
     const struct name name = {rule_species_shown(form->arena, rule), rule->species};
-    if (report_log_name_id(call->reader, NAME_SPECIES, name.key) > 0 ||
-        species_catalog_row(call->reader, &name, form->arena))
+    if (console_species_is_known(call, &name))
         return false;
-    const char *similar = similar_species(call, name.key);
+    const char *similar = console_similar_species(call, &name);
     form_warn(form, "No species called “%s” has been reported or introduced.%s", name.shown,
               similar ? arena_format(form->arena, " Did you mean “%s”?", similar) : "");
     form->confirm = arena_format(form->arena, "%s anyway", form->confirm);
@@ -106,6 +87,9 @@ bool rule_review_warn(struct form *form, const struct rule *rule, const struct r
         form_warn(form, "This hits most of the players: %s peers.",
                   part_of(form->arena, covered, all));
 
+    if (reach->over_limit > 1 && reach->over_limit > reach->all_reporting / 2)
+        form_warn(form, "This would refuse the reports of most players: %s peers.",
+                  part_of(form->arena, reach->over_limit, reach->all_reporting));
     if (rule->channel && !reach->registered &&
         report_log_name_id(form->call->reader, NAME_CHANNEL, rule->channel) < 0) {
         form_warn(form, "No peer has used that channel.");

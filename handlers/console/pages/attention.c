@@ -3,6 +3,7 @@
 #include "handlers/api/moderation.h"
 #include "handlers/console/pages/pages.h"
 #include "handlers/site.h"
+#include "handlers/wire/summary.h"
 #include "server/feedback/feedback.h"
 #include "server/rules/limit_hits.h"
 
@@ -13,6 +14,7 @@ enum {
     SENDERS_CONSIDERED = 20,
     CAUSES_CONSIDERED = 200,
     MAX_CAUSES = 3,
+    MAX_TITLE_CHARACTERS = 80,
     REPEATED_MINUTES = 2, /* an address that met a limit in fewer minutes is left out */
 };
 
@@ -83,7 +85,11 @@ static void add_new_crashes(struct call *call, struct view list, int64_t since)
             continue;
         added++;
         const struct view item = add_item(list, "crash");
-        view_text(item, "text", group->title);
+        view_text(
+            item, "text",
+            summary_of(list.arena,
+                       &(struct node){NODE_TEXT, .text = span_of(group->title ? group->title : "")},
+                       MAX_TITLE_CHARACTERS));
         view_text(item, "version", group->version);
         view_amount(item, "count", group->count, "report", "reports");
         view_text(item, "link", CONSOLE_LINK(list.arena, "/crash-reports", "cause", group->cause));

@@ -2,6 +2,7 @@
 #include "handlers/api/moderation.h"
 #include "base/types/address_text.h"
 #include "handlers/console/pages/pages.h"
+#include "handlers/console/species_names.h"
 #include "server/moderation/suspects.h"
 
 enum {
@@ -20,7 +21,7 @@ struct moderation_query {
 static const struct field fields[] = {
     FIELD(struct moderation_query, species, &type_name, OPTIONAL),
     FIELD(struct moderation_query, from, &type_time, BY_POINTER),
-    FIELD(struct moderation_query, to, &type_time, BY_POINTER),
+    FIELD(struct moderation_query, to, &type_end_time, BY_POINTER),
     PAGE_FIELD(struct moderation_query),
     FIELDS_END,
 };
@@ -101,6 +102,9 @@ CONSOLE_HANDLER(moderation_page)
     struct moderation_query query = {0};
     if (!console_read_query(call, view, &query_type, &query))
         query = (struct moderation_query){.page = 0};
+    console_resolve_species(call, view, &query.species);
+
+    view_text(view, "chosen_species", query.species.shown);
 
     struct timeline timeline;
     TRY(console_open_timeline(call, SERIES_POPULATION, from, &timeline));

@@ -1,6 +1,7 @@
 /* Searching the kept reports. */
 #include "handlers/api/moderation.h"
 #include "handlers/console/pages/pages.h"
+#include "handlers/console/species_names.h"
 
 enum {
     MAX_SPECIES_SHOWN = 3,
@@ -35,6 +36,7 @@ CONSOLE_HANDLER(reports_page)
     const struct view view = console_start(call, "reports", "Reports");
     struct kept_report_query query = {0};
     if (console_read_query(call, view, &kept_report_query_type, &query)) {
+        console_resolve_species(call, view, &query.search.species);
         const struct found_reports found =
             moderation_reports(call->app->report_log, call->reader, &query.search,
                                query.paging.cursor, CONSOLE_PAGE_ROWS, call->arena);

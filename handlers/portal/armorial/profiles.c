@@ -84,7 +84,7 @@ static void add_card(struct view view, const struct card *card)
         const struct view item = view_item(gauges);
         view_text(item, "label", gauge->label);
         view_text(item, "amount", gauge->amount);
-        view_integer(item, "rule", (int64_t)gauge->rule);
+        view_integer(item, "rule", (int64_t)gauge->theme_index);
         view_format(item, "percent", "%.1f", gauge->share * 100);
     }
 }

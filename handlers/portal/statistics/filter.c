@@ -36,21 +36,6 @@ static const struct {
 
 const struct type type_range = {ONE_OF("day", "week", "month", "year", "all")};
 
-static SCALAR_READER(read_range_end)
-{
-    struct span word;
-    if (!scalar_word(node, &word) || !timestamp_parse(word, value))
-        return false;
-    if (word.length == strlen("2026-01-05"))
-        *(int64_t *)value += DAY;
-    return true;
-}
-
-const struct type type_range_end = {.size = sizeof(int64_t),
-                                    .read = read_range_end,
-                                    .json_type = "string",
-                                    .expected = "a date such as 2026-01-05"};
-
 struct only_filter {
     struct filter filter;
 };
@@ -98,7 +83,9 @@ const char *filter_period(struct arena *arena, const struct filter *filter)
     const char *to = filter->to ? view_date(arena, *filter->to - 1, "%-d %b %Y") : "now";
     if (!filter->from)
         return arena_format(arena, "the time up to %s (UTC)", to);
-    return arena_format(arena, "%s to %s (UTC)", view_date(arena, *filter->from, "%-d %b %Y"), to);
+    const char *from = view_date(arena, *filter->from, "%-d %b %Y");
+    return strcmp(from, to) == 0 ? arena_format(arena, "the day %s (UTC)", to)
+                                 : arena_format(arena, "%s to %s (UTC)", from, to);
 }
 
 const char *filter_scope(struct call *call, const struct slice *slice)

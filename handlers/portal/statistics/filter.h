@@ -13,7 +13,6 @@ struct filter {
 };
 
 extern const struct type type_range;
-extern const struct type type_range_end;
 
 /* For an input with a `struct filter filter`. */
 #define FILTER_FIELDS(owner) \
@@ -22,7 +21,7 @@ extern const struct type type_range_end;
         FIELD_AS("country", owner, filter.slice.country, &type_country, OPTIONAL), \
         FIELD_AS("range", owner, filter.range, &type_range, OPTIONAL), \
         FIELD_AS("from", owner, filter.from, &type_time, OPTIONAL | BY_POINTER), \
-        FIELD_AS("to", owner, filter.to, &type_range_end, OPTIONAL | BY_POINTER)
+        FIELD_AS("to", owner, filter.to, &type_end_time, OPTIONAL | BY_POINTER)
 
 /* The input of a page that takes nothing else: its only member is the filter. */
 extern const struct type filter_type;

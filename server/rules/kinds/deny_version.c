@@ -1,4 +1,5 @@
 /* Refuses every version that starts with the given parts, or with a prerelease, just that one. */
+#include "base/types/version_example.h"
 #include "server/rules/rules.h"
 
 #include <string.h>

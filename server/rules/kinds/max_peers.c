@@ -15,10 +15,11 @@ static RULE_TEST(test)
     const bool reports = attempt->action == ACTION_REPORT;
     const struct problem refusal = rule_refuse(
         rule, "peers.max_per_address",
-        problem_for(reports ? settings->census.interval : settings_renew_interval(settings),
-                    PROBLEM_TOO_MANY_PEERS,
-                    "this address has reached the limit of %" PRId64 " %s peers", limit,
-                    reports ? "reporting" : "registered"));
+        problem_for(
+            reports ? settings->census.interval : settings_renew_interval(settings),
+            PROBLEM_TOO_MANY_PEERS, "this address has reached the limit of %" PRId64 " %s", limit,
+            reports ? "reporting peers, which includes those that left within census.min_gap"
+                    : "registered peers"));
     return problem_at_limit("peers.max_per_address", refusal);
 }
 
