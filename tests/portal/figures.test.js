@@ -19,8 +19,8 @@ for (const TZ of ["UTC", "Pacific/Auckland"])
         const home = await page(server, "/");
         assert.deepEqual(figures(home, "peers-online", "creatures-alive", "species-alive"), ["2", "142", "3"]);
         assert.deepEqual(chart(home, "population_chart").series[0].values, [109, 1266, null, null, 120, 123]);
-        assert.deepEqual(rows(part(home, "leaders")), ["1 Fern 130 91.5% 2 ▲ up 160%", "2 Sprout 7 4.9% 1 ▲ up new", "3 Moss 5 3.5% 1 ▼ down 90%"]);
-        assert.deepEqual(rows(part(home, "risers")), ["Fern +80 ▲ up 160%", "Sprout +7 ▲ up new"]);
+        assert.deepEqual(rows(part(home, "leaders")), ["1 Fern 130 91.5% 2 ▲ up 160%", "2 Sprout 7 4.9% 1 ▲ up from 0", "3 Moss 5 3.5% 1 ▼ down 90%"]);
+        assert.deepEqual(rows(part(home, "risers")), ["Fern +80 ▲ up 160%", "Sprout +7 ▲ up from 0"]);
         assert.deepEqual(rows(part(home, "fallers")), ["Moss −45 ▼ down 90%", "Dodo −9 ▼ down 100%"]);
         assert.equal(rows(part(home, "newcomers"))[0], "Sprout 6 Jan 2026, 00:18 UTC");
         assert.deepEqual(rows(part(home, "extinctions")), ["None in the last day."], "Dodo has its grace after the outage");
