@@ -64,4 +64,4 @@ install-library: $(LIBRARY)
 	@$(call describe_library,$(PREFIX)/lib,$(PREFIX)/include) >"$(DESTDIR)$(PREFIX)/lib/pkgconfig/muster.pc"
 
 # The examples include the header as a game does.
-build/lint/examples/%.ok: LINT_FLAGS += -Iclient/lib
+build/lint/examples/%.ok: LINT_LANGUAGE += -Iclient/lib

@@ -10,4 +10,4 @@ build/shifted_clock.so build/slow_flush.so: build/%.so: tests/support/%.c mk/tes
 	@$(CC) -std=c17 -D_GNU_SOURCE $(WARNINGS) -O2 -shared -fPIC $< -o $@
 
 # This game includes the header as any game does.
-build/lint/tests/released/%.ok: LINT_FLAGS += -I$(dir $(call find,client,muster.h))
+build/lint/tests/released/%.ok: LINT_LANGUAGE += -I$(dir $(call find,client,muster.h))
