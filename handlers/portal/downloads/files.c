@@ -6,6 +6,7 @@
 #include "handlers/portal/page.h"
 #include "http/range.h"
 
+#include <assert.h>
 #include <inttypes.h>
 
 struct file_query {
@@ -104,6 +105,7 @@ static struct problem get_zip(struct call *call, const void *input, void *output
     struct zip_reply *reply = arena_alloc(call->arena, 1, sizeof *reply);
     *reply = (struct zip_reply){.completion.done = end_piece, .call = call};
     TRY(find_offer(call, input, &offer));
+    assert(offer.release);
     TRY(zip_download_open(call->app->downloads, offer.release, call->caller, &reply->download));
     request_defer(call->request, close_zip, reply->download);
     const char *game = starter_file_name(call->arena, app_settings(call->app)->game.name.shown);
