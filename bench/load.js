@@ -24,10 +24,10 @@ function writeStream({ expected, templates }) {
  * header, which wrk counts as errors.
  * @param {Server} server
  * @param {Stream} stream
- * @param {{ seconds: number, peers: number, inOrder?: boolean, closesSilently?: boolean, scheme?: string }} options
+ * @param {{ seconds: number, peers: number, clients?: number, inOrder?: boolean, closesSilently?: boolean, scheme?: string }} options
  */
-export async function flood(server, stream, { seconds, peers, inOrder, closesSilently, scheme = "http" }) {
-    const options = ["-t1", `-c${CLIENTS}`, `-d${seconds}s`, "--timeout", "10s", "-s", `${ROOT}bench/load.lua`];
+export async function flood(server, stream, { seconds, peers, clients = CLIENTS, inOrder, closesSilently, scheme = "http" }) {
+    const options = ["-t1", `-c${clients}`, `-d${seconds}s`, "--timeout", "10s", "-s", `${ROOT}bench/load.lua`];
     const script = [writeStream(stream), peers, inOrder ? "in-order" : "at-random"];
     const before = server.program.cpuSeconds();
     const wrk = new Program(LOAD_CORE, "wrk", [...options, `${scheme}://127.0.0.1:${server.port}`, "--", ...script]);

@@ -18,23 +18,29 @@ const SLOW_FLUSH = { LD_PRELOAD: `${ROOT}build/slow_flush.so` };
 const SAMPLE_SECONDS = 30;
 const FREQUENT_SAMPLES = { "census.interval": `${SAMPLE_SECONDS}s`, "census.stale_after": "1h" };
 
-/** @type {(server: Muster, seconds: number) => ReturnType<typeof flood>} */
-const floodReports = (server, seconds) => flood(server, reports(), { seconds, peers: PEERS, inOrder: true });
+/** @type {(server: Muster, seconds: number, clients?: number) => ReturnType<typeof flood>} */
+const floodReports = (server, seconds, clients) => flood(server, reports(), { seconds, peers: PEERS, clients, inOrder: true });
 
-/** @type {Row} */
+/**
+ * Each client awaits its answer, so 64 of them cannot both fill a commit of 64 rows and keep the
+ * server busy during its flush. 256 can.
+ * @type {Row}
+ */
 export async function durable({ seconds, rounds }) {
     const muster = await withEnvironment(SLOW_FLUSH, startMuster);
     await reportAll(muster, PEERS);
     const args = [`${newFolder()}/bare.db`, seconds];
     const startBare = () => new Program(SERVER_CORE, `${ROOT}build/bench/bare_sqlite`, args);
-    const work = "Durable reports, beside SQLite alone, with 1 ms added to each flush";
-    return [
-        await compare(
+    const lines = [];
+    for (const clients of [64, 256]) {
+        const work = `Durable reports from ${clients} clients, beside SQLite alone, with 1 ms added to each flush`;
+        lines.push(await compare(
             { work, unit: "/s", rounds, budget: { min: 0.6, aim: 0.8 } },
-            async () => (await floodReports(muster, seconds)).perSecond,
+            async () => (await floodReports(muster, seconds, clients)).perSecond,
             async () => Number(await withEnvironment(SLOW_FLUSH, startBare).output()),
-        ),
-    ];
+        ));
+    }
+    return lines;
 }
 
 /** @type {Row} */
