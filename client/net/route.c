@@ -92,7 +92,7 @@ void route_apply(struct route *route, CURL *handle, const char *url)
 
 const char *route_failure(const struct route *route)
 {
-    return route->certificate.refused ? "it does not list the address" : NULL;
+    return route->certificate.refused ? "its certificate does not list its address" : NULL;
 }
 
 void route_free(struct route *route)
