@@ -143,6 +143,8 @@ export async function runProgram(program, args, { env = {}, input = "", cwd } = 
     child.stdin.end(input);
     const [status, signal] = await once(child, "close");
     assert.doesNotMatch(result.stderr, /Sanitizer|runtime error/);
+    // Wine itself says this on a machine where it may not read the disk's device.
+    result.stderr = result.stderr.replace(/^wine: Read access denied for device .*\n/gm, "");
     return { status, signal, ...result };
 }
 
