@@ -65,15 +65,32 @@ bool head_check_size(struct MHD_Connection *handle)
     return false;
 }
 
+/* A header that is a list may be sent as several lines, which the buffers join. */
 struct head_reader {
-    struct arena *arena;
     struct request_head head;
+    struct buffer forwarded_for;
+    struct buffer if_match;
+    struct buffer if_none_match;
+    struct buffer range;
 };
 
-/* A header that is a list may be sent as several lines. */
-static void add_to_list(struct arena *arena, const char **list, const char *value)
+static void add_to_list(struct buffer *joined, const char **list, const char *value)
 {
-    *list = *list ? arena_format(arena, "%s,%s", *list, value) : value;
+    if (!*list) {
+        *list = value;
+        return;
+    }
+    if (!joined->length)
+        buffer_add_text(joined, *list);
+    buffer_format(joined, ",%s", value);
+    *list = buffer_text(joined);
+}
+
+static void move_list(struct buffer *joined, const char **list, struct arena *arena)
+{
+    if (joined->length)
+        *list = arena_text(arena, *list);
+    buffer_free(joined);
 }
 
 static void read_length(struct request_head *head, struct span text)
@@ -108,17 +125,17 @@ static enum MHD_Result read_header(void *context, enum MHD_ValueKind kind, const
     } else if (NAME_IS("expect")) {
         head->awaits_continue = true;
     } else if (NAME_IS("x-forwarded-for")) {
-        add_to_list(reader->arena, &head->forwarded_for, value);
+        add_to_list(&reader->forwarded_for, &head->forwarded_for, value);
     } else if (NAME_IS("forwarded") || NAME_IS("x-real-ip")) {
         head->names_client = true;
     } else if (NAME_IS("if-match")) {
-        add_to_list(reader->arena, &head->conditions.if_match, value);
+        add_to_list(&reader->if_match, &head->conditions.if_match, value);
     } else if (NAME_IS("if-none-match")) {
-        add_to_list(reader->arena, &head->conditions.if_none_match, value);
+        add_to_list(&reader->if_none_match, &head->conditions.if_none_match, value);
     } else if (NAME_IS("if-range")) {
         head->conditions.if_range = value;
     } else if (NAME_IS("range")) {
-        add_to_list(reader->arena, &head->conditions.range, value);
+        add_to_list(&reader->range, &head->conditions.range, value);
     } else if (strpbrk(name, " \t")) {
         /* A proxy might read "Content-Length : 5" differently, and so let a request be smuggled. */
         head->fault = "a header's name cannot contain white space";
@@ -141,9 +158,13 @@ static void read_target(struct request_head *head, const char *target, struct ar
 struct request_head head_read(struct MHD_Connection *handle, const char *target,
                               const char *protocol, struct arena *arena)
 {
-    struct head_reader reader = {arena, {.length = -1}};
+    struct head_reader reader = {.head.length = -1};
     struct request_head *head = &reader.head;
     MHD_get_connection_values_n(handle, MHD_HEADER_KIND, read_header, &reader);
+    move_list(&reader.forwarded_for, &head->forwarded_for, arena);
+    move_list(&reader.if_match, &head->conditions.if_match, arena);
+    move_list(&reader.if_none_match, &head->conditions.if_none_match, arena);
+    move_list(&reader.range, &head->conditions.range, arena);
     read_target(head, target, arena);
     if (head->chunked && head->length >= 0)
         head->fault = "a request cannot have both Content-Length and Transfer-Encoding";
