@@ -11,7 +11,7 @@ import { idOf, runProgram } from "./server.js";
 
 /** The output of a program that must succeed. It does not inherit the flags of the make that runs the tests. */
 export async function succeed(program, args, options) {
-    const { status, stdout, stderr } = await runProgram(program, args, { ...options, env: { MAKEFLAGS: "" } });
+    const { status, stdout, stderr } = await runProgram(program, args, { ...options, env: { MAKEFLAGS: "", MAKELEVEL: "" } });
     assert.equal(status, 0, `${program} ${args.join(" ")}: ${stdout.slice(-2000)}${stderr}`);
     return stdout;
 }
