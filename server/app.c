@@ -11,6 +11,7 @@
 #include "server/history/history.h"
 #include "server/species/catalog.h"
 
+#include <malloc.h>
 #include <sodium.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -18,7 +19,17 @@
 enum {
     WORKER_THREADS = 4,
     WORKER_NICENESS = 5,
+    MAPPED_ALLOCATION_BYTES = 1024 * 1024,
+    KEPT_FREE_BYTES = 2 * 1024 * 1024,
 };
+
+/* Each thread has a heap of its own. By default glibc raises these two limits to fit the largest
+ * allocation so far, and then every worker keeps the memory of the largest task that it has run. */
+static void limit_free_memory(void)
+{
+    mallopt(M_MMAP_THRESHOLD, MAPPED_ALLOCATION_BYTES);
+    mallopt(M_TRIM_THRESHOLD, KEPT_FREE_BYTES);
+}
 
 static struct problem load_secret(void *secret, struct transaction *transaction)
 {
@@ -78,6 +89,7 @@ static void add_periodic_tasks(struct app *app)
 
 static struct problem open_all(struct app *app)
 {
+    limit_free_memory();
     TRY(open_services(app));
     TRY(open_subjects(app));
     TRY(workers_open(app->database, WORKER_THREADS, WORKER_NICENESS, &app->workers));
