@@ -29,7 +29,7 @@ export function callerAs(server, role) {
 export async function startPublisher(server, platform) {
     const [keys, ownUrl] = [`${newFolder()}/keys`, `http://127.0.0.1:${server.port}`];
     const token = { MUSTER_TOKEN: createToken(server, "publisher") };
-    const muster = (/** @type {string[]} */ ...args) => withEnvironment(token, () => new Program(LOAD_CORE, MUSTER, [...args, "--keys", keys])).output();
+    const muster = (/** @type {string[]} */ ...args) => withEnvironment(token, () => new Program(LOAD_CORE, server.program.path, [...args, "--keys", keys])).output();
     await muster("keys", "init", "--server", ownUrl);
     /** The folder's entry point is `game`. @param {string} folder @param {string} version */
     const publish = (folder, version, url = ownUrl) =>
