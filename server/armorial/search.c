@@ -12,7 +12,7 @@ enum {
     /* Up to this many candidates, the matches are always counted exactly. */
     MAX_EXACT_CANDIDATES = 16384,
     /* With more candidates, counting stops after this much work, and the rest is estimated. */
-    MAX_COUNTING_WORK = 32768,
+    MAX_COUNTING_WORK = 131072,
     /* Up to this many matches are sorted on the spot. More are found by scanning the ranking. */
     MAX_SORTED = 4096,
     /* An address may do this much work for each request that it may make in a minute. */
@@ -72,9 +72,8 @@ static size_t keep_matching_candidates(struct page_builder *builder, struct rank
         if (verdict == NAME_MAY_MATCH && candidates.key_decides &&
             !keep_matching_names(builder, &entries[i], 1))
             continue;
-        /* Matches come at random, so a branch here would often be mispredicted. */
-        entries[kept] = entries[i];
-        kept += verdict != NAME_DIFFERS;
+        if (verdict != NAME_DIFFERS)
+            entries[kept++] = entries[i];
     }
     return candidates.key_decides ? kept : keep_matching_names(builder, entries, kept);
 }
