@@ -2,13 +2,12 @@
 import { execFileSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import { LOAD_CORE, newFolder, Program, withEnvironment } from "./processes.js";
-import { MUSTER } from "./servers.js";
 
 /** @typedef {import("./servers.js").Server & { data: string }} Muster */
 
 /** @type {(server: Muster, role: string) => string} */
 const createToken = (server, role) =>
-    execFileSync(MUSTER, ["token", "create", "--data", server.data, "--role", role], { stdio: "pipe" }).toString().trim();
+    execFileSync(server.program.path, ["token", "create", "--data", server.data, "--role", role], { stdio: "pipe" }).toString().trim();
 
 /**
  * Returns a function that calls the API with a new token of that role.
