@@ -6,6 +6,7 @@
 #include "base/memory.h"
 
 #include <stdarg.h>
+#include <string.h>
 
 struct arena {
     struct arena_block *blocks;
@@ -33,6 +34,10 @@ void *arena_grow(struct arena *arena, void *items, size_t count, size_t size);
 #define ARENA_PUSH(arena, array) \
     ((array).items = arena_grow((arena), (array).items, (array).count, sizeof *(array).items), \
      &(array).items[(array).count++])
+
+/* Copies what a pointer points to into the arena, and returns the copy's address. */
+#define ARENA_CLONE(arena, pointer) \
+    memcpy(arena_alloc((arena), 1, sizeof *(pointer)), (pointer), sizeof *(pointer))
 
 /* Frees everything, but keeps up to `keep` bytes of the heap for what is allocated next. */
 void arena_reset(struct arena *arena, size_t keep);

@@ -22,6 +22,12 @@ int64_t quota_wait(const struct quota *quota, uint64_t key, int64_t limit, int64
 /* Counts one use. If the key has no current window, this starts one of `window` milliseconds. */
 void quota_use(struct quota *quota, uint64_t key, int64_t window, int64_t steady);
 
+/* Ends the key's window now. */
+static inline void quota_clear(struct quota *quota, uint64_t key)
+{
+    table_set_number(&quota->windows, key, 0);
+}
+
 /* Removes a few expired keys. quota_use() does this itself for each new key. */
 void quota_sweep(struct quota *quota, int64_t steady);
 

@@ -17,6 +17,16 @@ struct span {
 /* Expands to the two arguments that "%.*s" needs. */
 #define SPAN_ARGUMENTS(span) (int)(span).length, (span).data
 
+static inline struct span span_of_bytes(const void *bytes, size_t length)
+{
+    return (struct span){bytes, length};
+}
+
+static inline const uint8_t *span_bytes(struct span span)
+{
+    return (const uint8_t *)span.data;
+}
+
 struct span span_of(const char *text);
 /* Returns the span without ASCII white space at either end. */
 struct span span_trim(struct span span);

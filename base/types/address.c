@@ -1,14 +1,11 @@
 #include "base/types/address.h"
 
-#include <arpa/inet.h>
-#include <endian.h>
+#include "base/big_endian.h"
+#include "base/os/socket_address.h"
+
 #include <string.h>
 
 static const struct address ipv4_base = {{[10] = 0xff, [11] = 0xff}};
-
-enum {
-    IPV4_OFFSET = 12,
-};
 
 bool address_is_ipv4(const struct address *address)
 {
@@ -34,39 +31,39 @@ bool address_equal(const struct address *a, const struct address *b)
     return memcmp(a->bytes, b->bytes, sizeof a->bytes) == 0;
 }
 
-struct address address_of_socket(const struct sockaddr *socket)
+bool address_is_loopback(const struct address *address)
 {
-    struct address address = ipv4_base;
-    const char *bytes = (const char *)socket;
-    if (socket->sa_family == AF_INET6)
-        memcpy(address.bytes, bytes + offsetof(struct sockaddr_in6, sin6_addr), 16);
-    else if (socket->sa_family == AF_INET)
-        memcpy(address.bytes + IPV4_OFFSET, bytes + offsetof(struct sockaddr_in, sin_addr), 4);
-    return address;
+    return address_is_ipv4(address) ? address->bytes[IPV4_OFFSET] == 127
+                                    : address_equal(address, &(struct address){{[15] = 1}});
 }
 
-struct socket_address address_to_socket(const struct address *address, uint16_t port)
+bool address_is_wildcard(const struct address *address)
 {
-    struct socket_address socket = {.ipv6 = {0}};
-    if (address_is_ipv4(address)) {
-        socket.ipv4 = (struct sockaddr_in){.sin_family = AF_INET, .sin_port = htons(port)};
-        memcpy(&socket.ipv4.sin_addr, address->bytes + IPV4_OFFSET, sizeof socket.ipv4.sin_addr);
-        socket.length = sizeof socket.ipv4;
-    } else {
-        socket.ipv6 = (struct sockaddr_in6){.sin6_family = AF_INET6, .sin6_port = htons(port)};
-        memcpy(&socket.ipv6.sin6_addr, address->bytes, sizeof socket.ipv6.sin6_addr);
-        socket.length = sizeof socket.ipv6;
-    }
-    return socket;
+    return address_equal(address, &ipv4_base) || address_equal(address, &(struct address){{0}});
+}
+
+bool address_is_unicast(const struct address *address)
+{
+    const uint8_t *bytes = address->bytes;
+    if (address_is_ipv4(address))
+        return bytes[IPV4_OFFSET] != 0 && bytes[IPV4_OFFSET] < 224;
+    const bool is_link_local = bytes[0] == 0xfe && (bytes[1] & 0xc0) == 0x80;
+    return bytes[0] != 0xff && !is_link_local && !address_is_wildcard(address);
+}
+
+struct address address_of_ipv4(const void *bytes)
+{
+    struct address address = ipv4_base;
+    memcpy(address.bytes + IPV4_OFFSET, bytes, 4);
+    return address;
 }
 
 uint64_t address_network(const struct address *address)
 {
     const bool ipv4 = address_is_ipv4(address);
-    uint64_t half;
-    memcpy(&half, address->bytes + (ipv4 ? 8 : 0), sizeof half);
+    const uint64_t half = big_endian_get(address->bytes + (ipv4 ? 8 : 0), 8);
     /* IPv4 keys lie in IPv6's multicast range, which is never a source address. */
-    return be64toh(half) | (ipv4 ? UINT64_C(0xffffffff00000000) : 0);
+    return half | (ipv4 ? UINT64_C(0xffffffff00000000) : 0);
 }
 
 bool address_parse(struct span text, struct address *address)

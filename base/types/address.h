@@ -4,10 +4,9 @@
 
 #include "base/text/span.h"
 
-#include <netinet/in.h>
-
 enum {
     ADDRESS_TEXT_SIZE = 46,
+    IPV4_OFFSET = 12, /* of an IPv4 address's four bytes in struct address */
 };
 
 struct address {
@@ -19,13 +18,10 @@ struct address_range {
     uint8_t bits; /* the prefix length out of 128, also for IPv4 */
 };
 
-struct socket_address {
-    union {
-        struct sockaddr any;
-        struct sockaddr_in ipv4;
-        struct sockaddr_in6 ipv6;
-    };
-    socklen_t length;
+/* An address with a port. A zeroed endpoint stands for none. */
+struct endpoint {
+    struct address address;
+    uint16_t port;
 };
 
 bool address_is_ipv4(const struct address *address);
@@ -33,8 +29,19 @@ bool address_is_ipv4(const struct address *address);
  * or belongs to a private network or a carrier's NAT. */
 bool address_is_private(const struct address *address);
 bool address_equal(const struct address *a, const struct address *b);
-struct address address_of_socket(const struct sockaddr *socket);
-struct socket_address address_to_socket(const struct address *address, uint16_t port);
+bool address_is_loopback(const struct address *address);
+/* Whether the address is 0.0.0.0 or ::, which stand for all of a machine's addresses. */
+bool address_is_wildcard(const struct address *address);
+/* Whether the address names one machine on any of its interfaces: it is no wildcard, multicast or
+ * broadcast address, and no link-local IPv6 address. */
+bool address_is_unicast(const struct address *address);
+/* Returns the address of four bytes in network order. */
+struct address address_of_ipv4(const void *bytes);
+
+static inline bool endpoint_equal(const struct endpoint *a, const struct endpoint *b)
+{
+    return a->port == b->port && address_equal(&a->address, &b->address);
+}
 
 /* Returns a key for the network that rate limits treat as one caller: an IPv4 address, or an IPv6
  * /64. */

@@ -41,7 +41,7 @@ static struct span trim(struct span text)
 static const char *bounded_key(struct arena *arena, struct span key)
 {
     if (key.length <= MAX_KEY_BYTES)
-        return arena_copy(arena, key.data, key.length);
+        return key.data;
     unsigned char hash[16];
     char digits[2 * sizeof hash + 1];
     crypto_generichash(hash, sizeof hash, (const unsigned char *)key.data, key.length, NULL, 0);
@@ -51,13 +51,14 @@ static const char *bounded_key(struct arena *arena, struct span key)
     return arena_format(arena, "%.*s\x1f%s", (int)length, key.data, digits);
 }
 
-static const char *fold_unicode(struct arena *arena, const char *text)
+const char *name_fold(struct arena *arena, const char *text)
 {
     char *folded = (char *)utf8proc_NFKC_Casefold((const utf8proc_uint8_t *)text);
     /* Folding drops invisible characters, which can leave spaces at either end. */
-    const char *key = bounded_key(arena, trim(span_of(folded ? folded : "")));
+    const struct span trimmed = trim(span_of(folded ? folded : ""));
+    const char *copy = arena_copy(arena, trimmed.data, trimmed.length);
     free(folded);
-    return key;
+    return copy;
 }
 
 /* The fast path, for printable ASCII with nothing to trim. Returns false for any other name. */
@@ -97,7 +98,7 @@ const char *name_parse(struct arena *arena, struct span text, struct name *name)
         return "is longer than 100 characters";
 
     name->shown = arena_copy(arena, text.data, text.length);
-    name->key = fold_unicode(arena, name->shown);
+    name->key = bounded_key(arena, span_of(name_fold(arena, name->shown)));
     return name->key[0] ? NULL : "is empty";
 }
 

@@ -17,6 +17,10 @@ struct name {
  * completes a sentence, such as "is empty". */
 const char *name_parse(struct arena *arena, struct span text, struct name *name);
 
+/* Folds a text of valid UTF-8 and any length as a name's key is folded. The result is in the arena.
+ */
+const char *name_fold(struct arena *arena, const char *text);
+
 /* Returns whether a valid name shows nothing, as one made of U+2800 BRAILLE PATTERN BLANK does. */
 bool name_is_blank(const struct name *name);
 

@@ -5,6 +5,7 @@
 
 enum {
     PLACE_NOWHERE = 0,
+    PLACE_SIDE = 1024,
     PLACE_CELL_BITS = 21,
     PLACE_COUNTRY_SIZE = 3,
 };
@@ -23,6 +24,15 @@ struct place {
  * PLACE_NOWHERE for a position that is out of range. The numbers are stored, so the curve must not
  * change. */
 uint32_t place_cell(const struct position *position);
+
+/* Returns the centre of a cell, which must not be PLACE_NOWHERE. */
+struct position place_position(uint32_t cell);
+
+/* The curve fills a square of PLACE_SIDE by PLACE_SIDE cells, of which the world takes a part. Any
+ * `side` * `side` cells from `first` on fill a smaller square, if `side` is a power of two and
+ * `first` - 1 is a multiple of their count. This returns the angle in radians between `from` and
+ * the nearest of them, or a smaller one. It is exact if `side` is 1. */
+double place_distance(const struct position *from, uint32_t first, uint32_t side);
 
 /* Packs a country code of two letters, in either case. Returns 0 for any other text. */
 uint16_t place_country(struct span code);

@@ -57,3 +57,12 @@ const char *unpack_text(struct unpacker *from)
     from->next = end + 1;
     return text;
 }
+
+const void *unpack_in_place(struct unpacker *from, size_t length)
+{
+    const uint8_t *start = from->next;
+    *from = length <= from->left
+                ? (struct unpacker){start + length, from->left - length, from->damaged}
+                : (struct unpacker){start, 0, true};
+    return from->damaged ? NULL : start;
+}

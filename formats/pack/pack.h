@@ -62,5 +62,6 @@ __attribute__((always_inline)) static inline uint64_t unpack_number(struct unpac
 
 uint64_t unpack_hash(struct unpacker *from);
 void unpack_bytes(struct unpacker *from, void *bytes, size_t length);
-/* Returns a pointer into the record, not a copy. */
+/* These two return a pointer into the record, not a copy. The first gives NULL past the end. */
+const void *unpack_in_place(struct unpacker *from, size_t length);
 const char *unpack_text(struct unpacker *from);
