@@ -5,7 +5,7 @@
 #include "base/memory.h"
 #include "base/os/file.h"
 #include "base/terminal/options.h"
-#include "server/armorial/name_index.h"
+#include "server/index/name_index.h"
 
 #include <malloc.h>
 #include <stdio.h>

@@ -19,6 +19,7 @@
 
 const struct route_group route_groups[] = {
     {"Peers", peer_operations},
+    {"Server list", server_list_operations},
     {"Population", population_operations},
     {"History", history_operations},
     {"Species", species_operations},
@@ -52,6 +53,7 @@ const struct route_group route_groups[] = {
     {"Authors", author_operations},
     {"Comparison", compare_operations},
     {"Network", network_operations},
+    {"Servers", server_page_operations},
     {"Downloads", download_page_operations},
     {"Files for players", download_file_operations},
     {"Pictures to embed", embed_operations},

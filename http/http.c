@@ -1,5 +1,6 @@
 /* The network threads. Each runs its own libmicrohttpd daemon instead of using the library's thread
  * pool, so that it can check deadlines between two waits, and stop its daemon without a race. */
+#include "base/os/socket_address.h"
 #include "base/types/networks.h"
 #include "http/connections/handshakes.h"
 #include "http/connections/listener.h"

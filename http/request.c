@@ -1,4 +1,5 @@
 /* What a handler can read of a request: headers, the query, cookies and forms. */
+#include "base/os/socket_address.h"
 #include "base/text/escape.h"
 #include "http/exchange.h"
 

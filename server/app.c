@@ -53,7 +53,7 @@ static struct problem open_services(struct app *app)
     return store_run_here(services->store, load_secret, &services->secret);
 }
 
-static struct problem open_subjects(struct app *app)
+static struct problem open_subjects(struct app *app, const char *own_url)
 {
     const struct services *services = &app->services;
     TRY(rules_open(services, &app->rules));
@@ -63,6 +63,8 @@ static struct problem open_subjects(struct app *app)
     app->submissions = submissions_open();
     TRY(releases_open(services, &app->releases));
     TRY(peers_open(services, app->rules, &app->peers));
+    TRY(rendezvous_open(services, app->rules, app->peers, own_url, &app->rendezvous));
+    app->server_list = server_list_open(services, app->peers);
     TRY(report_log_open(services, &app->report_log));
     app->census = census_open(services, app->rules, app->report_log);
     TRY(history_open(services, app->report_log, app->census, app->peers, &app->history));
@@ -80,6 +82,7 @@ static void add_periodic_tasks(struct app *app)
     store_add_periodic_task(store, rules_tick, app->rules);
     store_add_periodic_task(store, releases_tick, app->releases);
     store_add_periodic_task(store, peers_tick, app->peers);
+    store_add_periodic_task(store, server_list_tick, app->server_list);
     store_add_periodic_task(store, census_recount_tick, app->census);
     store_add_periodic_task(store, history_tick, app->history);
     store_add_periodic_task(store, census_tick, app->census);
@@ -87,11 +90,11 @@ static void add_periodic_tasks(struct app *app)
     store_add_periodic_task(store, activity_tick, app->activity);
 }
 
-static struct problem open_all(struct app *app)
+static struct problem open_all(struct app *app, const char *own_url)
 {
     limit_free_memory();
     TRY(open_services(app));
-    TRY(open_subjects(app));
+    TRY(open_subjects(app, own_url));
     TRY(workers_open(app->database, WORKER_THREADS, WORKER_NICENESS, &app->workers));
     workers_set_paused(app->workers, true);
     TRY(downloads_open(app->database, releases_blob_store(app->releases), &app->downloads));
@@ -136,7 +139,7 @@ struct problem app_open(const struct settings *settings, const struct log *log, 
     app->folder_lock = -1;
     const char *public_url = settings->server.public_url.whole;
     app->public_url = arena_text(&app->arena, public_url ? public_url : own_url);
-    const struct problem problem = open_all(app);
+    const struct problem problem = open_all(app, own_url);
     if (problem.code) {
         app_close(app);
         return problem;
@@ -173,6 +176,8 @@ void app_close(struct app *app)
     history_close(app->history);
     census_close(app->census);
     report_log_close(app->report_log);
+    server_list_close(app->server_list);
+    rendezvous_close(app->rendezvous);
     peers_close(app->peers);
     releases_close(app->releases);
     proxy_watch_close(app->proxy_watch);

@@ -7,6 +7,7 @@
  * The order of locks. A thread that holds one may take only those further down:
  *
  *     releases.accepting    held while signed metadata is checked and committed
+ *     the server list's     the indexes of listed servers, for which no network thread waits
  *     peers.lock            the registry
  *     the ranking's lock    the lists of species, which only workers take
  *     the prober's lock     probes that are under way
@@ -19,8 +20,10 @@
 #include "server/census/census.h"
 #include "server/control/control.h"
 #include "server/downloads/downloads.h"
+#include "server/links/rendezvous.h"
 #include "server/peers/peers.h"
 #include "server/releases/releases.h"
+#include "server/server_list/server_list.h"
 #include "server/store/workers.h"
 
 struct app {
@@ -40,6 +43,8 @@ struct app {
     struct releases *releases;
     struct downloads *downloads;
     struct peers *peers;
+    struct rendezvous *rendezvous;
+    struct server_list *server_list;
     struct report_log *report_log;
     struct census *census;
     struct history *history;
@@ -51,8 +56,8 @@ struct app {
 
 /* Opens the data folder, making it if need be. Afterwards peers can register, while jobs and
  * workers' tasks are queued until app_start(). It fails if another server has the folder. `own_url`
- * is used where server.public_url is not set. Time comes from the log's clock. The app takes a hold
- * on the settings, and the log must outlive it. */
+ * is where HTTP listens, which stands in for server.public_url and links.listen. Time comes from
+ * the log's clock. The app takes a hold on the settings, and the log must outlive it. */
 struct problem app_open(const struct settings *settings, const struct log *log, const char *own_url,
                         struct app **app);
 

@@ -6,13 +6,6 @@
 
 #define LOW_DISK_BYTES (INT64_C(1) << 30)
 
-static const int64_t *copy_time(struct arena *arena, int64_t wall)
-{
-    int64_t *copy = arena_alloc(arena, 1, sizeof *copy);
-    *copy = wall;
-    return copy;
-}
-
 static void check_disk(const struct app *app, struct arena *arena, struct health *health)
 {
     const struct problem failure = store_health(app->services.store);
@@ -43,7 +36,7 @@ static const int64_t *check_expiry(const struct repository *repository, enum tuf
             tuf_roles[role].name,
             left < 0 ? "has expired"
                      : arena_format(arena, "expires in %d days", (int)(left / DAY)));
-    return copy_time(arena, file->expires);
+    return ARENA_CLONE(arena, &file->expires);
 }
 
 struct health health_check(struct app *app, struct db *reader, struct instant now,
@@ -53,10 +46,14 @@ struct health health_check(struct app *app, struct db *reader, struct instant no
         .version = MUSTER_VERSION,
         .peers = peers_count(app->peers, &(struct slice){.country = 0}, now),
         .reporters = census_reporters(app->census),
+        .links = rendezvous_stats(app->rendezvous),
+        .listed_servers = server_list_count(app->server_list, now),
     };
+    if (health.links.warning)
+        *ARENA_PUSH(arena, health.warnings) = health.links.warning;
     struct report_row oldest;
     if (db_reports_first(reader, 0, &oldest))
-        health.reports_since = copy_time(arena, oldest.at);
+        health.reports_since = ARENA_CLONE(arena, &oldest.at);
     check_disk(app, arena, &health);
     const char *proxy_warning = proxy_watch_warning(app->proxy_watch, now, arena);
     if (proxy_warning)

@@ -8,6 +8,8 @@ struct health {
     const char *version; /* Muster's own */
     int64_t peers;
     int64_t reporters;
+    struct link_stats links;
+    int64_t listed_servers;
     int64_t database_bytes;
     int64_t free_bytes; /* 0 if the system does not say */
     /* Each of these three is NULL if there is no such thing. */

@@ -5,11 +5,21 @@
 #include "server/access/audit.h"
 #include "server/health.h"
 
+static const struct field link_fields[] = {
+    FIELD(struct link_stats, listen, &type_text, OPTIONAL, "The UDP port, or null without links."),
+    FIELD(struct link_stats, sessions, &type_count, REQUIRED, "Peers with a live session."),
+    FIELD(struct link_stats, relayed_bytes, &type_count, REQUIRED, "Since the start."),
+    FIELD(struct link_stats, dropped, &type_count, REQUIRED, "Datagrams, since the start."),
+    FIELDS_END,
+};
+
 static const struct field health_fields[] = {
     FIELD(struct health, can_store, &type_boolean, REQUIRED),
     FIELD(struct health, version, &type_text, REQUIRED, "Muster's."),
     FIELD(struct health, peers, &type_count, REQUIRED, "Registered."),
     FIELD(struct health, reporters, &type_count, REQUIRED, "Peers whose reports count."),
+    FIELD(struct health, listed_servers, &type_count, REQUIRED),
+    FIELD(struct health, links, TYPE(OBJECT_OF(struct link_stats, "links", link_fields)), REQUIRED),
     FIELD(struct health, database_bytes, &type_count, REQUIRED),
     FIELD(struct health, free_bytes, &type_count, REQUIRED, "On the data folder's disk."),
     FIELD(struct health, reports_since, &type_time, BY_POINTER,

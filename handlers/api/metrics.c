@@ -98,6 +98,28 @@ static void write_game(struct metrics_writer *writer, struct call *call)
     snapshot_release(rule_set);
 }
 
+static void write_links(struct metrics_writer *writer, struct call *call)
+{
+    const struct link_stats stats = rendezvous_stats(call->app->rendezvous);
+    write_single(writer, "muster_links_listening", stats.listen != NULL,
+                 "1 while the UDP port for links is open.");
+    write_single(writer, "muster_link_sessions", stats.sessions, "Peers with a live session.");
+    write_single(writer, "muster_link_introductions_total", stats.introductions,
+                 "Requests for a link that were passed on.");
+    write_single(writer, "muster_relayed_bytes_total", stats.relayed_bytes,
+                 "Bytes that were relayed between peers.");
+    write_single(writer, "muster_relayed_datagrams_total", stats.relayed_datagrams,
+                 "Datagrams that were relayed between peers.");
+    write_single(writer, "muster_stun_replies_total", stats.stun_replies,
+                 "STUN requests that were answered.");
+    start_family(writer, "muster_link_drops_total", "Datagrams that were dropped, by reason.");
+    for (enum drop_reason reason = 0; reason < DROP_REASONS; reason++)
+        write_sample(writer, stats.drops[reason], "reason=\"%s\"", drop_reason_names[reason]);
+    write_single(writer, "muster_listed_servers",
+                 server_list_count(call->app->server_list, call->caller->now),
+                 "Peers in the server list.");
+}
+
 static void write_store(struct metrics_writer *writer, struct call *call)
 {
     struct store *store = call->app->services.store;
@@ -159,6 +181,7 @@ static struct problem get_metrics(struct call *call, const void *input UNUSED, v
     struct metrics_writer writer = {.out = &call->request->reply.body};
     write_traffic(&writer, call);
     write_game(&writer, call);
+    write_links(&writer, call);
     write_store(&writer, call);
     write_releases(&writer, call);
     write_process(&writer, call);

@@ -4,6 +4,7 @@
 #include "handlers/core/operation.h"
 
 extern const struct operation peer_operations[];
+extern const struct operation server_list_operations[];
 extern const struct operation population_operations[];
 extern const struct operation history_operations[];
 extern const struct operation species_operations[];

@@ -2,6 +2,9 @@
 #include "handlers/api/common.h"
 #include "handlers/api/operations.h"
 #include "handlers/api/protocol.h"
+#include "handlers/api/servers.h"
+#include "handlers/wire/bytes.h"
+#include "handlers/wire/encode.h"
 
 #define EXAMPLE_ID "\"id\": \"6f1c0e0a-5b1d-4c57-9d0e-3a1f6b7c8d90\""
 
@@ -20,12 +23,24 @@ static const struct field registration_fields[] = {
     FIELD(struct registration, location,
           TYPE(OBJECT_OF(struct position, "location", position_fields)), OPTIONAL | BY_POINTER,
           "Counts only where the server cannot place the address. Rounded to half a degree."),
+    FIELD(struct registration, key, &type_key, OPTIONAL | BY_POINTER,
+          "An X25519 public key, for links to other peers."),
+    FIELD(struct registration, relay_only, &type_boolean, OPTIONAL,
+          "With a key: no other peer is told this one's address."),
+    FIELD(struct registration, listing, &type_listing, OPTIONAL | BY_POINTER,
+          "Puts the peer in the server list. At most 1,024 bytes as JSON."),
     FIELDS_END,
 };
 
+#define BOTH_HAVE_KEYS "Only if the caller and the contact both have a key."
+
 static const struct field contact_fields[] = {
-    FIELD(struct contact, address, &type_address, REQUIRED),
-    FIELD(struct contact, port, &type_port, REQUIRED),
+    FIELD(struct contact, address, &type_address, REQUIRED,
+          "0.0.0.0 if the contact is relay only. Only a caller with a key gets such contacts."),
+    FIELD(struct contact, port, &type_port_or_zero, REQUIRED, "0 if the contact is relay only."),
+    FIELD(struct contact, handle, &type_handle, BY_POINTER | OMITTED_IF_NULL, BOTH_HAVE_KEYS),
+    FIELD(struct contact, key, &type_key, BY_POINTER | OMITTED_IF_NULL, BOTH_HAVE_KEYS),
+    FIELD(struct contact, rendezvous, &type_text, OMITTED_IF_NULL, BOTH_HAVE_KEYS),
     FIELDS_END,
 };
 
@@ -37,8 +52,19 @@ static void write_contact(struct buffer *out, const void *value)
     char *next = stpcpy(start, "{\"address\":\"");
     next += address_format(&contact->address, next);
     next = text_put_digits(stpcpy(next, "\",\"port\":"), contact->port);
-    *next++ = '}';
     out->length += (size_t)(next - start);
+    if (contact->key) {
+        struct encoder encoder = {out, SYNTAX_JSON};
+        buffer_add_text(out, ",\"handle\":");
+        encode_value(&encoder, &type_handle, contact->handle);
+        buffer_add_text(out, ",\"key\":");
+        encode_value(&encoder, &type_key, contact->key);
+        if (contact->rendezvous) {
+            buffer_add_text(out, ",\"rendezvous\":");
+            encoder_text(&encoder, contact->rendezvous);
+        }
+    }
+    buffer_add_char(out, '}');
 }
 
 static const struct type contact_type = {OBJECT_OF(struct contact, "contact", contact_fields),
@@ -53,12 +79,22 @@ static const struct field lease_fields[] = {
     FIELD(struct lease, expires_in, &type_count, REQUIRED, "Seconds until the lease ends."),
     FIELD(struct lease, contacts, TYPE(LIST_OF(&contact_type)), REQUIRED,
           "Up to 30 peers, mostly near. Each has the caller on its own list."),
+    FIELD(struct lease, rendezvous, &type_text, OMITTED_IF_NULL,
+          "The server's UDP HOST:PORT. Only for a caller with a key, and unless links are off."),
+    FIELD(struct lease, rendezvous_key, &type_key, BY_POINTER | OMITTED_IF_NULL,
+          "The server's X25519 public key."),
+    FIELD(struct lease, rendezvous_ticket, &type_key, BY_POINTER | OMITTED_IF_NULL,
+          "A secret with which the caller opens its session."),
     FIELDS_END,
 };
 
 static struct problem register_peer(struct call *call, const void *input, void *output)
 {
-    return peers_register(call->app->peers, input, call->caller, call->arena, output);
+    const struct registration *registration = input;
+    TRY(peers_register(call->app->peers, registration, call->caller, call->arena, output));
+    if (registration->key)
+        rendezvous_add_to_lease(call->app->rendezvous, call_public_url(call), call->arena, output);
+    return NO_PROBLEM;
 }
 
 struct leaving {

@@ -9,5 +9,6 @@ extern const struct operation species_list_operations[];
 extern const struct operation species_page_operations[];
 extern const struct operation compare_operations[];
 extern const struct operation network_operations[];
+extern const struct operation server_page_operations[];
 extern const struct operation embed_operations[];
 extern const struct operation reference_operations[];

@@ -150,7 +150,7 @@ static void add_headers(struct request *request, const char *media_type)
                          strcmp(media_type, MEDIA_SVG) == 0 ? "public, max-age=60" : "no-cache");
 }
 
-static bool from_cache(struct call *call)
+bool page_from_cache(struct call *call)
 {
     const struct cache_key *key = call->protocol_state;
     const char *media_type = cache_serve(call->site->portal->cache, *key, call->request);
@@ -159,7 +159,7 @@ static bool from_cache(struct call *call)
     return media_type != NULL;
 }
 
-static void encode_reply(struct call *call)
+void page_encode(struct call *call)
 {
     const struct cache_key *key = call->protocol_state;
     const char *media_type = call->operation->media_type ? call->operation->media_type : MEDIA_HTML;
@@ -185,12 +185,11 @@ struct view page_start_error(struct call *call, const struct problem *problem)
     return view;
 }
 
-static void refuse(struct call *call, const struct problem *problem)
+void page_refuse(struct call *call, const struct problem *problem)
 {
     add_headers(call->request, MEDIA_HTML);
     request_reply_header(call->request, "Content-Type", MEDIA_HTML);
     page_render(call, "error", page_start_error(call, problem));
 }
 
-const struct protocol page_protocol = {
-    .decode = decode_request, .from_cache = from_cache, .encode = encode_reply, .refuse = refuse};
+const struct protocol page_protocol = PAGE_PROTOCOL(decode_request);

@@ -1,5 +1,6 @@
 #include "handlers/wire/bytes.h"
 
+#include "base/types/public_key.h"
 #include "handlers/wire/decode.h"
 #include "handlers/wire/encode.h"
 #include "handlers/wire/scalars.h"
@@ -38,6 +39,27 @@ static SCALAR_WRITER(write_bytes)
     encoder->out->length += size - 1;
     buffer_add_text(encoder->out, quote);
 }
+
+static SCALAR_READER(read_key)
+{
+    struct span bytes;
+    if (!read_bytes(decoder, type, node, &bytes) || bytes.length != type->size)
+        return false;
+    memcpy(value, bytes.data, bytes.length);
+    return true;
+}
+
+static SCALAR_WRITER(write_key)
+{
+    write_bytes(encoder, type, &(struct span){value, type->size});
+}
+
+const struct type type_key = {.size = PUBLIC_KEY_BYTES,
+                              .read = read_key,
+                              .write = write_key,
+                              .json_type = "string",
+                              .format = "byte",
+                              .expected = "32 bytes in base64"};
 
 const struct type type_bytes = {.size = sizeof(struct span),
                                 .read = read_bytes,

@@ -5,3 +5,4 @@
 
 /* The C type is struct span. A span with NULL data is written as null. */
 extern const struct type type_bytes;
+extern const struct type type_key; /* 32 bytes, such as a struct public_key */

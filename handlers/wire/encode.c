@@ -59,6 +59,14 @@ static const void *value_of(const struct field *field, const char *owner)
     return value;
 }
 
+static bool is_omitted(const struct field *field, const char *owner)
+{
+    const void *pointer = owner;
+    if (field->flags & OMITTED_IF_NULL)
+        memcpy(&pointer, owner + field->offset, sizeof pointer);
+    return !pointer;
+}
+
 static const char *item_of(const struct type *type, const struct array *array, size_t index,
                            const char **key)
 {
@@ -73,8 +81,9 @@ static const char *item_of(const struct type *type, const struct array *array, s
 static void write_xml_object(struct encoder *encoder, const struct type *type, const void *owner)
 {
     for (const struct field *field = type->fields; field->name; field++)
-        write_element(encoder, (struct span){field->name, field->name_length}, NULL, field->type,
-                      value_of(field, owner));
+        if (!is_omitted(field, owner))
+            write_element(encoder, (struct span){field->name, field->name_length}, NULL,
+                          field->type, value_of(field, owner));
 }
 
 static void write_xml_members(struct encoder *encoder, const struct type *type, const void *value)
@@ -92,7 +101,9 @@ static void write_json_object(struct encoder *encoder, const struct type *type, 
 {
     struct buffer *out = encoder->out;
     char opener = '{';
-    for (const struct field *field = type->fields; field->name; field++, opener = ',') {
+    for (const struct field *field = type->fields; field->name; field++) {
+        if (is_omitted(field, owner))
+            continue;
         const size_t length = field->name_length;
         char *bytes = buffer_reserve(out, length + 4);
         out->length += length + 4;
@@ -101,6 +112,7 @@ static void write_json_object(struct encoder *encoder, const struct type *type, 
         bytes[length + 3] = ':';
         memcpy(bytes + 2, field->name, length);
         encode_value(encoder, field->type, value_of(field, owner));
+        opener = ',';
     }
     if (opener == '{')
         buffer_add_char(out, '{');

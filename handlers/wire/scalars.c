@@ -105,12 +105,12 @@ static SCALAR_WRITER(write_port)
     buffer_add_integer(encoder->out, *(const uint16_t *)value);
 }
 
-const struct type type_port = {.size = sizeof(uint16_t),
-                               .read = read_port,
-                               .write = write_port,
-                               .json_type = "integer",
-                               .min = 1,
-                               .max = UINT16_MAX};
+#define PORT_FROM(low) \
+    .size = sizeof(uint16_t), .read = read_port, .write = write_port, .json_type = "integer", \
+    .min = (low), .max = UINT16_MAX
+
+const struct type type_port = {PORT_FROM(1)};
+const struct type type_port_or_zero = {PORT_FROM(0)};
 
 SCALAR_READER(scalar_read_text)
 {

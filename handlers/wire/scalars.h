@@ -3,15 +3,16 @@
 
 #include "handlers/wire/type.h"
 
-extern const struct type type_boolean;  /* bool */
-extern const struct type type_count;    /* int64_t, 0 or more */
-extern const struct type type_number;   /* double. NAN is written as null */
-extern const struct type type_port;     /* uint16_t */
-extern const struct type type_text;     /* const char *, without zero bytes. NULL is null */
-extern const struct type type_name;     /* struct name */
-extern const struct type type_uuid;     /* struct uuid */
-extern const struct type type_version;  /* struct version */
-extern const struct type type_time;     /* int64_t, wall time */
+extern const struct type type_boolean;      /* bool */
+extern const struct type type_count;        /* int64_t, 0 or more */
+extern const struct type type_number;       /* double. NAN is written as null */
+extern const struct type type_port;         /* uint16_t */
+extern const struct type type_port_or_zero; /* the same */
+extern const struct type type_text;         /* const char *, without zero bytes. NULL is null */
+extern const struct type type_name;         /* struct name */
+extern const struct type type_uuid;         /* struct uuid */
+extern const struct type type_version;      /* struct version */
+extern const struct type type_time;         /* int64_t, wall time */
 extern const struct type type_end_time; /* the same, but a bare date means the end of that day */
 extern const struct type type_address;  /* struct address */
 extern const struct type type_handle;   /* uint64_t */

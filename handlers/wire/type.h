@@ -58,6 +58,8 @@ enum {
     BY_POINTER = 1 << 1, /* the member points to the value, and is NULL where there is none */
     IN_PATH = 1 << 2,
     IN_QUERY = 1 << 3, /* only needed where the operation also has a body */
+    /* In a reply: the member is a pointer, and where it is NULL the field is left out. */
+    OMITTED_IF_NULL = 1 << 4,
 };
 
 struct field {

@@ -3,6 +3,7 @@
 #include "server/armorial/properties.h"
 
 #include "base/text/utf8.h"
+#include "formats/pack/value.h"
 
 #include <utf8proc.h>
 
@@ -84,27 +85,6 @@ void properties_set(struct arena *arena, struct properties *properties, struct p
     }
 }
 
-static void pack_value(struct buffer *out, struct value value)
-{
-    pack_number(out, value.kind);
-    uint64_t bits;
-    switch (value.kind) {
-    case VALUE_BOOLEAN:
-        pack_number(out, value.truth);
-        break;
-    case VALUE_INTEGER:
-        bits = (uint64_t)value.integer << 1;
-        pack_number(out, value.integer < 0 ? ~bits : bits);
-        break;
-    case VALUE_NUMBER:
-        memcpy(&bits, &value.number, sizeof bits);
-        pack_hash(out, bits);
-        break;
-    default:
-        pack_text(out, value.text);
-    }
-}
-
 struct span properties_pack(struct arena *arena, const struct properties *properties)
 {
     struct buffer out = {0};
@@ -127,27 +107,7 @@ static bool unpack_property(struct unpacker *from, struct property *property)
     if (!from->left)
         return false;
     property->name = unpack_text(from);
-    struct value *value = &property->value;
-    value->kind = (enum value_kind)unpack_number(from);
-    uint64_t bits;
-    switch (value->kind) {
-    case VALUE_BOOLEAN:
-        value->truth = unpack_number(from);
-        break;
-    case VALUE_INTEGER:
-        bits = unpack_number(from);
-        value->integer = (int64_t)(bits & 1 ? ~(bits >> 1) : bits >> 1);
-        break;
-    case VALUE_NUMBER:
-        bits = unpack_hash(from);
-        memcpy(&value->number, &bits, sizeof bits);
-        break;
-    case VALUE_TEXT:
-        value->text = unpack_text(from);
-        break;
-    default:
-        from->damaged = true;
-    }
+    property->value = unpack_value(from);
     return !from->damaged;
 }
 

@@ -7,7 +7,7 @@
 #include "base/quota.h"
 #include "base/table.h"
 #include "server/armorial/armorial.h"
-#include "server/armorial/name_index.h"
+#include "server/index/name_index.h"
 
 #include <pthread.h>
 

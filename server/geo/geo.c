@@ -1,5 +1,7 @@
 #include "server/geo/geo.h"
 
+#include "base/os/socket_address.h"
+
 #include <errno.h>
 #include <maxminddb.h>
 #include <stdlib.h>

@@ -19,11 +19,23 @@ void endpoints_free(struct endpoints *endpoints)
     table_free(&endpoints->peers_per_wide_network);
 }
 
-uint64_t endpoint_hash(const struct secret *secret, const struct address *address, uint16_t port)
+static uint64_t endpoint_hash(const struct secret *secret, const struct address *address,
+                              uint16_t port)
 {
     uint8_t bytes[sizeof address->bytes + 2] = {(uint8_t)(port >> 8), (uint8_t)port};
     memcpy(bytes + 2, address->bytes, sizeof address->bytes);
     return secret_hash(secret, bytes, sizeof bytes);
+}
+
+uint64_t endpoints_hash_peer(const struct secret *secret, const struct peer *peer)
+{
+    return peer->has_key ? secret_hash(secret, &peer->handle, sizeof peer->handle)
+                         : endpoint_hash(secret, &peer->address, peer->port);
+}
+
+static bool holds_endpoint(const struct peer *peer, const struct address *address, uint16_t port)
+{
+    return !peer->has_key && peer_is_at(peer, address, port);
 }
 
 static const struct peer *peer_at(const struct endpoints *endpoints, uint32_t peer)
@@ -45,14 +57,14 @@ uint32_t endpoints_find(const struct endpoints *endpoints, const struct address 
 {
     const uint64_t network = address_network(address);
     const uint32_t first = find_first(endpoints, network);
-    if (first && peer_is_at(peer_at(endpoints, first), address, port))
+    if (first && holds_endpoint(peer_at(endpoints, first), address, port))
         return first;
     if (!table_number(&endpoints->others_per_network, network))
         return 0;
     struct id_search search = id_index_search(&endpoints->others_by_endpoint,
                                               endpoint_hash(endpoints->secret, address, port));
     while (id_search_next(&search))
-        if (peer_is_at(peer_at(endpoints, search.id), address, port))
+        if (holds_endpoint(peer_at(endpoints, search.id), address, port))
             return search.id;
     return 0;
 }
@@ -64,8 +76,8 @@ void endpoints_add(struct endpoints *endpoints, uint32_t number)
     if (!find_first(endpoints, network)) {
         id_index_add(&endpoints->first_by_network, network, number);
     } else {
-        id_index_add(&endpoints->others_by_endpoint,
-                     endpoint_hash(endpoints->secret, &peer->address, peer->port), number);
+        id_index_add(&endpoints->others_by_endpoint, endpoints_hash_peer(endpoints->secret, peer),
+                     number);
         table_add(&endpoints->others_per_network, network, 1);
     }
     if (!address_is_ipv4(&peer->address))
@@ -80,7 +92,7 @@ void endpoints_remove(struct endpoints *endpoints, uint32_t number)
         id_index_remove(&endpoints->first_by_network, network, number);
     } else {
         id_index_remove(&endpoints->others_by_endpoint,
-                        endpoint_hash(endpoints->secret, &peer->address, peer->port), number);
+                        endpoints_hash_peer(endpoints->secret, peer), number);
         table_add(&endpoints->others_per_network, network, -1);
     }
     if (!address_is_ipv4(&peer->address))

@@ -2,12 +2,14 @@
  * network. One thread at a time.
  *
  * Most networks have one peer. So one peer of each is indexed by its network alone, which serves
- * both purposes, and only the others are indexed by endpoint and counted. */
+ * both purposes, and only the others are indexed by endpoint and counted.
+ *
+ * Any number of peers with keys may share an endpoint, so they are counted but never found. */
 #pragma once
 
 #include "base/crypto/secret.h"
 #include "base/table.h"
-#include "server/peers/id_index.h"
+#include "server/index/id_index.h"
 #include "server/peers/peer.h"
 
 struct endpoints {
@@ -23,14 +25,14 @@ void endpoints_init(struct endpoints *endpoints, const struct id_pool *peers,
                     const struct secret *secret);
 void endpoints_free(struct endpoints *endpoints);
 
-/* Returns a keyed hash of the endpoint. */
-uint64_t endpoint_hash(const struct secret *secret, const struct address *address, uint16_t port);
+/* Returns a keyed hash of what tells a peer apart: its endpoint, or its handle if it has a key. */
+uint64_t endpoints_hash_peer(const struct secret *secret, const struct peer *peer);
 
-/* Returns the number of the peer at the endpoint, or 0. */
+/* Returns the number of the peer without a key at the endpoint, or 0. */
 uint32_t endpoints_find(const struct endpoints *endpoints, const struct address *address,
                         uint16_t port);
 
-/* No other peer may be at the added peer's endpoint. */
+/* Two peers without keys must not have the same endpoint. */
 void endpoints_add(struct endpoints *endpoints, uint32_t peer);
 void endpoints_remove(struct endpoints *endpoints, uint32_t peer);
 

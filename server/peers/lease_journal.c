@@ -6,6 +6,8 @@
  *     RECORD_PEER + 2n   a registration in group n: handle, milliseconds since the last one or the
  *                        start, 4 bytes of address, 2 bytes of port, cell, country
  *     ... + 1            the same with 16 bytes of address
+ *     RECORD_KEY         of the next registration: 32 bytes, and 1 if it is relay only, or else 0
+ *     RECORD_LISTING     of the next registration: a length, and that many bytes (server_listing.c)
  *
  * Muster's first release wrote each registration with its own time and group instead. That is twice
  * as long, and is only read:
@@ -28,6 +30,8 @@ enum record_kind {
     RECORD_FULL_IPV6,
     RECORD_START,
     RECORD_GROUP,
+    RECORD_KEY,
+    RECORD_LISTING,
     RECORD_PEER = 16,
 };
 
@@ -51,8 +55,22 @@ static uint64_t group_number(struct lease_journal *journal,
     return counted_from_1 - 1;
 }
 
-void lease_journal_add_registration(struct lease_journal *journal, const struct peer *peer,
-                                    int64_t wall)
+static void add_key_and_listing(struct buffer *out, const struct registry_entry *entry)
+{
+    if (entry->key) {
+        pack_number(out, RECORD_KEY);
+        buffer_add(out, entry->key, sizeof *entry->key);
+        pack_number(out, entry->relay_only);
+    }
+    if (entry->listing.length) {
+        pack_number(out, RECORD_LISTING);
+        pack_number(out, entry->listing.length);
+        buffer_add(out, entry->listing.data, entry->listing.length);
+    }
+}
+
+void lease_journal_add_registration(struct lease_journal *journal,
+                                    const struct registry_entry *entry, int64_t wall)
 {
     struct buffer *out = &journal->bytes;
     /* Threads may arrive slightly out of order. A longer step back means the clock was set. */
@@ -65,16 +83,17 @@ void lease_journal_add_registration(struct lease_journal *journal, const struct 
     const int64_t elapsed = MAX(wall - journal->wall, 0);
     journal->wall += elapsed;
 
-    const bool ipv4 = address_is_ipv4(&peer->address);
-    const uint8_t port[] = {(uint8_t)peer->port, (uint8_t)(peer->port >> 8)};
-    const uint64_t group = group_number(journal, peer->version_group);
+    const bool ipv4 = address_is_ipv4(&entry->address);
+    const uint8_t port[] = {(uint8_t)entry->port, (uint8_t)(entry->port >> 8)};
+    const uint64_t group = group_number(journal, entry->version_group);
+    add_key_and_listing(out, entry);
     pack_number(out, RECORD_PEER + 2 * group + !ipv4);
-    pack_hash(out, peer->handle);
+    pack_hash(out, entry->handle);
     pack_number(out, (uint64_t)elapsed);
-    buffer_add(out, peer->address.bytes + 16 - address_size(ipv4), address_size(ipv4));
+    buffer_add(out, entry->address.bytes + 16 - address_size(ipv4), address_size(ipv4));
     buffer_add(out, port, sizeof port);
-    pack_number(out, peer->cell);
-    pack_number(out, peer->country);
+    pack_number(out, entry->place.cell);
+    pack_number(out, entry->place.country);
 }
 
 void lease_journal_add_leaving(struct lease_journal *journal, uint64_t handle)
@@ -97,7 +116,8 @@ struct replay {
     struct arena arena;
     uint64_t wall;
     ARRAY_OF(struct version_group *) numbered;
-    struct table held; /* the batch's version groups, by a hash of their two texts */
+    struct table held;          /* the batch's version groups, by a hash of their two texts */
+    struct registry_entry next; /* the key and the listing that the next registration gets */
 
     /* Records that are read but not yet applied. A leaving has no version group. */
     struct registry_entry pending[READ_AHEAD];
@@ -165,11 +185,22 @@ static bool read_record(struct replay *replay)
         *ARENA_PUSH(&replay->arena, replay->numbered) = version_group;
         return version_group != NULL;
     }
+    if (kind == RECORD_KEY) {
+        replay->next.key = unpack_in_place(from, sizeof *replay->next.key);
+        replay->next.relay_only = unpack_number(from) != 0;
+        return !from->damaged;
+    }
+    if (kind == RECORD_LISTING) {
+        replay->next.listing.length = unpack_number(from);
+        replay->next.listing.data = unpack_in_place(from, replay->next.listing.length);
+        return !from->damaged;
+    }
     if (kind > RECORD_GROUP && kind < RECORD_PEER)
         return false;
 
     struct registry_entry *entry = &replay->pending[replay->pending_count];
-    *entry = (struct registry_entry){0};
+    *entry = replay->next;
+    replay->next = (struct registry_entry){0};
     if (kind == RECORD_LEAVING)
         entry->handle = unpack_hash(from);
     else if (!read_registration(replay, kind, entry))

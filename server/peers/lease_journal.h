@@ -16,8 +16,8 @@ struct lease_journal {
     int64_t wall;               /* of the last registration */
 };
 
-void lease_journal_add_registration(struct lease_journal *journal, const struct peer *peer,
-                                    int64_t wall);
+void lease_journal_add_registration(struct lease_journal *journal,
+                                    const struct registry_entry *entry, int64_t wall);
 void lease_journal_add_leaving(struct lease_journal *journal, uint64_t handle);
 
 /* Frees the journal's memory, and leaves it empty. */

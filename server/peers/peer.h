@@ -3,7 +3,7 @@
 
 #include "base/types/address.h"
 #include "base/types/place.h"
-#include "server/peers/id_pool.h"
+#include "server/index/id_pool.h"
 
 #include <assert.h>
 
@@ -15,8 +15,12 @@ struct peer {
     uint16_t port;
     uint16_t country;
     unsigned cell : PLACE_CELL_BITS;
-    unsigned located : 1; /* the cell came from the address, so a renewal need not look it up */
-    unsigned counted : 1; /* set in exactly one of a handle's peers */
+    unsigned located : 1;     /* the cell came from the address, so a renewal need not look it up */
+    unsigned counted : 1;     /* set in exactly one of a handle's peers */
+    unsigned has_key : 1;     /* see registry_key() */
+    unsigned relay_only : 1;  /* nobody is told its address */
+    unsigned has_listing : 1; /* set in at most one of a handle's peers */
+    unsigned list_is_stale : 1; /* its few contacts have changed since it last registered */
     uint64_t handle;
     struct version_group *version_group; /* NULL in an item that is free */
     uint32_t near_leaf;                  /* these two belong to the rings */

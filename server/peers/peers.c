@@ -24,10 +24,14 @@ void peers_lock(struct peers *peers, struct instant now)
 void peers_unlock(struct peers *peers)
 {
     const size_t count = peers->registry.by_handle.count;
-    if (count != peers->announced_count) {
+    const uint64_t listings = peers->registry.listings.revision;
+    if (count != peers->announced_count || listings != peers->announced_listings) {
         peers->announced_count = count;
+        peers->announced_listings = listings;
         store_announce(peers->services->store, CHANGE_PEER_COUNT);
     }
+    if (peers->registry.changed_keys.count)
+        peers->sessions.wake(peers->sessions.context);
     pthread_mutex_unlock(&peers->lock);
 }
 
@@ -181,6 +185,7 @@ void peers_close(struct peers *peers)
     registry_free(&peers->registry);
     snapshot_release(peers->rule_set);
     quota_free(&peers->moves);
+    quota_free(&peers->awaited);
     quota_free(&peers->room_changes);
     lease_journal_free(&peers->journal);
     buffer_free(&peers->unwritten);

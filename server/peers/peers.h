@@ -6,11 +6,16 @@
  * second. So a crash loses at most the last second's calls, which the peers repeat anyway. Where a
  * rule asks for it, the prober (prober.h) first checks that a peer accepts connections.
  *
+ * A peer with a key can open a session and links (server/links/), for which keys.h answers. A peer
+ * with a listing is in the server list (server/server_list/).
+ *
  * Any thread may call these functions, unless their comment says otherwise. */
 #pragma once
 
 #include "base/types/caller.h"
+#include "base/types/public_key.h"
 #include "base/types/version.h"
+#include "server/peers/server_listing.h"
 #include "server/rules/rules.h"
 #include "server/services.h"
 #include "server/types/slice.h"
@@ -23,12 +28,19 @@ struct registration {
     uint16_t port;
     struct name channel;             /* optional */
     const struct position *location; /* optional: used if the address cannot be located */
+    const struct public_key *key;    /* optional */
+    bool relay_only;
+    const struct server_listing *listing; /* optional */
 };
 
 struct contact {
-    struct address address;
+    struct address address; /* 0.0.0.0 and port 0 if the contact is relay only */
     uint16_t port;
     int64_t expires; /* wall time */
+    /* These are NULL unless both the caller and the contact have a key. */
+    const uint64_t *handle;
+    const struct public_key *key;
+    const char *rendezvous; /* see rendezvous_add_to_lease() */
 };
 
 struct lease {
@@ -38,6 +50,10 @@ struct lease {
     int64_t renew_in; /* seconds */
     int64_t expires_in;
     ARRAY_OF(struct contact) contacts;
+    /* See rendezvous_add_to_lease(). */
+    const char *rendezvous;
+    const struct public_key *rendezvous_key;
+    const uint8_t *rendezvous_ticket;
 };
 
 /* The peers of one channel and exact version in one country. */
@@ -90,6 +106,25 @@ size_t peers_channels(struct peers *peers, struct instant now, struct arena *are
  * a sample of the history, and not for a page. */
 struct headcounts peers_headcounts(struct peers *peers, const struct slice *slice,
                                    struct instant now, struct arena *arena);
+
+struct listed_server {
+    uint64_t handle;
+    struct server_listing listing;
+    const struct public_key *key;  /* or NULL */
+    const struct address *address; /* this and the port are NULL if the peer is relay only */
+    const uint16_t *port;
+    struct name channel;
+    struct version version;
+    struct place place;
+};
+
+/* Returns the handles whose listings have come, changed or ended since the last call, as the keys
+ * of a table that the caller frees. */
+struct table peers_take_changed_listings(struct peers *peers, struct instant now);
+
+/* Copies a peer with its listing into the arena. Returns false if it has none. */
+bool peers_find_server(struct peers *peers, uint64_t handle, struct arena *arena,
+                       struct listed_server *server);
 
 /* A member that is not given selects all. */
 struct peer_search {

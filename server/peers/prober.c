@@ -1,5 +1,6 @@
 #include "server/peers/prober.h"
 
+#include "base/os/socket_address.h"
 #include "base/types/network_quota.h"
 #include "base/types/networks.h"
 
@@ -32,7 +33,6 @@ struct probe {
     bool cancelled;
     struct arena arena;
     struct registration registration;
-    struct position location;
     struct address address;
     uint64_t endpoint;
     int64_t deadline;
@@ -192,10 +192,12 @@ static void start(struct prober *prober, const struct registration *registration
         probe->registration.channel =
             (struct name){arena_text(&probe->arena, registration->channel.shown),
                           arena_text(&probe->arena, registration->channel.key)};
-    if (registration->location) {
-        probe->location = *registration->location;
-        probe->registration.location = &probe->location;
-    }
+    if (registration->location)
+        probe->registration.location = ARENA_CLONE(&probe->arena, registration->location);
+    if (registration->key)
+        probe->registration.key = ARENA_CLONE(&probe->arena, registration->key);
+    if (registration->listing)
+        probe->registration.listing = server_listing_copy(&probe->arena, registration->listing);
     eventfd_write(prober->sockets[MAX_OPEN].fd, 1);
 }
 

@@ -15,15 +15,47 @@ bool peers_identify(struct peers *peers, const struct uuid *id, struct instant n
     const struct registry *registry = &peers->registry;
     const uint64_t handle = secret_handle(&peers->services->secret, id);
     peers_lock(peers, now);
-    const uint32_t ipv4 = registry_find(registry, handle, true);
-    const struct peer *peer =
-        registry_peer(registry, ipv4 ? ipv4 : registry_find(registry, handle, false));
+    const struct peer *peer = registry_peer(registry, registry_find_any(registry, handle));
     if (peer) {
         *channel = copy_name(peer->version_group->channel, arena);
         *version = peer->version_group->count.version;
     }
     peers_unlock(peers);
     return peer != NULL;
+}
+
+struct table peers_take_changed_listings(struct peers *peers, struct instant now)
+{
+    peers_lock(peers, now);
+    const struct table changed = peers->registry.listings.changed;
+    peers->registry.listings.changed = (struct table){0};
+    peers_unlock(peers);
+    return changed;
+}
+
+bool peers_find_server(struct peers *peers, uint64_t handle, struct arena *arena,
+                       struct listed_server *server)
+{
+    const struct registry *registry = &peers->registry;
+    struct span packed = {0};
+    pthread_mutex_lock(&peers->lock);
+    const struct stored_listing *stored = listing_table_find(&registry->listings, handle);
+    if (stored) {
+        const struct peer *peer = id_pool_item(&registry->peers, stored->peer);
+        const struct public_key *key = registry_key(registry, stored->peer);
+        packed = (struct span){arena_copy(arena, stored->bytes, stored->length), stored->length};
+        *server = (struct listed_server){
+            .handle = handle,
+            .key = key ? ARENA_CLONE(arena, key) : NULL,
+            .address = peer->relay_only ? NULL : ARENA_CLONE(arena, &peer->address),
+            .port = peer->relay_only ? NULL : ARENA_CLONE(arena, &peer->port),
+            .channel = copy_name(peer->version_group->channel, arena),
+            .version = peer->version_group->count.version,
+            .place = {peer->cell, peer->country},
+        };
+    }
+    peers_unlock(peers);
+    return packed.length && server_listing_unpack(arena, packed, &server->listing);
 }
 
 static bool is_in_line(const struct peers *peers, const struct version *version,

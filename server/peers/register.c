@@ -8,6 +8,7 @@
 
 enum {
     PROBED_RENEW_SECONDS = 15,
+    AWAITED_SECONDS = 2 * PROBED_RENEW_SECONDS,
     MAX_ROOM_SIZE = 16,
     ROOM_CHANGES_PER_PEER = 16,
     MAX_PER_WIDE_NETWORK = 1024, /* while the registry is half full */
@@ -19,6 +20,8 @@ struct registering {
     const struct caller *caller;
     const struct settings *settings;
     const struct name *channel;
+    struct arena *arena;
+    struct new_names names; /* those of its listing, and then its channel */
     struct registry_entry entry;
     uint32_t current_number;
     const struct peer *current; /* the handle's peer in this address family, or NULL */
@@ -44,7 +47,7 @@ static int64_t peers_on_network(const struct peers *peers, const struct register
     const struct registry_entry *entry = &registering->entry;
     const struct peer *current = registering->current;
     if ((current && address_network(&current->address) == address_network(&entry->address)) ||
-        endpoints_find(endpoints, &entry->address, entry->port))
+        (!entry->key && endpoints_find(endpoints, &entry->address, entry->port)))
         return -1;
     return endpoints_on_network(endpoints, &entry->address);
 }
@@ -73,21 +76,24 @@ static struct quota *quota_for(struct peers *peers, const struct registering *re
     return is_room_change ? &peers->room_changes : &peers->moves;
 }
 
-/* Refuses a new peer, channel or version that does not fit in peers.max_memory. Renewals always
- * pass, so nobody is pushed out. An IPv6 /48 has 65,536 networks, so once half of that memory is in
- * use, a /48 with MAX_PER_WIDE_NETWORK peers may add no more. */
+/* Refuses a new peer, channel, version or listing that does not fit in peers.max_memory. Renewals
+ * always pass, so nobody is pushed out. An IPv6 /48 has 65,536 networks, so once half of that
+ * memory is in use, a /48 with MAX_PER_WIDE_NETWORK peers may add no more. */
 static struct problem test_memory(const struct peers *peers, const struct registering *registering)
 {
     const int64_t max = registering->settings->peers.max_memory;
     const bool is_new_group = registering->entry.version_group->holds == 1;
-    if (!max || (registering->current && !is_new_group))
+    const struct peer *current = registering->current;
+    const bool is_new_listing =
+        registering->entry.listing.length && !(current && current->has_listing);
+    if (!max || (current && !is_new_group && !is_new_listing))
         return NO_PROBLEM;
     const int64_t bytes = registry_bytes(&peers->registry);
     const int64_t wait = settings_renew_interval(registering->settings);
     if (bytes >= max)
         return problem_for(wait, PROBLEM_UNAVAILABLE,
-                           "the server has no memory for another peer, channel or version "
-                           "(peers.max_memory)");
+                           "the server has no memory for another peer, channel, version or "
+                           "listing (peers.max_memory)");
     const int64_t limit = caller_limit(registering->caller, MAX_PER_WIDE_NETWORK);
     if (bytes < max / 2 ||
         endpoints_on_wide_network(&peers->registry.endpoints, &registering->entry.address) < limit)
@@ -99,15 +105,65 @@ static struct problem test_memory(const struct peers *peers, const struct regist
                                         limit));
 }
 
-static void fill_lease(const struct registry *registry, uint32_t peer, struct instant now,
-                       struct lease *lease)
+/* A caller without a key knows a contact only by its endpoint. So it is not given one that has no
+ * public endpoint, or that shares it with the caller or with an earlier contact. */
+static bool has_own_endpoint(const struct peer *contact, const struct peer *caller,
+                             const struct lease *lease)
 {
-    const struct peer *contacts[MAX_CONTACTS];
-    lease->count = registry_peer(registry, peer)->version_group->group->peers;
-    lease->contacts.count = registry_contacts(registry, peer, contacts);
     for (size_t i = 0; i < lease->contacts.count; i++)
-        lease->contacts.items[i] = (struct contact){contacts[i]->address, contacts[i]->port,
-                                                    now.wall + contacts[i]->expires - now.steady};
+        if (peer_is_at(contact, &lease->contacts.items[i].address, lease->contacts.items[i].port))
+            return false;
+    return !contact->relay_only && !peer_is_at(contact, &caller->address, caller->port);
+}
+
+static void fill_lease(const struct registry *registry, uint32_t number,
+                       const struct registering *registering, struct lease *lease)
+{
+    const struct peer *peer = id_pool_item(&registry->peers, number);
+    const struct instant now = registering->caller->now;
+    uint32_t contacts[MAX_CONTACTS];
+    const size_t count = registry_contacts(registry, number, contacts);
+    lease->count = peer->version_group->group->peers;
+    bool has_met_key = false;
+    for (size_t i = 0; i < count; i++) {
+        const struct peer *other = id_pool_item(&registry->peers, contacts[i]);
+        has_met_key |= other->has_key;
+        if (peer->has_key ? peer->relay_only && !other->has_key
+                          : has_met_key && !has_own_endpoint(other, peer, lease))
+            continue;
+        struct contact *contact = &lease->contacts.items[lease->contacts.count++];
+        contact->address = other->relay_only ? address_of_ipv4((uint8_t[4]){0}) : other->address;
+        contact->port = other->relay_only ? 0 : other->port;
+        contact->expires = now.wall + other->expires - now.steady;
+        if (peer->has_key && other->has_key) {
+            contact->handle = ARENA_CLONE(registering->arena, &other->handle);
+            contact->key =
+                ARENA_CLONE(registering->arena, key_pages_get(&registry->keys, contacts[i]));
+        }
+    }
+}
+
+/* The caller holds the lock. */
+static bool has_session(const struct peers *peers, uint64_t handle, const struct public_key *key)
+{
+    return key && peers->sessions.is_live &&
+           peers->sessions.is_live(peers->sessions.context, handle,
+                                   peers_key_id(peers, handle, key));
+}
+
+/* A registered peer stays registered while it is probed again. Any other is registered by
+ * peers_finish_probe(), or when it calls again after it has opened a session. */
+static bool is_reachable(struct peers *peers, const struct registering *registering)
+{
+    const struct registry_entry *entry = &registering->entry;
+    if (has_session(peers, entry->handle, entry->key) ||
+        prober_check(peers->prober, registering->registration, registering->caller) ||
+        peer_is_at(registering->current, &entry->address, entry->port))
+        return true;
+    if (entry->key)
+        quota_use(&peers->awaited, entry->handle, AWAITED_SECONDS * SECOND,
+                  registering->caller->now.steady);
+    return false;
 }
 
 static struct problem test_and_put(struct peers *peers, const struct registering *registering,
@@ -117,14 +173,14 @@ static struct problem test_and_put(struct peers *peers, const struct registering
     const struct registry_entry *entry = &registering->entry;
     const struct instant now = registering->caller->now;
     struct quota *quota = quota_for(peers, registering);
-    struct new_name channel = {"channel", *registering->channel};
+    const char *channel = registering->channel->key;
+    const bool is_new_channel = quota && strcmp(channel, settings->peers.default_channel.key) != 0;
     const struct attempt attempt = {
         .action = ACTION_REGISTER,
-        .target = {&entry->address, &entry->handle, channel.name.key, NULL},
+        .target = {&entry->address, &entry->handle, channel, NULL},
         .steady = now.steady,
         .version = &registering->registration->version,
-        .names = {&channel,
-                  quota && strcmp(channel.name.key, settings->peers.default_channel.key) != 0},
+        .names = {registering->names.items, registering->names.count - !is_new_channel},
         .peers_on_network = peers_on_network(peers, registering),
         .port = entry->port,
         .moves = quota == &peers->moves ? quota : NULL,
@@ -132,11 +188,8 @@ static struct problem test_and_put(struct peers *peers, const struct registering
     TRY(rules_test(peers->rule_set, settings, &attempt));
     TRY(test_memory(peers, registering));
 
-    /* A registered peer stays registered while it is probed again. Any other is registered by
-     * peers_finish_probe(). */
     if (rule_set_find_on(peers->rule_set, RULE_REQUIRE_REACHABLE, &attempt.target) &&
-        !prober_check(peers->prober, registering->registration, registering->caller) &&
-        !peer_is_at(registering->current, &entry->address, entry->port)) {
+        !is_reachable(peers, registering)) {
         lease->expires_in = 0;
         lease->renew_in = MIN(lease->renew_in, PROBED_RENEW_SECONDS);
         return NO_PROBLEM;
@@ -145,9 +198,8 @@ static struct problem test_and_put(struct peers *peers, const struct registering
     if (quota)
         quota_use(quota, address_network(&entry->address), settings->peers.lease, now.steady);
     const uint32_t peer = registry_put(&peers->registry, registering->current_number, entry);
-    lease_journal_add_registration(&peers->journal, registry_peer(&peers->registry, peer),
-                                   now.wall);
-    fill_lease(&peers->registry, peer, now, lease);
+    lease_journal_add_registration(&peers->journal, entry, now.wall);
+    fill_lease(&peers->registry, peer, registering, lease);
     return NO_PROBLEM;
 }
 
@@ -171,6 +223,20 @@ static struct problem register_locked(struct peers *peers, struct registering *r
     return problem;
 }
 
+static struct problem read_key_and_listing(struct registering *registering)
+{
+    const struct registration *registration = registering->registration;
+    if (registration->relay_only && !registration->key)
+        return problem_in("relay_only", PROBLEM_INVALID_FIELD, "relay_only needs a key");
+    registering->entry.key = registration->key;
+    registering->entry.relay_only = registration->relay_only;
+    if (registration->listing) {
+        TRY(server_listing_check(registering->arena, registration->listing, &registering->names));
+        registering->entry.listing = server_listing_pack(registering->arena, registration->listing);
+    }
+    return NO_PROBLEM;
+}
+
 struct problem peers_register(struct peers *peers, const struct registration *registration,
                               const struct caller *caller, struct arena *arena, struct lease *lease)
 {
@@ -181,11 +247,14 @@ struct problem peers_register(struct peers *peers, const struct registration *re
         .caller = caller,
         .settings = settings,
         .channel = settings_channel(settings, &registration->channel),
+        .arena = arena,
         .entry = {.handle = handle,
                   .address = caller->address,
                   .port = registration->port,
                   .expires = caller->now.steady + settings->peers.lease},
     };
+    TRY(read_key_and_listing(&registering));
+    *ARENA_PUSH(arena, registering.names) = (struct new_name){"channel", *registering.channel};
     const int64_t renew = settings_renew_interval(settings) / SECOND;
     struct random jitter = {handle ^ (uint64_t)caller->now.steady};
     *lease = (struct lease){
@@ -229,7 +298,7 @@ void peers_finish_probe(void *context, const struct registration *registration,
         settings_channel(services_settings(peers->services), &registration->channel)->key};
     pthread_mutex_lock(&peers->lock);
     const struct rule *rule = rule_set_find_on(peers->rule_set, RULE_REQUIRE_REACHABLE, &target);
-    if (rule) {
+    if (rule && !has_session(peers, handle, registration->key)) {
         rule_count(rule);
         const uint32_t peer = registry_find(&peers->registry, handle, address_is_ipv4(address));
         if (peer_is_at(registry_peer(&peers->registry, peer), address, registration->port))

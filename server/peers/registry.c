@@ -9,13 +9,13 @@ enum {
     FAR_PER_SIDE = 1,
 
     PEER_BYTES = 160,
+    KEY_AND_SESSION_BYTES = 224,
     VERSION_GROUP_BYTES = 2048, /* with a channel, a group, a total and rings of its own */
 };
 
 static uint64_t far_key(const void *secret, const void *member)
 {
-    const struct peer *peer = member;
-    return endpoint_hash(secret, &peer->address, peer->port);
+    return endpoints_hash_peer(secret, member);
 }
 
 /* Located peers come first, by cell. The others follow by their /24 or /40, since neighbouring
@@ -68,6 +68,9 @@ void registry_free(struct registry *registry)
     id_index_free(&registry->by_handle);
     endpoints_free(&registry->endpoints);
     groups_free(&registry->groups);
+    key_pages_free(&registry->keys);
+    listing_table_free(&registry->listings);
+    table_free(&registry->changed_keys);
     id_pool_free(&registry->leaves);
     id_pool_free(&registry->peers);
 }
@@ -89,6 +92,12 @@ uint32_t registry_find(const struct registry *registry, uint64_t handle, bool ip
     return 0;
 }
 
+uint32_t registry_find_any(const struct registry *registry, uint64_t handle)
+{
+    const uint32_t ipv4 = registry_find(registry, handle, true);
+    return ipv4 ? ipv4 : registry_find(registry, handle, false);
+}
+
 void registry_prefetch(const struct registry *registry, const struct registry_entry *entry)
 {
     id_index_prefetch(&registry->by_handle, entry->handle);
@@ -107,6 +116,27 @@ static void start_counting(struct registry *registry, struct peer *peer)
     groups_add_peer(&registry->groups, peer->version_group, peer->country);
 }
 
+static void note_change(struct registry *registry, const struct peer *peer)
+{
+    if (peer->has_key && registry->notes_changes)
+        table_set_number(&registry->changed_keys, peer->handle, 1);
+}
+
+/* For a peer that has just entered its rings, or is about to leave them. */
+static void outdate_short_lists(struct registry *registry, uint32_t number)
+{
+    if (!registry->keys.count || near_ring(peer_at(registry, number))->count > FEW_CONTACTS + 1)
+        return;
+    uint32_t contacts[MAX_CONTACTS];
+    const size_t count = registry_contacts(registry, number, contacts);
+    for (size_t i = 0; i < count; i++) {
+        struct peer *contact = peer_at(registry, contacts[i]);
+        if (!contact->list_is_stale)
+            note_change(registry, contact);
+        contact->list_is_stale = true;
+    }
+}
+
 static void join_group(struct registry *registry, uint32_t number,
                        struct version_group *version_group)
 {
@@ -115,6 +145,7 @@ static void join_group(struct registry *registry, uint32_t number,
     if (registry->has_rings) {
         ring_insert(&registry->near, near_ring(peer), number);
         ring_insert(&registry->far, far_ring(peer), number);
+        outdate_short_lists(registry, number);
     }
 }
 
@@ -122,6 +153,7 @@ static void leave_group(struct registry *registry, uint32_t number)
 {
     struct peer *peer = peer_at(registry, number);
     if (registry->has_rings) {
+        outdate_short_lists(registry, number);
         ring_remove(&registry->near, near_ring(peer), number);
         ring_remove(&registry->far, far_ring(peer), number);
     }
@@ -159,16 +191,35 @@ static void discard(struct registry *registry, uint32_t number)
     if (sibling)
         start_counting(registry, peer_at(registry, sibling));
     leave_group(registry, number);
+    note_change(registry, peer);
+    registry->keys.count -= peer->has_key;
+    if (peer->has_listing)
+        listing_table_remove(&registry->listings, peer->handle);
     id_index_remove(&registry->by_handle, peer->handle, number);
     endpoints_remove(&registry->endpoints, number);
     unlink_expiry(registry, peer);
     id_pool_release(&registry->peers, number);
 }
 
+static bool has_same_key(const struct registry *registry, uint32_t number,
+                         const struct registry_entry *entry)
+{
+    const struct public_key *key = registry_key(registry, number);
+    return peer_at(registry, number)->relay_only == entry->relay_only &&
+           (key && entry->key ? public_key_equal(key, entry->key) : key == entry->key);
+}
+
 /* Adds a peer that is not yet in the order of expiry. */
 static uint32_t add(struct registry *registry, const struct registry_entry *entry)
 {
-    discard(registry, endpoints_find(&registry->endpoints, &entry->address, entry->port));
+    if (!entry->key)
+        discard(registry, endpoints_find(&registry->endpoints, &entry->address, entry->port));
+    /* One handle is one running game. Its other peer is of an earlier run if its key differs. */
+    uint32_t sibling = registry_find(registry, entry->handle, !address_is_ipv4(&entry->address));
+    if (sibling && !has_same_key(registry, sibling, entry)) {
+        discard(registry, sibling);
+        sibling = 0;
+    }
     const uint32_t number = id_pool_alloc(&registry->peers);
     struct peer *peer = peer_at(registry, number);
     peer->address = entry->address;
@@ -176,9 +227,13 @@ static uint32_t add(struct registry *registry, const struct registry_entry *entr
     peer->country = entry->place.country;
     peer->cell = entry->place.cell & ((1U << PLACE_CELL_BITS) - 1);
     peer->handle = entry->handle;
+    peer->has_key = entry->key != NULL;
+    peer->relay_only = entry->relay_only;
+    if (entry->key)
+        key_pages_set(&registry->keys, number, entry->key);
+    registry->keys.count += peer->has_key;
 
-    /* One handle is one running game, so its other peer follows it to a new channel or version. */
-    const uint32_t sibling = find_sibling(registry, peer);
+    /* Otherwise that peer follows this one to a new channel or version. */
     if (sibling && peer_at(registry, sibling)->version_group != entry->version_group) {
         leave_group(registry, sibling);
         join_group(registry, sibling, entry->version_group);
@@ -192,18 +247,35 @@ static uint32_t add(struct registry *registry, const struct registry_entry *entr
     return number;
 }
 
+/* The handle's latest registration decides its listing, in whichever address family. */
+static void put_listing(struct registry *registry, uint32_t number, struct span listing)
+{
+    struct peer *peer = peer_at(registry, number);
+    const struct stored_listing *before = listing_table_find(&registry->listings, peer->handle);
+    if (before)
+        peer_at(registry, before->peer)->has_listing = false;
+    peer->has_listing = listing.length > 0;
+    if (listing.length)
+        listing_table_put(&registry->listings, peer->handle, number, listing);
+    else if (before)
+        listing_table_remove(&registry->listings, peer->handle);
+}
+
 uint32_t registry_put(struct registry *registry, uint32_t current,
                       const struct registry_entry *entry)
 {
     const struct peer *peer = registry_peer(registry, current);
     if (peer && peer_is_at(peer, &entry->address, entry->port) && peer->cell == entry->place.cell &&
-        peer->country == entry->place.country && peer->version_group == entry->version_group) {
+        peer->country == entry->place.country && peer->version_group == entry->version_group &&
+        has_same_key(registry, current, entry)) {
         unlink_expiry(registry, peer);
     } else {
         discard(registry, current);
         current = add(registry, entry);
     }
     peer_at(registry, current)->located = entry->located;
+    peer_at(registry, current)->list_is_stale = false;
+    put_listing(registry, current, entry->listing);
     append_expiry(registry, current, entry->expires);
     return current;
 }
@@ -253,6 +325,7 @@ bool registry_expire(struct registry *registry, int64_t steady, size_t max)
 int64_t registry_bytes(const struct registry *registry)
 {
     return (int64_t)(registry->by_handle.count * PEER_BYTES +
+                     registry->keys.count * KEY_AND_SESSION_BYTES + registry->listings.bytes +
                      registry->groups.version_groups.count * VERSION_GROUP_BYTES);
 }
 
@@ -263,29 +336,25 @@ void registry_prefetch_contacts(const struct registry *registry, uint32_t peer)
 }
 
 size_t registry_contacts(const struct registry *registry, uint32_t peer,
-                         const struct peer *contacts[MAX_CONTACTS])
+                         uint32_t contacts[MAX_CONTACTS])
 {
     const struct ring_pair *rings = rings_of(peer_at(registry, peer));
     const bool everybody = rings->near.count <= MAX_CONTACTS + 1;
 
-    uint32_t neighbours[MAX_CONTACTS];
     size_t count = ring_neighbours(&registry->near, &rings->near, peer,
-                                   everybody ? MAX_CONTACTS / 2 : NEAR_PER_SIDE, neighbours);
-    for (size_t i = 0; i < count; i++) {
-        contacts[i] = peer_at(registry, neighbours[i]);
-        /* The caller reads them all next, and in a large ring each is a cache miss. */
-        memory_prefetch(contacts[i]);
-    }
+                                   everybody ? MAX_CONTACTS / 2 : NEAR_PER_SIDE, contacts);
+    /* The caller reads them all next, and in a large ring each is a cache miss. */
+    for (size_t i = 0; i < count; i++)
+        memory_prefetch(peer_at(registry, contacts[i]));
+    uint32_t distant[2 * FAR_PER_SIDE];
     const size_t far_count =
-        everybody ? 0
-                  : ring_neighbours(&registry->far, &rings->far, peer, FAR_PER_SIDE, neighbours);
+        everybody ? 0 : ring_neighbours(&registry->far, &rings->far, peer, FAR_PER_SIDE, distant);
     for (size_t i = 0; i < far_count; i++) {
-        const struct peer *contact = peer_at(registry, neighbours[i]);
         bool repeated = false;
         for (size_t j = 0; j < count; j++)
-            repeated |= contacts[j] == contact;
+            repeated |= contacts[j] == distant[i];
         if (!repeated)
-            contacts[count++] = contact;
+            contacts[count++] = distant[i];
     }
     return count;
 }

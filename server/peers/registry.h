@@ -7,14 +7,20 @@
  * neighbours is mutual, so lists are symmetric. A ring is connected, and the far ring's shortcuts
  * keep every path short.
  *
+ * A peer without a key is its endpoint: a new one at the same address and port replaces it. Peers
+ * with keys are told apart by their handles alone.
+ *
  * A peer is named by its number in `peers`, and 0 stands for none. */
 #pragma once
 
 #include "server/peers/endpoints.h"
 #include "server/peers/groups.h"
+#include "server/peers/key_pages.h"
+#include "server/peers/listing_table.h"
 
 enum {
     MAX_CONTACTS = 30,
+    FEW_CONTACTS = 20, /* a peer with fewer is told when they change */
 };
 
 /* It must not move after registry_init(). */
@@ -29,6 +35,12 @@ struct registry {
     struct id_pool leaves;
     struct ring_order near;
     struct ring_order far;
+    struct key_pages keys;
+    struct listing_table listings;
+    /* While `notes_changes` is set, this gathers the handles of peers with keys that were removed,
+     * or whose `list_is_stale` was set. The owner empties it. */
+    struct table changed_keys;
+    bool notes_changes;
 };
 
 /* What a registration asks for. */
@@ -40,6 +52,9 @@ struct registry_entry {
     struct place place;
     bool located;
     int64_t expires;
+    const struct public_key *key; /* or NULL */
+    bool relay_only;
+    struct span listing; /* packed, or empty */
 };
 
 /* No peer has contacts until registry_make_rings(). So a start first puts all the stored peers, and
@@ -54,6 +69,18 @@ static inline struct peer *registry_peer(const struct registry *registry, uint32
     return number ? id_pool_item(&registry->peers, number) : NULL;
 }
 
+/* Returns the key of the peer with that number, or NULL if it has none. */
+static inline const struct public_key *registry_key(const struct registry *registry,
+                                                    uint32_t number)
+{
+    const struct peer *peer = id_pool_item(&registry->peers, number);
+    return peer->has_key ? key_pages_get(&registry->keys, number) : NULL;
+}
+
+/* Returns the number of the handle's IPv4 peer, or else of its IPv6 one. Both have the same
+ * channel, version and key. */
+uint32_t registry_find_any(const struct registry *registry, uint64_t handle);
+
 /* Returns the number of the handle's IPv4 or IPv6 peer. */
 uint32_t registry_find(const struct registry *registry, uint64_t handle, bool ipv4);
 
@@ -61,7 +88,8 @@ uint32_t registry_find(const struct registry *registry, uint64_t handle, bool ip
 void registry_prefetch(const struct registry *registry, const struct registry_entry *entry);
 
 /* Adds, renews or moves a peer, and returns its number. `current` is what registry_find() gives for
- * the entry's handle and family. Another handle's peer at the same endpoint is removed. */
+ * the entry's handle and family. Unless it has a key, another peer without one at the same endpoint
+ * is removed. */
 uint32_t registry_put(struct registry *registry, uint32_t current,
                       const struct registry_entry *entry);
 
@@ -77,6 +105,6 @@ int64_t registry_bytes(const struct registry *registry);
 /* Starts to load the peer's places in the rings into the cache. */
 void registry_prefetch_contacts(const struct registry *registry, uint32_t peer);
 
-/* Fills `contacts`, and returns how many there are. */
+/* Fills `contacts` with their numbers, and returns how many there are. */
 size_t registry_contacts(const struct registry *registry, uint32_t peer,
-                         const struct peer *contacts[MAX_CONTACTS]);
+                         uint32_t contacts[MAX_CONTACTS]);

@@ -2,7 +2,7 @@
  * may repeat, and a new member then comes after its equals. One thread at a time. */
 #pragma once
 
-#include "server/peers/id_pool.h"
+#include "server/index/id_pool.h"
 
 /* What all the rings with one order have in common. */
 struct ring_order {

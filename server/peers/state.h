@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/quota.h"
+#include "server/peers/keys.h"
 #include "server/peers/lease_journal.h"
 #include "server/peers/prober.h"
 
@@ -24,12 +25,16 @@ struct peers {
     struct quota room_changes; /* the same for moves to small channels, see register.c */
     struct lease_journal journal; /* what has changed since it was last written */
     size_t announced_count;
+    uint64_t announced_listings;
+    struct session_keeper sessions; /* zeroed while the server runs without links */
+    struct quota awaited; /* by handle: peers that can register once they have a session */
 };
 
 /* Takes the lock, and removes the peers whose leases have ended by `now`. */
 void peers_lock(struct peers *peers, struct instant now);
 
-/* Releases the lock, after announcing CHANGE_PEER_COUNT if peers came or went. */
+/* Releases the lock, after announcing CHANGE_PEER_COUNT if peers or listings came or went, and
+ * waking the keeper of sessions if it has something to learn. */
 void peers_unlock(struct peers *peers);
 
 /* Removes the handle's peers, and records that in the journal. The caller holds the lock. */

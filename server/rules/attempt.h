@@ -26,12 +26,17 @@ struct new_name {
     struct name name;
 };
 
+struct new_names {
+    struct new_name *items;
+    size_t count;
+};
+
 struct attempt {
     enum action action;
     struct rule_target target;
     int64_t steady;
     const struct version *version; /* or NULL */
-    ARRAY_OF(struct new_name) names;
+    struct new_names names;
     /* How many peers the caller's network already has, or -1 if the attempt adds no peer. */
     int64_t peers_on_network;
 

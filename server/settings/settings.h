@@ -24,6 +24,11 @@ struct listen_address {
     uint16_t port;
 };
 
+struct links_listen {
+    struct listen_address address; /* `host` is NULL where it follows from server.listen */
+    bool is_off;
+};
+
 struct public_url {
     const char *whole; /* no slash at the end; NULL where it follows from `listen` */
     const char *path;  /* "" or "/sub/path" */
@@ -80,6 +85,12 @@ struct settings {
         struct name default_channel;
         int64_t port;
     } peers;
+    struct {
+        struct links_listen listen;
+        struct listen_address public_address; /* `host` is NULL and `port` 0 where not given */
+        int64_t relay_rate;
+        int64_t relay_total;
+    } links;
     struct {
         ARRAY_OF(const char *) databases;
         ARRAY_OF(struct geo_override) overrides;

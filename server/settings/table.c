@@ -62,6 +62,18 @@ const struct setting setting_table[] = {
      "The channel of a peer that names none."},
     {"peers.port", AT(peers.port), &setting_port, "any", "The only port that a peer may register.",
      LIVE},
+    {"links.listen", AT(links.listen), &setting_links_listen, "",
+     "The UDP HOST:PORT for links between peers, which the firewall must let in, or off. By "
+     "default "
+     "the port of server.listen, on its host or, with a server.public_url, on all."},
+    {"links.public_address", AT(links.public_address), &setting_public_address, "",
+     "The HOST:PORT at which peers reach that port. By default it is on the host of "
+     "server.public_url.",
+     LIVE},
+    {"links.relay_rate", AT(links.relay_rate), &setting_size, "256K",
+     "Bytes a second that the server relays for one peer.", LIVE},
+    {"links.relay_total", AT(links.relay_total), &setting_size, "20M",
+     "Bytes a second that it relays for all peers together.", LIVE},
     {"geo.database", AT(geo.databases), &setting_paths, "", "MMDB files that place addresses."},
     {"geo.override", AT(geo.overrides), &setting_overrides, "",
      "RANGE=LAT/LON/COUNTRY entries, which beat the files. The narrowest range wins."},

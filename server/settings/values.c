@@ -162,6 +162,39 @@ PARSER(parse_listen)
 const struct setting_kind setting_listen = {
     .expected = "HOST:PORT, such as 127.0.0.1:8080 or [::]:8080", .parse = parse_listen};
 
+PARSER(parse_links_listen)
+{
+    struct links_listen *listen = value;
+    bool is_on = true;
+    const bool is_switch = span_to_boolean(text, &is_on);
+    *listen = (struct links_listen){.is_off = (is_switch && !is_on) || span_is(text, "none")};
+    return !text.length || is_switch || listen->is_off ||
+           parse_listen(kind, arena, text, &listen->address);
+}
+
+const struct setting_kind setting_links_listen = {
+    .expected = "HOST:PORT, such as [::]:8080, or off", .parse = parse_links_listen};
+
+PARSER(parse_public_address)
+{
+    struct listen_address *address = value;
+    *address = (struct listen_address){0};
+    struct span host;
+    int32_t port;
+    struct address literal;
+    if (!text.length)
+        return true;
+    if (!address_split_port(text, &host, &port) || !port || !host.length)
+        return false;
+    *address =
+        (struct listen_address){arena_copy(arena, host.data, host.length), (uint16_t)MAX(port, 0)};
+    return address_parse(host, &literal) ? address_is_unicast(&literal)
+                                         : is_plain_url(host) && !strpbrk(address->host, ":/[]@%");
+}
+
+const struct setting_kind setting_public_address = {
+    .expected = "HOST:PORT, such as game.example:8080", .parse = parse_public_address};
+
 PARSER(parse_counter)
 {
     char *name = arena_copy(arena, text.data, text.length);

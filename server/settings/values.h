@@ -29,6 +29,8 @@ extern const struct setting_kind setting_boolean;
 extern const struct setting_kind setting_text, setting_folder, setting_url_path;
 /* struct name, struct listen_address and struct public_url */
 extern const struct setting_kind setting_name, setting_listen, setting_url;
+/* struct links_listen and struct listen_address */
+extern const struct setting_kind setting_links_listen, setting_public_address;
 /* ARRAY_OF(const char *) */
 extern const struct setting_kind setting_paths, setting_properties, setting_counters;
 /* ARRAY_OF(struct address_range) and ARRAY_OF(struct geo_override) */

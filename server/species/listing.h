@@ -6,8 +6,8 @@
 #pragma once
 
 #include "base/list.h"
-#include "server/armorial/rank_index.h"
 #include "server/census/feed.h"
+#include "server/index/rank_index.h"
 #include "server/species/name_search.h"
 #include "server/species/ranking.h"
 

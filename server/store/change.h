@@ -35,8 +35,8 @@ enum change_kind {
     /* Local changes, which this server makes to its own memory without a commit. They have no data.
      * Their subscribers run on the thread that calls store_announce(), and may take no lock. */
     CHANGE_SETTINGS,
-    CHANGE_PEER_COUNT,
-    CHANGE_TOTALS, /* reports went stale, or the totals were counted again */
+    CHANGE_PEER_COUNT, /* or a listing changed */
+    CHANGE_TOTALS,     /* reports went stale, or the totals were counted again */
 
     CHANGE_KINDS,
     FIRST_LOCAL_CHANGE = CHANGE_SETTINGS,

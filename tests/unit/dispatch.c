@@ -1,4 +1,5 @@
 /* The dispatcher, on a real site, with operations of kinds that no real route has yet. */
+#include "base/os/socket_address.h"
 #include "handlers/api/protocol.h"
 #include "handlers/routes.h"
 #include "handlers/site.h"

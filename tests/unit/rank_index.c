@@ -1,4 +1,4 @@
-#include "server/armorial/rank_index.h"
+#include "server/index/rank_index.h"
 #include "base/memory.h"
 #include "base/random.h"
 #include "tests/support/unit.h"

@@ -48,10 +48,8 @@ static void register_one(struct model *model, size_t id, int64_t lease)
     struct groups *groups = &model->registry.groups;
     entry.version_group = groups_hold(groups, &channels[model->ids[id].channel], &version, NULL);
     entry.expires = model->now + lease;
-    const uint32_t peer =
-        registry_put(&model->registry, registry_find(&model->registry, id, ipv4), &entry);
-    lease_journal_add_registration(&model->journal, registry_peer(&model->registry, peer),
-                                   model->now);
+    registry_put(&model->registry, registry_find(&model->registry, id, ipv4), &entry);
+    lease_journal_add_registration(&model->journal, &entry, model->now);
     groups_release(groups, entry.version_group);
 
     for (size_t other = 0; other < IDS; other++) {
@@ -77,14 +75,15 @@ static void read_graph(struct model *model, size_t channel, bool ipv4, struct gr
         if (!peer || model->ids[id].channel != channel)
             continue;
         graph->members++;
-        const struct peer *contacts[MAX_CONTACTS];
+        uint32_t contacts[MAX_CONTACTS];
         graph->counts[id] = registry_contacts(&model->registry, peer, contacts);
         for (size_t i = 0; i < graph->counts[id]; i++) {
-            const size_t other = graph->lists[id][i] = contacts[i]->handle;
+            const struct peer *contact = registry_peer(&model->registry, contacts[i]);
+            const size_t other = graph->lists[id][i] = contact->handle;
             assert_true(other != id && is_listed(model, other, ipv4));
             assert_int_equal(model->ids[other].channel, channel);
             assert_true(
-                address_equal(&contacts[i]->address, &model->ids[other].families[ipv4].address));
+                address_equal(&contact->address, &model->ids[other].families[ipv4].address));
         }
     }
 }

@@ -24,6 +24,15 @@ static void show_health(struct view view, const struct health *health)
                               MIN(*health->root_expires, *health->targets_expires));
     else
         console_add_fact(facts, "Releases", "Not set up");
+    const struct link_stats *links = &health->links;
+    console_add_fact(facts, "Links",
+                     !links->listen
+                         ? "Off"
+                         : arena_format(view.arena,
+                                        "UDP %s. Sessions: %s. Relayed: %s. Datagrams dropped: %s",
+                                        links->listen, view_grouped(view.arena, links->sessions),
+                                        console_bytes(view.arena, links->relayed_bytes),
+                                        view_grouped(view.arena, links->dropped)));
     console_add_fact(facts, "Muster", health->version);
 }
 

@@ -154,23 +154,7 @@ static struct problem decode_request(struct call *call)
     return NO_PROBLEM;
 }
 
-static bool from_cache(struct call *call)
-{
-    return page_protocol.from_cache(call);
-}
-
-static void encode_reply(struct call *call)
-{
-    page_protocol.encode(call);
-}
-
-static void refuse(struct call *call, const struct problem *problem)
-{
-    page_protocol.refuse(call, problem);
-}
-
-static const struct protocol visitor_page_protocol = {
-    .decode = decode_request, .from_cache = from_cache, .encode = encode_reply, .refuse = refuse};
+static const struct protocol visitor_page_protocol = PAGE_PROTOCOL(decode_request);
 
 const struct operation download_page_operations[] = {
     {.method = "GET",

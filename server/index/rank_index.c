@@ -1,6 +1,6 @@
 /* A sorted array of sorted leaves, with a Fenwick tree over the leaves' counts. The array is moved
  * and its sums are rebuilt only when a leaf is added or removed. */
-#include "server/armorial/rank_index.h"
+#include "server/index/rank_index.h"
 
 #include "base/memory.h"
 

@@ -1,5 +1,5 @@
 /* Open addressing with linear probing. A slot with the id 0 is empty. */
-#include "server/peers/id_index.h"
+#include "server/index/id_index.h"
 
 #include "base/memory.h"
 #include "base/random.h"

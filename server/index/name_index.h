@@ -11,7 +11,7 @@
 #pragma once
 
 #include "base/text/match.h"
-#include "server/armorial/rank_index.h"
+#include "server/index/rank_index.h"
 
 enum {
     /* Grams are spread over several lists, because adding a leaf to a list takes linear time. */

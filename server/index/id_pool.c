@@ -1,4 +1,4 @@
-#include "server/peers/id_pool.h"
+#include "server/index/id_pool.h"
 
 #include <assert.h>
 #include <stdlib.h>

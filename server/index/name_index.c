@@ -1,6 +1,6 @@
 /* A key is up to eight bytes of text, with the first in the highest bits and zeros after the last.
  * The key of a word's start is a space, followed by the word's first one or two bytes. */
-#include "server/armorial/name_index.h"
+#include "server/index/name_index.h"
 
 #include "base/buffer.h"
 #include "base/random.h"
