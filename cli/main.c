@@ -9,6 +9,7 @@ static const struct command muster = {
             &serve_command,
             &demo_command,
             &simulate_command,
+            &link_command,
             &token_command,
             &backup_command,
             &restore_command,

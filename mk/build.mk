@@ -14,7 +14,7 @@ WARNINGS := -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wformat=2 -Wvla -Wun
 
 SERVER_PACKAGES := libmicrohttpd jansson libxml-2.0 sqlite3 libsodium libmaxminddb libutf8proc \
 	inih libcurl zlib pangocairo gnutls libarchive libcmark libzstd
-SERVER_LIBS := $(shell pkg-config --libs $(SERVER_PACKAGES)) -lm
+SERVER_LIBS := $(shell pkg-config --libs $(SERVER_PACKAGES)) -lusrsctp -lm
 LANGUAGE := -std=c17 -D_GNU_SOURCE -I. \
 	$(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(SERVER_PACKAGES)))
 

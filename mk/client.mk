@@ -7,11 +7,13 @@ SONAME := libmuster.so.0
 OBJCOPY ?= objcopy
 PREFIX ?= /usr/local
 
-LIBRARY_SOURCES := $(wildcard client/lib/*.c) $(addsuffix .c, \
+LIBRARY_SOURCES := $(call find,client/lib,*.c) $(addsuffix .c, \
 	$(addprefix client/net/,http_client identity posix/address_certificate route transfer_slot version_check) \
-	$(addprefix formats/,json/document tags/read tags/write tuf/release_id) \
-	$(addprefix base/,arena buffer clock memory problem terminal/progress \
+	$(addprefix formats/,json/document links/cipher links/hello links/packet noise/noise \
+		tags/read tags/write tuf/release_id) \
+	$(addprefix base/,arena buffer clock crypto/secret memory problem quota table terminal/progress \
 		os/file os/posix/file os/posix/network os/posix/path os/posix/system os/posix/thread \
+		os/posix/udp os/socket_address os/udp types/address \
 		text/escape text/span text/utf8 text/utf16 types/uuid types/value types/version \
 		types/version_example))
 LIBRARY_OBJECTS := $(patsubst %.c,$(OUT)/objects/library/%.o,$(LIBRARY_SOURCES))
@@ -30,8 +32,9 @@ $(OUT)/objects/library/%.o: %.c mk/build.mk
 	@$(COMPILE) -fno-lto -fPIC -MMD -MP -c $< -o $@
 
 # One object in which only muster_* is global, so that no inner name can clash with the game's.
+# It holds usrsctp, whose state is then not shared with a game that uses that too.
 $(OUT)/objects/libmuster.o: $(LIBRARY_OBJECTS) mk/client.mk
-	@$(LD) -r $(LIBRARY_OBJECTS) -o $@
+	@$(LD) -r $(LIBRARY_OBJECTS) $(shell $(CC) -print-file-name=libusrsctp.a) -o $@
 	@$(OBJCOPY) --wildcard --keep-global-symbol='muster_*' $@
 
 $(OUT)/libmuster.a: $(OUT)/objects/libmuster.o
@@ -47,7 +50,7 @@ $(OUT)/include/muster.h: client/lib/muster.h
 
 # Takes the folders of the library and the header.
 describe_library = printf '%s\n' 'libdir=$(1)' 'includedir=$(2)' '' 'Name: muster' \
-	'Description: Registration, reports and update checks for a game on a Muster server' \
+	'Description: Registration, links, reports and updates for a game on a Muster server' \
 	'Version: $(VERSION)' 'Requires.private: $(CLIENT_PACKAGES)' 'Cflags: -I$${includedir}' \
 	'Libs: -L$${libdir} -lmuster' 'Libs.private: -pthread -lm'
 

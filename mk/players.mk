@@ -10,12 +10,12 @@ OLDEST_GLIBC := 2.34
 PLAYER_SOURCES := $(sort $(LIBRARY_SOURCES) $(call find,base/os base/terminal client/net,*.c) \
 	$(filter-out client/launcher/main.c,$(call find,client/launcher,*.c)) \
 	$(filter-out formats/tuf/portable.c,$(call find,formats/tuf formats/chunks formats/starter,*.c)) \
-	$(addprefix base/,crypto/digest.c table.c text/timestamp.c text/units.c))
+	$(addprefix base/,crypto/digest.c text/timestamp.c text/units.c))
 without_folder = $(foreach file,$(2),$(if $(findstring /$(1)/,$(file)),,$(file)))
 
 PLAYER_CC.linux-x86_64 := x86_64-linux-gnu-gcc
 PLAYER_FLAGS.linux-x86_64 := -fPIC -pthread -D_FORTIFY_SOURCE=2 -DWITH_MBEDTLS
-PLAYER_LIBS.linux-x86_64 := -lcurl -ljansson -lsodium -lmbedtls -lmbedx509 -lmbedcrypto
+PLAYER_LIBS.linux-x86_64 := -lcurl -ljansson -lsodium -lusrsctp -lmbedtls -lmbedx509 -lmbedcrypto
 PLAYER_SOURCES.linux-x86_64 := $(call without_folder,windows,$(PLAYER_SOURCES))
 
 # MinGW's own printf() is linked in, but the compiler would check formats against Microsoft's.
@@ -23,7 +23,7 @@ PLAYER_SOURCES.linux-x86_64 := $(call without_folder,windows,$(PLAYER_SOURCES))
 PLAYER_CC.windows-x86_64 := x86_64-w64-mingw32-gcc-posix
 PLAYER_FLAGS.windows-x86_64 := -D_WIN32_WINNT=0x0a00 -DWIN32_LEAN_AND_MEAN -DUNICODE \
 	-DCURL_STATICLIB -DSODIUM_STATIC -D_POSIX_THREAD_SAFE_FUNCTIONS -Wno-format -Wno-float-conversion
-PLAYER_LIBS.windows-x86_64 := -lcurl -ljansson -lsodium -lws2_32 -lcrypt32 -lbcrypt -liphlpapi \
+PLAYER_LIBS.windows-x86_64 := -lcurl -ljansson -lsodium -lusrsctp -lws2_32 -lcrypt32 -lbcrypt -liphlpapi \
 	-lsecur32 -lwinhttp -lshlwapi -lole32 -luuid -lcomctl32
 PLAYER_SOURCES.windows-x86_64 := $(call without_folder,posix,$(PLAYER_SOURCES))
 PLAYER_NOTICES.windows-x86_64 := /usr/share/doc/mingw-w64-common/copyright

@@ -1,16 +1,23 @@
 /* libmuster's public functions, which run on the game's thread. worker.h has the design. */
 #include "base/clock.h"
 #include "base/os/system.h"
+#include "client/lib/calls.h"
+#include "client/lib/sized.h"
 #include "client/lib/worker.h"
 #include "client/net/identity.h"
 #include "formats/json/document.h"
 
 #include <inttypes.h>
 #include <math.h>
+#include <sodium.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 #define CLOSE_TIMEOUT SECOND
+
+enum {
+    MAX_LINKS = 1024,
+};
 
 struct muster_report {
     struct buffer body;
@@ -47,7 +54,8 @@ static struct problem read_version_check(struct muster *muster,
     return install ? read_id("install", install, &muster->install) : NO_PROBLEM;
 }
 
-static void format_request_bodies(struct muster *muster, const struct muster_options *options)
+static void format_request_bodies(struct muster *muster, const struct muster_options *options,
+                                  bool relay_only)
 {
     struct buffer text = {0};
     document_add_text(&text, "\"version\":", muster->check.installed.version.text);
@@ -61,13 +69,25 @@ static void format_request_bodies(struct muster *muster, const struct muster_opt
                       (int)(options->location->latitude * 1000),
                       (int)(options->location->longitude * 1000));
     }
-    if (options->port)
-        muster->registration_body = arena_format(&muster->arena, "{\"id\":\"%s\",\"port\":%u,%s}",
-                                                 muster->id, options->port, buffer_text(&text));
+    if (muster->links) {
+        char key[PUBLIC_KEY_TEXT_SIZE];
+        sodium_bin2base64(key, sizeof key, link_node_key(link_runner_node(muster->links))->bytes,
+                          PUBLIC_KEY_BYTES, sodium_base64_VARIANT_ORIGINAL);
+        buffer_format(&text, ",\"key\":\"%s\"%s", key, relay_only ? ",\"relay_only\":true" : "");
+    }
+    /* A server may require one port of all peers, so the game's own is given even if it was in use.
+     */
+    const unsigned port =
+        options->port || !muster->links ? options->port : link_runner_port(muster->links);
+    if (port)
+        muster->registration_json = arena_format(&muster->arena, "\"id\":\"%s\",\"port\":%u,%s",
+                                                 muster->id, port, buffer_text(&text));
     buffer_free(&text);
 }
 
-static struct problem start(struct muster *muster, const struct muster_options *options)
+/* `link_options` is NULL for a peer without links. */
+static struct problem start(struct muster *muster, const struct muster_options *options,
+                            const struct muster_link_options *link_options)
 {
     const char *server = option_or_environment(muster, options->server, LAUNCH_SERVER);
     const struct muster_location *location = options->location;
@@ -80,12 +100,26 @@ static struct problem start(struct muster *muster, const struct muster_options *
     if (options->id)
         TRY(read_id("id", options->id, &id));
     muster->id = uuid_format(&id, arena_alloc(&muster->arena, UUID_TEXT_SIZE, 1));
-    format_request_bodies(muster, options);
+    muster->channel = options->channel ? arena_text(&muster->arena, options->channel) : NULL;
+    if (link_options) {
+        if (!link_options->size)
+            return problem_of(PROBLEM_INVALID_FIELD, "the link options' size must be set");
+        if (link_options->max_links < 0 || link_options->max_links > MAX_LINKS)
+            return problem_of(PROBLEM_INVALID_FIELD, "max_links must be from 0 to %d", MAX_LINKS);
+        muster->on_contacts = link_options->on_contacts;
+        TRY(link_runner_open(options, link_options, worker_ask_for_renewal, muster,
+                             &muster->links));
+    }
+    format_request_bodies(muster, options, link_options && link_options->relay_only);
     return thread_start(worker_run, muster, &muster->thread);
 }
 
 static void free_all(struct muster *muster)
 {
+    link_runner_free(muster->links);
+    calls_free(&muster->calls);
+    calls_free(&muster->answered_calls);
+    buffer_free(&muster->listing);
     for (enum peer_task task = 0; task < PEER_TASKS; task++)
         arena_free(&muster->results[task].arena);
     buffer_free(&muster->report);
@@ -95,18 +129,34 @@ static void free_all(struct muster *muster)
     free(muster);
 }
 
-struct muster *muster_open(const struct muster_options *options, char error[MUSTER_ERROR_SIZE])
+static struct muster *open_peer(const struct muster_options *options,
+                                const struct muster_link_options *link_options,
+                                char error[MUSTER_ERROR_SIZE])
 {
     struct muster *muster = memory_alloc(1, sizeof *muster);
     muster->options = *options;
     muster->monitor = monitor_new();
-    const struct problem problem = start(muster, options);
+    const struct problem problem = start(muster, options, link_options);
     if (error)
         snprintf(error, MUSTER_ERROR_SIZE, "%.*s", MUSTER_ERROR_SIZE - 1, problem.detail);
     if (!problem.code)
         return muster;
     free_all(muster);
     return NULL;
+}
+
+struct muster *muster_open(const struct muster_options *options, char error[MUSTER_ERROR_SIZE])
+{
+    return open_peer(options, NULL, error);
+}
+
+struct muster *muster_open_linked(const struct muster_options *options,
+                                  const struct muster_link_options *given,
+                                  char error[MUSTER_ERROR_SIZE])
+{
+    struct muster_link_options link_options;
+    SIZED_COPY(&link_options, given);
+    return open_peer(options, &link_options, error);
 }
 
 void muster_report_species(struct muster_report *report, const char *name, int64_t population)
@@ -161,6 +211,8 @@ static void call_callbacks(struct muster *muster, enum peer_task task)
                                    failure.problem.detail, (double)failure.retry_in / SECOND});
     if (results.lease && options->on_lease)
         options->on_lease(options->user, results.lease);
+    if (results.lease && muster->on_contacts)
+        muster->on_contacts(options->user, results.handles.items, results.handles.count);
     if (results.update)
         options->on_update(options->user, results.update);
     if (wants_report)
@@ -168,16 +220,34 @@ static void call_callbacks(struct muster *muster, enum peer_task task)
     arena_free(&results.arena);
 }
 
+static void report_listing_refusal(struct muster *muster)
+{
+    monitor_lock(muster->monitor);
+    const struct problem refusal = muster->listing_refusal;
+    muster->listing_refusal.code = PROBLEM_NONE;
+    monitor_unlock(muster->monitor);
+    if (refusal.code && muster->options.on_error)
+        muster->options.on_error(
+            muster->options.user,
+            &(struct muster_error){"list", problem_kind(refusal.code)->name, refusal.detail});
+}
+
 void muster_poll(struct muster *muster)
 {
     for (enum peer_task task = 0; task < PEER_TASKS; task++)
         call_callbacks(muster, task);
+    report_listing_refusal(muster);
+    calls_deliver(muster);
+    if (muster->links)
+        link_node_poll(link_runner_node(muster->links));
 }
 
 void muster_close(struct muster *muster)
 {
     if (!muster)
         return;
+    /* The links go first, since leaving ends the session that relays them. */
+    link_runner_stop(muster->links, clock_now(&system_clock).steady + CLOSE_TIMEOUT);
     http_client_set_deadline(muster->client, clock_now(&system_clock).steady + CLOSE_TIMEOUT);
     monitor_lock(muster->monitor);
     muster->closing = true;

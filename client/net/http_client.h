@@ -35,6 +35,8 @@ struct transfer {
     const char *path;        /* starts with a slash, and is appended to the server's URL */
     const char *description; /* names the transfer in error messages; NULL to use the path */
 
+    bool only_ipv4;
+
     struct span body;        /* JSON, or any bytes with PUT */
     const char *upload_path; /* a file to send instead of `body`, or NULL */
 

@@ -166,6 +166,8 @@ struct problem transfer_slot_prepare(struct transfer_slot *slot)
     curl_easy_setopt(handle, CURLOPT_HTTPHEADER, slot->headers);
     curl_easy_setopt(handle, CURLOPT_USERAGENT, "Muster/" MUSTER_VERSION);
     curl_easy_setopt(handle, CURLOPT_PROTOCOLS_STR, "http,https");
+    if (transfer->only_ipv4)
+        curl_easy_setopt(handle, CURLOPT_IPRESOLVE, (long)CURL_IPRESOLVE_V4);
     curl_easy_setopt(handle, CURLOPT_NOSIGNAL, 1L);
     curl_easy_setopt(handle, CURLOPT_CONNECTTIMEOUT, (long)CONNECT_SECONDS);
     curl_easy_setopt(handle, CURLOPT_LOW_SPEED_LIMIT, (long)LOW_SPEED_BYTES_PER_SECOND);

@@ -1,0 +1,204 @@
+#include "client/lib/links/events.h"
+
+#include <stdio.h>
+
+#define KEEP_ALIVE_INTERVAL (25 * SECOND)
+#define BLOCKED_AFTER (5 * SECOND)
+
+enum {
+    FIRST_RETRY = 400, /* milliseconds */
+    PINGS_BEFORE_HELLO = 3,
+    HELLOS_PER_ENDPOINT = 2,
+    QUICK_HELLOS = 16,
+    /* A server that has crashed may have lost the registration, and then ignores a HELLO. */
+    HELLOS_PER_RENEWAL = 4,
+};
+
+static void fail(struct link_node *node, const char *code, const char *failure, const char *detail)
+{
+    if (node->session.failure != failure)
+        events_add_error(node, code, detail);
+    node->session.failure = failure;
+}
+
+static void start_opening(struct link_node *node)
+{
+    struct server_session *session = &node->session;
+    if (session->is_opening)
+        return;
+    session->is_opening = true;
+    session->hellos = 0;
+    session->next_hello = node->now;
+}
+
+void session_set_lease(struct link_node *node, const struct link_lease *lease)
+{
+    struct server_session *session = &node->session;
+    if (!lease->rendezvous) {
+        session->is_opening = session->has_keys = false;
+        fail(node, "links_off", "the server has no links",
+             "the server runs without links between peers (links.listen)");
+        return;
+    }
+    snprintf(session->name, sizeof session->name, "%s", lease->rendezvous);
+    /* A look-up that fails is no reason to forget the last one. */
+    if (lease->endpoint_count) {
+        memcpy(session->endpoints, lease->endpoints, sizeof session->endpoints);
+        session->endpoint_count = lease->endpoint_count;
+    }
+    if (!session->has_keys || !public_key_equal(&session->server_key, &lease->server_key))
+        start_opening(node);
+    session->server_key = lease->server_key;
+    session->ticket = lease->ticket;
+    /* The server answers over HTTP, so silence from now on is the network's doing. */
+    if (session->is_opening) {
+        session->next_hello = node->now;
+        session->blocked_at = session->blocked_at ? session->blocked_at : node->now + BLOCKED_AFTER;
+    }
+}
+
+static void send_hello(struct link_node *node)
+{
+    struct server_session *session = &node->session;
+    const int64_t longest = session->hellos < QUICK_HELLOS ? 3 * SECOND : 30 * SECOND;
+    const int64_t wait = MIN((int64_t)FIRST_RETRY << MIN(session->hellos, 10), longest);
+    session->next_hello =
+        node->now + wait + (int64_t)random_below(&node->random, (uint64_t)wait / 2);
+
+    uint8_t hello[HELLO_BYTES];
+    session->handshake = (struct noise_handshake){&node->key, session->server_key};
+    if (session->endpoint_count && hello_write(&session->handshake, node->handle,
+                                               ++session->hello_number, &session->ticket, hello)) {
+        const size_t turn = (size_t)session->hellos / HELLOS_PER_ENDPOINT;
+        session->hello_to = session->endpoints[turn % session->endpoint_count];
+        node->host.send(node->host.context, &session->hello_to, span_of_bytes(hello, sizeof hello));
+    }
+    if (++session->hellos % HELLOS_PER_RENEWAL == 0 && session->hellos <= QUICK_HELLOS)
+        node->host.renew_lease(node->host.context);
+}
+
+static void send_ping(struct link_node *node)
+{
+    struct server_session *session = &node->session;
+    session->unanswered++;
+    session->next_ping = node->now + FIRST_RETRY + 2 * session->round_trip;
+    /* The number is the time, which the PONG repeats. It must not be 0. */
+    session_send(node, &(struct packet){PACKET_PING, .number = (uint64_t)node->now + 1});
+}
+
+static void report_blocked(struct link_node *node)
+{
+    const struct server_session *session = &node->session;
+    char detail[sizeof session->name + 160];
+    snprintf(detail, sizeof detail,
+             session->endpoint_count
+                 ? "nothing answers at UDP %s. A firewall blocks UDP, on this side or at the server"
+                 : "the server's UDP address %s cannot be found",
+             session->name);
+    fail(node, "udp_blocked", "UDP is blocked", detail);
+}
+
+void session_tick(struct link_node *node)
+{
+    struct server_session *session = &node->session;
+    if (session->has_keys && !session->is_opening && node->now >= session->next_ping) {
+        if (session->unanswered < PINGS_BEFORE_HELLO)
+            send_ping(node);
+        else
+            start_opening(node);
+    }
+    if (!session->is_opening)
+        return;
+    if (node->now >= session->next_hello)
+        send_hello(node);
+    if (session->blocked_at && node->now >= session->blocked_at)
+        report_blocked(node);
+}
+
+static bool take_welcome(struct link_node *node, const struct packet *welcome)
+{
+    struct server_session *session = &node->session;
+    struct noise_keys keys;
+    if (!session->is_opening || !session->hellos || welcome->number != session->hello_number ||
+        !hello_read_welcome(&session->handshake, welcome, &keys, &session->index))
+        return false;
+    session->cipher = (struct cipher){keys};
+    memset(session->window, 0, sizeof session->window);
+    session->server = session->hello_to;
+    session->has_keys = true;
+    session->is_opening = false;
+    session->failure = NULL;
+    session->blocked_at = session->unanswered = session->list_version = 0;
+    send_ping(node);
+    return true;
+}
+
+static void take_pong(struct link_node *node, const struct packet *pong)
+{
+    struct server_session *session = &node->session;
+    if (pong->number && pong->number <= (uint64_t)node->now + 1)
+        session->round_trip = MIN(node->now + 1 - (int64_t)pong->number, 2 * SECOND);
+    if (pong->number) {
+        session->unanswered = 0;
+        session->answered_at = node->now;
+        session->next_ping = node->now + KEEP_ALIVE_INTERVAL;
+    }
+    session->relay_rate = pong->size;
+    if (pong->code != session->list_version)
+        node->host.renew_lease(node->host.context);
+    session->list_version = pong->code;
+
+    const bool has_moved = !endpoint_equal(&session->public_endpoint, &pong->endpoint);
+    if (session->public_endpoint.port &&
+        !address_equal(&session->public_endpoint.address, &pong->endpoint.address))
+        node->host.renew_lease(node->host.context);
+    session->public_endpoint = pong->endpoint;
+    if (has_moved)
+        LIST_EACH (each, &node->links)
+            paths_search(CONTAINER_OF(each, struct peer_link, in_node));
+}
+
+bool session_receive(struct link_node *node, const struct packet *datagram,
+                     uint8_t plain[static MAX_DATAGRAM_BYTES], struct packet *message)
+{
+    struct server_session *session = &node->session;
+    if (datagram->kind == PACKET_WELCOME) {
+        node->dropped += !take_welcome(node, datagram);
+        return false;
+    }
+    if (!session->has_keys || cipher_decrypt(&session->cipher, REPLAY_WINDOW(session->window),
+                                             datagram, plain, message) != CIPHER_OK) {
+        node->dropped++;
+        return false;
+    }
+    if (message->kind == PACKET_PONG) {
+        take_pong(node, message);
+    } else if (message->kind == PACKET_CHALLENGE) {
+        session_send(node, &(struct packet){PACKET_RESPONSE, .number = message->number});
+    } else if (message->kind == PACKET_END) {
+        session->has_keys = false;
+        start_opening(node);
+        /* A server that stops tells all its peers at once. */
+        session->next_hello = node->now + (int64_t)random_below(&node->random, SECOND);
+    } else {
+        return true;
+    }
+    return false;
+}
+
+void session_send(struct link_node *node, const struct packet *message)
+{
+    struct server_session *session = &node->session;
+    uint8_t datagram[MAX_DATAGRAM_BYTES];
+    if (session->has_keys)
+        node->host.send(node->host.context, &session->server,
+                        cipher_encrypt(&session->cipher, PACKET_SESSION_DATA, session->index,
+                                       message, datagram));
+}
+
+void session_check(struct link_node *node)
+{
+    struct server_session *session = &node->session;
+    if (!session->unanswered)
+        session->next_ping = MIN(session->next_ping, MAX(node->now, session->answered_at + SECOND));
+}
