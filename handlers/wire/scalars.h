@@ -38,7 +38,6 @@ extern const struct type type_country;  /* uint16_t */
 
 /* These declare a type's `read` and `write` functions, most of which use only some of their
  * parameters. */
-#define UNUSED __attribute__((unused))
 #define SCALAR_READER(function) \
     bool function(struct decoder *decoder UNUSED, const struct type *type UNUSED, \
                   const struct node *node, void *value)

@@ -6,6 +6,7 @@ export async function adminOf(server) {
     const token = await createToken(server, "admin");
     const call = (method, path, body, options) => server.call(method, `/api/v1/admin/${path}`, { body, token, ...options });
     return {
+        token,
         call,
         get: (path) => ok(call("GET", path)),
         /** Gives the rule's id. */
