@@ -1,5 +1,8 @@
 // Sends load, and measures what it costs the server. Any wrong reply fails the measurement.
+import { once } from "node:events";
 import { writeFileSync } from "node:fs";
+import http from "node:http";
+import { json } from "node:stream/consumers";
 import { LOAD_CORE, newFolder, Program, ROOT } from "./processes.js";
 import { registrations, reports } from "./requests.js";
 import { get } from "./servers.js";
@@ -67,6 +70,31 @@ async function fill(server, stream, peers, path) {
 export const registerAll = (server, peers) => fill(server, registrations(), peers, `/api/v1/peers/count?${POPULATION_QUERY}`);
 /** @type {(server: Server, peers: number) => Promise<void>} */
 export const reportAll = (server, peers) => fill(server, reports(), peers, `/api/v1/population?${POPULATION_QUERY}`);
+
+/**
+ * Registers peers whose fields differ, more slowly than registerAll(), and gives each reply to `onLease`.
+ * @param {Server} server @param {number} count @param {(n: number) => object} fieldsOf
+ * @param {(n: number, lease: Record<string, string>) => void} onLease
+ */
+export async function registerEach({ port }, count, fieldsOf, onLease = () => {}) {
+    const agent = new http.Agent({ keepAlive: true });
+    let next = 0;
+    const client = async () => {
+        for (let n; (n = next++) < count; ) {
+            const address = Buffer.alloc(4);
+            address.writeUInt32BE(((n * 2654435761) % (223 * 2 ** 24)) + 2 ** 24);
+            const headers = { "X-Forwarded-For": address.join(".") };
+            const peer = { id: `00000000-0000-4000-8000-${String(n).padStart(12, "0")}`, version: "1.4.0", port: 50000, ...fieldsOf(n) };
+            const request = http.request({ host: "127.0.0.1", port, path: "/api/v1/peers", method: "POST", headers, agent });
+            const [reply] = await once(request.end(JSON.stringify(peer)), "response");
+            const lease = /** @type {Record<string, string>} */ (await json(reply));
+            if (reply.statusCode !== 200) throw new Error(`a registration was refused: ${lease.detail}`);
+            onLease(n, lease);
+        }
+    };
+    await Promise.all(Array.from({ length: 16 }, client));
+    agent.destroy();
+}
 
 /** @type {(stream: Stream, peers: number, rate: number, seconds: number) => Schedule} */
 export function scheduleOf(stream, peers, rate, seconds) {

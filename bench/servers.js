@@ -80,6 +80,14 @@ export async function startOpentracker() {
     return waitUntilListening({ program: new Program(SERVER_CORE, "opentracker", args), port });
 }
 
+/** Starts a TURN server with one relaying thread, which asks for no password. */
+export async function startCoturn() {
+    const [folder, port] = [newFolder(), await freePort()];
+    const places = ["-L", "127.0.0.1", "-E", "127.0.0.1", "-p", port, "--pidfile", `${folder}/pid`, "--db", `${folder}/db`, "-l", "stdout"];
+    const args = ["-n", "-z", "-m", "1", "--no-cli", "--no-tls", "--no-dtls", "--allow-loopback-peers", ...places];
+    return waitUntilListening({ program: new Program(SERVER_CORE, "turnserver", args), port });
+}
+
 /** @param {string} page what it serves at every path */
 export function startNginx(page) {
     const folder = newFolder();

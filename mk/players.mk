@@ -131,11 +131,12 @@ $(WINDOWS)/muster.dll $(WINDOWS)/libmuster.dll.a &: $(WINDOWS_WORK)/muster.def $
 $(WINDOWS)/muster.lib: $(WINDOWS)/libmuster.dll.a
 	@cp $< $@
 
-# For `make test-players`: the example, and the game that the tests script.
+# For `make test-players`: the examples, and the game that the tests script.
+WINDOWS_EXAMPLES := $(patsubst examples/%.c,$(WINDOWS_WORK)/%.exe,$(wildcard examples/*.c))
 .PHONY: player-tests
-player-tests: players $(WINDOWS_WORK)/meadow.exe $(WINDOWS_WORK)/scripted_game.exe
+player-tests: players $(WINDOWS_EXAMPLES) $(WINDOWS_WORK)/scripted_game.exe
 
-$(WINDOWS_WORK)/meadow.exe: examples/meadow.c $(WINDOWS)/libmuster.dll.a $(WINDOWS)/muster.h
+$(WINDOWS_EXAMPLES): $(WINDOWS_WORK)/%.exe: examples/%.c $(WINDOWS)/libmuster.dll.a $(WINDOWS)/muster.h
 	@$(PLAYER_CC.windows-x86_64) -std=c99 -Wall -Wextra -Werror -s $< -I$(WINDOWS) -L$(WINDOWS) \
 		-lmuster -o $@
 

@@ -56,8 +56,9 @@ struct app {
 
 /* Opens the data folder, making it if need be. Afterwards peers can register, while jobs and
  * workers' tasks are queued until app_start(). It fails if another server has the folder. `own_url`
- * is where HTTP listens, which stands in for server.public_url and links.listen. Time comes from
- * the log's clock. The app takes a hold on the settings, and the log must outlive it. */
+ * is where HTTP listens, which stands in for server.public_url and links.listen, or empty for an
+ * app that serves nobody. Time comes from the log's clock. The app takes a hold on the settings,
+ * and the log must outlive it. */
 struct problem app_open(const struct settings *settings, const struct log *log, const char *own_url,
                         struct app **app);
 

@@ -1,14 +1,15 @@
 #include "base/crypto/secret.h"
 
-#include <endian.h>
+#include "base/big_endian.h"
+
 #include <sodium.h>
 #include <string.h>
 
 uint64_t secret_hash(const struct secret *secret, const void *bytes, size_t length)
 {
-    uint64_t hash;
-    crypto_shorthash((unsigned char *)&hash, bytes, length, secret->bytes);
-    return le64toh(hash);
+    uint8_t hash[crypto_shorthash_BYTES];
+    crypto_shorthash(hash, bytes, length, secret->bytes);
+    return __builtin_bswap64(big_endian_get(hash, sizeof hash)); /* SipHash is little-endian */
 }
 
 uint64_t secret_hash_text(const struct secret *secret, const char *text)
@@ -27,10 +28,10 @@ uint64_t secret_handle(const struct secret *secret, const struct uuid *id)
 
 bool secret_parse_handle(struct span text, uint64_t *handle)
 {
-    uint64_t bytes = 0;
+    uint8_t bytes[sizeof *handle] = {0};
     const bool valid =
-        text.length == HANDLE_DIGITS && sodium_hex2bin((uint8_t *)&bytes, sizeof bytes, text.data,
-                                                       text.length, NULL, NULL, NULL) == 0;
-    *handle = be64toh(bytes);
+        text.length == HANDLE_DIGITS &&
+        sodium_hex2bin(bytes, sizeof bytes, text.data, text.length, NULL, NULL, NULL) == 0;
+    *handle = big_endian_get(bytes, sizeof bytes);
     return valid;
 }

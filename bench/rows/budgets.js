@@ -4,6 +4,7 @@ import { flood, registerAll, reportAll } from "../load.js";
 import { announces, pages, registrations } from "../requests.js";
 import { get, startBareHttp, startMuster, startNginx, startOpentracker } from "../servers.js";
 import { durable, reportCpu, sampleMemory, stalls, written } from "./census.js";
+import { firstMessage, relay, serverList, sessions } from "./links.js";
 import { leases, start } from "./registry.js";
 import { search } from "./search.js";
 import { delta, firstInstall, smallFiles } from "./updates.js";
@@ -94,5 +95,6 @@ export const budgets = {
     connect, keepalive, scale, start, leases,
     reports: durable, report_cpu: reportCpu, written, stalls, sample: sampleMemory,
     page, search,
+    first_message: firstMessage, relay, sessions, server_list: serverList,
     delta, install: firstInstall, small_files: smallFiles,
 };

@@ -101,7 +101,7 @@ void calls_send_next(struct muster *muster)
 
 void call_deliver_nothing(const struct server_call *call, const struct muster_error *error)
 {
-    ((muster_done *)call->done)(call->context, error);
+    ((muster_done)call->done)(call->context, error);
 }
 
 void calls_deliver(struct muster *muster)

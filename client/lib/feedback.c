@@ -33,7 +33,7 @@ enum muster_status muster_get_messages(struct muster *muster, messages_done *don
 }
 
 static struct server_call *new_report(const struct muster *muster, const char *path,
-                                      muster_done *done, void *context)
+                                      muster_done done, void *context)
 {
     struct server_call *call =
         call_new("POST", path, call_deliver_nothing, (void (*)(void))done, context);
@@ -49,7 +49,7 @@ static void add_start_of(struct server_call *call, const char *name, const char 
 }
 
 enum muster_status muster_report_crash(struct muster *muster, const char *log, const char *comment,
-                                       muster_done *done, void *context)
+                                       muster_done done, void *context)
 {
     if (!log)
         return MUSTER_INVALID;
@@ -61,7 +61,7 @@ enum muster_status muster_report_crash(struct muster *muster, const char *log, c
 }
 
 enum muster_status muster_report_bug(struct muster *muster, const char *title,
-                                     const char *description, muster_done *done, void *context)
+                                     const char *description, muster_done done, void *context)
 {
     if (!title)
         return MUSTER_INVALID;

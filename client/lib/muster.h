@@ -96,8 +96,9 @@ struct muster *muster_open(const struct muster_options *options, char error[MUST
  * network. */
 void muster_poll(struct muster *muster);
 
-/* Takes the peer off the server's lists, waiting up to a second for that, and frees `muster`, which
- * may be NULL. Do not call it from a callback. */
+/* Takes the peer off the server's lists, and frees `muster`, which may be NULL. It waits up to a
+ * second for the server, and before that up to a second for messages that are queued on links. Do
+ * not call it from a callback. */
 void muster_close(struct muster *muster);
 
 /* Adds a species to the report. Call it inside on_report, once for each species. */
@@ -270,8 +271,7 @@ struct muster_link_options {
     enum muster_answer (*on_offer)(void *user, const struct muster_arrival *arrival);
     /* After MUSTER_NEED_CODE, gives the code, whose hash has been checked. False refuses it. */
     bool (*on_code)(void *user, const struct muster_arrival *arrival);
-    /* Gives the state. Return true once the creature is saved, or false if nothing of it is kept.
-     */
+    /* Gives the state. Return true once the creature is saved, or false to keep none of it. */
     bool (*on_arrival)(void *user, const struct muster_arrival *arrival);
 
     /* The sender of a teleport takes the creature out of its world, saves that, sets the state and
@@ -437,7 +437,7 @@ enum muster_status muster_list_species(struct muster *muster,
                                        void *context);
 
 /* `error` is NULL after a success. */
-typedef void muster_done(void *context, const struct muster_error *error);
+typedef void (*muster_done)(void *context, const struct muster_error *error);
 
 struct muster_new_species {
     size_t size;
@@ -452,18 +452,18 @@ struct muster_new_species {
 /* Adds a species to the catalogue. The error "name_taken" means that it has one of that name. */
 enum muster_status muster_introduce_species(struct muster *muster,
                                             const struct muster_new_species *species,
-                                            muster_done *done, void *context);
+                                            muster_done done, void *context);
 
 /* The code is followed by a zero byte. */
-typedef void muster_code_done(void *context, const struct muster_error *error, const void *code,
-                              size_t length);
+typedef void (*muster_code_done)(void *context, const struct muster_error *error, const void *code,
+                                 size_t length);
 
-enum muster_status muster_get_code(struct muster *muster, const char *name, muster_code_done *done,
+enum muster_status muster_get_code(struct muster *muster, const char *name, muster_code_done done,
                                    void *context);
 
 /* Brings back an extinct species. Of all the peers that ask, one gets its code. */
 enum muster_status muster_reintroduce_species(struct muster *muster, const char *name,
-                                              muster_code_done *done, void *context);
+                                              muster_code_done done, void *context);
 
 /* The admin's messages, and reports to the admin. */
 
@@ -481,9 +481,9 @@ enum muster_status muster_get_messages(struct muster *muster,
  * still sends these two, within its second. Do not call them from a signal handler: write the log
  * to a file there, and report it at the next start. */
 enum muster_status muster_report_crash(struct muster *muster, const char *log, const char *comment,
-                                       muster_done *done, void *context);
+                                       muster_done done, void *context);
 enum muster_status muster_report_bug(struct muster *muster, const char *title,
-                                     const char *description, muster_done *done, void *context);
+                                     const char *description, muster_done done, void *context);
 
 #ifdef __cplusplus
 }

@@ -64,7 +64,7 @@ enum muster_status muster_list_species(struct muster *muster,
 
 enum muster_status muster_introduce_species(struct muster *muster,
                                             const struct muster_new_species *given,
-                                            muster_done *done, void *context)
+                                            muster_done done, void *context)
 {
     struct muster_new_species species;
     if (!SIZED_COPY(&species, given) || !species.name || !species.kind || !species.author ||
@@ -89,12 +89,12 @@ enum muster_status muster_introduce_species(struct muster *muster,
 
 static void deliver_code(const struct server_call *call, const struct muster_error *error)
 {
-    ((muster_code_done *)call->done)(call->context, error, error ? NULL : call->bytes.data,
-                                     error ? 0 : call->bytes.length);
+    ((muster_code_done)call->done)(call->context, error, error ? NULL : call->bytes.data,
+                                   error ? 0 : call->bytes.length);
 }
 
 static struct server_call *new_code_call(const char *method, const char *name, const char *action,
-                                         muster_code_done *done, void *context)
+                                         muster_code_done done, void *context)
 {
     struct server_call *call =
         call_new(method, "/api/v1/species/", deliver_code, (void (*)(void))done, context);
@@ -105,7 +105,7 @@ static struct server_call *new_code_call(const char *method, const char *name, c
     return call;
 }
 
-enum muster_status muster_get_code(struct muster *muster, const char *name, muster_code_done *done,
+enum muster_status muster_get_code(struct muster *muster, const char *name, muster_code_done done,
                                    void *context)
 {
     return name ? call_queue(muster, new_code_call(NULL, name, "/code", done, context))
@@ -126,7 +126,7 @@ static const char *read_code(json_t *reply, void *context)
 }
 
 enum muster_status muster_reintroduce_species(struct muster *muster, const char *name,
-                                              muster_code_done *done, void *context)
+                                              muster_code_done done, void *context)
 {
     if (!name)
         return MUSTER_INVALID;

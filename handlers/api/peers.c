@@ -36,7 +36,7 @@ static const struct field registration_fields[] = {
 
 static const struct field contact_fields[] = {
     FIELD(struct contact, address, &type_address, REQUIRED,
-          "0.0.0.0 if the contact is relay only. Only a caller with a key gets such contacts."),
+          "All zeros if the contact is relay only. Only a caller with a key gets such contacts."),
     FIELD(struct contact, port, &type_port_or_zero, REQUIRED, "0 if the contact is relay only."),
     FIELD(struct contact, handle, &type_handle, BY_POINTER | OMITTED_IF_NULL, BOTH_HAVE_KEYS),
     FIELD(struct contact, key, &type_key, BY_POINTER | OMITTED_IF_NULL, BOTH_HAVE_KEYS),

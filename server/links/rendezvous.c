@@ -176,7 +176,7 @@ struct problem rendezvous_open(const struct services *services, struct rules *ru
     rendezvous->peers = peers;
     rendezvous->wake = -1;
     link_sessions_init(&rendezvous->sessions, secret_hash_text(&services->secret, "sessions"));
-    if (!services_settings(services)->links.listen.is_off)
+    if (own_url[0] && !services_settings(services)->links.listen.is_off)
         TRY(open_port(rendezvous, own_url));
     return rendezvous->port ? start(rendezvous) : NO_PROBLEM;
 }

@@ -18,8 +18,9 @@
 
 struct rendezvous;
 
-/* Binds the port and starts the thread. `own_url` is where HTTP listens. If links.listen is off, or
- * its default cannot be bound, the result does nothing. Closes after the store has stopped. */
+/* Binds the port and starts the thread. `own_url` is where HTTP listens. If that is empty, or
+ * links.listen is off or its default cannot be bound, the result does nothing. Closes after the
+ * store has stopped. */
 struct problem rendezvous_open(const struct services *services, struct rules *rules,
                                struct peers *peers, const char *own_url,
                                struct rendezvous **rendezvous);

@@ -64,8 +64,7 @@ const struct setting setting_table[] = {
      LIVE},
     {"links.listen", AT(links.listen), &setting_links_listen, "",
      "The UDP HOST:PORT for links between peers, which the firewall must let in, or off. By "
-     "default "
-     "the port of server.listen, on its host or, with a server.public_url, on all."},
+     "default the port of server.listen, on its host or, with a server.public_url, on all."},
     {"links.public_address", AT(links.public_address), &setting_public_address, "",
      "The HOST:PORT at which peers reach that port. By default it is on the host of "
      "server.public_url.",

@@ -31,7 +31,8 @@ function listCalls({ keys }, spareToken) {
     const manifest = JSON.stringify({ format: 1, version: "2.0", platform: PLATFORM, entry: "game", files: [file], blocks: [blockOf(game)] });
     // It expires within 90 days, so that the server's health has a warning.
     const targets = signed({ ...targetsWith(keys, manifest, "2.0", PLATFORM), expires: "2026-02-01T00:00:00Z" }, seedOf(keys, "targets"));
-    const peer = { id: idOf(5), version: "1.4.0", port: 50000, location: { lat: 51.5, lon: -0.1 } };
+    const listing = { name: "Friday night", players: 3, max_players: 16, properties: { map: "dm17", password: false } };
+    const peer = { id: idOf(5), version: "1.4.0", port: 50000, location: { lat: 51.5, lon: -0.1 }, key: btoa("k".repeat(32)), listing };
     const species = [{ name: "Fern", population: 9, counters: { births: 1, unheard_of: 1 } }, { name: "Bindweed", population: 1 }];
     const properties = { level: 12, race: "Norvic", online: true, speed: 1.5 };
     const sender = { version: "1.4.0", platform: PLATFORM, runtime: "none" };
@@ -39,6 +40,7 @@ function listCalls({ keys }, spareToken) {
         ["POST /api/v1/admin/rules", { body: { kind: "deny_species", value: "Bindweed", reason: "spreads", expires: "2026-02-01T00:00:00Z" } }],
         ["POST /api/v1/peers", { body: peer, from: addressOf(5) }],
         ["POST /api/v1/reports", { body: { peer: peer.id, version: "1.4.0", tick: 1, species }, from: addressOf(5) }],
+        ["GET /api/v1/servers", { query: { property: "map:dm17" } }],
         ["GET /api/v1/peers/count"],
         ["GET /api/v1/peers/history"],
         ["GET /api/v1/population"],

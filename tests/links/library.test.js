@@ -124,8 +124,8 @@ test("contact_that_floods_is_cut_off_and_the_others_go_on", async (t) => {
         await new Promise(setImmediate);
     }
     assert.equal(await pathBecomes(ann, contact, "none"), "it sent a flood of datagrams");
-    bob.say("send", ann.handle, "still here");
-    assert.equal(await messageFrom(ann, bob), "still");
+    bob.say("send", ann.handle, "here");
+    assert.equal(await messageFrom(ann, bob), "here");
 });
 
 test("relay_only_game_gives_away_no_address_and_probes_none", async (t) => {

@@ -9,7 +9,7 @@ const IS_ROOT = process.getuid() === 0;
 const UNSHARE = ["unshare", "--net", ...(IS_ROOT ? [] : ["--map-root-user"])];
 const ENV = { ...process.env, PATH: `${process.env.PATH}:/usr/sbin:/sbin` };
 
-const trial = spawnSync(UNSHARE[0], [...UNSHARE.slice(1), "sh", "-c", "ip link add a type veth && ip link add b type bridge && nft 'add table ip t; add chain ip t c { type nat hook postrouting priority 100; masquerade; }'"], { env: ENV });
+const trial = spawnSync(UNSHARE[0], [...UNSHARE.slice(1), "sh", "-c", "ip link add wan type veth && ip link add lan type bridge && nft 'add table ip t; add chain ip t c { type nat hook postrouting priority 100; masquerade; }'"], { env: ENV });
 /** The options of a test that needs namespaces. */
 export const withNamespaces = { skip: trial.status !== 0 && "network namespaces with NAT cannot be made here" };
 

@@ -1,7 +1,8 @@
 /* A game that a test drives through libmuster's public functions. It reads commands from standard
  * input, prints a line for each callback, and closes at the end of its input.
  *
- *     scripted_peer SERVER [id=UUID] [port=N] [channel=NAME] [max_links=N] [relay_only=1]
+ *     scripted_peer SERVER [id=UUID] [port=N] [channel=NAME] [version=V] [max_links=N]
+ * [relay_only=1]
  *
  * A line is written before its callback returns, so it stands for what a game saves. */
 #include "client/lib/muster.h"
@@ -293,8 +294,9 @@ int main(int count UNUSED, char **words)
     setvbuf(stdin, NULL, _IONBF, 0);
     setvbuf(stdout, NULL, _IOLBF, 0);
     struct game game = {0};
+    const char *version = option(words, "version=");
     const struct muster_options options = {words[1],
-                                           "1.4.0",
+                                           version ? version : "1.4.0",
                                            (uint16_t)number(option(words, "port=")),
                                            option(words, "channel="),
                                            option(words, "id="),

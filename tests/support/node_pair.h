@@ -102,7 +102,7 @@ static inline void pair_open(struct node_pair *pair, const struct muster_link_op
         peer_link_use_keys(links[i], &(struct noise_keys){{i}, {1 - i}});
     }
     /* SCTP's first packets go to the relay, and are sent again on the direct path. */
-    pair_run(pair, SECOND);
+    pair_run(pair, 2 * SECOND);
     if (!association_status(links[0]->association).is_open)
         abort();
 }

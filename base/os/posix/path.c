@@ -107,7 +107,10 @@ struct problem file_make_folder(const char *path, mode_t mode)
             (mkdir(partial, last ? mode : 0777) != 0 && errno != EEXIST))
             return file_problem("make the folder", path);
     }
-    return NO_PROBLEM;
+    struct stat made;
+    errno = ENOTDIR;
+    return stat(path, &made) == 0 && S_ISDIR(made.st_mode) ? NO_PROBLEM
+                                                           : file_problem("make the folder", path);
 }
 
 struct problem file_list(struct arena *arena, const char *folder, struct file_names *names)

@@ -6,8 +6,7 @@
 #include <stdlib.h>
 
 enum {
-    /* In milliseconds: how often timers are looked at, while something is going on and otherwise.
-     */
+    /* The milliseconds between ticks, while something is going on and otherwise. */
     BUSY_TICK = 10,
     IDLE_TICK = 100,
     UNRELIABLE_PER_SECOND = 2000, /* for one link */

@@ -152,12 +152,13 @@ const char *peer_link_goodbye_reason(uint8_t code)
 void peer_link_receive(struct peer_link *link, const struct packet *datagram,
                        const struct endpoint *from)
 {
+    /* An honest probe may overtake the ACCEPT, so this does not count as a drop. */
+    if (!link->association || link->ending)
+        return;
     uint8_t plain[MAX_DATAGRAM_BYTES];
     struct packet message = {PACKET_KINDS};
     const enum cipher_result result =
-        link->association && !link->ending
-            ? cipher_decrypt(&link->cipher, REPLAY_WINDOW(link->window), datagram, plain, &message)
-            : CIPHER_FORGED;
+        cipher_decrypt(&link->cipher, REPLAY_WINDOW(link->window), datagram, plain, &message);
     link->node->dropped += result != CIPHER_OK;
     if (result != CIPHER_OK && result != CIPHER_UNREADABLE)
         return;

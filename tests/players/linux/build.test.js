@@ -13,7 +13,7 @@ test("libraries_export_only_musters_names", () => {
     assert.deepEqual([names("-g", `${BUILD}/libmuster.a`), names("-D", `${BUILD}/libmuster.so`)], [declared(), declared()]);
 });
 
-test("notices_hold_the_licence_of_each_library_that_is_linked_in", () => assertNotices(["curl", "jansson", "libsodium", "libzstd", "mbedtls"]));
+test("notices_hold_the_licence_of_each_library_that_is_linked_in", () => assertNotices(["curl", "jansson", "libsodium", "libusrsctp", "libzstd", "mbedtls"]));
 
 for (const [kind, libraries] of Object.entries({ static: [`${BUILD}/libmuster.a`, "-lm"], shared: [`-L${BUILD}`, "-lmuster", `-Wl,-rpath,${BUILD}`] }))
     test(`meadow_with_only_the_${kind}_library_registers_and_reports_over_https`, async (t) => {

@@ -25,7 +25,7 @@ test("library_exports_only_musters_names", () => {
     assert.deepEqual(table.match(/(?<=\] )\w+/g).sort(), declared());
 });
 
-test("notices_hold_the_licence_of_each_library_that_is_linked_in", () => assertNotices(["curl", "jansson", "libsodium", "libzstd", "mingw-w64"]));
+test("notices_hold_the_licence_of_each_library_that_is_linked_in", () => assertNotices(["curl", "jansson", "libsodium", "libusrsctp", "libzstd", "mingw-w64"]));
 
 /** Wine detaches the processes that it starts, so they are found by their working directory. */
 function killProcessesIn(folder) {
