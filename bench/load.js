@@ -66,8 +66,8 @@ async function fill(server, stream, peers, path) {
     if ((reply.count ?? reply.peers) !== peers) throw new Error(`${path} does not count ${peers} peers`);
 }
 
-/** @type {(server: Server, peers: number) => Promise<void>} */
-export const registerAll = (server, peers) => fill(server, registrations(), peers, `/api/v1/peers/count?${POPULATION_QUERY}`);
+/** @type {(server: Server, peers: number, moreFields?: string) => Promise<void>} */
+export const registerAll = (server, peers, moreFields) => fill(server, registrations([], moreFields), peers, `/api/v1/peers/count?${POPULATION_QUERY}`);
 /** @type {(server: Server, peers: number) => Promise<void>} */
 export const reportAll = (server, peers) => fill(server, reports(), peers, `/api/v1/population?${POPULATION_QUERY}`);
 

@@ -21,11 +21,11 @@ function template(target, headers = [], body = "") {
     return [start, "Host: 127.0.0.1", "X-Forwarded-For: $address", ...headers, ...framing, "", body].join("\r\n");
 }
 
-/** @type {(headers?: string[]) => Stream} */
-export const registrations = (headers) => ({
+/** @type {(headers?: string[], moreFields?: string) => Stream} */
+export const registrations = (headers, moreFields = "") => ({
     expected: '"contacts":[',
     templates: VERSIONS.map((version) =>
-        template("/api/v1/peers", headers, `{"id":"${ID}","version":"${version}","port":$port}`),
+        template("/api/v1/peers", headers, `{${moreFields}"id":"${ID}","version":"${version}","port":$port}`),
     ),
 });
 

@@ -67,8 +67,9 @@ static struct span receive(int socket, uint8_t bytes[static MAX_DATAGRAM_BYTES])
 static void send_message(struct peer *peer, const struct packet *message)
 {
     uint8_t bytes[MAX_DATAGRAM_BYTES];
-    const struct span datagram =
-        cipher_encrypt(&peer->cipher, PACKET_SESSION_DATA, peer->index, message, bytes);
+    const struct span datagram = cipher_encrypt(
+        &peer->cipher, message->kind == PACKET_RELAY ? PACKET_FORWARD : PACKET_SESSION_DATA,
+        peer->index, message, bytes);
     send(peer->socket, datagram.data, datagram.length, 0);
 }
 
@@ -151,7 +152,7 @@ static void open_channel(int from, int *to)
 
 static void send_next(struct load *load, size_t turn)
 {
-    uint8_t payload[MAX_DATAGRAM_BYTES] = {0};
+    uint8_t payload[MAX_DATAGRAM_BYTES] = {PACKET_LINK_DATA};
     struct peer *peer = &load->peers[(load->kind == IDLE ? turn : 2 * turn) % load->count];
     if (load->kind == IDLE) {
         send_message(peer, &(struct packet){PACKET_PING, .number = 1});

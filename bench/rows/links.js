@@ -5,7 +5,7 @@ import { once } from "node:events";
 import { writeFileSync } from "node:fs";
 import { seeded } from "../../tests/support/random.js";
 import { budgetColumns, compare, formatNumber } from "../figures.js";
-import { flood, registerEach } from "../load.js";
+import { flood, registerAll, registerEach } from "../load.js";
 import { LOAD_CORE, newFolder, Program, ROOT } from "../processes.js";
 import { pages } from "../requests.js";
 import { startCoturn, startMuster } from "../servers.js";
@@ -14,7 +14,7 @@ import { startCoturn, startMuster } from "../servers.js";
 /** @typedef {import("../servers.js").Server} Server */
 
 const KEEP_ALIVE_SECONDS = 25;
-const RELAYED_PER_SECOND = 20_000;
+const RELAYED_PER_SECOND = 50_000;
 const RELAYING_PEERS = 128;
 
 /** Starts a UDP proxy that delays each way by half the round trip. Set its `target` to a port. @param {number} roundTrip */
@@ -79,8 +79,7 @@ async function sendDatagrams({ program, port }, kind, ...words) {
 /** @type {Row} */
 export async function relay({ seconds, rounds }) {
     const muster = await startMuster(newFolder(), { "links.relay_rate": "1G", "links.relay_total": "1G" });
-    const coturn = await startCoturn();
-    const peers = await registerWithKeys(muster, RELAYING_PEERS, (n) => ({ channel: `pair${n >> 1}` }));
+    const peers = await registerWithKeys(muster, RELAYING_PEERS, () => ({ listing: { name: "Anyone may link" } }));
     const lines = [];
     for (const bytes of [100, 1100]) {
         /** @type {(server: Server, kind: string) => () => Promise<number>} */
@@ -88,21 +87,35 @@ export async function relay({ seconds, rounds }) {
             const { cpu, received } = await sendDatagrams(server, kind, seconds, RELAYED_PER_SECOND, bytes, peers);
             return (cpu * 1e6) / received;
         };
+        // A TURN server keeps an allocation, and would refuse a later socket that gets the same port.
+        const coturn = async () => {
+            const server = await startCoturn();
+            return cpuOf(server, "turn")().finally(() => server.program.stop());
+        };
         const work = `CPU per relayed datagram of ${formatNumber(bytes)} bytes, beside coturn`;
-        lines.push(await compare({ work, unit: " µs", rounds, budget: { max: 1, aim: 0.5 } }, cpuOf(muster, "relay"), cpuOf(coturn, "turn")));
+        lines.push(await compare({ work, unit: " µs", rounds, budget: { max: 1, aim: 0.5 } }, cpuOf(muster, "relay"), coturn));
     }
     return lines;
 }
 
+/** @param {number} peers @param {string} moreFields */
+async function memoryPerPeer(peers, moreFields) {
+    const server = await startMuster();
+    await registerAll(server, peers, moreFields);
+    const bytes = server.program.memory() / peers;
+    await server.program.stop();
+    return bytes;
+}
+
 /** @type {Row} */
 export async function sessions({ million }) {
-    const count = million / 10;
-    const [plain, linked] = [await startMuster(), await startMuster()];
-    await registerEach(plain, count, () => ({}));
-    const peers = await registerWithKeys(linked, count);
-    const { cpu } = await sendDatagrams(linked, "idle", KEEP_ALIVE_SECONDS, count / KEEP_ALIVE_SECONDS, 0, peers);
+    const perKey = (await memoryPerPeer(million, `"key":"${btoa("k".repeat(32))}",`)) - (await memoryPerPeer(million, ""));
+    const [server, count] = [await startMuster(), million / 10];
+    const peers = await registerWithKeys(server, count);
+    const before = server.program.memory();
+    const { cpu } = await sendDatagrams(server, "idle", KEEP_ALIVE_SECONDS, count / KEEP_ALIVE_SECONDS, 0, peers);
     const share = (100 * cpu * (1e6 / count)) / KEEP_ALIVE_SECONDS;
-    const bytes = (linked.program.memory() - plain.program.memory()) / count;
+    const bytes = perKey + (server.program.memory() - before) / count;
     return [
         [`Share of a core for 1,000,000 idle sessions, scaled from ${formatNumber(count)}`, "", "", ...budgetColumns([share], "%", { max: 30, aim: 10 })],
         ["Memory that a key and a session add to a peer", "", "", ...budgetColumns([bytes], " B", { max: 250, aim: 150 })],

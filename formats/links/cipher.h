@@ -32,7 +32,10 @@ struct replay_window {
 
 #define REPLAY_WINDOW(array) ((struct replay_window){(array), COUNT_OF(array)})
 
-/* Returns a datagram of that kind, in `out`, which holds the message. It must fit. */
+/* Returns a datagram of that kind, in `out`, which holds the message. It must fit.
+ *
+ * A FORWARD holds a RELAY whose rest is a LINK_DATA. That is encrypted already, so it is only
+ * authenticated, which spares the server most of its work. */
 struct span cipher_encrypt(struct cipher *cipher, enum packet_kind kind, uint32_t index,
                            const struct packet *message, uint8_t out[static MAX_DATAGRAM_BYTES]);
 
@@ -44,7 +47,7 @@ enum cipher_result {
 };
 
 /* `datagram` is what packet_read() made of at most MAX_DATAGRAM_BYTES. The message's `rest` points
- * into `plain`. */
+ * into `plain` or the datagram. */
 enum cipher_result cipher_decrypt(struct cipher *cipher, struct replay_window window,
                                   const struct packet *datagram,
                                   uint8_t plain[static MAX_DATAGRAM_BYTES], struct packet *message);

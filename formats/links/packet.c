@@ -52,6 +52,7 @@ static const uint16_t layouts[PACKET_KINDS] = {
     [PACKET_LINK_DATA] = HAS_INDEX | HAS_NUMBER | HAS_REST,
     [PACKET_ACCEPT] = HAS_REST,
     [PACKET_DECLINE] = HAS_CODE,
+    [PACKET_FORWARD] = HAS_INDEX | HAS_NUMBER | HAS_REST,
 };
 
 static size_t head_length(unsigned layout)

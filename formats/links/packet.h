@@ -48,6 +48,7 @@ enum packet_kind {
     PACKET_LINK_DATA,    /* index, number, rest */
     PACKET_ACCEPT,       /* rest */
     PACKET_DECLINE,      /* code */
+    PACKET_FORWARD,      /* index, number, rest */
 
     PACKET_KINDS,
 };

@@ -52,6 +52,8 @@ static bool bind_to(struct udp_port *port, const struct address *address, uint16
         return false;
     set_option(port, SOL_SOCKET, SO_RCVBUF, BUFFER_BYTES);
     set_option(port, SOL_SOCKET, SO_SNDBUF, BUFFER_BYTES);
+    /* Our datagrams fit any path, so the kernel need not prepare them for being fragmented. */
+    set_option(port, IPPROTO_IP, IP_MTU_DISCOVER, IP_PMTUDISC_PROBE);
     if (port->is_ipv6)
         set_option(port, IPPROTO_IPV6, IPV6_V6ONLY, 0);
     if (port->is_wildcard)

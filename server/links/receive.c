@@ -93,9 +93,9 @@ static enum drop_reason check_hello(struct rendezvous *rendezvous,
     if (rendezvous_is_banned(rendezvous, &datagram->from.address) ||
         !peers_may_have_key(rendezvous->peers, hello->handle, rendezvous->now))
         return DROP_NOT_ALLOWED;
-    if (quota_wait(&rendezvous->hellos, hello->handle, HELLOS_PER_WINDOW, steady))
+    if (!peer_counts_take(&rendezvous->hellos, &rendezvous->pass_key, hello->handle,
+                          HELLOS_PER_WINDOW, HELLO_WINDOW, steady))
         return DROP_RATE_LIMITED;
-    quota_use(&rendezvous->hellos, hello->handle, HELLO_WINDOW, steady);
     return hello_read(handshake, hello) ? DROP_REASONS : DROP_FORGED;
 }
 
@@ -193,7 +193,7 @@ static void handle_message(struct rendezvous *rendezvous, struct link_session *s
         rendezvous_introduce(rendezvous, session, message);
         break;
     case PACKET_RELAY:
-        rendezvous_relay(rendezvous, session, message, datagram->bytes.length);
+        rendezvous_relay(rendezvous, session, message, datagram->bytes);
         break;
     case PACKET_END:
         link_sessions_set_live(&rendezvous->sessions, session, false);
@@ -232,7 +232,8 @@ void rendezvous_receive(struct rendezvous *rendezvous, const struct received_dat
     else if (stun_is_message(datagram->bytes))
         answer_stun(rendezvous, datagram);
     else if (!packet_read(datagram->bytes, &packet) ||
-             (packet.kind != PACKET_HELLO && packet.kind != PACKET_SESSION_DATA))
+             (packet.kind != PACKET_HELLO && packet.kind != PACKET_SESSION_DATA &&
+              packet.kind != PACKET_FORWARD))
         rendezvous_drop(rendezvous, DROP_MALFORMED);
     else if (packet.kind == PACKET_HELLO)
         answer_hello(rendezvous, datagram, &packet);

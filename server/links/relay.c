@@ -53,11 +53,11 @@ void rendezvous_introduce(struct rendezvous *rendezvous, struct link_session *fr
         rendezvous_drop(rendezvous, DROP_OVERSIZED);
         return;
     }
-    if (quota_wait(&rendezvous->connects, from->handle, CONNECTS_PER_SECOND, steady)) {
+    if (!peer_counts_take(&rendezvous->connects, &rendezvous->pass_key, from->handle,
+                          CONNECTS_PER_SECOND, SECOND, steady)) {
         rendezvous_drop(rendezvous, DROP_RATE_LIMITED);
         return;
     }
-    quota_use(&rendezvous->connects, from->handle, SECOND, steady);
 
     struct link_party caller = {from->handle};
     struct link_party wanted = {connect->handle};
@@ -93,9 +93,19 @@ static bool take_relay_quota(struct rendezvous *rendezvous, struct link_session 
     return true;
 }
 
-void rendezvous_relay(struct rendezvous *rendezvous, struct link_session *from,
-                      const struct packet *relay, size_t size)
+/* A LINK_DATA names its link and proves its sender by itself, so it is passed on as it is. */
+static void forward(struct rendezvous *rendezvous, const struct link_session *to,
+                    struct span datagram)
 {
+    memcpy(udp_port_room(rendezvous->port), datagram.data, datagram.length);
+    udp_port_add(rendezvous->port, datagram.length, &to->endpoint,
+                 udp_port_local(rendezvous->port, to->local));
+}
+
+void rendezvous_relay(struct rendezvous *rendezvous, struct link_session *from,
+                      const struct packet *relay, struct span datagram)
+{
+    const size_t size = datagram.length;
     struct link_session *to = link_sessions_find(&rendezvous->sessions, relay->handle);
     if (!to || !to->is_live) {
         rendezvous_drop(rendezvous, DROP_NO_SESSION);
@@ -106,7 +116,10 @@ void rendezvous_relay(struct rendezvous *rendezvous, struct link_session *from,
     } else {
         struct packet forwarded = *relay;
         forwarded.handle = from->handle;
-        rendezvous_send(rendezvous, to, &forwarded);
+        if (span_bytes(datagram)[0] == PACKET_FORWARD)
+            forward(rendezvous, to, relay->rest);
+        else
+            rendezvous_send(rendezvous, to, &forwarded);
         rendezvous_count(&rendezvous->relayed_bytes, size);
         rendezvous_count(&rendezvous->relayed_datagrams, 1);
     }

@@ -12,9 +12,12 @@
 
 enum {
     LONGEST_WAIT = 500, /* milliseconds */
-    /* Waking costs more than a keep-alive does. While nothing else arrives, they are gathered for
-     * this many milliseconds. */
-    KEEP_ALIVE_DELAY = 4,
+    RATE_WINDOW = 100,
+    /* Under load, the thread lets datagrams gather, since waking costs more than one of them does.
+     * These are the longest times for that in microseconds: while peers wait for the relay or an
+     * introduction, and while only keep-alives come. */
+    BUSY_GATHERING = 1000,
+    IDLE_GATHERING = 16000,
     MAX_TOLD_OF_STOP = 100000,
 };
 
@@ -41,10 +44,35 @@ static bool is_live(void *context, uint64_t handle, uint64_t key_id)
     return link_sessions_is_live(&((struct rendezvous *)context)->sessions, handle, key_id);
 }
 
-static void wait_for_work(struct rendezvous *rendezvous, size_t last_count)
+/* How fast datagrams have lately come, on the system's clock. */
+struct arrival_rate {
+    int64_t per_second;
+    int64_t counted_since;
+    int64_t count;
+};
+
+static void count_arrivals(struct arrival_rate *rate, size_t count)
 {
-    if (last_count && rendezvous->now.steady >= rendezvous->busy_until) {
-        system_sleep(KEEP_ALIVE_DELAY);
+    const int64_t now = system_steady_time();
+    rate->count += (int64_t)count;
+    if (now - rate->counted_since >= RATE_WINDOW)
+        *rate = (struct arrival_rate){rate->count * SECOND / (now - rate->counted_since), now};
+}
+
+/* Returns the microseconds in which a batch gathers, or 0 if too few would come to pay for it. */
+static int64_t gathering_time(const struct rendezvous *rendezvous, int64_t per_second)
+{
+    const int64_t longest =
+        rendezvous->now.steady < rendezvous->busy_until ? BUSY_GATHERING : IDLE_GATHERING;
+    const int64_t gap = 1000 * SECOND / MAX(per_second, 1);
+    return longest >= 4 * gap ? MIN(longest, PORT_BATCH * gap) : 0;
+}
+
+static void wait_for_work(struct rendezvous *rendezvous, int64_t per_second)
+{
+    const int64_t gathering = gathering_time(rendezvous, per_second);
+    if (gathering) {
+        nanosleep(&(struct timespec){0, gathering * 1000}, NULL);
         return;
     }
     struct pollfd sources[] = {{udp_port_descriptor(rendezvous->port), POLLIN, 0},
@@ -71,6 +99,7 @@ static void run(void *context)
 {
     struct rendezvous *rendezvous = context;
     pthread_setname_np(pthread_self(), "muster-links");
+    struct arrival_rate rate = {0};
     while (!rendezvous->is_stopping) {
         struct received_datagram datagrams[PORT_BATCH];
         const size_t count = udp_port_receive(rendezvous->port, datagrams);
@@ -81,8 +110,9 @@ static void run(void *context)
             rendezvous_receive(rendezvous, &datagrams[i]);
         const bool has_more = rendezvous_sweep(rendezvous) || count == PORT_BATCH;
         rendezvous_count(&rendezvous->drops[DROP_NOT_SENT], udp_port_flush(rendezvous->port));
+        count_arrivals(&rate, count);
         if (!has_more)
-            wait_for_work(rendezvous, count);
+            wait_for_work(rendezvous, rate.per_second);
     }
     tell_of_stop(rendezvous);
 }
@@ -196,8 +226,6 @@ void rendezvous_close(struct rendezvous *rendezvous)
     udp_port_close(rendezvous->port);
     snapshot_release(rendezvous->rule_set);
     link_sessions_free(&rendezvous->sessions);
-    quota_free(&rendezvous->hellos);
-    quota_free(&rendezvous->connects);
     network_quota_free(&rendezvous->stun_callers);
     arena_free(&rendezvous->arena);
     free(rendezvous);

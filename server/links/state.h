@@ -4,6 +4,7 @@
 #include "base/os/thread.h"
 #include "base/types/network_quota.h"
 #include "formats/links/hello.h"
+#include "server/links/peer_counts.h"
 #include "server/links/port.h"
 #include "server/links/rendezvous.h"
 #include "server/links/sessions.h"
@@ -43,8 +44,8 @@ struct rendezvous {
     struct instant now; /* of the batch */
     const struct rule_set *rule_set;
     struct link_sessions sessions;
-    struct quota hellos;   /* by handle */
-    struct quota connects; /* by handle */
+    struct peer_counts hellos;
+    struct peer_counts connects;
     struct network_quota stun_callers;
     struct token_bucket stun_total;
     struct token_bucket relay_total;
@@ -78,11 +79,11 @@ void rendezvous_send(struct rendezvous *rendezvous, struct link_session *session
 void rendezvous_send_pong(struct rendezvous *rendezvous, struct link_session *session,
                           uint64_t number);
 
-/* relay.c. `size` is that of the whole datagram. */
+/* relay.c. `datagram` is the SESSION_DATA or FORWARD that held the RELAY. */
 void rendezvous_introduce(struct rendezvous *rendezvous, struct link_session *from,
                           const struct packet *connect);
 void rendezvous_relay(struct rendezvous *rendezvous, struct link_session *from,
-                      const struct packet *relay, size_t size);
+                      const struct packet *relay, struct span datagram);
 
 /* upkeep.c */
 bool rendezvous_is_banned(const struct rendezvous *rendezvous, const struct address *address);

@@ -26,7 +26,7 @@ static void check_cipher(const struct packet *packet, struct span input)
     uint8_t plain[MAX_DATAGRAM_BYTES];
     struct packet datagram;
     struct packet message;
-    if (packet->kind == PACKET_SESSION_DATA)
+    if (packet->kind == PACKET_SESSION_DATA || packet->kind == PACKET_FORWARD)
         EXPECT(cipher_decrypt(&cipher, REPLAY_WINDOW(window), packet, plain, &message) ==
                CIPHER_FORGED);
     if (input.length + CIPHER_OVERHEAD > MAX_DATAGRAM_BYTES)

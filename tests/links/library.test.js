@@ -137,8 +137,8 @@ test("relay_only_game_gives_away_no_address_and_probes_none", async (t) => {
     ann.say("unreliable", contact.handle, "answer");
     const kinds = new Set();
     while (!kinds.has("UNRELIABLE")) kinds.add((await link.next()).kind);
-    // This fails on a datagram that is not the server's.
     await raw.drain();
+    assert.deepEqual([...raw.socket.ports], [raw.port]);
     assert.deepEqual([link.endpoint, kinds.has("ADDRESSES"), claimed.count], ["0.0.0.0 0", false, 0]);
     assert.match(await bob.ask("status", ann.handle), /^relayed/);
 });

@@ -87,6 +87,7 @@ const KINDS = {
     LINK_DATA: [0x83, "index", "number"],
     ACCEPT: [0x84],
     DECLINE: [0x85, "code"],
+    FORWARD: [0x86, "index", "number"],
 };
 const WIDTHS = { index: 4, handle: 8, pass: 8, number: 8, key: 32, endpoint: 18, code: 1, size: 4 };
 
@@ -123,6 +124,12 @@ class Cipher {
     seal(message) {
         const head = write({ kind: this.kind, index: this.index, number: this.counter });
         return join(head, encrypt(this.sending, this.counter++, head, Buffer.isBuffer(message) ? message : write(message)));
+    }
+
+    /** Gives a FORWARD. */
+    forward({ rest, ...relay }) {
+        const clear = write({ kind: "FORWARD", index: this.index, number: this.counter, rest });
+        return join(clear, encrypt(this.sending, this.counter++, clear, write({ kind: "RELAY", ...relay })));
     }
 
     open = (datagram) => read(decrypt(this.receiving, read(datagram).number, datagram.subarray(0, 13), datagram.subarray(13)));

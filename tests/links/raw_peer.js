@@ -5,7 +5,7 @@ import { on, once } from "node:events";
 import { ok } from "../support/http.js";
 import { Handshake, bigEndian, hmac, newKeyPair, read, write } from "./protocol.js";
 
-/** A UDP socket that closes with the test. `next()` gives the next datagram, and `count` says how many have come. */
+/** A UDP socket that closes with the test. `next()` gives the next datagram, `count` says how many have come, and `ports` from where. */
 export async function openSocket(t, address = "127.0.0.1") {
     const socket = dgram.createSocket({ type: "udp4", recvBufferSize: 1 << 20 }).bind(0, address);
     await once(socket, "listening");
@@ -16,8 +16,9 @@ export async function openSocket(t, address = "127.0.0.1") {
         endpoint: `${address} ${socket.address().port}`,
         send: (bytes, port) => new Promise((resolve) => socket.send(bytes, port, "127.0.0.1", resolve)),
         next: async () => (await datagrams.next()).value[0],
+        ports: new Set(),
     };
-    socket.on("message", () => opened.count++);
+    socket.on("message", (_, { port }) => (opened.count++, opened.ports.add(port)));
     return opened;
 }
 
@@ -68,7 +69,8 @@ export class RawPeer {
         const [messages, number] = [[], BigInt(++this.numbers)];
         await this.send({ kind: "PING", number });
         for (;;) {
-            const message = this.cipher.open(await this.socket.next());
+            const datagram = await this.socket.next();
+            const message = read(datagram).kind === "LINK_DATA" ? read(datagram) : this.cipher.open(datagram);
             if (message.kind !== "PONG") messages.push(message);
             else if (message.number === number) return (this.pong = message), messages;
         }
@@ -93,8 +95,8 @@ export class RawPeer {
         link.answer = read((await this.next("RELAY")).rest);
         if (link.answer.kind !== "ACCEPT") return link;
         link.cipher = handshake.finish(link.answer.rest, "LINK_DATA");
-        link.send = (message) => this.send({ kind: "RELAY", handle, pass: link.pass, rest: link.cipher.seal(message) });
-        link.next = async () => link.cipher.open((await this.next("RELAY")).rest);
+        link.send = (message) => this.sendBytes(this.cipher.forward({ handle, pass: link.pass, rest: link.cipher.seal(message) }));
+        link.next = async () => link.cipher.open(await this.socket.next());
         return link;
     }
 }

@@ -258,6 +258,18 @@ test("live_session_satisfies_require_reachable", async (t) => {
     assert.deepEqual([(await ann.register()).expires_in, await server.count()], [900, 1]);
 });
 
+test("forward_passes_on_a_links_datagram_as_it_is_and_nothing_else", async (t) => {
+    const { ann, bob, pass } = await startPair(t);
+    const data = Buffer.concat([Buffer.from([0x83]), randomBytes(1153)]);
+    const forward = (fields) => ann.cipher.forward({ handle: bob.handle, pass, rest: data, ...fields });
+    const [good, changed] = [forward(), forward()];
+    changed[500] ^= 1;
+    const bad = [changed, forward().subarray(0, 900), forward({ rest: bindingRequest() }), forward({ rest: "" }), forward({ pass: pass ^ 1n })];
+    for (const datagram of [...bad, good, good]) await ann.sendBytes(datagram);
+    await ann.drain();
+    assert.deepEqual([await bob.socket.next(), await bob.drain()], [data, []]);
+});
+
 test("relay_keeps_to_the_rate_of_a_peer_and_to_the_total", async (t) => {
     const { server, ann, bob, pass } = await startPair(t, { settings: { "links.relay_rate": "12000", "links.relay_total": "60000" } });
     const passed = async (from, to, given) => {

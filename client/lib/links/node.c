@@ -101,11 +101,13 @@ static void receive(struct link_node *node, const struct endpoint *from,
     uint8_t plain[MAX_DATAGRAM_BYTES];
     struct packet message;
     struct peer_link *link = table_pointer(&node->by_index, datagram->index);
+    const bool is_relayed = endpoint_equal(from, &node->session.server);
     if (datagram->kind == PACKET_WELCOME || datagram->kind == PACKET_SESSION_DATA) {
         if (session_receive(node, datagram, plain, &message))
             handshake_receive(node, &message);
-    } else if (datagram->kind == PACKET_LINK_DATA && link) {
-        peer_link_receive(link, datagram, from);
+    } else if (datagram->kind == PACKET_LINK_DATA && link &&
+               (is_relayed || !node->options.relay_only)) {
+        peer_link_receive(link, datagram, is_relayed ? NULL : from);
     } else {
         node->dropped++;
     }

@@ -190,10 +190,12 @@ void session_send(struct link_node *node, const struct packet *message)
 {
     struct server_session *session = &node->session;
     uint8_t datagram[MAX_DATAGRAM_BYTES];
+    const bool holds_link_data =
+        message->kind == PACKET_RELAY && span_bytes(message->rest)[0] == PACKET_LINK_DATA;
+    const enum packet_kind kind = holds_link_data ? PACKET_FORWARD : PACKET_SESSION_DATA;
     if (session->has_keys)
         node->host.send(node->host.context, &session->server,
-                        cipher_encrypt(&session->cipher, PACKET_SESSION_DATA, session->index,
-                                       message, datagram));
+                        cipher_encrypt(&session->cipher, kind, session->index, message, datagram));
 }
 
 void session_check(struct link_node *node)
