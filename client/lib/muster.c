@@ -174,6 +174,12 @@ void muster_report_counter(struct muster_report *report, const char *name, int64
     buffer_format(&report->body, ":%" PRId64, events);
 }
 
+void muster_watch_blacklist(struct muster *muster,
+                            void (*on_blacklisted)(void *user, const char *name))
+{
+    muster->on_blacklisted = on_blacklisted;
+}
+
 static void collect_report(struct muster *muster)
 {
     /* The tick follows the wall clock, so that it still rises when a game restarts with a saved
@@ -215,6 +221,8 @@ static void call_callbacks(struct muster *muster, enum peer_task task)
         muster->on_contacts(options->user, results.handles.items, results.handles.count);
     if (results.update)
         options->on_update(options->user, results.update);
+    for (size_t i = 0; i < results.blacklisted.count && muster->on_blacklisted; i++)
+        muster->on_blacklisted(options->user, results.blacklisted.items[i]);
     if (wants_report)
         collect_report(muster);
     arena_free(&results.arena);

@@ -107,6 +107,11 @@ void muster_report_species(struct muster_report *report, const char *name, int64
  * since the previous on_report. */
 void muster_report_counter(struct muster_report *report, const char *name, int64_t events);
 
+/* Sets a callback for each species of a report that the server has blacklisted, which the game
+ * should remove. It gets the options' `user`, and the name as the report had it. */
+void muster_watch_blacklist(struct muster *muster,
+                            void (*on_blacklisted)(void *user, const char *name));
+
 /* Tags.
  *
  * These functions read and write the tags of Perenthia's protocol. A tag, such as
@@ -221,6 +226,7 @@ enum muster_answer {
     MUSTER_REFUSE,
     MUSTER_HAVE_CODE,
     MUSTER_NEED_CODE,
+    MUSTER_ASK_AGAIN, /* in a tenth of a second. After ten seconds of that, it is refused */
 };
 
 /* A creature for which the receiver is ready. */

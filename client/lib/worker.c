@@ -85,8 +85,14 @@ static const char *read_lease(json_t *reply, void *context)
     return NULL;
 }
 
-static const char *read_receipt(json_t *reply, void *worker)
+static const char *read_receipt(json_t *reply, void *context)
 {
+    struct peer_worker *worker = context;
+    struct peer_result *result = &worker->result;
+    const json_t *names = json_object_get(reply, "blacklisted");
+    for (size_t i = 0; json_is_string(json_array_get(names, i)); i++)
+        *ARENA_PUSH(&result->arena, result->blacklisted) =
+            arena_text(&result->arena, json_string_value(json_array_get(names, i)));
     set_interval(worker, PEER_REPORT, document_count(reply, "next_in"));
     return json_is_true(json_object_get(reply, "accepted")) ? NULL : "does not accept the report";
 }
@@ -186,7 +192,8 @@ static void run_task(struct peer_worker *worker, enum peer_task task)
     monitor_lock(muster->monitor);
     if (problem.code)
         muster->failures[task] = (struct peer_failure){problem, wait};
-    const bool has_result = worker->result.lease || worker->result.update;
+    const bool has_result =
+        worker->result.lease || worker->result.update || worker->result.blacklisted.count;
     arena_free(has_result ? &muster->results[task].arena : &worker->result.arena);
     if (has_result)
         muster->results[task] = worker->result;

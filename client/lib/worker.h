@@ -29,10 +29,11 @@ enum peer_task {
 
 /* A task's latest result. It replaces one that the game has not polled, so memory stays bounded. */
 struct peer_result {
-    struct arena arena; /* owns the lease or the update */
+    struct arena arena; /* owns the rest */
     const struct muster_lease *lease;
     ARRAY_OF(const char *) handles; /* of the lease's contacts that take links */
     const struct muster_update *update;
+    ARRAY_OF(const char *) blacklisted;
 };
 
 struct peer_failure {
@@ -56,7 +57,8 @@ struct muster {
     struct thread *thread;
 
     /* Only the game's thread uses these. */
-    int64_t tick;      /* of the last report */
+    int64_t tick; /* of the last report */
+    void (*on_blacklisted)(void *user, const char *name);
     size_t call_count; /* that are queued, under way or answered */
 
     /* The monitor's lock guards the members below. It is never held during a call to the server, to

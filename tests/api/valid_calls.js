@@ -18,7 +18,7 @@ async function prepare(studio) {
     await ok(server.post("/api/v1/species", { name: "Dodo", kind: "Herbivore", author: "Wren", version: "1.4.0", code: "AAEC" }));
     for (const world of [{ Dodo: 3 }, {}]) {
         for (const n of [1, 2, 3, CHEAT]) {
-            await ok(server.register(n));
+            await ok(server.register(n, { key: btoa(String(n).repeat(32)) }));
             await ok(server.report(n, { Fern: [n === CHEAT ? 5000 : 10, { births: 1 }], ...world }));
         }
         await server.advance(6 * MINUTE);

@@ -10,6 +10,7 @@ struct game {
     struct node_pair pair;
     const char *ending;
     size_t message_bytes;
+    int hesitations;
     int codes;
     int arrivals;
     enum muster_delivery delivery;
@@ -26,9 +27,9 @@ static void on_message(void *user, const struct muster_message *message)
     ((struct game *)user)->message_bytes += message->length;
 }
 
-static enum muster_answer on_offer(void *user UNUSED, const struct muster_arrival *arrival UNUSED)
+static enum muster_answer on_offer(void *user, const struct muster_arrival *arrival UNUSED)
 {
-    return MUSTER_NEED_CODE;
+    return ((struct game *)user)->hesitations-- > 0 ? MUSTER_ASK_AGAIN : MUSTER_NEED_CODE;
 }
 
 static bool on_code(void *user, const struct muster_arrival *arrival UNUSED)
@@ -141,6 +142,21 @@ TEST(offers_are_limited_in_number_and_in_time)
     assert_cut_off(&game, "it did not send the code that it offered");
 }
 
+TEST(game_may_take_ten_seconds_over_an_offer)
+{
+    struct game game;
+    start(&game);
+    for (int number = 1; number <= 2; number++) {
+        game.hesitations = number == 1 ? 1000 : 50;
+        send_frame(&game, offer_of((uint64_t)number, "hop()"));
+        pair_run(&game.pair, 12 * SECOND);
+        send_frame(&game, (struct packet){PACKET_CODE, .number = (uint64_t)number,
+                                          .rest = span_of("hop()")});
+        assert_int_equal(game.codes, number - 1);
+    }
+    pair_close(&game.pair);
+}
+
 TEST(message_that_is_too_large_is_refused_by_its_length)
 {
     struct game game;
@@ -239,6 +255,7 @@ TEST(creature_whose_state_has_gone_without_an_answer_stays_away)
 RUN_TESTS(cmocka_unit_test(code_with_the_wrong_hash_never_reaches_the_game),
           cmocka_unit_test(state_before_the_code_is_not_taken),
           cmocka_unit_test(offers_are_limited_in_number_and_in_time),
+          cmocka_unit_test(game_may_take_ten_seconds_over_an_offer),
           cmocka_unit_test(message_that_is_too_large_is_refused_by_its_length),
           cmocka_unit_test(contact_that_trickles_a_message_is_cut_off),
           cmocka_unit_test(game_that_does_not_poll_holds_little_and_loses_nothing_reliable),

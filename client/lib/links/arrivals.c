@@ -10,10 +10,13 @@
 #define STATE_LIMIT MINUTE
 /* An offer waits this long for the same code to come with another creature. */
 #define PARKING_LIMIT (10 * SECOND)
+#define ASKING_INTERVAL 100
+#define MAX_ASKINGS 100
 
 enum arrival_stage {
     ARRIVAL_ASKING,     /* it waits for on_offer */
     ARRIVAL_PARKED,     /* its code is on its way for another arrival */
+    ARRIVAL_UNDECIDED,  /* the game wants to be asked again */
     ARRIVAL_NEEDS_CODE, /* it waits for the sender */
     ARRIVAL_HAS_CODE,   /* it waits for on_code */
     ARRIVAL_READY,      /* it waits for the sender */
@@ -33,6 +36,7 @@ struct arrival {
     enum arrival_stage stage;
     struct teleport_wait wait;
     bool has_waited_enough;
+    int askings;
     struct offer offer;
 };
 
@@ -125,7 +129,9 @@ static void run_offer(struct link_node *node, struct link_event *event)
     const enum muster_answer wish = node->options.on_offer(node->user, &described);
     monitor_lock(node->lock);
     arrival = find_for(node, event, ARRIVAL_ASKING);
-    if (arrival)
+    if (arrival && wish == MUSTER_ASK_AGAIN && ++arrival->askings < MAX_ASKINGS)
+        set_stage(arrival, ARRIVAL_UNDECIDED);
+    else if (arrival)
         answer(arrival, wish == MUSTER_HAVE_CODE                            ? PACKET_READY
                         : wish == MUSTER_NEED_CODE && node->options.on_code ? PACKET_NEED_CODE
                                                                             : PACKET_REFUSED);
@@ -261,6 +267,9 @@ void arrivals_tick(struct link_node *node, int64_t elapsed)
             arrival->has_waited_enough = node->now - arrival->wait.since > PARKING_LIMIT;
             if (arrival->has_waited_enough || !is_code_on_its_way(arrival))
                 ask(arrival);
+        } else if (arrival->stage == ARRIVAL_UNDECIDED &&
+                   node->now - arrival->wait.since >= ASKING_INTERVAL) {
+            ask(arrival);
         } else if (arrival->stage == ARRIVAL_NEEDS_CODE &&
                    teleport_wait_is_over(&arrival->wait, link, counted, CODE_LIMIT)) {
             peer_link_cut_off(link, "it did not send the code that it offered");
