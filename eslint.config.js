@@ -5,6 +5,6 @@ export default [
     { ignores: ["build/", "data/", "geo/"] },
     js.configs.recommended,
     { rules: { eqeqeq: "error", "no-var": "error", "prefer-const": "error" } },
-    { ignores: ["static/**"], languageOptions: { globals: globals.node } },
-    { files: ["static/**", "tests/browser/**"], languageOptions: { globals: globals.browser } },
+    { ignores: ["static/**", "vivarium/**"], languageOptions: { globals: globals.node } },
+    { files: ["static/**", "vivarium/**", "tests/browser/**"], languageOptions: { globals: globals.browser } },
 ];

@@ -63,7 +63,7 @@ $(OUT)/muster: $(call objects,cli/main.c) $(EVERYTHING)
 
 # Each C file in these folders is a program.
 TEST_PROGRAMS := $(patsubst %.c,$(OUT)/%,$(call find,tests/unit tests/programs,*.c))
-BENCH_PROGRAMS := $(patsubst %.c,$(OUT)/%,$(call find,bench,*.c))
+BENCH_PROGRAMS := $(patsubst %.c,$(OUT)/%,$(wildcard bench/*.c))
 tests: $(TEST_PROGRAMS)
 benches: $(BENCH_PROGRAMS)
 

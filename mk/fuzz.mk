@@ -28,6 +28,8 @@ $(CALL_HARNESSES): $(call objects,tests/fuzz/support/call.c)
 $(CALL_HARNESSES): HARNESS_FLAGS += \
 	-Wl,--wrap=request_header,--wrap=request_query,--wrap=rules_admit
 
+$(OUT)/tests/fuzz/creatures: $(call objects,sandbox/plain.c vivarium/world/body.c vivarium/world/traits.c)
+
 $(HARNESSES): $(OUT)/%: $(OUT)/objects/%.o $(HARNESS_SUPPORT) $(EVERYTHING)
 	@mkdir -p $(@D)
 	@$(LINK) $(HARNESS_FLAGS) $(filter %.o,$^) $(EVERYTHING) $(SERVER_LIBS) -o $@

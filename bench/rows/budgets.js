@@ -8,6 +8,7 @@ import { firstMessage, relay, serverList, sessions } from "./links.js";
 import { leases, start } from "./registry.js";
 import { search } from "./search.js";
 import { delta, firstInstall, smallFiles } from "./updates.js";
+import { balance, tick, watching } from "./vivarium.js";
 
 /** @typedef {(options: import("../figures.js").Options) => Promise<string[][]>} Row */
 
@@ -96,5 +97,6 @@ export const budgets = {
     reports: durable, report_cpu: reportCpu, written, stalls, sample: sampleMemory,
     page, search,
     first_message: firstMessage, relay, sessions, server_list: serverList,
+    watching, tick, balance,
     delta, install: firstInstall, small_files: smallFiles,
 };

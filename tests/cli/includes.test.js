@@ -19,6 +19,7 @@ test("the_structure_check_refuses_an_include_that_points_the_wrong_way", async (
         ["handlers/a.c", '"server/app.h"', 0], ["cli/a.c", '"client/lib/muster.h"', 0], ["http/a.c", "<microhttpd.h>", 0],
         ["server/a.c", '"handlers/site.h"', 1], ["base/a.h", "<db/db.h>", 1], ["client/a.c", '"server/app.h"', 1], ["handlers/a.c", '"client/lib/muster.h"', 1],
         ["db/a.c", '"base/../server/app.h"', 1], ["server/peers/a.c", "<microhttpd.h>", 1], ["server/a.c", "<jansson.h>", 1], ["handlers/a.c", "<sqlite3.h>", 1],
+        ["vivarium/a.c", "<muster.h>", 0], ["vivarium/a.c", '"client/lib/worker.h"', 1], ["vivarium/a.c", '"formats/links/packet.h"', 1], ["sandbox/a.c", '"vivarium/commands.h"', 1],
         ["http/a.c", '"server/settings/settings.h"', 1], ["server/a.c", '"http/http.h"', 1], ["formats/a.c", '"db/db.h"', 1], ["handlers/a.c", '"db/rules.h"', 1],
     ];
     for (const [file, header, expected] of cases)

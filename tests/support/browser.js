@@ -1,12 +1,8 @@
 // Real Chromium.
 import assert from "node:assert/strict";
-import { existsSync } from "node:fs";
-import { delimiter, join } from "node:path";
 import axe from "axe-core";
 import { chromium } from "playwright-core";
-
-const executablePath =
-    process.env.CHROMIUM ?? process.env.PATH.split(delimiter).map((folder) => join(folder, "chromium")).find(existsSync);
+import { executablePath } from "./chromium.js";
 
 /** Starts Chromium, which stops with the test. Starting is slow, so visit many pages in one test. */
 export async function startBrowser(t) {

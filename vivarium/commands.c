@@ -1,0 +1,37 @@
+#include "vivarium/commands.h"
+
+#include "base/os/file.h"
+#include "base/os/system.h"
+#include "vivarium/world/definition.h"
+
+#include <inttypes.h>
+
+struct problem command_find_worker(struct arena *arena, const char **path)
+{
+    const char *program = program_path(arena);
+    *path =
+        arena_format(arena, "%.*s/vivarium-worker",
+                     program ? (int)(strrchr(program, '/') - program) : 1, program ? program : ".");
+    return file_exists(*path)
+               ? NO_PROBLEM
+               : problem_of(PROBLEM_NOT_FOUND, "%s is missing. It belongs beside vivarium", *path);
+}
+
+struct problem command_read_code(struct arena *arena, const char *path, struct span *code)
+{
+    /* UTF-16 with CRLF takes up to four times the room. */
+    TRY(file_read(arena, path, 4 * MAX_CODE_BYTES + 2, code));
+    *code = definition_normalize(arena, *code);
+    return NO_PROBLEM;
+}
+
+struct problem command_parse_number(const char *option, const char *text, int64_t low, int64_t high,
+                                    int64_t *number)
+{
+    if (text &&
+        (!span_to_integer(span_trim(span_of(text)), number) || *number < low || *number > high))
+        return problem_of(PROBLEM_INVALID_FIELD,
+                          "%s must be a whole number from %" PRId64 " to %" PRId64, option, low,
+                          high);
+    return NO_PROBLEM;
+}

@@ -1,0 +1,47 @@
+// The window of the server's catalogue.
+import { call, find, make, messageOf, setText } from "./tools.js";
+
+/** @typedef {{ name: string, kind: string, author: string, population: number, worlds: number, extinct: boolean }} Entry */
+
+/** @param {(name: string) => void} readCode */
+export function setUpCatalogue(readCode) {
+    const [status, body, more] = [find("#catalogue-status"), find("#catalogue tbody"), find("#more")];
+    let cursor = "";
+
+    /** @param {string} name @param {HTMLElement} button */
+    async function reintroduce(name, button) {
+        try {
+            await call("reintroduce", { name });
+            setText(status, `${name} is back, in this world.`);
+            button.remove();
+        } catch (error) {
+            setText(status, messageOf(error));
+        }
+    }
+
+    /** @param {Entry} entry */
+    function rowOf({ name, kind, author, population, worlds, extinct }) {
+        const actions = make("td", {}, make("button", { ariaLabel: `Code of ${name}`, onclick: () => readCode(name) }, "Code"), " ");
+        const back = make("button", { ariaLabel: `Reintroduce ${name}`, onclick: () => reintroduce(name, back) }, "Reintroduce");
+        if (extinct) actions.append(back);
+        const counts = [extinct ? "extinct" : population, worlds].map((count) => make("td", { className: "number" }, String(count)));
+        return make("tr", {}, make("th", { scope: "row" }, name, make("small", {}, `${kind.toLowerCase()} by ${author}`)), ...counts, actions);
+    }
+
+    /** @param {boolean} goesOn */
+    async function load(goesOn) {
+        setText(status, "Asking the server…");
+        try {
+            const { species, next } = await call(`catalogue?cursor=${goesOn ? encodeURIComponent(cursor) : ""}`);
+            body.replaceChildren(...(goesOn ? body.children : []), ...species.map(rowOf));
+            [cursor, more.hidden] = [next, !next];
+            setText(status, body.children.length ? "" : "Nobody has introduced a species yet.");
+        } catch (error) {
+            setText(status, `There is no catalogue: ${messageOf(error)}`);
+        }
+    }
+
+    find("#catalogue").addEventListener("open", () => load(false));
+    find("#refresh").addEventListener("click", () => load(false));
+    more.addEventListener("click", () => load(true));
+}

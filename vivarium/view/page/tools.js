@@ -1,0 +1,52 @@
+// Requests to the game, and small helpers for the page. All text from the game is set as text.
+
+/** Throws the game's own message. @param {string} path @param {object} [body] makes it a POST */
+export async function call(path, body) {
+    const options = body && { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
+    const reply = await fetch(`/api/${path}`, options).catch(() => Promise.reject(new Error("The game is not running.")));
+    const answer = await reply.json();
+    if (!reply.ok) throw new Error(answer.detail);
+    return answer;
+}
+
+/** @type {(error: unknown) => string} */
+export const messageOf = (error) => /** @type {Error} */ (error).message;
+
+/** @type {(selector: string) => HTMLElement} */
+export const find = (selector) => /** @type {HTMLElement} */ (document.querySelector(selector));
+
+/**
+ * @template {keyof HTMLElementTagNameMap} Tag
+ * @param {Tag} tag @param {Partial<HTMLElementTagNameMap[Tag]>} properties @param {(Node | string)[]} children
+ */
+export function make(tag, properties = {}, ...children) {
+    const element = Object.assign(document.createElement(tag), properties);
+    element.append(...children);
+    return element;
+}
+
+/** Leaves an unchanged text alone, so that it can be selected. @param {Element} element @param {string | number} text */
+export function setText(element, text) {
+    if (element.textContent !== String(text)) element.textContent = String(text);
+}
+
+/**
+ * Gives a table's body one row for each item. A row stays as long as its key does, and so keeps the focus.
+ * @template Item
+ * @param {HTMLElement} body @param {Item[]} items @param {(item: Item) => string} keyOf
+ * @param {(item: Item) => HTMLTableRowElement} create @param {(row: HTMLTableRowElement, item: Item) => void} update
+ */
+export function syncRows(body, items, keyOf, create, update) {
+    const rows = new Map([...body.querySelectorAll("tr")].map((row) => [row.dataset.key, row]));
+    const keys = new Set(items.map(keyOf));
+    for (const [key = "", row] of rows) if (!keys.has(key)) row.remove();
+    for (const [index, item] of items.entries()) {
+        const row = rows.get(keyOf(item)) ?? create(item);
+        row.dataset.key = keyOf(item);
+        if (body.children[index] !== row) body.insertBefore(row, body.children[index] ?? null);
+        update(row, item);
+    }
+}
+
+/** @type {(count: number, thing: string) => string} */
+export const plural = (count, thing) => `${count.toLocaleString("en")} ${thing}${count === 1 ? "" : "s"}`;

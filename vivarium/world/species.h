@@ -1,0 +1,29 @@
+/* The species of a world. */
+#pragma once
+
+#include "vivarium/world/world.h"
+
+/* `key` is a name's folded form. These return NULL if there is none. */
+struct species *species_find(const struct world *world, const char *key);
+struct species *species_find_serial(const struct world *world, uint32_t serial);
+
+bool species_is_barred_code(const struct world *world, const char *hash);
+
+/* Returns whether a species that has no creature here could get one. */
+bool species_has_room(const struct world *world);
+
+/* Adds a species without creatures, whose name must be new. It takes the definition, also after a
+ * problem. It may forget an extinct species to make room. */
+struct problem species_add(struct world *world, struct definition *definition,
+                           struct species **species);
+
+/* Scatters some grown creatures over the map. */
+void species_release_founders(struct world *world, struct species *species);
+
+/* Destroys its creatures, and refuses its code from now on. */
+void species_bar(struct world *world, struct species *species, enum counter cause);
+
+/* Forgets it with its creatures, and frees it. Not during a tick. */
+void species_remove(struct world *world, struct species *species);
+
+void species_stop_worker(struct species *species);
