@@ -71,6 +71,8 @@ static void on_contacts(void *user, const char *const *handles, size_t count)
     struct sender *sender = user;
     if (!count && !sender->count && !sender->to)
         fprintf(stderr, "waiting for a contact in the channel %s\n", sender->channel);
+    if (count && !sender->count && !sender->to)
+        fprintf(stderr, "linking to %zu contact%s\n", count, count == 1 ? "" : "s");
     for (size_t i = 0; i < count && !sender->to; i++)
         add(sender, handles[i]);
 }
@@ -82,6 +84,9 @@ static void note_failure(struct sender *sender, const char *handle, const char *
         return;
     receiver->stage = RECEIVER_FAILED;
     sender->last_failure = arena_format(&sender->arena, "%s: %s", handle, reason);
+    if (!sender->to)
+        fprintf(stderr, "%s. Waiting for another contact that runs `muster link --receive`\n",
+                sender->last_failure);
 }
 
 static void on_link(void *user, const struct muster_link *link)

@@ -297,7 +297,8 @@ struct muster *muster_open_linked(const struct muster_options *options,
 /* Opens a link ahead of its use, such as to join a listed server. on_link gives the result. */
 enum muster_status muster_connect(struct muster *muster, const char *handle);
 
-/* Ends a link at once, if there is one, and refuses that peer for `seconds`, which may be 0. */
+/* Ends a link, if there is one, and refuses that peer for `seconds`, which may be 0. What is queued
+ * for it gets a second to arrive. */
 enum muster_status muster_disconnect(struct muster *muster, const char *handle, int seconds);
 
 /* Queues a copy of a message. Reliable messages arrive once and in order, unless the link ends,

@@ -184,7 +184,7 @@ PARSER(parse_public_address)
     struct address literal;
     if (!text.length)
         return true;
-    if (!address_split_port(text, &host, &port) || !port || !host.length)
+    if (!address_split_port(text, &host, &port) || !port || !host.length || span_is(text, "off"))
         return false;
     *address =
         (struct listen_address){arena_copy(arena, host.data, host.length), (uint16_t)MAX(port, 0)};

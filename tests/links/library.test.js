@@ -79,7 +79,9 @@ test("game_can_refuse_a_peer_and_limit_its_links", async (t) => {
     const third = await startGame(t, server.url);
     third.say("connect", ann.handle);
     assert.equal(await pathBecomes(third, ann, "none"), "the peer has no room for another link");
+    ann.say("send", bob.handle, "kicked");
     ann.say("disconnect", bob.handle, 60);
+    assert.equal(await messageFrom(bob, ann), "kicked");
     for (let i = 0; i < 2; i++) {
         assert.equal(await pathBecomes(bob, ann, "none"), "the peer has cut this one off");
         bob.say("connect", ann.handle);

@@ -174,12 +174,13 @@ static void run_departure(struct link_node *node, struct link_event *event)
         return;
     }
     set_stage(node, departure, DEPARTURE_SENT);
-    set_bytes(node, departure, leaving.state, leaving.state_length);
+    set_bytes(node, departure, leaving.state, leaving.state ? leaving.state_length : 0);
     if (!departure->link) {
         finish(node, departure, MUSTER_NOT_DELIVERED, "the link has ended");
-    } else if (departure->length > MUSTER_MAX_BYTES) {
+    } else if (departure->length > MUSTER_MAX_BYTES || departure->length != leaving.state_length) {
         cancel(departure);
-        finish(node, departure, MUSTER_NOT_DELIVERED, "the state is larger than MUSTER_MAX_BYTES");
+        finish(node, departure, MUSTER_NOT_DELIVERED,
+               leaving.state ? "the state is larger than MUSTER_MAX_BYTES" : "the state is NULL");
     } else {
         stream_add(departure->link,
                    &(struct packet){PACKET_STATE, .number = departure->number,

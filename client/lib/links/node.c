@@ -211,8 +211,7 @@ void link_node_disconnect(struct link_node *node, uint64_t handle, int64_t refus
     monitor_lock(node->lock);
     struct peer_link *link = peer_link_find(node, handle);
     if (link)
-        peer_link_end(link, "the game has closed the link",
-                      refused_for ? GOODBYE_CUT_OFF : GOODBYE_CLOSED);
+        peer_link_leave(link, refused_for ? GOODBYE_CUT_OFF : GOODBYE_CLOSED);
     quota_clear(&node->cut_off, handle);
     if (refused_for)
         quota_use(&node->cut_off, handle, refused_for, node->now);

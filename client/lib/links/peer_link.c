@@ -9,6 +9,7 @@
 #define UNUSED_FOR MINUTE
 #define CUT_OFF_FOR (10 * MINUTE)
 #define UNREACHABLE_FOR MINUTE
+#define CLOSED_BY_GAME "the game has closed the link"
 
 enum {
     FLOOD_PER_SECOND = 10000,
@@ -38,6 +39,10 @@ enum muster_status peer_link_need(struct link_node *node, uint64_t handle,
                                   struct peer_link **needed)
 {
     struct peer_link *link = peer_link_find(node, handle);
+    if (link && link->leaves_at && link_node_has_cut_off(node, handle))
+        return MUSTER_BLOCKED;
+    if (link && link->leaves_at)
+        peer_link_end(link, CLOSED_BY_GAME, link->goodbye);
     if (link && link->ending) {
         peer_link_close(link);
         link = NULL;
@@ -134,7 +139,8 @@ static bool is_flooding(struct peer_link *link, enum packet_kind kind)
 static void take_unreliable(struct peer_link *link, struct span message)
 {
     link->used_at = link->node->now;
-    if (link->held_bytes >= MAX_HELD_PER_LINK || link->node->held_bytes >= MAX_HELD)
+    if (link->is_cut_off || link->held_bytes >= MAX_HELD_PER_LINK ||
+        link->node->held_bytes >= MAX_HELD)
         return;
     char *copy = memory_alloc(message.length + 1, 1);
     memcpy(copy, message.data, message.length);
@@ -198,6 +204,8 @@ void peer_link_tick(struct peer_link *link)
     link->pumped_at = now;
     association_send_packets(link->association, send_sctp, link);
     paths_tick(link);
+    if (link->leaves_at && (!link->stream.is_sending || now >= link->leaves_at))
+        peer_link_end(link, CLOSED_BY_GAME, link->goodbye);
     if (status.has_ended)
         peer_link_end(link, "the peer has broken off the link", GOODBYE_CLOSED);
     if (now - link->heard_at > SILENCE_LIMIT ||
@@ -211,6 +219,17 @@ void peer_link_end(struct peer_link *link, const char *reason, enum goodbye good
         return;
     link->ending = reason;
     link->goodbye = goodbye;
+}
+
+void peer_link_leave(struct peer_link *link, enum goodbye goodbye)
+{
+    if (link->ending)
+        return;
+    link->is_cut_off = link->has_work = true;
+    link->goodbye = goodbye;
+    link->leaves_at = link->node->now + SECOND;
+    if (!link->is_confirmed || !link->stream.is_sending)
+        peer_link_end(link, CLOSED_BY_GAME, goodbye);
 }
 
 void peer_link_cut_off(struct peer_link *link, const char *reason)

@@ -63,7 +63,8 @@ struct peer_link {
 
     const char *ending; /* the reason, once the link is to be closed at the next tick */
     enum goodbye goodbye;
-    bool is_cut_off;
+    bool is_cut_off;   /* nothing more from it reaches the game */
+    int64_t leaves_at; /* the game has closed it, and it ends once it is flushed or at this time */
 };
 
 static inline struct peer_link *peer_link_find(const struct link_node *node, uint64_t handle)
@@ -111,6 +112,8 @@ void peer_link_tick(struct peer_link *link);
  * sends none. A peer that is cut off is refused for some minutes. */
 void peer_link_end(struct peer_link *link, const char *reason, enum goodbye goodbye);
 void peer_link_cut_off(struct peer_link *link, const char *reason);
+/* For muster_disconnect(). */
+void peer_link_leave(struct peer_link *link, enum goodbye goodbye);
 /* Returns the reason for which the other peer has sent a goodbye or a decline. */
 const char *peer_link_goodbye_reason(uint8_t code);
 

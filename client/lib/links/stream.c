@@ -157,6 +157,10 @@ static void take_frame(struct peer_link *link)
 static bool fill(struct peer_link *link, void *part, size_t size)
 {
     struct link_stream *stream = &link->stream;
+    /* On the relay, the sender's rate is shared by all its links. */
+    const int64_t relay_rate = link->paths.direct ? 0 : link->node->session.relay_rate;
+    const int64_t least_rate =
+        relay_rate ? MIN(relay_rate / 32 + 1, LEAST_BYTES_PER_SECOND) : LEAST_BYTES_PER_SECOND;
     while (stream->filled < size) {
         const size_t length = association_read(link->association, (char *)part + stream->filled,
                                                size - stream->filled);
@@ -164,8 +168,8 @@ static bool fill(struct peer_link *link, void *part, size_t size)
             return false;
         stream->filled += length;
         stream->read += length;
-        stream->patience = MIN(stream->patience + (int64_t)length * SECOND / LEAST_BYTES_PER_SECOND,
-                               MOST_PATIENCE);
+        stream->patience =
+            MIN(stream->patience + (int64_t)length * SECOND / least_rate, MOST_PATIENCE);
     }
     return true;
 }
