@@ -44,11 +44,11 @@ test("species_spreads_through_nat_with_its_memory_and_the_portal_has_the_sums", 
         for (const world of worlds) for (const { name, population, counters } of (await world.state()).species) add(ours, name, { population, ...counters });
         for (const { name, population } of (await portal("population")).species) {
             add(theirs, name, { population });
-            for (const point of (await portal(`population/history?species=${name}`)).points) add(theirs, name, point.counters);
+            for (const point of (await portal(`population/history?species=${name}`)).series[0].points) add(theirs, name, point.counters);
         }
         return isDeepStrictEqual(ours, theirs);
     };
-    await worlds[0].reaches(agree).finally(() => assert.deepEqual(theirs, ours));
+    await worlds[0].reaches(agree).catch((error) => assert.deepEqual(theirs, ours, error.message));
     assert.deepEqual([ours["Keeper population"], ours["Keeper errors"], ours["Keeper teleported_in"]], [40, undefined, ours["Keeper teleported_out"]]);
 });
 
