@@ -69,8 +69,10 @@ static bool push_next(lua_State *lua, struct unpacker *from)
     const struct plain_item item = plain_read(from);
     if (item.tag == PLAIN_TABLE) {
         lua_newtable(lua);
-        while (push_next(lua, from) && push_next(lua, from))
+        while (push_next(lua, from)) {
+            push_next(lua, from); /* in a checked table, each key has a value */
             lua_rawset(lua, -3);
+        }
     } else if (item.tag == PLAIN_STRING) {
         lua_pushlstring(lua, item.string.data, item.string.length);
     } else if (item.tag == PLAIN_INTEGER) {

@@ -49,17 +49,17 @@ static uint64_t worth_of(const struct species *species)
 
 static uint8_t take_number(struct world *world)
 {
-    uint8_t oldest = 0;
-    for (uint8_t number = 0; number < MAX_SPECIES; number++) {
+    size_t oldest = 0;
+    for (size_t number = 0; number < MAX_SPECIES; number++) {
         const struct species *species = world->species[number];
         if (!species)
-            return number;
+            return (uint8_t)number;
         if (!is_present(species) && (is_present(world->species[oldest]) ||
                                      worth_of(species) < worth_of(world->species[oldest])))
             oldest = number;
     }
     species_remove(world, world->species[oldest]);
-    return oldest;
+    return (uint8_t)oldest;
 }
 
 struct problem species_add(struct world *world, struct definition *definition,

@@ -39,6 +39,8 @@ static struct creature *choose_target(struct world *world, struct random *random
         if (may_leave(species) && random_below(random, weights += weight) < weight)
             chosen = species;
     }
+    if (!chosen)
+        return NULL;
     struct creature *target = NULL;
     uint64_t count = 0;
     EACH_CREATURE (creature, world)
