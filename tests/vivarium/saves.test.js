@@ -1,6 +1,6 @@
 // A world alone: its save, and who may drive its page.
 import assert from "node:assert/strict";
-import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { test } from "node:test";
 import { built, scratch } from "../support/places.js";
 import { runProgram } from "../support/server.js";
@@ -36,7 +36,7 @@ test("damaged_save_is_kept_and_the_game_goes_on_with_what_is_sound", async (t) =
         [changed((_, list) => list.push(...list)), [40, 40]],
         [changed(({ species }) => (species[0].code = bytes("while true do end"))), [40]],
         [changed(({ species }) => (species[1].code = species[0].code)), [40]],
-        [changed((save) => (save.format = 2)), null],
+        [changed((save) => (save.format = "one")), null],
         [changed(() => {}).slice(0, 900), null],
         ["[".repeat(100_000), null],
         ["", null],
@@ -50,6 +50,26 @@ test("damaged_save_is_kept_and_the_game_goes_on_with_what_is_sound", async (t) =
         assert.equal(readFileSync(`${data}/world.damaged.json`, "utf8"), text);
         await world.stop();
     }
+});
+
+test("each_damaged_save_gets_its_own_copy", async (t) => {
+    const data = scratch();
+    const copies = ["world.damaged.json", "world.damaged.2.json", "world.damaged.3.json"];
+    for (const name of copies) {
+        writeFileSync(`${data}/world.json`, name);
+        const world = await startWorld(t, { data, speed: 0 });
+        await world.notices(new RegExp(`kept as .*${name}`));
+        await world.stop();
+    }
+    assert.deepEqual(copies.map((name) => readFileSync(`${data}/${name}`, "utf8")), copies);
+});
+
+test("save_of_a_newer_format_is_refused_and_left_alone", async () => {
+    const [data, text] = [scratch(), '{"format": 2}'];
+    writeFileSync(`${data}/world.json`, text);
+    const { status, stderr } = await runProgram(built("vivarium"), ["--data", data, "--listen", "127.0.0.1:0"]);
+    assert.match(stderr, /a newer Vivarium saved .*format 2/);
+    assert.deepEqual([status, readdirSync(data), readFileSync(`${data}/world.json`, "utf8")], [1, ["world.json"], text]);
 });
 
 test("no_other_site_can_read_or_drive_the_page", async (t) => {

@@ -66,6 +66,10 @@ struct problem storage_open(struct game *game, const char *folder, const char *w
     const struct world_host host = {worker_program, game, game_notice};
     size_t damaged = 0;
     problem = load(game, &host, &damaged);
+    if (problem.code == PROBLEM_UNSUPPORTED_TYPE)
+        return problem_of(problem.code,
+                          "a newer Vivarium saved %s: %s. Update the game, or give another --data",
+                          game->save_path, problem.detail);
     const bool is_unreadable =
         problem.code == PROBLEM_MALFORMED || problem.code == PROBLEM_TOO_LARGE;
     if (problem.code != PROBLEM_NOT_FOUND && !is_unreadable)
@@ -76,6 +80,8 @@ struct problem storage_open(struct game *game, const char *folder, const char *w
     if (!is_unreadable && !damaged)
         return NO_PROBLEM;
     const char *aside = arena_format(&game->arena, "%s/world.damaged.json", folder);
+    for (int number = 2; file_exists(aside); number++)
+        aside = arena_format(&game->arena, "%s/world.damaged.%d.json", folder, number);
     TRY(file_copy(game->save_path, aside));
     if (is_unreadable)
         world_notice(game->world, NULL,

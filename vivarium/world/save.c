@@ -176,7 +176,11 @@ struct problem save_read(const json_t *save, const struct world_host *host, stru
     int64_t seed;
     int64_t tick;
     int64_t last_id;
-    if (!body_read_number(save, "format", FORMAT, FORMAT, &seed))
+    int64_t format;
+    if (body_read_number(save, "format", FORMAT + 1, INT64_MAX, &format))
+        return problem_of(PROBLEM_UNSUPPORTED_TYPE, "it is of format %lld, and this one reads %d",
+                          (long long)format, FORMAT);
+    if (!body_read_number(save, "format", FORMAT, FORMAT, &format))
         return problem_of(PROBLEM_MALFORMED, "it is not of format %d", FORMAT);
     if (!body_read_number(save, "seed", 0, UINT32_MAX, &seed) ||
         !body_read_number(save, "tick", 0, MOST_EVENTS, &tick) ||
