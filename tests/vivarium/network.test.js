@@ -1,6 +1,8 @@
 // Worlds with a server: the catalogue, teleports and reports.
 import assert from "node:assert/strict";
+import { once } from "node:events";
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { createServer } from "node:http";
 import { dirname } from "node:path";
 import { test } from "node:test";
 import { isDeepStrictEqual } from "node:util";
@@ -105,6 +107,32 @@ test("name_belongs_to_the_catalogue_which_also_revives_and_bans_species", async 
 
     await admin.rule("deny_species", "moss");
     assert.deepEqual(Object.keys((await world.notices(/blacklisted Moss/)).of).sort(), ["Draft", "Fern"]);
+});
+
+test("server_that_is_down_or_is_not_muster_removes_no_species", async (t) => {
+    const data = scratch();
+    const alone = await startWorld(t, { data, files: [fileOf(creature("Moss", ""))], speed: 0 });
+    await alone.reaches(({ of }) => of.Moss.population);
+    await alone.stop();
+    const wanted = { Moss: 40 };
+    for (const status of [404, 403, 200, "down"]) {
+        const stranger = createServer((_, reply) => reply.writeHead(status).end("<h1>Hello</h1>")).listen(0, "127.0.0.1");
+        t.after(() => stranger.close());
+        await once(stranger, "listening");
+        const server = `http://127.0.0.1:${stranger.address().port}`;
+        if (status === "down") stranger.on("connection", (socket) => socket.destroy());
+        const world = await startWorld(t, { data, server, speed: 0 });
+        await world.call("introduce", { code: creature(`Fern ${status}`, "") });
+        wanted[`Fern ${status}`] = 40;
+        for (const name in wanted) await world.notices(new RegExp(`${name} stays in this world until the catalogue takes it`));
+        await world.reaches(({ species }) => isDeepStrictEqual(Object.fromEntries(species.map(({ name, population }) => [name, population])), wanted));
+        await world.stop();
+    }
+    const server = await startGameServer(t);
+    await (await adminOf(server)).rule("deny_species", "fern 403");
+    const world = await startWorld(t, { data, server: server.url, speed: 0 });
+    await world.notices(/blacklisted Fern 403/);
+    await world.reaches(({ species }) => species.length === 4 && species.every(({ listing, population }) => listing === "listed" && population === 40));
 });
 
 test("world_under_the_launcher_shows_the_message_and_an_update_and_opens_the_browser", async (t) => {

@@ -1,5 +1,10 @@
 /* A name belongs to the code that the catalogue has for it. Each species is checked when it is
- * introduced, at each start, and before it is accepted from a contact. */
+ * introduced, at each start, and before it is accepted from a contact.
+ *
+ * A download proves nothing against a species: a wrong address or a proxy may answer it with a 404,
+ * or with a page of its own. So a species is removed only on an answer that no other program gives:
+ * "name_taken" to its upload, or the blacklist in the reply to a report (network.c). After any
+ * other answer it stays, and is checked again later. */
 #include "vivarium/game/game.h"
 #include "vivarium/world/species.h"
 
@@ -8,7 +13,10 @@
 #define ANSWER_LIFETIME MINUTE
 #define SHORT_LIFETIME (3 * SECOND)
 #define RETRY_INTERVAL (20 * SECOND)
+#define LONGEST_RETRY_INTERVAL (10 * MINUTE)
 #define QUESTION_INTERVAL (2 * SECOND)
+
+#define OTHER_CODE "its name belongs to other code in the catalogue. Give it a new name"
 
 enum {
     QUESTIONS_AT_ONCE = 12,
@@ -73,8 +81,34 @@ static void set_listed(struct game *game, struct species *species)
         world_notice(game->world, species, "%s is in the catalogue, and can travel",
                      species->definition.name.shown);
     species->listing = LISTING_LISTED;
-    species->is_to_upload = false;
+    species->is_to_upload = species->was_uploaded = species->was_name_taken = false;
+    species->retry_interval = 0;
     species->check_at = INT64_MAX;
+}
+
+static void check_later(struct game *game, struct species *species, int64_t least_wait)
+{
+    species->retry_interval =
+        MIN(MAX(2 * species->retry_interval, RETRY_INTERVAL), LONGEST_RETRY_INTERVAL);
+    species->check_at = game_now(game) + MAX(least_wait, species->retry_interval);
+    species->was_uploaded = species->was_name_taken = false;
+}
+
+/* The species lives here meanwhile, so its founders wait no longer. Only one whose name is known to
+ * be free is reported. */
+static void postpone(struct game *game, struct species *species, bool is_free, const char *reason,
+                     int64_t least_wait)
+{
+    const bool is_news =
+        !species->retry_interval || (is_free && species->listing != LISTING_ABSENT);
+    if (species->is_to_upload && !species->is_barred && is_news)
+        world_notice(game->world, species,
+                     "%s stays in this world until the catalogue takes it: %s",
+                     species->definition.name.shown, reason);
+    if (is_free)
+        species->listing = LISTING_ABSENT;
+    species->founders_at = MIN(species->founders_at, game_now(game));
+    check_later(game, species, least_wait);
 }
 
 static void refuse(struct game *game, struct species *species, const char *reason)
@@ -92,27 +126,23 @@ static void take_upload(void *context, const struct muster_error *error)
     if (!species)
         return;
     catalogue_forget(game, species->definition.name.shown);
-    if (!error) {
-        set_listed(game, species);
-    } else if (strcmp(error->code, "name_taken") == 0 &&
-               game->upload.taken_serial != species->serial) {
-        /* Another world may just have sent the same code. */
-        game->upload.taken_serial = species->serial;
-    } else if (strcmp(error->code, "unavailable") == 0 ||
-               strcmp(error->code, "rate_limited") == 0 || strcmp(error->code, "too_soon") == 0) {
-        if (species->listing != LISTING_ABSENT)
-            world_notice(game->world, species,
-                         "%s stays in this world until the catalogue takes it: %s",
-                         species->definition.name.shown, error->detail);
-        species->listing = LISTING_ABSENT;
-        species->check_at =
-            game_now(game) + MAX((int64_t)(error->retry_in * SECOND), RETRY_INTERVAL);
+    if (!error && species->was_uploaded) {
+        postpone(game, species, false, "the server takes the code, but does not give it back", 0);
+    } else if (!error) {
+        /* Only a download of the same code lists it, since any web server may say 200. */
+        species->was_uploaded = true;
+    } else if (strcmp(error->code, "name_taken") != 0) {
+        postpone(game, species, !game->upload.has_other_code && network_is_connected(game),
+                 error->detail, (int64_t)(error->retry_in * SECOND));
+    } else if (!species->was_name_taken) {
+        /* Another world may just have sent the same code, so it is downloaded once more. */
+        species->was_name_taken = true;
     } else {
-        refuse(game, species, error->detail);
+        refuse(game, species, game->upload.has_other_code ? OTHER_CODE : error->detail);
     }
 }
 
-static void upload(struct game *game, const struct species *species)
+static void upload(struct game *game, const struct species *species, bool has_other_code)
 {
     static const char *const kinds[KINDS] = {"Plant", "Herbivore", "Carnivore"};
     const struct definition *definition = &species->definition;
@@ -121,26 +151,33 @@ static void upload(struct game *game, const struct species *species)
         NULL,         definition->code.data,  definition->code.length};
     if (!game->upload.serial &&
         muster_introduce_species(game->muster, &entry, take_upload, game) == MUSTER_OK)
-        game->upload.serial = species->serial;
+        game->upload = (struct upload){species->serial, has_other_code};
 }
 
 static void check(struct game *game, struct species *species)
 {
     const struct catalogue_answer *answer =
         catalogue_ask(game, species->definition.name.shown, false);
-    if (answer->state == NAME_TAKEN && strcmp(answer->hash, species->definition.hash) == 0) {
+    const bool is_taken = answer->state == NAME_TAKEN;
+    const bool is_free = answer->state == NAME_FREE;
+    if (is_taken && strcmp(answer->hash, species->definition.hash) == 0)
         set_listed(game, species);
-    } else if (answer->state == NAME_TAKEN) {
-        refuse(game, species,
-               "its name belongs to other code in the catalogue. Give it a new name");
-    } else if (answer->state == NAME_FREE && species->is_to_upload && !species->is_barred) {
-        upload(game, species);
-    } else if (answer->state == NAME_FREE) {
-        species->listing = LISTING_ABSENT;
-        species->check_at = INT64_MAX;
-    } else if (answer->state == NAME_UNKNOWN) {
-        species->check_at = game_now(game) + RETRY_INTERVAL;
-    }
+    else if (is_taken && species->is_barred) /* it has no creatures to lose */
+        refuse(game, species, OTHER_CODE);
+    else if (is_taken || (is_free && species->is_to_upload && !species->is_barred))
+        upload(game, species, is_taken);
+    else if (answer->state != NAME_ASKING)
+        postpone(game, species, is_free && network_is_connected(game), "the server does not answer",
+                 0);
+}
+
+void catalogue_retry(struct game *game)
+{
+    EACH_SPECIES (species, game->world)
+        if (species->retry_interval) {
+            catalogue_forget(game, species->definition.name.shown);
+            species->check_at = 0;
+        }
 }
 
 void catalogue_check_species(struct game *game)

@@ -87,6 +87,10 @@ void game_poll(struct game *game)
         const bool is_waiting = game->muster && species->listing == LISTING_UNCHECKED &&
                                 game_now(game) < species->founders_at;
         if (species->founders_at && !is_waiting) {
+            if (game->muster && species->listing == LISTING_UNCHECKED && !species->retry_interval)
+                world_notice(game->world, species,
+                             "%s stays in this world until the catalogue answers",
+                             species->definition.name.shown);
             species_release_founders(game->world, species);
             game->saved_at = game_now(game) - SAVE_INTERVAL;
         }

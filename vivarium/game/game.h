@@ -51,8 +51,8 @@ struct catalogue_answer {
 
 /* The one species that is being sent to the catalogue. */
 struct upload {
-    uint32_t serial;       /* or 0 */
-    uint32_t taken_serial; /* the last one whose name was taken meanwhile */
+    uint32_t serial;     /* or 0 */
+    bool has_other_code; /* a download said so, which this upload is to confirm */
 };
 
 struct game {
@@ -124,6 +124,8 @@ bool storage_save(struct game *game);
 struct problem network_open(struct game *game, const char *server, const char *channel,
                             bool relay_only);
 void network_poll(struct game *game);
+/* Returns whether a Muster server has registered this world, and nothing has failed since. */
+bool network_is_connected(const struct game *game);
 /* Returns its record, which takes the place of a former contact's if need be, or else NULL. */
 struct contact *network_contact(struct game *game, const char *handle);
 
@@ -133,6 +135,8 @@ const struct catalogue_answer *catalogue_ask(struct game *game, const char *name
 void catalogue_forget(struct game *game, const char *name);
 /* Refuses the name for a while, so that its code is not run again at each offer. */
 void catalogue_distrust(struct game *game, const char *name);
+/* Checks at once the species that wait for a retry. */
+void catalogue_retry(struct game *game);
 void catalogue_check_species(struct game *game);
 
 /* teleports.c */

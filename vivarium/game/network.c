@@ -33,9 +33,16 @@ struct contact *network_contact(struct game *game, const char *handle)
     return spare;
 }
 
+bool network_is_connected(const struct game *game)
+{
+    return game->handle[0] && !game->trouble[0];
+}
+
 static void on_lease(void *user, const struct muster_lease *lease)
 {
     struct game *game = user;
+    if (!network_is_connected(game))
+        catalogue_retry(game);
     set_text(game->handle, sizeof game->handle, lease->handle);
     game->trouble[0] = '\0';
 }

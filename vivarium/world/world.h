@@ -80,10 +80,13 @@ struct species {
     struct species_worker worker;
 
     enum listing listing;
-    bool is_to_upload;   /* it was introduced here */
-    int64_t founders_at; /* on the steady clock: when they are released at the latest, or 0 */
-    int64_t check_at;    /* when the catalogue is asked about it, or INT64_MAX */
-    int travellers;      /* teleports that are under way */
+    bool is_to_upload;      /* it was introduced here */
+    int64_t founders_at;    /* on the steady clock: when they are released at the latest, or 0 */
+    int64_t check_at;       /* when the catalogue is asked about it, or INT64_MAX */
+    int64_t retry_interval; /* doubles with each check that has not listed it, from 0 */
+    bool was_uploaded;      /* this and the next are answers to the uploads of the present check */
+    bool was_name_taken;
+    int travellers; /* teleports that are under way */
     bool has_travelled;
 };
 
