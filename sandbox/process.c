@@ -129,7 +129,8 @@ int64_t sandbox_cpu_used(const struct sandbox *sandbox)
     return sandbox->cpu_used;
 }
 
-/* A worker that is stopped, or waits for a core or the disk, is not asleep. */
+/* A worker that waits for a core or the disk is not asleep. Nor is one that a signal has stopped:
+ * this continues it, since the caller can do nothing else until it answers. */
 static bool is_asleep(const struct sandbox *sandbox)
 {
     char path[32];
@@ -139,6 +140,8 @@ static bool is_asleep(const struct sandbox *sandbox)
     if (!file_open(path, OPEN_TO_READ, &file).code)
         file_read_some(file, path, status, sizeof status - 1, &(size_t){0});
     file_close(file);
+    if (strstr(status, ") T "))
+        kill(sandbox->process, SIGCONT);
     return strstr(status, ") S ") != NULL;
 }
 
@@ -195,12 +198,20 @@ bool sandbox_receive(struct sandbox *sandbox, int64_t cpu_limit, struct span *an
     return false;
 }
 
+/* The line and paragraph separators, and the characters that change the direction of what follows.
+ */
+static bool disturbs_line(uint32_t character)
+{
+    return (character >= 0x2028 && character <= 0x202e) ||
+           (character >= 0x2066 && character <= 0x2069);
+}
+
 void sandbox_clean_text(char *text, size_t length)
 {
     for (size_t at = 0; at < length;) {
         uint32_t character = 0;
         const size_t step = utf8_next((struct span){text + at, length - at}, &character);
-        if (!step || utf8_is_control(character))
+        if (!step || utf8_is_control(character) || disturbs_line(character))
             memset(text + at, step ? ' ' : '?', MAX(step, 1));
         at += MAX(step, 1);
     }

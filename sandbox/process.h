@@ -36,5 +36,5 @@ int64_t sandbox_cpu_used(const struct sandbox *sandbox);
 
 /* Makes a failure that a worker has sent safe to use and to show. */
 void sandbox_clean_failure(struct failure *failure);
-/* Replaces invalid UTF-8 and control characters in a worker's text. */
+/* Replaces invalid UTF-8, control characters and overrides of direction in a worker's text. */
 void sandbox_clean_text(char *text, size_t length);

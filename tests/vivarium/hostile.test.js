@@ -121,12 +121,14 @@ test("stopped_process_loaded_machine_and_killed_worker_destroy_no_honest_creatur
     };
     await goesOn(2);
     for (const worker of workersOf(world)) assert.match(readFileSync(`/proc/${worker}/status`, "utf8"), /^Seccomp:\s+2$/m);
-    for (const [processes, time] of [[[world.child.pid, ...workersOf(world)], 10_000], [workersOf(world), 1000]]) {
-        for (const id of processes) process.kill(id, "SIGSTOP");
-        await pause(time);
-        for (const id of processes) process.kill(id, "SIGCONT");
-        await goesOn(2);
-    }
+    const processes = [world.child.pid, ...workersOf(world)];
+    for (const id of processes) process.kill(id, "SIGSTOP");
+    await pause(10_000);
+    for (const id of processes) process.kill(id, "SIGCONT");
+    await goesOn(2);
+    // The game continues these itself.
+    for (const id of workersOf(world)) process.kill(id, "SIGSTOP");
+    await goesOn(2);
     const hogs = Array.from({ length: 4 * availableParallelism() }, () => spawn("sh", ["-c", "while :; do :; done"]));
     await goesOn(20).finally(() => hogs.forEach((hog) => hog.kill()));
     process.kill(workersOf(world)[1], "SIGKILL");
