@@ -20,7 +20,9 @@ struct problem command_find_worker(struct arena *arena, const char **path)
 struct problem command_read_code(struct arena *arena, const char *path, struct span *code)
 {
     /* UTF-16 with CRLF takes up to four times the room. */
-    TRY(file_read(arena, path, 4 * MAX_CODE_BYTES + 2, code));
+    const struct problem problem = file_read(arena, path, 4 * MAX_CODE_BYTES + 2, code);
+    if (problem.code)
+        return problem.code == PROBLEM_TOO_LARGE ? definition_too_large(path) : problem;
     *code = definition_normalize(arena, *code);
     return NO_PROBLEM;
 }

@@ -23,6 +23,11 @@ static bool is_for_play(const char *first)
 
 int main(int count, char **words)
 {
+    const char *suffix = count > 1 && words[1][0] != '-' ? strrchr(words[1], '.') : NULL;
+    if (suffix && strcmp(suffix, ".lua") == 0)
+        return options_report(problem_of(
+            PROBLEM_MALFORMED, "a creature's file is no command. Did you mean \"vivarium try %s\"?",
+            words[1]));
     if (count > 1 && !is_for_play(words[1]))
         return options_run(&vivarium, count, words);
     struct arena arena = {0};

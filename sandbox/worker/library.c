@@ -39,6 +39,11 @@ static int read_missing_function(lua_State *lua)
 
 static int refuse_change(lua_State *lua)
 {
+    lua_pushvalue(lua, 2);
+    if (lua_gettable(lua, 1) == LUA_TNIL)
+        runtime_fail(lua, FAILURE_VIOLATION,
+                     "it may not add \"%.60s\" to a table that is not its own. Make it a local",
+                     name_at(lua, 2));
     runtime_fail(lua, FAILURE_VIOLATION, "it may not change \"%.60s\", which is Lua's own",
                  name_at(lua, 2));
 }
@@ -205,7 +210,8 @@ static int draw_random(lua_State *lua)
     const lua_Integer high = luaL_checkinteger(lua, count > 1 ? 2 : 1);
     luaL_argcheck(lua, low <= high, count, "interval is empty");
     const uint64_t choices = (uint64_t)high - (uint64_t)low + 1;
-    lua_pushinteger(lua, (lua_Integer)((uint64_t)low + (choices ? bits % choices : bits)));
+    const uint64_t drawn = (uint64_t)low + (choices ? bits % choices : bits);
+    lua_pushinteger(lua, (lua_Integer)drawn);
     return 1;
 }
 

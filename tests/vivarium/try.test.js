@@ -49,6 +49,11 @@ test("file_that_cannot_be_introduced_gets_its_line_and_the_reason", async () => 
         [fields('kind = "fungus"'), 6, /kind must be/],
         [fields('name = " "'), 6, /name is empty/],
         [fields('name = "\\255"'), 6, /name .*UTF-8/],
+        [fields('name = "a\\u{202E}b"'), 6, /name holds a control character/],
+        [fields('author = "a\\u{2067}b"'), 6, /author holds a control character/],
+        ["\nfunction string.trim() end", 2, /may not add "trim"/],
+        ["\nfunction string.rep() end", 2, /may not change "rep"/],
+        [`--${"x".repeat(300_000)}`, 1, /65536 bytes/],
         [fields('color = "red;"'), 6, /color must be/],
         [fields("act = true"), 6, /act must be a function/],
         ['\nreturn { kind = "plant", act = print }', 2, /needs a name/],
@@ -62,6 +67,17 @@ test("file_that_cannot_be_introduced_gets_its_line_and_the_reason", async () => 
         assert.deepEqual([status, stdout, stderr.match(/my hare\.lua:(\d+): /)?.[1]], [1, "", String(line)], stderr);
         assert.match(stderr, reason);
     }
+});
+
+test("messages_name_the_real_mistake_and_cannot_turn_a_line_around", async () => {
+    const { Lost, Flat, printed } = await tryCodes([
+        creature("Lost", "self:move_toward({ x = 0/0, y = 1/0 })"),
+        creature("Flat", 'if self.id == 41 then print("a\\u{202E}b") else self:move_away({ x = 1 }) end'),
+    ], { ticks: 1 });
+    assert.match(Lost.last_failure, /its x is NaN/);
+    assert.match(Flat.last_failure, /its y is nil/);
+    assert.match(printed, /Flat 41: a +b/);
+    assert.match((await runProgram(built("vivarium"), ["nibbler.lua"])).stderr, /^vivarium: .*"vivarium try nibbler\.lua"/);
 });
 
 test("file_gives_the_same_species_however_it_was_saved", async () => {

@@ -48,7 +48,12 @@ static double read_member(lua_State *lua, const char *name, const char *expected
     luaL_argexpected(lua, lua_istable(lua, 2), 2, expected);
     lua_getfield(lua, 2, name);
     const double number = lua_tonumberx(lua, -1, &is_number);
-    luaL_argexpected(lua, is_number && !isnan(number), 2, expected);
+    if (!is_number || isnan(number))
+        luaL_argerror(lua, 2,
+                      lua_pushfstring(lua, "%s expected, but its %s is %s", expected, name,
+                                      is_number            ? "NaN, as from 0/0"
+                                      : lua_isnil(lua, -1) ? "nil"
+                                                           : "not a number"));
     lua_pop(lua, 1);
     return number;
 }

@@ -129,6 +129,11 @@ static struct problem read_name(struct definition *definition, const char *field
                             : "must be a string";
     if (!error && strlen(name->shown) > MUSTER_MAX_NAME_BYTES)
         error = "is too long";
+    char *cleaned = error ? NULL : arena_text(&definition->arena, name->shown);
+    if (cleaned) {
+        sandbox_clean_text(cleaned, strlen(cleaned));
+        error = strcmp(cleaned, name->shown) != 0 ? "holds a control character" : NULL;
+    }
     return error ? mistake(definition, field, "%s %s", field, error) : NO_PROBLEM;
 }
 
@@ -203,6 +208,12 @@ static struct problem read_fields(struct definition *definition, struct span pla
     return NO_PROBLEM;
 }
 
+struct problem definition_too_large(const char *file)
+{
+    return problem_of(PROBLEM_RULE_FAILED, "%s:1: a creature's file may have %d bytes", file,
+                      MAX_CODE_BYTES);
+}
+
 struct problem definition_read(const char *worker_program, struct span code, const char *file,
                                struct definition *definition)
 {
@@ -210,8 +221,7 @@ struct problem definition_read(const char *worker_program, struct span code, con
     struct arena *arena = &definition->arena;
     definition->file = arena_text(arena, file ? file : "creature.lua");
     if (code.length > MAX_CODE_BYTES)
-        return problem_of(PROBLEM_RULE_FAILED, "%s:1: a creature's file may have %d bytes",
-                          definition->file, MAX_CODE_BYTES);
+        return definition_too_large(definition->file);
     definition->code = (struct span){arena_copy(arena, code.data, code.length), code.length};
     muster_hash(code.data, code.length, definition->hash);
 

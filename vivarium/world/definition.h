@@ -27,6 +27,9 @@ struct definition {
 /* Gives a writer's text one form, however it was saved: UTF-8 without a mark, with LF. */
 struct span definition_normalize(struct arena *arena, struct span saved);
 
+/* The mistake of a file with over MAX_CODE_BYTES. */
+struct problem definition_too_large(const char *file);
+
 /* Runs the code in a worker, and checks what it returns. A mistake gives "FILE:LINE: REASON".
  * `file` may be NULL, for the species' name. The caller frees the arena, also after a problem. */
 struct problem definition_read(const char *worker_program, struct span code, const char *file,
