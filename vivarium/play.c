@@ -115,8 +115,8 @@ static struct problem play(struct game *game, const struct play_options *options
     for (size_t i = 0; i < options->files.count; i++) {
         struct span code;
         TRY(command_read_code(arena, options->files.items[i], &code));
-        const struct problem problem = game_introduce(game, code, options->files.items[i], false,
-                                                      false, &(struct species *){0});
+        const struct problem problem = game_introduce(game, code, options->files.items[i],
+                                                      ORIGIN_FILE, &(struct introduced){0});
         /* What became of a species in an earlier run must not keep the world from going on. */
         if (problem.code == PROBLEM_DENIED)
             world_notice(game->world, NULL, "%s", problem.detail);

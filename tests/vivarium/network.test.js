@@ -103,10 +103,42 @@ test("name_belongs_to_the_catalogue_which_also_revives_and_bans_species", async 
     await world.reaches(async () => (await world.call("catalogue")).species[0].extinct);
     assert.equal((await world.call("reintroduce", { name: "Moss" })).name, "Moss");
     await world.reaches(async () => isDeepStrictEqual(await server.totals(), { Fern: 40, Moss: 40 }));
-    assert.match((await world.call("introduce", { code: creature("Moss", "print(2)"), trial: true })).detail, /belongs to other code/);
+    assert.match((await world.call("introduce", { code: creature("Moss", "print(2)") })).detail, /belongs to other code/);
 
     await admin.rule("deny_species", "moss");
     assert.deepEqual(Object.keys((await world.notices(/blacklisted Moss/)).of).sort(), ["Draft", "Fern"]);
+});
+
+test("species_gets_founders_once_and_one_trial_lives_apart_from_it", async (t) => {
+    const server = await startGameServer(t);
+    const options = { server: server.url, data: scratch(), speed: 0 };
+    let world = await startWorld(t, options);
+    const [moss, changed] = [creature("Moss", ""), creature("Moss", "", { kind: "herbivore" })];
+    const introduce = async (code, trial) => (await world.call("introduce", { code, trial })).released;
+    const holds = (...wanted) => world.reaches(({ species }) => isDeepStrictEqual(species.map((each) => `${each.name} ${each.listing} ${each.population}`).sort(), wanted));
+    assert.deepEqual([await introduce(moss, true), await introduce(moss), await introduce(moss)], [true, true, false]);
+    await holds("Moss listed 40");
+    assert.equal(await introduce(moss), false);
+    for (const code of [creature("T0", ""), creature("T1", ""), moss, changed]) assert.equal(await introduce(code, true), true);
+    await holds("Moss listed 40", "Moss trial 20");
+    await world.stop();
+
+    world = await startWorld(t, options);
+    await holds("Moss listed 40", "Moss trial 20");
+    assert.deepEqual([(await world.call("code?name=Moss")).code, (await world.call("code?trial=true")).code], [moss, changed]);
+    await introduce(creature("Fern", ""));
+    await world.reaches(async () => isDeepStrictEqual(await server.totals(), { Fern: 40, Moss: 40 }));
+});
+
+test("code_that_fails_at_once_does_not_use_up_its_name", async (t) => {
+    const server = await startGameServer(t);
+    const world = await startWorld(t, { server: server.url, files: [fileOf(creature("Filed", "return self.memory.a.b"))], speed: 0 });
+    await world.notices(/Filed fails at once, so it is not sent to the catalogue.*lua:3: /);
+    await world.reaches(({ of }) => of.Filed.listing === "absent");
+    for (const [kind, act] of [["carnivore", "return self.memory.a.b"], ["herbivore", 'local plant = self:nearest("plant") return plant and plant.place.x']])
+        assert.match((await world.call("introduce", { code: creature("Typed", act, { kind }) })).detail, /not introduced.*Typed\.lua:3: /);
+    for (const name of ["Filed", "Typed"]) await world.call("introduce", { code: creature(name, "") });
+    await world.reaches(({ of }) => of.Filed.listing === "listed" && of.Typed.listing === "listed");
 });
 
 test("server_that_is_down_or_is_not_muster_removes_no_species", async (t) => {

@@ -19,61 +19,109 @@ void game_notice(void *context, const struct species *species, const char *text)
     fprintf(stderr, "%s\n", text);
 }
 
+static struct problem add_trial(struct world *world, struct definition *definition,
+                                struct species **species)
+{
+    for (struct species *last; (last = species_find_trial(world));)
+        species_remove(world, last);
+    TRY(species_add(world, definition, species));
+    (*species)->listing = LISTING_TRIAL;
+    return NO_PROBLEM;
+}
+
+/* Says whether the code may be sent to the catalogue. */
+static struct problem rehearse(struct world *world, const struct definition *definition,
+                               enum origin origin, bool *is_fit)
+{
+    const struct problem problem = origin == ORIGIN_PROVEN
+                                       ? NO_PROBLEM
+                                       : rehearsal_run(world->host.worker_program, definition);
+    *is_fit = !problem.code;
+    if (problem.code != PROBLEM_RULE_FAILED)
+        return problem;
+    if (origin == ORIGIN_EDITOR)
+        return problem_of(
+            problem.code,
+            "It fails at once, so it is not introduced, and its name is not used up. %s",
+            problem.detail);
+    world_notice(world, NULL, "%s fails at once, so it is not sent to the catalogue. %s",
+                 definition->name.shown, problem.detail);
+    return NO_PROBLEM;
+}
+
 /* Finds the species with that code, or adds it. */
 static struct problem find_or_add(struct world *world, struct definition *definition,
-                                  struct species **species)
+                                  enum origin origin, struct species **species)
 {
-    const char *name = definition->name.shown;
-    *species = species_find(world, definition->name.key);
-    if (species_is_barred_code(world, definition->hash))
-        return problem_of(PROBLEM_DENIED,
-                          "%s kept failing, and is barred from this world until its code changes",
-                          name);
-    if (*species && strcmp((*species)->definition.hash, definition->hash) == 0)
-        return (*species)->population || species_has_room(world)
-                   ? NO_PROBLEM
-                   : problem_of(PROBLEM_RULE_FAILED, "a world has room for %d living species",
-                                MAX_LIVING_SPECIES);
-    if (*species && (*species)->listing == LISTING_LISTED)
+    struct species *named = species_find(world, definition->name.key);
+    const bool is_same = named && strcmp(named->definition.hash, definition->hash) == 0;
+    const bool is_listed = named && named->listing == LISTING_LISTED;
+    if (is_listed && !is_same)
         return problem_of(
             PROBLEM_NAME_TAKEN,
             "the name \"%s\" belongs to other code in the catalogue. Give this one a new name",
-            name);
-    if (*species)
-        species_remove(world, *species);
-    return species_add(world, definition, species);
+            definition->name.shown);
+    bool is_fit = is_same && (is_listed || named->is_to_upload);
+    if (!is_fit)
+        TRY(rehearse(world, definition, origin, &is_fit));
+
+    struct species *trial = species_find_trial(world);
+    const bool lives_here = is_same && (named->population || named->founders_at);
+    if (!lives_here && trial && strcmp(trial->definition.name.key, definition->name.key) == 0)
+        species_remove(world, trial);
+    if (is_same && !lives_here && !species_has_room(world))
+        return problem_of(PROBLEM_RULE_FAILED, "a world has room for %d living species",
+                          MAX_LIVING_SPECIES);
+    if (named && !is_same)
+        species_remove(world, named);
+    if (!is_same)
+        TRY(species_add(world, definition, &named));
+    if (!is_listed) {
+        named->is_to_upload = is_fit;
+        named->check_at = named->retry_interval = 0;
+    }
+    *species = named;
+    return NO_PROBLEM;
 }
 
-struct problem game_introduce(struct game *game, struct span code, const char *file, bool is_trial,
-                              bool adds_more, struct species **introduced)
+static struct problem admit(struct world *world, struct definition *definition, enum origin origin,
+                            struct species **species)
 {
-    struct world *world = game->world;
+    if (species_is_barred_code(world, definition->hash))
+        return problem_of(PROBLEM_DENIED,
+                          "%s kept failing, and is barred from this world until its code changes",
+                          definition->name.shown);
+    return origin == ORIGIN_TRIAL ? add_trial(world, definition, species)
+                                  : find_or_add(world, definition, origin, species);
+}
+
+struct problem game_introduce(struct game *game, struct span code, const char *file,
+                              enum origin origin, struct introduced *introduced)
+{
     struct definition definition;
-    struct problem problem = definition_read(world->host.worker_program, code, file, &definition);
+    struct species *species = NULL;
+    struct problem problem =
+        definition_read(game->world->host.worker_program, code, file, &definition);
     if (!problem.code)
-        problem = find_or_add(world, &definition, introduced);
+        problem = admit(game->world, &definition, origin, &species);
     arena_free(&definition.arena);
-    TRY(problem);
-    struct species *species = *introduced;
-    if (!is_trial && species->listing != LISTING_LISTED) {
-        species->listing = MAX(species->listing, LISTING_UNCHECKED);
-        species->is_to_upload = true;
-        species->check_at = 0;
-    }
-    if (adds_more || !species->population)
+    if (!species)
+        return problem;
+    *introduced = (struct introduced){species, !species->population && !species->founders_at};
+    if (introduced->gets_founders)
         species->founders_at = game_now(game) + FOUNDERS_WAIT;
     return NO_PROBLEM;
 }
 
 struct problem game_introduce_samples(struct game *game)
 {
-    struct species *species;
+    struct introduced introduced;
     struct problem first = NO_PROBLEM;
     for (const struct embedded_file *file = embedded_files; file->path; file++) {
         if (!strstr(file->path, "/samples/"))
             continue;
         const struct problem problem =
-            game_introduce(game, file->content, NULL, false, false, &species);
+            game_introduce(game, file->content, NULL, ORIGIN_PROVEN, &introduced);
         first = first.code ? first : problem;
     }
     return first;

@@ -2,7 +2,7 @@
  *
  *     game.c        introduces species, and keeps notices      storage.c     the data folder
  *     network.c     registration, reports and contacts         catalogue.c   who owns a name
- *     teleports.c   creatures that leave and arrive
+ *     teleports.c   creatures that leave and arrive            rehearsal.c   tests new code
  *
  * One thread does all of it, between ticks. */
 #pragma once
@@ -55,6 +55,19 @@ struct upload {
     bool has_other_code; /* a download said so, which this upload is to confirm */
 };
 
+/* Where the code of an introduction comes from. */
+enum origin {
+    ORIGIN_TRIAL,  /* it replaces the last trial, whatever their names */
+    ORIGIN_EDITOR, /* it is refused if it fails its rehearsal */
+    ORIGIN_FILE,   /* it is then only kept out of the catalogue, so that the game still starts */
+    ORIGIN_PROVEN, /* a sample, or the catalogue: it is not rehearsed */
+};
+
+struct introduced {
+    const struct species *species;
+    bool gets_founders; /* false if it lives here already */
+};
+
 struct game {
     struct arena arena;
     struct world *world;
@@ -105,14 +118,16 @@ static inline bool game_take_allowance(const struct game *game, int64_t *paid_at
 /* game.c */
 void game_notice(void *game, const struct species *species, const char *text);
 /* Releases a species' founders, once the catalogue has agreed or has taken too long. It replaces
- * other code of the same name that is not in the catalogue. `file` may be NULL. With `adds_more`, a
- * species that lives here already gets founders too. */
-struct problem game_introduce(struct game *game, struct span code, const char *file, bool is_trial,
-                              bool adds_more, struct species **species);
+ * other code of the same name that is not in the catalogue. `file` may be NULL. */
+struct problem game_introduce(struct game *game, struct span code, const char *file,
+                              enum origin origin, struct introduced *introduced);
 struct problem game_introduce_samples(struct game *game);
 /* Does what is due between ticks. */
 void game_poll(struct game *game);
 void game_tick(struct game *game);
+
+/* rehearsal.c. Gives PROBLEM_RULE_FAILED, with the last failure, if the code fails at once. */
+struct problem rehearsal_run(const char *worker_program, const struct definition *definition);
 
 /* storage.c. Opening sets a damaged save aside, and goes on with what is left of it. */
 struct problem storage_open(struct game *game, const char *folder, const char *worker_program,

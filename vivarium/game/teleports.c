@@ -127,8 +127,7 @@ static struct species *find_named(const struct game *game, const char *name)
 
 static bool is_same(const struct species *species, const struct muster_arrival *arrival)
 {
-    return species && species->listing != LISTING_TRIAL &&
-           strcmp(species->definition.hash, arrival->code_hash) == 0;
+    return species && strcmp(species->definition.hash, arrival->code_hash) == 0;
 }
 
 static bool has_room_for(const struct game *game, const struct species *species)
@@ -154,8 +153,7 @@ static enum muster_answer on_offer(void *user, const struct muster_arrival *arri
     struct game *game = user;
     struct species *species = find_named(game, arrival->name);
     if (game->cannot_save || arrival->code_length > MAX_CODE_BYTES ||
-        !has_room_for(game, species) || species_is_barred_code(game->world, arrival->code_hash) ||
-        (species && species->listing == LISTING_TRIAL))
+        !has_room_for(game, species) || species_is_barred_code(game->world, arrival->code_hash))
         return MUSTER_REFUSE;
     if (!is_same(species, arrival) || species->listing != LISTING_LISTED) {
         const struct catalogue_answer *answer = catalogue_ask(game, arrival->name, true);

@@ -72,11 +72,12 @@ static struct problem get_state(struct view_call *call, const json_t *input UNUS
     return NO_PROBLEM;
 }
 
-static struct problem introduce_code(struct view_call *call, struct span code, bool is_trial)
+static struct problem introduce_code(struct view_call *call, struct span code, enum origin origin)
 {
-    struct species *species;
-    TRY(game_introduce(call->game, code, NULL, is_trial, true, &species));
-    return finish(call, json_pack("{ss}", "name", species->definition.name.shown));
+    struct introduced introduced = {0};
+    TRY(game_introduce(call->game, code, NULL, origin, &introduced));
+    return finish(call, json_pack("{ss sb}", "name", introduced.species->definition.name.shown,
+                                  "released", introduced.gets_founders));
 }
 
 static struct problem introduce(struct view_call *call, const json_t *input)
@@ -86,7 +87,8 @@ static struct problem introduce(struct view_call *call, const json_t *input)
         return problem_of(PROBLEM_INVALID_FIELD, "code must be a creature's file, as a string");
     const struct span text = {json_string_value(code), json_string_length(code)};
     return introduce_code(call, definition_normalize(&call->request->arena, text),
-                          json_is_true(json_object_get(input, "trial")));
+                          json_is_true(json_object_get(input, "trial")) ? ORIGIN_TRIAL
+                                                                        : ORIGIN_EDITOR);
 }
 
 static struct problem add_samples(struct view_call *call, const json_t *input UNUSED)
@@ -176,7 +178,9 @@ static struct problem get_code(struct view_call *call, const json_t *input UNUSE
 {
     const char *name = query_text(call, "name");
     const struct species *species =
-        species_find(call->game->world, name_fold(&call->request->arena, name));
+        strcmp(query_text(call, "trial"), "true") == 0
+            ? species_find_trial(call->game->world)
+            : species_find(call->game->world, name_fold(&call->request->arena, name));
     if (species) {
         show_code(call, NULL, species->definition.code.data, species->definition.code.length);
         return NO_PROBLEM;
@@ -188,9 +192,9 @@ static struct problem get_code(struct view_call *call, const json_t *input UNUSE
 static void take_extinct(void *call, const struct muster_error *error, const void *code,
                          size_t length)
 {
-    const struct problem problem = has_failed(call, error)
-                                       ? NO_PROBLEM
-                                       : introduce_code(call, span_of_bytes(code, length), false);
+    const struct problem problem =
+        has_failed(call, error) ? NO_PROBLEM
+                                : introduce_code(call, span_of_bytes(code, length), ORIGIN_PROVEN);
     if (problem.code)
         fail(call, problem);
 }

@@ -61,12 +61,18 @@ struct reading {
     struct arena arena;
 };
 
-static void read_species_state(const json_t *object, struct species *species)
+static enum listing read_listing(const json_t *object)
 {
     const char *listing = json_string_value(json_object_get(object, "listing"));
     for (enum listing each = 0; listing && each < LISTINGS; each++)
         if (strcmp(listing, listing_names[each]) == 0)
-            species->listing = each;
+            return each;
+    return LISTING_UNCHECKED;
+}
+
+static void read_species_state(const json_t *object, struct species *species)
+{
+    species->listing = read_listing(object);
     species->is_to_upload = json_is_true(json_object_get(object, "to_upload"));
     species->has_travelled = json_is_true(json_object_get(object, "has_travelled"));
     species->founders_at =
@@ -90,7 +96,8 @@ static struct problem read_species(struct reading *reading, const json_t *object
         return problem_of(PROBLEM_MALFORMED, "a species is damaged");
     struct definition definition;
     struct problem problem = definition_read(world->host.worker_program, code, NULL, &definition);
-    if (!problem.code && species_find(world, definition.name.key))
+    if (!problem.code && read_listing(object) != LISTING_TRIAL &&
+        species_find(world, definition.name.key))
         problem = problem_of(PROBLEM_MALFORMED, "a species is there twice");
     if (!problem.code)
         problem = species_add(world, &definition, &reading->by_number[number]);

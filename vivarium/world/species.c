@@ -5,7 +5,15 @@
 struct species *species_find(const struct world *world, const char *key)
 {
     EACH_SPECIES (species, world)
-        if (strcmp(species->definition.name.key, key) == 0)
+        if (species->listing != LISTING_TRIAL && strcmp(species->definition.name.key, key) == 0)
+            return species;
+    return NULL;
+}
+
+struct species *species_find_trial(const struct world *world)
+{
+    EACH_SPECIES (species, world)
+        if (species->listing == LISTING_TRIAL)
             return species;
     return NULL;
 }
@@ -75,6 +83,7 @@ struct problem species_add(struct world *world, struct definition *definition,
     species->number = number;
     species->serial = ++world->species_serial;
     species->definition = *definition;
+    species->listing = LISTING_UNCHECKED;
     species->abilities = abilities_of(definition->kind, definition->traits);
     species->is_barred = species_is_barred_code(world, definition->hash);
     *definition = (struct definition){0};

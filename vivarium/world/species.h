@@ -3,8 +3,10 @@
 
 #include "vivarium/world/world.h"
 
-/* `key` is a name's folded form. These return NULL if there is none. */
+/* These return NULL if there is none. `key` is a name's folded form. A trial is never found by its
+ * name, which it may share with another species. */
 struct species *species_find(const struct world *world, const char *key);
+struct species *species_find_trial(const struct world *world);
 struct species *species_find_serial(const struct world *world, uint32_t serial);
 
 bool species_is_barred_code(const struct world *world, const char *hash);
@@ -12,8 +14,8 @@ bool species_is_barred_code(const struct world *world, const char *hash);
 /* Returns whether a species that has no creature here could get one. */
 bool species_has_room(const struct world *world);
 
-/* Adds a species without creatures, whose name must be new. It takes the definition, also after a
- * problem. It may forget an extinct species to make room. */
+/* Adds an unchecked species without creatures, whose name must be new unless it is to be a trial.
+ * It takes the definition, also after a problem. It may forget an extinct species to make room. */
 struct problem species_add(struct world *world, struct definition *definition,
                            struct species **species);
 

@@ -43,7 +43,7 @@ extern const char *const counter_names[COUNTERS];
 
 /* What the catalogue says about a species' name. Only a listed species travels. */
 enum listing {
-    LISTING_TRIAL,     /* its writer keeps it in this world, and out of reports */
+    LISTING_TRIAL,     /* it stays in this world and out of reports, and does not hold its name */
     LISTING_UNCHECKED, /* the catalogue has not answered, so it is not reported either */
     LISTING_ABSENT,    /* the name is free */
     LISTING_LISTED,
