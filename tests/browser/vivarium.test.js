@@ -111,6 +111,11 @@ test("newcomer_mends_a_creature_in_the_editor_and_sees_it_reach_another_world", 
     await page.fill("#code", code);
     await page.getByRole("button", { name: "Introduce" }).click();
     await result("Nibbler is in the catalogue");
+    await page.getByRole("button", { name: "Introduce" }).click();
+    await result("Nibbler lives here already");
+    await page.fill("#code", code.replace("speed = 30", "speed = 29"));
+    await page.getByRole("button", { name: "Try here" }).click();
+    await page.getByRole("row", { name: /Nibbler.*on trial/ }).waitFor();
     await other.reaches(({ of }) => of.Nibbler?.population);
     await page.getByRole("button", { name: "Contacts" }).click();
     await page.getByRole("dialog", { name: "Contacts" }).getByText(/^direct/).waitFor();
@@ -118,5 +123,26 @@ test("newcomer_mends_a_creature_in_the_editor_and_sees_it_reach_another_world", 
     await page.getByRole("button", { name: "Code of Nibbler" }).click();
     await result("This is the code of Nibbler");
     await world.reaches(async () => (await ok(server.get("/api/v1/species/Nibbler"))).peers === 2);
+    await assertPageWorks(page);
+});
+
+test("longest_name_fits_the_tables_and_a_creatures_window_leaves_the_code_free", async (t) => {
+    const server = await startServer(t, { realTime: true, settings: SETTINGS });
+    const name = "W".repeat(100);
+    const world = await startWorld(t, { server: server.url, files: [fileOf(creature(name, "").replace("kind =", `author = "${name}", kind =`))], speed: 0 });
+    await world.reaches(({ of }) => of[name].listing === "listed" && of[name].population);
+    const page = await openTab(await startBrowser(t));
+    await visit(page, world.url);
+    await page.getByRole("button", { name: "Catalogue" }).click();
+    await page.getByRole("button", { name: "Code of" }).waitFor();
+    for (const id of ["#census", "#catalogue"]) {
+        const [frame, row] = await Promise.all([id, `${id} tbody tr`].map((selector) => page.locator(selector).boundingBox()));
+        assert.ok(row.x + row.width <= frame.x + frame.width && row.height < 90, `${id} ${JSON.stringify(row)}`);
+    }
+    await page.getByRole("button", { name: "Editor" }).click();
+    await page.locator("#census button.link").click();
+    await page.locator("#creature").waitFor();
+    const [editor, chosen] = await Promise.all(["#editor", "#creature"].map((id) => page.locator(id).boundingBox()));
+    assert.ok(chosen.x >= editor.x + editor.width);
     await assertPageWorks(page);
 });

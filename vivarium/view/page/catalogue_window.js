@@ -1,5 +1,5 @@
 // The window of the server's catalogue.
-import { call, find, make, messageOf, setText } from "./tools.js";
+import { call, find, make, makeShort, messageOf, setText } from "./tools.js";
 
 /** @typedef {{ name: string, kind: string, author: string, population: number, worlds: number, extinct: boolean }} Entry */
 
@@ -11,8 +11,8 @@ export function setUpCatalogue(readCode) {
     /** @param {string} name @param {HTMLElement} button */
     async function reintroduce(name, button) {
         try {
-            await call("reintroduce", { name });
-            setText(status, `${name} is back, in this world.`);
+            const { released } = await call("reintroduce", { name });
+            setText(status, released ? `${name} is back, in this world.` : `${name} lives here already, so it gets no more founders.`);
             button.remove();
         } catch (error) {
             setText(status, messageOf(error));
@@ -25,7 +25,7 @@ export function setUpCatalogue(readCode) {
         const back = make("button", { ariaLabel: `Reintroduce ${name}`, onclick: () => reintroduce(name, back) }, "Reintroduce");
         if (extinct) actions.append(back);
         const counts = [extinct ? "extinct" : population, worlds].map((count) => make("td", { className: "number" }, String(count)));
-        return make("tr", {}, make("th", { scope: "row" }, name, make("small", {}, `${kind.toLowerCase()} by ${author}`)), ...counts, actions);
+        return make("tr", {}, make("th", { scope: "row" }, makeShort("span", name), makeShort("small", `${kind.toLowerCase()} by ${author}`)), ...counts, actions);
     }
 
     /** @param {boolean} goesOn */

@@ -1,7 +1,7 @@
 // The windows that count: the census, and the contacts.
 import { newContext } from "../../../static/map/tile_map.js";
 import { spriteOf } from "./sprites.js";
-import { find, make, setText, syncRows } from "./tools.js";
+import { find, make, makeShort, setText, syncRows } from "./tools.js";
 
 /** @typedef {import("./types.js").Species} Species */
 
@@ -12,11 +12,11 @@ const SVG = "http://www.w3.org/2000/svg";
 /** @type {(count: number) => HTMLElement[]} */
 const numberCells = (count) => Array.from({ length: count }, () => make("td", { className: "number" }));
 
-/** @param {Species} species @param {(name: string) => void} onChoose */
+/** @param {Species} species @param {(species: Species) => void} onChoose */
 function createRow(species, onChoose) {
     const icon = newContext(56, 56);
     icon.drawImage(spriteOf(species, 0, 56), 0, 0, 56, 56);
-    const name = make("button", { className: "link", title: "Show one of them", onclick: () => onChoose(species.name) }, species.name);
+    const name = make("button", { className: "link", title: "Show one of them", onclick: () => onChoose(species) }, makeShort("span", species.name));
     const chart = document.createElementNS(SVG, "svg");
     for (const [attribute, value] of Object.entries({ width: "60", height: "22", "aria-hidden": "true" })) chart.setAttribute(attribute, value);
     chart.append(document.createElementNS(SVG, "polyline"));
@@ -27,7 +27,7 @@ function createRow(species, onChoose) {
 function updateRow(row, { kind, population, counters, history, listing, barred, takes_turns, last_failure }, hasServer) {
     const place = { trial: "on trial", unchecked: "not yet checked", absent: "not in the catalogue" }[listing];
     const note = /** @type {HTMLElement} */ (row.querySelector("small"));
-    setText(note, [kind, barred && "barred", takes_turns && "takes turns", hasServer && place].filter(Boolean).join(", "));
+    setText(note, [kind, barred && "barred", takes_turns && "takes turns", (hasServer || listing === "trial") && place].filter(Boolean).join(", "));
     Object.assign(note, { title: last_failure, className: last_failure ? "bad" : "" });
     const died = DEATHS.reduce((sum, cause) => sum + counters[cause], 0);
     for (const [cell, count] of [[1, population], [3, counters.births], [4, died], [5, counters.teleported_in], [6, counters.teleported_out]]) setText(row.cells[cell], count);
@@ -37,11 +37,11 @@ function updateRow(row, { kind, population, counters, history, listing, barred, 
     row.querySelector("polyline")?.setAttribute("points", points.map((count, i) => `${(i * 60) / (points.length - 1)},${21 - (20 * count) / top}`).join(" "));
 }
 
-/** @param {import("./types.js").State} state @param {(name: string) => void} onChoose */
+/** @param {import("./types.js").State} state @param {(species: Species) => void} onChoose */
 export function showCensus({ species, network }, onChoose) {
     const rank = (/** @type {Species} */ each) => (each.population ? KINDS.indexOf(each.kind) : KINDS.length);
     const sorted = [...species].sort((a, b) => rank(a) - rank(b) || a.name.localeCompare(b.name));
-    const keyOf = (/** @type {Species} */ each) => JSON.stringify([each.name, each.kind, each.color, each.traits]);
+    const keyOf = (/** @type {Species} */ each) => JSON.stringify([each.number, each.listing === "trial", each.name, each.kind, each.color, each.traits]);
     syncRows(find("#census tbody"), sorted, keyOf, (each) => createRow(each, onChoose), (row, each) => updateRow(row, each, Boolean(network)));
 }
 

@@ -16,7 +16,7 @@ export function showCreature({ chosen, species, creatures }) {
     find("#creature-body").hidden = !chosen || chosen.dead;
     if (!chosen || !own) return setText(find("#creature-about"), "It is no longer in this world.");
     setText(find("#creature h2"), `${own.name} ${chosen.id}`);
-    find("#show-code").dataset.name = own.name;
+    Object.assign(find("#show-code").dataset, { name: own.name, listing: own.listing });
     setText(find("#creature-about"), chosen.dead ? `A carcass, with ${chosen.energy} of meat left.` : `A ${own.kind} by ${own.author}.`);
     setMeter("energy", chosen.energy, chosen.max_energy);
     setMeter("health", chosen.health, chosen.max_health);

@@ -43,10 +43,10 @@ export class Editor {
     }
 
     /** @param {string} name */
-    async showCodeOf(name) {
+    async showCodeOf(name, isTrial = false) {
         this.window.open();
         try {
-            this.#code.value = (await call(`code?name=${encodeURIComponent(name)}`)).code;
+            this.#code.value = (await call(`code?name=${encodeURIComponent(name)}&trial=${isTrial}`)).code;
             find("#back").hidden = false;
             this.#say(`This is the code of ${name}. Give it a new name to make it your own.`);
         } catch (error) {
@@ -101,10 +101,12 @@ export class Editor {
     /** @param {boolean} trial */
     async #release(trial) {
         try {
-            this.#released = (await call("introduce", { code: this.#code.value, trial })).name;
+            const { name, released } = await call("introduce", { code: this.#code.value, trial });
+            this.#released = name;
             find("#back").hidden = true;
             this.#keepDraft();
-            this.#say(`${this.#released} is released${trial ? " in this world. Change it and try again as often as you like" : ""}.`);
+            if (released) this.#say(`${name} is released${trial ? " in this world. Change it and try again as often as you like" : ""}.`);
+            else this.#say(`${name} lives here already, so it gets no more founders.`);
         } catch (error) {
             const line = this.#say(messageOf(error), true);
             if (line) this.#select(line);

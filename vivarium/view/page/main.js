@@ -34,11 +34,11 @@ async function choose(id) {
     creature.open({ focus: false });
 }
 
-/** Each call goes to the species' next creature. @param {string} name */
-function chooseOneOf(name) {
-    const living = [...scene.figures.values()].filter((each) => each.species.name === name && each.doing !== "dead");
+/** Each call goes to the species' next creature. @param {import("./types.js").Species} species */
+function chooseOneOf({ number, name, listing }) {
+    const living = [...scene.figures.values()].filter((each) => each.species.number === number && each.doing !== "dead");
     const next = living.find(({ id }) => id > scene.chosen) ?? living[0];
-    if (!next) return void editor.showCodeOf(name);
+    if (!next) return void editor.showCodeOf(name, listing === "trial");
     scene.map.zoom(Math.max(32 / scene.map.scale, 1));
     setFollowing(true);
     choose(next.id);
@@ -78,7 +78,10 @@ setUpCatalogue((name) => editor.showCodeOf(name));
 for (const each of [census, contacts]) each.element.addEventListener("open", show);
 creature.element.addEventListener("close", () => ((scene.chosen = 0), setFollowing(false)));
 follow.addEventListener("change", () => setFollowing(follow.checked));
-find("#show-code").addEventListener("click", () => editor.showCodeOf(find("#show-code").dataset.name ?? ""));
+find("#show-code").addEventListener("click", () => {
+    const { name = "", listing } = find("#show-code").dataset;
+    editor.showCodeOf(name, listing === "trial");
+});
 find("#samples").addEventListener("click", () => order("samples"));
 find("#quit").addEventListener("click", () => confirm("Save this world and end the game?") && order("quit"));
 for (const button of find("#speeds").querySelectorAll("button")) button.addEventListener("click", () => order("speed", { speed: Number(button.value) }));

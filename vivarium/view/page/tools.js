@@ -25,6 +25,9 @@ export function make(tag, properties = {}, ...children) {
     return element;
 }
 
+/** A text that takes two lines at most. @type {(tag: "span" | "small", text: string) => HTMLElement} */
+export const makeShort = (tag, text) => make(tag, { className: "short", title: text }, text);
+
 /** Leaves an unchanged text alone, so that it can be selected. @param {Element} element @param {string | number} text */
 export function setText(element, text) {
     if (element.textContent !== String(text)) element.textContent = String(text);
