@@ -34,6 +34,16 @@ static inline void list_remove(struct list *list, struct link *link)
     *link = (struct link){0};
 }
 
+/* Removes and returns the first link of a list that is not empty. */
+static inline struct link *list_take_first(struct list *list)
+{
+    struct link *link = list->first;
+    list->first = link->next;
+    *(link->next ? &link->next->previous : &list->last) = NULL;
+    *link = (struct link){0};
+    return link;
+}
+
 /* Adds the link at the end, or moves it there. */
 static inline void list_append(struct list *list, struct link *link)
 {

@@ -73,9 +73,7 @@ enum muster_status call_queue(struct muster *muster, struct server_call *call)
 
 static struct server_call *take_first(struct list *calls)
 {
-    struct server_call *call = CONTAINER_OF(calls->first, struct server_call, in_queue);
-    list_remove(calls, &call->in_queue);
-    return call;
+    return CONTAINER_OF(list_take_first(calls), struct server_call, in_queue);
 }
 
 static struct problem send_call(struct muster *muster, struct server_call *call)

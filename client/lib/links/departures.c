@@ -335,9 +335,6 @@ void departures_lose_link(struct peer_link *link)
 
 void departures_free(struct link_node *node)
 {
-    while (node->departures.first) {
-        struct departure *departure = departure_of(node->departures.first);
-        list_remove(&node->departures, &departure->in_node);
-        free_departure(node, departure);
-    }
+    while (node->departures.first)
+        free_departure(node, departure_of(list_take_first(&node->departures)));
 }

@@ -93,8 +93,8 @@ void events_add_error(struct link_node *node, const char *code, const char *deta
 
 static struct link_event *take_first(struct link_node *node)
 {
-    struct link_event *event = CONTAINER_OF(node->events.first, struct link_event, in_node);
-    list_remove(&node->events, &event->in_node);
+    struct link_event *event =
+        CONTAINER_OF(list_take_first(&node->events), struct link_event, in_node);
     struct peer_link *link = peer_link_find_serial(node, event->handle, event->serial);
     if (link) {
         /* The link may have stopped reading for this. */

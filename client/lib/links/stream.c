@@ -57,8 +57,7 @@ void stream_add(struct peer_link *link, const struct packet *packet)
 static void remove_first(struct peer_link *link)
 {
     struct link_stream *stream = &link->stream;
-    struct queued_frame *frame = frame_of(stream->queued.first);
-    list_remove(&stream->queued, &frame->in_stream);
+    struct queued_frame *frame = frame_of(list_take_first(&stream->queued));
     stream->queued_bytes -= sizeof *frame + MAX_PACKET_HEAD_BYTES + frame->length;
     link->node->queued_bytes -= sizeof *frame + MAX_PACKET_HEAD_BYTES + frame->length;
     stream->queued_answers -= frame->is_answer;
