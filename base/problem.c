@@ -27,6 +27,7 @@ static const struct problem_kind kinds[PROBLEM_CODES] = {
     [PROBLEM_INTERNAL] = {"internal", 500, "Internal Server Error"},
     [PROBLEM_PRECONDITION_FAILED] = {"precondition_failed", 412, "Precondition Failed"},
     [PROBLEM_RANGE_NOT_SATISFIABLE] = {"range_not_satisfiable", 416, "Range Not Satisfiable"},
+    [PROBLEM_OUTCOME_UNKNOWN] = {"outcome_unknown", 504, "Gateway Timeout"},
 };
 
 #define FORMAT_DETAIL(problem, format) \

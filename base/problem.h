@@ -30,6 +30,7 @@ enum problem_code {
     PROBLEM_INTERNAL,    /* a bug in the server or in a template */
     PROBLEM_PRECONDITION_FAILED,
     PROBLEM_RANGE_NOT_SATISFIABLE,
+    PROBLEM_OUTCOME_UNKNOWN, /* a write may or may not have been stored */
     PROBLEM_CODES,
 };
 

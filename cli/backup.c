@@ -1,9 +1,9 @@
-/* `muster backup`, `muster restore` and `muster check`, which work on a data folder. */
-#include "server/backup/backup.h"
-
+/* `muster backup`, `muster restore` and `muster check`, which work on a data folder or on a
+ * shared database. */
 #include "base/os/priority.h"
 #include "cli/commands.h"
 #include "cli/serve.h"
+#include "server/backup/shared.h"
 #include "server/control/control.h"
 
 #include <inttypes.h>
@@ -15,6 +15,7 @@ enum {
 
 struct backup_options {
     const char *data;
+    const char *database;
     const char *file;
     bool unchecked;
 };
@@ -26,10 +27,13 @@ static const char *plural(int64_t count)
     return count == 1 ? "" : "s";
 }
 
+/* `name` gets the folder, or how to speak of the shared database. */
 static struct problem prepare(const struct backup_options *options, struct settings *settings,
-                              const char **folder)
+                              const char **name)
 {
-    TRY(serve_find_folder(options->data, settings, folder));
+    TRY(serve_find_data(options->data, options->database, settings));
+    const char *database = settings->server.database;
+    *name = database ? db_describe(&settings->arena, database) : settings->server.data;
     if (options->file && (!options->file[0] || strcmp(options->file, "-") == 0))
         return problem_of(PROBLEM_MALFORMED, "FILE must name a file: a backup cannot be piped");
     return sodium_init() < 0 ? problem_of(PROBLEM_UNAVAILABLE, "libsodium cannot start")
@@ -39,19 +43,24 @@ static struct problem prepare(const struct backup_options *options, struct setti
 static struct problem back_up(const void *parsed, struct settings *settings)
 {
     const struct backup_options *options = parsed;
-    const char *folder;
-    TRY(prepare(options, settings, &folder));
+    const char *name;
+    TRY(prepare(options, settings, &name));
     struct faults faults = {stderr};
     struct backup_summary summary;
     priority_lower(BACKUP_NICENESS);
-    TRY(backup_write(folder, options->file, options->unchecked ? NULL : &faults, &summary));
+    const char *database = settings->server.database;
+    struct faults *wanted = options->unchecked ? NULL : &faults;
+    TRY(database ? backup_write_shared(database, options->file, wanted, &summary)
+                 : backup_write(name, options->file, wanted, &summary));
     printf("backed up the database and %" PRId64 " file%s of %s to %s\n", summary.files,
-           plural(summary.files), folder, options->file);
+           plural(summary.files), name, options->file);
 
     char digest[DIGEST_TEXT_SIZE];
-    const struct problem audit_problem = control_tell(
-        folder,
-        (const char *const[]){"note backup", digest_format(&summary.content.digest, digest), NULL});
+    const char *const words[] = {"note backup", digest_format(&summary.content.digest, digest),
+                                 NULL};
+    const struct problem audit_problem =
+        database ? control_call(name, database, words, &(struct buffer){0})
+                 : control_tell(name, words);
     if (audit_problem.code)
         fprintf(stderr, "the backup is whole, but not in the audit log: %s\n",
                 audit_problem.detail);
@@ -61,14 +70,17 @@ static struct problem back_up(const void *parsed, struct settings *settings)
 static struct problem restore(const void *parsed, struct settings *settings)
 {
     const struct backup_options *options = parsed;
-    const char *folder;
-    TRY(prepare(options, settings, &folder));
+    const char *name;
+    TRY(prepare(options, settings, &name));
     struct backup_summary summary;
-    TRY(backup_restore(folder, options->file, clock_now(&system_clock).wall, &summary));
+    const char *database = settings->server.database;
+    const int64_t wall = clock_now(&system_clock).wall;
+    TRY(database ? backup_restore_shared(database, options->file, wall, &summary)
+                 : backup_restore(name, options->file, wall, &summary));
     printf(
         "restored the database and %" PRId64 " file%s to %s\n"
         "Tokens that were revoked since the backup are valid again: see \"muster token list\".\n",
-        summary.files, plural(summary.files), folder);
+        summary.files, plural(summary.files), name);
     if (summary.signing.code)
         fprintf(stderr, "launchers may not update: %s\n", summary.signing.detail);
     else if (summary.signed_releases)
@@ -79,16 +91,17 @@ static struct problem restore(const void *parsed, struct settings *settings)
 
 static struct problem check(const void *options, struct settings *settings)
 {
-    const char *folder;
-    TRY(prepare(options, settings, &folder));
+    const char *name;
+    TRY(prepare(options, settings, &name));
     struct faults faults = {stdout};
-    TRY(backup_check(folder, &faults));
+    const char *database = settings->server.database;
+    TRY(database ? backup_check_shared(database, &faults) : backup_check(name, &faults));
     fflush(stdout);
     if (faults.count)
         return problem_of(PROBLEM_UNAVAILABLE,
                           "%s has %" PRId64 " fault%s; \"muster restore\" brings back a backup",
-                          folder, faults.count, plural(faults.count));
-    printf("%s has no faults\n", folder);
+                          name, faults.count, plural(faults.count));
+    printf("%s has no faults\n", name);
     return NO_PROBLEM;
 }
 
@@ -109,12 +122,12 @@ static int run_check(const void *options)
 
 const struct command backup_command = {
     .name = "backup",
-    .summary = "Write the data folder to one file, while the server runs or not",
+    .summary = "Write all data to one file, while the server runs or not",
     .options =
         (const struct option_row[]){
             {"FILE", NULL, AT(file), OPTION_REQUIRED,
              "A new file, or an earlier backup to replace"},
-            {DATA_OPTION(struct backup_options)},
+            DATA_OPTIONS(struct backup_options),
             {"--unchecked", NULL, AT(unchecked), 0, "Do not look for faults first"},
             {0},
         },
@@ -125,11 +138,11 @@ const struct command backup_command = {
 
 const struct command restore_command = {
     .name = "restore",
-    .summary = "Fill an empty data folder from a backup",
+    .summary = "Fill an empty data folder or database from a backup",
     .options =
         (const struct option_row[]){
             {"FILE", NULL, AT(file), OPTION_REQUIRED, "The backup"},
-            {DATA_OPTION(struct backup_options)},
+            DATA_OPTIONS(struct backup_options),
             {0},
         },
     .size = sizeof(struct backup_options),
@@ -139,8 +152,8 @@ const struct command restore_command = {
 
 const struct command check_command = {
     .name = "check",
-    .summary = "Look for damage in the data folder",
-    .options = (const struct option_row[]){{DATA_OPTION(struct backup_options)}, {0}},
+    .summary = "Look for damage in the data",
+    .options = (const struct option_row[]){DATA_OPTIONS(struct backup_options), {0}},
     .size = sizeof(struct backup_options),
     .examples = "  muster check --data /var/lib/muster\n",
     .run = run_check,

@@ -1,14 +1,18 @@
 #include "cli/serve.h"
 
+#include "base/text/passwords.h"
 #include "cli/commands.h"
+#include "server/control/folder.h"
 
 #include <signal.h>
 #include <stdlib.h>
 #include <unistd.h>
 
+#define DOWNLOAD_PATIENCE (60 * SECOND)
+
 const struct option_row serve_option_rows[] = {
     {"--config", "FILE", offsetof(struct serve_options, config), 0, "A settings file"},
-    {DATA_OPTION(struct serve_options)},
+    DATA_OPTIONS(struct serve_options),
     {"--listen", "HOST:PORT", offsetof(struct serve_options, listen), 0,
      "Where to listen (default: 127.0.0.1:8080)"},
     {"--set", "section.key=value", offsetof(struct serve_options, sets), OPTION_REPEATS,
@@ -49,15 +53,20 @@ struct problem serve_read_settings(const struct serve_options *options, struct s
         TRY(set_one(settings, options->sets.items[i]));
     if (options->data)
         TRY(settings_set(settings, "server.data", options->data));
+    if (options->database)
+        TRY(settings_set(settings, "server.database", options->database));
+    if (db_is_shared(settings->server.data))
+        return problem_of(PROBLEM_INVALID_FIELD,
+                          "the data folder is a URL: give that as --database or server.database");
+    if (settings->server.database)
+        TRY(db_check_shared(settings->server.database));
     return options->listen ? settings_set(settings, "server.listen", options->listen) : NO_PROBLEM;
 }
 
-struct problem serve_find_folder(const char *data, struct settings *settings, const char **folder)
+struct problem serve_find_data(const char *data, const char *database, struct settings *settings)
 {
-    const struct problem problem =
-        serve_read_settings(&(struct serve_options){.data = data}, settings);
-    *folder = settings->server.data;
-    return problem;
+    TRY(serve_read_settings(&(struct serve_options){.data = data, .database = database}, settings));
+    return settings->server.database ? NO_PROBLEM : folder_refuse_cache(settings->server.data);
 }
 
 static void warn_of_odd_settings(const struct settings *settings, const struct log *log)
@@ -118,6 +127,7 @@ static void reload(const struct serve_options *options, struct site *site, struc
     if (!problem.code)
         problem = site_reload(site, settings);
     if (problem.code) {
+        passwords_hide(problem.detail);
         log_write(log, LOG_ERROR, "not reloaded, so nothing has changed: %s", problem.detail);
     } else {
         log->level = settings->log.level;
@@ -128,6 +138,46 @@ static void reload(const struct serve_options *options, struct site *site, struc
         log_write(log, LOG_INFO, "reloaded");
     }
     snapshot_release(settings);
+}
+
+/* Returns the signal, or 0 if none has come within that many milliseconds. */
+static int wait_for_signal(const sigset_t *signals, int64_t milliseconds)
+{
+    const struct timespec limit = {milliseconds / SECOND, milliseconds % SECOND * 1000000};
+    const int received = sigtimedwait(signals, NULL, &limit);
+    return MAX(received, 0);
+}
+
+/* Closes a site whose memory has missed changes, and opens it again on the same port, as soon as
+ * the database lets it. Returns NULL if the server is told to stop meanwhile. */
+static struct site *load_afresh(struct site *site, const struct log *log)
+{
+    log_write(log, LOG_WARNING, "loading afresh from the database");
+    struct settings *settings = settings_copy(app_settings(site->app));
+    const char *url = http_url(site->http);
+    settings->server.listen.port = (uint16_t)strtol(strrchr(url, ':') + 1, NULL, 10);
+    site_close(site);
+    const sigset_t signals = stop_signals();
+    struct problem problem;
+    while ((problem = serve_start(settings, log, &site)).code) {
+        log_write(log, LOG_ERROR, "%s", problem.detail);
+        if (wait_for_signal(&signals, SECOND))
+            break;
+    }
+    snapshot_release(settings);
+    return problem.code ? NULL : site;
+}
+
+/* Gives the load balancer time to notice. A second signal cuts that short. */
+static void drain(struct site *site)
+{
+    site->app->is_ready = false;
+    if (!store_is_shared(site->app->services.store))
+        return;
+    http_drain(site->http, DOWNLOAD_PATIENCE);
+    const sigset_t signals = stop_signals();
+    if (wait_for_signal(&signals, app_settings(site->app)->server.drain_time))
+        http_drain(site->http, 0);
 }
 
 static struct problem serve(const void *options, struct settings *settings)
@@ -145,11 +195,18 @@ static struct problem serve(const void *options, struct settings *settings)
 
     signals = stop_signals();
     sigaddset(&signals, SIGHUP);
-    for (int received; sigwait(&signals, &received) == 0 && received == SIGHUP;)
-        reload(options, site, &log);
+    const int64_t interval = settings->server.database ? SECOND / 10 : DAY;
+    for (int received = 0; site && (!received || received == SIGHUP);) {
+        received = wait_for_signal(&signals, interval);
+        if (received == SIGHUP)
+            reload(options, site, &log);
+        else if (!received && store_is_stale(site->app->services.store))
+            site = load_afresh(site, &log);
+    }
     log_write(&log, LOG_INFO, "stopping");
+    if (site)
+        drain(site);
     site_close(site);
-
     return NO_PROBLEM;
 }
 
@@ -163,7 +220,9 @@ const struct command serve_command = {
     .summary = "Run the server",
     .options = serve_option_rows,
     .size = sizeof(struct serve_options),
-    .examples = "  muster serve --data /var/lib/muster --listen '[::]:8080'\n"
-                "  muster serve --config etc/muster.conf --set game.name=Mossworld\n",
+    .examples =
+        "  muster serve --data /var/lib/muster --listen '[::]:8080'\n"
+        "  muster serve --config etc/muster.conf --set game.name=Mossworld\n"
+        "  muster serve --data /var/cache/muster --database postgresql://muster@db/muster\n",
     .run = run,
 };

@@ -8,13 +8,18 @@
 struct serve_options {
     const char *config;
     const char *data;
+    const char *database;
     const char *listen;
     struct option_list sets;
 };
 
-/* The row of --data, for a struct of options whose member `data` holds it. */
-#define DATA_OPTION(owner) \
-    "--data", "DIR", offsetof(owner, data), 0, "The server's data folder (default: data)"
+/* The rows of --data and --database, for a struct of options with members of those names. */
+#define DATA_OPTIONS(owner) \
+    {"--data", "DIR", offsetof(owner, data), 0, "The server's data folder (default: data)"}, \
+    { \
+        "--database", "URL", offsetof(owner, database), 0, \
+            "Its PostgreSQL database, if it has one" \
+    }
 
 extern const struct option_row serve_option_rows[];
 
@@ -22,8 +27,9 @@ extern const struct option_row serve_option_rows[];
 int serve_with_settings(const void *options,
                         struct problem (*work)(const void *options, struct settings *settings));
 
-/* The data folder that `muster serve` would use, given this --data or NULL. */
-struct problem serve_find_folder(const char *data, struct settings *settings, const char **folder);
+/* Sets server.data and server.database as `muster serve` would have them, given these options or
+ * NULL. */
+struct problem serve_find_data(const char *data, const char *database, struct settings *settings);
 
 /* Reads the file, then the environment, then the command line. Each overrides the ones before. */
 struct problem serve_read_settings(const struct serve_options *options, struct settings *settings);

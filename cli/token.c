@@ -1,8 +1,9 @@
-/* `muster token`: creates, lists and revokes the tokens of a data folder, whether or not its server
- * is running. */
+/* `muster token`: creates, lists and revokes the tokens of a data folder or a database, whether or
+ * not its server is running. */
 #include "base/os/file.h"
 #include "cli/commands.h"
 #include "cli/serve.h"
+#include "db/shared/transfer.h"
 #include "server/control/control.h"
 #include "server/control/folder.h"
 
@@ -13,6 +14,7 @@
 
 struct token_options {
     const char *data;
+    const char *database;
     const char *role;
     const char *name;
     const char *id_or_token;
@@ -20,10 +22,11 @@ struct token_options {
 
 #define AT(member) offsetof(struct token_options, member)
 
-static struct problem run_control_command(const char *folder, const char *const *words)
+static struct problem run_control_command(const struct settings *settings, const char *const *words)
 {
     struct buffer out = {0};
-    const struct problem problem = control_call(folder, words, &out);
+    const struct problem problem =
+        control_call(settings->server.data, settings->server.database, words, &out);
     fputs(buffer_text(&out), stdout);
     buffer_free(&out);
     return problem;
@@ -34,22 +37,25 @@ static struct problem run_control_command(const char *folder, const char *const 
 static struct problem run_in_existing_folder(const struct token_options *options,
                                              struct settings *settings, const char *const *words)
 {
-    const char *folder;
-    TRY(serve_find_folder(options->data, settings, &folder));
-    if (access(folder_database(&settings->arena, folder), F_OK) != 0)
+    TRY(serve_find_data(options->data, options->database, settings));
+    const char *folder = settings->server.data;
+    if (settings->server.database)
+        TRY(db_check_filled(settings->server.database));
+    else if (access(folder_database(&settings->arena, folder), F_OK) != 0)
         return file_problem("find a server's data in", folder);
-    return run_control_command(folder, words);
+    return run_control_command(settings, words);
 }
 
 static struct problem create(const void *parsed, struct settings *settings)
 {
     const struct token_options *options = parsed;
     enum role role;
-    const char *folder;
     TRY(tokens_parse_role(options->role, &role));
-    TRY(serve_find_folder(options->data, settings, &folder));
-    const bool is_new = access(folder_database(&settings->arena, folder), F_OK) != 0;
-    TRY(run_control_command(folder,
+    TRY(serve_find_data(options->data, options->database, settings));
+    const char *folder = settings->server.data;
+    const bool is_new =
+        !settings->server.database && access(folder_database(&settings->arena, folder), F_OK) != 0;
+    TRY(run_control_command(settings,
                             (const char *const[]){"token create", role_name(role),
                                                   options->name ? options->name : "", NULL}));
     char absolute[PATH_MAX];
@@ -93,7 +99,7 @@ static const struct command create_command = {
     .summary = "Make a token and print it, this once",
     .options =
         (const struct option_row[]){
-            {DATA_OPTION(struct token_options)},
+            DATA_OPTIONS(struct token_options),
             {"--role", "ROLE", AT(role), OPTION_REQUIRED, "admin, publisher or game"},
             {"--name", "TEXT", AT(name), 0, "What it is for, to tell it apart in the list"},
             {0},
@@ -107,7 +113,7 @@ static const struct command create_command = {
 static const struct command list_command = {
     .name = "list",
     .summary = "List the valid tokens",
-    .options = (const struct option_row[]){{DATA_OPTION(struct token_options)}, {0}},
+    .options = (const struct option_row[]){DATA_OPTIONS(struct token_options), {0}},
     .size = sizeof(struct token_options),
     .examples = "  muster token list --data data\n",
     .run = run_list,
@@ -120,7 +126,7 @@ static const struct command revoke_command = {
         (const struct option_row[]){
             {"ID", NULL, AT(id_or_token), OPTION_REQUIRED,
              "Its id in the list, or the token itself"},
-            {DATA_OPTION(struct token_options)},
+            DATA_OPTIONS(struct token_options),
             {0},
         },
     .size = sizeof(struct token_options),

@@ -18,10 +18,12 @@ void db_activity_drop_before(struct db *db, int64_t at)
 struct activity_rows db_activity_sums(struct db *db, struct arena *arena, int64_t from, int64_t to,
                                       int64_t width)
 {
-    struct query *query = DB_QUERY(db,
-                                   "SELECT at - (at - ?1) % ?3, sum(reports), sum(refusals)"
-                                   " FROM activity WHERE at >= ?1 AND at < ?2 GROUP BY 1",
-                                   db_integer(from), db_integer(to), db_integer(width));
+    struct query *query =
+        DB_QUERY(db,
+                 "SELECT at - (at - ?1) % ?3, CAST(sum(reports) AS BIGINT),"
+                 " CAST(sum(refusals) AS BIGINT)"
+                 " FROM activity WHERE at >= ?1 AND at < ?2 GROUP BY 1 ORDER BY 1",
+                 db_integer(from), db_integer(to), db_integer(width));
     struct activity_rows rows = {0};
     while (query_next(query))
         *ARENA_PUSH(arena, rows) = (struct activity_row){

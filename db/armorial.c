@@ -60,7 +60,7 @@ void db_templates_put(struct db *db, const struct template_row *row)
 {
     DB_RUN(db,
            "INSERT INTO templates VALUES (?1, ?2, ?3, ?4)"
-           " ON CONFLICT DO UPDATE SET parent = ?3, properties = ?4",
+           " ON CONFLICT (key) DO UPDATE SET parent = ?3, properties = ?4",
            db_text(row->name.key), db_text(row->name.shown), db_text(row->parent),
            packed(row->properties));
 }
@@ -147,7 +147,7 @@ void db_former_names_each(struct db *db,
                           void (*visit)(void *context, const char *key, const char *id),
                           void *context)
 {
-    struct query *query = DB_QUERY(db, "SELECT key, character FROM former_names");
+    struct query *query = DB_QUERY(db, "SELECT key, \"character\" FROM former_names");
     while (query_next(query))
         visit(context, query_text(query, 0), query_text(query, 1));
 }
@@ -155,14 +155,17 @@ void db_former_names_each(struct db *db,
 const char *db_former_names_any(struct db *db, struct arena *arena, const char *id)
 {
     return only_text(
-        DB_QUERY(db, "SELECT key FROM former_names WHERE character = ? LIMIT 1", db_text(id)),
+        DB_QUERY(db, "SELECT key FROM former_names WHERE \"character\" = ? LIMIT 1", db_text(id)),
         arena);
 }
 
 bool db_former_names_set(struct db *db, const char *key, const char *id)
 {
     if (id)
-        DB_RUN(db, "INSERT OR REPLACE INTO former_names VALUES (?, ?)", db_text(key), db_text(id));
+        DB_RUN(db,
+               "INSERT INTO former_names VALUES (?1, ?2)"
+               " ON CONFLICT (key) DO UPDATE SET \"character\" = ?2",
+               db_text(key), db_text(id));
     else
         DB_RUN(db, "DELETE FROM former_names WHERE key = ?", db_text(key));
     return db_changes(db) > 0;

@@ -7,8 +7,8 @@ int64_t db_audit_add(struct db *db, const struct audit_row *row)
     return DB_RUN(db,
                   "INSERT INTO audit (at, token, address, action, detail) VALUES (?, ?, ?, ?, ?)"
                   " RETURNING id",
-                  db_integer(row->at), row->token ? db_integer(*row->token) : db_text(NULL),
-                  db_text(row->address), db_text(row->action), db_text(row->detail));
+                  db_integer(row->at), db_optional_integer(row->token), db_text(row->address),
+                  db_text(row->action), db_text(row->detail));
 }
 
 void db_audit_set_outcome(struct db *db, int64_t id, const char *outcome)

@@ -3,10 +3,6 @@
 
 #include "db/series.h"
 
-/* SQLite's own checks of pages, indexes, constraints and foreign keys. */
-void db_check_structure(struct db *db, void (*fault)(void *context, const char *text),
-                        void *context);
-
 /* Visits the key of every block of history. */
 void db_check_blocks(struct db *db, void (*visit)(void *context, const struct block_key *key),
                      void *context);

@@ -18,7 +18,9 @@ bool db_clock_find(struct db *db, struct clock_row *row)
 
 void db_clock_save(struct db *db, const struct clock_row *row)
 {
-    DB_RUN(db, "INSERT OR REPLACE INTO clock VALUES (1, ?, ?, ?, ?, ?)", db_integer(row->seen.wall),
-           db_integer(row->seen.steady), db_text(row->boot), db_integer(row->lead),
-           db_integer(row->doubted_for));
+    DB_RUN(db,
+           "INSERT INTO clock VALUES (1, ?1, ?2, ?3, ?4, ?5) ON CONFLICT (id) DO UPDATE"
+           " SET wall = ?1, steady = ?2, boot = ?3, lead = ?4, doubted_for = ?5",
+           db_integer(row->seen.wall), db_integer(row->seen.steady), db_text(row->boot),
+           db_integer(row->lead), db_integer(row->doubted_for));
 }

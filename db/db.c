@@ -1,257 +1,137 @@
-#include "base/buffer.h"
-#include "base/table.h"
-#include "db/migrate.h"
-#include "db/query.h"
+#include "db/engine.h"
+#include "db/postgres/postgres.h"
+#include "db/sqlite/sqlite.h"
 
-#include <fcntl.h>
-#include <sqlite3.h>
-#include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 enum {
-    BUSY_MILLISECONDS = 5000,
+    PROBE_BYTES = 64 * 1024,
 };
 
-struct query {
-    struct db *db;
-    sqlite3_stmt *statement;
-};
-
-struct db {
-    sqlite3 *connection;
-    bool writer;
-    bool no_index;        /* the file of the write-ahead log's index could not be made */
-    struct table queries; /* by the address of their SQL */
-    struct problem failure;
-    int64_t changes_at_begin;
-};
-
-static void fail(struct db *db)
+bool db_is_shared(const char *location)
 {
-    if (db->failure.code)
-        return;
-    const int code = sqlite3_errcode(db->connection);
-    const int reason =
-        code == SQLITE_IOERR || code == SQLITE_CANTOPEN ? sqlite3_system_errno(db->connection) : 0;
-    const char *message = sqlite3_errmsg(db->connection);
-    const int extended = sqlite3_extended_errcode(db->connection);
-    db->no_index |= extended == SQLITE_IOERR_SHMOPEN || extended == SQLITE_IOERR_SHMSIZE;
-    if (code == SQLITE_CORRUPT || code == SQLITE_NOTADB)
-        db->failure =
-            problem_of(PROBLEM_UNAVAILABLE, "the database is damaged (%s)" DB_ADVICE, message);
-    else if (code == SQLITE_CONSTRAINT || code == SQLITE_MISMATCH || code == SQLITE_RANGE ||
-             code == SQLITE_MISUSE)
-        db->failure = problem_of(PROBLEM_INTERNAL, "%s", message);
-    else
-        db->failure = problem_of(PROBLEM_UNAVAILABLE, "%s%s%s", message, reason ? ": " : "",
-                                 reason ? strerror(reason) : "");
+    return postgres_is_url(location);
 }
 
-void db_fail_damaged(struct db *db, const char *what)
+struct problem db_check_shared(const char *location)
 {
-    if (!db->failure.code)
-        db->failure =
-            problem_of(PROBLEM_UNAVAILABLE, "the database holds a damaged %s" DB_ADVICE, what);
+    return postgres_check_url(location);
 }
 
-struct problem db_take_failure(struct db *db)
+const char *db_describe(struct arena *arena, const char *location)
 {
-    const struct problem failure = db->failure;
-    db->failure = NO_PROBLEM;
-    return failure;
+    return db_is_shared(location) ? postgres_describe_url(arena, location) : location;
 }
 
-static bool has_failed(const struct db *db)
+struct problem db_open_writer(const char *location, struct db **db)
 {
-    return db->failure.code != PROBLEM_NONE;
+    return db_is_shared(location) ? postgres_open_writer(location, db)
+                                  : sqlite_open_writer(location, db);
 }
 
-void db_script(struct db *db, const char *sql)
+struct problem db_open_reader(const char *location, struct db **db)
 {
-    if (!has_failed(db) && sqlite3_exec(db->connection, sql, NULL, NULL, NULL) != SQLITE_OK)
-        fail(db);
-}
-
-/* SQLite takes any name that starts with "file:" for a URI, so every path is given as one. */
-static const char *uri_of(struct buffer *uri, const char *path, const char *parameters)
-{
-    buffer_add_text(uri, "file:");
-    for (; *path; path++)
-        buffer_format(uri, "%%%02x", (unsigned char)*path);
-    buffer_add_text(uri, parameters);
-    return buffer_text(uri);
-}
-
-static struct problem open_connection(const char *path, int mode, const char *parameters,
-                                      struct db **opened, bool *no_index)
-{
-    struct db *db = memory_alloc(1, sizeof *db);
-    db->writer = mode & SQLITE_OPEN_READWRITE;
-    struct buffer uri = {0};
-    if (sqlite3_open_v2(uri_of(&uri, path, parameters), &db->connection,
-                        mode | SQLITE_OPEN_NOMUTEX | SQLITE_OPEN_URI, NULL) != SQLITE_OK)
-        fail(db);
-    else if (db->writer && sqlite3_db_readonly(db->connection, "main"))
-        db->failure = problem_of(PROBLEM_UNAVAILABLE, "it is read-only for this user");
-    buffer_free(&uri);
-    sqlite3_busy_timeout(db->connection, BUSY_MILLISECONDS);
-    db_script(db, "PRAGMA temp_store = MEMORY");
-
-    const struct problem problem =
-        mode & SQLITE_OPEN_CREATE && !has_failed(db) ? db_migrate(db, path) : db->failure;
-    *no_index = db->no_index;
-    if (problem.code) {
-        db_close(db);
-        return problem_of(problem.code, "cannot open %s: %s", path, problem.detail);
-    }
-    *opened = db;
-    return NO_PROBLEM;
-}
-
-struct problem db_open_writer(const char *path, struct db **db)
-{
-    /* It holds keys, and SQLite would let everybody read it. Its other files copy the mode. */
-    const int fresh = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-    if (fresh >= 0)
-        close(fresh);
-    const int mode = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE;
-    bool no_index;
-    const struct problem problem = open_connection(path, mode, "", db, &no_index);
-    /* With no room for the write-ahead log's index, SQLite can keep it in memory. Other processes,
-     * such as a backup, are then locked out until the connection closes. */
-    return no_index ? open_connection(path, mode, "?vfs=unix-excl", db, &no_index) : problem;
-}
-
-struct problem db_open_reader(const char *path, struct db **db)
-{
-    return open_connection(path, SQLITE_OPEN_READONLY, "", db, &(bool){0});
-}
-
-struct problem db_open_immutable(const char *path, struct db **db)
-{
-    return open_connection(path, SQLITE_OPEN_READONLY, "?immutable=1", db, &(bool){0});
-}
-
-struct problem db_open_scratch(const char *path, struct db **db)
-{
-    TRY(open_connection(path, SQLITE_OPEN_READWRITE, "", db, &(bool){0}));
-    db_script(*db, "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA secure_delete = 0");
-    return NO_PROBLEM;
-}
-
-struct problem db_copy(struct db *db, const char *path)
-{
-    struct buffer uri = {0};
-    DB_RUN(db, "VACUUM INTO ?", db_text(uri_of(&uri, path, "")));
-    buffer_free(&uri);
-    const struct problem problem = db_take_failure(db);
-    if (problem.code)
-        return problem_of(problem.code, "cannot copy the database to %s: %s", path, problem.detail);
+    if (!db_is_shared(location))
+        return sqlite_open_reader(location, db);
+    *db = postgres_open(location);
     return NO_PROBLEM;
 }
 
 void db_close(struct db *db)
 {
-    if (!db)
-        return;
-    TABLE_EACH (slot, &db->queries)
-        sqlite3_finalize(((struct query *)slot->pointer)->statement);
-    table_free_with_values(&db->queries);
-    sqlite3_close(db->connection);
-    free(db);
+    if (db)
+        db->engine->close(db);
 }
 
 void db_begin(struct db *db)
 {
-    db->changes_at_begin = sqlite3_total_changes64(db->connection);
-    if (db->writer)
-        DB_RUN(db, "BEGIN IMMEDIATE");
-    else
-        DB_RUN(db, "BEGIN");
+    db->engine->begin(db, db->is_writer);
+}
+
+void db_begin_reading(struct db *db)
+{
+    db->engine->begin(db, false);
 }
 
 struct problem db_commit(struct db *db)
 {
-    /* A statement that is still open would hold on to the write-ahead log. */
-    for (sqlite3_stmt *each = NULL; (each = sqlite3_next_stmt(db->connection, each));)
-        if (sqlite3_stmt_busy(each))
-            sqlite3_reset(each);
-    DB_RUN(db, "COMMIT");
-    const struct problem problem = db->failure;
-    if (problem.code) {
-        db->failure = NO_PROBLEM;
-        sqlite3_exec(db->connection, "ROLLBACK", NULL, NULL, NULL);
-        /* On a full disk, this lets the next transaction write over the log from its start. */
-        if (db->writer)
-            sqlite3_wal_checkpoint_v2(db->connection, NULL, SQLITE_CHECKPOINT_PASSIVE, NULL, NULL);
-    }
-    return problem;
+    return db->engine->commit(db);
 }
 
 bool db_refresh(struct db *db)
 {
-    if (db->failure.code)
+    if (db_has_failed(db))
         return false;
     const struct problem failure = db_commit(db);
     db_begin(db);
-    if (failure.code)
+    db_fail(db, failure);
+    return !db_has_failed(db);
+}
+
+static void await(struct db *db)
+{
+    if (db->engine->await)
+        db->engine->await(db);
+}
+
+bool db_changed(struct db *db)
+{
+    await(db);
+    return db->engine->changed(db);
+}
+
+int64_t db_changes(struct db *db)
+{
+    await(db);
+    return db_has_failed(db) ? 0 : db->engine->changes(db);
+}
+
+void db_fail(struct db *db, struct problem failure)
+{
+    if (!db_has_failed(db))
         db->failure = failure;
-    return !db->failure.code;
 }
 
-bool db_changed(const struct db *db)
+void db_fail_damaged(struct db *db, const char *what)
 {
-    return sqlite3_total_changes64(db->connection) != db->changes_at_begin;
+    db_fail(db, problem_of(PROBLEM_UNAVAILABLE, "the database holds a damaged %s" DB_ADVICE, what));
 }
 
-int64_t db_changes(const struct db *db)
+struct problem db_failure(struct db *db)
 {
-    return has_failed(db) ? 0 : sqlite3_changes64(db->connection);
+    await(db);
+    return db->failure;
 }
 
-static int bind(sqlite3_stmt *statement, int index, const struct db_value *value)
+struct problem db_take_failure(struct db *db)
 {
-    switch (value->kind) {
-    case DB_VALUE_INTEGER:
-        return sqlite3_bind_int64(statement, index, value->integer);
-    case DB_VALUE_TEXT:
-        return sqlite3_bind_text64(statement, index, value->bytes.data, value->bytes.length,
-                                   SQLITE_STATIC, SQLITE_UTF8);
-    default:
-        return sqlite3_bind_blob64(statement, index, value->bytes.data, value->bytes.length,
-                                   SQLITE_STATIC);
-    }
+    const struct problem failure = db_failure(db);
+    db->failure = NO_PROBLEM;
+    return failure;
+}
+
+void db_script(struct db *db, const char *sql)
+{
+    if (!db_has_failed(db))
+        db->engine->script(db, sql);
 }
 
 struct query *db_query(struct db *db, const char *sql, const struct db_value *values)
 {
-    struct query *query = table_pointer(&db->queries, (uintptr_t)sql);
-    if (!query) {
-        query = memory_alloc(1, sizeof *query);
-        query->db = db;
-        table_set_pointer(&db->queries, (uintptr_t)sql, query);
-    }
-    if (has_failed(db))
-        return query;
-    sqlite3_reset(query->statement);
-    if (!query->statement && sqlite3_prepare_v3(db->connection, sql, -1, SQLITE_PREPARE_PERSISTENT,
-                                                &query->statement, NULL) != SQLITE_OK)
-        fail(db);
-    for (int i = 0; values[i].kind != DB_VALUES_END && !has_failed(db); i++)
-        if (bind(query->statement, i + 1, &values[i]) != SQLITE_OK)
-            fail(db);
-    return query;
+    return db->engine->query(db, sql, values);
+}
+
+void db_append(struct db *db, const char *sql, const struct db_value *values)
+{
+    if (db->engine->append)
+        db->engine->append(db, sql, values);
+    else
+        query_finish(db_query(db, sql, values));
 }
 
 bool query_next(struct query *query)
 {
-    if (has_failed(query->db))
-        return false;
-    const int result = sqlite3_step(query->statement);
-    if (result != SQLITE_ROW && result != SQLITE_DONE)
-        fail(query->db);
-    return result == SQLITE_ROW;
+    return !db_has_failed(query->db) && query->db->engine->next(query);
 }
 
 int64_t query_finish(struct query *query)
@@ -262,20 +142,24 @@ int64_t query_finish(struct query *query)
     return last;
 }
 
+bool query_is_null(struct query *query, int column)
+{
+    return query->db->engine->is_null(query, column);
+}
+
 int64_t query_integer(struct query *query, int column)
 {
-    return sqlite3_column_int64(query->statement, column);
+    return query->db->engine->integer(query, column);
 }
 
 const char *query_text(struct query *query, int column)
 {
-    return (const char *)sqlite3_column_text(query->statement, column);
+    return query->db->engine->text(query, column);
 }
 
 struct span query_blob(struct query *query, int column)
 {
-    const char *bytes = sqlite3_column_blob(query->statement, column);
-    return (struct span){bytes, (size_t)sqlite3_column_bytes(query->statement, column)};
+    return query->db->engine->blob(query, column);
 }
 
 struct secret db_secret(struct db *db, const struct secret *fresh)
@@ -291,6 +175,7 @@ struct secret db_secret(struct db *db, const struct secret *fresh)
 
 void db_probe(struct db *db)
 {
-    DB_RUN(db, "INSERT INTO probe VALUES (zeroblob(65536))");
+    static const char filler[PROBE_BYTES];
+    DB_RUN(db, "INSERT INTO probe VALUES (?)", db_blob(filler, sizeof filler));
     DB_RUN(db, "DELETE FROM probe");
 }

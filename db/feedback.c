@@ -73,7 +73,7 @@ int64_t db_feedback_largest_sender(struct db *db, enum feedback_kind kind)
 {
     return DB_RUN(db,
                   "SELECT sender FROM feedback_shares WHERE kind = ? AND sender <> ?"
-                  " ORDER BY bytes DESC LIMIT 1",
+                  " ORDER BY bytes DESC, sender DESC LIMIT 1",
                   db_integer(kind), db_integer(FEEDBACK_ALL_SENDERS));
 }
 
@@ -81,8 +81,8 @@ int64_t db_feedback_drop_before(struct db *db, int64_t wall, int64_t max)
 {
     int64_t count = 0;
     for (; count < max; count++) {
-        const struct feedback_entry entry =
-            first_entry(DB_QUERY(db, SELECT_ENTRY " WHERE at < ? LIMIT 1", db_integer(wall)));
+        const struct feedback_entry entry = first_entry(
+            DB_QUERY(db, SELECT_ENTRY " WHERE at < ? ORDER BY at LIMIT 1", db_integer(wall)));
         if (!entry.id)
             break;
         db_feedback_delete(db, &entry);
@@ -130,7 +130,7 @@ struct crash_groups db_feedback_crash_groups(struct db *db, struct arena *arena,
                  " SELECT max(id) AS latest, count(*) AS count, min(at) AS first_at,"
                  "  count(DISTINCT version) AS versions FROM feedback WHERE cause IS NOT NULL"
                  " GROUP BY cause ORDER BY count DESC, latest DESC LIMIT ? OFFSET ?"
-                 ") JOIN feedback ON id = latest ORDER BY count DESC, latest DESC",
+                 ") AS causes JOIN feedback ON id = latest ORDER BY count DESC, latest DESC",
                  db_integer(max), db_integer(skip));
     struct crash_groups groups = {0};
     while (query_next(query))

@@ -33,7 +33,7 @@ struct name_row db_names_hold(struct db *db, enum name_kind kind, const struct n
 {
     DB_RUN(db,
            "INSERT INTO names (kind, key, shown, named_at) VALUES (?, ?, ?, ?)"
-           " ON CONFLICT DO UPDATE SET last_used = NULL",
+           " ON CONFLICT (kind, key) DO UPDATE SET last_used = NULL",
            db_integer(kind), db_text(name->key), db_text(name->shown), db_integer(wall));
     return db_names_find(db, kind, name->key);
 }

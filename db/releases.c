@@ -23,7 +23,7 @@ struct release_list db_releases_all(struct db *db, struct arena *arena)
     struct query *query =
         DB_QUERY(db, "SELECT id, version, platform, manifest_sha256, manifest_size, size, files,"
                      " notes, critical, withdrawn, published_at, recalled, pruned, fallback"
-                     " FROM releases");
+                     " FROM releases ORDER BY id");
     while (query_next(query)) {
         struct release *release = ARENA_PUSH(arena, all);
         *release = (struct release){.row = query_integer(query, 0),
@@ -84,8 +84,10 @@ void db_releases_mark_pruned(struct db *db, int64_t row)
 
 void db_releases_set_offer(struct db *db, int64_t row, const struct offer *offer)
 {
-    DB_RUN(db, "INSERT OR REPLACE INTO offers VALUES (?, ?, ?)", db_integer(row),
-           db_text(offer->track.text), db_integer(offer->percent));
+    DB_RUN(db,
+           "INSERT INTO offers VALUES (?1, ?2, ?3)"
+           " ON CONFLICT (release, track) DO UPDATE SET percent = ?3",
+           db_integer(row), db_text(offer->track.text), db_integer(offer->percent));
 }
 
 void db_releases_remove_offer(struct db *db, int64_t row, const struct label *track)

@@ -4,20 +4,26 @@
 
 #include <string.h>
 
+/* Pages grow, since many callers stop after a few rows. */
+enum {
+    FIRST_PAGE_ROWS = 4,
+    MAX_PAGE_ROWS = 1024,
+};
+
 void db_reports_add(struct db *db, const struct report_row *row)
 {
-    DB_RUN(db, "INSERT INTO reports VALUES (?, ?, ?, ?, ?, ?)", db_integer(row->position),
-           db_integer(row->at), db_integer((int64_t)row->peer),
-           db_blob(row->address.bytes, sizeof row->address.bytes), db_integer(row->country),
-           db_blob(row->body.data, row->body.length));
+    DB_APPEND(db, "INSERT INTO reports VALUES (?, ?, ?, ?, ?, ?)", db_integer(row->position),
+              db_integer(row->at), db_integer((int64_t)row->peer),
+              db_blob(row->address.bytes, sizeof row->address.bytes), db_integer(row->country),
+              db_blob(row->body.data, row->body.length));
 }
 
-static struct query *rows_from(struct db *db, int64_t position)
+static struct query *rows_from(struct db *db, int64_t position, int64_t max)
 {
     return DB_QUERY(db,
                     "SELECT position, at, peer, address, country, world"
-                    " FROM reports WHERE position >= ? ORDER BY position",
-                    db_integer(position));
+                    " FROM reports WHERE position >= ? ORDER BY position LIMIT ?",
+                    db_integer(position), db_integer(max));
 }
 
 static bool next_row(struct query *query, struct report_row *row)
@@ -40,14 +46,20 @@ static bool next_row(struct query *query, struct report_row *row)
 void db_reports_each(struct db *db, int64_t position,
                      bool (*visit)(void *context, const struct report_row *row), void *context)
 {
-    struct query *query = rows_from(db, position);
-    for (struct report_row row; next_row(query, &row) && visit(context, &row);)
-        continue;
+    for (int64_t page = FIRST_PAGE_ROWS;; page = MIN(4 * page, MAX_PAGE_ROWS)) {
+        struct query *query = rows_from(db, position, page);
+        for (int64_t count = 0; count < page; count++) {
+            struct report_row row;
+            if (!next_row(query, &row) || !visit(context, &row))
+                return;
+            position = row.position + 1;
+        }
+    }
 }
 
 bool db_reports_first(struct db *db, int64_t position, struct report_row *row)
 {
-    return next_row(rows_from(db, position), row);
+    return next_row(rows_from(db, position, 1), row);
 }
 
 bool db_reports_newest(struct db *db, struct report_row *row)
@@ -96,7 +108,9 @@ bool db_reporters_find(struct db *db, uint64_t peer, struct last_report *last)
 
 void db_reporters_save(struct db *db, uint64_t peer, const struct last_report *last)
 {
-    DB_RUN(db, "INSERT OR REPLACE INTO silent_reporters VALUES (?, ?, ?, ?, ?)",
+    DB_RUN(db,
+           "INSERT INTO silent_reporters VALUES (?1, ?2, ?3, ?4, ?5) ON CONFLICT (peer)"
+           " DO UPDATE SET at = ?2, tick = ?3, digest = ?4, position = ?5",
            db_integer((int64_t)peer), db_integer(last->at), db_integer(last->tick),
            db_integer((int64_t)last->digest), db_integer(last->position));
 }

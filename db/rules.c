@@ -65,9 +65,10 @@ void db_rules_end_expired(struct db *db, int64_t wall)
            db_integer(edition), db_integer(wall));
 }
 
-void db_rules_set_refusals(struct db *db, int64_t id, int64_t refusals)
+void db_rules_add_refusals(struct db *db, int64_t id, int64_t refusals)
 {
-    DB_RUN(db, "UPDATE rules SET refusals = ? WHERE id = ?", db_integer(refusals), db_integer(id));
+    DB_RUN(db, "UPDATE rules SET refusals = refusals + ? WHERE id = ?", db_integer(refusals),
+           db_integer(id));
 }
 
 void db_rules_drop_ended_before(struct db *db, int64_t wall)

@@ -29,5 +29,5 @@ int64_t db_rules_add(struct db *db, const struct rule_row *row);
 bool db_rules_end(struct db *db, int64_t id, int64_t wall);
 void db_rules_end_expired(struct db *db, int64_t wall);
 
-void db_rules_set_refusals(struct db *db, int64_t id, int64_t refusals);
+void db_rules_add_refusals(struct db *db, int64_t id, int64_t refusals);
 void db_rules_drop_ended_before(struct db *db, int64_t wall);

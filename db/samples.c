@@ -2,9 +2,11 @@
 
 #include "db/query.h"
 
-#define WHOLE "min(at, fresh_since) > (SELECT dropped_at FROM census)"
+#define DROPPED_AT "(SELECT dropped_at FROM census)"
+#define WHOLE "at > " DROPPED_AT " AND fresh_since > " DROPPED_AT
 #define TOUCHED \
-    "reports_end > ?1 AND (min(counted_from, fresh_from) <= ?2 OR fresh_since <= ?3) AND " WHOLE
+    "reports_end > ?1 AND (counted_from <= ?2 OR fresh_from <= ?2 OR fresh_since <= ?3) " \
+    "AND " WHOLE
 #define RUN_VALUES(run) \
     db_integer((run)->first), db_integer((run)->last), db_integer((run)->last_at)
 #define COLUMNS "at, step, taken_at, fresh_since, fresh_from, counted_from, reports_end, edition"
@@ -47,7 +49,12 @@ void db_samples_outdate(struct db *db, const struct report_run *run)
 
 int64_t db_samples_count_outdated(struct db *db)
 {
-    return DB_RUN(db, "SELECT count(*) FROM samples WHERE outdated");
+    return DB_RUN(db, "SELECT count(*) FROM samples WHERE outdated = 1");
+}
+
+bool db_samples_is_outdated(struct db *db, int64_t at)
+{
+    return DB_RUN(db, "SELECT 1 FROM samples WHERE at = ? AND outdated = 1", db_integer(at));
 }
 
 void db_samples_clear_outdated(struct db *db, int64_t at)
@@ -57,7 +64,7 @@ void db_samples_clear_outdated(struct db *db, int64_t at)
 
 struct outdated_period db_samples_oldest_outdated(struct db *db, struct arena *arena)
 {
-    const int64_t at = DB_RUN(db, "SELECT min(at) FROM samples WHERE outdated");
+    const int64_t at = DB_RUN(db, "SELECT min(at) FROM samples WHERE outdated = 1");
     struct sample_rows rows = {0};
     struct query *query =
         DB_QUERY(db, "SELECT " COLUMNS " FROM samples WHERE at = ? AND " WHOLE " ORDER BY id",
@@ -77,8 +84,8 @@ struct keyed_series_list db_samples_series_in(struct db *db, struct arena *arena
     struct query *query =
         DB_QUERY(db,
                  "SELECT channel, line, subject, id, first_at, last_at, alive_at, peak, peak_at,"
-                 " weight FROM blocks CROSS JOIN series ON id = blocks.series"
-                 " WHERE tier = ? AND step = ? AND start = ? AND kind = ?",
+                 " weight FROM blocks CROSS JOIN series WHERE id = blocks.series"
+                 " AND tier = ? AND step = ? AND start = ? AND kind = ?",
                  db_integer(block->tier), db_integer(block->step), db_integer(block->start),
                  db_integer(SERIES_POPULATION));
     while (query_next(query))

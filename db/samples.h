@@ -50,6 +50,7 @@ struct outdated_period {
 };
 
 struct outdated_period db_samples_oldest_outdated(struct db *db, struct arena *arena);
+bool db_samples_is_outdated(struct db *db, int64_t at);
 void db_samples_clear_outdated(struct db *db, int64_t at);
 
 struct keyed_series {

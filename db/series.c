@@ -38,7 +38,8 @@ static int64_t add_series(struct db *db, const struct series_key *key, int64_t a
     db_history_add_bytes(db, SERIES_BYTES);
     return DB_RUN(db,
                   "INSERT INTO series (kind, channel, line, subject, " SUMMARY ", priority)"
-                  " VALUES (?1, ?2, ?3, ?4, ?5, ?5, iif(?6 > 0, ?5, NULL), ?6, ?5, ?7, ?8)"
+                  " VALUES (?1, ?2, ?3, ?4, ?5, ?5, CASE WHEN ?6 > 0 THEN ?5 END,"
+                  " ?6, ?5, ?7, ?8)"
                   " RETURNING id",
                   KEY_VALUES(key), db_integer(at), db_integer(population), db_integer(peers),
                   db_integer(priority));
@@ -54,14 +55,14 @@ int64_t db_series_sampled(struct db *db, const struct series_key *key, int64_t a
     const int64_t id = query_integer(query, 0);
     /* These columns have indexes, which are rewritten whenever a statement sets them. */
     if (priority > query_integer(query, 1) || at < query_integer(query, 2))
-        DB_RUN(db,
-               "UPDATE series SET priority = max(priority, ?), first_at = min(first_at, ?) WHERE "
-               "id = ?",
-               db_integer(priority), db_integer(at), db_integer(id));
+        DB_RUN(db, "UPDATE series SET priority = ?, first_at = ? WHERE id = ?",
+               db_integer(MAX(priority, query_integer(query, 1))),
+               db_integer(MIN(at, query_integer(query, 2))), db_integer(id));
     DB_RUN(db,
-           "UPDATE series SET last_at = max(last_at, ?2),"
-           " alive_at = iif(?3 > 0, ?2, alive_at), peak_at = iif(?3 > peak, ?2, peak_at),"
-           " peak = max(peak, ?3), weight = weight + ?4 WHERE id = ?1",
+           "UPDATE series SET last_at = CASE WHEN ?2 > last_at THEN ?2 ELSE last_at END,"
+           " alive_at = CASE WHEN ?3 > 0 THEN ?2 ELSE alive_at END,"
+           " peak_at = CASE WHEN ?3 > peak THEN ?2 ELSE peak_at END,"
+           " peak = CASE WHEN ?3 > peak THEN ?3 ELSE peak END, weight = weight + ?4 WHERE id = ?1",
            db_integer(id), db_integer(at), db_integer(population), db_integer(peers));
     return id;
 }
@@ -111,13 +112,16 @@ struct series_rows db_series_of_slice(struct db *db, struct arena *arena,
 
 struct series_rows db_series_of_slices(struct db *db, struct arena *arena, bool lines, int64_t max)
 {
-    return read_rows(DB_QUERY(db,
-                              "SELECT series.id, shown, key, " SUMMARY " FROM series"
-                              " JOIN names ON names.id = iif(?1, line, channel)"
-                              " WHERE subject = 0 AND iif(?1, channel, line) = 0"
-                              " GROUP BY names.id ORDER BY max(weight) DESC LIMIT ?2",
-                              db_integer(lines), db_integer(max)),
-                     arena);
+    return read_rows(
+        DB_QUERY(db,
+                 "SELECT series.id, shown, key, " SUMMARY " FROM (SELECT *,"
+                 " row_number() OVER (PARTITION BY channel + line ORDER BY weight DESC, id)"
+                 " AS place FROM series WHERE subject = 0"
+                 " AND CASE WHEN ?1 = 1 THEN channel ELSE line END = 0) AS series"
+                 " JOIN names ON names.id = channel + line WHERE place = 1"
+                 " ORDER BY weight DESC, names.id LIMIT ?2",
+                 db_integer(lines), db_integer(max)),
+        arena);
 }
 
 struct series_rows db_series_least_wanted(struct db *db, struct arena *arena, int64_t max)
@@ -162,8 +166,10 @@ struct span db_blocks_get(struct db *db, const struct block_key *key)
 
 void db_blocks_put(struct db *db, const struct block_key *key, struct span points)
 {
-    DB_RUN(db, "INSERT OR REPLACE INTO blocks VALUES (?, ?, ?, ?, ?)", BLOCK_VALUES(key),
-           db_blob(points.data, points.length));
+    DB_RUN(db,
+           "INSERT INTO blocks VALUES (?, ?, ?, ?, ?)"
+           " ON CONFLICT (tier, step, start, series) DO UPDATE SET points = excluded.points",
+           BLOCK_VALUES(key), db_blob(points.data, points.length));
 }
 
 int64_t db_blocks_next_step(struct db *db, int64_t tier, int64_t step)

@@ -108,12 +108,14 @@ static struct species_usage read_usage(struct query *query)
 
 struct species_usage db_species_usage(struct db *db)
 {
-    return read_usage(DB_QUERY(db, "SELECT count(*), sum(bytes) FROM species"));
+    return read_usage(DB_QUERY(db, "SELECT count(*), CAST(sum(bytes) AS BIGINT) FROM species"));
 }
 
 struct species_usage db_species_usage_of(struct db *db, uint64_t wide_origin)
 {
-    return read_usage(DB_QUERY(db, "SELECT count(*), sum(bytes) FROM species WHERE wide_origin = ?",
+    return read_usage(DB_QUERY(db,
+                               "SELECT count(*), CAST(sum(bytes) AS BIGINT)"
+                               " FROM species WHERE wide_origin = ?",
                                db_integer((int64_t)wide_origin)));
 }
 

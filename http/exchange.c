@@ -34,6 +34,7 @@ struct exchange {
     size_t dropped;
     size_t piece_sent; /* the bytes of a stream's current piece that have been passed on */
     bool suspended;
+    bool is_admitted;
     ARRAY_OF(struct deferred) deferred;
 };
 
@@ -152,6 +153,8 @@ static enum MHD_Result send_reply(struct exchange *exchange)
 {
     struct reply *reply = &exchange->request.reply;
     struct exchanges *all = exchange->all;
+    if (reply->is_withheld)
+        return MHD_NO;
     finish_reply(exchange);
     exchange->connection->sending_file = reply->file.length > 0;
     reply_counts_add(&all->reply_counts, all->handler.name(&exchange->request), reply->status);
@@ -203,6 +206,9 @@ static enum MHD_Result admit(struct exchange *exchange)
                               : head->names_client;
 
     struct problem problem = all->handler.admit(all->handler.context, request);
+    if (exchange->suspended)
+        return MHD_YES;
+    exchange->is_admitted = true;
     if (!problem.code && !address_equal(&connection->address, &request->caller.address))
         problem = connection_begin_proxied(&all->connections, connection, &request->caller.address);
     connection->served |= !problem.limit;
@@ -296,6 +302,8 @@ enum MHD_Result exchange_advance(void *context, struct MHD_Connection *handle, c
         return admit(exchange);
     }
     note_resumed(exchange);
+    if (!exchange->is_admitted)
+        return admit(exchange);
     if (*upload_size && exchange->request.in_pieces &&
         exchange->request.body.length >= PIECE_SIZE) {
         /* libmicrohttpd offers `upload` again after the resume. */

@@ -41,6 +41,7 @@ struct http {
     ARRAY_OF(struct network_thread) started;
     size_t thread_count; /* the capacity of `started` */
     atomic_bool stopping;
+    _Atomic int64_t patience; /* see http_drain() */
     struct connection_limits limits;
     struct body_pool request_bodies;
     struct body_pool reply_bodies;
@@ -146,14 +147,18 @@ static void *serve(void *context)
 {
     struct network_thread *thread = context;
     struct exchanges *exchanges = &thread->exchanges;
-    while (!thread->http->stopping)
+    while (!thread->http->stopping) {
+        exchanges->draining = thread->http->patience > 0;
         run_once(thread, false);
+    }
 
     exchanges->draining = true;
     run_once(thread, true);
     close(MHD_quiesce_daemon(thread->daemon));
-    connection_set_cut_downloads(&exchanges->connections);
-    const int64_t deadline = clock_now(&system_clock).steady + DRAIN_MILLISECONDS;
+    const int64_t patience = thread->http->patience;
+    if (!patience)
+        connection_set_cut_downloads(&exchanges->connections);
+    const int64_t deadline = clock_now(&system_clock).steady + MAX(patience, DRAIN_MILLISECONDS);
     do
         run_once(thread, true);
     while (exchanges->in_progress && clock_now(&system_clock).steady < deadline);
@@ -261,6 +266,11 @@ struct problem http_serve(struct http *http, const struct http_handler *handler)
         pthread_setname_np(thread->thread, "muster-network");
     }
     return NO_PROBLEM;
+}
+
+void http_drain(struct http *http, int64_t patience)
+{
+    http->patience = patience;
 }
 
 void http_stop(struct http *http)

@@ -19,7 +19,7 @@ struct http;
 struct http_handler {
     void *context;
     /* Called when the headers have arrived. It sets `body_limit` and the caller's `limit_factor`,
-     * or refuses the request. */
+     * or refuses the request. If it suspends the request, it is called again after the resume. */
     struct problem (*admit)(void *context, struct request *request);
     /* Called for each piece of a body that is taken `in_pieces`, except the last, which is left for
      * `answer`. It must suspend the request, and empty `body` before the request is resumed. */
@@ -78,6 +78,10 @@ struct problem http_reload(struct http *http, const struct http_options *options
 
 /* Returns the current counts, in the arena. Any thread. */
 struct http_stats http_stats(struct http *http, struct arena *arena);
+
+/* From now on, closes each connection after its reply. http_stop() will then cut no download, and
+ * wait up to `patience` milliseconds for those under way. For a server that others stand in for. */
+void http_drain(struct http *http, int64_t patience);
 
 /* Stops listening, and ends the network threads. It cuts downloads at once, since they can be
  * resumed, and waits half a second for other callers. Suspended requests are always finished, so

@@ -36,6 +36,7 @@ struct reply {
     struct buffer body;
     struct reply_file file;
     struct reply_stream stream;
+    bool is_withheld; /* the connection is closed instead */
 };
 
 struct request {

@@ -13,7 +13,7 @@ WARNINGS := -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wformat=2 -Wvla -Wun
 	-Wstrict-prototypes -Wmissing-prototypes -Wno-missing-field-initializers -Werror
 
 SERVER_PACKAGES := libmicrohttpd jansson libxml-2.0 sqlite3 libsodium libmaxminddb libutf8proc \
-	inih libcurl zlib pangocairo gnutls libarchive libcmark libzstd
+	inih libcurl zlib pangocairo gnutls libarchive libcmark libzstd libpq
 SERVER_LIBS := $(shell pkg-config --libs $(SERVER_PACKAGES)) -lusrsctp -lm
 LANGUAGE := -std=c17 -D_GNU_SOURCE -I. \
 	$(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(SERVER_PACKAGES)))
@@ -25,7 +25,7 @@ AR := gcc-ar
 find = $(sort $(shell find $(1) -type f -name '$(2)' 2>/dev/null))
 objects = $(patsubst %.c,$(OUT)/objects/%.o,$(1))
 
-EMBEDDED := $(call find,db/migrations templates static,*)
+EMBEDDED := $(call find,db/migrations db/postgres/migrations templates static,*)
 MAINS := cli/main.c client/launcher/main.c
 # Only `make players` compiles what is in a folder named windows/.
 WINDOWS_ONLY := $(sort $(shell find base client tests -path '*/windows/*.c'))

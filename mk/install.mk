@@ -36,7 +36,7 @@ install: programs install-library
 	@install -D -m 644 etc/muster.sysusers "$(TARGET)/lib/sysusers.d/muster.conf"
 	@install -m 644 README.md LICENSE "$(TARGET)/share/doc/muster"
 	@install -D -m 644 -t "$(TARGET)/share/doc/muster/docs" $(wildcard docs/*.*)
-	@install -m 644 $(filter-out etc/muster.conf,$(wildcard etc/*.conf)) etc/muster.service \
+	@install -m 644 $(filter-out etc/muster.conf,$(wildcard etc/*.conf)) etc/haproxy.cfg etc/muster.service \
 		"$(TARGET)/share/doc/muster/etc"
 	@if [ -d build/players ]; then \
 		rm -rf "$(TARGET)/lib/muster/players" && mkdir -p "$(TARGET)/lib/muster" && \

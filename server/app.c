@@ -1,5 +1,6 @@
 #include "server/app.h"
 
+#include "base/os/file.h"
 #include "server/access/audit.h"
 #include "server/access/proxy_watch.h"
 #include "server/access/sessions.h"
@@ -39,6 +40,23 @@ static struct problem load_secret(void *secret, struct transaction *transaction)
     return NO_PROBLEM;
 }
 
+static struct problem open_store(struct app *app)
+{
+    const char *folder = app_settings(app)->server.data;
+    const char *shared = app_settings(app)->server.database;
+    const char *file = folder_database(&app->arena, folder);
+    app->database = shared ? shared : file;
+    if (!shared)
+        TRY(folder_refuse_cache(folder));
+    TRY(folder_lock_for_server(folder, &app->folder_lock));
+    if (shared && file_exists(file))
+        log_write(app->services.log, LOG_WARNING,
+                  "%s is not used, since server.database is set. To move its data, run "
+                  "\"muster backup\" and then \"muster restore --database\"",
+                  file);
+    return store_open(app->database, app->services.log, &app->services.store);
+}
+
 static struct problem open_services(struct app *app)
 {
     struct services *services = &app->services;
@@ -46,9 +64,7 @@ static struct problem open_services(struct app *app)
     if (sodium_init() < 0)
         return problem_of(PROBLEM_UNAVAILABLE, "libsodium cannot start");
     TRY(geo_open(settings, &services->geo));
-    TRY(folder_lock_for_server(settings->server.data, &app->folder_lock));
-    app->database = folder_database(&app->arena, settings->server.data);
-    TRY(store_open(app->database, services->log, &services->store));
+    TRY(open_store(app));
     TRY(store_watch_clock(services->store));
     return store_run_here(services->store, load_secret, &services->secret);
 }
@@ -58,9 +74,9 @@ static struct problem open_subjects(struct app *app, const char *own_url)
     const struct services *services = &app->services;
     TRY(rules_open(services, &app->rules));
     TRY(tokens_open(services->store, &app->tokens));
-    app->sessions = sessions_open();
+    TRY(sessions_open(services->store, &app->sessions));
     app->proxy_watch = proxy_watch_open();
-    app->submissions = submissions_open();
+    app->submissions = submissions_open(services->store);
     TRY(releases_open(services, &app->releases));
     TRY(peers_open(services, app->rules, &app->peers));
     TRY(rendezvous_open(services, app->rules, app->peers, own_url, &app->rendezvous));
@@ -82,6 +98,7 @@ static void add_periodic_tasks(struct app *app)
     store_add_periodic_task(store, rules_tick, app->rules);
     store_add_periodic_task(store, releases_tick, app->releases);
     store_add_periodic_task(store, peers_tick, app->peers);
+    store_add_periodic_task(store, rendezvous_tick, app->rendezvous);
     store_add_periodic_task(store, server_list_tick, app->server_list);
     store_add_periodic_task(store, census_recount_tick, app->census);
     store_add_periodic_task(store, history_tick, app->history);
@@ -123,6 +140,9 @@ struct problem app_start(struct app *app)
     }
     store_start(app->services.store);
     workers_set_paused(app->workers, false);
+    app->is_ready = true;
+    if (store_is_shared(app->services.store))
+        return NO_PROBLEM;
     const struct control_scope scope = {app_settings(app)->server.data, app->services.store,
                                         app->tokens};
     return control_open(&scope, &app->control);

@@ -13,8 +13,9 @@
  *     the prober's lock     probes that are under way
  *     every other lock      the census, the Armorial, tokens, sessions, caches, queues, slots
  *
- * Nothing is locked under those of the last row. Only releases.accepting is held across a wait for
- * the disk, and no network thread takes it. */
+ * Nothing is locked under those of the last row. Only releases.accepting, and the lock of a
+ * release file that is being fetched, are held across a wait for the disk, and no network thread
+ * takes those. */
 #pragma once
 
 #include "server/census/census.h"
@@ -30,10 +31,11 @@ struct app {
     struct services services;
     struct arena arena;
     int folder_lock;
-    const char *database;   /* its path */
+    const char *database;   /* its location, which may hold a password */
     const char *public_url; /* without a slash at the end */
     struct workers *workers;
     struct control *control;
+    atomic_bool is_ready; /* it has loaded, and has not been told to stop */
 
     struct rules *rules;
     struct tokens *tokens;

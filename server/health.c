@@ -13,7 +13,8 @@ static void check_disk(const struct app *app, struct arena *arena, struct health
     if (failure.code)
         *ARENA_PUSH(arena, health->warnings) = arena_text(arena, failure.detail);
 
-    const struct disk_usage usage = disk_usage_measure(arena, app->database);
+    const struct disk_usage usage = disk_usage_measure(arena, app->services.store, app->database,
+                                                       app_settings(app)->server.data);
     health->database_bytes = usage.database_bytes;
     if (usage.free_bytes < 0)
         return;

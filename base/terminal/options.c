@@ -6,6 +6,7 @@
 #include "base/terminal/man_page.h"
 #include "base/terminal/shell_completion.h"
 #include "base/text/escape.h"
+#include "base/text/passwords.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -321,6 +322,7 @@ int options_report(struct problem problem)
     if (!problem.code)
         return EXIT_SUCCESS;
     struct buffer line = {0};
+    passwords_hide(problem.detail);
     escape_line(&line, span_of(problem.detail));
     fflush(stdout);
     fprintf(stderr, "%s: %s\n", program_name(), buffer_text(&line));

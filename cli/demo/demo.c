@@ -7,6 +7,7 @@
 #include "cli/serve.h"
 #include "cli/shared/option_values.h"
 #include "cli/shared/simulation/live_run.h"
+#include "db/shared/transfer.h"
 
 struct demo_options {
     struct serve_options serve;
@@ -20,6 +21,7 @@ struct demo_options {
 static const struct option_row option_rows[] = {
     {"--config", "FILE", AT(serve.config), 0, "A settings file, whose server.data is not used"},
     {"--data", "DIR", AT(serve.data), 0, "A folder for the demo alone (default: demo-data)"},
+    {"--database", "URL", AT(serve.database), 0, "An empty PostgreSQL database for the demo alone"},
     {"--listen", "HOST:PORT", AT(serve.listen), 0, "Where to listen (default: 127.0.0.1:8080)"},
     {"--set", "section.key=value", AT(serve.sets), OPTION_REPEATS, "One setting"},
     {"--peers", "N", AT(peers), 0, "How many players there are (default: 160)"},
@@ -96,11 +98,16 @@ static struct problem demo(const void *parsed, struct settings *settings)
     TRY(option_parse_duration("--history", options->history, &history));
     for (size_t i = 0; i < COUNT_OF(presets); i++)
         TRY(settings_set(settings, presets[i][0], presets[i][1]));
-    /* A settings file names the real server's folder, which must not get simulated data. */
+    /* A settings file names the real server's folder or database, which must not get simulated
+     * data. */
     struct serve_options serve = options->serve;
     if (serve.config && !serve.data)
         serve.data = settings->server.data;
+    if (!serve.database)
+        serve.database = "";
     TRY(serve_read_settings(&serve, settings));
+    if (settings->server.database)
+        TRY(db_check_empty(settings->server.database));
     const struct log log = {stderr, &system_clock, settings->log.level, settings->log.format};
     const char *host;
     TRY(check_listen_address(settings, &log, &host));

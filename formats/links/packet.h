@@ -59,6 +59,7 @@ enum refusal {
     REFUSAL_ABSENT,       /* it has no session */
     REFUSAL_STARTING,     /* it has none yet, since the server has only just started */
     REFUSAL_STALE,        /* it has a new key, so the pass is void */
+    REFUSAL_ELSEWHERE,    /* its session is with the server whose number stands in the pass */
 };
 
 /* The code of a PACKET_GOODBYE or a PACKET_DECLINE. */

@@ -127,7 +127,8 @@ static void write_store(struct metrics_writer *writer, struct call *call)
                  "1 while the server can store.");
     write_single(writer, "muster_store_queued_jobs", (int64_t)store_queued(store),
                  "Writes that wait for the disk.");
-    const struct disk_usage usage = disk_usage_measure(call->arena, call->app->database);
+    const struct disk_usage usage = disk_usage_measure(call->arena, store, call->app->database,
+                                                       app_settings(call->app)->server.data);
     write_single(writer, "muster_database_bytes", usage.database_bytes,
                  "The database with its write-ahead log.");
     if (usage.free_bytes >= 0)

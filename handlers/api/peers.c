@@ -70,6 +70,20 @@ static void write_contact(struct buffer *out, const void *value)
 static const struct type contact_type = {OBJECT_OF(struct contact, "contact", contact_fields),
                                          .write_json = write_contact};
 
+static const struct field rendezvous_fields[] = {
+    FIELD(struct numbered_rendezvous, number, &type_count, REQUIRED),
+    FIELD(struct numbered_rendezvous, address, &type_text, REQUIRED, "Its UDP HOST:PORT."),
+    FIELDS_END,
+};
+
+static const struct field cluster_fields[] = {
+    FIELD(
+        struct rendezvous_list, servers,
+        TYPE(LIST_OF(TYPE(OBJECT_OF(struct numbered_rendezvous, "rendezvous", rendezvous_fields)))),
+        REQUIRED, "All that are alive. They have the same key, and take the same ticket."),
+    FIELDS_END,
+};
+
 static const struct field lease_fields[] = {
     FIELD(struct lease, address, &type_address, REQUIRED, "The caller, as the server sees it."),
     FIELD(struct lease, handle, &type_handle, REQUIRED, "The peer's public name."),
@@ -85,6 +99,9 @@ static const struct field lease_fields[] = {
           "The server's X25519 public key."),
     FIELD(struct lease, rendezvous_ticket, &type_key, BY_POINTER | OMITTED_IF_NULL,
           "A secret with which the caller opens its session."),
+    FIELD(struct lease, cluster, TYPE(OBJECT_OF(struct rendezvous_list, "cluster", cluster_fields)),
+          BY_POINTER | OMITTED_IF_NULL,
+          "Only with a rendezvous, and where servers share a database."),
     FIELDS_END,
 };
 

@@ -18,6 +18,14 @@ static struct problem check_health(struct call *call, const void *input UNUSED, 
     return store_health(call->app->services.store);
 }
 
+static struct problem check_readiness(struct call *call, const void *input UNUSED, void *output)
+{
+    ((struct health_reply *)output)->status = "ok";
+    return call->app->is_ready
+               ? NO_PROBLEM
+               : problem_of(PROBLEM_UNAVAILABLE, "the server is loading or stopping");
+}
+
 struct game_description {
     const char *name;
     const char *public_url;
@@ -54,6 +62,16 @@ const struct operation server_operations[] = {
         .output = TYPE(OBJECT_OF(struct health_reply, "health", health_fields)),
         .is_unlimited = true,
         .run = check_health,
+    },
+    {
+        .method = "GET",
+        .path = "/readyz",
+        .name = "readiness",
+        .summary = "Answer 200, and 503 only while the server loads or stops",
+        .protocol = &api_protocol,
+        .output = TYPE(OBJECT_OF(struct health_reply, "health", health_fields)),
+        .is_unlimited = true,
+        .run = check_readiness,
     },
     {
         .method = "GET",

@@ -1,4 +1,5 @@
 /* What anybody may read: the version check, the list of releases, and the repository's files. */
+#include "formats/chunks/block.h"
 #include "handlers/api/common.h"
 #include "handlers/api/protocol.h"
 #include "handlers/api/releases.h"
@@ -205,11 +206,22 @@ static void send_open_file(struct call *call, int file, int64_t size, const char
     range_reply(call->request, file, size, arena_format(call->arena, "\"%s\"", tag));
 }
 
+/* A file that is not in this server's cache yet is left to a thread that may wait for it. */
+static struct problem open_file(struct call *call, enum blob_kind kind, const struct digest *name,
+                                int *file, int64_t *size)
+{
+    const struct blob_store *blob_store = releases_blob_store(call->app->releases);
+    if (call->reader || !blob_store_must_fetch(blob_store, kind, name))
+        return blob_store_open_file(blob_store, kind, name, file, size);
+    call->moves_to = releases_fetchers(call->app->releases);
+    return problem_of(PROBLEM_UNAVAILABLE, "the file is being fetched");
+}
+
 static struct problem send_file(struct call *call, const struct digest *digest, bool named_by_hash)
 {
-    int file;
-    int64_t size;
-    TRY(blob_store_open_file(releases_blob_store(call->app->releases), digest, &file, &size));
+    int file = -1;
+    int64_t size = 0;
+    TRY(open_file(call, BLOB_FILE, digest, &file, &size));
     send_open_file(call, file, size, digest_text(call->arena, digest), named_by_hash);
     return NO_PROBLEM;
 }
@@ -217,9 +229,9 @@ static struct problem send_file(struct call *call, const struct digest *digest, 
 /* A block's name does not fix its compressed bytes, so its tag has the size too. */
 static struct problem send_block(struct call *call, const struct digest *name, bool named_by_hash)
 {
-    int file;
-    int64_t size;
-    TRY(blob_store_open_block(releases_blob_store(call->app->releases), name, &file, &size));
+    int file = -1;
+    int64_t size = 0;
+    TRY(open_file(call, BLOB_BLOCK, name, &file, &size));
     send_open_file(call, file, size,
                    arena_format(call->arena, "%s-%" PRId64, digest_text(call->arena, name), size),
                    named_by_hash);
@@ -248,9 +260,12 @@ static struct problem get_manifest(struct call *call, const void *input UNUSED, 
         return nothing_here(call);
     const struct node *compression = node_find(request_query(call->request), "compression");
     if (compression && span_is(compression->text, "zstd") &&
-        !send_block(call, digest, named_by_hash).code) {
-        call->operation = &compressed_manifest;
-        return NO_PROBLEM;
+        release->manifest.size >= BLOCK_MIN_COMPRESSED_MANIFEST) {
+        const struct problem problem = send_block(call, digest, named_by_hash);
+        if (!problem.code)
+            call->operation = &compressed_manifest;
+        if (!problem.code || (call->moves_to && !call->reader))
+            return problem;
     }
     return send_file(call, digest, named_by_hash);
 }
@@ -300,6 +315,7 @@ const struct operation update_operations[] = {
         .protocol = &api_protocol,
         .is_download = true,
         .media_type = "application/json",
+        .reads_latest = true,
         .run = get_metadata,
     },
     {
@@ -309,6 +325,7 @@ const struct operation update_operations[] = {
         .protocol = &api_protocol,
         .is_download = true,
         .media_type = "application/json",
+        .reads_latest = true,
         .run = get_manifest,
     },
     {

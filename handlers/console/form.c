@@ -330,10 +330,13 @@ CONSOLE_HANDLER(form_post)
 
     struct problem shown;
     if (!carry_out(&form, has_key, &shown)) {
-        submissions_settle(submissions, key, NULL);
+        if (may_act)
+            submissions_settle(submissions, key, NULL);
         return shown;
     }
-    submissions_settle(submissions, key,
-                       &(struct submission){steady, form.place, form.message, form.secret});
+    submissions_settle(
+        submissions, key,
+        &(struct submission){steady, form.place, form.message,
+                             sessions_seal(&visit->session, form.secret, call->arena)});
     return lead_to_outcome(call, form.place, id, false);
 }

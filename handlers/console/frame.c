@@ -45,7 +45,7 @@ static void show_outcome(struct call *call, struct view view, const struct node 
     if (!sent->message)
         request_reply_header(call->request, "Refresh", "1");
     if (call->caller->now.steady - sent->at < SECRET_SHOWN_FOR)
-        view_text(view, "secret", sent->secret);
+        view_text(view, "secret", sessions_unseal(&visit->session, sent->secret, call->arena));
 }
 
 struct view console_start(struct call *call, const char *section, const char *title)

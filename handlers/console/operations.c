@@ -33,7 +33,7 @@ const struct operation console_operations[] = {
     {CONSOLE_ROUTE("POST", "/do/{form}", "console_send", form_post), .protocol = &console_protocol},
     {CONSOLE_ROUTE("POST", "", "console_sign_in", console_sign_in),
      .protocol = &console_open_protocol},
-    /* Signing out needs neither a worker nor the disk, so that it cannot be refused. */
+    /* Signing out needs no worker, and cannot be refused. */
     {.method = "POST",
      .path = "/admin/sign-out",
      .name = "console_sign_out",

@@ -122,8 +122,9 @@ CONSOLE_HANDLER(console_sign_in)
 CONSOLE_HANDLER(console_sign_out)
 {
     const struct visit *visit = call->protocol_state;
-    if (call->token)
-        sessions_end(call->app->sessions, &visit->session);
     console_set_cookie(call, NULL);
-    return console_redirect(call, "");
+    const struct problem problem = console_redirect(call, "");
+    if (call->token)
+        sessions_end(call->app->sessions, &visit->session, call->arena, call_await(call));
+    return problem;
 }

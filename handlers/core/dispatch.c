@@ -21,6 +21,7 @@ enum stage {
 struct handoff {
     struct completion completion;
     struct task task;
+    struct job catching_up;
     struct call *call;
 };
 
@@ -28,6 +29,7 @@ struct dispatch {
     struct call call;
     enum stage stage;
     struct handoff *handoff;
+    const struct problem *routing; /* set while the admission waits for the store */
 };
 
 bool operation_takes_body(const struct operation *operation)
@@ -110,6 +112,8 @@ static void refuse(void *context, struct request *request, const struct problem 
 static void conclude(struct call *call, struct problem problem)
 {
     const struct operation *operation = call->operation;
+    /* Callers take every refusal to mean that nothing was stored. */
+    call->request->reply.is_withheld = problem.code == PROBLEM_OUTCOME_UNKNOWN;
     if (operation->conclude && problem.code != PROBLEM_MALFORMED) {
         const struct problem concluded = operation->conclude(call, problem, call->output);
         /* An operation may turn a refusal into a result, but may not hide a bug. */
@@ -169,7 +173,7 @@ static void run_on_worker(struct task *task, struct db *reader)
 
 static void submit_to_worker(struct call *call)
 {
-    struct problem problem = traffic_admit_to_worker(call);
+    struct problem problem = call->moves_to ? NO_PROBLEM : traffic_admit_to_worker(call);
     if (problem.code) {
         conclude(call, problem);
         return;
@@ -177,7 +181,7 @@ static void submit_to_worker(struct call *call)
     struct handoff *handoff = hand_off(call, STAGE_ON_WORKER);
     handoff->task.run = run_on_worker;
     handoff->task.owner = call->token ? 0 : address_network(&call->caller->address);
-    problem = workers_submit(call->app->workers, &handoff->task);
+    problem = workers_submit(call->moves_to ? call->moves_to : call->app->workers, &handoff->task);
     if (problem.code) {
         conclude(call, problem);
         request_resume(call->request);
@@ -202,7 +206,9 @@ static void start(struct dispatch *dispatch)
         submit_to_worker(call);
     } else {
         problem = operation->run(call, call->input, call->output);
-        if (dispatch->stage == STAGE_NEW)
+        if (call->moves_to)
+            submit_to_worker(call);
+        else if (dispatch->stage == STAGE_NEW)
             conclude(call, problem);
     }
 }
@@ -279,9 +285,22 @@ static int64_t limit_factor_of(void *context, const struct address *address)
     return limit_factor(site->app->rules, app_settings(site->app), address);
 }
 
-static struct problem admit(void *context, struct request *request)
+static bool must_catch_up(const struct call *call)
 {
-    struct site *site = context;
+    struct store *store = call->app->services.store;
+    if (!store_is_shared(store) || !call->operation)
+        return false;
+    const bool is_privileged =
+        call->role != ROLE_GAME &&
+        request_header(call->request, call->protocol->identify ? "Cookie" : "Authorization");
+    const bool is_sign_in = call->protocol->identify && !request_is_read(call->request);
+    return (is_privileged || is_sign_in || call->operation->reads_latest) &&
+           !store_health(store).code;
+}
+
+/* Routes a new request, and suspends it if it must wait for the store. */
+static struct problem begin_call(struct site *site, struct request *request)
+{
     struct dispatch *dispatch = arena_alloc(&request->arena, 1, sizeof *dispatch);
     struct call *call = &dispatch->call;
     *call = (struct call){.site = site,
@@ -290,11 +309,31 @@ static struct problem admit(void *context, struct request *request)
                           .arena = &request->arena,
                           .caller = &request->caller};
     request->state = dispatch;
-    request->caller.limit_factor = limit_factor_of(site, &request->caller.address);
     proxy_watch_note(site->app->proxy_watch, call->caller, request->is_relayed);
-
     const struct problem routing = router_find(site->routes, call);
     identify(call);
+    if (must_catch_up(call)) {
+        dispatch->routing = ARENA_CLONE(call->arena, &routing);
+        struct handoff *handoff = hand_off(call, STAGE_NEW);
+        handoff->completion.done = resume;
+        handoff->catching_up.completion = &handoff->completion;
+        store_catch_up(site->app->services.store, &handoff->catching_up);
+    }
+    return routing;
+}
+
+static struct problem admit(void *context, struct request *request)
+{
+    struct site *site = context;
+    const struct dispatch *resumed = request->state;
+    request->caller.limit_factor = limit_factor_of(site, &request->caller.address);
+    const struct problem routing = resumed ? *resumed->routing : begin_call(site, request);
+    struct dispatch *dispatch = request->state;
+    struct call *call = &dispatch->call;
+    if (resumed)
+        identify(call);
+    else if (dispatch->routing)
+        return NO_PROBLEM;
     request->has_token = call->token != NULL;
     const bool admits_later =
         !routing.code && call->protocol->admits_later && operation_takes_body(call->operation);

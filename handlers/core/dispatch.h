@@ -8,6 +8,10 @@
  *     awaited       it starts there, hands its work on with call_await(), and is concluded there
  *     on a worker   with a reading connection to the database. So does every audited operation
  *
+ * Where servers share the database, a call that may follow up on what another server has just done
+ * first waits until this one has applied that: one with an admin's, a publisher's or an unknown
+ * token, one to the console, and one for signed metadata.
+ *
  * One thread at a time owns a call, so the dispatcher has no locks. */
 #pragma once
 

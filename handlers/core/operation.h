@@ -28,6 +28,8 @@ struct call {
     struct db *reader;     /* on a worker: a connection inside a transaction */
     const void *protocol_state;
     const char *audit_summary; /* `run` may set it: what an audited call did, in words */
+    struct workers *moves_to;  /* `run` on a network thread may set it, to be run again there */
+    bool is_incomplete;        /* a page was made without the database, and is not cached */
     void *body_state;          /* for `take_piece` */
 };
 
@@ -62,6 +64,8 @@ struct operation {
     bool on_worker;    /* for whatever reads the database, waits or takes long */
     bool is_download;  /* limited by how many run at once, not by how many a minute */
     bool is_unlimited; /* exempt from both limits, as a load balancer's health check must be */
+    bool reads_latest; /* it sees all that any server has answered before, as calls with a token do
+                        */
     bool only_reads;   /* a POST that changes nothing */
     size_t body_limit; /* 0 for limits.max_body */
     unsigned status;   /* 0 for 200 */

@@ -33,6 +33,11 @@ struct view page_start(struct call *call, const char *section, const char *title
 
 struct problem page_render(struct call *call, const char *template, struct view view)
 {
+    /* A server that has lost a shared database still shows what it has in memory. */
+    call->is_incomplete =
+        call->reader && call->protocol->from_cache && !call->operation->media_type &&
+        store_is_shared(call->app->services.store) && workers_drop_failure(call->reader);
+    view_flag(view, "is_incomplete", call->is_incomplete);
     const struct problem problem = mustache_render(&call->site->portal->assets.templates, template,
                                                    view.node, &call->request->reply.body);
     if (problem.code)
@@ -164,7 +169,7 @@ void page_encode(struct call *call)
     const struct cache_key *key = call->protocol_state;
     const char *media_type = call->operation->media_type ? call->operation->media_type : MEDIA_HTML;
     add_headers(call->request, media_type);
-    if (call->request->reply.status == 200)
+    if (call->request->reply.status == 200 && !call->is_incomplete)
         cache_store(call->site->portal->cache, *key, media_type, call->request);
     else
         request_reply_header(call->request, "Content-Type", media_type);

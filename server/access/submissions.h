@@ -2,13 +2,12 @@
  * the page after it can say what was done.
  *
  * The caller derives each key from the session and the form. The latest 512 are kept, in memory
- * only. Any thread may call, and nothing is locked under this module's lock. */
+ * only, on every server that shares the database. Claiming and settling are for a worker, and fall
+ * back on this server's memory if the database fails. Nothing is locked under this module's lock.
+ */
 #pragma once
 
-#include "base/arena.h"
-
-#include <stdbool.h>
-#include <stdint.h>
+#include "server/store/store.h"
 
 struct submissions;
 
@@ -17,11 +16,11 @@ struct submission {
     int64_t at;          /* on the steady clock */
     const char *place;   /* the page that follows it */
     const char *message; /* what it did; NULL while it is being carried out */
-    const char *secret;  /* a new token */
+    const char *secret;  /* a new token, which the caller has sealed */
     const char *draft;   /* the values of a form that was sent after its session had ended */
 };
 
-struct submissions *submissions_open(void);
+struct submissions *submissions_open(struct store *store);
 void submissions_close(struct submissions *submissions);
 
 /* Stores a copy of the submission and returns NULL, unless the key is taken. Then it returns a copy

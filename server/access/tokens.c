@@ -86,9 +86,10 @@ struct problem tokens_open(struct store *store, struct tokens **opened)
     struct tokens *tokens = *opened = memory_alloc(1, sizeof *tokens);
     tokens->store = store;
     pthread_rwlock_init(&tokens->lock, NULL);
+    TRY(store_read_here(store, load, tokens));
     store_subscribe(store, CHANGE_TOKEN_CREATED, apply_created, tokens);
     store_subscribe(store, CHANGE_TOKEN_REVOKED, apply_revoked, tokens);
-    return store_run_here(store, load, tokens);
+    return NO_PROBLEM;
 }
 
 void tokens_close(struct tokens *tokens)

@@ -130,7 +130,7 @@ struct problem armorial_open(const struct services *services, struct rules *rule
 
     struct problem problem = read_settings(armorial);
     if (!problem.code)
-        problem = store_run_here(services->store, load, armorial);
+        problem = store_read_here(services->store, load, armorial);
     if (problem.code) {
         armorial_close(armorial);
         return problem;

@@ -28,6 +28,9 @@ struct backup_summary {
 struct problem backup_write(const char *folder, const char *path, struct faults *faults,
                             struct backup_summary *summary);
 
+/* Returns the problem of a backup in whose data the check has found faults. */
+struct problem backup_refuse_damaged(const char *what);
+
 /* The folder must be empty or absent, and is left so after a problem. */
 struct problem backup_restore(const char *folder, const char *path, int64_t wall,
                               struct backup_summary *summary);

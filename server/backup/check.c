@@ -2,7 +2,7 @@
 
 #include "base/os/file.h"
 #include "db/check.h"
-#include "db/migrate.h"
+#include "db/sqlite/migrate.h"
 #include "server/backup/source.h"
 #include "server/control/folder.h"
 

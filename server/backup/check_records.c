@@ -17,8 +17,10 @@ static void check_leases(void *context, int64_t lease, struct span changes)
     const struct secret secret = {0};
     struct registry registry = {0};
     registry_init(&registry, &secret, 0);
-    if (!lease_journal_replay(&registry, changes, MIN(lease, DAY), (struct instant){0}))
+    struct stamps stamps = {0};
+    if (!lease_journal_replay(&registry, &stamps, changes, MIN(lease, DAY), (struct instant){0}))
         check_fault(context, "a batch of leases is damaged");
+    stamps_free(&stamps);
     registry_free(&registry);
 }
 

@@ -1,7 +1,7 @@
 #include "server/backup/checksum.h"
 
 #include "base/os/file.h"
-#include "db/migrate.h"
+#include "db/sqlite/migrate.h"
 
 #include <endian.h>
 #include <fcntl.h>

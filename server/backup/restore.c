@@ -2,8 +2,8 @@
  * database last. No server starts on what an interruption leaves. */
 #include "base/os/file.h"
 #include "db/audit.h"
-#include "db/backup.h"
-#include "db/migrate.h"
+#include "db/sqlite/backup.h"
+#include "db/sqlite/migrate.h"
 #include "server/backup/backup.h"
 #include "server/backup/checksum.h"
 #include "server/control/folder.h"

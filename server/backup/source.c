@@ -3,6 +3,7 @@
 #include "base/os/file.h"
 #include "server/control/folder.h"
 
+#include "db/sqlite/sqlite.h"
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>

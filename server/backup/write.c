@@ -1,6 +1,6 @@
 #include "base/os/file.h"
-#include "db/backup.h"
-#include "db/migrate.h"
+#include "db/sqlite/backup.h"
+#include "db/sqlite/migrate.h"
 #include "server/backup/check.h"
 #include "server/backup/checksum.h"
 #include "server/backup/source.h"
@@ -29,8 +29,9 @@ struct backup_writer {
 static bool is_left_out(const char *name)
 {
     static const char *const patterns[] = {
-        FOLDER_LOCK,  FOLDER_RESTORING, "releases/incoming", "releases/drafts",
-        "lost+found", "*.partial",      "*.partial-journal",
+        FOLDER_LOCK,       FOLDER_RESTORING,         "releases/incoming",
+        "releases/drafts", FOLDER_CACHE "/releases", "lost+found",
+        "*.partial",       "*.partial-journal",
     };
     for (size_t i = 0; i < COUNT_OF(patterns); i++)
         if (fnmatch(patterns[i], name, 0) == 0)
@@ -100,15 +101,20 @@ static struct problem copy_database(const struct backup_writer *writer)
     return problem;
 }
 
+struct problem backup_refuse_damaged(const char *what)
+{
+    return problem_of(PROBLEM_UNAVAILABLE,
+                      "no backup was written, since %s is damaged: "
+                      "--unchecked writes one all the same",
+                      what);
+}
+
 static struct problem check_and_fill(struct backup_writer *writer)
 {
     if (writer->faults)
         check_all(writer->db, writer->folder, writer->faults);
     if (writer->faults && writer->faults->count)
-        return problem_of(PROBLEM_UNAVAILABLE,
-                          "no backup was written, since %s is damaged: "
-                          "--unchecked writes one all the same",
-                          writer->folder);
+        return backup_refuse_damaged(writer->folder);
     db_begin(writer->db);
     db_backup_wrap(writer->db);
     TRY(add_folder(writer, ""));

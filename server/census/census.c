@@ -68,6 +68,8 @@ static void apply_sample(void *context, const struct change *change)
 {
     (void)change;
     struct census *census = context;
+    /* Another server's sample makes the counters of a recount wrong. */
+    census->recount_needed |= census_is_recounting(census);
     pthread_mutex_lock(&census->lock);
     totals_start_period(&census->totals);
     pthread_mutex_unlock(&census->lock);
@@ -80,6 +82,7 @@ struct census *census_open(const struct services *services, struct rules *rules,
     census->services = services;
     census->rules = rules;
     census->log = log;
+    census->totals.counter_count = log->counters.count;
     pthread_mutex_init(&census->lock, NULL);
 
     struct store *store = services->store;

@@ -124,17 +124,19 @@ void census_free_recount(struct census *census)
 
 struct problem census_load(struct census *census)
 {
-    start(census);
     struct problem problem = NO_PROBLEM;
-    while (census->recount->counting)
-        problem = count_step(census->recount);
-    census_free_recount(census);
+    do {
+        start(census);
+        while (census->recount->counting && !census->recount_needed)
+            problem = count_step(census->recount);
+        census_free_recount(census);
+    } while (census->recount_needed && !problem.code);
     return problem;
 }
 
 bool census_is_recounting(const struct census *census)
 {
-    return census->recount && (census->recount->counting || census->recount_needed);
+    return census->recount_needed || (census->recount && census->recount->counting);
 }
 
 bool census_recount_tick(void *context, struct instant now, bool last)

@@ -14,6 +14,8 @@ enum {
 static bool retire(void *context, struct transaction *transaction, int64_t wall)
 {
     const struct census *census = context;
+    if (census_is_recounting(census))
+        return false;
     const struct reporters *reporters = &census->reporters;
     struct link *link = reporters->retiring.first;
     struct buffer *handles =

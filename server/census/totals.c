@@ -221,6 +221,18 @@ void totals_start_period(struct totals *totals)
     renew_each(&totals->partitions, renew_partition, totals->counter_count);
 }
 
+void totals_mark_names(const struct totals *totals)
+{
+    TABLE_EACH (slot, &totals->partitions) {
+        const struct partition *partition = slot->pointer;
+        partition->channel->marked = true;
+        if (partition->line)
+            partition->line->marked = true;
+        TABLE_EACH (each, &partition->tallies)
+            ((const struct tally *)each->pointer)->species->marked = true;
+    }
+}
+
 void totals_free(struct totals *totals)
 {
     TABLE_EACH (slot, &totals->partitions) {

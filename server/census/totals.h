@@ -73,5 +73,8 @@ void totals_remove(struct contribution *contribution);
  * journal. */
 void totals_start_period(struct totals *totals);
 
+/* Sets `marked` in every name that the totals refer to. */
+void totals_mark_names(const struct totals *totals);
+
 /* Afterwards, a contribution that was not removed may only be passed to free(). */
 void totals_free(struct totals *totals);

@@ -15,14 +15,16 @@ enum {
     MAX_TRIES = 60 * 1000 / PAUSE_MILLISECONDS,
 };
 
-static struct problem run_here(const char *folder, const struct buffer *request, struct buffer *out)
+static struct problem run_here(const char *folder, const char *database,
+                               const struct buffer *request, struct buffer *out)
 {
     if (sodium_init() < 0)
         return problem_of(PROBLEM_UNAVAILABLE, "libsodium cannot start");
     struct arena arena = {0};
     const struct log log = {stderr, &system_clock, LOG_ERROR};
     struct control_scope scope = {.folder = folder};
-    struct problem problem = store_open(folder_database(&arena, folder), &log, &scope.store);
+    struct problem problem =
+        store_open(database ? database : folder_database(&arena, folder), &log, &scope.store);
     if (!problem.code)
         problem = tokens_open(scope.store, &scope.tokens);
     if (!problem.code) {
@@ -58,7 +60,7 @@ static struct problem deliver(const char *folder, const struct buffer *request, 
         struct folder_lock held;
         struct problem problem = folder_lock_for_command(folder, &held);
         if (!problem.code) {
-            problem = run_here(folder, request, out);
+            problem = run_here(folder, NULL, request, out);
             folder_unlock(&held);
             return problem;
         }
@@ -95,10 +97,12 @@ struct problem control_tell(const char *folder, const char *const *words)
     return problem;
 }
 
-struct problem control_call(const char *folder, const char *const *words, struct buffer *out)
+struct problem control_call(const char *folder, const char *database, const char *const *words,
+                            struct buffer *out)
 {
     struct buffer request = request_of(words);
-    const struct problem problem = deliver(folder, &request, out);
+    const struct problem problem =
+        database ? run_here(folder, database, &request, out) : deliver(folder, &request, out);
     buffer_free(&request);
     return problem;
 }

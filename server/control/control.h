@@ -21,9 +21,11 @@ struct problem control_open(const struct control_scope *scope, struct control **
 /* Finishes the command under way. */
 void control_close(struct control *control);
 
-/* For the command line. `words` are the command's name and its arguments, ended by NULL. Adds
- * what the command prints to `out`. */
-struct problem control_call(const char *folder, const char *const *words, struct buffer *out);
+/* For the command line. With a shared `database`, which is otherwise NULL, the folder is not used,
+ * and the command runs in the caller's process. `words` are the command's name and its arguments,
+ * ended by NULL. Adds what the command prints to `out`. */
+struct problem control_call(const char *folder, const char *database, const char *const *words,
+                            struct buffer *out);
 
 /* The same, for a command that prints nothing. Does nothing unless a server runs. */
 struct problem control_tell(const char *folder, const char *const *words);

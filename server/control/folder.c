@@ -97,3 +97,22 @@ const char *folder_database(struct arena *arena, const char *folder)
 {
     return arena_format(arena, "%s/" FOLDER_DATABASE, folder);
 }
+
+const char *folder_cache(struct arena *arena, const char *folder)
+{
+    return arena_format(arena, "%s/" FOLDER_CACHE, folder);
+}
+
+struct problem folder_refuse_cache(const char *folder)
+{
+    struct arena arena = {0};
+    const bool is_cache = !file_exists(folder_database(&arena, folder)) &&
+                          file_exists(arena_format(&arena, "%s/" FOLDER_CACHE "/releases", folder));
+    arena_free(&arena);
+    if (!is_cache)
+        return NO_PROBLEM;
+    return problem_of(PROBLEM_INVALID_FIELD,
+                      "%s is the cache of a server whose data is in PostgreSQL: give its "
+                      "--database, or another --data",
+                      folder);
+}

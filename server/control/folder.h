@@ -6,6 +6,7 @@
 
 #define FOLDER_DATABASE "muster.db"
 #define FOLDER_LOCK "lock"
+#define FOLDER_CACHE "cache"         /* all that a server with a shared database keeps */
 #define FOLDER_RESTORING "restoring" /* where a restore unpacks */
 
 /* For a server: makes the folder if need be, and owns it until `lock` is closed. It waits for a
@@ -23,5 +24,10 @@ struct problem folder_lock_for_command(const char *folder, struct folder_lock *h
 struct problem folder_lock_for_restore(const char *folder, struct folder_lock *held);
 void folder_unlock(const struct folder_lock *held);
 
-/* The path of the folder's database. */
+/* The paths of the folder's database and of its cache. */
 const char *folder_database(struct arena *arena, const char *folder);
+const char *folder_cache(struct arena *arena, const char *folder);
+
+/* Refuses a folder that only a server with a shared database has used, where leaving out that
+ * database would silently start an empty game. */
+struct problem folder_refuse_cache(const char *folder);

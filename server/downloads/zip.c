@@ -76,7 +76,8 @@ static struct problem begin_item(struct zip_writer *writer, const struct manifes
     close_file(writer);
     writer->unread = item->content.size;
     if (writer->unread && writer->blob_store)
-        TRY(blob_store_open_file(writer->blob_store, &item->content.digest, &writer->file, &size));
+        TRY(blob_store_open_file(writer->blob_store, BLOB_FILE, &item->content.digest,
+                                 &writer->file, &size));
     struct archive_entry *entry = archive_entry_new();
     archive_entry_set_pathname(entry, item->path);
     archive_entry_set_mode(entry, modes[item->kind] | (item->executable ? 0111 : 0));

@@ -31,11 +31,20 @@ struct sample_job {
     int64_t next_period;
 };
 
+/* A sample releases names from memory, which a recomputation under way may be using. */
+static bool must_wait(const struct history *history)
+{
+    return history->recomputation || census_is_recounting(history->census);
+}
+
 /* A sample stands for the period that it ends, so that its counters fall on the right day. */
 static struct problem write_sample(void *context, struct transaction *transaction)
 {
     const struct sample_job *job = context;
     const struct history *history = job->history;
+    /* Another server may have come first. */
+    if (history->period >= job->next_period || must_wait(history))
+        return NO_PROBLEM;
     struct report_log *log = history->log;
     struct sample sample = sample_start(history->services, &log->counters);
     sample_add_totals(&sample, census_totals(history->census));
@@ -66,6 +75,16 @@ static void apply_sample(void *context, const struct change *change)
     history->period = (int64_t)unpack_number(&from);
 }
 
+/* If they must wait, they are dropped at a later sample. */
+static void drop_released_names(void *context, const struct change *change)
+{
+    const struct history *history = context;
+    if (!change->is_remote || must_wait(history))
+        return;
+    totals_mark_names(census_totals(history->census));
+    names_drop_released(&history->log->names);
+}
+
 static void sample_if_due(struct history *history, struct instant now, bool with_peers)
 {
     const int64_t interval = services_settings(history->services)->census.interval;
@@ -73,10 +92,8 @@ static void sample_if_due(struct history *history, struct instant now, bool with
     if (period < history->period)
         history->period = period; /* the clock was set back */
     const bool is_due = period != history->period && now.steady >= history->due.sample;
-    /* A sample releases names from memory, which a recomputation under way may be using. */
-    const bool must_wait = history->recomputation || census_is_recounting(history->census);
-    census_pause_expiry(history->census, is_due && must_wait);
-    if (!is_due || must_wait)
+    census_pause_expiry(history->census, is_due && must_wait(history));
+    if (!is_due || must_wait(history))
         return;
     /* The sample counts the reports that were fresh when its period ended, however late it is. */
     census_expire(history->census, clock_steady_at(now, history->period + interval));
@@ -122,6 +139,9 @@ static struct problem load(void *context, struct transaction *transaction)
 {
     struct history *history = context;
     history->outdated = db_samples_count_outdated(transaction->db) > 0;
+    const int64_t unsampled_at = history->log->unsampled_at;
+    history->period = clock_floor(unsampled_at ? unsampled_at : transaction->now.wall,
+                                  services_settings(history->services)->census.interval);
     return NO_PROBLEM;
 }
 
@@ -130,19 +150,16 @@ struct problem history_open(const struct services *services, struct report_log *
 {
     struct history *history = *opened = memory_alloc(1, sizeof *history);
     *history = (struct history){services, log, census, peers};
+    TRY(store_read_here(services->store, load, history));
     store_subscribe(services->store, CHANGE_SAMPLE, apply_sample, history);
     store_subscribe(services->store, CHANGE_RETRACTION, apply_retraction, history);
-    return store_run_here(services->store, load, history);
+    store_subscribe(services->store, CHANGE_NAMES_RELEASED, drop_released_names, history);
+    return NO_PROBLEM;
 }
 
 void history_sample_before_stop(struct history *history)
 {
-    const struct services *services = history->services;
-    const struct report_log *log = history->log;
-    const struct instant now = clock_now(services->clock);
-    history->period = clock_floor(log->unsampled_at ? log->unsampled_at : now.wall,
-                                  services_settings(services)->census.interval);
-    sample_if_due(history, now, false);
+    sample_if_due(history, store_now(history->services->store), false);
 }
 
 void history_close(struct history *history)

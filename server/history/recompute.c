@@ -98,7 +98,8 @@ static void end_sample(struct recomputation *work)
 static void write_period(struct recomputation *work, struct transaction *transaction)
 {
     work->amendment.db = transaction->db;
-    if (work->period.samples.count)
+    /* Every server recomputes, and the first to finish writes. */
+    if (work->period.samples.count && db_samples_is_outdated(transaction->db, work->period.at))
         amend_write(&work->amendment, work->period.at, work->period.samples.items[0].step);
     db_samples_clear_outdated(transaction->db, work->period.at);
     transaction_add_change(transaction, CHANGE_HISTORY);
@@ -108,7 +109,14 @@ static void write_period(struct recomputation *work, struct transaction *transac
 
 static struct problem run_step(void *context, struct transaction *transaction)
 {
-    struct recomputation *work = context;
+    /* Only now, since another server's retraction may just have dropped the work. */
+    struct history *history = context;
+    if (!history->recomputation) {
+        history->recomputation = memory_alloc(1, sizeof *history->recomputation);
+        *history->recomputation = (struct recomputation){
+            history, .amendment = {NULL, &history->services->secret, &history->log->counters}};
+    }
+    struct recomputation *work = history->recomputation;
     work->transaction = transaction;
     if (!work->period.samples.count)
         work->period = db_samples_oldest_outdated(transaction->db, &work->amendment.arena);
@@ -136,13 +144,8 @@ void history_drop_recomputation(struct history *history)
 
 struct problem history_recompute_step(struct history *history)
 {
-    if (!history->recomputation) {
-        history->recomputation = memory_alloc(1, sizeof *history->recomputation);
-        *history->recomputation = (struct recomputation){
-            history, .amendment = {NULL, &history->services->secret, &history->log->counters}};
-    }
-    struct recomputation *work = history->recomputation;
-    const struct problem problem = store_run_here(history->services->store, run_step, work);
+    const struct problem problem = store_run_here(history->services->store, run_step, history);
+    const struct recomputation *work = history->recomputation;
     if (work->written && !problem.code)
         history->outdated = work->more_periods;
     if (work->written || problem.code)

@@ -65,6 +65,11 @@ void rendezvous_introduce(struct rendezvous *rendezvous, struct link_session *fr
     if (!peers_may_link(rendezvous->peers, &caller, &wanted, rendezvous->now) ||
         !holds_key(rendezvous, from, &caller)) {
         refuse(rendezvous, from, connect, REFUSAL_STRANGER);
+    } else if (!holds_key(rendezvous, to, &wanted) && wanted.other_rendezvous) {
+        rendezvous_send(rendezvous, from,
+                        &(struct packet){PACKET_REFUSAL, .handle = wanted.handle,
+                                         .pass = wanted.other_rendezvous,
+                                         .code = REFUSAL_ELSEWHERE});
     } else if (!holds_key(rendezvous, to, &wanted)) {
         /* After a restart, an idle peer notices only at its next keep-alive. */
         const bool is_starting = steady < rendezvous->started + KEEP_ALIVE_INTERVAL + 5 * SECOND;

@@ -197,6 +197,54 @@ static struct problem start(struct rendezvous *rendezvous)
     return thread_start(run, rendezvous, &rendezvous->thread);
 }
 
+static bool follows_public_url(const struct rendezvous *rendezvous)
+{
+    struct address bound;
+    return services_settings(rendezvous->services)->server.public_url.whole ||
+           (address_parse(span_of(rendezvous->bound.host), &bound) && address_is_wildcard(&bound));
+}
+
+static const char *public_address(const struct rendezvous *rendezvous, const char *public_url,
+                                  struct arena *arena)
+{
+    const struct settings *settings = services_settings(rendezvous->services);
+    struct listen_address address = settings->links.public_address;
+    if (!address.host)
+        address.host = follows_public_url(rendezvous) ? host_and_port_of(arena, public_url).host
+                                                      : rendezvous->bound.host;
+    if (!address.port)
+        address.port = rendezvous->bound.port;
+    return format_address(arena, address);
+}
+
+static struct problem join_directory(struct rendezvous *rendezvous, const char *own_url)
+{
+    const struct settings *settings = services_settings(rendezvous->services);
+    const char *url =
+        settings->server.public_url.whole ? settings->server.public_url.whole : own_url;
+    const char *address = public_address(rendezvous, url, &rendezvous->arena);
+    if (!settings->links.public_address.host && follows_public_url(rendezvous)) {
+        rendezvous->warning = arena_format(
+            &rendezvous->arena,
+            "peers are told to reach this very server at UDP %s: unless that is right, set "
+            "links.public_address, which each server of a cluster needs for itself",
+            address);
+        log_write(rendezvous->services->log, LOG_WARNING, "%s", rendezvous->warning);
+    }
+    rendezvous->directory = arena_alloc(&rendezvous->arena, 1, sizeof *rendezvous->directory);
+    *rendezvous->directory = (struct directory){rendezvous->services, rendezvous->peers, address};
+    return directory_open(rendezvous->directory);
+}
+
+bool rendezvous_tick(void *context, struct instant now, bool last)
+{
+    (void)now;
+    const struct rendezvous *rendezvous = context;
+    if (rendezvous->directory)
+        directory_tick(rendezvous->directory, last);
+    return false;
+}
+
 struct problem rendezvous_open(const struct services *services, struct rules *rules,
                                struct peers *peers, const char *own_url, struct rendezvous **opened)
 {
@@ -208,6 +256,8 @@ struct problem rendezvous_open(const struct services *services, struct rules *ru
     link_sessions_init(&rendezvous->sessions, secret_hash_text(&services->secret, "sessions"));
     if (own_url[0] && !services_settings(services)->links.listen.is_off)
         TRY(open_port(rendezvous, own_url));
+    if (rendezvous->port && store_is_shared(services->store))
+        TRY(join_directory(rendezvous, own_url));
     return rendezvous->port ? start(rendezvous) : NO_PROBLEM;
 }
 
@@ -223,6 +273,8 @@ void rendezvous_close(struct rendezvous *rendezvous)
     }
     if (rendezvous->wake >= 0)
         close(rendezvous->wake);
+    if (rendezvous->directory)
+        directory_close(rendezvous->directory);
     udp_port_close(rendezvous->port);
     snapshot_release(rendezvous->rule_set);
     link_sessions_free(&rendezvous->sessions);
@@ -231,21 +283,13 @@ void rendezvous_close(struct rendezvous *rendezvous)
     free(rendezvous);
 }
 
-static const char *public_address(const struct rendezvous *rendezvous, const char *public_url,
-                                  struct arena *arena)
+/* A peer whose server has died is reached nowhere until it renews, so any address does for it. */
+static const char *address_of(const struct lease *lease, uint16_t number, const char *own)
 {
-    const struct settings *settings = services_settings(rendezvous->services);
-    struct listen_address address = settings->links.public_address;
-    struct address bound;
-    const bool is_wildcard =
-        address_parse(span_of(rendezvous->bound.host), &bound) && address_is_wildcard(&bound);
-    if (!address.host)
-        address.host = settings->server.public_url.whole || is_wildcard
-                           ? host_and_port_of(arena, public_url).host
-                           : rendezvous->bound.host;
-    if (!address.port)
-        address.port = rendezvous->bound.port;
-    return format_address(arena, address);
+    for (size_t i = 0; lease->cluster && i < lease->cluster->servers.count; i++)
+        if (lease->cluster->servers.items[i].number == number)
+            return lease->cluster->servers.items[i].address;
+    return own;
 }
 
 void rendezvous_add_to_lease(const struct rendezvous *rendezvous, const char *public_url,
@@ -254,12 +298,17 @@ void rendezvous_add_to_lease(const struct rendezvous *rendezvous, const char *pu
     if (!rendezvous->port)
         return;
     const struct session_ticket ticket = rendezvous_ticket(rendezvous, lease->handle);
-    lease->rendezvous = public_address(rendezvous, public_url, arena);
+    struct directory *directory = rendezvous->directory;
+    const char *own =
+        directory ? directory->address : public_address(rendezvous, public_url, arena);
+    lease->cluster = directory ? directory_list(directory, arena) : NULL;
+    lease->rendezvous = address_of(lease, lease->rendezvous_number, own);
     lease->rendezvous_key = &rendezvous->key.public_key;
     lease->rendezvous_ticket = ARENA_CLONE(arena, &ticket);
     for (size_t i = 0; i < lease->contacts.count; i++)
         if (lease->contacts.items[i].key)
-            lease->contacts.items[i].rendezvous = lease->rendezvous;
+            lease->contacts.items[i].rendezvous =
+                address_of(lease, lease->contacts.items[i].rendezvous_number, own);
 }
 
 struct link_stats rendezvous_stats(const struct rendezvous *rendezvous)

@@ -11,6 +11,9 @@
  * introduction gives both a pass, which is a keyed hash of the two, and each relayed datagram
  * carries it. So links go on after a restart, once the peers have opened new sessions.
  *
+ * Servers that share a database have the same keys, and each has the sessions of some peers. A peer
+ * that wants one of another server's is sent there, so servers never talk to each other.
+ *
  * Any thread may call these functions. */
 #pragma once
 
@@ -25,6 +28,9 @@ struct problem rendezvous_open(const struct services *services, struct rules *ru
                                struct peers *peers, const char *own_url,
                                struct rendezvous **rendezvous);
 void rendezvous_close(struct rendezvous *rendezvous);
+
+/* Tells other servers that this one is alive. */
+periodic_task rendezvous_tick;
 
 /* Adds what a peer with a key needs for its session to its lease, unless links are off.
  * `public_url` is the server's, as this peer knows it. */
@@ -48,7 +54,7 @@ extern const char *const drop_reason_names[DROP_REASONS];
 /* Counts are since the start. The texts last as long as the rendezvous. */
 struct link_stats {
     const char *listen;  /* HOST:PORT, or NULL while links are off */
-    const char *warning; /* why the default port is not open, or NULL */
+    const char *warning; /* why peers may not reach the port, or NULL */
     int64_t sessions;    /* that are live now */
     int64_t introductions;
     int64_t relayed_bytes;

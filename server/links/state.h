@@ -4,6 +4,7 @@
 #include "base/os/thread.h"
 #include "base/types/network_quota.h"
 #include "formats/links/hello.h"
+#include "server/links/directory.h"
 #include "server/links/peer_counts.h"
 #include "server/links/port.h"
 #include "server/links/rendezvous.h"
@@ -24,6 +25,7 @@ struct rendezvous {
     struct listen_address bound; /* with the real port */
     const char *listen;
     const char *warning;
+    struct directory *directory; /* NULL unless servers share the database */
     struct key_pair key; /* this and the next two are derived from the data folder's secret */
     uint8_t ticket_key[NOISE_KEY_BYTES];
     struct secret pass_key;

@@ -28,6 +28,8 @@ bool rendezvous_check_session(struct rendezvous *rendezvous, struct link_session
         return false;
     }
     session->is_awaited = state == KEY_AWAITED;
+    if (session->is_awaited && session->is_live)
+        peers_note_session(rendezvous->peers, session->key_id, rendezvous->now);
     if (state != KEY_REGISTERED) {
         session->list_version++;
         rendezvous_send_pong(rendezvous, session, 0);

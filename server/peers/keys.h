@@ -14,6 +14,14 @@ struct session_keeper {
 /* A zeroed keeper ends the calls. */
 void peers_set_session_keeper(struct peers *peers, struct session_keeper keeper);
 
+/* Tells the registry this server's number, and those of all that are alive
+ * (db/shared/rendezvous.h).
+ */
+void peers_set_rendezvous(struct peers *peers, uint16_t own, const struct rendezvous_list *alive);
+
+/* Lets an awaited peer that has opened a session here register with any server. */
+void peers_note_session(struct peers *peers, uint64_t key_id, struct instant now);
+
 /* Returns a keyed hash that stands for a handle with one of its keys. */
 uint64_t peers_key_id(const struct peers *peers, uint64_t handle, const struct public_key *key);
 
@@ -38,6 +46,7 @@ struct link_party {
     uint64_t handle; /* the caller sets this */
     struct public_key key;
     bool relay_only;
+    uint16_t other_rendezvous; /* the number of another server that has its session, or 0 */
 };
 
 /* Returns whether `from` may open a link to `to`, and if so fills in both. They must both have

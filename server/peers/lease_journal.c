@@ -8,6 +8,8 @@
  *     ... + 1            the same with 16 bytes of address
  *     RECORD_KEY         of the next registration: 32 bytes, and 1 if it is relay only, or else 0
  *     RECORD_LISTING     of the next registration: a length, and that many bytes (server_listing.c)
+ *     RECORD_STAMP       of the next registration or leaving: 8 bytes (stamps.h)
+ *     RECORD_RENDEZVOUS  of the next registration: its number
  *
  * Muster's first release wrote each registration with its own time and group instead. That is twice
  * as long, and is only read:
@@ -32,6 +34,8 @@ enum record_kind {
     RECORD_GROUP,
     RECORD_KEY,
     RECORD_LISTING,
+    RECORD_STAMP,
+    RECORD_RENDEZVOUS,
     RECORD_PEER = 16,
 };
 
@@ -55,8 +59,21 @@ static uint64_t group_number(struct lease_journal *journal,
     return counted_from_1 - 1;
 }
 
-static void add_key_and_listing(struct buffer *out, const struct registry_entry *entry)
+static void add_stamp(struct buffer *out, uint64_t stamp)
 {
+    if (stamp) {
+        pack_number(out, RECORD_STAMP);
+        pack_hash(out, stamp);
+    }
+}
+
+static void add_details(struct buffer *out, const struct registry_entry *entry)
+{
+    add_stamp(out, entry->stamp);
+    if (entry->rendezvous) {
+        pack_number(out, RECORD_RENDEZVOUS);
+        pack_number(out, entry->rendezvous);
+    }
     if (entry->key) {
         pack_number(out, RECORD_KEY);
         buffer_add(out, entry->key, sizeof *entry->key);
@@ -86,7 +103,7 @@ void lease_journal_add_registration(struct lease_journal *journal,
     const bool ipv4 = address_is_ipv4(&entry->address);
     const uint8_t port[] = {(uint8_t)entry->port, (uint8_t)(entry->port >> 8)};
     const uint64_t group = group_number(journal, entry->version_group);
-    add_key_and_listing(out, entry);
+    add_details(out, entry);
     pack_number(out, RECORD_PEER + 2 * group + !ipv4);
     pack_hash(out, entry->handle);
     pack_number(out, (uint64_t)elapsed);
@@ -96,8 +113,9 @@ void lease_journal_add_registration(struct lease_journal *journal,
     pack_number(out, entry->place.country);
 }
 
-void lease_journal_add_leaving(struct lease_journal *journal, uint64_t handle)
+void lease_journal_add_leaving(struct lease_journal *journal, uint64_t handle, uint64_t stamp)
 {
+    add_stamp(&journal->bytes, stamp);
     pack_number(&journal->bytes, RECORD_LEAVING);
     pack_hash(&journal->bytes, handle);
 }
@@ -110,6 +128,7 @@ void lease_journal_free(struct lease_journal *journal)
 
 struct replay {
     struct registry *registry;
+    struct stamps *stamps;
     int64_t lease;
     struct instant now;
     struct unpacker from;
@@ -117,7 +136,7 @@ struct replay {
     uint64_t wall;
     ARRAY_OF(struct version_group *) numbered;
     struct table held;          /* the batch's version groups, by a hash of their two texts */
-    struct registry_entry next; /* the key and the listing that the next registration gets */
+    struct registry_entry next; /* the details that the next registration gets */
 
     /* Records that are read but not yet applied. A leaving has no version group. */
     struct registry_entry pending[READ_AHEAD];
@@ -195,6 +214,14 @@ static bool read_record(struct replay *replay)
         replay->next.listing.data = unpack_in_place(from, replay->next.listing.length);
         return !from->damaged;
     }
+    if (kind == RECORD_STAMP) {
+        replay->next.stamp = unpack_hash(from);
+        return !from->damaged;
+    }
+    if (kind == RECORD_RENDEZVOUS) {
+        replay->next.rendezvous = (uint16_t)unpack_number(from);
+        return !from->damaged;
+    }
     if (kind > RECORD_GROUP && kind < RECORD_PEER)
         return false;
 
@@ -217,7 +244,9 @@ static void apply_pending(struct replay *replay)
     struct registry *registry = replay->registry;
     for (size_t i = 0; i < replay->pending_count; i++) {
         const struct registry_entry *entry = &replay->pending[i];
-        if (entry->version_group)
+        if (entry->stamp)
+            stamps_apply(replay->stamps, registry, entry);
+        else if (entry->version_group)
             registry_put(registry,
                          registry_find(registry, entry->handle, address_is_ipv4(&entry->address)),
                          entry);
@@ -227,10 +256,11 @@ static void apply_pending(struct replay *replay)
     replay->pending_count = 0;
 }
 
-bool lease_journal_replay(struct registry *registry, struct span batch, int64_t lease,
-                          struct instant now)
+bool lease_journal_replay(struct registry *registry, struct stamps *stamps, struct span batch,
+                          int64_t lease, struct instant now)
 {
-    struct replay replay = {registry, lease, now, {(const uint8_t *)batch.data, batch.length}};
+    struct replay replay = {
+        registry, stamps, lease, now, {(const uint8_t *)batch.data, batch.length}};
     bool whole = true;
     while (whole && replay.from.left) {
         while (whole && replay.from.left && replay.pending_count < READ_AHEAD)

@@ -7,7 +7,7 @@
 
 #include "base/buffer.h"
 #include "base/clock.h"
-#include "server/peers/registry.h"
+#include "server/peers/stamps.h"
 
 /* A batch that is being collected. A zeroed journal is empty. */
 struct lease_journal {
@@ -18,12 +18,12 @@ struct lease_journal {
 
 void lease_journal_add_registration(struct lease_journal *journal,
                                     const struct registry_entry *entry, int64_t wall);
-void lease_journal_add_leaving(struct lease_journal *journal, uint64_t handle);
+void lease_journal_add_leaving(struct lease_journal *journal, uint64_t handle, uint64_t stamp);
 
 /* Frees the journal's memory, and leaves it empty. */
 void lease_journal_free(struct lease_journal *journal);
 
 /* Applies a batch. Each registration lasts for `lease` from when it was made. Returns false for a
  * damaged batch, after applying the records before the damage. */
-bool lease_journal_replay(struct registry *registry, struct span batch, int64_t lease,
-                          struct instant now);
+bool lease_journal_replay(struct registry *registry, struct stamps *stamps, struct span batch,
+                          int64_t lease, struct instant now);

@@ -1,10 +1,12 @@
 /* Opening the registry, and keeping it in step with the database, the clock and the rules.
  *
- * CHANGE_LEASES is the length of a lease, and then a batch of the journal (lease_journal.h). */
+ * CHANGE_LEASES is the length of a lease, the wall time by its server's own clock, and then a batch
+ * of the journal (lease_journal.h). CHANGE_PEERS_REACHED is a list of key ids. */
 #include "db/leases.h"
 #include "server/peers/state.h"
 
 #include <sched.h>
+#include <sodium.h>
 #include <stdlib.h>
 
 enum {
@@ -37,8 +39,14 @@ void peers_unlock(struct peers *peers)
 
 void peers_remove(struct peers *peers, uint64_t handle)
 {
-    if (registry_remove(&peers->registry, handle))
-        lease_journal_add_leaving(&peers->journal, handle);
+    /* Another server may have the peer, and not have written it yet. */
+    const uint64_t stamp =
+        store_is_shared(peers->services->store)
+            ? stamps_issue(&peers->stamps, &peers->registry, &(struct registry_entry){handle},
+                           clock_now(peers->services->clock).wall)
+            : 0;
+    if (registry_remove(&peers->registry, handle) || stamp)
+        lease_journal_add_leaving(&peers->journal, handle, stamp);
 }
 
 void peers_each(struct peers *peers, struct instant now,
@@ -66,6 +74,7 @@ static struct problem write_journal(void *context, struct transaction *transacti
     db_leases_add(transaction->db, transaction->now.wall, lease, batch);
     struct buffer *data = transaction_add_change(transaction, CHANGE_LEASES);
     pack_number(data, (uint64_t)lease);
+    pack_number(data, (uint64_t)clock_now(peers->services->clock).wall);
     buffer_add(data, batch.data, batch.length);
     return NO_PROBLEM;
 }
@@ -83,6 +92,22 @@ static void write_behind(struct peers *peers)
         !store_run_here(peers->services->store, write_journal, peers).code ||
         peers->unwritten.length > MAX_UNWRITTEN)
         buffer_free(&peers->unwritten);
+}
+
+static struct problem write_reached(void *context, struct transaction *transaction)
+{
+    const struct buffer *ids = context;
+    buffer_add(transaction_add_change(transaction, CHANGE_PEERS_REACHED), ids->data, ids->length);
+    return NO_PROBLEM;
+}
+
+static void apply_reached(void *context, const struct change *change)
+{
+    struct peers *peers = context;
+    pthread_mutex_lock(&peers->lock);
+    for (struct unpacker from = change_unpacker(change); from.left;)
+        peers_mark_reached(peers, unpack_hash(&from), change->now.steady);
+    pthread_mutex_unlock(&peers->lock);
 }
 
 static struct problem drop_old_batches(void *context, struct transaction *transaction)
@@ -109,7 +134,16 @@ bool peers_tick(void *context, struct instant now, bool last)
     }
     pthread_mutex_lock(&peers->lock);
     const bool more = registry_expire(&peers->registry, now.steady, EXPIRED_PER_TICK);
+    if (now.steady >= peers->aging_due) {
+        peers->aging_due = now.steady + 10 * MINUTE;
+        stamps_age(&peers->stamps);
+    }
+    struct buffer reached = peers->newly_reached;
+    peers->newly_reached = (struct buffer){0};
     peers_unlock(peers);
+    if (reached.length)
+        store_run_here(peers->services->store, write_reached, &reached);
+    buffer_free(&reached);
     return more;
 }
 
@@ -149,9 +183,24 @@ static void replay_batch(void *context, int64_t lease, struct span batch)
     const int64_t longest = services_settings(services)->peers.lease;
     struct instant now = clock_now(services->clock);
     now.wall = store_retention_wall(services->store, now, longest);
-    if (!lease_journal_replay(&peers->registry, batch, MIN(lease, longest), now))
+    if (!lease_journal_replay(&peers->registry, &peers->stamps, batch, MIN(lease, longest), now))
         log_write(services->log, LOG_WARNING,
                   "a stored batch of leases is damaged: its peers return when they renew");
+}
+
+/* Times in the batch count back from its own server's clock, so the two clocks need not agree. */
+static void apply_leases(void *context, const struct change *change)
+{
+    struct peers *peers = context;
+    if (!change->is_remote)
+        return;
+    struct unpacker from = change_unpacker(change);
+    const int64_t lease = (int64_t)unpack_number(&from);
+    const struct instant written = {(int64_t)unpack_number(&from), change->now.steady};
+    pthread_mutex_lock(&peers->lock);
+    lease_journal_replay(&peers->registry, &peers->stamps, span_of_bytes(from.next, from.left),
+                         MIN(lease, services_settings(peers->services)->peers.lease), written);
+    peers_unlock(peers);
 }
 
 static struct problem load(void *context, struct transaction *transaction)
@@ -169,11 +218,14 @@ struct problem peers_open(const struct services *services, struct rules *rules,
     peers->services = services;
     peers->rules = rules;
     pthread_mutex_init(&peers->lock, NULL);
+    randombytes_buf(&peers->stamps.random, sizeof peers->stamps.random);
     registry_init(&peers->registry, &services->secret,
                   (size_t)services_settings(services)->peers.version_parts);
-    TRY(store_run_here(services->store, load, peers));
+    TRY(store_read_here(services->store, load, peers));
     switch_rules(peers);
     store_subscribe(services->store, CHANGE_RULES, apply_rules, peers);
+    store_subscribe(services->store, CHANGE_LEASES, apply_leases, peers);
+    store_subscribe(services->store, CHANGE_PEERS_REACHED, apply_reached, peers);
     return prober_open(services, peers_finish_probe, peers, &peers->prober);
 }
 
@@ -186,6 +238,10 @@ void peers_close(struct peers *peers)
     snapshot_release(peers->rule_set);
     quota_free(&peers->moves);
     quota_free(&peers->awaited);
+    quota_free(&peers->reached);
+    stamps_free(&peers->stamps);
+    table_free(&peers->live_rendezvous);
+    buffer_free(&peers->newly_reached);
     quota_free(&peers->room_changes);
     lease_journal_free(&peers->journal);
     buffer_free(&peers->unwritten);

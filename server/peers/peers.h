@@ -41,6 +41,16 @@ struct contact {
     const uint64_t *handle;
     const struct public_key *key;
     const char *rendezvous; /* see rendezvous_add_to_lease() */
+    uint16_t rendezvous_number;
+};
+
+struct numbered_rendezvous {
+    int64_t number;
+    const char *address;
+};
+
+struct rendezvous_list {
+    ARRAY_OF(struct numbered_rendezvous) servers;
 };
 
 struct lease {
@@ -54,6 +64,8 @@ struct lease {
     const char *rendezvous;
     const struct public_key *rendezvous_key;
     const uint8_t *rendezvous_ticket;
+    uint16_t rendezvous_number;            /* 0 unless servers share the database */
+    const struct rendezvous_list *cluster; /* likewise NULL */
 };
 
 /* The peers of one channel and exact version in one country. */

@@ -7,8 +7,6 @@
 #include <string.h>
 
 enum {
-    PROBED_RENEW_SECONDS = 15,
-    AWAITED_SECONDS = 2 * PROBED_RENEW_SECONDS,
     MAX_ROOM_SIZE = 16,
     ROOM_CHANGES_PER_PEER = 16,
     MAX_PER_WIDE_NETWORK = 1024, /* while the registry is half full */
@@ -139,16 +137,22 @@ static void fill_lease(const struct registry *registry, uint32_t number,
             contact->handle = ARENA_CLONE(registering->arena, &other->handle);
             contact->key =
                 ARENA_CLONE(registering->arena, key_pages_get(&registry->keys, contacts[i]));
+            contact->rendezvous_number = key_pages_rendezvous(&registry->keys, contacts[i]);
         }
     }
 }
 
-/* The caller holds the lock. */
+/* The caller holds the lock. A session with another server is for that server to doubt. */
 static bool has_session(const struct peers *peers, uint64_t handle, const struct public_key *key)
 {
-    return key && peers->sessions.is_live &&
-           peers->sessions.is_live(peers->sessions.context, handle,
-                                   peers_key_id(peers, handle, key));
+    if (!key || !peers->sessions.is_live)
+        return false;
+    const uint64_t key_id = peers_key_id(peers, handle, key);
+    const uint32_t number = registry_find_any(&peers->registry, handle);
+    return peers->sessions.is_live(peers->sessions.context, handle, key_id) ||
+           quota_wait(&peers->reached, key_id, 1, clock_now(peers->services->clock).steady) ||
+           (peers_other_rendezvous(peers, number) &&
+            public_key_equal(key, registry_key(&peers->registry, number)));
 }
 
 /* A registered peer stays registered while it is probed again. Any other is registered by
@@ -166,7 +170,19 @@ static bool is_reachable(struct peers *peers, const struct registering *register
     return false;
 }
 
-static struct problem test_and_put(struct peers *peers, const struct registering *registering,
+/* A peer keeps its rendezvous for as long as that server lives. */
+static void prepare_to_share(struct peers *peers, struct registry_entry *entry, int64_t wall)
+{
+    entry->stamp = stamps_issue(&peers->stamps, &peers->registry, entry, wall);
+    if (!entry->key)
+        return;
+    entry->rendezvous =
+        peers_other_rendezvous(peers, registry_find_any(&peers->registry, entry->handle));
+    if (!entry->rendezvous)
+        entry->rendezvous = peers->own_rendezvous;
+}
+
+static struct problem test_and_put(struct peers *peers, struct registering *registering,
                                    struct lease *lease)
 {
     const struct settings *settings = registering->settings;
@@ -197,6 +213,9 @@ static struct problem test_and_put(struct peers *peers, const struct registering
 
     if (quota)
         quota_use(quota, address_network(&entry->address), settings->peers.lease, now.steady);
+    if (store_is_shared(peers->services->store))
+        prepare_to_share(peers, &registering->entry, now.wall);
+    lease->rendezvous_number = entry->rendezvous;
     const uint32_t peer = registry_put(&peers->registry, registering->current_number, entry);
     lease_journal_add_registration(&peers->journal, entry, now.wall);
     fill_lease(&peers->registry, peer, registering, lease);

@@ -181,8 +181,7 @@ static void append_expiry(struct registry *registry, uint32_t number, int64_t ex
     registry->newest = number;
 }
 
-/* Does nothing for 0. */
-static void discard(struct registry *registry, uint32_t number)
+void registry_discard(struct registry *registry, uint32_t number)
 {
     if (!number)
         return;
@@ -213,11 +212,12 @@ static bool has_same_key(const struct registry *registry, uint32_t number,
 static uint32_t add(struct registry *registry, const struct registry_entry *entry)
 {
     if (!entry->key)
-        discard(registry, endpoints_find(&registry->endpoints, &entry->address, entry->port));
+        registry_discard(registry,
+                         endpoints_find(&registry->endpoints, &entry->address, entry->port));
     /* One handle is one running game. Its other peer is of an earlier run if its key differs. */
     uint32_t sibling = registry_find(registry, entry->handle, !address_is_ipv4(&entry->address));
     if (sibling && !has_same_key(registry, sibling, entry)) {
-        discard(registry, sibling);
+        registry_discard(registry, sibling);
         sibling = 0;
     }
     const uint32_t number = id_pool_alloc(&registry->peers);
@@ -270,11 +270,13 @@ uint32_t registry_put(struct registry *registry, uint32_t current,
         has_same_key(registry, current, entry)) {
         unlink_expiry(registry, peer);
     } else {
-        discard(registry, current);
+        registry_discard(registry, current);
         current = add(registry, entry);
     }
     peer_at(registry, current)->located = entry->located;
     peer_at(registry, current)->list_is_stale = false;
+    if (entry->key)
+        key_pages_set_rendezvous(&registry->keys, current, entry->rendezvous);
     put_listing(registry, current, entry->listing);
     append_expiry(registry, current, entry->expires);
     return current;
@@ -307,8 +309,8 @@ bool registry_remove(struct registry *registry, uint64_t handle)
 {
     const uint32_t ipv4 = registry_find(registry, handle, true);
     const uint32_t ipv6 = registry_find(registry, handle, false);
-    discard(registry, ipv4);
-    discard(registry, ipv6);
+    registry_discard(registry, ipv4);
+    registry_discard(registry, ipv6);
     return ipv4 || ipv6;
 }
 
@@ -317,7 +319,7 @@ bool registry_expire(struct registry *registry, int64_t steady, size_t max)
     for (; registry->oldest && peer_at(registry, registry->oldest)->expires <= steady; max--) {
         if (!max)
             return true;
-        discard(registry, registry->oldest);
+        registry_discard(registry, registry->oldest);
     }
     return false;
 }

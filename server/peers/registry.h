@@ -55,6 +55,9 @@ struct registry_entry {
     const struct public_key *key; /* or NULL */
     bool relay_only;
     struct span listing; /* packed, or empty */
+    /* These two are 0 unless servers share the database. */
+    uint16_t rendezvous; /* with a key: the number of the server that has its session */
+    uint64_t stamp;      /* see stamps.h */
 };
 
 /* No peer has contacts until registry_make_rings(). So a start first puts all the stored peers, and
@@ -92,6 +95,9 @@ void registry_prefetch(const struct registry *registry, const struct registry_en
  * is removed. */
 uint32_t registry_put(struct registry *registry, uint32_t current,
                       const struct registry_entry *entry);
+
+/* Removes one peer. Does nothing for 0. */
+void registry_discard(struct registry *registry, uint32_t number);
 
 /* Removes both of a handle's peers. Returns whether it had any. */
 bool registry_remove(struct registry *registry, uint64_t handle);

@@ -8,6 +8,11 @@
 
 #include <pthread.h>
 
+enum {
+    PROBED_RENEW_SECONDS = 15,
+    AWAITED_SECONDS = 2 * PROBED_RENEW_SECONDS,
+};
+
 struct peers {
     const struct services *services;
     struct rules *rules;
@@ -17,6 +22,7 @@ struct peers {
     struct buffer unwritten; /* records that are taken from `journal`, but not committed */
     int64_t write_due;
     int64_t cleanup_due;
+    int64_t aging_due;
 
     pthread_mutex_t lock;            /* guards all that follows. app.h gives the order of locks */
     const struct rule_set *rule_set; /* the rules that registrations are tested against */
@@ -28,6 +34,14 @@ struct peers {
     uint64_t announced_listings;
     struct session_keeper sessions; /* zeroed while the server runs without links */
     struct quota awaited; /* by handle: peers that can register once they have a session */
+
+    /* These are for servers that share a database. */
+    struct stamps stamps;
+    uint16_t own_rendezvous;
+    struct table live_rendezvous; /* by number */
+    struct quota reached;         /* by key id: awaited peers that have a session with any server */
+    struct buffer
+        newly_reached; /* the key ids of this server's, which the others do not know yet */
 };
 
 /* Takes the lock, and removes the peers whose leases have ended by `now`. */
@@ -36,6 +50,13 @@ void peers_lock(struct peers *peers, struct instant now);
 /* Releases the lock, after announcing CHANGE_PEER_COUNT if peers or listings came or went, and
  * waking the keeper of sessions if it has something to learn. */
 void peers_unlock(struct peers *peers);
+
+/* Returns the rendezvous of the peer with that number, if that is another server's and alive, or
+ * else 0. The caller holds the lock. */
+uint16_t peers_other_rendezvous(const struct peers *peers, uint32_t number);
+
+/* Notes that an awaited peer has a session with some server. The caller holds the lock. */
+void peers_mark_reached(struct peers *peers, uint64_t key_id, int64_t steady);
 
 /* Removes the handle's peers, and records that in the journal. The caller holds the lock. */
 void peers_remove(struct peers *peers, uint64_t handle);

@@ -190,6 +190,11 @@ static struct problem write_all(void *context, const struct repository *before, 
                                 struct instant now)
 {
     const struct acceptance *acceptance = context;
+    /* A server that has lost its connection has lost the lock with it. */
+    const struct signed_file *targets = repository_signed_file(before, TUF_TARGETS, 0);
+    if (targets && targets->version != acceptance->old_targets.version)
+        return problem_of(PROBLEM_ALREADY_EXISTS,
+                          "another publish came first, so run this one again");
     write_roots(acceptance, before, db);
     if (acceptance->targets.version > acceptance->old_targets.version)
         db_signed_files_add(db, &acceptance->targets);
@@ -233,14 +238,17 @@ static struct problem accept_all(struct releases *releases, struct acceptance *a
     return NO_PROBLEM;
 }
 
+static struct problem accept_latest(struct releases *releases, void *context)
+{
+    struct acceptance *acceptance = context;
+    acceptance->repository = releases_hold(releases);
+    return accept_all(releases, acceptance);
+}
+
 struct problem releases_accept(struct releases *releases, const struct signed_metadata *received)
 {
-    pthread_mutex_lock(&releases->accepting);
-    struct acceptance acceptance = {.received = received,
-                                    .blob_store = &releases->blob_store,
-                                    .repository = releases_hold(releases)};
-    const struct problem problem = accept_all(releases, &acceptance);
-    pthread_mutex_unlock(&releases->accepting);
+    struct acceptance acceptance = {.received = received, .blob_store = &releases->blob_store};
+    const struct problem problem = releases_exclusively(releases, accept_latest, &acceptance);
     snapshot_release(acceptance.repository);
     arena_free(&acceptance.arena);
     return problem;

@@ -38,6 +38,52 @@ struct problem blob_store_open(struct arena *arena, const char *data_folder,
     return file_make_folder(blob_store->files, 0700);
 }
 
+static const char *folder_of(const struct blob_store *blob_store, enum blob_kind kind)
+{
+    return kind == BLOB_FILE ? blob_store->files : blob_store->blocks;
+}
+
+static struct path new_draft(const struct blob_store *blob_store)
+{
+    struct digest name;
+    randombytes_buf(name.bytes, sizeof name.bytes);
+    return path_of(blob_store->drafts, &name);
+}
+
+bool blob_store_must_fetch(const struct blob_store *blob_store, enum blob_kind kind,
+                           const struct digest *digest)
+{
+    return blob_store->shared && !file_exists(path_of(folder_of(blob_store, kind), digest).text);
+}
+
+/* Moves a cached upload to files/, if it is there. */
+static void promote(const struct blob_store *blob_store, const struct digest *digest)
+{
+    const struct path from = path_of(blob_store->incoming, digest);
+    if (!file_sync(from.text).code)
+        file_rename(from.text, path_of(blob_store->files, digest).text);
+}
+
+/* Makes sure that the cache has a file of the shared database. One that no release lists yet is
+ * fetched only with `if_uploaded`. */
+static struct problem fetch(const struct blob_store *blob_store, enum blob_kind kind,
+                            const struct digest *digest, bool if_uploaded)
+{
+    if (!blob_store_must_fetch(blob_store, kind, digest) ||
+        (if_uploaded && file_exists(path_of(blob_store->incoming, digest).text)))
+        return NO_PROBLEM;
+    struct stored_file file;
+    TRY(shared_files_find(blob_store->shared, kind, digest, &file));
+    if (!file.is_kept && !if_uploaded)
+        return NO_PROBLEM;
+    if (file.is_kept && kind == BLOB_FILE)
+        promote(blob_store, digest);
+    const char *folder = file.is_kept ? folder_of(blob_store, kind) : blob_store->incoming;
+    TRY(file_make_folder(folder, 0700));
+    return shared_files_fetch(blob_store->shared, kind, digest, new_draft(blob_store).text,
+                              path_of(folder, digest).text);
+}
+
 static struct problem read_open_range(int file, const char *name, const struct patch_copy *range,
                                       struct problem (*consume)(void *context, struct span piece),
                                       void *context)
@@ -83,10 +129,8 @@ static struct problem add_copied_bytes(void *upload, const struct patch_copy *co
 struct problem upload_begin(const struct blob_store *blob_store, struct arena *arena,
                             struct upload *upload)
 {
-    struct digest name;
-    randombytes_buf(name.bytes, sizeof name.bytes);
     *upload = (struct upload){blob_store, .patch = {add_copied_bytes, add_new_bytes, upload}};
-    const struct path path = path_of(blob_store->drafts, &name);
+    const struct path path = new_draft(blob_store);
     TRY(hashed_file_open(&upload->draft, arena_text(arena, path.text)));
     upload->open = true;
     return NO_PROBLEM;
@@ -114,8 +158,11 @@ struct problem upload_finish(struct upload *upload, const struct digest *digest)
     if (!digest_equal(&content.digest, digest))
         problem = problem_in("sha256", PROBLEM_INVALID_FIELD, "the upload has another hash: %s",
                              digest_format(&content.digest, text));
+    else if (upload->blob_store->shared)
+        problem =
+            shared_files_add(upload->blob_store->shared, BLOB_FILE, digest, upload->draft.path);
     /* A copy that is already in incoming/ may have been synced, so it is not replaced. */
-    else if (access(path.text, F_OK) != 0 && rename(upload->draft.path, path.text) != 0)
+    if (!problem.code && access(path.text, F_OK) != 0 && rename(upload->draft.path, path.text) != 0)
         problem = file_problem("write", path.text);
     unlink(upload->draft.path);
     return problem;
@@ -136,7 +183,9 @@ struct problem blob_store_read_manifest(const struct blob_store *blob_store, str
 {
     struct span bytes;
     struct path path = path_of(blob_store->incoming, digest);
-    struct problem problem = file_read(arena, path.text, MANIFEST_MAX_BYTES, &bytes);
+    struct problem problem = fetch(blob_store, BLOB_FILE, digest, true);
+    if (!problem.code)
+        problem = file_read(arena, path.text, MANIFEST_MAX_BYTES, &bytes);
     if (problem.code == PROBLEM_NOT_FOUND) {
         path = path_of(blob_store->files, digest);
         problem = file_read(arena, path.text, MANIFEST_MAX_BYTES, &bytes);
@@ -149,11 +198,27 @@ struct problem blob_store_read_manifest(const struct blob_store *blob_store, str
     return manifest_check_portable(manifest);
 }
 
-static bool holds(const char *folder, const struct content *content)
+static bool is_in(const char *folder, const struct content *content)
 {
     const struct path path = path_of(folder, &content->digest);
     struct stat status;
     return stat(path.text, &status) == 0 && status.st_size == content->size;
+}
+
+static bool holds(const struct blob_store *blob_store, const struct content *content)
+{
+    if (!blob_store->shared)
+        return is_in(blob_store->incoming, content) || is_in(blob_store->files, content);
+    struct stored_file file;
+    return !shared_files_find(blob_store->shared, BLOB_FILE, &content->digest, &file).code &&
+           file.size == content->size;
+}
+
+bool blob_store_has_block(const struct blob_store *blob_store, const struct digest *name)
+{
+    if (!blob_store->shared)
+        return file_exists(path_of(blob_store->blocks, name).text);
+    return !shared_files_find(blob_store->shared, BLOB_BLOCK, name, &(struct stored_file){0}).code;
 }
 
 struct digests blob_store_missing(const struct blob_store *blob_store, struct arena *arena,
@@ -164,8 +229,7 @@ struct digests blob_store_missing(const struct blob_store *blob_store, struct ar
     for (size_t i = 0; i < manifest->items.count; i++) {
         struct content *content = &manifest->items.items[i].content;
         const struct digest *earlier = table_pointer(&listed, digest_key(&content->digest));
-        if (manifest->items.items[i].kind != ITEM_FILE || holds(blob_store->incoming, content) ||
-            holds(blob_store->files, content) ||
+        if (manifest->items.items[i].kind != ITEM_FILE || holds(blob_store, content) ||
             (earlier && digest_equal(earlier, &content->digest)))
             continue;
         table_set_pointer(&listed, digest_key(&content->digest), &content->digest);
@@ -174,7 +238,7 @@ struct digests blob_store_missing(const struct blob_store *blob_store, struct ar
     table_free(&listed);
     const struct content *extras[MANIFEST_MAX_EXTRAS];
     for (size_t i = manifest_extras(manifest, extras); i--;)
-        if (!holds(blob_store->incoming, extras[i]) && !holds(blob_store->files, extras[i]))
+        if (!holds(blob_store, extras[i]))
             *ARENA_PUSH(arena, missing) = extras[i]->digest;
     return missing;
 }
@@ -188,18 +252,40 @@ static struct problem keep_one(const struct blob_store *blob_store, const struct
     return file_problem("write", to.text);
 }
 
+static struct problem keep_on_disk(const struct blob_store *blob_store, const struct digests *all)
+{
+    TRY(file_sync_tree(blob_store->incoming));
+    for (size_t i = 0; i < all->count; i++)
+        TRY(keep_one(blob_store, &all->items[i]));
+    return file_sync(blob_store->files);
+}
+
+static struct problem keep_shared(const struct blob_store *blob_store, const struct digests *all)
+{
+    struct db *db = shared_files_begin(blob_store->shared);
+    for (size_t i = 0; i < all->count; i++)
+        if (!db_files_keep(db, shared_files_path(BLOB_FILE, &all->items[i]).text))
+            db_fail(db, problem_of(PROBLEM_UNAVAILABLE, "an upload has expired: publish again"));
+    db_files_drop_abandoned(db);
+    return shared_files_commit(blob_store->shared, db);
+}
+
 struct problem blob_store_keep(const struct blob_store *blob_store, const struct digest *digest,
                                const struct manifest *manifest)
 {
-    TRY(file_sync_tree(blob_store->incoming));
+    struct arena arena = {0};
+    struct digests all = {0};
     for (size_t i = 0; i < manifest->items.count; i++)
         if (manifest->items.items[i].kind == ITEM_FILE)
-            TRY(keep_one(blob_store, &manifest->items.items[i].content.digest));
+            *ARENA_PUSH(&arena, all) = manifest->items.items[i].content.digest;
     const struct content *extras[MANIFEST_MAX_EXTRAS];
     for (size_t i = manifest_extras(manifest, extras); i--;)
-        TRY(keep_one(blob_store, &extras[i]->digest));
-    TRY(keep_one(blob_store, digest));
-    return file_sync(blob_store->files);
+        *ARENA_PUSH(&arena, all) = extras[i]->digest;
+    *ARENA_PUSH(&arena, all) = *digest;
+    const struct problem problem =
+        blob_store->shared ? keep_shared(blob_store, &all) : keep_on_disk(blob_store, &all);
+    arena_free(&arena);
+    return problem;
 }
 
 static struct problem open_in(const char *folder, const struct digest *digest, int *file,
@@ -214,23 +300,56 @@ static struct problem open_in(const char *folder, const struct digest *digest, i
     return NO_PROBLEM;
 }
 
-struct problem blob_store_open_file(const struct blob_store *blob_store,
+struct problem blob_store_open_file(const struct blob_store *blob_store, enum blob_kind kind,
                                     const struct digest *digest, int *file, int64_t *size)
 {
-    return open_in(blob_store->files, digest, file, size);
+    TRY(fetch(blob_store, kind, digest, false));
+    return open_in(folder_of(blob_store, kind), digest, file, size);
 }
 
 /* A file only ever moves from incoming/ to files/, so this order cannot miss it. */
 struct problem blob_store_open_uploaded(const struct blob_store *blob_store,
                                         const struct digest *digest, int *file, int64_t *size)
 {
+    TRY(fetch(blob_store, BLOB_FILE, digest, true));
     return open_in(blob_store->incoming, digest, file, size).code
                ? open_in(blob_store->files, digest, file, size)
                : NO_PROBLEM;
 }
 
-struct problem blob_store_open_block(const struct blob_store *blob_store, const struct digest *name,
-                                     int *file, int64_t *size)
+/* The folder is listed before the database, which has each file before the cache does. */
+static void sweep_folder(const struct blob_store *blob_store, enum blob_kind kind,
+                         const char *folder, struct arena *arena)
 {
-    return open_in(blob_store->blocks, name, file, size);
+    struct file_names names;
+    if (file_list(arena, folder, &names).code || !names.count)
+        return;
+    const struct shared_path prefix = shared_files_path(kind, NULL);
+    struct db *db = shared_files_begin(blob_store->shared);
+    const struct stored_files kept = db_files_kept(db, arena, prefix.text);
+    if (shared_files_commit(blob_store->shared, db).code)
+        return;
+    /* Both lists are sorted. */
+    for (size_t i = 0, next = 0; i < names.count; i++) {
+        int order = 1;
+        while (next < kept.count &&
+               (order = strcmp(kept.items[next].path + strlen(prefix.text), names.items[i])) < 0)
+            next++;
+        struct digest digest;
+        if (!digest_parse(span_of(names.items[i]), &digest))
+            continue;
+        if (folder == blob_store->incoming && !order)
+            promote(blob_store, &digest);
+        else if (folder != blob_store->incoming && order)
+            unlink(path_of(folder, &digest).text);
+    }
+}
+
+void blob_store_sweep_cache(const struct blob_store *blob_store)
+{
+    struct arena arena = {0};
+    sweep_folder(blob_store, BLOB_FILE, blob_store->incoming, &arena);
+    sweep_folder(blob_store, BLOB_FILE, blob_store->files, &arena);
+    sweep_folder(blob_store, BLOB_BLOCK, blob_store->blocks, &arena);
+    arena_free(&arena);
 }

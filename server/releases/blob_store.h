@@ -7,17 +7,23 @@
  *
  * Each start empties the first two. There are no locks, because a file only ever appears by a
  * rename. Any thread may call these functions, but only blob_store_open_file() is quick enough for
- * a network thread. */
+ * a network thread.
+ *
+ * With a shared database, every file is stored there first (shared_files.h), and these folders, in
+ * DATA/cache/, only cache it. A file that they lack is fetched when it is opened, so a network
+ * thread must first ask blob_store_must_fetch(). */
 #pragma once
 
 #include "formats/chunks/patch.h"
 #include "formats/tuf/manifest.h"
+#include "server/releases/shared_files.h"
 
 struct blob_store {
     const char *files;
     const char *incoming;
     const char *drafts;
-    const char *blocks; /* it exists once it has a file */
+    const char *blocks;          /* it exists once it has a file */
+    struct shared_files *shared; /* or NULL */
 };
 
 /* Creates the folders. Their paths are allocated in the arena. */
@@ -61,16 +67,22 @@ struct digests blob_store_missing(const struct blob_store *blob_store, struct ar
 struct problem blob_store_keep(const struct blob_store *blob_store, const struct digest *digest,
                                const struct manifest *manifest);
 
-/* Opens a whole file of an accepted release, by its hash. The caller closes it. Returns
+/* Opens a whole file of an accepted release, or a block, by its hash. The caller closes it. Returns
  * PROBLEM_NOT_FOUND if there is none. */
-struct problem blob_store_open_file(const struct blob_store *blob_store,
+struct problem blob_store_open_file(const struct blob_store *blob_store, enum blob_kind kind,
                                     const struct digest *digest, int *file, int64_t *size);
-/* Does the same, but also finds a file in incoming/. */
+/* Does the same for a file, but also finds it in incoming/. */
 struct problem blob_store_open_uploaded(const struct blob_store *blob_store,
                                         const struct digest *digest, int *file, int64_t *size);
-/* Does the same for a file in blocks/. */
-struct problem blob_store_open_block(const struct blob_store *blob_store, const struct digest *name,
-                                     int *file, int64_t *size);
+
+/* Whether blob_store_open_file() would wait for the database. */
+bool blob_store_must_fetch(const struct blob_store *blob_store, enum blob_kind kind,
+                           const struct digest *digest);
+
+bool blob_store_has_block(const struct blob_store *blob_store, const struct digest *name);
+
+/* Deletes the cached files that the shared database no longer has. */
+void blob_store_sweep_cache(const struct blob_store *blob_store);
 
 /* Passes a range of a file in incoming/ or files/ to `consume`, piece by piece. A range that the
  * file does not have is PROBLEM_MALFORMED. */

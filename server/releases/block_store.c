@@ -30,6 +30,8 @@ static struct problem store_file(struct arena *arena, const struct blob_store *b
     const char *draft = path_in(arena, blob_store->drafts, name);
     TRY(file_make_folder(blob_store->blocks, 0700));
     TRY(file_replace(draft, (struct span){bytes->data, bytes->length}, 0600));
+    if (blob_store->shared)
+        TRY(shared_files_add(blob_store->shared, BLOB_BLOCK, name, draft));
     return file_rename(draft, path_in(arena, blob_store->blocks, name));
 }
 
@@ -64,7 +66,7 @@ static struct problem make_blocks(struct block_maker *maker, const struct manife
     int64_t made = 0;
     for (size_t i = 0; i < manifest->blocks.count; i++) {
         const struct block *block = &manifest->blocks.items[i];
-        if (file_exists(path_in(&maker->arena, maker->blob_store->blocks, &block->index.digest)))
+        if (blob_store_has_block(maker->blob_store, &block->index.digest))
             continue;
         if (made >= max_bytes) {
             *remaining += block->size;
@@ -97,13 +99,15 @@ struct problem block_store_compress_manifest(const struct blob_store *blob_store
         return NO_PROBLEM;
     struct arena arena = {0};
     struct buffer frame = {0};
-    struct span bytes;
-    struct problem problem = file_read(
-        &arena, path_in(&arena, blob_store->files, &manifest->digest), MANIFEST_MAX_BYTES, &bytes);
+    struct buffer bytes = {0};
+    struct problem problem =
+        blob_store_read_range(blob_store, &(struct patch_copy){manifest->digest, 0, manifest->size},
+                              add_to_buffer, &bytes);
     if (!problem.code)
-        block_compress(&frame, bytes);
+        block_compress(&frame, (struct span){bytes.data, bytes.length});
     if (!problem.code && frame.length < bytes.length)
         problem = store_file(&arena, blob_store, &manifest->digest, &frame);
+    buffer_free(&bytes);
     buffer_free(&frame);
     arena_free(&arena);
     return problem;

@@ -12,6 +12,7 @@ struct pruning {
     const struct repository *repository;
     struct arena *arena;
     struct prune_result *result;
+    const struct prune_request *request;
     struct table used; /* the keys of the hashes that must stay */
     ARRAY_OF(const char *) unused_paths;
 };
@@ -114,6 +115,17 @@ static struct problem mark_release_used(struct pruning *pruning, const struct re
         RELEASE_ID_ARGUMENTS(release->id), problem.detail);
 }
 
+static void note_if_unused(struct pruning *pruning, const char *path, int64_t size)
+{
+    struct digest digest;
+    if (!digest_parse(span_of(strrchr(path, '/') + 1), &digest) ||
+        table_number(&pruning->used, digest_key(&digest)))
+        return;
+    *ARENA_PUSH(pruning->arena, pruning->unused_paths) = path;
+    pruning->result->files++;
+    pruning->result->bytes += size;
+}
+
 static struct problem list_unused(struct pruning *pruning, const char *folder)
 {
     struct file_names names;
@@ -121,16 +133,19 @@ static struct problem list_unused(struct pruning *pruning, const char *folder)
     if (problem.code)
         return problem.code == PROBLEM_NOT_FOUND ? NO_PROBLEM : problem;
     for (size_t i = 0; i < names.count; i++) {
-        struct digest digest;
-        if (!digest_parse(span_of(names.items[i]), &digest) ||
-            table_number(&pruning->used, digest_key(&digest)))
-            continue;
         const char *path = arena_format(pruning->arena, "%s/%s", folder, names.items[i]);
-        *ARENA_PUSH(pruning->arena, pruning->unused_paths) = path;
-        pruning->result->files++;
-        pruning->result->bytes += file_status(path).size;
+        note_if_unused(pruning, path, file_status(path).size);
     }
     return NO_PROBLEM;
+}
+
+static struct problem list_unused_shared(struct pruning *pruning)
+{
+    struct db *db = shared_files_begin(pruning->blob_store->shared);
+    const struct stored_files files = db_files_kept(db, pruning->arena, "releases/");
+    for (size_t i = 0; i < files.count; i++)
+        note_if_unused(pruning, files.items[i].path, files.items[i].size);
+    return shared_files_commit(pruning->blob_store->shared, db);
 }
 
 static struct problem plan(struct pruning *pruning, int64_t keep)
@@ -144,6 +159,8 @@ static struct problem plan(struct pruning *pruning, int64_t keep)
         else if (!release->pruned)
             *ARENA_PUSH(pruning->arena, pruning->result->releases) = release->id;
     }
+    if (pruning->blob_store->shared)
+        return list_unused_shared(pruning);
     TRY(list_unused(pruning, pruning->blob_store->files));
     return list_unused(pruning, pruning->blob_store->blocks);
 }
@@ -158,7 +175,30 @@ static struct problem write_pruned(void *context, const struct repository *befor
     return NO_PROBLEM;
 }
 
-static struct problem carry_out(struct releases *releases, const struct pruning *pruning)
+static struct problem write_nothing(void *context, const struct repository *before, struct db *db,
+                                    struct instant now)
+{
+    (void)context;
+    (void)before;
+    (void)db;
+    (void)now;
+    return NO_PROBLEM;
+}
+
+/* A backup reads one state of the database, so it needs no lock. The second change has the other
+ * servers sweep their caches. */
+static struct problem delete_shared(struct releases *releases, const struct pruning *pruning)
+{
+    TRY(releases_change(releases, write_pruned, pruning->result));
+    struct db *db = shared_files_begin(releases->blob_store.shared);
+    for (size_t i = 0; i < pruning->unused_paths.count; i++)
+        db_files_delete(db, pruning->unused_paths.items[i]);
+    TRY(shared_files_commit(releases->blob_store.shared, db));
+    blob_store_sweep_cache(&releases->blob_store);
+    return releases_change(releases, write_nothing, NULL);
+}
+
+static struct problem delete_on_disk(struct releases *releases, const struct pruning *pruning)
 {
     int lock;
     struct problem problem =
@@ -171,22 +211,29 @@ static struct problem carry_out(struct releases *releases, const struct pruning 
     for (size_t i = 0; i < pruning->unused_paths.count && !problem.code; i++)
         problem = file_remove(pruning->unused_paths.items[i]);
     file_close(lock);
-    if (!problem.code)
-        log_write(releases->services->log, LOG_INFO, "pruned %zu releases, and deleted %zu files",
-                  pruning->result->releases.count, pruning->unused_paths.count);
     return problem;
+}
+
+static struct problem prune(struct releases *releases, void *context)
+{
+    struct pruning *pruning = context;
+    pruning->repository = releases_hold(releases);
+    TRY(plan(pruning, pruning->request->keep));
+    if (pruning->request->preview)
+        return NO_PROBLEM;
+    TRY(releases->blob_store.shared ? delete_shared(releases, pruning)
+                                    : delete_on_disk(releases, pruning));
+    log_write(releases->services->log, LOG_INFO, "pruned %zu releases, and deleted %zu files",
+              pruning->result->releases.count, pruning->unused_paths.count);
+    return NO_PROBLEM;
 }
 
 struct problem releases_prune(struct releases *releases, const struct prune_request *request,
                               struct arena *arena, struct prune_result *result)
 {
     *result = (struct prune_result){0};
-    pthread_mutex_lock(&releases->accepting);
-    struct pruning pruning = {&releases->blob_store, releases_hold(releases), arena, result};
-    struct problem problem = plan(&pruning, request->keep);
-    if (!problem.code && !request->preview)
-        problem = carry_out(releases, &pruning);
-    pthread_mutex_unlock(&releases->accepting);
+    struct pruning pruning = {&releases->blob_store, NULL, arena, result, request};
+    const struct problem problem = releases_exclusively(releases, prune, &pruning);
     snapshot_release(pruning.repository);
     table_free(&pruning.used);
     return problem;

@@ -1,11 +1,14 @@
 /* Loads the repository, signs with the online keys, and changes rollouts and withdrawals. */
 #include "base/text/timestamp.h"
+#include "server/control/folder.h"
 #include "server/releases/state.h"
 
 #include <stdlib.h>
 
 enum {
     MAX_KEYS = 32,
+    FETCHER_THREADS = 2,
+    FETCHER_NICENESS = 5,
     /* Versions run ahead of the clock while the server signs more than once a second. */
     RESTORE_VERSION_MARGIN = 1000,
 };
@@ -21,6 +24,43 @@ const struct repository *releases_hold(struct releases *releases)
 const struct blob_store *releases_blob_store(const struct releases *releases)
 {
     return &releases->blob_store;
+}
+
+struct workers *releases_fetchers(const struct releases *releases)
+{
+    return releases->fetchers;
+}
+
+static struct problem with_shared_lock(struct releases *releases,
+                                       struct problem (*work)(struct releases *, void *),
+                                       void *context)
+{
+    struct db *db = shared_files_begin(releases->blob_store.shared);
+    db_files_lock(db);
+    struct problem problem = db_failure(db);
+    if (problem.code)
+        problem = problem_of(PROBLEM_UNAVAILABLE,
+                             "another server is publishing, or the database does not answer: %s",
+                             problem.detail);
+    else
+        problem = store_run(releases->services->store, NULL, NULL);
+    if (!problem.code)
+        problem = work(releases, context);
+    shared_files_commit(releases->blob_store.shared, db);
+    return problem;
+}
+
+struct problem releases_exclusively(struct releases *releases,
+                                    struct problem (*work)(struct releases *releases,
+                                                           void *context),
+                                    void *context)
+{
+    pthread_mutex_lock(&releases->accepting);
+    const struct problem problem = releases->blob_store.shared
+                                       ? with_shared_lock(releases, work, context)
+                                       : work(releases, context);
+    pthread_mutex_unlock(&releases->accepting);
+    return problem;
 }
 
 struct release_job {
@@ -56,7 +96,7 @@ static struct problem reload(struct releases *releases)
 {
     const struct repository *repository = NULL;
     const struct problem problem =
-        store_run_here(releases->services->store, read_repository, &repository);
+        store_read_here(releases->services->store, read_repository, &repository);
     releases->reload_needed = problem.code != PROBLEM_NONE;
     if (problem.code)
         snapshot_release(repository);
@@ -65,11 +105,27 @@ static struct problem reload(struct releases *releases)
     return problem;
 }
 
+static void sweep_cache(struct task *task, struct db *reader)
+{
+    (void)reader;
+    struct releases *releases = CONTAINER_OF(task, struct releases, sweep);
+    releases->is_sweep_queued = false;
+    blob_store_sweep_cache(&releases->blob_store);
+}
+
+static void queue_sweep(struct releases *releases)
+{
+    if (releases->fetchers && !atomic_exchange(&releases->is_sweep_queued, true) &&
+        workers_submit(releases->fetchers, &releases->sweep).code)
+        releases->is_sweep_queued = false;
+}
+
 /* CHANGE_RELEASES has no data, so that the server's signing keys never leave the database. */
 static void apply_change(void *releases, const struct change *change)
 {
     (void)change;
     reload(releases);
+    queue_sweep(releases);
 }
 
 /* Versions follow the clock, so that they do not fall when a backup is restored. They count seconds
@@ -132,9 +188,18 @@ static void warn_of_expiry(const struct releases *releases, int64_t wall)
     }
 }
 
-static struct problem write_signatures(void *context, struct transaction *transaction)
+static bool is_signing_due(const struct releases *releases, int64_t wall)
 {
-    (void)context;
+    const struct signed_file *file =
+        repository_signed_file(snapshot_current(&releases->repository), TUF_TIMESTAMP, 0);
+    return file && llabs(file->expires - tuf_roles[TUF_TIMESTAMP].lifetime - wall) >= DAY;
+}
+
+static struct problem write_signatures(void *releases, struct transaction *transaction)
+{
+    /* Another server may have come first. */
+    if (!is_signing_due(releases, transaction->now.wall))
+        return NO_PROBLEM;
     releases_sign_online(transaction->db, transaction->now.wall);
     transaction_add_change(transaction, CHANGE_RELEASES);
     return NO_PROBLEM;
@@ -159,11 +224,9 @@ bool releases_tick(void *context, struct instant now, bool last)
         store_run_here(store, request_reload, NULL);
         return false;
     }
-    const struct signed_file *file =
-        repository_signed_file(snapshot_current(&releases->repository), TUF_TIMESTAMP, 0);
-    if (!file || llabs(file->expires - tuf_roles[TUF_TIMESTAMP].lifetime - now.wall) < DAY)
+    if (!is_signing_due(releases, now.wall))
         return false;
-    if (store_run_here(store, write_signatures, NULL).code)
+    if (store_run_here(store, write_signatures, releases).code)
         releases->retry_due = now.steady + MINUTE;
     else
         warn_of_expiry(releases, now.wall);
@@ -176,8 +239,18 @@ struct problem releases_open(const struct services *services, struct releases **
     releases->services = services;
     pthread_mutex_init(&releases->accepting, NULL);
     snapshot_slot_init(&releases->repository);
-    TRY(blob_store_open(&releases->arena, services_settings(services)->server.data,
+    const struct settings *settings = services_settings(services);
+    const char *shared = settings->server.database;
+    TRY(blob_store_open(&releases->arena,
+                        shared ? folder_cache(&releases->arena, settings->server.data)
+                               : settings->server.data,
                         &releases->blob_store));
+    if (shared) {
+        releases->blob_store.shared = shared_files_open(shared);
+        releases->sweep.run = sweep_cache;
+        TRY(workers_open(shared, FETCHER_THREADS, FETCHER_NICENESS, &releases->fetchers));
+        queue_sweep(releases);
+    }
     store_subscribe(services->store, CHANGE_RELEASES, apply_change, releases);
     return reload(releases);
 }
@@ -186,6 +259,8 @@ void releases_close(struct releases *releases)
 {
     if (!releases)
         return;
+    workers_close(releases->fetchers);
+    shared_files_close(releases->blob_store.shared);
     snapshot_slot_free(&releases->repository);
     pthread_mutex_destroy(&releases->accepting);
     arena_free(&releases->arena);
@@ -204,14 +279,16 @@ static struct problem write_key(void *context, const struct repository *before, 
     return NO_PROBLEM;
 }
 
+static struct problem add_key(struct releases *releases, void *signer)
+{
+    return releases_change(releases, write_key, signer);
+}
+
 struct problem releases_new_key(struct releases *releases, struct tuf_key *key)
 {
     struct tuf_signer signer = tuf_signer_new();
     *key = signer.key;
-    pthread_mutex_lock(&releases->accepting);
-    const struct problem problem = releases_change(releases, write_key, &signer);
-    pthread_mutex_unlock(&releases->accepting);
-    return problem;
+    return releases_exclusively(releases, add_key, &signer);
 }
 
 struct offer_update {

@@ -30,6 +30,9 @@ const struct repository *releases_hold(struct releases *releases);
 
 const struct blob_store *releases_blob_store(const struct releases *releases);
 
+/* Returns the threads that wait for files that blob_store_must_fetch(), so that pages need not. */
+struct workers *releases_fetchers(const struct releases *releases);
+
 /* Creates and stores an online key, which the next root may name for the snapshot or the timestamp
  * role. */
 struct problem releases_new_key(struct releases *releases, struct tuf_key *key);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "server/releases/releases.h"
+#include "server/store/workers.h"
 
 #include <pthread.h>
 
@@ -10,15 +11,25 @@ struct releases {
     struct arena arena;
     struct blob_store blob_store;
     struct snapshot_slot repository;
-    /* Held from the verification of signed metadata until its commit, so that the keys, metadata
-     * and files that were checked cannot change in between. Pruning and making blocks hold it too.
-     */
-    pthread_mutex_t accepting;
+    pthread_mutex_t accepting; /* see releases_exclusively() */
+
+    /* These are for a shared database. */
+    struct workers *fetchers;
+    struct task sweep;
+    atomic_bool is_sweep_queued;
 
     /* Only the store's thread uses these. */
     bool reload_needed;
     int64_t retry_due; /* on the steady clock */
 };
+
+/* Calls `work` while no other thread of any server does, and with the latest repository. That lasts
+ * from the verification of signed metadata until its commit, so that the keys, metadata and files
+ * that were checked cannot change in between. Pruning and making blocks need it too. */
+struct problem releases_exclusively(struct releases *releases,
+                                    struct problem (*work)(struct releases *releases,
+                                                           void *context),
+                                    void *context);
 
 /* Writes rows, or returns a refusal and writes nothing. `before` is the repository as the
  * transaction sees it. */

@@ -51,12 +51,23 @@ struct digests releases_patch_sources(struct releases *releases, struct arena *a
     return sources;
 }
 
+struct block_work {
+    const struct manifest *manifest;
+    int64_t remaining;
+};
+
+static struct problem make_some_blocks(struct releases *releases, void *context)
+{
+    struct block_work *work = context;
+    return block_store_make(&releases->blob_store, work->manifest, BLOCK_BYTES_PER_CALL,
+                            &work->remaining);
+}
+
 struct problem releases_make_blocks(struct releases *releases, const struct manifest *manifest,
                                     int64_t *remaining)
 {
-    pthread_mutex_lock(&releases->accepting);
-    const struct problem problem =
-        block_store_make(&releases->blob_store, manifest, BLOCK_BYTES_PER_CALL, remaining);
-    pthread_mutex_unlock(&releases->accepting);
+    struct block_work work = {manifest};
+    const struct problem problem = releases_exclusively(releases, make_some_blocks, &work);
+    *remaining = work.remaining;
     return problem;
 }

@@ -35,7 +35,9 @@ static struct known_name *add(struct names *names, const struct name_row *row)
 
 static void drop(struct names *names, struct known_name *known)
 {
-    table_set_pointer(&names->by_hash, known->hash, NULL);
+    /* A released name may have been deleted, and have come back with a new id. */
+    if (table_pointer(&names->by_hash, known->hash) == known)
+        table_set_pointer(&names->by_hash, known->hash, NULL);
     table_set_pointer(&names->by_id, (uint64_t)known->id, NULL);
     names->cache[(uint64_t)known->id % NAME_CACHE_SIZE] = NULL;
     free(known);
@@ -70,8 +72,11 @@ static struct known_name *add_uncommitted(struct names *names, struct transactio
     pack_text(data, row->name.key);
     pack_number(data, (uint64_t)row->first_at);
 
+    struct known_name *known = table_pointer(&names->by_id, (uint64_t)row->id);
+    if (known && known->is_released)
+        return known;
     struct uncommitted_names *uncommitted = transaction_pending(transaction, &uncommitted_type);
-    struct known_name *known = add(names, row);
+    known = add(names, row);
     known->next_uncommitted = uncommitted->first;
     *uncommitted = (struct uncommitted_names){names, known};
     return known;
@@ -87,7 +92,10 @@ static void apply_held(void *context, const struct change *change)
     row.name.key = unpack_text(&from);
     row.first_at = (int64_t)unpack_number(&from);
     assert(!from.damaged);
-    if (!table_pointer(&names->by_id, (uint64_t)row.id))
+    struct known_name *known = table_pointer(&names->by_id, (uint64_t)row.id);
+    if (known)
+        known->is_released = false;
+    else
         add(names, &row);
 }
 
@@ -96,8 +104,10 @@ static void apply_released(void *context, const struct change *change)
     struct names *names = context;
     for (struct unpacker from = change_unpacker(change); from.left;) {
         struct known_name *known = table_pointer(&names->by_id, unpack_number(&from));
-        assert(known);
-        drop(names, known);
+        if (known && change->is_remote)
+            known->is_released = true;
+        else if (known)
+            drop(names, known);
     }
 }
 
@@ -115,20 +125,22 @@ static struct problem load(void *names, struct transaction *transaction)
 struct problem names_open(struct names *names, const struct secret *secret, struct store *store)
 {
     names->secret = secret;
+    TRY(store_read_here(store, load, names));
     store_subscribe(store, CHANGE_NAME_HELD, apply_held, names);
     store_subscribe(store, CHANGE_NAMES_RELEASED, apply_released, names);
-    return store_run_here(store, load, names);
+    return NO_PROBLEM;
 }
 
 void names_close(struct names *names)
 {
-    table_free_with_values(&names->by_hash);
-    table_free(&names->by_id);
+    table_free(&names->by_hash);
+    table_free_with_values(&names->by_id);
 }
 
 struct known_name *names_find(const struct names *names, uint64_t hash)
 {
-    return table_pointer(&names->by_hash, hash);
+    struct known_name *known = table_pointer(&names->by_hash, hash);
+    return known && !known->is_released ? known : NULL;
 }
 
 struct known_name *names_intern(struct names *names, struct transaction *transaction,
@@ -154,7 +166,7 @@ struct known_name *names_search_id(struct names *names, struct transaction *tran
 void names_release_unmarked(struct names *names, struct transaction *transaction, int64_t position)
 {
     struct buffer *data = transaction_add_change(transaction, CHANGE_NAMES_RELEASED);
-    TABLE_EACH (slot, &names->by_hash) {
+    TABLE_EACH (slot, &names->by_id) {
         struct known_name *known = slot->pointer;
         if (!known->marked) {
             db_names_release(transaction->db, known->id, position);
@@ -162,4 +174,19 @@ void names_release_unmarked(struct names *names, struct transaction *transaction
         }
         known->marked = false;
     }
+}
+
+void names_drop_released(struct names *names)
+{
+    struct arena arena = {0};
+    ARRAY_OF(struct known_name *) unused = {0};
+    TABLE_EACH (slot, &names->by_id) {
+        struct known_name *known = slot->pointer;
+        if (known->is_released && !known->marked)
+            *ARENA_PUSH(&arena, unused) = known;
+        known->marked = false;
+    }
+    for (size_t i = 0; i < unused.count; i++)
+        drop(names, unused.items[i]);
+    arena_free(&arena);
 }

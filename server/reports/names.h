@@ -3,6 +3,10 @@
  * live report uses is released from memory at the next sample, and stays in the database for as
  * long as a stored report or a series refers to it.
  *
+ * A name that another server releases may still be in this one's totals, which expire a moment
+ * apart, or in a recount. So it stays in memory until names_drop_released(), and a report that
+ * uses it meanwhile holds it again.
+ *
  * Only the store's thread may call, unless a function's comment says otherwise. A name that a job
  * brings into memory is dropped again if its transaction fails. In a transaction that has already
  * failed, a new name has the id 0. */
@@ -19,6 +23,7 @@ struct known_name {
     uint64_t hash;
     int64_t first_at; /* see struct name_row */
     bool marked;      /* set by a sample that uses it: see names_release_unmarked() */
+    bool is_released; /* by another server */
     struct known_name *next_uncommitted;
 };
 
@@ -42,7 +47,7 @@ void names_close(struct names *names);
 /* Any thread. */
 uint64_t names_hash(const struct names *names, enum name_kind kind, const char *key);
 
-/* Returns the name with that hash, or NULL if it is not in memory. */
+/* Returns the name with that hash, or NULL if it is not held. */
 struct known_name *names_find(const struct names *names, uint64_t hash);
 
 /* Returns the name, which it first adds to the database and to memory if need be. */
@@ -66,3 +71,7 @@ static inline struct known_name *names_by_id(struct names *names, struct transac
  * log. The names leave memory when the change is applied, so the caller must have added the change
  * that takes them out of the totals before this call. */
 void names_release_unmarked(struct names *names, struct transaction *transaction, int64_t position);
+
+/* Frees the names that another server has released, unless they are marked, and clears the marks.
+ */
+void names_drop_released(struct names *names);

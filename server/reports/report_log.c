@@ -85,9 +85,8 @@ static void apply_report(void *context, const struct change *change)
 {
     struct report_log *log = context;
     const struct report_change unpacked = unpack_change(change);
-    assert(unpacked.row.position == log->end);
     log->end = position_after(&unpacked.row, unpacked.name_bytes);
-    log->accepted += unpacked.row.body.data != NULL;
+    log->accepted += unpacked.row.body.data && !change->is_remote;
 }
 
 bool report_log_unpack_row(struct report_log *log, struct transaction *transaction,
@@ -116,7 +115,11 @@ static void apply_marks(void *context, const struct change *change)
     struct report_log *log = context;
     struct unpacker from = change_unpacker(change);
     log->marks.replay_from = (int64_t)unpack_number(&from);
-    log->marks.unsampled_from = (int64_t)unpack_number(&from);
+    const int64_t unsampled_from = (int64_t)unpack_number(&from);
+    if (unsampled_from != log->marks.unsampled_from)
+        log->unsampled_at = 0;
+    log->marks.unsampled_from = unsampled_from;
+    log->end = MAX(log->end, unsampled_from);
 }
 
 struct trim_search {
@@ -189,9 +192,10 @@ struct problem report_log_open(const struct services *services, struct report_lo
     struct report_log *log = *opened = memory_alloc(1, sizeof *log);
     log->services = services;
     TRY(names_open(&log->names, &services->secret, services->store));
+    TRY(store_run_here(services->store, load, log));
     store_subscribe(services->store, CHANGE_REPORT, apply_report, log);
     store_subscribe(services->store, CHANGE_REPORT_MARKS, apply_marks, log);
-    return store_run_here(services->store, load, log);
+    return NO_PROBLEM;
 }
 
 void report_log_close(struct report_log *log)

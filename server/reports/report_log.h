@@ -18,7 +18,7 @@ struct report_log {
     struct names names;
     struct counter_ids counters;
     int64_t end;      /* the position of the next row, as of the last commit */
-    int64_t accepted; /* how many reports were appended since the start */
+    int64_t accepted; /* how many reports this server has appended since its start */
     struct report_marks marks;
     int64_t unsampled_at; /* at the start: when the newest row came if it is in no sample, else 0 */
     bool retention_paused; /* set by the history while it recomputes samples from old rows */

@@ -1,7 +1,8 @@
 /* Keeps the rule set in force, and adds and ends rules.
  *
  * CHANGE_RULES holds the count and the ids of the rules that ended. If a rule was added, its id,
- * kind, scope, value, reason, time and expiry follow. */
+ * kind, scope, value, reason, time and expiry follow. CHANGE_REFUSALS is a list of ids, each with
+ * the number of refusals that were added. */
 #include "server/rules/rules.h"
 
 #include <assert.h>
@@ -126,8 +127,11 @@ static struct problem write_expiries(void *context, struct transaction *transact
         if (row->expires_at && row->expires_at <= transaction->now.wall)
             ended[count++] = row->id;
     }
-    db_rules_end_expired(transaction->db, transaction->now.wall);
-    add_change(transaction, ended, count, NULL);
+    /* Another server may have come first. */
+    if (count) {
+        db_rules_end_expired(transaction->db, transaction->now.wall);
+        add_change(transaction, ended, count, NULL);
+    }
     free(ended);
     return NO_PROBLEM;
 }
@@ -139,27 +143,40 @@ static void end_expired(struct rules *rules, struct instant now)
         rules->expiry_due = now.steady + SECOND;
 }
 
+/* Refusals are counted in memory and written behind. */
 static struct problem write_refusals(void *context, struct transaction *transaction)
 {
     const struct rule_set *rule_set = rules_current(context);
+    struct buffer *data = NULL;
     for (size_t i = 0; i < rule_set->rules.count; i++) {
         const struct rule *rule = rule_set->rules.items[i];
-        if (rule->refusals->saved == rule->refusals->count)
+        const int64_t unsaved = rule->refusals->count - rule->refusals->saved;
+        if (!unsaved)
             continue;
-        rule->refusals->saved = rule->refusals->count;
-        db_rules_set_refusals(transaction->db, rule->row.id, rule->refusals->saved);
+        db_rules_add_refusals(transaction->db, rule->row.id, unsaved);
+        data = data ? data : transaction_add_change(transaction, CHANGE_REFUSALS);
+        pack_number(data, (uint64_t)rule->row.id);
+        pack_number(data, (uint64_t)unsaved);
     }
     return NO_PROBLEM;
 }
 
-/* Refusals are counted in memory and written behind. */
-static void save_refusals(struct rules *rules)
+static void apply_refusals(void *rules, const struct change *change)
 {
-    if (!store_run_here(rules->services->store, write_refusals, rules).code)
-        return;
+    struct table added = {0};
+    for (struct unpacker from = change_unpacker(change); from.left;) {
+        const uint64_t id = unpack_number(&from);
+        table_set_number(&added, id, unpack_number(&from));
+    }
     const struct rule_set *rule_set = rules_current(rules);
-    for (size_t i = 0; i < rule_set->rules.count; i++)
-        rule_set->rules.items[i]->refusals->saved = -1;
+    for (size_t i = 0; i < rule_set->rules.count; i++) {
+        const struct rule *rule = rule_set->rules.items[i];
+        const int64_t count = (int64_t)table_number(&added, (uint64_t)rule->row.id);
+        rule->refusals->saved += count;
+        if (change->is_remote)
+            rule->refusals->count += count;
+    }
+    table_free(&added);
 }
 
 bool rules_tick(void *context, struct instant now, bool last)
@@ -168,7 +185,7 @@ bool rules_tick(void *context, struct instant now, bool last)
     end_expired(rules, now);
     if (now.steady >= rules->save_due || last) {
         rules->save_due = now.steady + SAVE_EVERY;
-        save_refusals(rules);
+        store_run_here(rules->services->store, write_refusals, rules);
     }
     return false;
 }
@@ -187,8 +204,9 @@ struct problem rules_open(const struct services *services, struct rules **opened
     struct rules *rules = *opened = memory_alloc(1, sizeof *rules);
     rules->services = services;
     snapshot_slot_init(&rules->current);
-    TRY(store_run_here(services->store, load, rules));
+    TRY(store_read_here(services->store, load, rules));
     store_subscribe(services->store, CHANGE_RULES, apply_change, rules);
+    store_subscribe(services->store, CHANGE_REFUSALS, apply_refusals, rules);
     end_expired(rules, clock_now(services->clock));
     return NO_PROBLEM;
 }

@@ -34,6 +34,14 @@ struct settings *settings_new(void)
     return settings;
 }
 
+struct settings *settings_copy(const struct settings *original)
+{
+    struct settings *settings = settings_new();
+    for (size_t i = 0; setting_table[i].name; i++)
+        apply(settings, &setting_table[i], original->written[i]);
+    return settings;
+}
+
 void settings_init(struct settings *settings)
 {
     *settings = (struct settings){0};

@@ -46,6 +46,8 @@ struct settings {
     struct {
         struct listen_address listen;
         const char *data;
+        const char *database; /* NULL for SQLite in the data folder */
+        int64_t drain_time;
         int64_t threads;
         ARRAY_OF(struct address_range) trusted_proxies;
         struct public_url public_url;
@@ -144,6 +146,8 @@ void settings_free(struct settings *settings);
 
 /* Like settings_init(), but on the heap. The last snapshot_release() frees them. */
 struct settings *settings_new(void);
+/* Like settings_new(), with the values of the original. */
+struct settings *settings_copy(const struct settings *original);
 
 /* Sets "section.key". A problem names the setting, or the nearest one to an unknown name. */
 struct problem settings_set(struct settings *settings, const char *name, const char *value);

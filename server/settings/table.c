@@ -8,6 +8,13 @@ const struct setting setting_table[] = {
     {"server.listen", AT(server.listen), &setting_listen, "127.0.0.1:8080",
      "Where to listen. [::]:PORT takes IPv4 and IPv6, and port 0 picks a free one."},
     {"server.data", AT(server.data), &setting_folder, "data", "The data folder."},
+    {"server.database", AT(server.database), &setting_text, "",
+     "A postgresql:// URL, for a database that several servers share. The data folder then holds "
+     "only caches."},
+    {"server.drain_time", AT(server.drain_time), &setting_duration, "3s",
+     "With server.database, how long a server that is told to stop goes on answering while /readyz "
+     "fails.",
+     LIVE},
     {"server.threads", AT(server.threads), &setting_threads, "0",
      "Network threads. 0 is one per core."},
     {"server.trusted_proxies", AT(server.trusted_proxies), &setting_ranges, "",

@@ -26,7 +26,7 @@ static struct problem load(void *context, struct transaction *transaction)
 
 struct problem extinction_note_outage(struct extinction_rule *rule)
 {
-    return store_run_here(rule->services->store, load, rule);
+    return store_read_here(rule->services->store, load, rule);
 }
 
 struct extinction extinction_judge(const struct extinction_rule *rule,

@@ -14,12 +14,13 @@
 #include "formats/pack/pack.h"
 
 enum change_kind {
-    /* Committed changes. Their subscribers run on the store's thread. */
+    /* Committed changes. Their subscribers run on the store's thread. Servers of different versions
+     * read each other's, so never renumber these, and change a layout only with the format. */
     CHANGE_TOKEN_CREATED,
     CHANGE_TOKEN_REVOKED,
     CHANGE_RULES,    /* rules were added or ended */
     CHANGE_RELEASES, /* the repository of releases must be read again */
-    CHANGE_LEASES,   /* registrations that are already in this server's memory were written */
+    CHANGE_LEASES,   /* registrations that are already in their own server's memory were written */
     CHANGE_NAME_HELD,
     CHANGE_NAMES_RELEASED,
     CHANGE_REPORT, /* a report, or a peer's leaving, was appended to the report log */
@@ -31,6 +32,11 @@ enum change_kind {
     CHANGE_SPECIES, /* the species catalogue */
     CHANGE_MESSAGES,
     CHANGE_ARMORIAL,
+    CHANGE_REFUSALS, /* rules' counts of refusals rose */
+    CHANGE_SESSION,  /* this and the rest occur only with a shared database */
+    CHANGE_SUBMISSION,
+    CHANGE_RENDEZVOUS, /* a server's UDP port has opened or closed */
+    CHANGE_PEERS_REACHED,
 
     /* Local changes, which this server makes to its own memory without a commit. They have no data.
      * Their subscribers run on the thread that calls store_announce(), and may take no lock. */
@@ -46,6 +52,7 @@ struct change {
     enum change_kind kind;
     struct span data;   /* lasts for the subscriber's call */
     struct instant now; /* the time of its transaction; zero in a local change */
+    bool is_remote;     /* another server committed it */
 };
 
 typedef void change_subscriber(void *context, const struct change *change);

@@ -3,6 +3,7 @@
 #include "server/store/clock_guard.h"
 #include "server/store/queue.h"
 
+#include "server/store/shared_log.h"
 #include <assert.h>
 #include <pthread.h>
 #include <semaphore.h>
@@ -33,6 +34,7 @@ struct store {
     ARRAY_OF(struct registered_task) tasks;
     struct subscriptions subscriptions[CHANGE_KINDS];
     struct queue queue;
+    struct shared_log *shared; /* NULL unless the database is shared */
     pthread_t thread;
     bool started;
     _Atomic pthread_t owner; /* the thread that counts as the store's */
@@ -101,11 +103,31 @@ struct problem store_health(struct store *store)
     return health;
 }
 
-static struct transaction begin(struct store *store)
+static void apply_remote(void *context, const struct change *change)
+{
+    struct store *store = context;
+    store->applying = true;
+    notify(store, change);
+    store->applying = false;
+}
+
+struct instant store_now(const struct store *store)
+{
+    return store->shared ? shared_log_now(store->shared) : clock_now(store->log->clock);
+}
+
+static struct transaction begin(struct store *store, bool writes)
 {
     assert(!store->in_transaction);
     store->in_transaction = true;
-    db_begin(store->db);
+    if (writes)
+        db_begin(store->db);
+    else
+        db_begin_reading(store->db);
+    if (store->shared && !store->applying)
+        shared_log_catch_up(store->shared);
+    if (store->shared || !store->running)
+        store->now = store_now(store);
     return (struct transaction){.db = store->db, .now = store->now};
 }
 
@@ -131,13 +153,22 @@ static void apply_changes(struct store *store, struct transaction *transaction)
     store->applying = false;
 }
 
+static struct problem explain_failure(struct problem failure)
+{
+    return problem_for(RETRY_SECONDS * SECOND, failure.code,
+                       failure.code == PROBLEM_OUTCOME_UNKNOWN
+                           ? "the server lost its database, and cannot tell what was stored: %s"
+                           : "the server cannot store data: %s",
+                       failure.detail);
+}
+
 static struct problem commit_and_apply(struct store *store, struct transaction *transaction)
 {
-    struct problem failure = db_commit(store->db);
+    struct problem failure =
+        store->shared ? shared_log_commit(store->shared, transaction) : db_commit(store->db);
     store->in_transaction = false;
     if (failure.code)
-        failure = problem_for(RETRY_SECONDS * SECOND, failure.code,
-                              "the server cannot store data: %s", failure.detail);
+        failure = explain_failure(failure);
     /* A transaction that only read says nothing about whether the disk takes writes. */
     if (failure.code || db_changed(store->db))
         set_health(store, &failure);
@@ -147,15 +178,36 @@ static struct problem commit_and_apply(struct store *store, struct transaction *
     return failure;
 }
 
-struct problem store_run_here(struct store *store, job_function *run, void *context)
+/* For a subscriber to another server's change, which is applied inside a transaction. */
+static struct problem read_within(struct store *store, job_function *run, void *context)
+{
+    struct transaction transaction = {.db = store->db, .now = store->now};
+    const struct problem refusal = run(context, &transaction);
+    transaction_end(&transaction, true);
+    TRY(db_failure(store->db));
+    return refusal;
+}
+
+static struct problem run_alone(struct store *store, job_function *run, void *context, bool writes)
 {
     assert(on_store_thread(store));
-    if (!store->running)
-        store->now = clock_now(store->log->clock);
-    struct transaction transaction = begin(store);
+    if (store->applying && store->in_transaction)
+        return read_within(store, run, context);
+    struct transaction transaction = begin(store, writes);
     const struct problem refusal = run_job(run, context, &transaction);
     TRY(commit_and_apply(store, &transaction));
     return refusal;
+}
+
+struct problem store_run_here(struct store *store, job_function *run, void *context)
+{
+    assert(!store->applying);
+    return run_alone(store, run, context, true);
+}
+
+struct problem store_read_here(struct store *store, job_function *run, void *context)
+{
+    return run_alone(store, run, context, false);
 }
 
 /* A failure replaces each job's own outcome. */
@@ -171,7 +223,7 @@ static void finish_jobs(const struct list *jobs, struct problem failure)
 
 static void run_batch(struct store *store, const struct list *batch)
 {
-    struct transaction transaction = begin(store);
+    struct transaction transaction = begin(store, true);
     LIST_EACH (link, batch) {
         struct job *job = CONTAINER_OF(link, struct job, link);
         job->completion->problem = run_job(job->run, job->context, &transaction);
@@ -179,9 +231,28 @@ static void run_batch(struct store *store, const struct list *batch)
     finish_jobs(batch, commit_and_apply(store, &transaction));
 }
 
+/* Applies what other servers have committed, and takes the jobs that only waited for that out of
+ * the batch. It also leaves less to apply while the next transaction holds the write lock. */
+static void follow(struct store *store, struct list *batch)
+{
+    struct problem failure = shared_log_follow(store->shared);
+    if (failure.code) {
+        failure = explain_failure(failure);
+        set_health(store, &failure);
+    }
+    for (struct link *link = batch->first, *next; link; link = next) {
+        next = link->next;
+        const struct job *job = CONTAINER_OF(link, struct job, link);
+        if (job->run)
+            continue;
+        list_remove(batch, link);
+        completion_finish(job->completion, failure);
+    }
+}
+
 static void run_tasks(struct store *store, bool last)
 {
-    store->now = clock_now(store->log->clock);
+    store->now = store_now(store);
     store->tasks_due = store->catching_up = false;
     for (size_t i = 0; i < store->tasks.count; i++)
         store->tasks_due |=
@@ -196,6 +267,8 @@ static void *run_thread(void *context)
     for (bool open = true; open;) {
         struct list batch;
         open = queue_take(&store->queue, !store->tasks_due, &batch);
+        if (store->shared)
+            follow(store, &batch);
         run_tasks(store, false);
         if (batch.first)
             run_batch(store, &batch);
@@ -215,6 +288,29 @@ void store_submit(struct store *store, struct job *job)
     const enum queue_answer answer = queue_add(&store->queue, job);
     if (answer != QUEUE_TAKEN)
         completion_finish(job->completion, refusal_of(answer));
+}
+
+void store_catch_up(struct store *store, struct job *job)
+{
+    if (store->shared)
+        store_submit(store, job);
+    else
+        completion_finish(job->completion, NO_PROBLEM);
+}
+
+bool store_is_shared(const struct store *store)
+{
+    return store->shared != NULL;
+}
+
+bool store_is_stale(const struct store *store)
+{
+    return store->shared && store->shared->is_stale;
+}
+
+int64_t store_shared_bytes(const struct store *store)
+{
+    return store->shared->database_bytes;
 }
 
 size_t store_queued(struct store *store)
@@ -237,7 +333,7 @@ struct problem store_run(struct store *store, job_function *run, void *context)
     struct job_waiter waiter = {.completion.done = wake_waiter};
     struct job job = {run, context, &waiter.completion};
     sem_init(&waiter.done, 0, 0);
-    store_submit(store, &job);
+    (run ? store_submit : store_catch_up)(store, &job);
     while (sem_wait(&waiter.done) != 0)
         continue;
     sem_destroy(&waiter.done);
@@ -311,6 +407,8 @@ static bool tick_clock_guard(void *context, struct instant now, bool last)
 struct problem store_watch_clock(struct store *store)
 {
     store_add_periodic_task(store, tick_clock_guard, store);
+    if (store->shared)
+        store->shared->sets_time = true;
     return clock_guard_start(&store->clock_guard, store->db, store->log);
 }
 
@@ -325,10 +423,10 @@ void store_add_periodic_task(struct store *store, periodic_task *task, void *con
     *ARENA_PUSH(&store->arena, store->tasks) = (struct registered_task){task, context};
 }
 
-struct problem store_open(const char *path, const struct log *log, struct store **opened)
+struct problem store_open(const char *location, const struct log *log, struct store **opened)
 {
     struct db *db;
-    TRY(db_open_writer(path, &db));
+    TRY(db_open_writer(location, &db));
     struct store *store = memory_alloc(1, sizeof *store);
     store->db = db;
     store->log = log;
@@ -337,7 +435,11 @@ struct problem store_open(const char *path, const struct log *log, struct store 
     queue_init(&store->queue);
     store_add_periodic_task(store, probe_if_failing, store);
     *opened = store;
-    return NO_PROBLEM;
+    if (!db_is_shared(location))
+        return NO_PROBLEM;
+    store->shared = memory_alloc(1, sizeof *store->shared);
+    *store->shared = (struct shared_log){db, log, apply_remote, store};
+    return shared_log_open(store->shared);
 }
 
 void store_accept_jobs(struct store *store)
@@ -373,6 +475,7 @@ void store_close(struct store *store)
         return;
     store_stop(store);
     db_close(store->db);
+    free(store->shared);
     arena_free(&store->arena);
     queue_free(&store->queue);
     pthread_mutex_destroy(&store->health_lock);

@@ -10,6 +10,11 @@
  * So whatever was acknowledged is on disk and visible, and a failed commit leaves nothing in memory
  * to undo. Between batches of jobs, the thread runs the subjects' periodic tasks.
  *
+ * Where servers share the database (shared_log.h), a transaction starts by taking the one write
+ * lock and applying the other servers' changes. So a job is tested against every earlier write, and
+ * a task that has found work due must look again inside its job. Between transactions, the thread
+ * applies the others' changes ten times a second.
+ *
  * Until store_start(), the thread that opened the store counts as the store's thread. The store's
  * own locks guard its queue and its health, and nothing is locked under them. app.h gives the order
  * of all locks. */
@@ -41,7 +46,8 @@ struct job {
  * call, when the store stops. */
 typedef bool periodic_task(void *context, struct instant now, bool last);
 
-struct problem store_open(const char *path, const struct log *log, struct store **store);
+/* `location` is as in db/db.h. A store that is set must be closed, also after a problem. */
+struct problem store_open(const char *location, const struct log *log, struct store **store);
 /* Before store_start(). Tasks run in the order in which they were added. */
 void store_add_periodic_task(struct store *store, periodic_task *task, void *context);
 /* Optional, before store_start(): queues jobs from now on, where it would refuse them. */
@@ -55,15 +61,38 @@ void store_close(struct store *store);
  * happens within this call if the queue is full. Any thread. */
 void store_submit(struct store *store, struct job *job);
 
-/* Submits a job and waits for its outcome. Not for a network thread or the store's thread. */
+/* Submits a job and waits for its outcome. With NULL for `run`, it waits as store_catch_up() does.
+ * Not for a network thread or the store's thread. */
 struct problem store_run(struct store *store, job_function *run, void *context);
 
 /* Runs a job at once, in a transaction of its own. Only for the store's thread: in a periodic task,
- * while a subject opens, or in a subscriber, whose job may only read. */
+ * or while a subject opens. */
 struct problem store_run_here(struct store *store, job_function *run, void *context);
 
-/* Has `subscriber` called for each change of that kind until the store closes. It may be called
- * while the store runs, from one thread at a time. */
+/* The same for a job that only reads. It holds up no other server, however long it takes, and sees
+ * the rows as of the last change that was applied. A subscriber may call it too, and may then see
+ * later rows. */
+struct problem store_read_here(struct store *store, job_function *run, void *context);
+
+/* Returns the time as a transaction would have it. Only for the store's thread. */
+struct instant store_now(const struct store *store);
+
+/* Any thread may call these four. */
+
+/* Whether other servers may write to the database too. */
+bool store_is_shared(const struct store *store);
+/* Whether this server has missed changes for good. It then refuses all jobs, and must be opened
+ * anew. */
+bool store_is_stale(const struct store *store);
+/* Finishes the job's completion once memory shows all that any server has committed so far, or once
+ * that has failed. The job has no `run`. */
+void store_catch_up(struct store *store, struct job *job);
+/* Returns the size of a shared database as it lately was. */
+int64_t store_shared_bytes(const struct store *store);
+
+/* Has `subscriber` called for each change of that kind until the store closes. A subject subscribes
+ * right after the transaction that loads it, so that it neither misses a change nor gets one twice.
+ * It may be called while the store runs, from one thread at a time. */
 void store_subscribe(struct store *store, enum change_kind kind, change_subscriber *subscriber,
                      void *context);
 

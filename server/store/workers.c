@@ -145,6 +145,15 @@ struct problem workers_read(struct db *reader, const struct log *log,
     return problem;
 }
 
+bool workers_drop_failure(struct db *reader)
+{
+    if (!db_failure(reader).code)
+        return false;
+    db_commit(reader);
+    db_begin(reader);
+    return true;
+}
+
 void workers_close(struct workers *pool)
 {
     if (!pool)

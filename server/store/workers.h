@@ -30,5 +30,9 @@ struct problem workers_submit(struct workers *workers, struct task *task);
 struct problem workers_read(struct db *reader, const struct log *log,
                             struct problem (*read)(void *context), void *context);
 
+/* For a `read` that can do without the database: returns whether that has failed, and then starts a
+ * new transaction, so that the failure does not count. */
+bool workers_drop_failure(struct db *reader);
+
 /* Runs the queued tasks first. */
 void workers_close(struct workers *workers);

@@ -114,6 +114,7 @@ function listCalls({ keys }, spareToken) {
         ["GET /api/v1/admin/limits"],
         ["GET /metrics"],
         ["GET /healthz"],
+        ["GET /readyz"],
         ["GET /api/v1/game"],
         ["GET /api/v1/openapi.json"],
         ["GET /charts/species/{name}.svg", { name: "Fern" }],

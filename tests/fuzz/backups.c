@@ -2,7 +2,7 @@
  * one: a line PATH=BYTES for each piece of a file, then a form feed, and a line OFFSET=BYTES for
  * each place in the database that is overwritten before it is sealed. */
 #include "base/os/file.h"
-#include "db/backup.h"
+#include "db/sqlite/backup.h"
 #include "server/backup/backup.h"
 #include "server/backup/checksum.h"
 #include "server/control/folder.h"

@@ -95,7 +95,7 @@ static void take_step(struct node_pair *pair, enum step_kind kind, struct span b
         send_chunks(link, bytes);
     if (kind == STEP_FROM_SERVER && is_packet) {
         packet.handle = 1;
-        handshake_receive(node, &packet);
+        handshake_receive(node, 0, &packet);
     }
     if (kind == STEP_TELEPORT)
         open_teleports += link_node_teleport(node, &(uint64_t){1}, &creature) == MUSTER_OK;

@@ -6,6 +6,7 @@
 #include "tests/support/scratch.h"
 #include "tests/support/unit.h"
 
+#include "db/sqlite/sqlite.h"
 #include <semaphore.h>
 
 #define START INT64_C(1767614400000)

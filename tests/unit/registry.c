@@ -164,7 +164,7 @@ static void restart(struct model *model, const struct secret *secret, int64_t le
     registry_free(&model->registry);
     registry_init(&model->registry, secret, 2);
     const struct span batch = {model->journal.bytes.data, model->journal.bytes.length};
-    assert_true(lease_journal_replay(&model->registry, batch, lease,
+    assert_true(lease_journal_replay(&model->registry, &(struct stamps){0}, batch, lease,
                                      (struct instant){model->now, model->now}));
     registry_make_rings(&model->registry);
 }
@@ -187,7 +187,7 @@ static void live_through(uint64_t seed)
         if (random_below(&model->random, 10) == 0) {
             assert_int_equal(registry_remove(&model->registry, id),
                              is_listed(model, id, true) || is_listed(model, id, false));
-            lease_journal_add_leaving(&model->journal, id);
+            lease_journal_add_leaving(&model->journal, id, 0);
             model->ids[id].families[0].expires = model->ids[id].families[1].expires = 0;
         } else {
             register_one(model, id, lease);

@@ -46,8 +46,7 @@ void link_node_say_goodbye(struct link_node *node)
         peer_link_end(link_of(node->links.first), "this peer is closing", GOODBYE_CLOSED);
         peer_link_close(link_of(node->links.first));
     }
-    session_send(node, &(struct packet){PACKET_END});
-    node->session.has_keys = false;
+    session_say_goodbye(node);
     monitor_unlock(node->lock);
 }
 
@@ -62,6 +61,7 @@ void link_node_free(struct link_node *node)
     quota_free(&node->unreachable);
     quota_free(&node->handshakes);
     monitor_free(node->lock);
+    free(node->other_sessions);
     sodium_memzero(node, sizeof *node);
     free(node);
 }
@@ -101,13 +101,14 @@ static void receive(struct link_node *node, const struct endpoint *from,
     uint8_t plain[MAX_DATAGRAM_BYTES];
     struct packet message;
     struct peer_link *link = table_pointer(&node->by_index, datagram->index);
-    const bool is_relayed = endpoint_equal(from, &node->session.server);
+    uint16_t via = 0;
+    const bool is_relayed = session_is_at(node, from, &via);
     if (datagram->kind == PACKET_WELCOME || datagram->kind == PACKET_SESSION_DATA) {
-        if (session_receive(node, datagram, plain, &message))
-            handshake_receive(node, &message);
+        if (session_receive(node, via, datagram, plain, &message))
+            handshake_receive(node, via, &message);
     } else if (datagram->kind == PACKET_LINK_DATA && link &&
                (is_relayed || !node->options.relay_only)) {
-        peer_link_receive(link, datagram, is_relayed ? NULL : from);
+        peer_link_receive(link, datagram, is_relayed ? NULL : from, via);
     } else {
         node->dropped++;
     }

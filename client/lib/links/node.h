@@ -1,6 +1,6 @@
 /* The node: one peer's side of the link protocol (docs/link-protocol.md).
  *
- *     session.c      the session with the server
+ *     session.c      the sessions with the server, and with others of its cluster
  *     peer_link.c    one link: its handshake, its datagrams and its end
  *     paths.c        chooses between the relay and a direct path
  *     stream.c       a link's reliable frames, over association.h, within limits on memory
@@ -40,12 +40,20 @@ struct link_contact {
     struct public_key key;
 };
 
+/* A server's UDP port. */
+struct link_server {
+    uint16_t number; /* in a cluster, or else 0 */
+    const char *name;
+    struct endpoint endpoints[LINK_MAX_SERVER_ENDPOINTS];
+    size_t endpoint_count;
+};
+
 /* What a registration's reply says. */
 struct link_lease {
     uint64_t handle;
-    const char *rendezvous; /* as text, or NULL if the server has no links */
-    struct endpoint endpoints[LINK_MAX_SERVER_ENDPOINTS];
-    size_t endpoint_count;
+    struct link_server rendezvous;    /* its name is NULL if the server has no links */
+    const struct link_server *others; /* the other servers of a cluster */
+    size_t other_count;
     struct public_key server_key;
     struct session_ticket ticket;
     struct link_contact contacts[LINK_MAX_CONTACTS];

@@ -154,7 +154,9 @@ static void check_path(struct peer_link *link)
         return;
     /* The cause may be that this peer's NAT has forgotten it, or that the server has restarted. */
     if (paths->unanswered >= 2)
-        session_check(link->node);
+        session_check(link->node, link->via);
+    if (paths->unanswered >= 2 && !paths->direct)
+        handshake_find_server(link);
     if (paths->direct && paths->unanswered >= CHECKS_BEFORE_FALLBACK) {
         use_path(link, NULL);
         paths->round_trip = 0;

@@ -105,8 +105,9 @@ void peer_link_send_to(struct peer_link *link, const struct packet *message,
     if (to)
         node->host.send(node->host.context, to, datagram);
     else
-        session_send(node, &(struct packet){PACKET_RELAY, .handle = link->handle,
-                                            .pass = link->pass, .rest = datagram});
+        session_send(node, link->via,
+                     &(struct packet){PACKET_RELAY, .handle = link->handle, .pass = link->pass,
+                                      .rest = datagram});
 }
 
 void peer_link_send(struct peer_link *link, const struct packet *message)
@@ -156,7 +157,7 @@ const char *peer_link_goodbye_reason(uint8_t code)
 }
 
 void peer_link_receive(struct peer_link *link, const struct packet *datagram,
-                       const struct endpoint *from)
+                       const struct endpoint *from, uint16_t via)
 {
     /* An honest probe may overtake the ACCEPT, so this does not count as a drop. */
     if (!link->association || link->ending)
@@ -168,6 +169,8 @@ void peer_link_receive(struct peer_link *link, const struct packet *datagram,
     link->node->dropped += result != CIPHER_OK;
     if (result != CIPHER_OK && result != CIPHER_UNREADABLE)
         return;
+    if (!from)
+        link->via = via;
     link->heard_at = link->node->now;
     link->has_work = true;
     peer_link_confirm(link);

@@ -24,6 +24,7 @@ struct link_handshake {
     struct endpoint introduced;
     int64_t started_at;
     int64_t next_try;
+    int64_t next_search; /* see handshake_find_server() */
     int tries;
 };
 
@@ -35,6 +36,7 @@ struct peer_link {
     uint32_t index; /* what the other peer's datagrams carry */
     uint32_t remote_index;
     uint64_t pass;
+    uint16_t via; /* the session that reaches the other peer */
     struct link_handshake handshake;
 
     struct association *association; /* NULL while it is opening */
@@ -95,9 +97,9 @@ enum muster_status peer_link_need(struct link_node *node, uint64_t handle, struc
 void peer_link_use_keys(struct peer_link *link, const struct noise_keys *keys);
 void peer_link_confirm(struct peer_link *link);
 
-/* Takes a LINK_DATA. `from` is NULL for the relay. */
+/* Takes a LINK_DATA. `from` is NULL for the relay of the session `via`. */
 void peer_link_receive(struct peer_link *link, const struct packet *datagram,
-                       const struct endpoint *from);
+                       const struct endpoint *from, uint16_t via);
 
 /* Sends a message on the link's path, or to an endpoint, where NULL is the relay. */
 void peer_link_send(struct peer_link *link, const struct packet *message);
@@ -123,4 +125,6 @@ void peer_link_close(struct peer_link *link);
 /* handshake.c */
 void handshake_tick(struct peer_link *link);
 /* Takes an INTRODUCTION, a REFUSAL or a RELAY from the server. */
-void handshake_receive(struct link_node *node, const struct packet *message);
+void handshake_receive(struct link_node *node, uint16_t via, const struct packet *message);
+/* Asks which server of a cluster now reaches the other peer. */
+void handshake_find_server(struct peer_link *link);

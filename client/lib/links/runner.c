@@ -12,6 +12,7 @@
 enum {
     DATAGRAMS_PER_TICK = 64,
     FLUSH_POLL_MILLISECONDS = 5,
+    MAX_SERVERS = 256,
 };
 
 struct link_runner {
@@ -131,12 +132,12 @@ static bool read_key(const json_t *object, const char *name, uint8_t bytes[stati
 
 /* IPv4 comes first. Only the server can tell a peer its public IPv4 endpoint, while its IPv6 ones
  * are its own. */
-static void resolve(struct link_lease *lease)
+static void resolve(struct link_server *server)
 {
     struct span host;
     int32_t port;
     char name[256];
-    if (!address_split_port(span_of(lease->rendezvous), &host, &port) || port <= 0 ||
+    if (!address_split_port(span_of(server->name), &host, &port) || port <= 0 ||
         !span_copy(host, name, sizeof name))
         return;
     struct address found[4 * LINK_MAX_SERVER_ENDPOINTS];
@@ -144,10 +145,33 @@ static void resolve(struct link_lease *lease)
     for (int ipv4 = 1; ipv4 >= 0; ipv4--)
         for (size_t i = 0, taken = 0; i < count && taken < LINK_MAX_SERVER_ENDPOINTS / 2; i++)
             if (address_is_ipv4(&found[i]) == ipv4) {
-                lease->endpoints[lease->endpoint_count++] =
+                server->endpoints[server->endpoint_count++] =
                     (struct endpoint){found[i], (uint16_t)port};
                 taken++;
             }
+}
+
+/* Returns the other servers, for the caller to free. */
+static struct link_server *read_cluster(const json_t *reply, struct link_lease *lease)
+{
+    const json_t *servers = json_object_get(json_object_get(reply, "cluster"), "servers");
+    const size_t count = MIN(json_array_size(servers), MAX_SERVERS);
+    struct link_server *others = memory_alloc(count + 1, sizeof *others);
+    for (size_t i = 0; i < count; i++) {
+        const json_t *each = json_array_get(servers, i);
+        struct link_server server = {(uint16_t)json_integer_value(json_object_get(each, "number")),
+                                     document_text(each, "address").data};
+        if (!server.number || !server.name)
+            continue;
+        if (strcmp(server.name, lease->rendezvous.name) == 0) {
+            lease->rendezvous.number = server.number;
+        } else {
+            resolve(&server);
+            others[lease->other_count++] = server;
+        }
+    }
+    lease->others = others;
+    return others;
 }
 
 void link_runner_take_lease(struct link_runner *runner, const json_t *reply)
@@ -156,8 +180,12 @@ void link_runner_take_lease(struct link_runner *runner, const json_t *reply)
     secret_parse_handle(document_text(reply, "handle"), &lease.handle);
     if (read_key(reply, "rendezvous_key", lease.server_key.bytes) &&
         read_key(reply, "rendezvous_ticket", lease.ticket.bytes)) {
-        lease.rendezvous = document_text(reply, "rendezvous").data;
-        resolve(&lease);
+        lease.rendezvous.name = document_text(reply, "rendezvous").data;
+    }
+    struct link_server *others = NULL;
+    if (lease.rendezvous.name) {
+        resolve(&lease.rendezvous);
+        others = read_cluster(reply, &lease);
     }
     const json_t *contacts = json_object_get(reply, "contacts");
     for (size_t i = 0; i < json_array_size(contacts) && lease.contact_count < LINK_MAX_CONTACTS;
@@ -169,4 +197,5 @@ void link_runner_take_lease(struct link_runner *runner, const json_t *reply)
             read_key(each, "key", contact->key.bytes);
     }
     link_node_set_lease(runner->node, &lease);
+    free(others);
 }

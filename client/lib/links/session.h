@@ -1,13 +1,20 @@
 /* A peer's session with the server, which keeps the NAT open and carries introductions and relayed
- * datagrams. It opens again by itself when the server stops answering. The caller holds the node's
- * lock. */
+ * datagrams. It opens again by itself when the server stops answering.
+ *
+ * In a cluster, two peers can only be introduced and relayed by a server with which both have a
+ * session. So a peer also opens one with another server, for as long as a link needs it. A session
+ * is named by `via`: the other server's number, or 0 for this peer's own.
+ *
+ * The caller holds the node's lock. */
 #pragma once
 
 #include "client/lib/links/node.h"
 
 /* A zeroed one waits for the first lease. */
 struct server_session {
-    char name[280]; /* the rendezvous, for messages */
+    uint16_t number;   /* the server's, in a cluster */
+    int64_t needed_at; /* with another server: when a link last went by way of it */
+    char name[280];    /* the rendezvous, for messages */
     struct endpoint endpoints[LINK_MAX_SERVER_ENDPOINTS];
     size_t endpoint_count;
     struct public_key server_key;
@@ -42,13 +49,24 @@ struct server_session {
 void session_set_lease(struct link_node *node, const struct link_lease *lease);
 void session_tick(struct link_node *node);
 
+/* Ends all sessions. */
+void session_say_goodbye(struct link_node *node);
+
+/* Returns the session of a `via`, which is the own one for a number that the lease lacks. */
+struct server_session *session_of(struct link_node *node, uint16_t via);
+
+/* Returns whether the endpoint is a server's with which there is a session, and if so sets `via`.
+ */
+bool session_is_at(const struct link_node *node, const struct endpoint *endpoint, uint16_t *via);
+
 /* Takes a WELCOME or SESSION_DATA. Returns true if that gives a message about a link, whose `rest`
  * points into `plain`. */
-bool session_receive(struct link_node *node, const struct packet *datagram,
+bool session_receive(struct link_node *node, uint16_t via, const struct packet *datagram,
                      uint8_t plain[static MAX_DATAGRAM_BYTES], struct packet *message);
 
 /* Does nothing while there is no session. */
-void session_send(struct link_node *node, const struct packet *message);
+void session_send(struct link_node *node, uint16_t via, const struct packet *message);
 
-/* Finds out soon whether the session still works, and what this peer's public endpoint is. */
-void session_check(struct link_node *node);
+/* Finds out soon whether the own session and that one still work, and what this peer's public
+ * endpoint is. */
+void session_check(struct link_node *node, uint16_t via);

@@ -45,6 +45,9 @@ struct link_node {
     struct link_contact contacts[LINK_MAX_CONTACTS];
     size_t contact_count;
     struct server_session session;
+    struct server_session *other_sessions; /* one for each other server of the lease */
+    size_t other_count;
+    uint64_t hellos;             /* numbers the HELLOs of all sessions */
     struct token_bucket relayed; /* keeps this peer within the rate that the server relays */
 
     struct list links;

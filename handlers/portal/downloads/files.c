@@ -60,7 +60,8 @@ static struct problem get_starter(struct call *call, const void *input, void *ou
     const struct digest *digest = &offer.starter.content.digest;
     int file;
     int64_t size;
-    TRY(blob_store_open_file(releases_blob_store(call->app->releases), digest, &file, &size));
+    TRY(blob_store_open_file(releases_blob_store(call->app->releases), BLOB_FILE, digest, &file,
+                             &size));
     const char *extension = strrchr(offer.starter.name, '.');
     add_file_headers(call, offer.starter.name,
                      extension && strcmp(extension, ".gz") == 0 ? "application/gzip"

@@ -1,6 +1,5 @@
-#include "db/migrate.h"
+#include "db/sqlite/migrate.h"
 
-#include "base/embedded.h"
 #include "base/os/file.h"
 #include "db/query.h"
 
@@ -8,22 +7,6 @@
 #include <libgen.h>
 #include <stdio.h>
 #include <unistd.h>
-
-/* Returns a migration's number, or 0 for any other embedded file. */
-static int64_t number_of(const struct embedded_file *file)
-{
-    struct span path = span_of(file->path);
-    int64_t number;
-    return span_skip(&path, "db/migrations/") && span_take_digits(&path, &number) ? number : 0;
-}
-
-int64_t db_newest_format(void)
-{
-    int64_t newest = 0;
-    for (const struct embedded_file *file = embedded_files; file->path; file++)
-        newest = MAX(newest, number_of(file));
-    return newest;
-}
 
 struct problem db_format(struct db *db, enum db_kind kind, int64_t *version)
 {
@@ -35,12 +18,7 @@ struct problem db_format(struct db *db, enum db_kind kind, int64_t *version)
     TRY(db_commit(db));
     if (!ours && !empty)
         return problem_of(PROBLEM_UNAVAILABLE, "it is not a Muster database");
-    if (*version > db_newest_format())
-        return problem_of(PROBLEM_UNAVAILABLE,
-                          "a newer Muster wrote it: its format is %" PRId64
-                          ", and this program knows formats up to %" PRId64,
-                          *version, db_newest_format());
-    return NO_PROBLEM;
+    return db_check_format(*version);
 }
 
 void db_set_kind(struct db *db, enum db_kind kind)
@@ -87,9 +65,7 @@ struct problem db_migrate(struct db *db, const char *path)
                   "PRAGMA journal_size_limit = 16777216;");
     db_begin(db);
     if (version < newest) {
-        for (const struct embedded_file *file = embedded_files; file->path; file++)
-            if (number_of(file) > version)
-                db_script(db, file->content.data);
+        db_run_migrations(db, DB_SQLITE_MIGRATIONS, version);
         char sql[96];
         snprintf(sql, sizeof sql, "PRAGMA user_version = %" PRId64, newest);
         db_set_kind(db, DB_LIVE);

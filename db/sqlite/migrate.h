@@ -1,16 +1,14 @@
-/* Brings a database to this program's format. The files of db/migrations/ run in the order of
- * their numbers, and the last number is the format's version. A released one never changes. */
+/* Brings an SQLite file to this program's format. */
 #pragma once
 
-#include "db/db.h"
+#include "db/format.h"
+#include "db/sqlite/sqlite.h"
 
 /* SQLite's application id. */
 enum db_kind {
     DB_LIVE = 0x4d555354,   /* "MUST" */
     DB_BACKUP = 0x4d555342, /* "MUSB" */
 };
-
-int64_t db_newest_format(void);
 
 /* Reads the format's version, which is 0 for an empty file. Fails for another program's file, and
  * for one that a newer Muster wrote. Call it outside a transaction. */

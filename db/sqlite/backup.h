@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/text/span.h"
-#include "db/db.h"
+#include "db/sqlite/sqlite.h"
 
 /* Add and drop that table. Both run on a scratch copy, inside a transaction. */
 void db_backup_wrap(struct db *db);

@@ -1,7 +1,7 @@
-#include "db/backup.h"
+#include "db/sqlite/backup.h"
 
-#include "db/migrate.h"
 #include "db/query.h"
+#include "db/sqlite/migrate.h"
 
 void db_backup_wrap(struct db *db)
 {
