@@ -1,9 +1,11 @@
 # make         build the programs into build/
 # make run     build and serve, with data in data/. ARGS="..." goes to `muster serve`
 # make demo    serve two weeks of simulated history and live simulated peers
+# make cluster three servers, PostgreSQL and HAProxy on this machine, to try
 # make play    a server and three worlds of Vivarium, the game. `make vivarium` only builds it
 # make test    the tests, under ASan and UBSan. ONLY=word runs the files with that in their path,
 #              and AT="2028-02-29 03:00" runs them with the wall clock at that time in UTC
+# make test-postgres  all tests of behaviour, with the servers on PostgreSQL
 # make test-browser  the tests that click through the portal and the console in Chromium
 # make test-players  the launcher's tests on the players' builds, that for Windows under Wine
 # make soak    the long checks, at full size, and then `make races`
@@ -24,7 +26,7 @@ JOBS := $(if $(findstring -j,$(MAKEFLAGS)),,-j$(shell nproc))
 BUILD = $(MAKE) $(JOBS) -f mk/build.mk
 GEO = geo/dbip-city-ipv4.mmdb,geo/dbip-city-ipv6.mmdb
 
-.PHONY: vivarium play install-vivarium vivarium-deb all players run demo geo test test-browser test-players soak races lint format bench fuzz install uninstall deb clean
+.PHONY: cluster test-postgres vivarium play install-vivarium vivarium-deb all players run demo geo test test-browser test-players soak races lint format bench fuzz install uninstall deb clean
 
 all:
 	@scripts/install-packages build
@@ -44,6 +46,10 @@ run: all geo
 demo: all
 	@exec build/muster demo --data build/demo $(ARGS)
 
+cluster: all
+	@scripts/install-packages cluster
+	@exec scripts/cluster build $(ARGS)
+
 vivarium install-vivarium:
 	@scripts/install-packages build vivarium
 	@$(BUILD) $@
@@ -59,11 +65,14 @@ node_modules/.package-lock.json: package.json package-lock.json
 	npm ci --no-audit --no-fund --ignore-scripts
 
 test soak:
-	@scripts/install-packages build vivarium test
+	@scripts/install-packages build vivarium cluster test
 	@$(MAKE) geo node_modules/.package-lock.json
 	@$(BUILD) FLAVOUR=checked programs tests
 	@$(if $(filter soak,$@),$(BUILD) programs tests && SOAK=1) TEST_AT="$(AT)" node tests/run.js $(ONLY)
 	@$(if $(filter soak,$@$(ONLY)),$(MAKE) races)
+
+test-postgres:
+	@TEST_ENGINE=postgres $(MAKE) test
 
 test-browser:
 	@$(MAKE) test ONLY=tests/browser/
@@ -87,7 +96,7 @@ lint format:
 	@$(BUILD) $@
 
 bench: all geo
-	@scripts/install-packages vivarium bench
+	@scripts/install-packages vivarium cluster bench
 	@$(MAKE) node_modules/.package-lock.json
 	@$(BUILD) benches
 	@node bench/run.js $(ARGS)

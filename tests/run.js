@@ -1,10 +1,16 @@
 // Runs the test files side by side, and ends on one line of totals. Arguments keep only the files
 // whose path holds one of them. With TEST_AT, such as "2028-02-29 03:00" or "03:00" in UTC, each
-// file starts with the wall clock at that time.
+// file starts with the wall clock at that time. With TEST_ENGINE=postgres, the tests of behaviour
+// run with their servers on PostgreSQL. Without it or arguments, some run on both.
 import { spawn } from "node:child_process";
 import { readdirSync, statSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { clockAt } from "./support/clock.js";
+import { startPostgres } from "./support/postgres.js";
+
+// The other folders test the data folder itself, the build, or parts that have no database.
+const BEHAVIOUR = /^tests\/(admin|api|armorial|downloads|limits|links|peers|portal|releases|rules|simulation|soap|species)\/.*\.js$/;
+const ALWAYS_ON_BOTH = /^tests\/(api|species|soap)\/.*\.js$/;
 
 const TIME_LIMIT = (process.env.SOAK ? 3600 : 480) * 1000;
 
@@ -28,10 +34,10 @@ function commandFor(file) {
     return null;
 }
 
-function run([program, ...args]) {
+function run([program, ...args], env) {
     const clock = startTime === null ? {} : clockAt(startTime);
     const child = spawn(program, args, {
-        env: { ...process.env, ...clock, CMOCKA_MESSAGE_OUTPUT: "TAP", UBSAN_OPTIONS: "print_stacktrace=1" },
+        env: { ...process.env, ...env, ...clock, CMOCKA_MESSAGE_OUTPUT: "TAP", UBSAN_OPTIONS: "print_stacktrace=1" },
         stdio: ["ignore", "pipe", "pipe"],
         timeout: TIME_LIMIT,
     });
@@ -47,9 +53,9 @@ delete process.env.NODE_EXTRA_CA_CERTS;
 
 const totals = { passed: 0, failed: 0, skipped: 0 };
 
-async function runFile(file) {
+async function runFile({ file, onPostgres }) {
     const began = Date.now();
-    const { status, output } = await run(commandFor(file));
+    const { status, output } = await run(commandFor(file), onPostgres ? { TEST_POSTGRES: postgres.url() } : {});
     const results = output.match(/^\s*(not )?ok \d+.*$/gm) ?? [];
     const skipped = results.filter((line) => /# SKIP/.test(line)).length;
     const refused = results.filter((line) => /^\s*not ok/.test(line) && !/# SKIP/.test(line)).length;
@@ -60,7 +66,7 @@ async function runFile(file) {
     totals.skipped += skipped;
 
     const seconds = ((Date.now() - began) / 1000).toFixed(1);
-    console.log(`${failed ? "FAIL" : "pass"}  ${file} (${results.length} tests, ${seconds} s)`);
+    console.log(`${failed ? "FAIL" : "pass"}  ${file}${onPostgres ? " on PostgreSQL" : ""} (${results.length} tests, ${seconds} s)`);
     if (failed) console.log(output.replace(/^# Subtest.*\nok .*\n {2}---\n( {2}.*\n)*? {2}\.\.\.\n/gm, ""));
     else for (const [, note] of output.matchAll(/^\s*# (figure: .*)$/gm)) console.log(`      ${note}`);
 }
@@ -72,11 +78,18 @@ const files = walk("tests")
     .filter((file) => wanted.length || process.env.SOAK || !file.startsWith("tests/browser/")) // for `make test-browser`
     .filter((file) => commandFor(file) && (!wanted.length || wanted.some((word) => file.includes(word))))
     .sort();
+const runsOf = (pattern, onPostgres) => files.filter((file) => pattern.test(file)).map((file) => ({ file, onPostgres }));
+const runs =
+    process.env.TEST_ENGINE === "postgres"
+        ? runsOf(BEHAVIOUR, true)
+        : [...runsOf(/./, false), ...(wanted.length ? [] : runsOf(ALWAYS_ON_BOTH, true))];
+const postgres = runs.some(({ onPostgres }) => onPostgres) ? await startPostgres() : null;
 // Tests also wait for disks and timers, so one more than there are cores runs at once.
 const workers = Array.from({ length: availableParallelism() + 1 }, async () => {
-    while (files.length) await runFile(files.shift());
+    while (runs.length) await runFile(runs.shift());
 });
 await Promise.all(workers);
+await postgres?.stop();
 
 console.log(`${totals.passed} passed, ${totals.failed} failed${totals.skipped ? `, ${totals.skipped} skipped` : ""}`);
 process.exitCode = totals.failed || !totals.passed ? 1 : 0;

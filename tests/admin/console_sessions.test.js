@@ -1,20 +1,9 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { postForm as post, signIn } from "../support/console.js";
 import { ok } from "../support/http.js";
 import { HOUR, startServer } from "../support/server.js";
 import { createToken } from "../support/tokens.js";
-
-const post = (server, path, fields, headers = {}) =>
-    server.post(path, new URLSearchParams(fields).toString(), { headers: { "Content-Type": "application/x-www-form-urlencoded", ...headers } });
-
-async function signIn(server, token) {
-    const reply = await post(server, "/admin", { token: ` ${token}\r\n` });
-    assert.equal(reply.status, 303);
-    const [cookie] = reply.headers["set-cookie"];
-    const headers = { Cookie: `other=1; ${cookie.split(";")[0]}` };
-    const form_key = (await server.get("/admin", { headers })).text.match(/name="form_key" value="(\w+)"/)[1];
-    return { cookie, headers, form_key };
-}
 
 const RULE = { kind: "deny_address", value: "203.0.113.0/24" };
 

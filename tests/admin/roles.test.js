@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
 import { test } from "node:test";
 import { operationsOf, startWithValidCalls } from "../api/valid_calls.js";
 import { describe } from "../releases/studio.js";
+import { dump } from "../support/database.js";
 import { assertProblem, ok } from "../support/http.js";
 import { startServer } from "../support/server.js";
 
@@ -47,9 +47,9 @@ const OPEN_WRITES = [
 /** All that the server has stored, with the audit log apart from the rest. */
 async function storedBy(server) {
     await server.advance(0); // waits for the writes that are under way
-    const rows = execFileSync("sqlite3", ["-readonly", `${server.data}/muster.db`, ".dump --data-only"], { encoding: "utf8" }).split("\n");
+    const rows = dump(server);
     const isAudit = (row) => row.startsWith("INSERT INTO audit ");
-    return { audit: rows.filter(isAudit), data: [rows.filter((row) => !isAudit(row)), describe(`${server.data}/releases`)] };
+    return { audit: rows.filter(isAudit), data: [rows.filter((row) => !isAudit(row)), describe(server.releases)] };
 }
 
 test("document_names_the_expected_role_for_each_route_and_no_other_write_is_open", async (t) => {

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { execFileSync, spawnSync } from "node:child_process";
 import { rmSync, writeFileSync } from "node:fs";
 import { test } from "node:test";
+import { sqliteOnly } from "../support/database.js";
 import { assertProblem, ok } from "../support/http.js";
 import { scratch } from "../support/places.js";
 import { MINUTE, SECOND, startServer } from "../support/server.js";
@@ -64,12 +65,14 @@ async function onSmallDisk(t, work) {
     }
 }
 
-test("file_that_cannot_grow_gives_503_until_it_can", async (t) => {
+const ON_OWN_DISK = sqliteOnly("the database is on the server's disk");
+
+test("file_that_cannot_grow_gives_503_until_it_can", ON_OWN_DISK, async (t) => {
     const server = await startServer(t);
     const limit = (bytes) => execFileSync("prlimit", [`--pid=${server.child.pid}`, `--fsize=${bytes}:unlimited`]);
     await fillAndFree(server, () => limit(1000), () => limit("unlimited"));
 });
 
-test("full_disk_gives_503_until_there_is_room", (t) => onSmallDisk(t, fillAndFree));
+test("full_disk_gives_503_until_there_is_room", ON_OWN_DISK, (t) => onSmallDisk(t, fillAndFree));
 
-test("a_server_starts_on_a_full_disk_after_a_clean_stop", (t) => onSmallDisk(t, startWhileFull));
+test("a_server_starts_on_a_full_disk_after_a_clean_stop", ON_OWN_DISK, (t) => onSmallDisk(t, startWhileFull));

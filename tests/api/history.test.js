@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { select } from "../support/database.js";
+import { select, sqliteOnly } from "../support/database.js";
 import { assertProblem, ok } from "../support/http.js";
 import { DAY, HOUR, MINUTE, START, startServer } from "../support/server.js";
 
@@ -122,7 +122,7 @@ test("csv_has_the_same_figures_and_no_formula", async (t) => {
     ]);
 });
 
-test("history_outlives_changed_settings_and_a_clock_set_back", async (t) => {
+test("history_outlives_changed_settings_and_a_clock_set_back", sqliteOnly("the time of a shared log never falls"), async (t) => {
     const server = await startServer(t);
     await live(server, [10, 20]);
     await server.restart({ settings: { "census.interval": "3m", "census.counters": "hatched,births" } });

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
 import { test } from "node:test";
 import { startGame } from "../support/armorial.js";
+import { execute } from "../support/database.js";
 import { assertProblem, ok } from "../support/http.js";
 
 const BLANKS = ["\u2800", "\u{1d159}", "\u2800 \u{1d159}\u2800", "\u3164", "\ufffc", "\u200b", "\ufff9", "\u0301", "\u2800\ufe0f"];
@@ -24,7 +24,7 @@ test("blank_name_that_was_stored_earlier_still_opens_and_can_be_renamed", async 
     const { server, game } = await startGame(t);
     await game.put("characters/1", { name: "Ghost" });
     await server.stop();
-    execFileSync("sqlite3", [`${server.data}/muster.db`, "UPDATE characters SET name = char(10240), key = char(10240)"]);
+    execute(server, "UPDATE characters SET name = '\u2800', key = '\u2800'");
     await server.restart();
     for (const path of ["/armorial", "/armorial/characters/%E2%A0%80", "/armorial/bars/%E2%A0%80.svg"]) assert.equal((await server.get(path)).status, 200, path);
     assert.equal((await ok(server.get("/api/v1/characters?q=%E2%A0%80"))).total, 1);

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { test } from "node:test";
 import { ALDARIAN, startGame, textsOf } from "../support/armorial.js";
-import { select } from "../support/database.js";
+import { select, sqliteOnly } from "../support/database.js";
 import { assertProblem, ok } from "../support/http.js";
 import { SECOND } from "../support/server.js";
 import { createToken } from "../support/tokens.js";
@@ -120,7 +120,7 @@ test("reloading_the_world_never_touches_a_characters_row", async (t) => {
     assert.deepEqual((await game.get("characters/2")).properties, { level: 3, race: "Sylvan" });
 });
 
-test("write_that_cannot_be_stored_is_never_shown", async (t) => {
+test("write_that_cannot_be_stored_is_never_shown", sqliteOnly("the database is on the server's disk"), async (t) => {
     const { server, game } = await startGame(t);
     await game.put("characters/1", { name: "Aldarian" });
     const limitFiles = (bytes) => execFileSync("prlimit", ["--pid", `${server.child.pid}`, `--fsize=${bytes}:unlimited`]);

@@ -4,6 +4,7 @@ import { execFileSync } from "node:child_process";
 import { cpSync, existsSync, readFileSync, readdirSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { test } from "node:test";
 import { fails, makeFolder, script, sha256, startStudio, succeeds } from "../releases/studio.js";
+import { execute } from "../support/database.js";
 import { ok } from "../support/http.js";
 import { built, scratch } from "../support/places.js";
 import { muster } from "../support/server.js";
@@ -37,7 +38,9 @@ test("starter_holds_the_game_and_the_manifest_holds_its_hash", async (t) => {
 
     await succeeds(muster(["check", "--data", studio.server.data]));
     await studio.server.stop();
-    rmSync(`${studio.server.data}/releases/files/${manifest.starters[0].sha256}`);
+    const lost = `releases/files/${manifest.starters[0].sha256}`;
+    if (studio.server.database) execute(studio.server, `DELETE FROM files WHERE path = '${lost}'`);
+    else rmSync(`${studio.server.data}/${lost}`);
     const check = await muster(["check", "--data", studio.server.data]);
     assert.match(check.stdout + check.stderr, new RegExp(`${manifest.starters[0].sha256} is missing`));
 });

@@ -70,7 +70,7 @@ test("launcher_survives_a_successor_that_is_broken_or_changed", async (t) => {
 
     const good = withVersion(LAUNCHER, "2.0");
     const bytes = readFileSync(good);
-    const stored = `${studio.server.data}/releases/files/${sha256(bytes)}`;
+    const stored = `${studio.server.releases}/files/${sha256(bytes)}`;
     await studio.publish("1.5", {}, { launcher: good });
     writeFileSync(stored, Buffer.from(bytes).fill("3", slotOf(bytes) + MARK.length, slotOf(bytes) + MARK.length + 1));
     assert.match((await home.player.update()).stderr, /launcher 2.0 was not taken: it was changed/);

@@ -73,7 +73,7 @@ test("stalled_zips_of_one_address_leave_room_for_others_and_a_lost_file_cuts_the
     assert.equal((await server.get(ZIP, { from: addressOf(2) })).bytes.indexOf(data) > 0, true);
     for (const download of stalled) download.end();
 
-    truncateSync(`${server.data}/releases/files/${sha256(data)}`, 1 << 20);
+    truncateSync(`${server.releases}/files/${sha256(data)}`, 1 << 20);
     const { response } = await stall(server, addressOf(3));
     await new Promise((resolve) => response.resume().on("close", resolve));
     assert.equal(response.complete, false);

@@ -46,7 +46,7 @@ test("every_example_of_the_reference_works_in_page_order", async (t) => {
     const { paths } = await ok(server.get("/api/v1/openapi.json"));
     assert.deepEqual(examples.map(([, id]) => id).sort(), Object.values(paths).flatMap(Object.values).map(({ operationId }) => operationId).sort());
 
-    const env = { PATH: `${dirname(built("muster"))}:${process.env.PATH}` };
+    const env = { PATH: `${dirname(built("muster"))}:${process.env.PATH}`, MUSTER_SERVER_DATABASE: server.database ?? "" };
     const run = (command) => runProgram("sh", ["-c", command], { env, cwd });
     env.MUSTER_TOKEN = (await run(`${unescape(token[3])}; printf %s "$MUSTER_TOKEN"`)).stdout;
     for (const [section, id, , escaped] of examples) {

@@ -2,11 +2,12 @@
 import assert from "node:assert/strict";
 import { readFileSync, writeFileSync } from "node:fs";
 import { test } from "node:test";
-import { check } from "../backup/folders.js";
+import { check, sql } from "../backup/folders.js";
 import { Studio, describe, fails, succeeds } from "../releases/studio.js";
 import { clockAt } from "../support/clock.js";
 import { scratch } from "../support/places.js";
-import { DAY, SECOND, muster } from "../support/server.js";
+import { startPostgres } from "../support/postgres.js";
+import { DAY, SECOND, muster, startServer } from "../support/server.js";
 import { createToken } from "../support/tokens.js";
 import { ask, assertKept } from "./answers.js";
 import { releases } from "./releases.js";
@@ -54,6 +55,39 @@ for (const release of releases()) {
         await succeeds(muster(["restore", "--data", data, `${release.unpack()}/muster.backup`], { env: clockAt(release.at) }));
         await assertChecksClean(data);
         await assertAnswers(release, await release.startServer(t, data), undoRestore);
+    });
+
+    test(`data_folder_of_${name}_moves_to_postgresql_and_back_whole`, async (t) => {
+        const postgres = await startPostgres();
+        const [original, folder, env] = [`${release.unpack()}/data`, scratch(), clockAt(release.at)];
+        const [served, moved] = [postgres.createDatabase(), postgres.createDatabase()];
+        try {
+            writeFileSync(`${original}/notes.txt`, "another file");
+            await succeeds(muster(["backup", "--data", original, `${folder}/first`]));
+            for (const database of [served, moved]) await succeeds(muster(["restore", "--database", database, `${folder}/first`], { env }));
+            await fails(muster(["restore", "--database", moved, `${folder}/first`]), /not empty/);
+            await succeeds(muster(["check", "--database", moved]));
+            const server = await startServer(t, { database: served, at: release.at, settings: release.settings });
+            await assertAnswers(release, server, undoRestore);
+            await server.stop();
+            await succeeds(muster(["backup", "--database", moved, `${folder}/second`]));
+        } finally {
+            await postgres.stop();
+        }
+
+        // A folder that is restored straight from the first backup has been through no other engine.
+        for (const file of ["first", "second"]) await succeeds(muster(["restore", "--data", `${folder}/${file}.d`, `${folder}/${file}`], { env }));
+        const [direct, back] = ["first", "second"].map((file) => `${folder}/${file}.d`);
+        const changedByRestore = ["audit", "signed_files", "sqlite_sequence"];
+        for (const table of sql(`${direct}/muster.db`, ".tables").split(/\s+/).filter((each) => !changedByRestore.includes(each))) {
+            const rows = (data) => sql(`${data}/muster.db`, `.dump --data-only ${table}`).split("\n").sort();
+            assert.deepEqual(rows(back), rows(direct), table);
+        }
+        assert.deepEqual(describe(`${back}/releases`), describe(`${direct}/releases`));
+        assert.equal(readFileSync(`${back}/notes.txt`, "utf8"), "another file");
+        await assertChecksClean(back);
+        const undoBoth = (path, answer, released) => undoRestore(path, undoRestore(path, structuredClone(answer), { sha256: null }), released);
+        await assertAnswers(release, await release.startServer(t, back), (path, answer, released) => (path.endsWith("audit") ? undoBoth : undoRestore)(path, answer, released));
     });
 
     test(`install_of_${name}_starts_verifies_repairs_rolls_back_and_knows_its_earlier_rollback`, async (t) => {

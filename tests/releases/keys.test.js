@@ -4,6 +4,7 @@ import { once } from "node:events";
 import { copyFileSync, cpSync, existsSync, readdirSync, readFileSync, renameSync, rmSync, statSync } from "node:fs";
 import { test } from "node:test";
 import { Updater } from "tuf-js";
+import { sqliteOnly } from "../support/database.js";
 import { ok } from "../support/http.js";
 import { scratch } from "../support/places.js";
 import { DAY } from "../support/server.js";
@@ -147,7 +148,7 @@ test("server_signs_again_unaided_and_warns_before_the_admin_must", async (t) => 
     assert.match(server.log, /warning: updates stop when the targets metadata expires.*keys renew/);
 });
 
-test("renew_hands_everything_back_to_a_restored_server", async (t) => {
+test("renew_hands_everything_back_to_a_restored_server", sqliteOnly("it copies the data folder"), async (t) => {
     const studio = await startStudio(t);
     const { server } = studio;
     await studio.publish("1.0");

@@ -4,6 +4,7 @@ import { once } from "node:events";
 import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { test } from "node:test";
 import { backup, check, restore } from "../backup/folders.js";
+import { sqliteOnly } from "../support/database.js";
 import { scratch } from "../support/places.js";
 import { compressible, spliced } from "./chunks.js";
 import { flipped } from "./mirror.js";
@@ -23,24 +24,26 @@ test("prune_frees_what_only_old_and_withdrawn_releases_use_and_their_installs_st
     await succeeds(studio.release("recall", { version: "1.2", keys: studio.keys }));
     await succeeds(studio.release("withdraw", { version: "1.5" }));
 
-    const before = describe(`${server.data}/releases`);
+    const before = describe(server.releases);
     for (const keep of ["0", "-1", "two"]) await fails(prune({ keep }), /--keep must be a whole number of at least 1/);
     const preview = await succeeds(prune({ keep: 1, preview: true }));
-    assert.deepEqual(describe(`${server.data}/releases`), before);
+    assert.deepEqual(describe(server.releases), before);
     // 1.1 is a fallback, 1.3 the last beta, 1.4 the last full rollout, and 1.6 the last on stable.
     assert.deepEqual(preview.match(/(?<=Would prune )\S+/g), ["1.5", "1.2", "1.0"]);
     assert.equal(await succeeds(prune({ keep: 1 })), preview.replaceAll("Would prune", "Pruned").replace("Would free", "Freed"));
     assert.match(await succeeds(prune({ keep: 1 })), /^Freed 0 bytes in 0 files/);
-    const stored = readdirSync(`${server.data}/releases/files`);
+    // With a shared database, this fetches what the cache lacks.
+    for (const version of ["1.0", ...Object.keys(later)]) await server.get(`/updates/files/${sha256(pakOf(version))}`);
+    const stored = readdirSync(`${server.releases}/files`);
     assert.deepEqual(["1.0", ...Object.keys(later)].filter((version) => stored.includes(sha256(pakOf(version)))), ["1.1", "1.3", "1.4", "1.6"]);
-    assert.equal(readdirSync(`${server.data}/releases/blocks`).length, 4);
+    assert.equal(readdirSync(`${server.releases}/blocks`).length, 4);
     await fails(studio.release("recall", { version: "1.4", fallback: "1.0", keys: studio.keys }), /it was pruned/);
 
     const [file, restored] = [`${scratch()}/backup`, `${scratch()}/restored`];
     await succeeds(backup(server.data, file));
     await succeeds(restore(restored, file));
     for (const folder of [server.data, restored]) await succeeds(check(folder));
-    assert.deepEqual(describe(`${restored}/releases/blocks`), describe(`${server.data}/releases/blocks`));
+    assert.deepEqual(describe(`${restored}/releases/blocks`), describe(`${server.releases}/blocks`));
 
     rmSync(`${player.current()}/game`);
     await fails(player.launcher("verify"), /no longer keeps 1\.0, "muster-launcher update" installs a newer version/);
@@ -50,7 +53,7 @@ test("prune_frees_what_only_old_and_withdrawn_releases_use_and_their_installs_st
     await succeeds(check(server.data));
 });
 
-test("prune_waits_for_a_backup_and_check_names_a_damaged_or_missing_block", async (t) => {
+test("prune_waits_for_a_backup_and_check_names_a_damaged_or_missing_block", sqliteOnly("it locks and damages the data folder's files"), async (t) => {
     const studio = await startStudio(t);
     const { data } = studio.server;
     for (const version of ["1.0", "1.1"]) await studio.publish(version, { pak: pakOf(version) });

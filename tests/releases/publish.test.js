@@ -14,7 +14,7 @@ import { PLATFORM, describe, fails, makeFolder, script, sha256, startStudio, suc
 test("refused_publish_names_its_cause_and_changes_nothing", async (t) => {
     const [studio, other] = await Promise.all([startStudio(t), startStudio(t)]);
     await studio.publish("1.0");
-    const state = async () => [describe(`${studio.server.data}/releases`), describe(studio.keys), await studio.list(), (await studio.server.get("/updates/metadata/timestamp.json")).text];
+    const state = async () => [describe(studio.server.releases), describe(studio.keys), await studio.list(), (await studio.server.get("/updates/metadata/timestamp.json")).text];
     const before = await state();
 
     const pipe = makeFolder({ game: script("") });
@@ -138,9 +138,9 @@ test("uploads_stream_in_chunks_and_a_broken_one_leaves_nothing", async (t) => {
     socket.end(body);
     await until();
     await server.stop();
-    assert.deepEqual(describe(`${server.data}/releases`), { drafts: {}, files: {}, incoming: { [sha256(body)]: `${sha256(body)} 0` } });
+    assert.deepEqual(describe(server.releases), { drafts: {}, files: {}, incoming: { [sha256(body)]: `${sha256(body)} 0` } });
     await server.restart();
-    assert.deepEqual(readdirSync(`${server.data}/releases/incoming`), []);
+    assert.deepEqual(readdirSync(`${server.releases}/incoming`), []);
 });
 
 test("files_come_by_range_and_are_limited_by_connections_not_by_the_minute", async (t) => {
@@ -217,7 +217,7 @@ test("server_refuses_a_damaged_or_lying_patch_and_blocks_that_differ_from_their_
         assertProblem(await put("patches", "234new", patch), 400, "malformed", { detail });
     assertProblem(await put("patches", "234new", copyStep(sha256("unknown"), 0, 1)), 404, "not_found");
     assertProblem(await put("patches", "other", good), 400, "invalid_field", { field: "sha256" });
-    assert.deepEqual(readdirSync(`${server.data}/releases/incoming`), []);
+    assert.deepEqual(readdirSync(`${server.releases}/incoming`), []);
     await ok(put("patches", "234new", good));
 
     const publishWith = async (blocks) => {

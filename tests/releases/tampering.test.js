@@ -1,8 +1,8 @@
 // The launcher against a server whose replies are changed or forged.
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
 import { existsSync, readFileSync } from "node:fs";
 import { test } from "node:test";
+import { select, sqliteOnly } from "../support/database.js";
 import { DAY, START } from "../support/server.js";
 import { noise } from "./chunks.js";
 import { at, contentOf, endless, flipped, refusing, seedOf, signed, startMirror, targetsWith } from "./mirror.js";
@@ -69,7 +69,7 @@ test("launcher_refuses_an_offer_of_another_platform_or_track_or_an_older_version
 
 test("server_with_stolen_keys_installs_nothing_and_no_signature_lets_a_path_out", async (t) => {
     const { studio, player, old, refuses } = await startPlayerBehindMirror(t);
-    const [snapshotSeed, timestampSeed] = execFileSync("sqlite3", ["-readonly", `${studio.server.data}/muster.db`, "SELECT hex(seed) FROM online_keys ORDER BY id"], { encoding: "utf8" }).split("\n");
+    const [snapshotSeed, timestampSeed] = select(studio.server, "SELECT hex(seed) AS seed FROM online_keys ORDER BY id").map(({ seed }) => seed);
     let version = START + DAY;
     const vouch = (role, name, text, seed) =>
         signed({ ...JSON.parse(old[role]).signed, version: version++, meta: { [name]: { ...contentOf(text), version: JSON.parse(text).signed.version } } }, seed);
@@ -99,7 +99,7 @@ test("server_with_stolen_keys_installs_nothing_and_no_signature_lets_a_path_out"
     assert.equal(await player.plays(), "1.1");
 });
 
-test("clock_a_year_ahead_of_the_metadata_is_named_with_both_dates_and_the_game_starts", async (t) => {
+test("clock_a_year_ahead_of_the_metadata_is_named_with_both_dates_and_the_game_starts", sqliteOnly("the time of a shared log never falls"), async (t) => {
     const { studio, player, refuses } = await startPlayerBehindMirror(t);
     await studio.server.jump(-365 * DAY);
     await refuses(() => {}, /timestamp metadata expired on 2025-01-12.* clock says 2026-01-05/);

@@ -1,7 +1,6 @@
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
 import { test } from "node:test";
-import { select } from "../support/database.js";
+import { execute, select } from "../support/database.js";
 import { assertProblem, ok } from "../support/http.js";
 import { SOAK } from "../support/places.js";
 import { seeded } from "../support/random.js";
@@ -113,7 +112,7 @@ test("retraction_that_a_crash_cut_short_is_finished_at_the_next_start", async (t
     await server.advance(12 * MINUTE);
     await server.stop();
     // What a retraction's first transaction leaves behind.
-    execFileSync("sqlite3", [`${server.data}/muster.db`, "DELETE FROM reports WHERE position > 0; UPDATE samples SET outdated = 1"]);
+    execute(server, "DELETE FROM reports WHERE position > 0; UPDATE samples SET outdated = 1");
     await server.restart();
     await server.advance(1);
     assert.deepEqual([await populations(server), await server.totals()], [[10, 10], { Fern: 10 }]);

@@ -4,6 +4,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import http from "node:http";
 import { createInterface } from "node:readline";
+import { databaseOf, provideDatabase } from "./database.js";
 import { call, ok } from "./http.js";
 import { built, scratch } from "./places.js";
 
@@ -25,12 +26,15 @@ class Server {
     constructor(options) {
         this.options = options;
         this.data = options.data ?? `${scratch()}/data`;
+        this.database = options.database ?? (options.program || options.database === null ? null : provideDatabase(this.data));
+        this.releases = `${this.data}/${this.database ? "cache/" : ""}releases`;
         this.now = options.at ?? START;
     }
 
     async launch() {
         const { settings = {}, args = [], env = {}, realTime, release, listen = "127.0.0.1:0" } = this.options;
-        const sets = Object.entries({ ...DEFAULTS, ...settings })
+        const shared = this.database ? { "server.database": this.database, "server.drain_time": 0 } : {};
+        const sets = Object.entries({ ...DEFAULTS, ...shared, ...settings })
             .filter(([, value]) => value !== undefined)
             .flatMap(([name, value]) => ["--set", `${name}=${value}`]);
         const program = this.options.program ?? built(realTime ? "muster" : "tests/programs/timed_server", { release });
@@ -123,8 +127,9 @@ class Server {
 
 /**
  * Starts a server that stops with the test. Options: `settings` (undefined drops one of DEFAULTS),
- * `data`, `at`, `listen`, `args`, `env`, `release` for the release build, `program` for another
- * commit's build, and `realTime` for the real `muster serve` on the machine's clock.
+ * `data`, `database` (a URL, or null for SQLite whatever the runner says), `at`, `listen`, `args`,
+ * `env`, `release` for the release build, `program` for another commit's build, and
+ * `realTime` for the real `muster serve` on the machine's clock.
  */
 export async function startServer(t, options = {}) {
     const server = new Server(options);
@@ -148,4 +153,7 @@ export async function runProgram(program, args, { env = {}, input = "", cwd } = 
     return { status, signal, ...result };
 }
 
-export const muster = (args, options) => runProgram(built("muster"), args, options);
+export function muster(args, options) {
+    const database = args.includes("--data") && databaseOf(args[args.indexOf("--data") + 1]);
+    return runProgram(built("muster"), database ? [...args, "--database", database] : args, options);
+}

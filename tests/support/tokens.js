@@ -4,7 +4,8 @@ import { muster } from "./server.js";
 
 /** A new token of the role "admin", "publisher" or "game", whether or not the server runs. */
 export async function createToken(server, role) {
-    const { status, stdout, stderr } = await muster(["token", "create", "--data", server.data, "--role", role]);
+    const place = server.database ? ["--database", server.database] : ["--data", server.data];
+    const { status, stdout, stderr } = await muster(["token", "create", ...place, "--role", role]);
     assert.equal(status, 0, stderr);
     return stdout.trim();
 }

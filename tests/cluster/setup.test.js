@@ -1,0 +1,117 @@
+// Databases that Muster must refuse, and `make cluster`.
+import assert from "node:assert/strict";
+import { appendFileSync, existsSync, readFileSync, readdirSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
+import { test } from "node:test";
+import { sql, usedServer } from "../backup/folders.js";
+import { Running } from "../links/game.js";
+import { fails, succeeds } from "../releases/studio.js";
+import { call, ok } from "../support/http.js";
+import { ROOT, built, scratch } from "../support/places.js";
+import { freePort, psql } from "../support/postgres.js";
+import { muster, startServer } from "../support/server.js";
+import { eventually, sharedPostgres } from "./cluster.js";
+
+const postgres = await sharedPostgres();
+const serve = (database, data = `${scratch()}/data`) => muster(["serve", "--data", data, "--listen", "127.0.0.1:0", "--database", database]);
+const tablesOf = (database) => psql(database, "SELECT tablename FROM pg_tables WHERE schemaname = 'public' ORDER BY 1");
+
+async function usedDatabase(t) {
+    const server = await startServer(t, { database: postgres.createDatabase() });
+    await ok(server.report(1, { Fern: 1 }));
+    await server.stop();
+    return server.database;
+}
+
+test("wrong_url_password_or_right_is_named_and_no_password_shows", async (t) => {
+    postgres.sql("CREATE ROLE guest LOGIN PASSWORD 'sesame right'");
+    const rules = `${postgres.folder}/pg_hba.conf`;
+    const before = readFileSync(rules);
+    writeFileSync(rules, "host all guest 127.0.0.1/32 scram-sha-256\n");
+    appendFileSync(rules, before);
+    postgres.sql("SELECT pg_reload_conf()");
+    const [empty, used] = [postgres.createDatabase(), await usedDatabase(t)];
+    const as = (password, url = empty) => url.replace("muster@", `guest:${password}@`);
+    for (const [url, cause] of [
+        [as("sesame-wrong"), /password authentication failed for user "guest"/],
+        [as("sesame%20right"), /permission denied for schema public/],
+        [as("sesame%20right", used), /permission denied/],
+        [as("sesame%20right", postgres.url("nothing")), /database "nothing" does not exist/],
+        [as("sesame").replace(postgres.port, await freePort()), /Connection refused/],
+        [as("open@sesame"), /write those as %40/],
+        [as("open/sesame"), /write those as %40/],
+        [as("sesame%zz"), /cannot be read/],
+        [`${as("sesame")}?colour=red`, /cannot be read/],
+        [as("sesame").replace("postgresql", "mysql"), /must be a URL like postgresql:/],
+        ["host=127.0.0.1 password=sesame", /must be a URL like postgresql:/],
+    ]) {
+        const { status, stdout, stderr } = await serve(url);
+        assert.notEqual(status, 0);
+        assert.match(stderr, cause);
+        assert.doesNotMatch(stdout + stderr, /sesame/);
+    }
+    for (const words of [["serve", "--data", as("sesame")], ["serve", `--databse=${as("sesame")}`], ["serve", as("sesame")], ["serve", "--set", as("sesame")], ["serve", "--set", `server.listen=${as("sesame")}`], ["check", "--database", as("sesame")], ["token", "list", "--database", as("sesame")]]) {
+        const { status, stdout, stderr } = await muster(words, { cwd: scratch() });
+        assert.notEqual(status, 0);
+        assert.doesNotMatch(stdout + stderr, /sesame/);
+    }
+    assert.equal(tablesOf(empty), "");
+});
+
+test("another_programs_database_and_a_newer_format_are_refused_and_left_alone", async (t) => {
+    const [foreign, newer] = [postgres.createDatabase(), await usedDatabase(t)];
+    psql(foreign, "CREATE TABLE forum_posts (id int)");
+    psql(newer, "UPDATE muster_format SET version = 999");
+    const logOf = () => psql(newer, "SELECT * FROM change_log ORDER BY 1");
+    const before = logOf();
+    for (const [database, cause] of [[foreign, /not a Muster database, and has the table "forum_posts"/], [newer, /newer Muster wrote it: its format is 999/]]) {
+        await fails(serve(database), cause);
+        for (const words of [["check"], ["token", "create", "--role", "admin"], ["backup", `${scratch()}/b`]]) await fails(muster([...words, "--database", database]), cause);
+    }
+    assert.deepEqual([tablesOf(foreign), logOf()], ["forum_posts", before]);
+});
+
+test("format_does_not_change_while_an_older_server_is_connected", async (t) => {
+    const older = await startServer(t, { database: postgres.createDatabase() });
+    await ok(older.report(1, { Fern: 1 }));
+    psql(older.database, "UPDATE muster_format SET version = version - 1");
+    await fails(serve(older.database), /an older server is connected/);
+    await ok(older.report(2, { Fern: 1 }));
+});
+
+test("both_engines_have_the_same_format_and_columns", async (t) => {
+    const [database, { data }] = [await usedDatabase(t), await usedServer(t)];
+    const newest = (folder) => parseInt(readdirSync(`${ROOT}/db/${folder}`).sort().at(-1));
+    assert.equal(newest("postgres/migrations"), newest("migrations"));
+    const inSqlite = sql(`${data}/muster.db`, "SELECT t.name || ' ' || c.name || ' ' || c.type FROM sqlite_schema t, pragma_table_info(t.name) c WHERE t.type = 'table' AND t.name NOT LIKE 'sqlite%'");
+    const inPostgres = psql(database, `SELECT table_name || ' ' || column_name || ' ' || CASE data_type WHEN 'bigint' THEN 'INTEGER' WHEN 'bytea' THEN 'BLOB' ELSE upper(data_type) END
+        FROM information_schema.columns WHERE table_schema = 'public' AND table_name NOT IN ('muster_format', 'change_log', 'files', 'file_pieces', 'sessions', 'rendezvous')`);
+    assert.deepEqual(inPostgres.split("\n").sort(), inSqlite.split("\n").sort());
+});
+
+test("forgetting_the_database_or_the_move_does_not_start_an_empty_game_unnoticed", async (t) => {
+    const cached = await startServer(t, { database: postgres.createDatabase() });
+    await cached.stop();
+    for (const words of [["serve"], ["token", "create", "--role", "admin"]]) await fails(muster([...words, "--data", cached.data]), /give its --database/);
+    assert.ok(!existsSync(`${cached.data}/muster.db`));
+    await fails(muster(["token", "list", "--database", postgres.createDatabase()]), /it is empty/);
+    await fails(muster(["demo", "--data", `${scratch()}/demo`, "--database", cached.database]), /not empty/);
+
+    const { data } = await usedServer(t);
+    const unmoved = await startServer(t, { data, database: postgres.createDatabase() });
+    await unmoved.stop();
+    assert.match(unmoved.log, /muster\.db is not used.*muster restore/);
+    await succeeds(muster(["check", "--data", data]));
+});
+
+test("make_cluster_starts_everything_survives_a_kill_and_leaves_nothing", async (t) => {
+    const cluster = new Running(t, [`${ROOT}/scripts/cluster`, dirname(built("muster")), "--set", "server.drain_time=0"], { stopsBy: "SIGTERM" });
+    const [, pid] = await cluster.until(/^server one: .* process (\d+)/);
+    const [, token] = await cluster.until(/^admin token: (\S+)/);
+    const [, url, folder] = await cluster.until(/^Open (\S+), .* in (\S+)\.$/);
+    await eventually(() => ok(call(url, "GET", "/readyz")));
+    process.kill(Number(pid), "SIGKILL");
+    for (let i = 0; i < 6; i++) await ok(call(url, "GET", "/api/v1/admin/health", { token }));
+    await cluster.stop();
+    assert.ok(!existsSync(folder));
+});
