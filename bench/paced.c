@@ -161,7 +161,7 @@ static bool is_complete(struct buffer *reply)
 {
     const char *text = buffer_text(reply);
     const char *body = strstr(text, "\r\n\r\n");
-    const char *length = strstr(text, "Content-Length:");
+    const char *length = strcasestr(text, "Content-Length:");
     return body && length &&
            text + reply->length >= body + 4 + strtol(strchr(length, ':') + 1, NULL, 10);
 }

@@ -5,6 +5,8 @@ import http from "node:http";
 import net from "node:net";
 import { text } from "node:stream/consumers";
 import { setTimeout as pause } from "node:timers/promises";
+import { HAPROXY, haproxySettings } from "../tests/support/haproxy.js";
+import { freePort } from "../tests/support/postgres.js";
 import { newFolder, Program, ROOT, SERVER_CORE } from "./processes.js";
 import { TORRENTS } from "./requests.js";
 
@@ -52,14 +54,6 @@ export async function startBareHttp() {
     return { program, port: await program.port() };
 }
 
-async function freePort() {
-    const holder = net.createServer().listen(0, "127.0.0.1");
-    await once(holder, "listening");
-    const { port } = /** @type {net.AddressInfo} */ (holder.address());
-    await once(holder.close(), "close");
-    return port;
-}
-
 /** @param {Server} server */
 async function waitUntilListening(server) {
     while (server.program.child.exitCode === null) {
@@ -78,6 +72,13 @@ export async function startOpentracker() {
     writeFileSync(`${folder}/whitelist`, TORRENTS.map((hash) => `${Buffer.from(hash).toString("hex")}\n`).join(""));
     const args = ["-i", "127.0.0.1", "-p", port, "-d", folder, "-w", "whitelist"];
     return waitUntilListening({ program: new Program(SERVER_CORE, "opentracker", args), port });
+}
+
+/** @param {Server[]} servers */
+export async function startHaproxy(servers) {
+    const [path, port] = [`${newFolder()}/haproxy.cfg`, await freePort()];
+    writeFileSync(path, haproxySettings(port, servers.map((server) => server.port)));
+    return waitUntilListening({ program: new Program(SERVER_CORE, HAPROXY, ["-db", "-f", path]), port });
 }
 
 /** Starts a TURN server with one relaying thread, which asks for no password. */

@@ -4,6 +4,7 @@ import { flood, registerAll, reportAll } from "../load.js";
 import { announces, pages, registrations } from "../requests.js";
 import { get, startBareHttp, startMuster, startNginx, startOpentracker } from "../servers.js";
 import { durable, reportCpu, sampleMemory, stalls, written } from "./census.js";
+import { applying, failover, sharedReports } from "./cluster.js";
 import { firstMessage, relay, serverList, sessions } from "./links.js";
 import { leases, start } from "./registry.js";
 import { search } from "./search.js";
@@ -98,5 +99,6 @@ export const budgets = {
     page, search,
     first_message: firstMessage, relay, sessions, server_list: serverList,
     watching, tick, balance,
+    applying, shared_reports: sharedReports, failover,
     delta, install: firstInstall, small_files: smallFiles,
 };
