@@ -29,8 +29,8 @@ struct backup_writer {
 static bool is_left_out(const char *name)
 {
     static const char *const patterns[] = {
-        FOLDER_LOCK,       FOLDER_RESTORING,         "releases/incoming",
-        "releases/drafts", FOLDER_CACHE "/releases", "lost+found",
+        FOLDER_LOCK,       FOLDER_RESTORING,           "releases/incoming",
+        "releases/drafts", (FOLDER_CACHE "/releases"), "lost+found",
         "*.partial",       "*.partial-journal",
     };
     for (size_t i = 0; i < COUNT_OF(patterns); i++)

@@ -149,10 +149,11 @@ static bool has_session(const struct peers *peers, uint64_t handle, const struct
         return false;
     const uint64_t key_id = peers_key_id(peers, handle, key);
     const uint32_t number = registry_find_any(&peers->registry, handle);
+    const struct public_key *elsewhere =
+        peers_other_rendezvous(peers, number) ? registry_key(&peers->registry, number) : NULL;
     return peers->sessions.is_live(peers->sessions.context, handle, key_id) ||
            quota_wait(&peers->reached, key_id, 1, clock_now(peers->services->clock).steady) ||
-           (peers_other_rendezvous(peers, number) &&
-            public_key_equal(key, registry_key(&peers->registry, number)));
+           (elsewhere && public_key_equal(key, elsewhere));
 }
 
 /* A registered peer stays registered while it is probed again. Any other is registered by
