@@ -53,6 +53,8 @@ struct problem serve_read_settings(const struct serve_options *options, struct s
         TRY(set_one(settings, options->sets.items[i]));
     if (options->data)
         TRY(settings_set(settings, "server.data", options->data));
+    if (options->database && !options->database[0])
+        return problem_of(PROBLEM_INVALID_FIELD, "--database is empty: give a postgresql:// URL");
     if (options->database)
         TRY(settings_set(settings, "server.database", options->database));
     if (db_is_shared(settings->server.data))

@@ -1,5 +1,6 @@
 /* `muster settings`: prints the table of settings as a sample file or as a man page. */
 #include "base/terminal/man_page.h"
+#include "base/text/passwords.h"
 #include "cli/commands.h"
 #include "cli/serve.h"
 #include "server/settings/table.h"
@@ -56,6 +57,7 @@ static void write_comment(struct buffer *out, const char *text)
 /* A setting that is not at its default is written without a #. */
 static void write_sample(struct buffer *out, const struct settings *settings)
 {
+    struct arena arena = {0};
     write_comment(out, "Every setting of Muster, at its default. To change one, remove its #.");
     for (size_t i = 0; i < COUNT_OF(introduction); i++) {
         buffer_add_text(out, "#\n");
@@ -66,12 +68,14 @@ static void write_sample(struct buffer *out, const struct settings *settings)
             buffer_format(out, "\n[%.*s]\n", SPAN_ARGUMENTS(section_of(setting)));
         buffer_add_char(out, '\n');
         write_comment(out, setting->about);
-        const char *value = settings->written[setting - setting_table];
+        char *value = arena_text(&arena, settings->written[setting - setting_table]);
+        passwords_hide(value);
         if (strcmp(value, setting->fallback) != 0)
             buffer_format(out, "%s = \"%s\"\n", key_of(setting), value);
         else
             buffer_format(out, "#%s =%s%s\n", key_of(setting), value[0] ? " " : "", value);
     }
+    arena_free(&arena);
 }
 
 static void write_man_page(struct buffer *out)

@@ -103,9 +103,9 @@ static struct problem demo(const void *parsed, struct settings *settings)
     struct serve_options serve = options->serve;
     if (serve.config && !serve.data)
         serve.data = settings->server.data;
-    if (!serve.database)
-        serve.database = "";
     TRY(serve_read_settings(&serve, settings));
+    if (!serve.database)
+        TRY(settings_set(settings, "server.database", ""));
     if (settings->server.database)
         TRY(db_check_empty(settings->server.database));
     const struct log log = {stderr, &system_clock, settings->log.level, settings->log.format};

@@ -28,6 +28,8 @@ static struct problem apply(const char *file, struct options_parser *parser)
         serve_read_settings(&(struct serve_options){.config = file}, &settings);
     if (!problem.code) {
         options_set_default(parser, "--data", settings.server.data);
+        if (settings.server.database)
+            options_set_default(parser, "--database", settings.server.database);
         options_set_default(parser, "--server", server_url(&settings));
     }
     settings_free(&settings);
@@ -35,6 +37,6 @@ static struct problem apply(const char *file, struct options_parser *parser)
 }
 
 const struct defaults_option config_option = {
-    {"--config", "FILE", .about = "The server's settings file, which names its folder and address"},
+    {"--config", "FILE", .about = "The server's settings file, which names its data and address"},
     apply,
 };

@@ -32,7 +32,8 @@ void postgres_require_format(struct postgres *postgres)
     DB_RUN(db, "SELECT pg_advisory_lock_shared(" LOCK_OF_FORMAT ")");
     const int64_t version = read_format(db);
     if (!version)
-        db_fail(db, problem_of(PROBLEM_NOT_FOUND, "it is empty"));
+        db_fail(db, problem_of(PROBLEM_NOT_FOUND,
+                               "it is empty: restore a backup into it, or start a server"));
     if (version < db_newest_format())
         db_fail(db, problem_of(PROBLEM_UNAVAILABLE,
                                "its format %" PRId64 " is older than this program's: use the older "

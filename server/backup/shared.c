@@ -8,6 +8,8 @@
 #include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/socket.h>
+#include <unistd.h>
 
 /* A temporary data folder, and the two connections of a copy to or from it. */
 struct stage {
@@ -17,6 +19,24 @@ struct stage {
     struct db *shared;
 };
 
+/* The folder holds keys and addresses, so a second process removes it if this one is killed. That
+ * process reads from a socket whose other end stays open for as long as this one lives. */
+static void remove_at_exit(const char *folder)
+{
+    int ends[2];
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
+        return;
+    if (fork() != 0) {
+        close(ends[0]);
+        return;
+    }
+    setsid(); /* out of the reach of Ctrl-C */
+    close(ends[1]);
+    if (read(ends[0], &(char){0}, 1) == 0)
+        file_remove(folder);
+    _exit(0);
+}
+
 static struct problem make_folder(struct stage *stage, const char *beside)
 {
     const char *temporary = getenv("TMPDIR");
@@ -24,7 +44,10 @@ static struct problem make_folder(struct stage *stage, const char *beside)
                         : arena_format(&stage->arena, "%s/muster.XXXXXX",
                                        temporary && temporary[0] ? temporary : "/var/tmp");
     stage->folder = mkdtemp(name);
-    return stage->folder ? NO_PROBLEM : file_problem("make the temporary folder", name);
+    if (!stage->folder)
+        return file_problem("make the temporary folder", name);
+    remove_at_exit(stage->folder);
+    return NO_PROBLEM;
 }
 
 static void close_connections(struct stage *stage)

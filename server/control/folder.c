@@ -106,13 +106,18 @@ const char *folder_cache(struct arena *arena, const char *folder)
 struct problem folder_refuse_cache(const char *folder)
 {
     struct arena arena = {0};
-    const bool is_cache = !file_exists(folder_database(&arena, folder)) &&
-                          file_exists(arena_format(&arena, "%s/" FOLDER_CACHE "/releases", folder));
+    const bool has_old_data = file_exists(folder_database(&arena, folder));
+    const bool is_cache = file_exists(arena_format(&arena, "%s/" FOLDER_CACHE "/releases", folder));
     arena_free(&arena);
     if (!is_cache)
         return NO_PROBLEM;
     return problem_of(PROBLEM_INVALID_FIELD,
                       "%s is the cache of a server whose data is in PostgreSQL: give its "
-                      "--database, or another --data",
-                      folder);
+                      "--database, or another --data%s",
+                      folder,
+                      has_old_data
+                          ? ". To use its " FOLDER_DATABASE ", which lacks all that "
+                            "was stored since, stop that server and delete the folder " FOLDER_CACHE
+                            " in it"
+                          : "");
 }

@@ -28,6 +28,6 @@ void folder_unlock(const struct folder_lock *held);
 const char *folder_database(struct arena *arena, const char *folder);
 const char *folder_cache(struct arena *arena, const char *folder);
 
-/* Refuses a folder that only a server with a shared database has used, where leaving out that
- * database would silently start an empty game. */
+/* Refuses a folder that a server with a shared database has used, where leaving out that database
+ * would silently give an empty game, or the one from before the move. */
 struct problem folder_refuse_cache(const char *folder);
