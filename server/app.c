@@ -6,6 +6,7 @@
 #include "server/access/sessions.h"
 #include "server/access/submissions.h"
 #include "server/activity/activity.h"
+#include "server/agreement.h"
 #include "server/armorial/armorial.h"
 #include "server/control/folder.h"
 #include "server/feedback/feedback.h"
@@ -51,8 +52,8 @@ static struct problem open_store(struct app *app)
     TRY(folder_lock_for_server(folder, &app->folder_lock));
     if (shared && file_exists(file))
         log_write(app->services.log, LOG_WARNING,
-                  "%s is not used, since server.database is set. To move its data, run "
-                  "\"muster backup\" and then \"muster restore --database\"",
+                  "%s is not used, since server.database is set. Its data gets there only by "
+                  "\"muster backup\" and \"muster restore --database\"",
                   file);
     return store_open(app->database, app->services.log, &app->services.store);
 }
@@ -66,6 +67,8 @@ static struct problem open_services(struct app *app)
     TRY(geo_open(settings, &services->geo));
     TRY(open_store(app));
     TRY(store_watch_clock(services->store));
+    if (store_is_shared(services->store))
+        TRY(store_run_here(services->store, agreement_check, services));
     return store_run_here(services->store, load_secret, &services->secret);
 }
 
@@ -174,6 +177,8 @@ void app_reload(struct app *app, const struct settings *settings)
     snapshot_publish_keeping_previous(&app->services.settings, snapshot_retain(settings));
     store_announce(store, CHANGE_SETTINGS);
     proxy_watch_reset(app->proxy_watch);
+    if (store_is_shared(store))
+        store_run(store, agreement_check, &app->services);
     /* A full disk must not prevent a reload, so the audit entry comes last and may fail. */
     struct audit_row row = {.action = "reload_settings", .detail = ""};
     if (!audit_begin(store, &row).code)

@@ -1,6 +1,6 @@
 // Databases that Muster must refuse, and `make cluster`.
 import assert from "node:assert/strict";
-import { appendFileSync, existsSync, readFileSync, readdirSync, writeFileSync } from "node:fs";
+import { appendFileSync, existsSync, readFileSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { test } from "node:test";
 import { sql, usedServer } from "../backup/folders.js";
@@ -8,7 +8,7 @@ import { Running } from "../links/game.js";
 import { fails, succeeds } from "../releases/studio.js";
 import { call, ok } from "../support/http.js";
 import { ROOT, built, scratch } from "../support/places.js";
-import { freePort, psql } from "../support/postgres.js";
+import { freePort, postgresProgram, psql } from "../support/postgres.js";
 import { muster, startServer } from "../support/server.js";
 import { eventually, sharedPostgres } from "./cluster.js";
 
@@ -85,7 +85,7 @@ test("both_engines_have_the_same_format_and_columns", async (t) => {
     assert.equal(newest("postgres/migrations"), newest("migrations"));
     const inSqlite = sql(`${data}/muster.db`, "SELECT t.name || ' ' || c.name || ' ' || c.type FROM sqlite_schema t, pragma_table_info(t.name) c WHERE t.type = 'table' AND t.name NOT LIKE 'sqlite%'");
     const inPostgres = psql(database, `SELECT table_name || ' ' || column_name || ' ' || CASE data_type WHEN 'bigint' THEN 'INTEGER' WHEN 'bytea' THEN 'BLOB' ELSE upper(data_type) END
-        FROM information_schema.columns WHERE table_schema = 'public' AND table_name NOT IN ('muster_format', 'change_log', 'files', 'file_pieces', 'sessions', 'rendezvous')`);
+        FROM information_schema.columns WHERE table_schema = 'public' AND table_name NOT IN ('muster_format', 'change_log', 'files', 'file_pieces', 'sessions', 'settings', 'rendezvous')`);
     assert.deepEqual(inPostgres.split("\n").sort(), inSqlite.split("\n").sort());
 });
 
@@ -101,7 +101,43 @@ test("forgetting_the_database_or_the_move_does_not_start_an_empty_game_unnoticed
     const unmoved = await startServer(t, { data, database: postgres.createDatabase() });
     await unmoved.stop();
     assert.match(unmoved.log, /muster\.db is not used.*muster restore/);
+    for (const words of [["serve"], ["check"], ["token", "list"]]) await fails(muster([...words, "--data", data]), /delete the folder cache/);
+    rmSync(`${data}/cache`, { recursive: true });
     await succeeds(muster(["check", "--data", data]));
+    await fails(muster(["check", "--data", data, "--database", ""]), /--database is empty/);
+});
+
+test("every_command_takes_the_database_from_the_settings_file", async (t) => {
+    const [{ data }, cwd] = [await usedServer(t), scratch()];
+    const database = postgres.createDatabase();
+    writeFileSync(`${cwd}/muster.conf`, `[server]\r\ndata = ${data}\r\ndatabase = ${database.replace("muster@", "muster:sesame@")}\r\n`);
+    const run = (words) => succeeds(muster([...words.split(" "), "--config", "muster.conf"], { cwd }));
+    await succeeds(muster(["backup", "--data", data, "first"], { cwd }));
+    for (const words of ["restore first", "backup second", "check"]) assert.match(await run(words), /the PostgreSQL database game/);
+    for (const words of ["token create --role game", "token revoke 1"]) await run(words);
+    assert.equal(psql(database, "SELECT count(revoked_at) FROM tokens"), "1");
+    assert.match(await run("settings"), /database = "postgresql:\/\/muster:\*@/);
+    assert.deepEqual(readdirSync(cwd).sort(), ["first", "muster.conf", "second"]);
+});
+
+test("killed_command_leaves_no_copy_of_the_data", async (t) => {
+    const [database, folder] = [await usedDatabase(t), scratch()];
+    const holder = new Running(t, [postgresProgram("psql"), "-XqAt", database]);
+    holder.say("BEGIN; LOCK TABLE audit; SELECT 'held';");
+    await holder.until(/held/);
+    const check = new Running(t, [built("muster"), "check", "--database", database], { env: { TMPDIR: folder } });
+    await eventually(() => assert.ok(existsSync(`${folder}/${readdirSync(folder)[0]}/muster.db`)));
+    await check.kill();
+    assert.deepEqual(readdirSync(folder), []);
+});
+
+test("server_names_the_settings_in_which_it_differs_from_the_last_one", async (t) => {
+    const database = await usedDatabase(t);
+    const same = await startServer(t, { database, settings: { "log.level": "debug" } });
+    const other = await startServer(t, { database, settings: { "armorial.private": "level", "peers.version_parts": 1 } });
+    await Promise.all([same.stop(), other.stop()]);
+    assert.doesNotMatch(same.log, /settings differ/);
+    assert.match(other.log, /settings differ .*: peers\.version_parts, armorial\.private\n/);
 });
 
 test("make_cluster_starts_everything_survives_a_kill_and_leaves_nothing", async (t) => {

@@ -346,6 +346,12 @@ CREATE TABLE sessions (
     ends_at BIGINT NOT NULL
 );
 
+-- The settings that all servers should share, as the last one to start or reload had them.
+CREATE TABLE settings (
+    name TEXT COLLATE "C" PRIMARY KEY,
+    value TEXT NOT NULL
+);
+
 -- The UDP ports of the servers. Stored leases name one by its number.
 CREATE TABLE rendezvous (
     number BIGINT PRIMARY KEY CHECK (number BETWEEN 1 AND 65535),
