@@ -92,6 +92,7 @@ static struct problem get_population(struct call *call, const void *input, void 
     page->live = ranking_read(
         species_catalog_ranking(call->app->catalog),
         &(struct ranking_scope){query->slice, call->arena, .reader = call->reader}, &largest);
+    call_does_without_database(call);
     const size_t end = largest.skip + page->live.species.count;
     if (end < page->live.counts[RANKING_LIVING])
         page->next = arena_format(call->arena, "%zu", end);

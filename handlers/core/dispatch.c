@@ -51,6 +51,11 @@ struct problem call_decode(struct call *call, const struct node *body)
     return decode(call->arena, operation->input, &sources, call->input);
 }
 
+bool call_does_without_database(const struct call *call)
+{
+    return store_is_shared(call->app->services.store) && workers_drop_failure(call->reader);
+}
+
 static void add_common_headers(const struct call *call)
 {
     if (!request_is_read(call->request))
@@ -106,7 +111,12 @@ static void refuse(void *context, struct request *request, const struct problem 
         request_reply_header(request, "Retry-After",
                              arena_format(call->arena, "%d", MAX(problem->retry_after, 1)));
     add_common_headers(call);
-    call->protocol->refuse(call, problem);
+    /* What follows the colon is PostgreSQL's reason, which names its host and its user. */
+    struct problem shown = *problem;
+    char *reason = strstr(shown.detail, ": ");
+    if (reason && kind->status == 503 && !call->token && store_is_shared(call->app->services.store))
+        *reason = '\0';
+    call->protocol->refuse(call, &shown);
 }
 
 static void conclude(struct call *call, struct problem problem)

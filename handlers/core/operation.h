@@ -95,6 +95,10 @@ struct operation {
  * finished. The completion's problem is then the result, and the one from `run` is ignored. */
 struct completion *call_await(struct call *call);
 
+/* For a `run` on a worker whose result is of use with only what is in memory. Returns whether a
+ * shared database has failed it so far, which then does not fail the call. */
+bool call_does_without_database(const struct call *call);
+
 /* Validates the path, the query and `body`, which may be NULL, and fills the call's `input`. */
 struct problem call_decode(struct call *call, const struct node *body);
 

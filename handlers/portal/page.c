@@ -33,10 +33,8 @@ struct view page_start(struct call *call, const char *section, const char *title
 
 struct problem page_render(struct call *call, const char *template, struct view view)
 {
-    /* A server that has lost a shared database still shows what it has in memory. */
-    call->is_incomplete =
-        call->reader && call->protocol->from_cache && !call->operation->media_type &&
-        store_is_shared(call->app->services.store) && workers_drop_failure(call->reader);
+    if (call->reader && call->protocol->from_cache && !call->operation->media_type)
+        call->is_incomplete |= call_does_without_database(call);
     view_flag(view, "is_incomplete", call->is_incomplete);
     const struct problem problem = mustache_render(&call->site->portal->assets.templates, template,
                                                    view.node, &call->request->reply.body);

@@ -78,7 +78,8 @@ test("every_route_takes_and_gives_what_the_document_says", async (t) => {
         }
     }
     // An empty list matches any schema, so the calls must bring out each part of each reply.
-    assert.deepEqual(unused, []);
+    // This test also runs on PostgreSQL, which alone brings out one.
+    assert.deepEqual(unused, server.database ? [] : ["POST /api/v1/peers .cluster"]);
 });
 
 test("refusals_match_the_documents_problem", async (t) => {

@@ -10,7 +10,7 @@ import { assertProblem, ok } from "../support/http.js";
 import { freePort, postgresProgram, psql } from "../support/postgres.js";
 import { addressOf, idOf, startServer } from "../support/server.js";
 import { createToken } from "../support/tokens.js";
-import { eventually, sharedPostgres, startBalancer, startCutter, startServers } from "./cluster.js";
+import { catchUp, eventually, sharedPostgres, startBalancer, startCutter, startServers } from "./cluster.js";
 
 const postgres = await sharedPostgres();
 
@@ -38,18 +38,36 @@ test("commit_whose_outcome_cannot_be_learned_gets_no_reply_and_the_server_goes_o
     const report = () => server.report(1, { Moss: 2 }, { tick: 7 });
     await Promise.all([assert.rejects(report(), { code: "ECONNRESET" }), cutter.cut("after", SENDER, true)]);
     cutter.disconnect();
-    assertProblem(await server.report(2, { Fern: 1 }), 503, "unavailable");
+    assertProblem(await server.report(2, { Fern: 1 }), 503, "unavailable", { detail: /^the server cannot store data$/ });
     await ok(server.register(3));
     const statuses = {};
     for (const path of ["/healthz", "/readyz", "/", "/species", "/api/v1/population", "/api/v1/peers/count"]) statuses[path] = (await server.get(path)).status;
     assert.deepEqual(statuses, { "/healthz": 503, "/readyz": 200, "/": 200, "/species": 200, "/api/v1/population": 200, "/api/v1/peers/count": 200 });
-    assert.match((await server.get("/species")).text, /only live figures[^]*Fern/);
+    assert.match((await server.get("/species")).text, /cannot be read just now[^]*Fern/);
 
     cutter.isDown = false;
     await eventually(() => ok(server.get("/healthz")));
-    assert.doesNotMatch((await server.get("/species")).text, /only live figures/);
+    assert.doesNotMatch((await server.get("/species")).text, /cannot be read just now/);
     assert.equal((await ok(report())).duplicate, true);
     assert.deepEqual(await server.totals(), { Fern: 100, Moss: 2 });
+});
+
+test("server_that_has_read_nothing_before_an_outage_says_what_it_lacks_and_does_not_keep_that_page", async (t) => {
+    const { cutter, server } = await startBehindCutter(t, { at: Date.now() });
+    const other = await startServer(t, { database: server.database, at: server.now });
+    const studio = new Studio({ server: other, token: await createToken(other, "publisher") });
+    await succeeds(studio.keysCommand("init"));
+    await studio.publish("1.0");
+    await other.stop();
+    await catchUp([server]);
+    cutter.isDown = true;
+    cutter.disconnect();
+    assert.deepEqual(await server.totals(), { Fern: 100 });
+    const { text } = await server.get("/downloads");
+    assert.match(text, /cannot be read just now/);
+    assert.doesNotMatch(text, /Nothing to download/);
+    cutter.isDown = false;
+    assert.match((await server.get("/downloads")).text, /test-x64\.zip/);
 });
 
 test("silent_holder_of_the_write_lock_loses_it", async (t) => {

@@ -79,7 +79,7 @@ export async function stateOf(server, { admin }) {
     const lists = ["population", "species", "characters", "templates", "admin/bugs", "admin/rules", "admin/tokens"];
     for (const path of ["messages", ...lists.map((list) => `${list}?limit=100`)]) {
         const { status, text } = await server.get(`/api/v1/${path}`, { token: admin });
-        const isLeftOut = (name, value) => /(^|_)at$|^(next|refused|change|extinct)$/.test(name) || (name === "id" && typeof value === "number");
+        const isLeftOut = (name, value) => /(^|_)at$|^(as_of|next|refused|change|extinct)$/.test(name) || (name === "id" && typeof value === "number");
         state[path] = [status, JSON.parse(text, (name, value) => (isLeftOut(name, value) ? undefined : value))];
     }
     return state;

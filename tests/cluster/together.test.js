@@ -119,6 +119,7 @@ test("release_that_is_published_across_servers_installs_from_each_and_is_pruned_
     for (const { bytes } of await Promise.all([...servers, ...servers].map((server) => server.get(`/updates/files/${sha256(large)}`)))) assert.ok(bytes.equals(large));
 
     await studio.publish("1.1", { large: Buffer.concat([large, noise(10, 1)]) });
+    await catchUp(servers);
     await succeeds(player.update());
     assert.equal(await player.plays(), "1.1");
     await succeeds(studio.release("prune", { keep: 1 }));

@@ -56,8 +56,10 @@ static struct offer_list find_offers(struct call *call, const struct repository 
     struct offer_list offers = {0};
     for (size_t i = 0; i < platforms.count; i++) {
         struct download_offer offer;
-        if (!downloads_find(call->app->downloads, repository, &platforms.items[i], track, &offer)
-                 .code)
+        const struct problem problem =
+            downloads_find(call->app->downloads, repository, &platforms.items[i], track, &offer);
+        call->is_incomplete |= problem.code == PROBLEM_UNAVAILABLE;
+        if (!problem.code)
             *ARENA_PUSH(call->arena, offers) = offer;
     }
     return offers;
