@@ -10,7 +10,7 @@ OLDEST_GLIBC := 2.34
 PLAYER_SOURCES := $(sort $(LIBRARY_SOURCES) $(call find,base/os base/terminal client/net,*.c) \
 	$(filter-out client/launcher/main.c,$(call find,client/launcher,*.c)) \
 	$(filter-out formats/tuf/portable.c,$(call find,formats/tuf formats/chunks formats/starter,*.c)) \
-	$(addprefix base/,crypto/digest.c text/timestamp.c text/units.c))
+	$(addprefix base/,crypto/digest.c text/passwords.c text/timestamp.c text/units.c))
 without_folder = $(foreach file,$(2),$(if $(findstring /$(1)/,$(file)),,$(file)))
 
 PLAYER_CC.linux-x86_64 := x86_64-linux-gnu-gcc
