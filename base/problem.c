@@ -28,6 +28,7 @@ static const struct problem_kind kinds[PROBLEM_CODES] = {
     [PROBLEM_PRECONDITION_FAILED] = {"precondition_failed", 412, "Precondition Failed"},
     [PROBLEM_RANGE_NOT_SATISFIABLE] = {"range_not_satisfiable", 416, "Range Not Satisfiable"},
     [PROBLEM_OUTCOME_UNKNOWN] = {"outcome_unknown", 504, "Gateway Timeout"},
+    [PROBLEM_STALE_REVISION] = {"stale_revision", 409, "Conflict"},
 };
 
 #define FORMAT_DETAIL(problem, format) \

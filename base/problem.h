@@ -31,6 +31,7 @@ enum problem_code {
     PROBLEM_PRECONDITION_FAILED,
     PROBLEM_RANGE_NOT_SATISFIABLE,
     PROBLEM_OUTCOME_UNKNOWN, /* a write may or may not have been stored */
+    PROBLEM_STALE_REVISION,
     PROBLEM_CODES,
 };
 

@@ -2,15 +2,17 @@
 
 #include "db/columns.h"
 
-#define TEMPLATES "SELECT name, key, parent, properties FROM templates"
-#define CHARACTERS "SELECT 0, id, name, key, template, hidden, properties FROM characters"
-#define WORLD_OBJECTS "SELECT kind, id, name, key, template, hidden, properties FROM world_objects"
+#define TEMPLATES "SELECT name, key, parent, properties, revision FROM templates"
+#define CHARACTERS "SELECT 0, id, name, key, template, hidden, properties, revision FROM characters"
+#define WORLD_OBJECTS \
+    "SELECT kind, id, name, key, template, hidden, properties, revision FROM world_objects"
 #define ON_SAME_ID \
     " ON CONFLICT (id) DO UPDATE SET key = ?2, name = ?3, template = ?4, hidden = ?5," \
-    " properties = ?6"
+    " properties = ?6, revision = ?7"
 #define OBJECT_VALUES(row) \
     db_text((row)->id), db_text((row)->name.key), db_text((row)->name.shown), \
-        db_text((row)->template), db_integer((row)->hidden), packed((row)->properties)
+        db_text((row)->template), db_integer((row)->hidden), packed((row)->properties), \
+        db_integer((row)->revision)
 
 static struct db_value packed(struct span bytes)
 {
@@ -37,7 +39,8 @@ static bool next_template(struct query *query, struct arena *arena, struct templ
         return false;
     *row = (struct template_row){{column_copy(query, 0, arena), column_copy(query, 1, arena)},
                                  column_copy(query, 2, arena),
-                                 blob_copy(query, 3, arena)};
+                                 blob_copy(query, 3, arena),
+                                 query_integer(query, 4)};
     return true;
 }
 
@@ -59,10 +62,10 @@ void db_templates_each(struct db *db, void (*visit)(void *context, const struct 
 void db_templates_put(struct db *db, const struct template_row *row)
 {
     DB_RUN(db,
-           "INSERT INTO templates VALUES (?1, ?2, ?3, ?4)"
-           " ON CONFLICT (key) DO UPDATE SET parent = ?3, properties = ?4",
+           "INSERT INTO templates VALUES (?1, ?2, ?3, ?4, ?5)"
+           " ON CONFLICT (key) DO UPDATE SET parent = ?3, properties = ?4, revision = ?5",
            db_text(row->name.key), db_text(row->name.shown), db_text(row->parent),
-           packed(row->properties));
+           packed(row->properties), db_integer(row->revision));
 }
 
 void db_templates_delete(struct db *db, const char *key)
@@ -94,7 +97,8 @@ static bool next_object(struct query *query, struct arena *arena, struct object_
                                .name = {column_copy(query, 2, arena), column_copy(query, 3, arena)},
                                .template = column_copy(query, 4, arena),
                                .hidden = query_integer(query, 5),
-                               .properties = blob_copy(query, 6, arena)};
+                               .properties = blob_copy(query, 6, arena),
+                               .revision = query_integer(query, 7)};
     return true;
 }
 
@@ -128,10 +132,10 @@ bool db_objects_name_taken(struct db *db, const struct object_row *row)
 void db_objects_put(struct db *db, const struct object_row *row)
 {
     if (row->kind == KIND_CHARACTER)
-        DB_RUN(db, "INSERT INTO characters VALUES (?1, ?2, ?3, ?4, ?5, ?6)" ON_SAME_ID,
+        DB_RUN(db, "INSERT INTO characters VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)" ON_SAME_ID,
                OBJECT_VALUES(row));
     else
-        DB_RUN(db, "INSERT INTO world_objects VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)" ON_SAME_ID,
+        DB_RUN(db, "INSERT INTO world_objects VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?8, ?7)" ON_SAME_ID,
                OBJECT_VALUES(row), db_integer(row->kind));
 }
 
@@ -194,6 +198,19 @@ const char *db_former_households_any(struct db *db, struct arena *arena, const c
     return only_text(
         DB_QUERY(db, "SELECT key FROM former_households WHERE household = ? LIMIT 1", db_text(id)),
         arena);
+}
+
+int64_t db_armorial_revision(struct db *db)
+{
+    const int64_t revision = DB_RUN(db, "SELECT revision FROM armorial_revision");
+    return MAX(revision, 1);
+}
+
+int64_t db_armorial_next_revision(struct db *db)
+{
+    return DB_RUN(db,
+                  "INSERT INTO armorial_revision VALUES (1, 2) ON CONFLICT (singleton)"
+                  " DO UPDATE SET revision = armorial_revision.revision + 1 RETURNING revision");
 }
 
 void db_armorial_begin(struct db *db)

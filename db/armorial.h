@@ -19,6 +19,7 @@ struct template_row {
     struct name name;
     const char *parent; /* its key, or NULL */
     struct span properties;
+    int64_t revision;
 };
 
 struct object_row {
@@ -28,6 +29,7 @@ struct object_row {
     const char *template; /* its key, or NULL */
     bool hidden;
     struct span properties;
+    int64_t revision;
 };
 
 bool db_templates_find(struct db *db, struct arena *arena, const char *key,
@@ -64,6 +66,10 @@ void db_former_households_each(struct db *db,
 void db_former_households_set(struct db *db, const char *key, const char *id);
 /* Returns the key of one of a household's former names, or NULL. */
 const char *db_former_households_any(struct db *db, struct arena *arena, const char *id);
+
+/* These return the revision of the last batch of edits, and take the next one. */
+int64_t db_armorial_revision(struct db *db);
+int64_t db_armorial_next_revision(struct db *db);
 
 /* A savepoint around one caller's changes, so that they can be rolled back without the rest of the
  * transaction. */

@@ -13,6 +13,7 @@ struct token_row {
     int64_t role;
     const char *name;
     int64_t created_at;
+    const char *rectangle; /* or NULL */
 };
 
 /* Returns the new id. No id is used twice. */

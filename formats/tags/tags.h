@@ -64,3 +64,9 @@ void tag_reader_free(struct tag_reader *reader);
 /* Appends the tag and returns NULL. If the format cannot represent the tag, appends nothing and
  * returns the reason as a static string. */
 const char *tag_write(struct buffer *out, const struct tag *tag);
+
+/* Returns the text, or if a tag cannot carry its quotes, a copy in which each has become ”. */
+const char *tag_carriable(struct arena *arena, const char *text);
+
+/* Returns an id as tags carry it: as a number if it spells one, and otherwise as a string. */
+struct value tag_id_value(const char *id);

@@ -61,3 +61,26 @@ const char *tag_write(struct buffer *out, const struct tag *tag)
         out->length = start;
     return error;
 }
+
+struct value tag_id_value(const char *id)
+{
+    char digits[VALUE_NUMBER_SIZE];
+    const struct value number = value_of_word(span_of(id));
+    return number.kind == VALUE_INTEGER && strcmp(value_format(number, digits), id) == 0
+               ? number
+               : (struct value){VALUE_TEXT, .text = id};
+}
+
+const char *tag_carriable(struct arena *arena, const char *text)
+{
+    static const char replacement[] = "”";
+    if (!strchr(text, '"') || !string_error(text))
+        return text;
+    char *copy = arena_alloc(arena, strlen(text) + 1, sizeof replacement - 1);
+    for (char *next = copy; *text; text++) {
+        const size_t length = *text == '"' ? sizeof replacement - 1 : 1;
+        memcpy(next, *text == '"' ? replacement : text, length);
+        next += length;
+    }
+    return copy;
+}

@@ -29,8 +29,10 @@ static struct cached_object object_of(const struct armorial *armorial, const str
     const bool is_like_key = strcmp(searchable, row->name.key) == 0;
     const size_t size = strlen(row->id) + strlen(row->name.key) + strlen(row->name.shown) + 3 +
                         (is_like_key ? 0 : strlen(searchable) + 1) + row->properties.length;
-    struct cached_object object = {
-        .storage = memory_resize(NULL, size, 1), .kind = row->kind, .hidden = row->hidden};
+    struct cached_object object = {.storage = memory_resize(NULL, size, 1),
+                                   .revision = row->revision,
+                                   .kind = row->kind,
+                                   .hidden = row->hidden};
     char *next = object.storage;
     object.item.name = put_text(&next, row->name.key);
     object.item.id = put_text(&next, row->id);
@@ -56,6 +58,7 @@ struct cached_object *state_add_object(struct armorial *armorial, const struct o
     struct cached_object *object = memory_alloc(1, sizeof *object);
     *object = object_of(armorial, row);
     table_set_pointer(&armorial->objects, state_hash(armorial, row->id), object);
+    placement_add(armorial, object);
     return object;
 }
 
@@ -83,7 +86,9 @@ static void put_object(struct armorial *armorial, struct arena *arena, const str
 {
     struct cached_object *object = state_find_object(armorial, row->id);
     if (!object) {
-        add_to_indexes(armorial, arena, state_add_object(armorial, row));
+        object = state_add_object(armorial, row);
+        add_to_indexes(armorial, arena, object);
+        placement_note_change(armorial, object, row->revision);
         return;
     }
     const struct cached_object next = object_of(armorial, row);
@@ -96,17 +101,24 @@ static void put_object(struct armorial *armorial, struct arena *arena, const str
     } else {
         remove_from_indexes(armorial, arena, object);
     }
+    placement_note_change(armorial, object, row->revision);
+    placement_remove(armorial, object);
     release(object);
     *object = next;
+    placement_add(armorial, object);
+    placement_note_change(armorial, object, row->revision);
     if (!keeps_place)
         add_to_indexes(armorial, arena, object);
 }
 
-static void remove_object(struct armorial *armorial, struct arena *arena, const char *id)
+static void remove_object(struct armorial *armorial, struct arena *arena,
+                          const struct object_row *row)
 {
-    struct cached_object *object = state_find_object(armorial, id);
+    struct cached_object *object = state_find_object(armorial, row->id);
     remove_from_indexes(armorial, arena, object);
-    table_set_pointer(&armorial->objects, state_hash(armorial, id), NULL);
+    placement_note_change(armorial, object, row->revision);
+    placement_remove(armorial, object);
+    table_set_pointer(&armorial->objects, state_hash(armorial, row->id), NULL);
     release(object);
     free(object);
 }
@@ -119,10 +131,31 @@ struct cached_template *state_add_template(struct armorial *armorial,
     char *next = template->names;
     template->item = (struct rank_item){put_text(&next, row->name.key), ""};
     template->shown = put_text(&next, row->name.shown);
+    template->revision = row->revision;
     template->storage = memory_alloc(row->properties.length + 1, 1);
     template->layer.packed = put_packed(template->storage, row->properties);
     rank_index_insert(&armorial->templates, state_name_entry(&template->item));
     return template;
+}
+
+static bool gives_same_place(const struct layer *a, const struct layer *b)
+{
+    bool is_same = value_equal(layer_get(a, OWNER_PROPERTY), layer_get(b, OWNER_PROPERTY));
+    for (size_t i = 0; i < COUNT_OF(cell_axis_names); i++)
+        is_same &= value_equal(layer_get(a, cell_axis_names[i]), layer_get(b, cell_axis_names[i]));
+    return is_same;
+}
+
+static void place_instances_again(struct armorial *armorial, const struct cached_template *template)
+{
+    TABLE_EACH (slot, &armorial->objects) {
+        struct cached_object *object = slot->pointer;
+        if (!template_descends(object->layer.parent, template))
+            continue;
+        placement_remove(armorial, object);
+        placement_add(armorial, object);
+    }
+    armorial->changed.forgotten = template->revision;
 }
 
 static void put_template(struct armorial *armorial, const struct template_row *row)
@@ -134,10 +167,14 @@ static void put_template(struct armorial *armorial, const struct template_row *r
         return;
     }
     char *storage = memory_alloc(row->properties.length + 1, 1);
+    const struct layer layer = {put_packed(storage, row->properties), parent};
+    const bool moves_instances = !gives_same_place(&template->layer, &layer);
     pthread_rwlock_unlock(&armorial->lock);
-    rankings_update_template(armorial, template,
-                             (struct layer){put_packed(storage, row->properties), parent});
+    rankings_update_template(armorial, template, layer);
     pthread_rwlock_wrlock(&armorial->lock);
+    template->revision = row->revision;
+    if (moves_instances)
+        place_instances_again(armorial, template);
     free(template->storage);
     template->storage = storage;
 }
@@ -165,13 +202,15 @@ static void apply_row_change(struct armorial *armorial, const struct row_change 
         put_object(armorial, &arena, object);
         break;
     case ROW_DELETE_OBJECT:
-        remove_object(armorial, &arena, object->id);
+        remove_object(armorial, &arena, object);
         break;
     case ROW_PUT_TEMPLATE:
         put_template(armorial, &change->template);
+        armorial->template_revision = change->template.revision;
         break;
     case ROW_DELETE_TEMPLATE:
         remove_template(armorial, change->template.name.key);
+        armorial->template_revision = change->template.revision;
         break;
     case ROW_SET_FORMER_HOUSEHOLD:
         state_set_former_household(armorial, object->name.key, object->id);
@@ -191,6 +230,8 @@ void armorial_apply(void *context, const struct change *change)
         for (size_t i = 0; i < MAX_CHANGES_PER_LOCK && from.left; i++) {
             const struct row_change row_change = row_change_unpack(&from);
             apply_row_change(armorial, &row_change);
+            if (!from.left)
+                armorial->revision = MAX(row_change.object.revision, row_change.template.revision);
         }
         pthread_rwlock_unlock(&armorial->lock);
     }

@@ -6,8 +6,11 @@
 const struct kind_words *armorial_words(enum object_kind kind)
 {
     static const struct kind_words words[OBJECT_KINDS] = {
-        {"character", "characters"}, {"household", "households"}, {"item", "items"},
-        {"creature", "creatures"},   {"place", "places"},
+        {"character", "characters", "PLAYER"},
+        {"household", "households", "HOUSEHOLD"},
+        {"item", "items", "ITEM"},
+        {"creature", "creatures", "ACTOR"},
+        {"place", "places", "PLACE"},
     };
     return &words[kind];
 }
@@ -76,6 +79,8 @@ static struct problem load(void *context, struct transaction *transaction)
 {
     struct armorial *armorial = context;
     struct armorial_loader loader = {armorial, transaction->db};
+    armorial->revision = armorial->template_revision = armorial->changed.forgotten =
+        db_armorial_revision(loader.db);
     db_templates_each(loader.db, load_template, &loader);
     db_templates_each(loader.db, link_template, armorial);
     db_objects_each(loader.db, load_object, &loader);
@@ -109,6 +114,9 @@ static struct problem read_settings(struct armorial *armorial)
     read_names(&armorial->arena, #name, settings->armorial.name.items, \
                settings->armorial.name.count, &armorial->name)
     TRY(READ_NAMES(private));
+    for (size_t i = 0; i < COUNT_OF(cell_axis_names); i++)
+        armorial->has_private_positions |=
+            !state_is_visible(armorial, AUDIENCE_PUBLIC, cell_axis_names[i]);
     TRY(READ_NAMES(rankings));
     TRY(READ_NAMES(columns));
     return READ_NAMES(less_is_better);
@@ -153,6 +161,7 @@ void armorial_close(struct armorial *armorial)
     TABLE_EACH (slot, &armorial->objects)
         free(((struct cached_object *)slot->pointer)->storage);
     table_free_with_values(&armorial->objects);
+    placement_free(armorial);
     table_free(&armorial->former_names);
     table_free(&armorial->former_households);
     quota_free(&armorial->scans);

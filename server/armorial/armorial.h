@@ -1,9 +1,9 @@
 /* The Armorial: a game's characters, households, items, creatures and places. Each is an object,
  * which has its own properties and inherits others from a template.
  *
- * The database holds the rows, and memory holds a copy of all of them, with indexes for searching
- * and ranking (state.h). Writes (edit.h) are jobs of the store, whose thread applies them to the
- * copy after the commit. So a reader sees only what is durable.
+ * The database holds the rows, and memory holds a copy of all of them, with indexes for searching,
+ * ranking and the map (state.h, map.h). Writes (edit.h) are jobs of the store, whose thread applies
+ * them to the copy after the commit. So a reader sees only what is durable.
  *
  * Any thread may call the functions that read. They take the Armorial's read lock, under which
  * nothing else is locked, and copy their results into the caller's arena. Those without an
@@ -12,7 +12,7 @@
 
 #include "base/types/caller.h"
 #include "db/armorial.h"
-#include "server/armorial/properties.h"
+#include "formats/properties/properties.h"
 #include "server/rules/rules.h"
 
 /* The property by which an object names its household, or gives that household's id. */
@@ -35,6 +35,11 @@ struct object {
     bool hidden;
     struct properties properties; /* with those that it inherits */
     struct properties overrides;
+    /* NULL for the public if any property is private, since it would show when that changes. */
+    const int64_t *revision;
+    const struct cell *cell; /* NULL unless it stands on the map, and the audience may know where */
+    const char *owner;       /* of an item that is carried, or NULL */
+    const char *behaviours;  /* those of its templates and its own, with commas between, or NULL */
 };
 
 struct object_template {
@@ -42,11 +47,13 @@ struct object_template {
     const char *parent; /* its name, or NULL */
     struct properties properties;
     struct properties overrides;
+    const int64_t *revision; /* as an object's */
 };
 
 struct kind_words {
     const char *singular;
     const char *plural;
+    const char *tag_type; /* Perenthia had none for households and items */
 };
 
 /* Returns the English words for a kind, as paths and messages use them. */

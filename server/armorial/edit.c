@@ -1,7 +1,10 @@
 #include "server/armorial/edit.h"
 
+#include "server/armorial/bounds.h"
 #include "server/armorial/row_change.h"
 #include "server/armorial/state.h"
+
+#include <inttypes.h>
 
 /* An object with the edits so far. Many edits to one object become one row change. */
 struct pending_object {
@@ -9,33 +12,18 @@ struct pending_object {
     struct properties properties;
     bool exists;
     bool unsaved;
+    unsigned given_axes;
 };
 
 struct edit_batch {
-    struct job job;
     struct armorial *armorial;
     struct arena *arena;
     struct edits *edits;
     struct db *db;
     struct table pending_objects; /* by the hash of the id */
-    struct buffer *change;        /* the data of its CHANGE_ARMORIAL */
+    struct buffer change;         /* the data of its CHANGE_ARMORIAL */
+    const char *known_template;   /* the key of one that an earlier edit has found */
 };
-
-const char *armorial_parse_id(struct arena *arena, struct span text, const char **id)
-{
-    struct name name = {0};
-    const char *error = name_parse(arena, text, &name);
-    *id = name.shown;
-    return error;
-}
-
-struct problem armorial_not_found(enum object_kind kind, const char *id, const struct name *name)
-{
-    if (!id)
-        return problem_of(PROBLEM_NOT_FOUND, "there is no template \"%s\"", name->shown);
-    return problem_of(PROBLEM_NOT_FOUND, "there is no %s with the id \"%s\"",
-                      kind < OBJECT_KINDS ? armorial_words(kind)->singular : "object", id);
-}
 
 static bool gives(const struct edit *edit, unsigned part)
 {
@@ -44,7 +32,8 @@ static bool gives(const struct edit *edit, unsigned part)
 
 static void record_change(struct edit_batch *batch, struct row_change change)
 {
-    row_change_pack(batch->change, &change);
+    change.object.revision = change.template.revision = batch->edits->revision;
+    row_change_pack(&batch->change, &change);
 }
 
 static struct problem change_properties(struct arena *arena, const struct edit *edit,
@@ -64,6 +53,9 @@ static struct problem change_properties(struct arena *arena, const struct edit *
 static struct problem test_template(struct edit_batch *batch, const struct edit *edit)
 {
     const char *field = edit->id ? "template" : "parent";
+    if (edit->id && edit->template.key && batch->known_template &&
+        strcmp(edit->template.key, batch->known_template) == 0)
+        return NO_PROBLEM;
     struct template_row row;
     for (const char *key = edit->template.key; key; key = edit->id ? NULL : row.parent) {
         if (!edit->id && strcmp(key, edit->name.key) == 0)
@@ -74,6 +66,7 @@ static struct problem test_template(struct edit_batch *batch, const struct edit 
             return problem_in(field, PROBLEM_INVALID_FIELD, "there is no template \"%s\"",
                               edit->template.shown);
     }
+    batch->known_template = edit->template.key;
     return NO_PROBLEM;
 }
 
@@ -86,6 +79,7 @@ static struct problem delete_template(struct edit_batch *batch, const struct tem
         return problem_of(PROBLEM_RULE_FAILED, "the template \"%s\" is in use, by the %s \"%s\"",
                           row->name.shown, child ? "template" : "object with the id", user);
     db_templates_delete(batch->db, row->name.key);
+    batch->known_template = NULL;
     record_change(batch, (struct row_change){ROW_DELETE_TEMPLATE, .template = *row});
     return NO_PROBLEM;
 }
@@ -108,6 +102,7 @@ static struct problem edit_template(struct edit_batch *batch, const struct edit 
     properties_inherit(batch->arena, &properties, row.properties);
     TRY(change_properties(batch->arena, edit, &properties));
     row.properties = properties_pack(batch->arena, &properties);
+    row.revision = batch->edits->revision;
     db_templates_put(batch->db, &row);
     record_change(batch, (struct row_change){ROW_PUT_TEMPLATE, .template = row});
     return NO_PROBLEM;
@@ -129,8 +124,12 @@ static struct pending_object *pending_object_of(struct edit_batch *batch, const 
 static void save(struct edit_batch *batch, struct pending_object *pending)
 {
     pending->row.properties = properties_pack(batch->arena, &pending->properties);
+    pending->row.revision = batch->edits->revision;
     db_objects_put(batch->db, &pending->row);
-    record_change(batch, (struct row_change){ROW_PUT_OBJECT, pending->row});
+    struct row_change change = {ROW_PUT_OBJECT, pending->row};
+    if (properties_cell(&pending->properties, &change.cell))
+        change.given_axes = pending->given_axes;
+    record_change(batch, change);
     pending->unsaved = false;
 }
 
@@ -191,6 +190,14 @@ static struct problem claim_name(struct edit_batch *batch, struct pending_object
     return NO_PROBLEM;
 }
 
+static unsigned axes_of(const struct edit *edit)
+{
+    unsigned axes = gives(edit, GIVES_ALL_PROPERTIES) ? ALL_AXES : 0;
+    for (size_t i = 0; i < edit->changes.count; i++)
+        axes |= cell_axis_bit(edit->changes.items[i].name);
+    return axes;
+}
+
 static struct problem edit_object(struct edit_batch *batch, const struct edit *edit)
 {
     struct pending_object *pending = pending_object_of(batch, edit);
@@ -218,6 +225,7 @@ static struct problem edit_object(struct edit_batch *batch, const struct edit *e
     if (gives(edit, GIVES_TEMPLATE))
         row->template = edit->template.key;
     pending->exists = pending->unsaved = true;
+    pending->given_axes |= batch->edits->is_written_behind ? 0 : axes_of(edit);
     if (edit->name.key && (!former || strcmp(former, edit->name.key) != 0))
         return claim_name(batch, pending, former);
     /* Later edits of the batch ask the database which templates are in use. */
@@ -226,38 +234,101 @@ static struct problem edit_object(struct edit_batch *batch, const struct edit *e
     return NO_PROBLEM;
 }
 
-static struct problem write_edits(void *context, struct transaction *transaction)
+/* Call it before the batch has changed that object or template. */
+static struct problem test_revision(struct edit_batch *batch, const struct edit *edit)
 {
-    struct edit_batch *batch = context;
-    struct db *db = transaction->db;
-    struct problem problem = NO_PROBLEM;
-    batch->db = db;
-    batch->change = transaction_add_change(transaction, CHANGE_ARMORIAL);
-    db_armorial_begin(db);
-    for (size_t i = 0; i < batch->edits->count && !problem.code; i++) {
-        const struct edit *edit = &batch->edits->items[i];
-        problem = edit->id ? edit_object(batch, edit) : edit_template(batch, edit);
-        batch->edits->refused = i;
+    if (!edit->revision)
+        return NO_PROBLEM;
+    struct template_row template = {0};
+    if (!edit->id)
+        db_templates_find(batch->db, batch->arena, edit->name.key, &template);
+    const int64_t stored =
+        edit->id ? pending_object_of(batch, edit)->row.revision : template.revision;
+    if (stored == *edit->revision)
+        return NO_PROBLEM;
+    const char *what = armorial_describe_edit(batch->arena, edit);
+    if (!stored || !*edit->revision)
+        return problem_in("revision", PROBLEM_STALE_REVISION, "%s %s", what,
+                          stored ? "exists already" : "has been deleted");
+    return problem_in("revision", PROBLEM_STALE_REVISION,
+                      "%s has been changed: its revision is %" PRId64 ", not %" PRId64, what,
+                      stored, *edit->revision);
+}
+
+static struct problem make_edits(struct edit_batch *batch)
+{
+    struct edits *edits = batch->edits;
+    for (size_t i = 0; i < edits->count && !edits->is_written_behind; i++) {
+        edits->refused = i;
+        TRY(test_revision(batch, &edits->items[i]));
+    }
+    edits->revision = db_armorial_next_revision(batch->db);
+    for (size_t i = 0; i < edits->count; i++) {
+        const struct edit *edit = &edits->items[i];
+        edits->refused = i;
+        if (edits->is_written_behind && test_revision(batch, edit).code)
+            edits->left_out++;
+        else if (edit->verb != EDIT_CHECK)
+            TRY(edit->id ? edit_object(batch, edit) : edit_template(batch, edit));
     }
     TABLE_EACH (slot, &batch->pending_objects)
-        if (!problem.code && ((struct pending_object *)slot->pointer)->unsaved)
+        if (((struct pending_object *)slot->pointer)->unsaved)
             save(batch, slot->pointer);
-    table_free(&batch->pending_objects);
-    db_armorial_end(db, !problem.code);
+    return NO_PROBLEM;
+}
+
+static struct problem make_edits_in_bounds(struct edit_batch *batch)
+{
+    if (!batch->edits->bounds)
+        return make_edits(batch);
+    struct bounds_check check = {batch->armorial, batch->db, batch->arena, batch->edits};
+    TRY(bounds_test_before(&check));
+    TRY(make_edits(batch));
+    return bounds_test_after(&check);
+}
+
+struct problem armorial_write(struct armorial *armorial, struct arena *arena, struct edits *edits,
+                              struct transaction *transaction)
+{
+    struct edit_batch batch = {armorial, arena, edits, transaction->db};
+    db_armorial_begin(batch.db);
+    const struct problem problem = make_edits_in_bounds(&batch);
+    const bool is_kept = !problem.code && !edits->is_preview && batch.change.length;
+    db_armorial_end(batch.db, is_kept);
+    if (is_kept)
+        buffer_add(transaction_add_change(transaction, CHANGE_ARMORIAL), batch.change.data,
+                   batch.change.length);
+    else
+        edits->revision = 0;
+    table_free(&batch.pending_objects);
+    buffer_free(&batch.change);
     return problem;
+}
+
+struct edit_job {
+    struct job job;
+    struct armorial *armorial;
+    struct arena *arena;
+    struct edits *edits;
+};
+
+static struct problem write_edits(void *context, struct transaction *transaction)
+{
+    const struct edit_job *job = context;
+    return armorial_write(job->armorial, job->arena, job->edits, transaction);
 }
 
 void armorial_edit(struct armorial *armorial, struct arena *arena, struct edits *edits,
                    struct completion *completion)
 {
-    struct edit_batch *batch = arena_alloc(arena, 1, sizeof *batch);
-    *batch = (struct edit_batch){{write_edits, batch, completion}, armorial, arena, edits};
-    store_submit(armorial->services->store, &batch->job);
+    struct edit_job *job = arena_alloc(arena, 1, sizeof *job);
+    *job = (struct edit_job){{write_edits, job, completion}, armorial, arena, edits};
+    store_submit(armorial->services->store, &job->job);
 }
 
 struct problem armorial_edit_now(struct armorial *armorial, struct arena *arena,
                                  struct edits *edits)
 {
-    struct edit_batch batch = {.armorial = armorial, .arena = arena, .edits = edits};
-    return store_run(armorial->services->store, write_edits, &batch);
+    struct edit_job job = {.armorial = armorial, .arena = arena, .edits = edits};
+    return store_run(armorial->services->store, write_edits, &job);
 }

@@ -197,18 +197,11 @@ struct template_update {
     ARRAY_OF(struct staged_ranking) staged_rankings;
 };
 
-static bool descends(const struct cached_template *template, const struct cached_template *ancestor)
-{
-    while (template && template != ancestor)
-        template = template->layer.parent;
-    return template != NULL;
-}
-
 static bool has_instances(const struct armorial *armorial, const struct cached_template *ancestor)
 {
     struct rank_entry entry;
     for (size_t i = 0; rank_index_read(&armorial->templates, i, 1, &entry); i++)
-        if (template_at(entry)->instances && descends(template_at(entry), ancestor))
+        if (template_at(entry)->instances && template_descends(template_at(entry), ancestor))
             return true;
     return false;
 }
@@ -247,7 +240,7 @@ static void stage_index(struct template_update *update, struct kind_index *index
     const struct rank_entry *entries = all_by_name(&update->arena, index);
     bool affected = false;
     for (size_t i = 0; i < index->by_name.count && !affected; i++)
-        affected = descends(object_at(entries[i])->layer.parent, update->template);
+        affected = template_descends(object_at(entries[i])->layer.parent, update->template);
     for (size_t change = 0; affected && change < update->changes.count; change++) {
         struct staged_ranking *staged = ARENA_PUSH(&update->arena, update->staged_rankings);
         *staged = (struct staged_ranking){index, update->changes.items[change].name};

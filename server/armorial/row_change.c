@@ -49,6 +49,7 @@ void row_change_pack(struct buffer *out, const struct row_change *change)
     if (is_for_template(change->kind)) {
         const struct template_row *row = &change->template;
         pack_common(out, &row->name, row->parent, row->properties);
+        pack_number(out, (uint64_t)row->revision);
         return;
     }
     const struct object_row *row = &change->object;
@@ -56,6 +57,12 @@ void row_change_pack(struct buffer *out, const struct row_change *change)
     pack_optional(out, row->id);
     pack_number(out, row->hidden);
     pack_common(out, &row->name, row->template, row->properties);
+    pack_number(out, (uint64_t)row->revision);
+    pack_number(out, change->given_axes);
+    struct cell cell = change->cell;
+    for (size_t axis = 0; axis < COUNT_OF(cell_axis_names); axis++)
+        if (change->given_axes >> axis & 1)
+            pack_number(out, (uint32_t)*cell_axis(&cell, axis));
 }
 
 struct row_change row_change_unpack(struct unpacker *from)
@@ -64,6 +71,7 @@ struct row_change row_change_unpack(struct unpacker *from)
     if (is_for_template(change.kind)) {
         struct template_row *row = &change.template;
         unpack_common(from, &row->name, &row->parent, &row->properties);
+        row->revision = (int64_t)unpack_number(from);
         return change;
     }
     struct object_row *row = &change.object;
@@ -71,5 +79,10 @@ struct row_change row_change_unpack(struct unpacker *from)
     row->id = unpack_optional(from);
     row->hidden = unpack_number(from);
     unpack_common(from, &row->name, &row->template, &row->properties);
+    row->revision = (int64_t)unpack_number(from);
+    change.given_axes = (unsigned)unpack_number(from);
+    for (size_t axis = 0; axis < COUNT_OF(cell_axis_names); axis++)
+        if (change.given_axes >> axis & 1)
+            *cell_axis(&change.cell, axis) = (int32_t)unpack_number(from);
     return change;
 }

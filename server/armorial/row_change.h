@@ -1,7 +1,7 @@
-/* CHANGE_ARMORIAL is a list of these: what one batch of edits did to the rows, in order. Private to
- * server/armorial/. */
+/* CHANGE_ARMORIAL is a list of these: what one batch of edits did to the rows, in order. */
 #pragma once
 
+#include "base/types/cell.h"
 #include "db/armorial.h"
 #include "formats/pack/pack.h"
 
@@ -18,6 +18,10 @@ struct row_change {
     enum row_change_kind kind;
     struct object_row object;
     struct template_row template;
+    /* The axes that an edit has set, even to what they were. For a player, whose stored position
+     * lags, those replace the live ones. */
+    unsigned given_axes;
+    struct cell cell; /* their values */
 };
 
 void row_change_pack(struct buffer *out, const struct row_change *change);

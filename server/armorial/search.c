@@ -113,19 +113,23 @@ static void add_match(struct page_builder *builder, struct rank_entry entry)
             builder->armorial, builder->arena, search->audience, object_at(entry));
 }
 
-/* Charges the work so far to the caller's address, so that it cannot keep the workers busy. */
-static void charge(struct page_builder *builder)
+int64_t search_charge(struct armorial *armorial, const struct caller *caller)
 {
-    struct armorial *armorial = builder->armorial;
-    const struct caller *caller = builder->search->caller;
     const int64_t limit =
         caller_limit(caller, services_settings(armorial->services)->limits.requests_per_minute);
     const uint64_t network = address_network(&caller->address);
     pthread_mutex_lock(&armorial->scans_lock);
-    builder->wait = quota_wait(&armorial->scans, network, limit, caller->now.steady);
-    if (limit && !builder->wait)
+    const int64_t wait = quota_wait(&armorial->scans, network, limit, caller->now.steady);
+    if (limit && !wait)
         quota_use(&armorial->scans, network, MINUTE, caller->now.steady);
     pthread_mutex_unlock(&armorial->scans_lock);
+    return wait;
+}
+
+/* Charges the work so far to the caller's address, so that it cannot keep the workers busy. */
+static void charge(struct page_builder *builder)
+{
+    builder->wait = search_charge(builder->armorial, builder->search->caller);
     builder->work = 0;
 }
 

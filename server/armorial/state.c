@@ -51,6 +51,14 @@ struct value layer_get(const struct layer *layer, const char *name)
     return value;
 }
 
+bool template_descends(const struct cached_template *template,
+                       const struct cached_template *ancestor)
+{
+    while (template && template != ancestor)
+        template = template->layer.parent;
+    return template != NULL;
+}
+
 struct properties layer_resolve(struct arena *arena, const struct layer *layer)
 {
     struct properties all = {0};

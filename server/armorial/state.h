@@ -6,7 +6,7 @@
 
 #include "base/quota.h"
 #include "base/table.h"
-#include "server/armorial/armorial.h"
+#include "server/armorial/map.h"
 #include "server/index/name_index.h"
 
 #include <pthread.h>
@@ -24,7 +24,37 @@ struct cached_template {
     struct layer layer;
     char *storage; /* owns the packed properties */
     size_t instances;
+    int64_t revision;
     char names[];
+};
+
+/* The objects on one block of the map, or the items that one owner carries. */
+struct bucket {
+    struct cached_object **objects;
+    uint32_t count;
+    uint32_t capacity;
+    uint64_t key;
+    struct map_level *level; /* NULL for an owner's */
+    struct link in_level;
+};
+
+struct map_level {
+    int32_t z;
+    size_t objects[2]; /* the visible and the hidden */
+    struct list buckets;
+};
+
+/* An object's entry in the spatial index. */
+struct placement {
+    struct bucket *bucket; /* NULL if it is neither on the map nor carried */
+    uint32_t slot;
+    struct cell cell;
+};
+
+/* A block on which something changed, by its north-west cell. */
+struct changed_block {
+    int64_t revision;
+    struct cell corner;
 };
 
 struct cached_object {
@@ -33,6 +63,8 @@ struct cached_object {
     const char *searchable; /* its name, from match_fold() */
     struct layer layer;
     char *storage; /* owns the texts and the packed properties */
+    struct placement placement;
+    int64_t revision;
     enum object_kind kind;
     bool hidden;
 };
@@ -63,6 +95,7 @@ struct armorial {
     struct properties rankings;
     struct properties columns;
     struct properties less_is_better;
+    bool has_private_positions;
 
     pthread_mutex_t scans_lock; /* for `scans`; it is never held together with `lock` */
     struct quota scans;         /* by network: see search.c */
@@ -73,6 +106,16 @@ struct armorial {
     struct table former_names;      /* from the hash of a key to the hash of an id */
     struct table former_households; /* likewise, or to DELETED_HOUSEHOLD */
     struct kind_index kind_indexes[OBJECT_KINDS][2];
+    struct table blocks;       /* buckets, by the hash of the corner */
+    struct table inventories;  /* buckets, by the hash of the owner's id */
+    struct table levels;       /* by z */
+    int64_t revision;          /* of the last batch that is wholly applied */
+    int64_t template_revision; /* of the last one that changed a template */
+    struct {
+        struct changed_block *ring;
+        size_t count;      /* ever added */
+        int64_t forgotten; /* the ring has every change of a later revision */
+    } changed;
 };
 
 static inline uint64_t state_hash(const struct armorial *armorial, const char *text)
@@ -96,6 +139,8 @@ struct cached_template *state_find_template(const struct armorial *armorial, con
 struct cached_object *state_find_object(const struct armorial *armorial, const char *id);
 struct cached_object *state_find_name(const struct kind_index *index, const char *key);
 struct value layer_get(const struct layer *layer, const char *name);
+bool template_descends(const struct cached_template *template,
+                       const struct cached_template *ancestor);
 struct properties layer_resolve(struct arena *arena, const struct layer *layer);
 bool state_is_visible(const struct armorial *armorial, enum audience audience,
                       const char *property);
@@ -103,6 +148,23 @@ bool state_is_visible(const struct armorial *armorial, enum audience audience,
 /* views.c */
 struct object views_copy_object(const struct armorial *armorial, struct arena *arena,
                                 enum audience audience, const struct cached_object *object);
+
+/* search.c: counts one long scan against the caller's address. Returns 0, or the milliseconds to
+ * wait. Call it without the lock. */
+int64_t search_charge(struct armorial *armorial, const struct caller *caller);
+
+/* placement.c: the spatial index. */
+uint64_t placement_block_key(const struct armorial *armorial, struct cell cell);
+/* These take an object that has no entry, and one that may have. */
+void placement_add(struct armorial *armorial, struct cached_object *object);
+void placement_remove(struct armorial *armorial, struct cached_object *object);
+/* Returns the cell on which the object stands, or on which its owner does, or NULL. */
+const struct cell *placement_locate(const struct armorial *armorial,
+                                    const struct cached_object *object);
+/* Notes that the object's block has changed in that revision. */
+void placement_note_change(struct armorial *armorial, const struct cached_object *object,
+                           int64_t revision);
+void placement_free(struct armorial *armorial);
 
 /* households.c: returns whether a `household` value refers to a hidden or a deleted household. */
 bool households_is_withheld(const struct armorial *armorial, struct arena *arena,

@@ -38,6 +38,24 @@ static const char *copy_layer(const struct armorial *armorial, struct arena *are
     return layer->parent ? arena_text(arena, layer->parent->shown) : NULL;
 }
 
+static const int64_t *copy_revision(const struct armorial *armorial, struct arena *arena,
+                                    enum audience audience, const int64_t *revision)
+{
+    return audience == AUDIENCE_GAME || !armorial->private.count ? ARENA_CLONE(arena, revision)
+                                                                 : NULL;
+}
+
+static const char *add_up_behaviours(struct arena *arena, const struct layer *layer)
+{
+    const char *all = NULL;
+    for (; layer; layer = layer->parent ? &layer->parent->layer : NULL) {
+        const struct value own = properties_get_packed(layer->packed, BEHAVIOURS_PROPERTY);
+        if (own.kind == VALUE_TEXT)
+            all = all ? arena_format(arena, "%s,%s", own.text, all) : arena_text(arena, own.text);
+    }
+    return all;
+}
+
 struct object views_copy_object(const struct armorial *armorial, struct arena *arena,
                                 enum audience audience, const struct cached_object *cached)
 {
@@ -48,7 +66,25 @@ struct object views_copy_object(const struct armorial *armorial, struct arena *a
         .hidden = cached->hidden};
     object.template = copy_layer(armorial, arena, audience, &cached->layer, &object.properties,
                                  &object.overrides);
+    object.revision = copy_revision(armorial, arena, audience, &cached->revision);
+    const struct bucket *bucket = cached->placement.bucket;
+    if (bucket && !bucket->level)
+        object.owner = property_to_id(arena, properties_get(&object.properties, OWNER_PROPERTY));
+    else if (bucket && (audience == AUDIENCE_GAME || !armorial->has_private_positions))
+        object.cell = ARENA_CLONE(arena, &cached->placement.cell);
+    if (audience == AUDIENCE_GAME && properties_get(&object.properties, BEHAVIOURS_PROPERTY).kind)
+        object.behaviours = add_up_behaviours(arena, &cached->layer);
     return object;
+}
+
+struct properties map_public_properties(struct armorial *armorial, struct arena *arena,
+                                        const struct object *object)
+{
+    pthread_rwlock_rdlock(&armorial->lock);
+    const struct properties shown =
+        visible_properties(armorial, arena, AUDIENCE_PUBLIC, &object->properties);
+    pthread_rwlock_unlock(&armorial->lock);
+    return shown;
 }
 
 static const struct object *copy_if_visible(const struct armorial *armorial, struct arena *arena,
@@ -102,6 +138,7 @@ static struct object_template copy_template(const struct armorial *armorial, str
         .name = {arena_text(arena, cached->shown), arena_text(arena, cached->item.name)}};
     template.parent = copy_layer(armorial, arena, audience, &cached->layer, &template.properties,
                                  &template.overrides);
+    template.revision = copy_revision(armorial, arena, audience, &cached->revision);
     return template;
 }
 

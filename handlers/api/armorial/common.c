@@ -28,23 +28,7 @@ enum audience armorial_audience(const struct call *call)
     return role_allows(call->role, ROLE_GAME) ? AUDIENCE_GAME : AUDIENCE_PUBLIC;
 }
 
-struct problem armorial_check_property(struct arena *arena, struct property *property)
-{
-    const char *sent = property->name;
-    const char *error = property_name_parse(arena, span_of(sent), &property->name);
-    /* A blank name that is already stored can still be removed. */
-    if (!error && property->value.kind)
-        error = name_parse_new(arena, span_of(sent), &(struct name){0});
-    if (error)
-        return problem_in("properties", PROBLEM_INVALID_FIELD, "the property name \"%.60s\" %s",
-                          sent, error);
-    if (property->value.kind == VALUE_TEXT && strlen(property->value.text) > MAX_PROPERTY_BYTES)
-        return problem_in(arena_format(arena, "properties.%s", sent), PROBLEM_INVALID_FIELD,
-                          "the property \"%s\" is longer than %d bytes", sent, MAX_PROPERTY_BYTES);
-    return NO_PROBLEM;
-}
-
-static struct problem check_changes(struct arena *arena, const struct properties *changes)
+struct problem armorial_check_changes(struct arena *arena, const struct properties *changes)
 {
     struct properties seen = {0};
     for (size_t i = 0; i < changes->count; i++) {
@@ -64,13 +48,9 @@ static bool is_null(const struct node *node)
     return node && node->kind == NODE_NULL;
 }
 
-/* In a merge patch, null differs from an absent field. The decoded input does not keep that
- * difference, so this reads the body. */
-static struct problem read_patched_fields(struct call *call, struct edit *edit,
-                                          const char *template_field)
+struct problem armorial_read_patch(const struct node *body, struct edit *edit,
+                                   const char *template_field)
 {
-    struct node *body;
-    TRY(api_parse_body(call, &body));
     if (edit->id && is_null(node_find(body, "name")))
         return problem_in("name", PROBLEM_INVALID_FIELD, "name cannot be taken away");
     edit->gives = (node_find(body, template_field) ? GIVES_TEMPLATE : 0) |
@@ -79,15 +59,23 @@ static struct problem read_patched_fields(struct call *call, struct edit *edit,
     return NO_PROBLEM;
 }
 
-struct problem armorial_submit(struct call *call, struct edit edit, const char *template_field)
+enum edit_verb armorial_verb(const struct call *call)
 {
     const char *method = call->operation->method;
-    edit.verb = strcmp(method, "PUT") == 0     ? EDIT_PUT
-                : strcmp(method, "PATCH") == 0 ? EDIT_PATCH
-                                               : EDIT_DELETE;
-    TRY(check_changes(call->arena, &edit.changes));
-    if (edit.verb == EDIT_PATCH)
-        TRY(read_patched_fields(call, &edit, template_field));
+    return strcmp(method, "PUT") == 0     ? EDIT_PUT
+           : strcmp(method, "PATCH") == 0 ? EDIT_PATCH
+                                          : EDIT_DELETE;
+}
+
+struct problem armorial_submit(struct call *call, struct edit edit, const char *template_field)
+{
+    edit.verb = armorial_verb(call);
+    TRY(armorial_check_changes(call->arena, &edit.changes));
+    if (edit.verb == EDIT_PATCH) {
+        struct node *body;
+        TRY(api_parse_body(call, &body));
+        TRY(armorial_read_patch(body, &edit, template_field));
+    }
     struct edits *edits = arena_alloc(call->arena, 1, sizeof *edits);
     edits->caller = call->caller;
     *ARENA_PUSH(call->arena, *edits) = edit;

@@ -12,11 +12,37 @@ extern const struct operation tag_operations[];
 
 extern const struct type type_object_id;  /* const char * */
 extern const struct type type_properties; /* struct properties, as they were sent */
+extern const struct type type_template;   /* struct object_template */
+
+#define REVISION_FIELD \
+    FIELD(struct edit, revision, &type_count, BY_POINTER | IN_QUERY, \
+          "Refuses the change if the revision is another. 0 is one that does not exist yet.")
+#define REVISION_REPLY_FIELD(owner) \
+    FIELD(owner, revision, &type_count, BY_POINTER, \
+          "Rises with each change. Null for the public if armorial.private is set.")
+
+/* For a reply with a `struct object`. */
+#define OBJECT_FIELDS \
+    FIELD(struct object, id, &type_object_id, REQUIRED), \
+        FIELD(struct object, name, &type_name, REQUIRED), \
+        FIELD(struct object, template, &type_text, OPTIONAL), \
+        FIELD(struct object, hidden, &type_boolean, REQUIRED), \
+        FIELD(struct object, properties, &type_properties, REQUIRED, \
+              "With those that it inherits."), \
+        FIELD(struct object, overrides, &type_properties, REQUIRED, "Its own."), \
+        REVISION_REPLY_FIELD(struct object)
 
 enum audience armorial_audience(const struct call *call);
 
-/* Validates a property, and replaces its name with the stored, lower-case form. */
-struct problem armorial_check_property(struct arena *arena, struct property *property);
+/* Validates the properties as they were sent, and gives them their stored names. */
+struct problem armorial_check_changes(struct arena *arena, const struct properties *changes);
+
+/* Sets the `gives` of a merge patch from its body, where null differs from an absent field. */
+struct problem armorial_read_patch(const struct node *body, struct edit *edit,
+                                   const char *template_field);
+
+/* Returns what the method of a call that writes stands for. */
+enum edit_verb armorial_verb(const struct call *call);
 
 /* Stores the edit that is the call's input, and suspends the call. `template_field` is what the
  * body calls its template. */

@@ -23,21 +23,15 @@ static enum object_kind kind_of(const struct call *call)
         FIELD(struct edit, template, &type_name, OPTIONAL, "What it inherits properties from."), \
         FIELD(struct edit, hidden, &type_boolean, OPTIONAL, "Keeps it from the public."), \
         FIELD_AS("properties", struct edit, changes, &type_properties, OPTIONAL, \
-                 "Its own strings, numbers and booleans. A null falls back to the template.")
+                 "Its own strings, numbers and booleans. A null falls back to the template."), \
+        REVISION_FIELD
 
 static const struct field id_fields[] = {ID_FIELD, FIELDS_END};
+static const struct field delete_fields[] = {ID_FIELD, REVISION_FIELD, FIELDS_END};
 static const struct field put_fields[] = {EDIT_FIELDS(REQUIRED), FIELDS_END};
 static const struct field patch_fields[] = {EDIT_FIELDS(OPTIONAL), FIELDS_END};
 
-static const struct field object_fields[] = {
-    FIELD(struct object, id, &type_object_id, REQUIRED),
-    FIELD(struct object, name, &type_name, REQUIRED),
-    FIELD(struct object, template, &type_text, OPTIONAL),
-    FIELD(struct object, hidden, &type_boolean, REQUIRED),
-    FIELD(struct object, properties, &type_properties, REQUIRED, "With those that it inherits."),
-    FIELD(struct object, overrides, &type_properties, REQUIRED, "Its own."),
-    FIELDS_END,
-};
+static const struct field object_fields[] = {OBJECT_FIELDS, FIELDS_END};
 
 static struct problem write_object(struct call *call, const void *input, void *output UNUSED)
 {
@@ -210,7 +204,7 @@ static const struct protocol tags_protocol = {
         .protocol = &api_protocol, \
         .role = ROLE_GAME, \
         .status = 204, \
-        .input = EDIT_TYPE("query", id_fields), \
+        .input = EDIT_TYPE("query", delete_fields), \
         .run = write_object, \
     }
 // clang-format on

@@ -9,10 +9,6 @@
 
 #define DESCRIPTION "description"
 
-/* Perenthia had no types for households and items. */
-static const char *const type_names[OBJECT_KINDS] = {"PLAYER", "HOUSEHOLD", "ITEM", "ACTOR",
-                                                     "PLACE"};
-
 static struct value text_value(const char *text)
 {
     return (struct value){VALUE_TEXT, .text = text};
@@ -37,13 +33,10 @@ static struct problem write_tag(struct call *call, const char *type, const struc
 
 struct problem tags_write_object(struct call *call, const struct object *object)
 {
-    char digits[VALUE_NUMBER_SIZE];
-    struct value id = value_of_word(span_of(object->id));
-    if (id.kind != VALUE_INTEGER || strcmp(value_format(id, digits), object->id) != 0)
-        id = text_value(object->id);
+    const struct value id = tag_id_value(object->id);
     const struct value description = properties_get(&object->properties, DESCRIPTION);
     const bool described = description.kind == VALUE_TEXT && description.text[0];
-    TRY(write_tag(call, type_names[object->kind],
+    TRY(write_tag(call, armorial_words(object->kind)->tag_type,
                   (struct value[]){id, text_value(object->name.shown),
                                    described ? description : text_value("")},
                   "its id, name or description"));
@@ -137,7 +130,8 @@ static struct problem read_tag(struct arena *arena, const struct tag *tag, struc
     reply->applied++;
     *ARENA_PUSH(arena, reply->offsets) = tag->offset;
     struct edit *edit = ARENA_PUSH(arena, reply->edits);
-    while (edit->kind < OBJECT_KINDS && strcmp(tag->type, type_names[edit->kind]) != 0)
+    while (edit->kind < OBJECT_KINDS &&
+           strcmp(tag->type, armorial_words(edit->kind)->tag_type) != 0)
         edit->kind++;
     if (edit->kind < OBJECT_KINDS)
         return read_object(arena, tag, edit);

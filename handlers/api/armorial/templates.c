@@ -5,6 +5,7 @@
 #define NAME_FIELD FIELD(struct edit, name, &type_name, REQUIRED | IN_PATH)
 
 static const struct field name_fields[] = {NAME_FIELD, FIELDS_END};
+static const struct field delete_fields[] = {NAME_FIELD, REVISION_FIELD, FIELDS_END};
 
 static const struct field edit_fields[] = {
     NAME_FIELD,
@@ -12,6 +13,7 @@ static const struct field edit_fields[] = {
              "The template that it inherits from."),
     FIELD_AS("properties", struct edit, changes, &type_properties, OPTIONAL,
              "Its own strings, numbers and booleans. A null falls back to the parent."),
+    REVISION_FIELD,
     FIELDS_END,
 };
 
@@ -21,13 +23,13 @@ static const struct field template_fields[] = {
     FIELD(struct object_template, properties, &type_properties, REQUIRED,
           "With those that it inherits."),
     FIELD(struct object_template, overrides, &type_properties, REQUIRED, "Its own."),
+    REVISION_REPLY_FIELD(struct object_template),
     FIELDS_END,
 };
 
 static const struct type name_type = {OBJECT_OF(struct edit, "query", name_fields)};
 static const struct type edit_type = {OBJECT_OF(struct edit, "template", edit_fields)};
-static const struct type template_type = {
-    OBJECT_OF(struct object_template, "template", template_fields)};
+const struct type type_template = {OBJECT_OF(struct object_template, "template", template_fields)};
 
 static struct problem write_template(struct call *call, const void *input, void *output UNUSED)
 {
@@ -62,7 +64,7 @@ struct templates_reply {
 static const struct field list_query_fields[] = {PAGING_FIELDS(struct templates_query), FIELDS_END};
 
 static const struct field page_fields[] = {
-    FIELD_AS("templates", struct templates_reply, listing.templates, TYPE(LIST_OF(&template_type)),
+    FIELD_AS("templates", struct templates_reply, listing.templates, TYPE(LIST_OF(&type_template)),
              REQUIRED),
     NEXT_FIELD(struct templates_reply),
     FIELDS_END,
@@ -92,7 +94,7 @@ const struct operation template_operations[] = {
         .protocol = &api_protocol,
         .role = ROLE_GAME,
         .input = &edit_type,
-        .output = &template_type,
+        .output = &type_template,
         .run = write_template,
         .conclude = show_written,
     },
@@ -105,7 +107,7 @@ const struct operation template_operations[] = {
         .protocol = &api_protocol,
         .role = ROLE_GAME,
         .input = &edit_type,
-        .output = &template_type,
+        .output = &type_template,
         .run = write_template,
         .conclude = show_written,
     },
@@ -117,7 +119,7 @@ const struct operation template_operations[] = {
         .example = "/api/v1/templates/ranger",
         .protocol = &api_protocol,
         .input = &name_type,
-        .output = &template_type,
+        .output = &type_template,
         .run = get_template,
     },
     {
@@ -141,7 +143,7 @@ const struct operation template_operations[] = {
         .protocol = &api_protocol,
         .role = ROLE_GAME,
         .status = 204,
-        .input = &name_type,
+        .input = TYPE(OBJECT_OF(struct edit, "query", delete_fields)),
         .run = write_template,
     },
     OPERATIONS_END,

@@ -2,9 +2,17 @@
  * hold. The functions keep no state. */
 #pragma once
 
+#include "base/types/cell.h"
 #include "base/types/name.h"
 #include "base/types/value.h"
 #include "formats/pack/pack.h"
+
+/* The id of whoever carries an item. */
+#define OWNER_PROPERTY "owner"
+/* Names of behaviours, which add up from the oldest template to the object. */
+#define BEHAVIOURS_PROPERTY "behaviours"
+/* The ids of objects elsewhere that an object's behaviours may read and change. */
+#define LINKED_PROPERTY "linked"
 
 enum {
     MAX_PROPERTIES = 256, /* that one object or template sets */
@@ -31,6 +39,12 @@ bool property_to_name(struct arena *arena, struct value value, struct name *name
 
 /* Returns VALUE_NONE if the property is not set. */
 struct value properties_get(const struct properties *properties, const char *name);
+
+/* Returns whether x, y and z are all whole numbers within the map, and then sets the cell. */
+bool properties_cell(const struct properties *properties, struct cell *cell);
+
+/* Returns the value as an id, which a game may give as a whole number, or NULL. */
+const char *property_to_id(struct arena *arena, struct value value);
 
 /* Sets or removes a property, without copying its texts. The list must have been built by this
  * function or by properties_inherit(). */

@@ -1,6 +1,6 @@
 /* Packed, a property is its name, its kind of value, and then a text or a number. An integer has
  * its sign in the lowest bit, and any other number is the eight bytes of its double. */
-#include "server/armorial/properties.h"
+#include "formats/properties/properties.h"
 
 #include "base/text/utf8.h"
 #include "formats/pack/value.h"
@@ -60,6 +60,25 @@ struct value properties_get(const struct properties *properties, const char *nam
     size_t place;
     return find(properties, name, &place) ? properties->items[place].value
                                           : (struct value){VALUE_NONE};
+}
+
+bool properties_cell(const struct properties *properties, struct cell *cell)
+{
+    for (size_t axis = 0; axis < COUNT_OF(cell_axis_names); axis++) {
+        const struct value value = properties_get(properties, cell_axis_names[axis]);
+        if (value.kind != VALUE_INTEGER || !cell_is_coordinate(value.integer))
+            return false;
+        *cell_axis(cell, axis) = (int32_t)value.integer;
+    }
+    return true;
+}
+
+const char *property_to_id(struct arena *arena, struct value value)
+{
+    char digits[VALUE_NUMBER_SIZE];
+    if (value.kind == VALUE_INTEGER)
+        return arena_text(arena, value_format(value, digits));
+    return value.kind == VALUE_TEXT && value.text[0] ? value.text : NULL;
 }
 
 static void insert(struct arena *arena, struct properties *properties, size_t place,
