@@ -51,7 +51,7 @@ cluster: all
 	@exec scripts/cluster build $(ARGS)
 
 vivarium install-vivarium:
-	@scripts/install-packages build vivarium
+	@scripts/install-packages build
 	@$(BUILD) $@
 
 play: all vivarium
@@ -65,7 +65,7 @@ node_modules/.package-lock.json: package.json package-lock.json
 	npm ci --no-audit --no-fund --ignore-scripts
 
 test soak:
-	@scripts/install-packages build vivarium cluster test
+	@scripts/install-packages build cluster test
 	@$(MAKE) geo node_modules/.package-lock.json
 	@$(BUILD) FLAVOUR=checked programs tests
 	@$(if $(filter soak,$@),$(BUILD) programs tests && SOAK=1) TEST_AT="$(AT)" node tests/run.js $(ONLY)
@@ -79,31 +79,31 @@ test-browser:
 
 PLAYER_TESTS = releases/launcher releases/tampering downloads/starter downloads/self_update
 test-players: players
-	@scripts/install-packages build vivarium test wine
+	@scripts/install-packages build test wine
 	@$(MAKE) node_modules/.package-lock.json
 	@$(BUILD) FLAVOUR=checked programs tests player-tests
 	@TEST_PLAYER=linux-x86_64 node tests/run.js $(or $(ONLY),players/linux releases/launcher_network downloads/starter downloads/self_update)
 	@TEST_PLAYER=windows-x86_64 scripts/with-wine node tests/run.js $(or $(ONLY),players/windows $(PLAYER_TESTS))
 
 races:
-	@scripts/install-packages build vivarium test
+	@scripts/install-packages build test
 	@$(BUILD) FLAVOUR=threads build/threads/muster
 	@SOAK=1 TEST_FLAVOUR=threads node tests/run.js operations/load
 
 lint format:
-	@scripts/install-packages build vivarium test lint
+	@scripts/install-packages build test lint
 	@$(MAKE) node_modules/.package-lock.json
 	@$(BUILD) $@
 
 bench: all geo
-	@scripts/install-packages vivarium cluster bench
+	@scripts/install-packages cluster bench
 	@$(MAKE) node_modules/.package-lock.json
 	@$(BUILD) benches
 	@node bench/run.js $(ARGS)
 
 FUZZ_SECONDS ?= 300
 fuzz:
-	@scripts/install-packages build vivarium fuzz
+	@scripts/install-packages build fuzz
 	@$(BUILD) FLAVOUR=fuzz harnesses
 	@printf '%s\n' $(or $(ONLY),$(notdir $(wildcard tests/fuzz/corpus/*))) | \
 		xargs -P $(shell nproc) -I NAME scripts/fuzz NAME $(FUZZ_SECONDS)

@@ -13,6 +13,8 @@ extern const struct command serve_command;
 extern const struct command demo_command;
 extern const struct command simulate_command;
 extern const struct command link_command;
+extern const struct command world_command;
+extern const struct command area_command;
 extern const struct command token_command;
 extern const struct command backup_command;
 extern const struct command restore_command;

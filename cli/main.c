@@ -10,6 +10,8 @@ static const struct command muster = {
             &demo_command,
             &simulate_command,
             &link_command,
+            &world_command,
+            &area_command,
             &token_command,
             &backup_command,
             &restore_command,

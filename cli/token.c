@@ -17,6 +17,7 @@ struct token_options {
     const char *database;
     const char *role;
     const char *name;
+    const char *rectangle;
     const char *id_or_token;
 };
 
@@ -55,9 +56,9 @@ static struct problem create(const void *parsed, struct settings *settings)
     const char *folder = settings->server.data;
     const bool is_new =
         !settings->server.database && access(folder_database(&settings->arena, folder), F_OK) != 0;
-    TRY(run_control_command(settings,
-                            (const char *const[]){"token create", role_name(role),
-                                                  options->name ? options->name : "", NULL}));
+    TRY(run_control_command(settings, (const char *const[]){"token create", role_name(role),
+                                                            options->name ? options->name : "",
+                                                            options->rectangle, NULL}));
     char absolute[PATH_MAX];
     if (is_new)
         fprintf(stderr,
@@ -100,13 +101,17 @@ static const struct command create_command = {
     .options =
         (const struct option_row[]){
             DATA_OPTIONS(struct token_options),
-            {"--role", "ROLE", AT(role), OPTION_REQUIRED, "admin, publisher or game"},
+            {"--role", "ROLE", AT(role), OPTION_REQUIRED,
+             "admin, publisher, game, builder or area"},
+            {"--rectangle", "X,Y,W,H[,Z]", AT(rectangle), 0,
+             "Limits a builder to these cells, on level Z or on all"},
             {"--name", "TEXT", AT(name), 0, "What it is for, to tell it apart in the list"},
             {0},
         },
     .size = sizeof(struct token_options),
     .examples = "  export MUSTER_TOKEN=$(muster token create --data data --role admin)\n"
-                "  muster token create --data data --role publisher --name 'nightly builds'\n",
+                "  muster token create --data data --role publisher --name 'nightly builds'\n"
+                "  muster token create --data data --role builder --rectangle 100,0,40,30,-1\n",
     .run = run_create,
 };
 

@@ -4,7 +4,9 @@
 #include "handlers/api/operations.h"
 #include "handlers/api/protocol.h"
 #include "handlers/api/releases.h"
+#include "handlers/api/world/common.h"
 #include "handlers/console/operations.h"
+#include "handlers/live/hub.h"
 #include "handlers/portal/armorial/common.h"
 #include "handlers/portal/bars/bars.h"
 #include "handlers/portal/downloads/downloads.h"
@@ -31,6 +33,14 @@ const struct route_group route_groups[] = {
     {"Armorial templates", template_operations},
     {"Armorial objects", object_operations},
     {"Armorial tags", tag_operations},
+    {"World map", map_operations},
+    {"World edits", edit_operations},
+    {"World backgrounds", background_operations},
+    {"Behaviours", behaviour_operations},
+    {"Tickets", ticket_operations},
+    {"Areas", area_operations},
+    {"Live world", live_operations},
+    {"World pages", world_page_operations},
     {"Player bars", bar_operations},
     {"Armorial lists", armorial_list_operations},
     {"Armorial profiles", profile_operations},
@@ -76,6 +86,14 @@ static const char *resolve_terrarium_alias(const struct call *call, const char *
     return inner == path ? NULL : inner;
 }
 
+static const char *resolve_alias(const struct call *call, const char *path,
+                                 const struct protocol **only)
+{
+    *only = &world_protocol;
+    const char *usual = world_resolve_alias(path);
+    return usual ? usual : resolve_terrarium_alias(call, path, only);
+}
+
 /* A browser gets an error page, except under /api. A mistyped picture is still a picture. */
 static const struct protocol *fallback(const struct call *call, const char *path)
 {
@@ -89,7 +107,7 @@ static const struct protocol *fallback(const struct call *call, const char *path
     return wants_page && !router_path_below(path, "/api") ? &page_protocol : &api_protocol;
 }
 
-const struct route_table route_table = {route_groups, resolve_terrarium_alias, fallback};
+const struct route_table route_table = {route_groups, resolve_alias, fallback};
 
 const struct operation *routes_named(const char *name)
 {

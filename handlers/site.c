@@ -1,6 +1,7 @@
 #include "handlers/site.h"
 
 #include "handlers/core/dispatch.h"
+#include "handlers/live/hub.h"
 #include "handlers/portal/bars/bars.h"
 #include "handlers/portal/portal.h"
 #include "handlers/routes.h"
@@ -15,6 +16,7 @@ static struct http_options http_options_of(const struct settings *settings)
         .host = settings->server.listen.host,
         .port = settings->server.listen.port,
         .threads = (size_t)settings->server.threads,
+        .allows_upgrades = settings->world.live,
         .certificate = settings->tls.certificate,
         .key = settings->tls.key,
         .proxies = {settings->server.trusted_proxies.items, settings->server.trusted_proxies.count},
@@ -39,6 +41,7 @@ static struct problem open_all(struct site *site, const struct settings *setting
     TRY(app_open(settings, log, http_url(site->http), &site->app));
     portal_subscribe(site->portal, site->app->services.store);
     TRY(bars_open(site->app, &site->portal->assets, &site->bars));
+    TRY(hub_open(site->app, site->http, &site->hub));
     const struct http_handler handler = dispatch_handler(site);
     return http_serve(site->http, &handler);
 }
@@ -77,9 +80,11 @@ void site_close(struct site *site)
 {
     if (!site)
         return;
+    hub_stop(site->hub);
     http_stop(site->http);
     bars_close(site->bars);
     app_close(site->app);
+    hub_close(site->hub);
     http_close(site->http);
     portal_close(site->portal);
     throttle_close(site->throttle);

@@ -15,6 +15,7 @@ struct site {
     struct limit_hits *limit_hits;
     struct bars *bars;
     struct portal *portal;
+    struct hub *hub;                         /* NULL without world.live */
     int64_t started;                         /* wall time */
     _Atomic int64_t refusals[PROBLEM_CODES]; /* the counts since the start */
 };

@@ -2,6 +2,7 @@
 
 #include "base/types/networks.h"
 #include "http/forwarded.h"
+#include "http/streams/upgrade.h"
 
 #include <stdlib.h>
 #include <sys/eventfd.h>
@@ -132,9 +133,22 @@ static ssize_t read_stream(void *context, uint64_t position, char *block, size_t
     return (ssize_t)length;
 }
 
+static void hand_over(void *context, struct MHD_Connection *handle UNUSED, void *state UNUSED,
+                      const char *early, size_t early_length, MHD_socket socket,
+                      struct MHD_UpgradeResponseHandle *upgraded)
+{
+    struct exchange *exchange = context;
+    connection_enter(&exchange->all->connections, exchange->connection, PHASE_UNTIMED);
+    struct upgrade upgrade = {socket, .handle = upgraded};
+    buffer_add(&upgrade.early, early, early_length);
+    exchange->request.reply.upgrade.take(exchange->request.reply.upgrade.context, upgrade);
+}
+
 static struct MHD_Response *response_of(struct exchange *exchange)
 {
     struct reply *reply = &exchange->request.reply;
+    if (reply->upgrade.take)
+        return MHD_create_response_for_upgrade(hand_over, exchange);
     if (reply->stream.length)
         return MHD_create_response_from_callback((uint64_t)reply->stream.length, STREAM_BLOCK_SIZE,
                                                  read_stream, exchange, NULL);
@@ -165,7 +179,7 @@ static enum MHD_Result send_reply(struct exchange *exchange)
     for (size_t i = 0; i < reply->headers.count; i++)
         MHD_add_response_header(response, reply->headers.items[i].name,
                                 reply->headers.items[i].value);
-    if (all->draining)
+    if (all->draining && !reply->upgrade.take)
         MHD_add_response_header(response, MHD_HTTP_HEADER_CONNECTION, "close");
     const enum MHD_Result result = MHD_queue_response(exchange->handle, reply->status, response);
     MHD_destroy_response(response);

@@ -35,6 +35,7 @@ struct network_thread {
 struct http {
     const struct log *log;
     bool uses_tls;
+    bool allows_upgrades;
     struct snapshot_slot certificate;
     int listener;
     struct buffer url;
@@ -58,11 +59,12 @@ struct problem http_open(const struct http_options *options, const struct log *l
 {
     int listener;
     uint16_t port = options->port;
-    TRY(listener_open(options->host, &port, &listener));
+    TRY(listener_open("server.listen", options->host, &port, &listener));
     struct http *http = memory_alloc(1, sizeof *http);
     http->log = log;
     http->listener = listener;
     http->uses_tls = options->certificate != NULL;
+    http->allows_upgrades = options->allows_upgrades;
     http->thread_count = options->threads ? options->threads : core_count();
     http->started.items = memory_alloc(http->thread_count, sizeof *http->started.items);
     snapshot_slot_init(&http->certificate);
@@ -87,11 +89,15 @@ struct problem http_reload(struct http *http, const struct http_options *options
     return NO_PROBLEM;
 }
 
+const struct certificate *http_hold_certificate(struct http *http)
+{
+    return http->uses_tls ? snapshot_hold(&http->certificate) : NULL;
+}
+
 struct http_stats http_stats(struct http *http, struct arena *arena)
 {
     const struct connection_limits *limits = &http->limits;
-    const struct certificate *certificate =
-        http->uses_tls ? snapshot_hold(&http->certificate) : NULL;
+    const struct certificate *certificate = http_hold_certificate(http);
     struct http_stats stats = {.connections = limits->connections,
                                .connection_limit = connection_limits_max(limits),
                                .body_bytes = http->request_bodies.total,
@@ -227,6 +233,7 @@ static struct MHD_Daemon *start_daemon(struct network_thread *thread)
     const unsigned connections = (unsigned)http->limits.max_by_files + CLOSING_AT_ONCE;
     /* clang-format off */
     return MHD_start_daemon(MHD_USE_EPOLL | MHD_USE_TURBO | MHD_ALLOW_SUSPEND_RESUME |
+                                (http->allows_upgrades ? MHD_ALLOW_UPGRADE : 0) |
                                 (http->uses_tls ? MHD_USE_TLS : 0),
                             0, NULL, NULL, exchange_advance, exchanges,
                             MHD_OPTION_LISTEN_SOCKET, copy,

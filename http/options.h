@@ -22,6 +22,7 @@ struct http_options {
     uint16_t port;    /* 0 for any free port */
     size_t threads;   /* 0 for one on each core */
 
+    bool allows_upgrades;    /* to WebSocket */
     const char *certificate; /* the path of a PEM file, or NULL for plain HTTP */
     const char *key;         /* the same, or NULL if the key is in the certificate's file */
     struct trusted_proxies proxies;

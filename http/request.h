@@ -30,12 +30,21 @@ struct reply_stream {
     int64_t offset;
 };
 
+struct upgrade;
+
+/* See streams/upgrade.h. */
+struct reply_upgrade {
+    void (*take)(void *context, struct upgrade upgrade); /* NULL where the reply is no upgrade */
+    void *context;
+};
+
 struct reply {
     unsigned status;
     ARRAY_OF(struct reply_header) headers;
     struct buffer body;
     struct reply_file file;
     struct reply_stream stream;
+    struct reply_upgrade upgrade;
     bool is_withheld; /* the connection is closed instead */
 };
 

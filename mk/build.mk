@@ -14,7 +14,7 @@ WARNINGS := -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wformat=2 -Wvla -Wun
 
 SERVER_PACKAGES := libmicrohttpd jansson libxml-2.0 sqlite3 libsodium libmaxminddb libutf8proc \
 	inih libcurl zlib pangocairo gnutls libarchive libcmark libzstd libpq
-SERVER_LIBS := $(shell pkg-config --libs $(SERVER_PACKAGES)) -lusrsctp -lm
+SERVER_LIBS := $(shell pkg-config --libs $(SERVER_PACKAGES)) -lusrsctp -lwslay -lm
 LANGUAGE := -std=c17 -D_GNU_SOURCE -I. \
 	$(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(SERVER_PACKAGES)))
 
@@ -25,11 +25,13 @@ AR := gcc-ar
 find = $(sort $(shell find $(1) -type f -name '$(2)' 2>/dev/null))
 objects = $(patsubst %.c,$(OUT)/objects/%.o,$(1))
 
-EMBEDDED := $(call find,db/migrations db/postgres/migrations templates static,*)
+EMBEDDED := $(call find,db/migrations db/postgres/migrations templates static examples/behaviours,*)
 MAINS := cli/main.c client/launcher/main.c
 # Only `make players` compiles what is in a folder named windows/.
 WINDOWS_ONLY := $(sort $(shell find base client tests -path '*/windows/*.c'))
-PARTS := $(filter-out $(MAINS) $(WINDOWS_ONLY),$(call find,base formats http db server handlers client cli,*.c))
+WORKER_ONLY := $(call find,area/worker sandbox/worker,*.c)
+PARTS := $(filter-out $(MAINS) $(WINDOWS_ONLY) $(WORKER_ONLY), \
+	$(call find,base formats http db server sandbox area handlers client cli,*.c))
 
 # All but the main functions. Each program takes from it what it uses.
 EVERYTHING := $(OUT)/objects/everything.a
@@ -72,5 +74,5 @@ $(TEST_PROGRAMS) $(BENCH_PROGRAMS): $(OUT)/%: $(OUT)/objects/%.o $(EVERYTHING)
 	@mkdir -p $(@D)
 	@$(LINK) $^ $(SERVER_LIBS) $(EXTRA_LIBS) -o $@
 
-include $(filter-out mk/build.mk,$(wildcard mk/*.mk))
+include mk/worker.mk $(filter-out mk/build.mk mk/worker.mk,$(wildcard mk/*.mk))
 -include $(call find,$(OUT)/objects,*.d)

@@ -8,9 +8,9 @@ OBJCOPY ?= objcopy
 PREFIX ?= /usr/local
 
 LIBRARY_SOURCES := $(call find,client/lib,*.c) $(addsuffix .c, \
-	$(addprefix client/net/,http_client identity posix/address_certificate route transfer_slot version_check) \
+	$(addprefix client/net/,http_client identity posix/address_certificate route transfer_slot version_check websocket) \
 	$(addprefix formats/,json/document links/cipher links/hello links/packet noise/noise \
-		tags/read tags/write tuf/release_id) \
+		tags/read tags/write websocket/frames tuf/release_id) \
 	$(addprefix base/,arena buffer clock crypto/secret memory problem quota table terminal/progress \
 		os/file os/posix/file os/posix/network os/posix/path os/posix/system os/posix/thread \
 		os/posix/udp os/socket_address os/udp types/address \

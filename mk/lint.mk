@@ -1,6 +1,6 @@
 # The linters. clang-tidy looks again only at what has changed since it last passed.
 
-FOLDERS := base formats http db server handlers client cli sandbox vivarium tests bench examples
+FOLDERS := base formats http db server handlers client cli sandbox area vivarium tests bench examples
 C_FILES := $(call find,$(FOLDERS),*.c)
 H_FILES := $(call find,$(FOLDERS),*.h)
 SHELL_FILES := $(shell grep -rlE '^\#!.*(ba)?sh$$' scripts .ci bench tests 2>/dev/null)
@@ -22,7 +22,7 @@ lint-shell:
 	@shellcheck $(SHELL_FILES)
 
 lint-scripts:
-	@luacheck --quiet vivarium
+	@luacheck --quiet vivarium examples
 	@node_modules/.bin/eslint .
 	@node_modules/.bin/tsc
 

@@ -1,9 +1,6 @@
-# Vivarium and its worker. They are no part of `programs`, so the server needs neither Lua nor seccomp.
+# Vivarium and its worker. They are no part of `programs`. worker.mk has the flags for Lua.
 
-LUA_FLAGS := -isystem /usr/include/lua5.4
-GAME_FLAGS := -Iclient/lib $(LUA_FLAGS)
-# Lua is linked statically, so that its calls of the time can be replaced.
-WORKER_LIBS := -l:liblua5.4.a -lseccomp -lm -Wl,--wrap=clock,--wrap=time
+GAME_FLAGS = -Iclient/lib $(LUA_FLAGS)
 
 GAME_MAINS := vivarium/main.c vivarium/worker/main.c
 GAME_PARTS := $(filter-out $(GAME_MAINS),$(call find,sandbox vivarium,*.c))
@@ -15,8 +12,8 @@ GAME_LIBS := $(CLIENT_LIBS) $(shell pkg-config --libs libmicrohttpd gnutls libut
 .PHONY: vivarium install-vivarium
 vivarium: $(OUT)/vivarium $(OUT)/vivarium-worker
 
-$(OUT)/objects/sandbox/%.o $(OUT)/objects/vivarium/%.o: LANGUAGE += $(GAME_FLAGS)
-build/lint/sandbox/%.ok build/lint/vivarium/%.ok: LINT_LANGUAGE += $(GAME_FLAGS)
+$(OUT)/objects/vivarium/%.o: LANGUAGE += $(GAME_FLAGS)
+build/lint/vivarium/%.ok: LINT_LANGUAGE += $(GAME_FLAGS)
 
 $(OUT)/objects/vivarium_files.o: $(GAME_FILES) $(sort $(dir $(GAME_FILES))) scripts/embed
 	@scripts/embed $(GAME_FILES) | $(COMPILE) -x c -c - -o $@

@@ -1,13 +1,13 @@
 #include "sandbox/process.h"
 
 #include "base/os/file.h"
+#include "base/os/posix/child.h"
 #include "base/text/utf8.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
-#include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/socket.h>
@@ -32,43 +32,14 @@ struct sandbox {
     struct buffer in;
 };
 
-/* The worker gets no environment and no other descriptor. It has its own process group, so that
- * Ctrl-C does not reach it. Returns 0 or an errno. */
-static int spawn(const char *program, int socket, pid_t *process)
-{
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_adddup2(&actions, socket, SANDBOX_SOCKET);
-    posix_spawn_file_actions_addclosefrom_np(&actions, SANDBOX_SOCKET + 1);
-    sigset_t none;
-    sigemptyset(&none);
-    posix_spawnattr_t attributes;
-    posix_spawnattr_init(&attributes);
-    posix_spawnattr_setsigmask(&attributes, &none);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK);
-    char *const arguments[] = {strdupa(program), NULL};
-    const int error =
-        posix_spawn(process, program, &actions, &attributes, arguments, arguments + 1);
-    posix_spawnattr_destroy(&attributes);
-    posix_spawn_file_actions_destroy(&actions);
-    return error;
-}
-
 struct problem sandbox_start(const char *program, struct sandbox **started)
 {
-    int ends[2];
-    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
-        return file_problem("start", program);
-    pid_t process = 0;
-    const int error = spawn(program, ends[1], &process);
-    close(ends[1]);
-    if (error) {
-        close(ends[0]);
-        errno = error;
-        return file_problem("start", program);
-    }
+    pid_t process;
+    int socket;
+    TRY(child_start(program, (const char *const[]){program, NULL}, SANDBOX_SOCKET, &process,
+                    &socket));
     struct sandbox *sandbox = *started = memory_alloc(1, sizeof *sandbox);
-    *sandbox = (struct sandbox){process, ends[0]};
+    *sandbox = (struct sandbox){process, socket};
     clock_getcpuclockid(process, &sandbox->cpu_clock);
     return NO_PROBLEM;
 }

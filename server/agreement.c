@@ -10,6 +10,7 @@ static bool may_differ(const char *name)
         "server.",          "tls.",          "log.",
         "limits.",          "links.",        "geo.database",
         "peers.max_memory", "portal.folder", "portal.cache_size",
+        "world.listen",
     };
     for (size_t i = 0; i < COUNT_OF(starts); i++)
         if (strncmp(name, starts[i], strlen(starts[i])) == 0)

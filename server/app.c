@@ -12,6 +12,7 @@
 #include "server/feedback/feedback.h"
 #include "server/history/history.h"
 #include "server/species/catalog.h"
+#include "server/world/world.h"
 
 #include <malloc.h>
 #include <sodium.h>
@@ -90,7 +91,8 @@ static struct problem open_subjects(struct app *app, const char *own_url)
     app->catalog = species_catalog_open(services, app->rules, app->census);
     app->feedback = feedback_open(services);
     app->activity = activity_open(services, app->report_log);
-    return armorial_open(services, app->rules, &app->armorial);
+    TRY(armorial_open(services, app->rules, &app->armorial));
+    return world_open(services, app->armorial, &app->world);
 }
 
 /* The order matters in the middle: a sample must see totals that are counted under the present
@@ -108,6 +110,8 @@ static void add_periodic_tasks(struct app *app)
     store_add_periodic_task(store, census_tick, app->census);
     store_add_periodic_task(store, feedback_tick, app->feedback);
     store_add_periodic_task(store, activity_tick, app->activity);
+    if (app_settings(app)->world.live)
+        store_add_periodic_task(store, world_tick, app->world);
 }
 
 static struct problem open_all(struct app *app, const char *own_url)
@@ -194,6 +198,7 @@ void app_close(struct app *app)
     downloads_close(app->downloads);
     store_stop(app->services.store);
 
+    world_close(app->world);
     armorial_close(app->armorial);
     activity_close(app->activity);
     feedback_close(app->feedback);

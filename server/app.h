@@ -54,6 +54,7 @@ struct app {
     struct feedback *feedback;
     struct activity *activity;
     struct armorial *armorial;
+    struct world *world;
 };
 
 /* Opens the data folder, making it if need be. Afterwards peers can register, while jobs and

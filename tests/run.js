@@ -9,7 +9,7 @@ import { clockAt } from "./support/clock.js";
 import { startPostgres } from "./support/postgres.js";
 
 // The other folders test the data folder itself, the build, or parts that have no database.
-const BEHAVIOUR = /^tests\/(admin|api|armorial|downloads|limits|links|peers|portal|releases|rules|simulation|soap|species)\/.*\.js$/;
+const BEHAVIOUR = /^tests\/(admin|api|armorial|downloads|limits|links|peers|portal|releases|rules|simulation|soap|species|world)\/.*\.js$/;
 const ALWAYS_ON_BOTH = /^tests\/(api|species|soap)\/.*\.js$/;
 
 const TIME_LIMIT = (process.env.SOAK ? 3600 : 480) * 1000;

@@ -87,8 +87,7 @@ static struct edit *add_edit(struct character_generator *generator, enum object_
 static void set_property(struct character_generator *generator, const char *name,
                          struct value value)
 {
-    struct edit *edit = &generator->edits.items[generator->edits.count - 1];
-    *ARENA_PUSH(&generator->arena, edit->changes) = (struct property){name, value};
+    edit_set(&generator->arena, &generator->edits.items[generator->edits.count - 1], name, value);
 }
 
 static void set_text(struct character_generator *generator, const char *name, const char *text)
@@ -162,9 +161,6 @@ static void add_character(struct character_generator *generator, size_t number)
     set_number(generator, "health", random_between(generator, health_max / 4, health_max));
     set_number(generator, "health_max", health_max);
     set_number(generator, "willpower", random_between(generator, 4, 20));
-    set_number(generator, "x", random_between(generator, -200, 200));
-    set_number(generator, "y", random_between(generator, -200, 200));
-    set_number(generator, "z", random_between(generator, 0, 9));
     set_property(
         generator, "online",
         (struct value){VALUE_BOOLEAN, .truth = !number || !random_between(generator, 0, 3)});

@@ -4,6 +4,7 @@
 #include "cli/demo/characters.h"
 #include "cli/demo/folder.h"
 #include "cli/demo/past.h"
+#include "cli/demo/village.h"
 #include "cli/serve.h"
 #include "cli/shared/option_values.h"
 #include "cli/shared/simulation/live_run.h"
@@ -41,6 +42,10 @@ static const char *const presets[][2] = {
     {"census.min_gap", "1s"}, /* the live run starts right after the last past report */
     {"census.stale_after", "40m"},
     {"peers.lease", "20m"},
+    {"world.live", "yes"},
+    {"world.guests", "yes"},
+    {"world.start", DEMO_START},
+    {"world.guest_template", DEMO_GUEST_TEMPLATE},
 };
 
 static void add_geo_overrides(const struct simulation *simulation, struct settings *settings)
@@ -79,8 +84,9 @@ static struct problem serve_live(struct simulation *simulation, struct settings 
         .registration_ramp = SECOND,
         .report_ramp = settings->census.interval,
     };
-    struct problem problem =
-        demo_characters_add(site->app->armorial, simulation->seed, DEMO_CHARACTERS);
+    struct problem problem = demo_village_add(site->app);
+    if (!problem.code)
+        problem = demo_characters_add(site->app->armorial, simulation->seed, DEMO_CHARACTERS);
     if (!problem.code)
         problem = live_run(simulation, &run_options);
     site_close(site);

@@ -8,15 +8,20 @@ static struct span token_from_environment(void)
     return span_trim(span_of(value ? value : ""));
 }
 
+const char *remote_token(struct arena *arena)
+{
+    const struct span value = token_from_environment();
+    return value.length ? arena_copy(arena, value.data, value.length) : NULL;
+}
+
 struct problem remote_open(const char *server, int retries, struct http_client **client)
 {
     const struct span value = token_from_environment();
     if (strcspn(value.data, "\r\n") < value.length)
         return problem_of(PROBLEM_UNAUTHORIZED, "MUSTER_TOKEN must be one line");
     struct arena arena = {0};
-    const char *token = value.length ? arena_copy(&arena, value.data, value.length) : NULL;
-    const struct problem problem =
-        http_client_open(&(struct http_client_options){server, token, retries}, client);
+    const struct problem problem = http_client_open(
+        &(struct http_client_options){server, remote_token(&arena), retries}, client);
     arena_free(&arena);
     return problem;
 }

@@ -3,6 +3,9 @@
 
 #include "client/net/http_client.h"
 
+/* Returns the token, or NULL if none is set. */
+const char *remote_token(struct arena *arena);
+
 /* Opens an HTTP client that sends the token, if one is set. The caller closes the client. */
 struct problem remote_open(const char *server, int retries, struct http_client **client);
 

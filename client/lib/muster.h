@@ -6,7 +6,7 @@
  * library aborts if it runs out of memory.
  *
  * The parts of this header are: registration and reports, tags, links between peers, teleports, the
- * server list, and the other calls to the server. */
+ * server list, the other calls to the server, and the live world. */
 #pragma once
 
 #include <stdbool.h>
@@ -491,6 +491,54 @@ enum muster_status muster_report_crash(struct muster *muster, const char *log, c
                                        muster_done done, void *context);
 enum muster_status muster_report_bug(struct muster *muster, const char *title,
                                      const char *description, muster_done done, void *context);
+
+/* The live world.
+ *
+ * A connection of one player, which needs no `struct muster`. It has a thread of its own, and its
+ * callbacks run only inside muster_world_poll(). It does not reconnect, since a ticket works once.
+ */
+
+struct muster_world;
+
+struct muster_world_options {
+    size_t size;
+    const char *server; /* such as "https://game.example" */
+    /* From the game's own server. Without one, the player is a guest: the one whose key is given,
+     * or else a new one, who may have a name. */
+    const char *ticket;
+    const char *guest_key;
+    const char *guest_name;
+
+    /* Each callback may be NULL. The arguments are valid only during the call. */
+    void *user;
+    /* Gives a guest's key, which the game keeps for the next visit. */
+    void (*on_guest)(void *user, const char *guest_key);
+    /* The first {OBJ|PLAYER} is the player's own character. A refused ticket gives a {MSG|SYSTEM}.
+     */
+    void (*on_tag)(void *user, const struct muster_tag *tag);
+    /* Called once, after the last tag, if the connection ends or cannot be made. `doing` is "play".
+     */
+    void (*on_close)(void *user, const struct muster_error *error);
+};
+
+/* Returns without waiting for the server. If an option is invalid, returns NULL and writes the
+ * reason to `error`, unless that is NULL. */
+struct muster_world *muster_world_open(const struct muster_world_options *options,
+                                       char error[MUSTER_ERROR_SIZE]);
+
+/* Queues {CMD|verb|"first"|"second"}, such as "MOVE", "north" and NULL. It may be called at once
+ * after muster_world_open(). The strings may be a player's own text: a quote that tags cannot carry
+ * becomes ”. */
+enum muster_status muster_world_command(struct muster_world *world, const char *verb,
+                                        const char *first, const char *second);
+/* Queues a command with any values. */
+enum muster_status muster_world_send(struct muster_world *world, const struct muster_tag *command);
+
+/* Runs the callbacks that are pending. It never waits for the network. */
+void muster_world_poll(struct muster_world *world);
+/* Logs out, and frees `world`, which may be NULL. Commands that have had no answer may be dropped.
+ * Do not call it from a callback. */
+void muster_world_close(struct muster_world *world);
 
 #ifdef __cplusplus
 }

@@ -1,5 +1,5 @@
 /* How a request reaches its URL: through which proxy, trusting which certificates, and which
- * redirects it follows. Only transfer_slot.c uses this. */
+ * redirects it follows. Only client/net/ uses this. */
 #pragma once
 
 #include "base/arena.h"

@@ -188,17 +188,24 @@ static const char *read_error_body(json_t *document, void *problem)
     return NULL;
 }
 
-static struct problem problem_from_reply(const struct transfer_slot *slot, long status)
+struct problem transfer_refusal(const char *server, const char *path, long status, struct span body)
 {
     /* An error from a proxy or a mirror has no Muster problem code, so the status gives the
      * default. */
     const enum problem_code code = status == 404                    ? PROBLEM_NOT_FOUND
                                    : status == 429 || status >= 500 ? PROBLEM_UNAVAILABLE
                                                                     : PROBLEM_DENIED;
-    struct problem problem = problem_of(code, "%s answered %.300s with the status %ld",
-                                        slot->options->server, slot->transfer.path, status);
-    document_read((struct span){slot->error_body.data, slot->error_body.length}, "",
-                  read_error_body, &problem);
+    struct problem problem =
+        problem_of(code, "%s answered %.300s with the status %ld", server, path, status);
+    document_read(body, "", read_error_body, &problem);
+    return problem;
+}
+
+static struct problem problem_from_reply(const struct transfer_slot *slot, long status)
+{
+    struct problem problem =
+        transfer_refusal(slot->options->server, slot->transfer.path, status,
+                         (struct span){slot->error_body.data, slot->error_body.length});
     if (status == 401 && slot->left_host && slot->options->token)
         problem = problem_of(PROBLEM_UNAUTHORIZED,
                              "%.200s redirects to %.300s, and the token is not sent to another "

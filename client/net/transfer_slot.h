@@ -51,3 +51,7 @@ struct problem transfer_slot_finish(struct transfer_slot *slot, CURLcode result,
                                     enum next_attempt *next);
 
 void transfer_slot_free(struct transfer_slot *slot);
+
+/* Returns the problem in a reply's body, or else one that its status suggests. */
+struct problem transfer_refusal(const char *server, const char *path, long status,
+                                struct span body);

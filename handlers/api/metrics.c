@@ -4,6 +4,7 @@
 #include "handlers/api/operations.h"
 #include "handlers/api/protocol.h"
 #include "handlers/api/releases.h"
+#include "handlers/live/hub.h"
 #include "handlers/site.h"
 #include "server/rules/rules.h"
 #include "server/species/catalog.h"
@@ -98,6 +99,17 @@ static void write_game(struct metrics_writer *writer, struct call *call)
     snapshot_release(rule_set);
 }
 
+static void write_world(struct metrics_writer *writer, const struct call *call)
+{
+    const struct live_counts counts = hub_counts(call->site->hub);
+    write_single(writer, "muster_world_players", counts.players,
+                 "Players who are logged in to this server.");
+    write_single(writer, "muster_world_commands_total", counts.commands,
+                 "Commands that were sent to area servers.");
+    write_single(writer, "muster_world_retries_total", counts.retries,
+                 "Times that a command had to be decided again.");
+}
+
 static void write_links(struct metrics_writer *writer, struct call *call)
 {
     const struct link_stats stats = rendezvous_stats(call->app->rendezvous);
@@ -183,6 +195,7 @@ static struct problem get_metrics(struct call *call, const void *input UNUSED, v
     write_traffic(&writer, call);
     write_game(&writer, call);
     write_links(&writer, call);
+    write_world(&writer, call);
     write_store(&writer, call);
     write_releases(&writer, call);
     write_process(&writer, call);

@@ -90,6 +90,8 @@ static enum format reply_format(struct call *call)
 
 struct problem api_parse_body(struct call *call, struct node **body)
 {
+    if ((*body = call->parsed_body))
+        return NO_PROBLEM;
     const struct span bytes = api_body(call);
     const char *encoding = request_header(call->request, "Content-Encoding");
     if (encoding && !span_is(media_type(encoding), "identity"))
@@ -101,8 +103,10 @@ struct problem api_parse_body(struct call *call, struct node **body)
                           request_header(call->request, "Content-Type"));
     if (!bytes.length)
         return problem_of(PROBLEM_MALFORMED, "the body is empty: send JSON or XML");
-    return format == FORMAT_XML ? parse_xml(call->arena, bytes, body)
-                                : parse_json(call->arena, bytes, body);
+    TRY(format == FORMAT_XML ? parse_xml(call->arena, bytes, body)
+                             : parse_json(call->arena, bytes, body));
+    call->parsed_body = *body;
+    return NO_PROBLEM;
 }
 
 bool api_has_body_fields(const struct operation *operation)

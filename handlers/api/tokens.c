@@ -4,14 +4,18 @@
 #include "handlers/api/common.h"
 #include "handlers/api/operations.h"
 #include "handlers/api/protocol.h"
+#include "handlers/wire/rectangle.h"
 
-static const struct type role_type = {ONE_OF("game", "publisher", "admin")};
+static const struct type role_type = {ONE_OF("game", "publisher", "admin", "builder", "area")};
 
+#define RECTANGLE_FIELD \
+    FIELD(struct wire_token, rectangle, &type_rectangle, BY_POINTER | OMITTED_IF_NULL, \
+          "To which a builder is limited.")
 #define TOKEN_FIELDS \
     FIELD(struct wire_token, id, &type_count, REQUIRED), \
         FIELD(struct wire_token, role, &role_type, REQUIRED), \
         FIELD(struct wire_token, name, &type_name, REQUIRED), \
-        FIELD(struct wire_token, created_at, &type_time, REQUIRED)
+        FIELD(struct wire_token, created_at, &type_time, REQUIRED), RECTANGLE_FIELD
 
 static const struct field token_fields[] = {TOKEN_FIELDS, FIELDS_END};
 static const struct field created_token_fields[] = {
@@ -22,6 +26,7 @@ static const struct field created_token_fields[] = {
 static const struct field new_token_fields[] = {
     FIELD(struct wire_token, role, &role_type, REQUIRED),
     FIELD(struct wire_token, name, &type_name, OPTIONAL, "What it is for."),
+    RECTANGLE_FIELD,
     FIELDS_END,
 };
 static const struct field token_id_fields[] = {
@@ -43,8 +48,11 @@ static const struct field token_page_fields[] = {
 
 static struct wire_token to_wire_token(const struct token *token)
 {
-    return (struct wire_token){
-        token->id, token->role - ROLE_GAME, {token->name}, token->created_at};
+    return (struct wire_token){token->id,
+                               token->role - ROLE_GAME,
+                               {token->name},
+                               token->created_at,
+                               .rectangle = token->rectangle};
 }
 
 static struct problem list_tokens(struct call *call, const void *input, void *output)
@@ -61,8 +69,11 @@ static struct problem create_token(struct call *call, const void *input, void *o
 {
     const struct wire_token *wanted = input;
     char *secret = arena_alloc(call->arena, TOKEN_SECRET_SIZE, 1);
-    TRY(tokens_create(call->app->tokens, (enum role)(ROLE_GAME + wanted->role),
-                      wanted->name.shown ? wanted->name.shown : "", secret));
+    TRY(tokens_create(call->app->tokens,
+                      &(struct token){.role = (enum role)(ROLE_GAME + wanted->role),
+                                      .name = wanted->name.shown ? wanted->name.shown : "",
+                                      .rectangle = wanted->rectangle},
+                      secret));
     const struct token *token = tokens_check(call->app->tokens, span_of(secret), call->arena);
     if (!token)
         return problem_of(PROBLEM_NOT_FOUND, "the new token has already been revoked");

@@ -1,6 +1,7 @@
 /* The output of the operation create_token, which the console also reads. */
 #pragma once
 
+#include "base/types/cell.h"
 #include "base/types/name.h"
 
 struct wire_token {
@@ -9,4 +10,5 @@ struct wire_token {
     struct name name;
     int64_t created_at;
     const char *secret;
+    const struct rectangle *rectangle;
 };

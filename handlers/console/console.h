@@ -1,4 +1,5 @@
-/* The console at /admin: pages for an admin's jobs. This header is for its own files.
+/* The console at /admin: pages for an admin's jobs. This header is for its own files, and for the
+ * protocol of the builder's calls.
  *
  *     protocol.c, sign_in.c   sessions, cookies, and the guard against forms from other sites
  *     frame.c, charts.c       what the pages share
@@ -22,6 +23,8 @@ enum {
 
 /* Needs a session. Without one it shows the sign-in, which then leads back. */
 extern const struct protocol console_protocol;
+/* The same, but also for a builder. */
+extern const struct protocol console_builder_protocol;
 /* For signing in and out, which also a banned address may do. */
 extern const struct protocol console_open_protocol;
 
@@ -39,6 +42,12 @@ struct visit {
 
 /* Returns the terminated text of a child node, or NULL. `values` may be NULL. */
 const char *console_value(const struct node *values, const char *name);
+
+/* Returns the token of the caller's session, or NULL. A session lasts only as long as its token. */
+const struct token *console_identify(struct call *call);
+
+/* Whether another site's page has sent the request. */
+bool console_comes_from_elsewhere(const struct call *call);
 
 /* Answers 303 to a place. */
 struct problem console_redirect(struct call *call, const char *place);

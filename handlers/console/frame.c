@@ -19,7 +19,8 @@ static const struct {
     {"overview", "Overview"}, {"moderation", "Moderation"}, {"reports", "Reports"},
     {"peers", "Peers"},       {"limits", "Limits"},         {"rules", "Rules"},
     {"blacklist", "Species"}, {"releases", "Releases"},     {"crashes", "Crashes"},
-    {"messages", "Messages"}, {"tokens", "Tokens"},         {"audit", "Audit log"},
+    {"messages", "Messages"}, {"world", "World"},           {"tokens", "Tokens"},
+    {"audit", "Audit log"},
 };
 
 uint64_t console_submission_key(const struct call *call, const struct session *session,

@@ -29,6 +29,8 @@ const struct operation console_operations[] = {
     {CONSOLE_GET("/usage", "console_section", usage_page)},
     {CONSOLE_GET("/tokens", "console_section", tokens_page)},
     {CONSOLE_GET("/audit", "console_section", audit_page)},
+    {CONSOLE_ROUTE("GET", "/world", "builder_page", builder_page),
+     .protocol = &console_builder_protocol},
     {CONSOLE_GET("/do/{form}", "console_form", form_get)},
     {CONSOLE_ROUTE("POST", "/do/{form}", "console_send", form_post), .protocol = &console_protocol},
     {CONSOLE_ROUTE("POST", "", "console_sign_in", console_sign_in),

@@ -35,8 +35,7 @@ struct problem console_redirect(struct call *call, const char *place)
     return NO_PROBLEM;
 }
 
-/* A session lasts only as long as its token. */
-static const struct token *identify(struct call *call)
+const struct token *console_identify(struct call *call)
 {
     struct visit *visit = arena_alloc(call->arena, 1, sizeof *visit);
     call->protocol_state = visit;
@@ -51,8 +50,15 @@ static const struct token *identify(struct call *call)
     return NULL;
 }
 
+/* For all pages but the builder's, a builder's session counts as none. */
+static const struct token *identify_admin(struct call *call)
+{
+    const struct token *token = console_identify(call);
+    return token && token->role == ROLE_ADMIN ? token : NULL;
+}
+
 /* Browsers say where a form came from. Other programs have no cookies to be tricked out of. */
-static bool comes_from_elsewhere(const struct call *call)
+bool console_comes_from_elsewhere(const struct call *call)
 {
     const char *site = request_header(call->request, "Sec-Fetch-Site");
     if (site)
@@ -71,7 +77,7 @@ static struct problem read_form(struct call *call)
 {
     if (!operation_takes_body(call->operation))
         return NO_PROBLEM;
-    if (comes_from_elsewhere(call))
+    if (console_comes_from_elsewhere(call))
         return problem_of(PROBLEM_FORBIDDEN, "this form was sent from another site");
     struct visit *visit = arena_alloc(call->arena, 1, sizeof *visit);
     *visit = *(const struct visit *)call->protocol_state;
@@ -104,12 +110,17 @@ static void refuse(struct call *call, const struct problem *problem)
 }
 
 const struct protocol console_protocol = {.admits_later = true,
-                                          .identify = identify,
+                                          .identify = identify_admin,
                                           .decode = read_signed_in,
                                           .encode = add_headers,
                                           .refuse = refuse};
 const struct protocol console_open_protocol = {.admits_later = true,
-                                               .identify = identify,
+                                               .identify = console_identify,
                                                .decode = read_form,
                                                .encode = add_headers,
                                                .refuse = refuse};
+const struct protocol console_builder_protocol = {.admits_later = true,
+                                                  .identify = console_identify,
+                                                  .decode = read_signed_in,
+                                                  .encode = add_headers,
+                                                  .refuse = refuse};

@@ -66,6 +66,7 @@ void console_show_sign_in(struct call *call, const struct problem *problem)
         if (problem->code == PROBLEM_UNAUTHORIZED && strcmp(call->operation->name, "console") == 0)
             call->request->reply.status = 200;
     }
+    view_flag(view, "is_for_builder", call->protocol == &console_builder_protocol);
     view_text(view, "fault", fault);
     page_render(call, "console/sign_in", view);
 }
@@ -90,9 +91,10 @@ CONSOLE_HANDLER(console_sign_in)
     if (!token)
         return problem_of(PROBLEM_UNAUTHORIZED,
                           "That token is not valid: it is mistyped, revoked or another server's.");
-    if (token->role != ROLE_ADMIN)
-        return problem_of(PROBLEM_UNAUTHORIZED, "That is a %s token. The console needs an admin's.",
-                          role_name(token->role));
+    if (token->role != ROLE_ADMIN && token->role != ROLE_BUILDER)
+        return problem_of(PROBLEM_UNAUTHORIZED,
+                          "That is %s %s token. The console needs an admin's.",
+                          token->role == ROLE_AREA ? "an" : "a", role_name(token->role));
 
     /* A full disk must not lock the admin out of seeing that it is full. */
     char address[ADDRESS_TEXT_SIZE];
@@ -107,6 +109,11 @@ CONSOLE_HANDLER(console_sign_in)
     console_set_cookie(call, &session);
     const char *next = console_value(visit->form, "next");
     const char *draft = console_value(visit->form, "draft");
+    if (token->role == ROLE_BUILDER)
+        return console_redirect(call, next && is_place(next) &&
+                                              strncmp(next, "/world", strlen("/world")) == 0
+                                          ? next
+                                          : "/world");
     if (!next || !is_place(next))
         return console_redirect(call, "");
     if (!draft || !draft[0] || strlen(draft) > MAX_DRAFT_BYTES)

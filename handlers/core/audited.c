@@ -10,10 +10,13 @@ enum {
 
 /* Uploads are left out. They change nothing until metadata names them, and a release has
  * thousands. */
-bool audited_covers(const struct operation *operation)
+bool audited_covers(const struct call *call)
 {
-    return (operation->role == ROLE_ADMIN || operation->role == ROLE_PUBLISHER) &&
-           strcmp(operation->method, "GET") != 0 && !operation->take_piece;
+    const struct operation *operation = call->operation;
+    const bool is_designer = operation->role == ROLE_BUILDER && call->role != ROLE_GAME;
+    return (operation->role == ROLE_ADMIN || operation->role == ROLE_PUBLISHER || is_designer) &&
+           strcmp(operation->method, "GET") != 0 && !operation->take_piece &&
+           !(is_designer && operation->only_reads);
 }
 
 /* Describes only the operation's declared fields, so nothing else that was sent is logged. */
@@ -21,7 +24,9 @@ static const char *detail_of(struct call *call, const struct node *values)
 {
     const struct operation *operation = call->operation;
     const struct node *body =
-        !values && call->protocol->sent_values ? call->protocol->sent_values(call) : NULL;
+        !values && call->protocol->sent_values && !operation->decodes_on_worker
+            ? call->protocol->sent_values(call)
+            : NULL;
     const char *detail = "";
     for (const struct field *field = operation->input ? operation->input->fields : NULL;
          field && field->name; field++) {
@@ -37,7 +42,7 @@ static const char *detail_of(struct call *call, const struct node *values)
 struct problem audited_run(struct call *call, const struct node *values)
 {
     const struct operation *operation = call->operation;
-    if (!audited_covers(operation))
+    if (!audited_covers(call))
         return waiter_run(call);
 
     struct store *store = call->app->services.store;

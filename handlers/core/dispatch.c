@@ -166,8 +166,11 @@ struct completion *call_await(struct call *call)
     return &handoff->completion;
 }
 
-static struct problem run_audited(void *call)
+static struct problem run_audited(void *context)
 {
+    struct call *call = context;
+    if (call->operation->decodes_on_worker)
+        TRY(call->protocol->decode(call));
     return audited_run(call, NULL);
 }
 
@@ -201,7 +204,8 @@ static void submit_to_worker(struct call *call)
 static void start(struct dispatch *dispatch)
 {
     struct call *call = &dispatch->call;
-    struct problem problem = call->protocol->decode(call);
+    struct problem problem =
+        call->operation->decodes_on_worker ? NO_PROBLEM : call->protocol->decode(call);
     const struct operation *operation = call->operation;
     call->request->only_reads = operation->only_reads || request_is_read(call->request);
     if (operation->output)
@@ -212,7 +216,7 @@ static void start(struct dispatch *dispatch)
         conclude(call, problem);
     } else if (call->protocol->from_cache && call->protocol->from_cache(call)) {
         add_common_headers(call);
-    } else if (operation->on_worker || audited_covers(operation)) {
+    } else if (operation->on_worker || audited_covers(call)) {
         submit_to_worker(call);
     } else {
         problem = operation->run(call, call->input, call->output);
@@ -261,15 +265,19 @@ static void take_piece(void *context, struct request *request)
         end_piece(request, problem);
 }
 
-/* An invalid token counts as none, so a public route still answers. */
-static void identify(struct call *call)
+const struct token *call_bearer_token(const struct call *call)
 {
     const char *header = request_header(call->request, "Authorization");
     struct span secret = span_trim(span_of(header ? header : ""));
-    if (call->protocol->identify)
-        call->token = call->protocol->identify(call);
-    else if (span_skip(&secret, "Bearer "))
-        call->token = tokens_check(call->app->tokens, secret, call->arena);
+    return span_skip(&secret, "Bearer ") ? tokens_check(call->app->tokens, secret, call->arena)
+                                         : NULL;
+}
+
+/* An invalid token counts as none, so a public route still answers. */
+static void identify(struct call *call)
+{
+    call->token =
+        call->protocol->identify ? call->protocol->identify(call) : call_bearer_token(call);
     call->role = call->token ? call->token->role : ROLE_ANYONE;
 }
 
@@ -302,7 +310,8 @@ static bool must_catch_up(const struct call *call)
         return false;
     const bool is_privileged =
         call->role != ROLE_GAME &&
-        request_header(call->request, call->protocol->identify ? "Cookie" : "Authorization");
+        (request_header(call->request, "Authorization") ||
+         (call->protocol->identify && request_header(call->request, "Cookie")));
     const bool is_sign_in = call->protocol->identify && !request_is_read(call->request);
     return (is_privileged || is_sign_in || call->operation->reads_latest) &&
            !store_health(store).code;

@@ -22,6 +22,7 @@ struct call {
     const struct protocol *protocol;
     const struct operation *operation; /* NULL if none matches */
     const struct node *path;           /* the values of its {placeholders} */
+    struct node *parsed_body;          /* once a protocol has needed it */
     void *input;
     void *output;
     struct waiter *waiter; /* on a worker: for call_await() */
@@ -61,9 +62,10 @@ struct operation {
     const char *example; /* a path, a body, or both with a space between */
     const struct protocol *protocol;
     enum role role;
-    bool on_worker;    /* for whatever reads the database, waits or takes long */
-    bool is_download;  /* limited by how many run at once, not by how many a minute */
-    bool is_unlimited; /* exempt from both limits, as a load balancer's health check must be */
+    bool on_worker;         /* for whatever reads the database, waits or takes long */
+    bool decodes_on_worker; /* for a body so large that it would hold up a network thread */
+    bool is_download;       /* limited by how many run at once, not by how many a minute */
+    bool is_unlimited;      /* exempt from both limits, as a load balancer's health check must be */
     bool reads_latest; /* it sees all that any server has answered before, as calls with a token do
                         */
     bool only_reads;   /* a POST that changes nothing */
@@ -106,6 +108,9 @@ struct problem call_decode(struct call *call, const struct node *body);
  * app's `public_url`, unless it would be a wildcard such as http://0.0.0.0:8080, which nobody can
  * call. It is then the address that this caller used, so it must be part of any cache's key. */
 const char *call_public_url(const struct call *call);
+
+/* Returns the valid token in the Authorization header, or NULL. */
+const struct token *call_bearer_token(const struct call *call);
 
 /* Whether requests with the operation's method carry a body. */
 bool operation_takes_body(const struct operation *operation);

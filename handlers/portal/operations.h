@@ -12,3 +12,4 @@ extern const struct operation network_operations[];
 extern const struct operation server_page_operations[];
 extern const struct operation embed_operations[];
 extern const struct operation reference_operations[];
+extern const struct operation world_page_operations[];

@@ -85,15 +85,12 @@ static bool is_container(const struct node *node, enum node_kind kind)
            (node->kind == NODE_ELEMENT && node->first);
 }
 
-static bool read_value(struct decoder *decoder, const struct type *type, const struct node *node,
-                       void *value);
-
 static bool read_at(struct decoder *decoder, struct decode_path step, const struct type *type,
                     const struct node *node, void *value)
 {
     step.outer = decoder->path;
     decoder->path = &step;
-    const bool valid = read_value(decoder, type, node, value);
+    const bool valid = decoder_read_here(decoder, type, node, value);
     decoder->path = step.outer;
     return valid;
 }
@@ -213,7 +210,7 @@ static bool read_members(struct decoder *decoder, const struct type *type, const
     return true;
 }
 
-static bool read_value(struct decoder *decoder, const struct type *type, const struct node *node,
+bool decoder_read_here(struct decoder *decoder, const struct type *type, const struct node *node,
                        void *value)
 {
     const bool valid = type->shape == SHAPE_SCALAR   ? type->read(decoder, type, node, value)

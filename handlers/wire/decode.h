@@ -34,6 +34,10 @@ bool decoder_refuse(struct decoder *decoder, const char *reason);
 bool decoder_read(struct decoder *decoder, const char *name, const struct type *type,
                   const struct node *node, void *value);
 
+/* Decodes the current value as another type. */
+bool decoder_read_here(struct decoder *decoder, const struct type *type, const struct node *node,
+                       void *value);
+
 /* Returns the address to decode a field's value into. For a BY_POINTER field, it allocates the
  * value and stores the pointer in `owner`. */
 void *decoder_field_address(struct decoder *decoder, const struct field *field, char *owner);

@@ -36,7 +36,7 @@ static int listen_on(const struct addrinfo *address)
     return -1;
 }
 
-struct problem listener_open(const char *host, uint16_t *port, int *socket)
+struct problem listener_open(const char *setting, const char *host, uint16_t *port, int *socket)
 {
     char service[8];
     snprintf(service, sizeof service, "%u", *port);
@@ -44,7 +44,7 @@ struct problem listener_open(const char *host, uint16_t *port, int *socket)
     const int failure =
         getaddrinfo(host, service, &(struct addrinfo){.ai_socktype = SOCK_STREAM}, &found);
     if (failure)
-        return problem_of(PROBLEM_INVALID_FIELD, "server.listen: cannot find the host \"%s\": %s",
+        return problem_of(PROBLEM_INVALID_FIELD, "%s: cannot find the host \"%s\": %s", setting,
                           host, gai_strerror(failure));
 
     /* A name such as localhost has several addresses, and most callers try the IPv4 one. */

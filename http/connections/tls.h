@@ -22,6 +22,11 @@ struct certificate {
 struct problem certificate_load(const struct http_options *options, const struct log *log,
                                 struct snapshot_slot *slot);
 
+struct http;
+
+/* Returns a hold on the certificate that new connections get, or NULL without TLS. Any thread. */
+const struct certificate *http_hold_certificate(struct http *http);
+
 /* Has the session use the certificate. Call it before the handshake. */
 void certificate_offer(const struct certificate *certificate, gnutls_session_t session);
 

@@ -9,7 +9,8 @@
 #include <stdlib.h>
 
 enum {
-    MAX_SESSIONS = 64,
+    MAX_SESSIONS = 1024,
+    MAX_SESSIONS_PER_TOKEN = 64,
 };
 
 struct session_slot {
@@ -29,19 +30,24 @@ static struct digest hash_of(struct span secret)
     return content_of_bytes(secret).digest;
 }
 
-/* Takes the place of the same session, or else of the one that ends first. */
+/* Takes the place of the same session, or else of the one that ends first. A token that has its
+ * share replaces one of its own, so that a builder cannot sign an admin out. */
 static void put(struct sessions *sessions, const struct session_slot *session)
 {
     pthread_mutex_lock(&sessions->lock);
     struct session_slot *same = NULL;
     struct session_slot *oldest = sessions->slots;
+    struct session_slot *own_oldest = NULL;
+    size_t own = 0;
     for (struct session_slot *each = sessions->slots; each < sessions->slots + MAX_SESSIONS;
          each++) {
         same = digest_equal(&each->hash, &session->hash) ? each : same;
         oldest = each->ends < oldest->ends ? each : oldest;
+        if (each->token == session->token && (!own++ || each->ends < own_oldest->ends))
+            own_oldest = each;
     }
     if (same || session->ends)
-        *(same ? same : oldest) = *session;
+        *(same ? same : own >= MAX_SESSIONS_PER_TOKEN ? own_oldest : oldest) = *session;
     pthread_mutex_unlock(&sessions->lock);
 }
 

@@ -22,8 +22,8 @@ struct session {
 struct problem sessions_open(struct store *store, struct sessions **sessions);
 void sessions_close(struct sessions *sessions);
 
-/* Starts a session for a token. If there are already 64, the oldest ends. For a worker. If the
- * database fails, the session holds on this server alone. */
+/* Starts a session for a token. If that has 64 already, or there are 1,024 in all, the oldest ends.
+ * For a worker. If the database fails, the session holds on this server alone. */
 struct session sessions_start(struct sessions *sessions, int64_t token, struct instant now);
 
 /* Copies the session with that secret. Returns false if there is none, or it has expired. */

@@ -1,4 +1,4 @@
-/* CHANGE_TOKEN_CREATED holds a token's id, hash, role, name and time of creation.
+/* CHANGE_TOKEN_CREATED holds a token's id, hash, role, name, time of creation, and rectangle or "".
  * CHANGE_TOKEN_REVOKED holds its id. */
 #include "server/access/tokens.h"
 
@@ -20,6 +20,7 @@ enum {
 struct token_entry {
     struct link link;
     struct token_row row;
+    struct rectangle rectangle; /* its width is 0 if there is none */
     char name[];
 };
 
@@ -42,6 +43,10 @@ static void add_entry(void *context, const struct token_row *row)
     struct token_entry *entry = memory_alloc(1, sizeof *entry + size);
     entry->row = *row;
     entry->row.name = memcpy(entry->name, row->name, size);
+    entry->row.rectangle = NULL;
+    if (row->rectangle && row->rectangle[0] &&
+        rectangle_parse(span_of(row->rectangle), &entry->rectangle))
+        entry->row.role = ROLE_ANYONE; /* a damaged limit must not become no limit */
     pthread_rwlock_wrlock(&tokens->lock);
     list_append(&tokens->entries, &entry->link);
     pthread_rwlock_unlock(&tokens->lock);
@@ -55,6 +60,7 @@ static void apply_created(void *tokens, const struct change *change)
     row.role = (int64_t)unpack_number(&from);
     row.name = unpack_text(&from);
     row.created_at = (int64_t)unpack_number(&from);
+    row.rectangle = unpack_text(&from);
     add_entry(tokens, &row);
 }
 
@@ -104,10 +110,12 @@ void tokens_close(struct tokens *tokens)
     free(tokens);
 }
 
-static struct token token_of(const struct token_row *row, struct arena *arena)
+static struct token token_of(const struct token_entry *entry, struct arena *arena)
 {
+    const struct token_row *row = &entry->row;
     return (struct token){row->id, (enum role)row->role, arena_text(arena, row->name),
-                          row->created_at};
+                          row->created_at,
+                          entry->rectangle.width ? ARENA_CLONE(arena, &entry->rectangle) : NULL};
 }
 
 const struct token *tokens_check(struct tokens *tokens, struct span secret, struct arena *arena)
@@ -117,10 +125,10 @@ const struct token *tokens_check(struct tokens *tokens, struct span secret, stru
     struct token *token = NULL;
     pthread_rwlock_rdlock(&tokens->lock);
     LIST_EACH (link, &tokens->entries) {
-        const struct token_row *row = &CONTAINER_OF(link, struct token_entry, link)->row;
-        if (sodium_memcmp(row->hash, hash, sizeof hash) == 0) {
+        const struct token_entry *entry = CONTAINER_OF(link, struct token_entry, link);
+        if (sodium_memcmp(entry->row.hash, hash, sizeof hash) == 0) {
             token = arena_alloc(arena, 1, sizeof *token);
-            *token = token_of(row, arena);
+            *token = token_of(entry, arena);
         }
     }
     pthread_rwlock_unlock(&tokens->lock);
@@ -132,8 +140,7 @@ struct token_list tokens_list(struct tokens *tokens, struct arena *arena)
     struct token_list list = {0};
     pthread_rwlock_rdlock(&tokens->lock);
     LIST_EACH (link, &tokens->entries) {
-        const struct token token =
-            token_of(&CONTAINER_OF(link, struct token_entry, link)->row, arena);
+        const struct token token = token_of(CONTAINER_OF(link, struct token_entry, link), arena);
         *ARENA_PUSH(arena, list) = token;
     }
     pthread_rwlock_unlock(&tokens->lock);
@@ -167,20 +174,30 @@ static struct problem write_token(void *context, struct transaction *transaction
     pack_number(data, (uint64_t)row->role);
     pack_text(data, row->name);
     pack_number(data, (uint64_t)row->created_at);
+    pack_text(data, row->rectangle ? row->rectangle : "");
     return NO_PROBLEM;
 }
 
-struct problem tokens_create(struct tokens *tokens, enum role role, const char *name,
+struct problem tokens_create(struct tokens *tokens, const struct token *wanted,
                              char secret[TOKEN_SECRET_SIZE])
 {
+    if (wanted->rectangle && wanted->role != ROLE_BUILDER)
+        return problem_in("rectangle", PROBLEM_INVALID_FIELD,
+                          "only a builder's token can have a rectangle");
     uint8_t bytes[RANDOM_BYTES];
     char digits[2 * RANDOM_BYTES + 1];
     randombytes_buf(bytes, sizeof bytes);
     snprintf(secret, TOKEN_SECRET_SIZE, PREFIX "%s",
              sodium_bin2hex(digits, sizeof digits, bytes, sizeof bytes));
-    struct token_row row = {.role = role, .name = name};
+    struct arena arena = {0};
+    struct token_row row = {
+        .role = wanted->role,
+        .name = wanted->name,
+        .rectangle = wanted->rectangle ? rectangle_format(&arena, wanted->rectangle) : NULL};
     hash_secret(span_of(secret), row.hash);
-    return store_run(tokens->store, write_token, &row);
+    const struct problem problem = store_run(tokens->store, write_token, &row);
+    arena_free(&arena);
+    return problem;
 }
 
 static struct problem write_revocation(void *context, struct transaction *transaction)
@@ -201,12 +218,13 @@ struct problem tokens_revoke(struct tokens *tokens, int64_t id)
 struct problem tokens_parse_role(const char *text, enum role *role)
 {
     struct nearest nearest = {.wanted = text};
-    for (*role = ROLE_GAME; *role <= ROLE_ADMIN; ++*role) {
+    for (*role = ROLE_GAME; *role < ROLES; ++*role) {
         if (span_is(span_trim(span_of(text)), role_name(*role)))
             return NO_PROBLEM;
         nearest_offer(&nearest, role_name(*role));
     }
-    return problem_in("role", PROBLEM_INVALID_FIELD,
-                      "the role must be admin, publisher or game, not \"%.60s\". Did you mean %s?",
-                      text, nearest.best);
+    return problem_in(
+        "role", PROBLEM_INVALID_FIELD,
+        "the role must be admin, publisher, game, builder or area, not \"%.60s\". Did you mean %s?",
+        text, nearest.best);
 }

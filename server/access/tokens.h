@@ -5,6 +5,7 @@
  * list. Creating and revoking wait for the disk, so they are not for a network thread. */
 #pragma once
 
+#include "base/types/cell.h"
 #include "server/access/role.h"
 #include "server/store/store.h"
 
@@ -20,6 +21,7 @@ struct token {
     enum role role;
     const char *name; /* what it is for; may be empty */
     int64_t created_at;
+    const struct rectangle *rectangle; /* to which a builder is limited, or NULL */
 };
 
 struct token_list {
@@ -43,12 +45,13 @@ const char *token_describe(struct arena *arena, const struct token *token);
 /* Returns the valid tokens, oldest first, copied into the arena. */
 struct token_list tokens_list(struct tokens *tokens, struct arena *arena);
 
-/* Makes a token, and writes its secret into `secret`. */
-struct problem tokens_create(struct tokens *tokens, enum role role, const char *name,
+/* Makes a token with the role, the name and the rectangle of `wanted`, and writes its secret into
+ * `secret`. */
+struct problem tokens_create(struct tokens *tokens, const struct token *wanted,
                              char secret[TOKEN_SECRET_SIZE]);
 
 /* The token is refused from the next request on. */
 struct problem tokens_revoke(struct tokens *tokens, int64_t id);
 
-/* Reads "admin", "publisher" or "game". */
+/* Reads the name of a role that a token can have. */
 struct problem tokens_parse_role(const char *text, enum role *role);

@@ -4,7 +4,7 @@
 #include "db/check.h"
 #include "db/leases.h"
 #include "db/reports.h"
-#include "server/armorial/properties.h"
+#include "formats/properties/properties.h"
 #include "server/backup/check.h"
 #include "server/history/points.h"
 #include "server/peers/lease_journal.h"

@@ -18,7 +18,7 @@ struct control_call {
     struct buffer *out;
 };
 
-/* Arguments: the role and the name. */
+/* Arguments: the role, the name and, only if there is one, the rectangle. */
 static struct problem create_token(struct control_call *call)
 {
     enum role role;
@@ -28,13 +28,20 @@ static struct problem create_token(struct control_call *call)
         call->arguments[1][0] ? name_parse(&call->arena, span_of(call->arguments[1]), &name) : NULL;
     if (fault)
         return problem_in("name", PROBLEM_INVALID_FIELD, "the name %s", fault);
+    const char *limit = call->arguments[2];
+    struct rectangle rectangle;
+    if (limit && (fault = rectangle_parse(span_of(limit), &rectangle)))
+        return problem_in("rectangle", PROBLEM_INVALID_FIELD, "the rectangle %s", fault);
+    const struct token wanted = {
+        .role = role, .name = name.shown, .rectangle = limit ? &rectangle : NULL};
     char secret[TOKEN_SECRET_SIZE];
     struct audit_row row = {.action = "create_token",
-                            .detail = arena_format(&call->arena, "role: %s%s%s", role_name(role),
-                                                   name.shown[0] ? "; name: " : "", name.shown)};
+                            .detail =
+                                arena_format(&call->arena, "role: %s%s%s%s%s", role_name(role),
+                                             name.shown[0] ? "; name: " : "", name.shown,
+                                             limit ? "; rectangle: " : "", limit ? limit : "")};
     TRY(audit_begin(call->scope->store, &row));
-    TRY(audit_end(call->scope->store, &row,
-                  tokens_create(call->scope->tokens, role, name.shown, secret)));
+    TRY(audit_end(call->scope->store, &row, tokens_create(call->scope->tokens, &wanted, secret)));
     buffer_format(call->out, "%s\n", secret);
     return NO_PROBLEM;
 }
@@ -46,9 +53,12 @@ static struct problem list_tokens(struct control_call *call)
     for (size_t i = 0; i < list.count; i++) {
         const struct token *token = &list.items[i];
         char created[TIMESTAMP_SIZE];
-        buffer_format(call->out, "%-4" PRId64 " %-10s %s%s%s\n", token->id, role_name(token->role),
+        buffer_format(call->out, "%-4" PRId64 " %-10s %s%s%s", token->id, role_name(token->role),
                       timestamp_format(token->created_at, created), token->name[0] ? "  " : "",
                       token->name);
+        if (token->rectangle)
+            buffer_format(call->out, "  (%s)", rectangle_describe(&call->arena, token->rectangle));
+        buffer_add_char(call->out, '\n');
     }
     return NO_PROBLEM;
 }
@@ -88,9 +98,8 @@ static const struct {
     size_t arguments;
     struct problem (*run)(struct control_call *call);
 } commands[] = {
-    {"token create", 2, create_token},
-    {"token list", 0, list_tokens},
-    {"token revoke", 1, revoke_token},
+    {"token create", 2, create_token}, {"token create", 3, create_token},
+    {"token list", 0, list_tokens},    {"token revoke", 1, revoke_token},
     {"note backup", 1, note_backup},
 };
 

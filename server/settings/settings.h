@@ -7,6 +7,7 @@
 #include "base/problem.h"
 #include "base/snapshot.h"
 #include "base/types/address.h"
+#include "base/types/cell.h"
 #include "base/types/name.h"
 #include "base/types/place.h"
 #include "base/types/version.h"
@@ -138,6 +139,20 @@ struct settings {
         const char *theme;
         int64_t cache_size;
     } armorial;
+    struct {
+        bool live;
+        struct links_listen listen;
+        struct cell start;
+        int64_t sight;
+        int64_t ticket_time;
+        int64_t commands_per_second;
+        int64_t max_players;
+        bool guests;
+        struct name guest_template; /* with no key, none */
+        int64_t guests_per_hour;
+        int64_t max_guests;
+        int64_t keep_guests;
+    } world;
 };
 
 /* Gives every setting its default. */

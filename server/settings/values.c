@@ -38,6 +38,8 @@ const struct setting_kind setting_version_parts = {
     .expected = "a whole number from 0 to 4", .parse = parse_count, .max = VERSION_PARTS};
 const struct setting_kind setting_species_count = {
     .expected = "a whole number from 0 to 1000", .parse = parse_count, .max = MAX_REPORTED_SPECIES};
+const struct setting_kind setting_sight = {
+    .expected = "a whole number from 0 to 32", .parse = parse_count, .max = 32};
 const struct setting_kind setting_port = {
     .expected = "a port from 1 to 65535, or any", .parse = parse_count, .max = UINT16_MAX};
 
@@ -102,6 +104,29 @@ PARSER(parse_name)
 
 const struct setting_kind setting_name = {.expected = "a name of 1 to 100 characters",
                                           .parse = parse_name};
+
+PARSER(parse_optional_name)
+{
+    *(struct name *)value = (struct name){0};
+    return !text.length || parse_name(kind, arena, text, value);
+}
+const struct setting_kind setting_optional_name = {.expected = "a name of up to 100 characters",
+                                                   .parse = parse_optional_name};
+
+PARSER(parse_cell)
+{
+    struct span piece;
+    for (size_t axis = 0; axis < COUNT_OF(cell_axis_names); axis++) {
+        int64_t number;
+        if (!span_split(&text, ',', &piece) || !span_to_integer(span_trim(piece), &number) ||
+            !cell_is_coordinate(number))
+            return false;
+        *cell_axis(value, axis) = (int32_t)number;
+    }
+    return !text.data;
+}
+const struct setting_kind setting_cell = {.expected = "X,Y,Z in whole numbers, such as 12,8,0",
+                                          .parse = parse_cell};
 
 /* Returns whether the text can go into a header or an HTML attribute without escaping. */
 static bool is_plain_url(struct span text)

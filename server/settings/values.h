@@ -22,13 +22,15 @@ struct setting_kind {
  * int64_t */
 extern const struct setting_kind setting_count, setting_threads, setting_version_parts,
     setting_species_count, setting_port, setting_size, setting_duration, setting_period,
-    setting_log_level, setting_log_format;
+    setting_log_level, setting_log_format, setting_sight;
 /* bool */
 extern const struct setting_kind setting_boolean;
 /* const char *. An empty setting_text is NULL. */
 extern const struct setting_kind setting_text, setting_folder, setting_url_path;
 /* struct name, struct listen_address and struct public_url */
 extern const struct setting_kind setting_name, setting_listen, setting_url;
+/* struct name, which has no key if it is empty, and struct cell */
+extern const struct setting_kind setting_optional_name, setting_cell;
 /* struct links_listen and struct listen_address */
 extern const struct setting_kind setting_links_listen, setting_public_address;
 /* ARRAY_OF(const char *) */

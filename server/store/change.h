@@ -33,10 +33,13 @@ enum change_kind {
     CHANGE_MESSAGES,
     CHANGE_ARMORIAL,
     CHANGE_REFUSALS, /* rules' counts of refusals rose */
-    CHANGE_SESSION,  /* this and the rest occur only with a shared database */
+    CHANGE_SESSION,  /* this and the next three occur only with a shared database */
     CHANGE_SUBMISSION,
     CHANGE_RENDEZVOUS, /* a server's UDP port has opened or closed */
     CHANGE_PEERS_REACHED,
+    CHANGE_WORLD_SETUP,         /* behaviours or areas must be read again */
+    CHANGE_LOGIN,               /* a character has logged in to the live world */
+    CHANGE_MESSAGES_TO_PLAYERS, /* only with a shared database */
 
     /* Local changes, which this server makes to its own memory without a commit. They have no data.
      * Their subscribers run on the thread that calls store_announce(), and may take no lock. */

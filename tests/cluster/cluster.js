@@ -5,7 +5,7 @@ import { once } from "node:events";
 import { writeFileSync } from "node:fs";
 import net from "node:net";
 import { after } from "node:test";
-import { setTimeout as pause } from "node:timers/promises";
+import { eventually } from "../support/eventually.js";
 import { HAPROXY, haproxySettings } from "../support/haproxy.js";
 import { call, ok } from "../support/http.js";
 import { scratch } from "../support/places.js";
@@ -23,15 +23,7 @@ export async function sharedPostgres() {
 export const startServers = (t, database, count, options) =>
     Promise.all(Array.from({ length: count }, () => startServer(t, { database, ...options })));
 
-/** Tries until `attempt` no longer throws, for what another process does in its own time. */
-export async function eventually(attempt) {
-    for (const deadline = Date.now() + 60_000; ; await pause(25))
-        try {
-            return await attempt();
-        } catch (error) {
-            if (Date.now() > deadline) throw error;
-        }
-}
+export { eventually };
 
 /** Waits until each server has applied all that is committed, as it does for a call with a token. */
 export const catchUp = (servers) => Promise.all(servers.map((server) => ok(server.get("/healthz", { token: "any" }))));

@@ -4,6 +4,7 @@
  *     advance MILLISECONDS    time passes, one census.interval after another
  *     stall MILLISECONDS      time passes at once, as if the machine had been asleep
  *     jump MILLISECONDS       the wall clock alone is set, forward or back */
+#include "cli/commands.h"
 #include "cli/serve.h"
 
 #include <stdlib.h>
@@ -64,6 +65,9 @@ static int run(const void *options)
 
 int main(int count, char **arguments)
 {
+    /* A live world starts its own program as an area server. */
+    if (count > 1 && strcmp(arguments[1], "area") == 0)
+        return options_run(&area_command, count - 1, arguments + 1);
     const struct command command = {.name = "timed_server",
                                     .summary = "Run the server on a clock that a test moves",
                                     .options = serve_option_rows,

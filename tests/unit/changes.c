@@ -298,7 +298,8 @@ static void change_at_random(struct test_server *server, struct random *random, 
         manual_clock_advance(&server->clock, server->settings.census.interval);
         break;
     case 2:
-        OK(tokens_create(app->tokens, ROLE_GAME, "a game", secret));
+        OK(tokens_create(app->tokens, &(struct token){.role = ROLE_GAME, .name = "a game"},
+                         secret));
         tokens_revoke(app->tokens, peer);
         break;
     case 3:

@@ -106,7 +106,8 @@ TEST(audit_log_has_each_change_on_whichever_thread_its_row_asks_to_run)
     struct test_site test;
     start(&test);
     char token[TOKEN_SECRET_SIZE];
-    OK(tokens_create(test.site->app->tokens, ROLE_ADMIN, "", token));
+    OK(tokens_create(test.site->app->tokens, &(struct token){.role = ROLE_ADMIN, .name = ""},
+                     token));
     assert_int_equal(post(&test, "/at_once", token), 200);
     assert_int_equal(post(&test, "/awaited", token), 409);
     assert_int_equal(post(&test, "/on_worker", token), 200);

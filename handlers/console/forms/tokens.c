@@ -1,20 +1,24 @@
 /* Making and revoking tokens. */
 #include "handlers/api/tokens.h"
 #include "handlers/console/form.h"
+#include "handlers/wire/rectangle.h"
 
 #include <inttypes.h>
 
 static const struct form_input creation_inputs[] = {
     {"role", "Role", INPUT_CHOICE,
-     "A game token writes to the Armorial, a publisher's makes releases, and an admin's may do "
-     "everything.",
-     .choices = (const char *const[]){"game", "publisher", "admin", NULL}},
+     "A game token writes to the Armorial, a publisher's makes releases, a builder's edits the "
+     "map, an area's runs an area server, and an admin's may do everything.",
+     .choices = (const char *const[]){"game", "publisher", "admin", "builder", "area", NULL}},
     {"name", "Name", INPUT_TEXT, "What it is for. The audit log shows it.", "nightly builds"},
+    {"rectangle", "Rectangle", INPUT_TEXT,
+     "Limits a builder: x, y, width, height and, if wanted, the level.", "100,0,40,30,-1"},
     {0},
 };
 
 static const struct field creation_fields[] = {
     FIELD(struct wire_token, name, &type_name, OPTIONAL),
+    FIELD(struct wire_token, rectangle, &type_rectangle, BY_POINTER),
     FIELDS_END,
 };
 
@@ -22,7 +26,7 @@ static struct problem create(struct form *form, const void *input UNUSED)
 {
     struct wire_token made = {0};
     TRY(FORM_RUN(form, "create_token", &made, "role", form_value(form, "role"), "name",
-                 form_value(form, "name")));
+                 form_value(form, "name"), "rectangle", form_value(form, "rectangle")));
     form->secret = made.secret;
     return NO_PROBLEM;
 }

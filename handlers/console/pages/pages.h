@@ -20,6 +20,7 @@ CONSOLE_HANDLER(crash_reports_page);
 CONSOLE_HANDLER(bugs_page);
 CONSOLE_HANDLER(usage_page);
 CONSOLE_HANDLER(tokens_page);
+CONSOLE_HANDLER(builder_page);
 CONSOLE_HANDLER(audit_page);
 
 /* Parts that several pages show. Each adds the list of its name, and `has_NAME`, for the template

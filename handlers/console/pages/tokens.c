@@ -13,6 +13,8 @@ CONSOLE_HANDLER(tokens_page)
         view_integer(row, "id", token->id);
         view_text(row, "name", token->name);
         view_text(row, "role", role_name(token->role));
+        view_text(row, "rectangle",
+                  token->rectangle ? rectangle_describe(call->arena, token->rectangle) : NULL);
         view_time(row, "time", token->created_at);
         view_flag(row, "is_own", token->id == call->token->id);
     }

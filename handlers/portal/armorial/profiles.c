@@ -7,6 +7,8 @@
 #include "handlers/site.h"
 #include "handlers/wire/summary.h"
 
+#include <inttypes.h>
+
 enum {
     MAX_SUGGESTIONS = 6,
     SUGGESTED_BY_CHARACTERS = 3,
@@ -207,6 +209,9 @@ static struct problem show_object(struct call *call, const struct object *object
     view_text(view, "plural", plural);
     view_text(view, "kind", summary_label(call->arena, plural));
     add_card(view, &card);
+    if (object->cell)
+        view_format(view, "map_link", "/world?x=%" PRId32 "&y=%" PRId32 "&z=%" PRId32,
+                    object->cell->x, object->cell->y, object->cell->z);
     add_properties(call, view, object);
     if (object->kind == KIND_CHARACTER)
         add_signature(call, view, object, &query->style);

@@ -1,9 +1,9 @@
 #include "handlers/render/bars/theme.h"
 
+#include "formats/properties/properties.h"
 #include "handlers/wire/decode.h"
 #include "handlers/wire/parse.h"
 #include "handlers/wire/scalars.h"
-#include "server/armorial/properties.h"
 
 enum {
     MAX_LINES = 3,
