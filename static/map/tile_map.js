@@ -2,18 +2,28 @@
 // colour. Only the cells in view are asked for, so the map may have any size. Positions are in cells.
 
 /** @typedef {{ x: number, y: number }} Point */
+/** @typedef {{ x: number, y: number, width: number, height: number }} Area */
+/**
+ * A drag that uses a tool, and so does not move the map. A second finger cancels it.
+ * @typedef {{ move: (point: Point) => void, end: () => void, cancel: () => void }} Stroke
+ */
 /**
  * @typedef {object} MapOptions
  * @property {(column: number, row: number) => string | undefined} colorAt a CSS colour, or none for an empty cell
+ * @property {(context: CanvasRenderingContext2D, cell: Point, corner: Point, size: number) => void} [decorate] draws within a tile
+ * @property {(context: CanvasRenderingContext2D) => void} [drawUnder] draws what the tiles lie over
  * @property {(point: Point) => void} [onPick] a click or a tap that was no drag, or Enter at the centre
+ * @property {(point: Point, event: PointerEvent) => Stroke | undefined} [startStroke] for the main button or a first finger
  * @property {() => void} [onPan] the user has moved the map
  * @property {{ columns: number, rows: number }} [size] keeps the centre of the view inside
+ * @property {number} [minScale]
  */
 
 const MIN_SCALE = 4;
 const MAX_SCALE = 128;
 const DRAG_PIXELS = 5;
 const TILE_PIXELS = 64;
+const MAX_KEPT_TILES = 2000;
 
 /** @type {(value: number, low: number, high: number) => number} */
 const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
@@ -45,11 +55,19 @@ export class TileMap {
     center = { x: 0, y: 0 };
     /** CSS pixels for a cell. */
     scale = 16;
+    /** Of the tiles, from 0 to 1. */
+    opacity = 1;
 
     /** @type {Map<string, HTMLCanvasElement>} */
     #tiles = new Map();
     #terrain = newContext(1, 1);
     #terrainKey = "";
+    /** Where cell 0, 0 lies on the drawn terrain, in device pixels. */
+    #origin = { x: 0, y: 0 };
+    /** @type {Area[]} */
+    #outdated = [];
+    /** @type {Stroke | undefined} */
+    #stroke;
     /** @type {Map<number, Point>} */
     #pointers = new Map();
     #dragged = 0;
@@ -67,7 +85,7 @@ export class TileMap {
         canvas.addEventListener("pointerdown", (event) => this.#press(event));
         canvas.addEventListener("pointermove", (event) => this.#drag(event));
         canvas.addEventListener("pointerup", (event) => this.#release(event));
-        canvas.addEventListener("pointercancel", (event) => this.#pointers.delete(event.pointerId));
+        canvas.addEventListener("pointercancel", (event) => (this.#pointers.delete(event.pointerId), this.cancelStroke()));
         canvas.addEventListener("wheel", (event) => this.#turnWheel(event), { passive: false });
         canvas.addEventListener("keydown", (event) => this.#pressKey(event));
     }
@@ -87,52 +105,98 @@ export class TileMap {
     /** Zooms so that the cell under `pixel` stays there. @param {number} factor @param {Point} pixel */
     zoom(factor, pixel = { x: this.width / 2, y: this.height / 2 }) {
         const before = this.toCells(pixel);
-        this.scale = clamp(this.scale * factor, MIN_SCALE, MAX_SCALE);
+        this.scale = clamp(this.scale * factor, this.options.minScale ?? MIN_SCALE, MAX_SCALE);
         const after = this.toCells(pixel);
         this.moveTo({ x: this.center.x + before.x - after.x, y: this.center.y + before.y - after.y });
     }
 
     /** Shows the whole of a map that has a size. */
     fit() {
-        const { columns = 1, rows = 1 } = this.options.size ?? {};
+        if (!this.options.size) return;
+        const { columns, rows } = this.options.size;
         this.scale = clamp(Math.min(this.width / columns, this.height / rows), MIN_SCALE, MAX_SCALE);
         this.moveTo({ x: columns / 2, y: rows / 2 });
     }
 
-    /** Call this when `colorAt` gives other colours. */
-    redraw() {
-        this.#terrainKey = "";
+    /** The cells of which any part is in view. @returns {Area} */
+    get visible() {
+        const [first, last] = [this.toCells({ x: 0, y: 0 }), this.toCells({ x: this.width, y: this.height })];
+        const [x, y] = [Math.floor(first.x), Math.floor(first.y)];
+        return { x, y, width: Math.ceil(last.x) - x, height: Math.ceil(last.y) - y };
+    }
+
+    /** Call this when `colorAt` gives other colours. @param {Area} [area] where, if not everywhere */
+    redraw(area) {
+        if (area && this.#outdated.length < 64) this.#outdated.push(area);
+        else this.#terrainKey = "";
+    }
+
+    cancelStroke() {
+        this.#stroke?.cancel();
+        this.#stroke = undefined;
     }
 
     /** Draws the cells, and returns the context for what stands on them. Its unit is a CSS pixel. */
     draw() {
+        const { context } = this;
         const ratio = Math.min(devicePixelRatio, 2);
         const [width, height] = [this.width, this.height].map((length) => Math.max(Math.round(length * ratio), 1));
         if (this.canvas.width !== width || this.canvas.height !== height)
             for (const canvas of [this.canvas, this.#terrain.canvas]) Object.assign(canvas, { width, height });
-        const key = [width, height, this.center.x, this.center.y, this.scale].join();
-        if (key !== this.#terrainKey) this.#drawTerrain(ratio);
-        this.#terrainKey = key;
-        this.context.resetTransform();
-        this.context.drawImage(this.#terrain.canvas, 0, 0);
-        this.context.scale(ratio, ratio);
-        return this.context;
+        this.#updateTerrain(ratio, width, height);
+        context.setTransform(ratio, 0, 0, ratio, 0, 0);
+        context.fillStyle = getComputedStyle(this.canvas).backgroundColor;
+        context.fillRect(0, 0, width / ratio, height / ratio);
+        this.options.drawUnder?.(context);
+        context.globalAlpha = this.opacity;
+        context.drawImage(this.#terrain.canvas, 0, 0, width / ratio, height / ratio);
+        context.globalAlpha = 1;
+        return context;
     }
 
-    /** Tiles start on whole pixels, or seams would show. @param {number} ratio */
-    #drawTerrain(ratio) {
-        const terrain = this.#terrain;
-        terrain.fillStyle = getComputedStyle(this.canvas).backgroundColor;
-        terrain.fillRect(0, 0, terrain.canvas.width, terrain.canvas.height);
-        const [first, last] = [this.toCells({ x: 0, y: 0 }), this.toCells({ x: this.width, y: this.height })];
-        const origin = this.toPixels({ x: 0, y: 0 });
-        const size = Math.ceil(this.scale * ratio);
-        for (let row = Math.floor(first.y); row < last.y; row++)
-            for (let column = Math.floor(first.x); column < last.x; column++) {
+    /** After a drag it shifts the picture, and draws only the edges. @param {number} ratio @param {number} width @param {number} height */
+    #updateTerrain(ratio, width, height) {
+        const size = this.scale * ratio;
+        const corner = this.toPixels({ x: 0, y: 0 });
+        const origin = { x: Math.round(corner.x * ratio), y: Math.round(corner.y * ratio) };
+        const [right, down] = [origin.x - this.#origin.x, origin.y - this.#origin.y];
+        const [key, outdated] = [[width, height, size].join(), this.#outdated.splice(0)];
+        const isNew = key !== this.#terrainKey || Math.abs(right) >= width || Math.abs(down) >= height;
+        [this.#terrainKey, this.#origin] = [key, origin];
+        if (isNew) return this.#drawTiles(size, 0, 0, width, height);
+        if (right || down) {
+            this.#terrain.globalCompositeOperation = "copy";
+            this.#terrain.drawImage(this.#terrain.canvas, right, down);
+            this.#terrain.globalCompositeOperation = "source-over";
+        }
+        this.#drawTiles(size, right < 0 ? width + right : 0, 0, right < 0 ? width : right, height);
+        this.#drawTiles(size, 0, down < 0 ? height + down : 0, width, down < 0 ? height : down);
+        for (const area of outdated) {
+            const [left, top] = [origin.x + area.x * size, origin.y + area.y * size];
+            this.#drawTiles(size, Math.max(left, 0), Math.max(top, 0), Math.min(left + area.width * size, width), Math.min(top + area.height * size, height));
+        }
+    }
+
+    /**
+     * Draws the tiles that touch a part of the canvas. They start on whole pixels, or seams would show.
+     * @param {number} size @param {number} left @param {number} top @param {number} right @param {number} bottom
+     */
+    #drawTiles(size, left, top, right, bottom) {
+        if (left >= right || top >= bottom) return;
+        const [terrain, origin] = [this.#terrain, this.#origin];
+        const xOf = (/** @type {number} */ column) => origin.x + Math.floor(column * size);
+        const yOf = (/** @type {number} */ row) => origin.y + Math.floor(row * size);
+        const [firstColumn, endColumn] = [Math.floor((left - origin.x) / size), Math.ceil((right - origin.x) / size)];
+        const [firstRow, endRow] = [Math.floor((top - origin.y) / size), Math.ceil((bottom - origin.y) / size)];
+        terrain.clearRect(xOf(firstColumn), yOf(firstRow), xOf(endColumn) - xOf(firstColumn), yOf(endRow) - yOf(firstRow));
+        for (let row = firstRow; row < endRow; row++)
+            for (let column = firstColumn; column < endColumn; column++) {
                 const color = this.options.colorAt(column, row);
                 if (!color) continue;
-                const [x, y] = [Math.floor((origin.x + column * this.scale) * ratio), Math.floor((origin.y + row * this.scale) * ratio)];
-                terrain.drawImage(this.#tile(color, size), x, y);
+                const [x, y] = [xOf(column), yOf(row)];
+                const [width, height] = [xOf(column + 1) - x, yOf(row + 1) - y];
+                terrain.drawImage(this.#tile(color, Math.ceil(size)), 0, 0, width, height, x, y, width, height);
+                this.options.decorate?.(terrain, { x: column, y: row }, { x, y }, Math.floor(size));
             }
     }
 
@@ -140,6 +204,7 @@ export class TileMap {
     #tile(color, size) {
         let tile = this.#tiles.get(color);
         if (tile?.width !== size) {
+            if (this.#tiles.size > MAX_KEPT_TILES) this.#tiles.clear();
             const scaled = newContext(size, size);
             scaled.imageSmoothingQuality = "high";
             scaled.drawImage(tintTile(color), 0, 0, size, size);
@@ -149,7 +214,7 @@ export class TileMap {
     }
 
     /** @param {MouseEvent} event */
-    #pixelOf({ clientX, clientY }) {
+    pixelOf({ clientX, clientY }) {
         const { left, top } = this.canvas.getBoundingClientRect();
         return { x: clientX - left, y: clientY - top };
     }
@@ -163,18 +228,22 @@ export class TileMap {
     /** @param {PointerEvent} event */
     #press(event) {
         this.#dragged = this.#pointers.size || event.button ? Infinity : 0;
-        this.#pointers.set(event.pointerId, this.#pixelOf(event));
+        this.cancelStroke();
+        if (!this.#dragged) this.#stroke = this.options.startStroke?.(this.toCells(this.pixelOf(event)), event);
+        if (this.#stroke) this.#dragged = Infinity;
+        this.#pointers.set(event.pointerId, this.pixelOf(event));
         this.canvas.setPointerCapture(event.pointerId);
     }
 
     /** @param {PointerEvent} event */
     #drag(event) {
-        const [before, now] = [this.#pointers.get(event.pointerId), this.#pixelOf(event)];
+        const [before, now] = [this.#pointers.get(event.pointerId), this.pixelOf(event)];
         if (!before) return;
         const other = [...this.#pointers].find(([id]) => id !== event.pointerId)?.[1];
         this.#dragged = Math.max(this.#dragged, Math.hypot(now.x - before.x, now.y - before.y));
         if (this.#dragged < DRAG_PIXELS) return;
         this.#pointers.set(event.pointerId, now);
+        if (this.#stroke) return this.#stroke.move(this.toCells(now));
         const share = other ? 0.5 : 1;
         this.#pan((before.x - now.x) * share, (before.y - now.y) * share);
         if (!other) return;
@@ -184,14 +253,16 @@ export class TileMap {
 
     /** @param {PointerEvent} event */
     #release(event) {
-        if (this.#pointers.delete(event.pointerId) && this.#dragged < DRAG_PIXELS) this.options.onPick?.(this.toCells(this.#pixelOf(event)));
+        this.#stroke?.end();
+        this.#stroke = undefined;
+        if (this.#pointers.delete(event.pointerId) && this.#dragged < DRAG_PIXELS) this.options.onPick?.(this.toCells(this.pixelOf(event)));
     }
 
     /** A pinch on a touchpad comes as a wheel with Ctrl. @param {WheelEvent} event */
     #turnWheel(event) {
         event.preventDefault();
         const pixels = event.deltaY * (event.deltaMode ? 30 : event.ctrlKey ? 5 : 1);
-        this.zoom(Math.exp(-clamp(pixels, -300, 300) / 500), this.#pixelOf(event));
+        this.zoom(Math.exp(-clamp(pixels, -300, 300) / 500), this.pixelOf(event));
     }
 
     /** @param {KeyboardEvent} event */
@@ -208,7 +279,7 @@ export class TileMap {
             0: () => this.fit(),
             Enter: () => this.options.onPick?.(this.center),
         };
-        if (!actions[event.key] || event.ctrlKey || event.metaKey || event.altKey) return;
+        if (!actions[event.key] || event.defaultPrevented || event.ctrlKey || event.metaKey || event.altKey) return;
         event.preventDefault();
         actions[event.key]();
     }

@@ -1,5 +1,6 @@
 // The window of the server's catalogue.
-import { call, find, make, makeShort, messageOf, setText } from "./tools.js";
+import { find, make, messageOf, setText } from "../../../static/map/dom.js";
+import { call, makeShort } from "./tools.js";
 
 /** @typedef {{ name: string, kind: string, author: string, population: number, worlds: number, extinct: boolean }} Entry */
 

@@ -1,7 +1,8 @@
 // The windows that count: the census, and the contacts.
+import { find, make, setText } from "../../../static/map/dom.js";
 import { newContext } from "../../../static/map/tile_map.js";
 import { spriteOf } from "./sprites.js";
-import { find, make, makeShort, setText, syncRows } from "./tools.js";
+import { makeShort, syncRows } from "./tools.js";
 
 /** @typedef {import("./types.js").Species} Species */
 

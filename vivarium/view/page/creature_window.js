@@ -1,5 +1,5 @@
 // The window of the chosen creature.
-import { find, plural, setText } from "./tools.js";
+import { find, plural, setText } from "../../../static/map/dom.js";
 
 /** @type {Record<string, string>} */
 const DOINGS = { eat: "Eating", attack: "Attacking", defend: "Defending", reproduce: "Giving birth", sick: "Sick from crowding" };

@@ -1,11 +1,12 @@
 // The page: it reads each tick from the game, and passes it to the scene and the open windows.
+import { find, make, messageOf, plural, setText } from "../../../static/map/dom.js";
 import { FloatingWindow } from "../../../static/map/windows.js";
 import { setUpCatalogue } from "./catalogue_window.js";
 import { showCensus, showContacts } from "./census_window.js";
 import { showCreature } from "./creature_window.js";
 import { Editor } from "./editor_window.js";
 import { Scene } from "./scene.js";
-import { call, find, make, messageOf, plural, setText } from "./tools.js";
+import { call } from "./tools.js";
 
 /** @typedef {import("./types.js").State} State */
 

@@ -1,4 +1,5 @@
 // Requests to the game, and small helpers for the page. All text from the game is set as text.
+import { make } from "../../../static/map/dom.js";
 
 /** Throws the game's own message. @param {string} path @param {object} [body] makes it a POST */
 export async function call(path, body) {
@@ -9,29 +10,8 @@ export async function call(path, body) {
     return answer;
 }
 
-/** @type {(error: unknown) => string} */
-export const messageOf = (error) => /** @type {Error} */ (error).message;
-
-/** @type {(selector: string) => HTMLElement} */
-export const find = (selector) => /** @type {HTMLElement} */ (document.querySelector(selector));
-
-/**
- * @template {keyof HTMLElementTagNameMap} Tag
- * @param {Tag} tag @param {Partial<HTMLElementTagNameMap[Tag]>} properties @param {(Node | string)[]} children
- */
-export function make(tag, properties = {}, ...children) {
-    const element = Object.assign(document.createElement(tag), properties);
-    element.append(...children);
-    return element;
-}
-
 /** A text that takes two lines at most. @type {(tag: "span" | "small", text: string) => HTMLElement} */
 export const makeShort = (tag, text) => make(tag, { className: "short", title: text }, text);
-
-/** Leaves an unchanged text alone, so that it can be selected. @param {Element} element @param {string | number} text */
-export function setText(element, text) {
-    if (element.textContent !== String(text)) element.textContent = String(text);
-}
 
 /**
  * Gives a table's body one row for each item. A row stays as long as its key does, and so keeps the focus.
@@ -50,6 +30,3 @@ export function syncRows(body, items, keyOf, create, update) {
         update(row, item);
     }
 }
-
-/** @type {(count: number, thing: string) => string} */
-export const plural = (count, thing) => `${count.toLocaleString("en")} ${thing}${count === 1 ? "" : "s"}`;

@@ -1,0 +1,181 @@
+// The properties of the selection, which is some objects or one template.
+//
+// While the designer types, the window keeps the records that it showed when they began. The edit is
+// made on those, so another designer's change in the meantime meets a conflict.
+import { find, findInput, make, makeButton, plural, refill, setText } from "../../map/dom.js";
+import { cellOf, ownerOf } from "../grid.js";
+import { makeIcon, parseColor } from "../looks.js";
+import { isEqual, keyOf, own, parseValue, showValue, stored, withProperties } from "./records.js";
+import { offerTemplates } from "./templates_window.js";
+
+/** @typedef {import("./records.js").Resolved} Resolved */
+/** @typedef {import("./records.js").Stored} Stored */
+/** @typedef {import("./records.js").Value} Value */
+
+const MIXED = "(various)";
+const NOWHERE = { x: null, y: null, z: null };
+const LAST = ["x", "y", "z"];
+
+/** @type {(label: string, control: HTMLElement, ...more: HTMLElement[]) => HTMLElement} */
+const makeRow = (label, control, ...more) => make("div", { className: "row" }, make("label", {}, make("span", { title: label }, label), control), ...more);
+
+export class PropertiesWindow {
+    /** @type {Resolved[]} */
+    #records = [];
+    #shown = "";
+    #isTyping = false;
+    #body = find("#fields");
+
+    /** @param {import("./editor.js").Editor} editor */
+    constructor(editor) {
+        this.editor = editor;
+        this.#body.addEventListener("input", () => (this.#isTyping = true));
+        for (const type of ["change", "focusout"]) this.#body.addEventListener(type, () => ((this.#isTyping = false), editor.model.announce()));
+        find("#add-property").addEventListener("submit", (event) => (event.preventDefault(), this.#add()));
+    }
+
+    show() {
+        const { model, selected } = this.editor;
+        if (this.#isTyping) return;
+        const [first] = (this.#records = selected);
+        const cell = selected.length === 1 && cellOf(first);
+        const related = selected.length === 1 ? [...model.grid.carriedBy(first.id), ...(cell ? model.grid.at(cell) : [])].map(({ id, name }) => [id, name]) : [];
+        const key = JSON.stringify([selected.map(stored), [...model.templates.values()].map(stored), related]);
+        if (key === this.#shown) return;
+        this.#shown = key;
+        const kind = this.#common(({ kind }) => kind);
+        setText(find("#properties h2"), !first ? "Properties" : selected.length > 1 ? plural(selected.length, kind ?? "object") : `${first.kind[0].toUpperCase()}${first.kind.slice(1)}: ${first.name}`);
+        find("#add-property").hidden = !first;
+        find("#no-selection").hidden = Boolean(first);
+        refill(this.#body, first ? [...this.#makeKindFilters(), ...this.#makeFields(), ...this.#makeProperties(), ...this.#makeCarrying()] : []);
+    }
+
+    /** Returns what all records have, or undefined. @template T @param {(record: Resolved) => T} read */
+    #common(read) {
+        const values = this.#records.map(read);
+        return values.every((value) => isEqual(value, values[0])) ? values[0] : undefined;
+    }
+
+    /** @param {string} label @param {(record: Resolved) => Stored} change */
+    #edit(label, change) {
+        const { history, model } = this.editor;
+        history.edit(label, (draft) => this.#records.forEach((record) => draft.put(change(record), record)));
+        this.#records = this.#records.flatMap((record) => model.get(keyOf(record)) ?? []);
+    }
+
+    /** @param {string} name @param {Value | null} value */
+    #setProperty(name, value) {
+        if (LAST.includes(name) && value !== null && !Number.isInteger(value)) {
+            this.#shown = "";
+            return this.editor.notify(`${name} is a position, and must be a whole number.`);
+        }
+        this.#edit(`${value === null ? "Reset" : "Set"} ${name}`, (record) => withProperties(record, { [name]: value }));
+    }
+
+    #add() {
+        const [name, value] = [findInput("#property-name"), findInput("#property-value")];
+        if (!name.value.trim()) return;
+        this.#setProperty(name.value.trim().toLowerCase(), parseValue(value.value));
+        name.value = value.value = "";
+        name.focus();
+    }
+
+    #makeKindFilters() {
+        const kinds = [...new Set(this.#records.map(({ kind }) => kind))];
+        const buttons = kinds.map((kind) => {
+            const members = this.#records.filter((record) => record.kind === kind);
+            return makeButton(`Only ${plural(members.length, kind)}`, () => this.editor.select(members.map(keyOf)));
+        });
+        return kinds.length > 1 ? [make("p", { className: "actions" }, ...buttons)] : [];
+    }
+
+    #makeFields() {
+        const { model } = this.editor;
+        const [first] = this.#records;
+        const isTemplate = first.kind === "template";
+        const current = this.#common(({ template }) => template ?? "");
+        const select = make("select", { name: "template" });
+        select.onchange = () => this.#edit("Set the template", (record) => this.#withTemplate(record, select.value || null));
+        offerTemplates(select, [...model.templates.values()].filter((each) => each !== first && !model.ancestors(each).includes(first)));
+        if (current === undefined) select.append(Object.assign(new Option(MIXED, MIXED), { disabled: true }));
+        select.value = current ?? MIXED;
+        const template = model.template(current ?? null);
+        const open = template ? [makeButton("Edit", () => this.editor.select([keyOf(template)]), { name: "open", ariaLabel: `Edit the template ${template.name}` })] : [];
+        if (isTemplate) return [makeRow("Parent", select, ...open)];
+
+        const name = make("input", { name: "name", dir: "auto", value: this.#common((record) => record.name) ?? "", placeholder: MIXED, autocomplete: "off" });
+        name.onchange = () => (name.value.trim() ? this.#edit("Rename", (record) => ({ ...record, name: name.value.trim() })) : (this.#shown = ""));
+        const isHidden = this.#common((record) => record.hidden);
+        const hidden = make("input", { type: "checkbox", name: "hidden", checked: isHidden, indeterminate: isHidden === undefined });
+        hidden.onchange = () => this.#edit(hidden.checked ? "Hide" : "Show", (record) => ({ ...record, hidden: hidden.checked }));
+        const id = this.#records.length === 1 ? [makeRow("Id", make("input", { name: "id", value: first.id, readOnly: true }))] : [];
+        return [makeRow("Name", name), makeRow("Template", select, ...open), ...id, makeRow("Hidden", hidden)];
+    }
+
+    /** An object that is named after its template stays so. @param {Resolved} record @param {string | null} template */
+    #withTemplate(record, template) {
+        return { ...record, template, name: record.kind !== "template" && record.kind !== "character" && record.name === record.template ? (template ?? record.name) : record.name };
+    }
+
+    #makeProperties() {
+        const names = new Set(this.#records.flatMap(({ properties }) => Object.keys(properties)));
+        const shown = [...names].filter((name) => this.#records.length === 1 || !LAST.includes(name));
+        return [make("h3", {}, "Properties"), ...shown.sort((a, b) => LAST.indexOf(a) - LAST.indexOf(b) || a.localeCompare(b)).map((name) => this.#makeProperty(name))];
+    }
+
+    /** @param {string} name */
+    #makeProperty(name) {
+        const { model } = this.editor;
+        const [first] = this.#records;
+        const value = this.#common(({ properties }) => own(properties, name));
+        const isOwn = this.#records.some(({ overrides }) => Object.hasOwn(overrides, name));
+        const sources = model.ancestors(first).filter(({ overrides }) => Object.hasOwn(overrides, name));
+        const inherited = sources.map((source) => `${showValue(source.overrides[name])} from ${source.name}`);
+        const note = name === "behaviours" && isOwn && sources.length ? `Adds to ${inherited.join(", and ")}` : isOwn ? inherited[0] && `Overrides ${inherited[0]}` : sources[0] && `Inherited from ${sources[0].name}`;
+        const verb = sources.length ? "Reset" : "Remove";
+        const reset = isOwn && !(LAST.includes(name) && first.kind !== "template") ? [makeButton(verb, () => this.#setProperty(name, null), { name: `reset ${name}`, ariaLabel: `${verb} ${name}` })] : [];
+        const picker = make("input", { type: "color", name: "picker", ariaLabel: "Choose the colour" });
+        picker.onchange = () => this.#setProperty(name, picker.value);
+        if (parseColor(value)?.[0] === "#") picker.value = parseColor(value) ?? "";
+        const row = makeRow(name, this.#makeControl(name, value), ...(name === "color" ? [picker] : []), ...reset);
+        row.classList.add(isOwn ? "overridden" : "inherited");
+        if (note && this.#common(({ template }) => template) !== undefined) row.append(make("small", { title: note }, note));
+        return row;
+    }
+
+    /** @param {string} name @param {Value | undefined} value */
+    #makeControl(name, value) {
+        if (typeof value === "boolean") {
+            const box = make("input", { type: "checkbox", name: `value ${name}`, checked: value });
+            box.onchange = () => this.#setProperty(name, box.checked);
+            return box;
+        }
+        const text = value === undefined ? "" : showValue(value);
+        const isLong = name === "description" || /[\r\n]/.test(text);
+        const field = make(isLong ? "textarea" : "input", { name: `value ${name}`, dir: "auto", value: text, placeholder: value === undefined ? MIXED : "", autocomplete: "off" });
+        if (name === "behaviours") field.setAttribute("list", "behaviour-names");
+        field.onchange = () => this.#setProperty(name, parseValue(field.value));
+        return field;
+    }
+
+    /** What it carries, or who carries it or could. */
+    #makeCarrying() {
+        const { editor } = this;
+        const { grid } = editor.model;
+        const [thing] = this.#records;
+        if (this.#records.length > 1 || thing.kind === "template") return [];
+        const makeLink = (/** @type {Resolved} */ other, /** @type {HTMLElement[]} */ ...more) =>
+            make("li", {}, makeIcon(other), make("div", {}, makeButton(make("bdi", {}, other.name), () => editor.select([keyOf(other)]), { className: "link" })), ...more);
+        const makeList = (/** @type {string} */ title, /** @type {HTMLElement[]} */ entries) => (entries.length ? [make("h3", {}, title), make("ul", { className: "things" }, ...entries)] : []);
+        const [cell, owner] = [cellOf(thing), grid.things.get(ownerOf(thing) ?? "")];
+        const ground = owner && cellOf(owner);
+        const putDown = ground ? [makeButton("Put down", () => this.#edit("Put down", (record) => withProperties(record, { owner: null, ...ground })))] : [];
+        const give = (/** @type {Resolved} */ other) =>
+            thing.kind === "item" && other.kind !== "place" ? [makeButton("Give", () => this.#edit("Give", (record) => withProperties(record, { owner: other.id, ...NOWHERE })), { ariaLabel: `Give to ${other.name}` })] : [];
+        return [
+            ...makeList("Carried by", owner ? [makeLink(owner, ...putDown)] : []),
+            ...makeList("Carries", grid.carriedBy(thing.id).slice(0, 200).map((item) => makeLink(item))),
+            ...makeList("Also on this cell", (cell ? grid.at(cell) : []).filter(({ id }) => id !== thing.id).slice(0, 50).map((other) => makeLink(other, ...give(other)))),
+        ];
+    }
+}
