@@ -17,7 +17,7 @@ static const struct demo_template {
     {',', "Path", "Ground", "color=#d9c08c"},
     {'_', "Floor", "Ground", "color=#b98a56"},
     {'=', "Bridge", "Floor", "color=#9c6f3f"},
-    {'T', "Trees", "Ground", "color=#35683f;walkable=false"},
+    {'T', "Trees", "Ground", "color=#5f9552;walkable=false;glyph=🌲"},
     {'~', "River", "Ground", "color=#5b9bd5;walkable=false"},
     {'#', "Wall", "Ground", "color=#6e6259;walkable=false"},
     {'>', "Stairs down", "Ground",
@@ -37,7 +37,8 @@ static const struct demo_template {
      "glyph=💀;health=70;health_max=70;damage=7;reward=60;undead=true;description=His crown has "
      "rusted fast."},
     {'v', "Villager", NULL,
-     "palette=creature;color=#e0a458;glyph=🧑‍🌾;description=“Take a sword from the rack by "
+     "palette=creature;color=#e0a458;glyph=🧑‍🌾;description=“Take a sword from the rack "
+     "by "
      "the "
      "well. The stairs are in the chapel, over the bridge.”"},
 

@@ -72,8 +72,9 @@ static void add_missing_owners(struct importer *importer, json_t *objects, json_
     json_t *object;
     json_object_foreach (objects, id, object) {
         const char *owner = object_owner(importer->job, object);
+        const char *parsed;
         if (owner && !json_object_get(importer->stored, owner) &&
-            !armorial_parse_id(&importer->job->arena, span_of(owner), &id))
+            !armorial_parse_id(&importer->job->arena, span_of(owner), &parsed))
             json_array_append_new(ids, json_string(owner));
     }
 }

@@ -12,6 +12,7 @@ export const findInput = (selector) => /** @type {HTMLInputElement} */ (find(sel
 /**
  * @template {keyof HTMLElementTagNameMap} Tag
  * @param {Tag} tag @param {Partial<HTMLElementTagNameMap[Tag]>} properties @param {(Node | string)[]} children
+ * @returns {HTMLElementTagNameMap[Tag]}
  */
 export function make(tag, properties = {}, ...children) {
     const element = Object.assign(document.createElement(tag), properties);

@@ -68,8 +68,8 @@ export function spriteOf(look, size) {
             context.fillRect(0, size - Math.ceil(size / 8), size, size);
             context.fillRect(size - Math.ceil(size / 16), 0, size, size - Math.ceil(size / 8));
         }
-        Object.assign(context, { font: `600 ${size * (kind === "item" ? 0.44 : 0.52)}px system-ui, sans-serif`, textAlign: "center", textBaseline: "middle", fillStyle: inkFor(color) });
-        if (size >= 12) context.fillText(glyphOf(look), size / 2, size * 0.54, size * 0.8);
+        Object.assign(context, { font: `600 ${size * ({ item: 0.44, place: 0.66 }[kind] ?? 0.52)}px system-ui, sans-serif`, textAlign: "center", textBaseline: "middle", fillStyle: inkFor(color) });
+        if (size >= 12) context.fillText(glyphOf(look), size / 2, size * 0.54, size * 0.9);
         return context.canvas;
     });
 }

@@ -47,7 +47,7 @@ const loader = new Loader(api, {
 function makeEntry(thing) {
     const { description } = thing.properties;
     const link = make("a", { href: `${BASE}/armorial/id/${encodeURIComponent(thing.id)}` }, make("bdi", {}, thing.name));
-    return make("li", {}, makeIcon(thing), make("div", {}, link, make("p", { className: "muted small", dir: "auto" }, typeof description === "string" ? description : thing.kind)));
+    return make("li", {}, makeIcon(thing), make("div", {}, link, make("p", { className: "muted small", dir: "auto" }, typeof description === "string" ? description : thing.kind.replace(/^./, (letter) => letter.toUpperCase()))));
 }
 
 function showChosen() {

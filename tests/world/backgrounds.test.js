@@ -27,7 +27,7 @@ test("background_is_kept_moved_and_served_as_the_type_that_its_bytes_have", asyn
 test("what_is_no_picture_or_too_large_is_refused", async (t) => {
     const { game } = await startWorld(t);
     for (const body of ["", '<svg xmlns="http://www.w3.org/2000/svg"><script>alert(1)</script></svg>', png(4, 4).subarray(0, 18), jpeg(5).subarray(0, 12)])
-        assertProblem(await game.call("PUT", PATH + WHERE, body), 415, "unsupported_type");
+        assertProblem(await game.call("PUT", PATH + WHERE, body, { Accept: "application/json" }), 415, "unsupported_type");
     for (const picture of [png(1, 1, 8193), jpeg(8193), webp(8193)]) assertProblem(await game.call("PUT", PATH + WHERE, picture), 413, "too_large", { detail: /8193 by/ });
     assertProblem(await game.call("PUT", PATH + WHERE, "", { "Content-Length": 8 * 1024 * 1024 + 1 }), 413, "too_large");
     assert.deepEqual((await game.get("world")).backgrounds, []);

@@ -91,7 +91,7 @@ test("builders_session_opens_the_builder_and_nothing_else_of_the_console", async
     const headers = { Cookie: signIn.headers["set-cookie"][0].split(";")[0] };
     assert.equal((await world.server.get("/admin/world", { headers })).status, 200);
     for (const path of ["/admin/tokens", "/admin/audit", "/admin/do/create-token"]) assert.equal((await world.server.get(path, { headers })).status, 401);
-    assert.equal((await world.server.post("/admin/do/create-token", "role=admin", { headers })).status, 401);
+    assert.equal((await world.server.post("/admin/do/create-token", "role=admin", { headers: { ...headers, "Content-Type": "application/x-www-form-urlencoded" } })).status, 401);
     assert.equal((await world.server.get("/admin/api/v1/admin/tokens", { headers })).status, 404);
 
     const edit = (path, id, more) => world.server.post(path, { edits: [patch(id, { a: 1 })] }, { headers: { ...headers, ...more } });

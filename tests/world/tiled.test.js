@@ -139,14 +139,15 @@ test("bad_map_is_refused_with_its_place_and_stores_nothing", async (t) => {
 test("tileds_own_examples_import_or_are_refused_with_the_reason", async (t) => {
     const folder = scratch();
     cpSync(EXAMPLES, folder, { recursive: true });
+    for (const file of readdirSync(folder, { recursive: true }).filter((name) => name.endsWith(".gz")))
+        writeFileSync(`${folder}/${file.slice(0, -3)}`, gunzipSync(readFileSync(`${folder}/${file}`)));
     const outcomes = {};
-    for (const file of readdirSync(folder, { recursive: true }).filter((name) => /\.tmx(\.gz)?$/.test(name) && !/rule_00[2-9]/.test(name))) {
-        const map = `${folder}/${file.replace(/\.gz$/, "")}`;
-        if (file.endsWith(".gz")) writeFileSync(map, gunzipSync(readFileSync(`${folder}/${file}`)));
+    for (const file of readdirSync(folder, { recursive: true }).filter((name) => /(\.tmx|title\.json)$/.test(name) && !/rule_00[2-9]/.test(name))) {
+        const map = `${folder}/${file}`;
         await tiled("json", map, `${map}.json`);
         const world = await startWorld(t);
         const { status, stdout, stderr } = await run(world, "import", `${map}.json`);
-        outcomes[file.replace(/\.tmx.*/, "")] = status ? stderr.match(/must be orthogonal|Detach templates/)?.[0] ?? stderr : Number.parseInt(stdout) > 0;
+        outcomes[file.replace(/\.\w+$/, "")] = status ? stderr.match(/must be orthogonal|Detach templates/)?.[0] ?? stderr : Number.parseInt(stdout) > 0;
         if (!status) assert.match(await succeed(world, "import", `${map}.json`), /^0 added, 0 changed/, file);
         if (file === "desert.tmx") assert.equal((await world.map("x=0&y=0&width=99&height=99")).places.length, 40 * 40);
         await world.server.stop();
@@ -155,6 +156,6 @@ test("tileds_own_examples_import_or_are_refused_with_the_reason", async (t) => {
     assert.deepEqual(outcomes, {
         desert: true, "orthogonal-outside": true, perspective_walls: true, sewers: true, "rpg/island": true, "sewer_automap/sewers": true, "sewer_automap/rule_001": true,
         "hexagonal-mini": skewed, isometric_grass_and_water: skewed, isometric_staggered_grass_and_water: skewed, test_hexagonal_tile_60x60x30: skewed,
-        "sticker-knight/map/sandbox": "Detach templates", "sticker-knight/map/sandbox2": true, "sticker-knight/ui/title": true,
+        "sticker-knight/map/sandbox": "Detach templates", "sticker-knight/map/sandbox2": "Detach templates", "sticker-knight/ui/title": true,
     });
 });

@@ -1,7 +1,6 @@
 // What the designer is asked or told when the server does not take a change.
 import { find, make, plural, setText } from "../../map/dom.js";
-import { cellOf } from "../grid.js";
-import { difference, showValue } from "./records.js";
+import { difference, ownCell, showValue } from "./records.js";
 
 /** @typedef {import("./records.js").Stored} Stored */
 
@@ -22,7 +21,7 @@ export function askAboutConflict({ label }, conflicts) {
     const dialog = /** @type {HTMLDialogElement} */ (find("#conflict"));
     const rows = conflicts.slice(0, MAX_ROWS).map(({ entry: { before, after }, theirs }) => {
         const record = /** @type {Stored} */ (before ?? after);
-        const cell = cellOf({ ...record, properties: record.overrides });
+        const cell = ownCell(record);
         const title = make("th", {}, make("bdi", {}, record.name), cell ? ` on ${cell.x}, ${cell.y}, ${cell.z}` : "");
         return make("tr", {}, title, make("td", {}, describe(before, theirs)), make("td", {}, describe(before, after)));
     });

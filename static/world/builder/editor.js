@@ -3,7 +3,7 @@
 import { find, plural, setText } from "../../map/dom.js";
 import { MAX_COORDINATE, cellOf, holds } from "../grid.js";
 import { destinations, move, paste, remove } from "./actions.js";
-import { keyOf } from "./records.js";
+import { keyOf, ownCell } from "./records.js";
 
 /** @typedef {import("../grid.js").Cell} Cell */
 /** @typedef {import("./records.js").Resolved} Resolved */
@@ -134,7 +134,11 @@ export class Editor {
     /** @param {"undo" | "redo"} way */
     step(way) {
         this.view.map.cancelStroke();
-        const label = this.history[way]();
-        this.notify(label ? `${way === "undo" ? "Undone" : "Redone"}: ${label}` : `There is nothing to ${way}.`);
+        const change = this.history[way]();
+        this.notify(change ? `${way === "undo" ? "Undone" : "Redone"}: ${change.label}` : `There is nothing to ${way}.`);
+        // The view goes to a step that it does not show.
+        const { z, map } = this.view;
+        const cells = (change?.entries ?? []).flatMap(({ before, after }) => [after, before]).flatMap((record) => (record && record.kind !== "template" && ownCell(record)) || []);
+        if (cells.length && !cells.some((cell) => cell.z === z && holds(map.visible, cell))) this.goTo(cells[0]);
     }
 }

@@ -84,7 +84,7 @@ export class History {
         [this.done, this.undone] = [this.done, this.undone].map((changes) => changes.filter((each) => each !== change));
     }
 
-    /** Returns the step's label. @param {Change[]} from @param {Change[]} to */
+    /** Returns the change that this makes. @param {Change[]} from @param {Change[]} to */
     #reverse(from, to) {
         let last = from.pop();
         while (last && !last.entries.length) last = from.pop();
@@ -97,6 +97,6 @@ export class History {
         const change = { label: last.label, entries: entries.reverse() };
         to.push(change);
         this.outbox.add(change);
-        return change.label;
+        return change;
     }
 }

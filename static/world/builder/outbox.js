@@ -5,8 +5,7 @@
 // server's records turn out to be what it wanted.
 import { pause } from "../../map/dom.js";
 import { Problem, parseJson } from "../api.js";
-import { cellKey, cellOf } from "../grid.js";
-import { fromTemplate, isSame, keyOf, rebase, stored, toEdit } from "./records.js";
+import { fromTemplate, isEqual, isSame, keyOf, ownCell, rebase, stored, toEdit } from "./records.js";
 
 /** @typedef {import("./records.js").Change} Change */
 /** @typedef {import("./records.js").Entry} Entry */
@@ -21,9 +20,6 @@ import { fromTemplate, isSame, keyOf, rebase, stored, toEdit } from "./records.j
  */
 
 const RETRY_AFTER = 1500;
-
-/** @type {(record: Stored) => string} */
-const whereIs = (record) => cellKey(cellOf({ ...record, properties: record.overrides }) ?? { x: NaN, y: NaN, z: NaN });
 
 /** @type {(kind: string) => string} */
 export const newId = (kind) => `${kind}_${crypto.getRandomValues(new BigUint64Array(1))[0].toString(36)}`;
@@ -145,7 +141,7 @@ export class Outbox {
 
     /** A new place's id names its cell. A place that has been moved elsewhere may still have that id. @param {Entry} entry @param {Stored | null} theirs */
     #renameIfTaken(entry, theirs) {
-        if (entry.before || entry.after?.kind !== "place" || !theirs || whereIs(theirs) === whereIs(entry.after)) return false;
+        if (entry.before || entry.after?.kind !== "place" || !theirs || isEqual(ownCell(theirs), ownCell(entry.after))) return false;
         this.#settle(entry, null, 0);
         entry.after = { ...entry.after, id: newId("place") };
         entry.key = keyOf(entry.after);

@@ -1,4 +1,5 @@
 // What the server stores of an object or a template, and changes of that. Records never change.
+import { cellOf } from "../grid.js";
 
 /** @typedef {import("../grid.js").Properties} Properties */
 /** @typedef {import("../grid.js").Value} Value */
@@ -20,6 +21,9 @@ export const templateKey = (name) => `t${name.normalize("NFKC").toLowerCase()}`;
 
 /** @type {(record: Pick<Stored, "kind" | "id" | "name">) => string} */
 export const keyOf = ({ kind, id, name }) => (kind === "template" ? templateKey(name) : `o${id}`);
+
+/** The cell that it has without its templates. @type {(record: Stored) => import("../grid.js").Cell | undefined} */
+export const ownCell = (record) => cellOf({ ...record, properties: record.overrides });
 
 /** A property may be called "constructor". @type {(properties: Properties, name: string) => Value | undefined} */
 export const own = (properties, name) => (Object.hasOwn(properties, name) ? properties[name] : undefined);

@@ -122,7 +122,7 @@ export class Scene {
         view.shadeAround(context, this.#sightArea, "#0d1210a0");
         for (const thing of this.#speech.size ? this.grid.figures : []) {
             const [text, point] = [thing.kind === "character" && this.#speech.get(thing.name), this.#positionOf(thing)];
-            if (text && point) drawLabel(context, `“${text}”`, view.boxOf(point)[0] + view.map.scale / 2, view.boxOf(point)[1] - 18, 60);
+            if (text && point) drawLabel(context, text, view.boxOf(point)[0] + view.map.scale / 2, view.boxOf(point)[1] - 18, 60);
         }
         if (!this.#steps.size) return;
         if (this.#steps.has(this.id)) this.#follow();

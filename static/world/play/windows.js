@@ -1,5 +1,5 @@
 // The windows for the character, the inventory and what is near, and what a player can do with each thing.
-import { find, make, makeButton, refill, setText } from "../../map/dom.js";
+import { find, make, makeButton, pause, refill, setText } from "../../map/dom.js";
 import { BASE } from "../api.js";
 import { cellOf } from "../grid.js";
 import { makeIcon } from "../looks.js";
@@ -9,7 +9,7 @@ import { distance } from "./walker.js";
 /** @typedef {{ label: string, run: () => void }} Action */
 
 const MAX_NEARBY = 12;
-const BAR_DELAY = 1000; // so that a fight asks for few pictures
+const BAR_DELAY = 1500; // a move is stored within a second
 const NOT_LISTED = /^(x|y|z|color|glyph|palette|behaviours|online|description|home_[xyz])$/;
 
 export class Windows {
@@ -18,6 +18,7 @@ export class Windows {
     /** @type {Map<string, string>} */
     #shown = new Map();
     #isBarDue = false;
+    #changedAt = 0;
 
     /** @param {import("./scene.js").Scene} scene @param {import("./walker.js").Walker} walker @param {(verb: string, ...values: string[]) => void} command */
     constructor(scene, walker, command) {
@@ -98,7 +99,7 @@ export class Windows {
     /** @param {Thing} self */
     #showCharacter({ id, name, properties }) {
         const listed = Object.entries(properties).filter(([property]) => !NOT_LISTED.test(property) && !(property.endsWith("_max") && property.slice(0, -4) in properties));
-        if (!this.#hasChanged("#facts", [id, name, listed, properties.health_max])) return;
+        if (!this.#hasChanged("#facts", [id, name, properties])) return;
         setText(find("#character h2"), name);
         const facts = listed.flatMap(([property, value]) => {
             const most = properties[`${property}_max`];
@@ -107,11 +108,18 @@ export class Windows {
         });
         find("#facts").replaceChildren(...facts);
         find("#profile").setAttribute("href", `${BASE}/armorial/id/${encodeURIComponent(id)}`);
-        if (this.#isBarDue) return;
+        this.#changedAt = performance.now();
+        if (!this.#isBarDue) this.#followWithBar(id);
+    }
+
+    /** Asks for the bar now and then, until it has the last change. @param {string} id */
+    async #followWithBar(id) {
         this.#isBarDue = true;
-        setTimeout(() => {
-            this.#isBarDue = false;
+        for (let seen = 0; seen !== this.#changedAt; ) {
+            seen = this.#changedAt;
+            await pause(BAR_DELAY);
             find("#bar").setAttribute("src", `${BASE}/armorial/bars/id/${encodeURIComponent(this.scene.id || id)}.png?n=${Date.now()}`);
-        }, BAR_DELAY);
+        }
+        this.#isBarDue = false;
     }
 }
