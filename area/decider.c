@@ -5,22 +5,32 @@
 #include "base/os/system.h"
 #include "sandbox/process.h"
 
+#include <unistd.h>
+
 enum {
     TASK_CPU = 500, /* milliseconds, for all the behaviours of one command */
     KEPT_BYTES = 64 * 1024,
 };
 
+/* It is built beside the program, and installed in lib/muster/. */
+static const char *find_worker(struct arena *arena)
+{
+    const char *program = program_path(arena);
+    const struct span folder =
+        program ? (struct span){program, (size_t)(strrchr(program, '/') - program)} : span_of(".");
+    const char *beside = arena_format(arena, "%.*s/muster-worker", SPAN_ARGUMENTS(folder));
+    return access(beside, F_OK) == 0
+               ? beside
+               : arena_format(arena, "%.*s/../lib/muster/muster-worker", SPAN_ARGUMENTS(folder));
+}
+
 static struct problem start_worker(struct decider *decider)
 {
     if (decider->sandbox)
         return NO_PROBLEM;
-    const char *program = program_path(&decider->arena);
-    const char *path =
-        arena_format(&decider->arena, "%.*s/muster-worker",
-                     program ? (int)(strrchr(program, '/') - program) : 1, program ? program : ".");
-    const struct problem problem = sandbox_start(path, &decider->sandbox);
+    const struct problem problem = sandbox_start(find_worker(&decider->arena), &decider->sandbox);
     return problem.code
-               ? problem_of(PROBLEM_UNAVAILABLE, "behaviours need muster-worker beside muster: %s",
+               ? problem_of(PROBLEM_UNAVAILABLE, "behaviours need the program muster-worker: %s",
                             problem.detail)
                : NO_PROBLEM;
 }

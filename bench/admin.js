@@ -6,7 +6,7 @@ import { LOAD_CORE, newFolder, Program, withEnvironment } from "./processes.js";
 /** @typedef {import("./servers.js").Server & { data: string }} Muster */
 
 /** @type {(server: Muster, role: string) => string} */
-const createToken = (server, role) =>
+export const createToken = (server, role) =>
     execFileSync(server.program.path, ["token", "create", "--data", server.data, "--role", role], { stdio: "pipe" }).toString().trim();
 
 /**

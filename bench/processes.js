@@ -57,11 +57,13 @@ export class Program {
         return (Number(fields[11]) + Number(fields[12])) / 100;
     }
 
+    threadIds = () => readdirSync(`/proc/${this.child.pid}/task`);
+
     /** Returns the CPU time of its threads of that name so far, to the nanosecond. @param {string} name */
     threadSeconds(name) {
         const tasks = `/proc/${this.child.pid}/task`;
         const read = (/** @type {string} */ path) => readFileSync(`${tasks}/${path}`, "utf8");
-        const threads = readdirSync(tasks).filter((id) => read(`${id}/comm`).trim() === name);
+        const threads = this.threadIds().filter((id) => read(`${id}/comm`).trim() === name);
         return threads.reduce((sum, id) => sum + parseInt(read(`${id}/schedstat`)), 0) / 1e9;
     }
 

@@ -33,6 +33,8 @@ install: programs install-library
 		share/man/man5/muster.conf.5) && \
 	$(call save,$(call with_paths,etc/muster.service),lib/systemd/system/muster.service) && \
 	$(call save,$(OUT)/muster settings,share/doc/muster/etc/muster.conf)
+	@install -D -t "$(TARGET)/lib/muster" $(OUT)/muster-worker
+	@install -D -m 644 -t "$(TARGET)/share/doc/muster/examples/behaviours" examples/behaviours/*.lua
 	@install -D -m 644 etc/muster.sysusers "$(TARGET)/lib/sysusers.d/muster.conf"
 	@install -m 644 README.md LICENSE "$(TARGET)/share/doc/muster"
 	@install -D -m 644 -t "$(TARGET)/share/doc/muster/docs" $(wildcard docs/*.*)

@@ -10,6 +10,7 @@ import { leases, start } from "./registry.js";
 import { search } from "./search.js";
 import { delta, firstInstall, smallFiles } from "./updates.js";
 import { balance, tick, watching } from "./vivarium.js";
+import { map, players } from "./world.js";
 
 /** @typedef {(options: import("../figures.js").Options) => Promise<string[][]>} Row */
 
@@ -100,5 +101,6 @@ export const budgets = {
     first_message: firstMessage, relay, sessions, server_list: serverList,
     watching, tick, balance,
     applying, shared_reports: sharedReports, failover,
+    map, players,
     delta, install: firstInstall, small_files: smallFiles,
 };
