@@ -156,7 +156,7 @@ static void encode_reply(struct call *call)
     const struct operation *operation = call->operation;
     struct request *request = call->request;
     if (!operation->output) {
-        if (operation->media_type)
+        if (operation->media_type && !strchr(operation->media_type, '*'))
             request_reply_header(request, "Content-Type", operation->media_type);
         return;
     }

@@ -73,7 +73,8 @@ struct operation {
     unsigned status;   /* 0 for 200 */
     const struct type *input;
     const char *body_type; /* the media type of a body that `run` reads itself */
-    /* If `output` is NULL, `run` fills the reply itself, in `media_type`. */
+    /* If `output` is NULL, `run` fills the reply itself, in `media_type`. If that is a range,
+     * such as that of all images, `run` also sets the Content-Type. */
     const struct type *output;
     const char *media_type;
 

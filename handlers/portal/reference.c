@@ -31,6 +31,13 @@ static const struct example_note {
                 "  --entry game --rollout 10 --keys demo-keys --server $SERVER"},
     {"roll_out", "The example needs the release 1.5.0, which is published above."},
     {"withdraw", "The example needs the release 1.5.0, which is published above."},
+    {"put_background", "Give your own picture. This one has a single pixel.",
+     .command =
+         "echo iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAAAAAA6fptVAAAACklEQVR4nGNoAAAAggCBd81ytgAAAABJ"
+         "RU5ErkJggg== |\n  base64 -d > village.png &&\n"
+         "curl -f -X PUT $SERVER'/api/v1/world/backgrounds/village?x=0&y=0&z=0&width=40&"
+         "height=30' \\\n  -H \"Authorization: Bearer $MUSTER_TOKEN\" --data-binary @village.png"},
+    {"issue_ticket", "A guest needs world.live and world.guests to be set.", 404},
     {"revoke_token", "The id is that of the token created above, which is 2 on a new server."},
 };
 

@@ -17,6 +17,12 @@ const GAME_ROUTES = [
     "PUT /api/v1/places/{id}", "PATCH /api/v1/places/{id}", "DELETE /api/v1/places/{id}",
     "POST /api/v1/tags",
 ];
+// A game may call these too.
+const BUILDER_ROUTES = [
+    "POST /api/v1/world/edits", "POST /api/v1/world/lookup", "GET /api/v1/world/templates", "GET /api/v1/world/changes",
+    "PUT /api/v1/world/backgrounds/{name}", "PATCH /api/v1/world/backgrounds/{name}", "DELETE /api/v1/world/backgrounds/{name}",
+    "GET /api/v1/behaviours", "PUT /api/v1/behaviours/{name}", "GET /api/v1/behaviours/{name}", "DELETE /api/v1/behaviours/{name}",
+];
 const PUBLISHER_ROUTES = [
     "GET /api/v1/releases/keys", "POST /api/v1/releases/keys",
     "PUT /api/v1/releases/files/{sha256}", "GET /api/v1/releases/missing/{sha256}",
@@ -32,16 +38,17 @@ const ADMIN_ROUTES = [
     "GET /api/v1/admin/peers", "GET /api/v1/admin/suspects", "GET /api/v1/admin/reports", "GET /api/v1/admin/senders",
     "POST /api/v1/admin/retractions", "GET /api/v1/admin/limits",
     "GET /api/v1/admin/tokens", "POST /api/v1/admin/tokens", "DELETE /api/v1/admin/tokens/{id}",
+    "GET /api/v1/admin/areas", "PUT /api/v1/admin/areas/{name}", "DELETE /api/v1/admin/areas/{name}",
     "GET /api/v1/admin/audit", "GET /api/v1/admin/health", "GET /metrics",
 ];
-const PROTECTED = [...GAME_ROUTES, ...PUBLISHER_ROUTES, ...ADMIN_ROUTES];
-const ALLOWED = { game: GAME_ROUTES, publisher: PUBLISHER_ROUTES, admin: PROTECTED };
+const PROTECTED = [...GAME_ROUTES, ...BUILDER_ROUTES, ...PUBLISHER_ROUTES, ...ADMIN_ROUTES];
+const ALLOWED = { game: [...GAME_ROUTES, ...BUILDER_ROUTES], builder: BUILDER_ROUTES, area: [], publisher: PUBLISHER_ROUTES, admin: PROTECTED };
 
 // What anyone may change.
 const OPEN_WRITES = [
     "POST /api/v1/peers", "POST /api/v1/peers/leave", "POST /api/v1/reports",
     "POST /api/v1/species", "POST /api/v1/species/{name}/reintroduce",
-    "POST /api/v1/crashes", "POST /api/v1/bugs", "POST /api/v1/usage",
+    "POST /api/v1/crashes", "POST /api/v1/bugs", "POST /api/v1/usage", "POST /api/v1/world/tickets",
 ];
 
 /** All that the server has stored, with the audit log apart from the rest. */
@@ -57,6 +64,7 @@ test("document_names_the_expected_role_for_each_route_and_no_other_write_is_open
     const operations = Object.entries(operationsOf(await ok(server.get("/api/v1/openapi.json"))));
     const needing = (role) => operations.filter(([, { security }]) => security[0]?.token[0] === role).map(([route]) => route).sort();
     assert.deepEqual(needing("game"), [...GAME_ROUTES].sort());
+    assert.deepEqual(needing("builder"), [...BUILDER_ROUTES].sort());
     assert.deepEqual(needing("publisher"), [...PUBLISHER_ROUTES].sort());
     assert.deepEqual(needing("admin"), [...ADMIN_ROUTES].sort());
     assert.deepEqual(needing(undefined).filter((route) => !route.startsWith("GET ") || route.includes("/admin/")), [...OPEN_WRITES].sort());
@@ -91,6 +99,6 @@ for (const [role, allowed] of Object.entries(ALLOWED))
             // Where the role was refused, the admin shows that the same call was valid.
             const reply = await send({ token: allowed.includes(route) ? valid.token : adminToken });
             assert.ok(reply.status >= 200 && reply.status < 300, `${route}: ${reply.status} ${reply.text}`);
-            if (method !== "GET") assert.notDeepEqual((await storedBy(server)).data, before.data, `${route} changed nothing`);
+            if (method !== "GET" && !route.endsWith("/lookup")) assert.notDeepEqual((await storedBy(server)).data, before.data, `${route} changed nothing`);
         }
     });

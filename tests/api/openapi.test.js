@@ -42,7 +42,7 @@ test("document_is_valid_openapi_and_its_examples_match_their_schemas", async (t)
 });
 
 test("public_routes_accept_their_examples", async (t) => {
-    const server = await startServer(t);
+    const server = await startServer(t, { settings: { "world.live": "yes", "world.guests": "yes" } });
     const examples = Object.entries(operationsOf(await expandedDocument(server)))
         .filter(([, { security, requestBody }]) => requestBody && !security.length);
     assert.ok(examples.length >= 7);
@@ -66,7 +66,7 @@ test("every_route_takes_and_gives_what_the_document_says", async (t) => {
         assert.ok(reply.status in responses, `${route}: ${reply.status} ${reply.text}`);
         const { content = {} } = responses[reply.status];
         const types = Object.keys(content);
-        assert.equal(reply.headers["content-type"], types[0], route);
+        assert.equal(reply.headers["content-type"], types[0]?.replace("image/*", "image/png"), route);
         const schema = content["application/json"]?.schema;
         if (schema) {
             assertMatches(schema, reply.json, route);

@@ -1,10 +1,15 @@
 // A valid call of every route of the API. A new route needs one here.
+import assert from "node:assert/strict";
 import { blockOf, copyStep } from "../releases/chunks.js";
 import { seedOf, signed, targetsWith } from "../releases/mirror.js";
 import { PLATFORM, sha256, startStudio } from "../releases/studio.js";
+import { eventually } from "../support/eventually.js";
 import { ok } from "../support/http.js";
 import { MINUTE, START, addressOf, idOf } from "../support/server.js";
 import { createToken } from "../support/tokens.js";
+import { LIVE, patch, put, template } from "../support/world.js";
+import { logIn } from "../support/world_players.js";
+import { png } from "../world/pictures.js";
 
 const CHEAT = 4;
 const OBJECT_KINDS = ["characters", "households", "items", "creatures", "places"];
@@ -23,6 +28,42 @@ async function prepare(studio) {
         }
         await server.advance(6 * MINUTE);
     }
+}
+
+/** Gives the server a map, and a behaviour that has failed. Returns a limited builder's token. */
+async function prepareWorld(t, server, token) {
+    const call = (method, path, body) => ok(server.call(method, `/api/v1/${path}`, { body, token }));
+    await call("PUT", "behaviours/broken", "return { say = function() error('oops') end }");
+    await call("POST", "world/edits", { edits: [template("Grass"), put("place", "green", [0, 0], { template: "Grass" }), put("character", "hero", [0, 0], { behaviours: "broken" }), put("item", "ring", null, { owner: "hero" })] });
+    const player = await logIn(t, server, await call("POST", "world/tickets", { character: "hero" }));
+    await player.ask("SAY", "Hello");
+    await player.command("QUIT");
+    await eventually(async () => assert.equal((await call("GET", "characters/hero")).properties.online, false));
+    return createToken(server, "builder", "--rectangle", "0,0,9,9,0");
+}
+
+function listWorldCalls(token) {
+    const area = { x: 0, y: 0, z: 0, width: 4, height: 3 };
+    return [
+        ["GET /api/v1/world/changes", { query: { after: 1 } }],
+        ["POST /api/v1/world/edits", { body: { edits: [patch("green", { mown: true })] } }],
+        ["PUT /api/v1/world/backgrounds/{name}", { name: "sketch", query: area, body: png(4, 3) }],
+        ["PATCH /api/v1/world/backgrounds/{name}", { name: "sketch", body: { ...area, x: 1 } }],
+        ["GET /api/v1/world/backgrounds/{name}", { name: "sketch" }],
+        ["GET /api/v1/world", { token }],
+        ["DELETE /api/v1/world/backgrounds/{name}", { name: "sketch" }],
+        ["GET /api/v1/world/map", { query: area, token }],
+        ["POST /api/v1/world/lookup", { body: { ids: ["green"] } }],
+        ["GET /api/v1/world/templates"],
+        ["GET /api/v1/behaviours"],
+        ["GET /api/v1/behaviours/{name}", { name: "broken" }],
+        ["PUT /api/v1/behaviours/{name}", { name: "broken", body: "return {}" }],
+        ["DELETE /api/v1/behaviours/{name}", { name: "broken" }],
+        ["POST /api/v1/world/tickets", { body: { name: "Wren" } }],
+        ["PUT /api/v1/admin/areas/{name}", { name: "village", body: area }],
+        ["GET /api/v1/admin/areas"],
+        ["DELETE /api/v1/admin/areas/{name}", { name: "village" }],
+    ];
 }
 
 function listCalls({ keys }, spareToken) {
@@ -128,15 +169,16 @@ function listCalls({ keys }, spareToken) {
  * `send(options)`, which takes the `token`, `headers` and `method` to use.
  */
 export async function startWithValidCalls(t) {
-    const studio = await startStudio(t, { at: START, settings: { "releases.files_url": "http://127.0.0.1:1/unused" } });
+    const studio = await startStudio(t, { at: START, settings: { "releases.files_url": "http://127.0.0.1:1/unused", ...LIVE, "world.guests": "yes" } });
     const { server } = studio;
     await prepare(studio);
     const adminToken = await createToken(server, "admin");
     const spareToken = await ok(server.post("/api/v1/admin/tokens", { role: "game" }, { token: adminToken }));
-    const calls = listCalls(studio, spareToken).map(([route, { body, from, query, ...parameters } = {}]) => {
+    const worldCalls = listWorldCalls(await prepareWorld(t, server, adminToken));
+    const calls = [...listCalls(studio, spareToken), ...worldCalls].map(([route, { body, from, query, token, ...parameters } = {}]) => {
         const [method, pattern] = route.split(" ");
         const path = pattern.replace(/\{(\w+)\}/g, (_, name) => parameters[name]) + (query ? `?${new URLSearchParams(query)}` : "");
-        return { route, method, query, body, send: (options) => server.call(options?.method ?? method, path, { body, from, ...options }) };
+        return { route, method, query, body, send: (options) => server.call(options?.method ?? method, path, { body, from, ...options, token: options?.token ?? token }) };
     });
     return { server, adminToken, calls };
 }

@@ -13,7 +13,7 @@ test("instance_stores_only_its_overrides_and_follows_its_templates", async (t) =
     await game.put("templates/Ranger", { parent: "HUMANOID", properties: { race: "Norvic" } });
     const made = await game.put("characters/3756", { name: " Aldarian ", template: "ranger", properties: { " Level ": 12, health_max: 30 } });
     assert.deepEqual(made, {
-        id: "3756", name: "Aldarian", template: "Ranger", hidden: false,
+        id: "3756", name: "Aldarian", template: "Ranger", hidden: false, revision: 4,
         properties: { health_max: 30, legs: 2, level: 12, race: "Norvic" },
         overrides: { health_max: 30, level: 12 },
     });
@@ -29,7 +29,7 @@ test("instance_stores_only_its_overrides_and_follows_its_templates", async (t) =
     assert.deepEqual((await game.patch("characters/3756", { properties: null })).properties, {});
     await game.patch("characters/3756", { hidden: true, template: "ranger", properties: { level: 1 } });
     assert.equal((await game.patch("characters/3756", { name: "Aldo" })).hidden, true);
-    assert.deepEqual(await game.put("characters/3756", { name: "Aldo" }), { id: "3756", name: "Aldo", template: null, hidden: false, properties: {}, overrides: {} });
+    assert.deepEqual(await game.put("characters/3756", { name: "Aldo" }), { id: "3756", name: "Aldo", template: null, hidden: false, revision: 11, properties: {}, overrides: {} });
 });
 
 test("values_keep_their_kinds_in_json_and_xml", async (t) => {

@@ -67,7 +67,7 @@ test("any_object_comes_as_tags_that_make_it_again", async (t) => {
         const { text } = await game.call("GET", path, undefined, AS_TAGS);
         await ok(game.call("DELETE", path));
         await ok(game.tags(text));
-        assert.deepEqual(await game.get(path), made);
+        assert.deepEqual(await game.get(path), { ...made, revision: made.revision + 2 });
     }
     await game.patch("characters/3756", { properties: { height: '6" tall' } });
     assertProblem(await game.call("GET", "characters/3756", undefined, AS_TAGS), 422, "rule_failed", { detail: /"height".*odd number/ });

@@ -27,8 +27,8 @@ test("check_names_every_fault_and_backup_keeps_the_last_good_file", async (t) =>
         DELETE FROM names WHERE shown = 'Moss';
         INSERT INTO reports VALUES (9000, 0, 0, zeroblob(16), 0, x'00');
         UPDATE blocks SET points = x'00ff' WHERE series = 1 AND tier = 2;
-        INSERT INTO templates VALUES ('orc', 'Orc', NULL, x'ff');
-        INSERT INTO characters VALUES ('c1', 'ann', 'Ann', NULL, 0, x'ff');
+        INSERT INTO templates VALUES ('orc', 'Orc', NULL, x'ff', 1);
+        INSERT INTO characters VALUES ('c1', 'ann', 'Ann', NULL, 0, x'ff', 1);
         UPDATE signed_files SET bytes = CAST(replace(CAST(bytes AS TEXT), 'stable', 'stabel') AS BLOB) WHERE role = 1;`);
     const { status, stdout } = await check(data);
     assert.equal(status, 1);

@@ -77,7 +77,7 @@ for (const [shell, [program, ...args]] of Object.entries(SHELLS))
             ["muster tok", ["token"]],
             ["muster token ", ["create", "list", "revoke"]],
             ["muster admin rules a", ["add"]],
-            ["muster token create --name x --r", ["--role"]],
+            ["muster token create --name x --ro", ["--role"]],
             ["muster serve --config mo", ["moss.conf", "mossworld"]],
             ["muster serve --data mo", ["mossworld"]],
             ["muster release publish mo", ["mossworld"]],

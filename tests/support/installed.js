@@ -43,6 +43,7 @@ export async function assertServes(program, settingsFile) {
         await ok(call(url, "POST", "/api/v1/peers", { body: { id: idOf(1), version: "1.4.0", port: 50000 } }));
         assert.equal((await ok(call(url, "GET", "/api/v1/peers/count"))).count, 1);
 
+        await ok(call(url, "PUT", "/api/v1/behaviours/idle", { token, body: "return {}" })); // it needs muster-worker
         await ok(call(url, "PUT", "/api/v1/characters/1", { token, body: { name: "Aldarian", properties: ALDARIAN } }));
         assert.deepEqual(pngSize((await call(url, "GET", "/armorial/bars/Aldarian.png?size=small")).bytes), [250, 68]);
     } finally {

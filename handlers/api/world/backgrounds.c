@@ -99,6 +99,7 @@ const struct operation background_operations[] = {
         .summary = "Get a background's picture",
         .example = "/api/v1/world/backgrounds/village",
         .input = &name_type,
+        .media_type = "image/*",
         .run = get_picture,
     },
     {

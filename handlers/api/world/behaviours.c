@@ -39,6 +39,12 @@ static const struct field failure_fields[] = {
 static const struct field listed_fields[] = {BEHAVIOUR_FIELDS, FIELDS_END};
 static const struct field behaviour_fields[] = {
     BEHAVIOUR_FIELDS, FIELD(struct behaviour, source, &type_text, REQUIRED), FIELDS_END};
+static const struct field stored_fields[] = {
+    FIELD(struct behaviour, name, &type_world_name, REQUIRED),
+    FIELD(struct behaviour, revision, &type_count, REQUIRED),
+    FIELD(struct behaviour, source, &type_text, REQUIRED),
+    FIELDS_END,
+};
 
 struct behaviours_reply {
     struct behaviours behaviours;
@@ -128,7 +134,7 @@ const struct operation behaviour_operations[] = {
         .body_type = "text/plain",
         .body_limit = 8 * MAX_BEHAVIOUR_BYTES,
         .input = &write_type,
-        .output = &behaviour_type,
+        .output = TYPE(OBJECT_OF(struct behaviour, "behaviour", stored_fields)),
         .run = write_behaviour,
     },
     {
