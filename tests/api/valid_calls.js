@@ -147,7 +147,7 @@ function listCalls({ keys }, spareToken) {
         ["POST /api/v1/releases/prune", { body: { keep: 1 } }],
         ["GET /api/v1/releases"],
 
-        ["POST /api/v1/admin/tokens", { body: { role: "game", name: "a game's server" } }],
+        ["POST /api/v1/admin/tokens", { body: { role: "builder", name: "a guest designer", rectangle: { x: 0, y: 0, width: 9, height: 9 } } }],
         ["DELETE /api/v1/admin/tokens/{id}", { id: spareToken.id }],
         ["GET /api/v1/admin/tokens"],
         ["GET /api/v1/admin/audit"],
