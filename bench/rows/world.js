@@ -98,7 +98,8 @@ async function dragFor(page, seconds) {
 /** @param {World} world @param {import("../figures.js").Options} options */
 async function dragging(world, { seconds, rounds }) {
     const browser = await chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
-    const [url, lines] = [`http://127.0.0.1:${world.port}`, []];
+    const url = `http://127.0.0.1:${world.port}`;
+    const lines = [];
     try {
         const page = await browser.newPage({ viewport: { width: 1280, height: 800 } });
         await page.request.post(`${url}/admin`, { form: { token: createToken(world, "builder") } });

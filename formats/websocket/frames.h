@@ -8,7 +8,6 @@
 #include "base/text/span.h"
 
 enum frame_opcode {
-    FRAME_CONTINUATION = 0,
     FRAME_TEXT = 1,
     FRAME_BINARY = 2,
     FRAME_CLOSE = 8,

@@ -4,7 +4,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { scratch } from "../support/places.js";
 
 export const MARK = "muster-starter-slot:";
-export const SLOT_SIZE = 32 * 1024;
+const SLOT_SIZE = 32 * 1024;
 
 export const AGENTS = {
     windows: "Mozilla/5.0 (Windows NT 10.0; Win64; x64) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/140.0.0.0 Safari/537.36",

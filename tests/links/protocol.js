@@ -96,7 +96,7 @@ export function endpointBytes(endpoint) {
     const [address, port] = endpoint.split(" ");
     return join(Buffer.alloc(10), [255, 255], address.split(".").map(Number), bigEndian(port, 2));
 }
-export const endpointOf = (bytes) => `${bytes.subarray(12, 16).join(".")} ${bytes.readUInt16BE(16)}`;
+const endpointOf = (bytes) => `${bytes.subarray(12, 16).join(".")} ${bytes.readUInt16BE(16)}`;
 
 export function write({ kind, rest = EMPTY, ...fields }) {
     const [first, ...names] = KINDS[kind];

@@ -22,7 +22,7 @@ export async function openSocket(t, address = "127.0.0.1") {
     return opened;
 }
 
-export class RawPeer {
+class RawPeer {
     constructor(server, n, socket) {
         Object.assign(this, { server, n, socket, keys: newKeyPair(), numbers: 0 });
     }

@@ -36,7 +36,7 @@ test("settings_file_gives_commands_the_servers_folder_and_address", async (t) =>
 });
 
 test("every_command_takes_a_settings_file_and_names_one_that_is_missing", async () => {
-    const commands = ["serve", "demo", "simulate", "settings", "check", "backup x", "restore x", "token list", "admin health", "keys renew", "release list"];
+    const commands = ["serve", "demo", "simulate", "settings", "check", "backup x", "restore x", "token list", "admin health", "keys renew", "release list", "world export x", "area --name x", "link --receive x"];
     for (const words of commands) {
         const { status, stderr } = await muster([...words.split(" "), "--config", "missing.conf"], { cwd: scratch() });
         assert.deepEqual([status, /missing\.conf.*No such file/.test(stderr)], [2, true], `${words}: ${stderr}`);

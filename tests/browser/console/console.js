@@ -72,7 +72,7 @@ export async function playHours(server, hours, during = () => {}) {
 }
 
 export const LONG = "W".repeat(100);
-export const MARKUP = "<img src=x onerror=alert(1)>";
+const MARKUP = "<img src=x onerror=alert(1)>";
 const LONG_ADDRESS = "2001:db8:aaaa:bbbb:cccc:dddd:eeee:ffff";
 
 /** Fills every list of the console, with the longest names and with markup. */
