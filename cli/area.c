@@ -134,7 +134,8 @@ static struct problem serve_all(const struct area_options *options, struct arena
 static struct problem serve_parent(void)
 {
     prctl(PR_SET_NAME, "muster-area");
-    struct area_link link = {.is_stopping = &(atomic_bool){false}};
+    atomic_bool is_stopping = false;
+    struct area_link link = {.is_stopping = &is_stopping};
     link.options = (struct websocket_options){.socket = STDIN_FILENO,
                                               .max_message = AREA_MAX_MESSAGE_BYTES,
                                               .on_message = answer,

@@ -14,32 +14,40 @@
 #define sleep_milliseconds(count) poll(NULL, 0, count)
 #endif
 
-static void print_message(void *user, const struct muster_tag *tag)
+struct game {
+    bool has_entered;
+    bool is_over;
+};
+
+/* A message before the first object is the refusal of the ticket. */
+static void take_tag(void *user, const struct muster_tag *tag)
 {
-    (void)user;
-    if (strcmp(tag->name, "MSG") != 0)
+    struct game *game = user;
+    game->has_entered |= strcmp(tag->name, "OBJ") == 0;
+    if (strcmp(tag->name, "MSG") != 0 || game->is_over)
         return;
     for (size_t i = 0; i < tag->count; i++)
         printf("%s%s", tag->values[i].string, i + 1 < tag->count ? ": " : "\n");
     fflush(stdout);
+    game->is_over = !game->has_entered;
 }
 
-static void note_end(void *is_over, const struct muster_error *error)
+static void note_end(void *user, const struct muster_error *error)
 {
     printf("%s\n", error->detail);
-    *(bool *)is_over = true;
+    ((struct game *)user)->is_over = true;
 }
 
 int main(int count, char **arguments)
 {
     static const char *const ways[] = {"east", "south", "west", "north"};
-    bool is_over = false;
+    struct game game = {false, false};
     char error[MUSTER_ERROR_SIZE];
     const struct muster_world_options options = {.size = sizeof options,
                                                  .server = count > 1 ? arguments[1] : NULL,
                                                  .ticket = count > 2 ? arguments[2] : NULL,
-                                                 .user = &is_over,
-                                                 .on_tag = print_message,
+                                                 .user = &game,
+                                                 .on_tag = take_tag,
                                                  .on_close = note_end};
     struct muster_world *world = muster_world_open(&options, error);
     if (!world) {
@@ -47,7 +55,7 @@ int main(int count, char **arguments)
         return 2;
     }
     muster_world_command(world, "SAY", "Hello! I am 6'2\" tall.", NULL);
-    for (unsigned frame = 1; !is_over; frame++) {
+    for (unsigned frame = 1; !game.is_over; frame++) {
         muster_world_poll(world);
         if (frame % 25 == 0)
             muster_world_command(world, "MOVE", ways[frame / 25 % 4], NULL);

@@ -55,12 +55,17 @@ static int call_module(lua_State *lua)
     running.may_write = is_effect;
     lua_pushvalue(lua, 3);
     world_api_push_command(lua);
-    lua_call(lua, 2, 2);
+    const int below = lua_gettop(lua) - 3;
+    lua_call(lua, 2, LUA_MULTRET);
+    /* A nil refuses, so that `return actor.has_key` is safe. */
+    const bool returns_nothing = lua_gettop(lua) == below;
+    luaL_checkstack(lua, 3, NULL);
+    lua_settop(lua, below + 2);
     if (is_effect)
         lua_pushboolean(lua, true);
     else if (lua_type(lua, -2) == LUA_TSTRING)
         lua_pushstring(lua, world_api_check_message(lua, -2));
-    else if (lua_toboolean(lua, -2) || (lua_isnil(lua, -2) && lua_isnil(lua, -1)))
+    else if (lua_toboolean(lua, -2) || returns_nothing)
         lua_pushnil(lua);
     else
         lua_pushstring(lua, lua_isstring(lua, -1) ? world_api_check_message(lua, -1)

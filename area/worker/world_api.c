@@ -6,6 +6,7 @@
 #include "sandbox/worker/library.h"
 #include "sandbox/worker/runtime.h"
 
+#include "area/worker/carrying.h"
 #include <math.h>
 
 #define THINGS "things"
@@ -144,7 +145,9 @@ static void set_property(lua_State *lua, struct thing *thing, const char *key)
                      error ? error : "must be in small letters");
     if (thing->changes.count > MAX_PROPERTIES)
         runtime_fail(lua, FAILURE_ERROR, "an object may have %d properties", MAX_PROPERTIES);
-    thing_set(running.scene, thing, name, check_value(lua, 3));
+    error = carrying_set(running.scene, thing, name, check_value(lua, 3));
+    if (error)
+        runtime_fail(lua, FAILURE_ERROR, "%s", error);
 }
 
 static int write_field(lua_State *lua)
@@ -269,6 +272,10 @@ static int world_at(lua_State *lua)
         luaL_argcheck(lua, cell_is_coordinate(number), (int)axis + 1, "it is outside the map");
         *cell_axis(&cell, axis) = (int32_t)number;
     }
+    const struct area_task *task = running.scene->task;
+    for (size_t i = 0; i < task->crowded.count; i++)
+        if (cell_equal(task->crowded.items[i], cell))
+            runtime_fail(lua, FAILURE_ERROR, "that cell holds more objects than world.at lists");
     return push_list(lua, &cell, NULL);
 }
 
@@ -288,6 +295,7 @@ static int world_create(lua_State *lua)
     const char *template = lua_isnil(lua, 2) ? "" : check_name(lua, 2);
     struct thing *thing =
         scene_create(scene, kind, template, check_name(lua, lua_isnoneornil(lua, 3) ? 2 : 3));
+    carrying_put_down(scene, thing);
     note_change(lua, thing);
     world_api_push_thing(lua, thing);
     return 1;
@@ -299,8 +307,8 @@ static int world_delete(lua_State *lua)
     check_writing(lua, "deletes an object");
     if (thing_is(thing, "character") || thing_is(thing, "household"))
         runtime_fail(lua, FAILURE_ERROR, "a behaviour may not delete a %s", thing->object.kind);
-    thing->is_deleted = true;
     note_change(lua, thing);
+    carrying_delete(running.scene, thing, thing->changed_at);
     return 0;
 }
 

@@ -48,7 +48,7 @@ static const struct demo_template {
     {'s', "Dawnbringer", "Sword",
      "color=#ffd75e;damage=8;behaviours=pure_heart, undead_slaying;description=It glows near the "
      "undead."},
-    {'a', "Apple", NULL, "palette=item;color=#d9534f;glyph=🍎"},
+    {'a', "Apple", NULL, "palette=item;color=#d9534f;glyph=🍎;behaviours=food"},
     {0, "Fixture", NULL, "palette=item;color=#8c7b6b;fixed=true"},
     {'R', "Sword rack", "Fixture",
      "glyph=⚔️;behaviours=rack;gives=Sword;description=Use it, and you get a sword."},
@@ -57,7 +57,7 @@ static const struct demo_template {
     {0, DEMO_GUEST_TEMPLATE, NULL,
      "palette=character;color=#4f7cac;behaviours=zone;race=Wanderer;level=1;experience=0;health=30;"
      "health_max=30;karma=0;"
-     "zone=Mossbridge;home_x=14;home_y=10;home_z=0"},
+     "zone=Mossbridge;home_x=14;home_y=10;home_z=0;home_zone=Mossbridge"},
 };
 
 static const char *const village[] = {
@@ -152,11 +152,8 @@ static void add_level(struct arena *arena, struct edits *edits, const char *cons
             const bool is_terrain = !is_creature && !strchr("saRW", symbol);
             if (symbol == ' ')
                 continue;
-            add_object(arena, edits, KIND_PLACE,
-                       is_terrain ? symbol
-                       : z        ? ':'
-                                  : rows[y][x - 1],
-                       (struct cell){x, y, z});
+            const char *terrain = is_terrain ? &symbol : z ? ":" : &rows[y][x - 1];
+            add_object(arena, edits, KIND_PLACE, *terrain, (struct cell){x, y, z});
             if (!is_terrain)
                 add_object(arena, edits, is_creature ? KIND_CREATURE : KIND_ITEM, symbol,
                            (struct cell){x, y, z});

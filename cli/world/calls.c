@@ -106,6 +106,25 @@ const json_t *object_outermost(struct world_job *job, const json_t *objects, con
     return object;
 }
 
+struct problem extents_add(struct world_job *job, struct extents *extents, struct cell cell)
+{
+    size_t level = 0;
+    while (level < extents->count && extents->items[level].z != cell.z)
+        level++;
+    if (level == MAX_LISTED_LEVELS)
+        return problem_of(PROBLEM_TOO_LARGE, "one file holds %d levels", MAX_LISTED_LEVELS);
+    if (level == extents->count)
+        *ARENA_PUSH(&job->arena, *extents) = rectangle_around(cell, 0);
+    struct rectangle *extent = &extents->items[level];
+    const int64_t right = MAX(extent->x + extent->width, cell.x + 1);
+    const int64_t bottom = MAX(extent->y + extent->height, cell.y + 1);
+    extent->x = MIN(extent->x, cell.x);
+    extent->y = MIN(extent->y, cell.y);
+    extent->width = right - extent->x;
+    extent->height = bottom - extent->y;
+    return NO_PROBLEM;
+}
+
 const char *plain_place_id(struct world_job *job, struct cell cell)
 {
     return arena_format(&job->arena, "place_%" PRId32 "_%" PRId32 "_%" PRId32, cell.x, cell.y,

@@ -3,12 +3,14 @@
 #include "cli/world/world.h"
 #include "formats/properties/properties.h"
 
+#include "base/random.h"
 #include <inttypes.h>
 
 struct converter {
     struct world_job *job;
     struct map_entries *entries;
-    json_t *tiles; /* the places that tiles describe, by their plain ids */
+    json_t *tiles;  /* the places that tiles describe, by their plain ids */
+    json_t *copies; /* with --at: the new id of each exported object, by its old one */
 };
 
 /* Gives each property the name and the value that the server would store, so that the two can be
@@ -131,21 +133,35 @@ static const char *kind_of(const struct tiled_object *object)
     return NULL;
 }
 
+/* Ends each id of a map that is shifted, so that it is a copy. It does not tell where to. */
+static const char *shift_suffix(struct world_job *job)
+{
+    const struct cell offset = job->offset;
+    const uint64_t hash = random_mix(
+        random_mix((uint64_t)(uint32_t)offset.x << 32 | (uint32_t)offset.y) + (uint32_t)offset.z);
+    return cell_equal(offset, (struct cell){0})
+               ? ""
+               : arena_format(&job->arena, "~%08" PRIx32, (uint32_t)hash);
+}
+
 /* An object that was copied in Tiled has the id of its original, which comes first. */
 static const char *id_of(const struct converter *converter, const struct tiled_object *object,
-                         size_t index)
+                         struct cell cell, size_t index)
 {
     struct world_job *job = converter->job;
-    const struct span marked = document_text(object->properties, MARK_ID);
-    if (marked.length && !json_object_get(converter->entries->objects, marked.data))
-        return marked.data;
+    const char *suffix = shift_suffix(job);
+    const char *marked = document_text(object->properties, MARK_ID).data;
+    const char *id = strcmp(marked, plain_place_id(job, object->cell)) == 0
+                         ? plain_place_id(job, cell)
+                         : arena_format(&job->arena, "%s%s", marked, suffix);
+    if (marked[0] && !json_object_get(converter->entries->objects, id)) {
+        if (suffix[0])
+            json_object_set_new(converter->copies, marked, json_string(id));
+        return id;
+    }
     struct span stem = span_of(world_file_stem(job));
     stem.length = utf8_valid_length((struct span){stem.data, MIN(stem.length, 50)});
-    const struct cell offset = job->offset;
-    const char *place =
-        cell_equal(offset, (struct cell){0}) ? "" : plain_place_id(job, offset) + strlen("place");
-    const char *id =
-        arena_format(&job->arena, "%.*s%s-%" PRId64, SPAN_ARGUMENTS(stem), place, object->id);
+    id = arena_format(&job->arena, "%.*s-%" PRId64 "%s", SPAN_ARGUMENTS(stem), object->id, suffix);
     return json_object_get(converter->entries->objects, id)
                ? arena_format(&job->arena, "%s-%zu", id, index)
                : id;
@@ -182,7 +198,7 @@ static struct problem add_object(struct converter *converter, const struct tiled
                        : template        ? template
                        : object->type[0] ? object->type
                                          : "Object";
-    const char *id = id_of(converter, object, index);
+    const char *id = id_of(converter, object, cell, index);
     json_t *properties =
         kind || !object->type[0] ? json_object() : json_pack("{ss}", "type", object->type);
     json_object_set_new(converter->entries->objects, id,
@@ -196,11 +212,60 @@ static struct problem add_object(struct converter *converter, const struct tiled
     return NO_PROBLEM;
 }
 
+/* A copy is carried by the copy of its owner, and is linked to copies. */
+static void refer_to_copies(const struct converter *converter, json_t *entry)
+{
+    struct arena *arena = &converter->job->arena;
+    json_t *properties = json_object_get(entry, "properties");
+    const char *owner = object_owner(converter->job, entry);
+    if (owner && json_object_get(converter->copies, owner))
+        json_object_set(properties, OWNER_PROPERTY, json_object_get(converter->copies, owner));
+    const char *linked = NULL;
+    for (struct span rest = document_text(properties, LINKED_PROPERTY), id;
+         rest.length && span_split(&rest, ',', &id);) {
+        id = span_trim(id);
+        const json_t *copy = json_object_getn(converter->copies, id.data, id.length);
+        id = copy ? span_of(json_string_value(copy)) : id;
+        linked = arena_format(arena, "%s%s%.*s", linked ? linked : "", linked ? ", " : "",
+                              SPAN_ARGUMENTS(id));
+    }
+    if (linked)
+        json_object_set_new(properties, LINKED_PROPERTY, json_string(linked));
+}
+
+static struct problem find_extents(struct world_job *job, const struct tiled_map *map,
+                                   struct map_entries *entries)
+{
+    for (struct span rest = document_text(map->properties, MARK_EXTENT), text;
+         rest.length && span_split(&rest, ';', &text);) {
+        struct rectangle area;
+        if (rectangle_parse(text, &area) || area.z == EVERY_LEVEL)
+            return problem_of(PROBLEM_MALFORMED, "the map's property " MARK_EXTENT " is damaged");
+        for (int64_t is_last = 0; is_last <= 1; is_last++) {
+            struct cell corner = {
+                (int32_t)MIN(area.x + is_last * (area.width - 1), MAX_COORDINATE),
+                (int32_t)MIN(area.y + is_last * (area.height - 1), MAX_COORDINATE),
+                (int32_t)area.z};
+            TRY(shift(job, &corner));
+            TRY(extents_add(job, &entries->extents, corner));
+        }
+    }
+    const char *id;
+    json_t *entry;
+    json_object_foreach (entries->objects, id, entry) {
+        struct cell cell;
+        if (object_cell(job, entry, &cell))
+            TRY(extents_add(job, &entries->extents, cell));
+    }
+    return NO_PROBLEM;
+}
+
 struct problem entries_of_map(struct world_job *job, const struct tiled_map *map,
                               struct map_entries *entries)
 {
     *entries = (struct map_entries){world_keep(job, json_object()), world_keep(job, json_object())};
-    struct converter converter = {job, entries, world_keep(job, json_object())};
+    struct converter converter = {job, entries, world_keep(job, json_object()),
+                                  world_keep(job, json_object())};
     for (size_t i = 0; i < map->tiles.count; i++)
         if (document_text(map->tiles.items[i]->properties, MARK_TEMPLATE).length)
             TRY(add_template(&converter, map->tiles.items[i], ""));
@@ -209,6 +274,9 @@ struct problem entries_of_map(struct world_job *job, const struct tiled_map *map
     for (size_t i = 0; i < map->objects.count; i++)
         TRY(add_object(&converter, &map->objects.items[i], i));
     const char *id;
+    json_t *entry;
+    json_object_foreach (json_object_size(converter.copies) ? entries->objects : NULL, id, entry)
+        refer_to_copies(&converter, entry);
     json_t *tile;
     json_object_foreach (converter.tiles, id, tile) {
         if (json_object_get(tile, "is_described"))
@@ -219,5 +287,5 @@ struct problem entries_of_map(struct world_job *job, const struct tiled_map *map
         json_object_set_new(tile, "id", json_string(free_id));
         json_object_set(entries->objects, free_id, tile);
     }
-    return NO_PROBLEM;
+    return find_extents(job, map, entries);
 }

@@ -18,6 +18,7 @@ struct exporter {
     json_t *gids;      /* by the folded names */
     json_t *levels;    /* by z: each has "z", "chunks" by their corners, "places" and "objects" */
     json_int_t next_id;
+    struct extents extents;
 };
 
 static bool is_kept_exactly(const char *name, const json_t *value)
@@ -207,6 +208,20 @@ static json_t *describe_tileset(struct exporter *exporter, const char *image)
                      "spacing", 0, "tiles", tiles);
 }
 
+static json_t *list_map_properties(const struct exporter *exporter)
+{
+    const char *text = "";
+    for (size_t i = 0; i < exporter->extents.count; i++) {
+        const struct rectangle *area = &exporter->extents.items[i];
+        text = arena_format(&exporter->job->arena,
+                            "%s%s%" PRId64 ",%" PRId64 ",%" PRId64 ",%" PRId64 ",%" PRId64, text,
+                            i ? ";" : "", area->x, area->y, area->width, area->height, area->z);
+    }
+    json_t *list = json_array();
+    add_property(list, MARK_EXTENT, json_string(text));
+    return list;
+}
+
 static struct problem write_files(struct exporter *exporter)
 {
     struct world_job *job = exporter->job;
@@ -221,6 +236,7 @@ static struct problem write_files(struct exporter *exporter)
                   "height", CHUNK, "tilewidth", TILE_PIXELS, "tileheight", TILE_PIXELS,
                   "nextlayerid", (json_int_t)json_array_size(layers) + 1, "nextobjectid",
                   exporter->next_id, "tilesets", tileset, "layers", layers);
+    json_object_set_new(map, "properties", list_map_properties(exporter));
     const struct span text = document_write(&job->arena, map);
     if (text.length > TILED_MAX_FILE_BYTES)
         return problem_of(
@@ -232,6 +248,11 @@ static struct problem write_files(struct exporter *exporter)
 
 struct problem world_export(struct world_job *job)
 {
+    const char *extension = strrchr(job->file, '.');
+    if (extension && span_is(span_of(extension), ".tmx"))
+        return problem_of(
+            PROBLEM_INVALID_FIELD,
+            "Tiled takes a .tmx for XML, but an export is JSON: call it .tmj or .json");
     struct exporter exporter = {job,
                                 NULL,
                                 world_keep(job, json_array()),
@@ -258,6 +279,7 @@ struct problem world_export(struct world_job *job)
         if (object_is(outermost, "character") || !object_cell(job, outermost, &cell))
             continue;
         add_object(&exporter, each, cell, outermost != each);
+        TRY(extents_add(job, &exporter.extents, cell));
         count++;
     }
     if (!count)

@@ -10,6 +10,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+enum {
+    MAX_NAMED = 20,
+};
+
 struct importer {
     struct world_job *job;
     struct map_entries entries;
@@ -17,7 +21,8 @@ struct importer {
     json_t *stored;    /* the server's objects that matter, by id */
     json_t *covered;   /* those of them within the map's extent */
     json_t *edits;
-    json_t *places; /* in the file, one for each edit */
+    json_t *places;                     /* in the file, one for each edit */
+    ARRAY_OF(const char *) overwritten; /* a line for each of the first changes and deletions */
     size_t added;
     size_t changed;
     size_t unchanged;
@@ -29,41 +34,6 @@ static struct problem read_beside(void *job, struct arena *arena, const char *pa
                                   struct span *content)
 {
     return file_read(arena, world_path_beside(job, path), TILED_MAX_FILE_BYTES, content);
-}
-
-static void widen(struct rectangle *extent, struct cell cell)
-{
-    const int64_t right = MAX(extent->x + extent->width, cell.x + 1);
-    const int64_t bottom = MAX(extent->y + extent->height, cell.y + 1);
-    extent->x = MIN(extent->x, cell.x);
-    extent->y = MIN(extent->y, cell.y);
-    extent->width = right - extent->x;
-    extent->height = bottom - extent->y;
-}
-
-/* On each level, the map's extent is the smallest rectangle around all that it has there. */
-static struct problem get_covered(struct importer *importer)
-{
-    struct world_job *job = importer->job;
-    ARRAY_OF(struct rectangle) extents = {0};
-    const char *id;
-    json_t *entry;
-    json_object_foreach (importer->entries.objects, id, entry) {
-        struct cell cell;
-        if (!object_cell(job, entry, &cell))
-            continue;
-        size_t level = 0;
-        while (level < extents.count && extents.items[level].z != cell.z)
-            level++;
-        if (level == MAX_LISTED_LEVELS)
-            return problem_of(PROBLEM_TOO_LARGE, "it has more than %d levels", MAX_LISTED_LEVELS);
-        if (level == extents.count)
-            *ARENA_PUSH(&job->arena, extents) = rectangle_around(cell, 0);
-        widen(&extents.items[level], cell);
-    }
-    for (size_t i = 0; i < extents.count; i++)
-        TRY(world_get_rectangle(job, &extents.items[i], importer->covered));
-    return NO_PROBLEM;
 }
 
 static void add_missing_owners(struct importer *importer, json_t *objects, json_t *ids)
@@ -83,7 +53,8 @@ static struct problem get_stored(struct importer *importer)
 {
     struct world_job *job = importer->job;
     TRY(world_get_templates(job, &importer->templates));
-    TRY(get_covered(importer));
+    for (size_t i = 0; i < importer->entries.extents.count; i++)
+        TRY(world_get_rectangle(job, &importer->entries.extents.items[i], importer->covered));
     json_object_update(importer->stored, importer->covered);
     json_t *ids = world_keep(job, json_array());
     const char *id;
@@ -113,6 +84,17 @@ static bool has_same(const json_t *entry, const json_t *stored, const char *memb
            json_equal(json_object_get(entry, member), json_object_get(stored, member));
 }
 
+static void note_overwritten(struct importer *importer, const char *verb, const json_t *stored)
+{
+    struct arena *arena = &importer->job->arena;
+    const struct span id = document_text(stored, "id");
+    if (importer->overwritten.count < MAX_NAMED)
+        *ARENA_PUSH(arena, importer->overwritten) =
+            arena_format(arena, "%s %s \"%s\"", verb,
+                         id.length ? document_text(stored, "kind").data : "template",
+                         id.length ? id.data : document_text(stored, "name").data);
+}
+
 /* `stored` may be NULL. */
 static void add_put(struct importer *importer, json_t *entry, const json_t *stored)
 {
@@ -127,6 +109,8 @@ static void add_put(struct importer *importer, json_t *entry, const json_t *stor
         return;
     }
     *(stored ? &importer->changed : &importer->added) += 1;
+    if (stored)
+        note_overwritten(importer, "changed", stored);
     json_array_append(importer->places, json_object_get(entry, "where"));
     json_t *edit = json_copy(entry);
     for (const char *const *key = (const char *const[]){"where", "is_guess", "is_tile", NULL}; *key;
@@ -228,11 +212,32 @@ static struct problem add_objects(struct importer *importer)
         importer->others++;
         if (!importer->job->replaces)
             continue;
+        note_overwritten(importer, "deleted", other);
         json_array_append_new(importer->places, json_string("--replace"));
         json_array_append_new(importer->edits,
                               json_pack("{sssOsssO}", "op", "delete", "kind",
                                         json_object_get(other, "kind"), "id", id, "revision",
                                         json_object_get(other, "revision")));
+    }
+    return NO_PROBLEM;
+}
+
+/* An item whose owner is gone would be on no map, and in no export. */
+static struct problem test_owners(const struct importer *importer)
+{
+    const char *id;
+    json_t *entry;
+    json_object_foreach (importer->entries.objects, id, entry) {
+        const char *owner = object_owner(importer->job, entry);
+        const json_t *stored = owner ? json_object_get(importer->stored, owner) : NULL;
+        const bool stays =
+            stored && !(importer->job->replaces && json_object_get(importer->covered, owner) &&
+                        !belongs_to_character(importer, stored));
+        if (owner && !stays && !json_object_get(importer->entries.objects, owner))
+            return problem_of(PROBLEM_RULE_FAILED,
+                              "%.300s: its owner, \"%.100s\", would not exist: delete it too, or "
+                              "take its \"owner\" away",
+                              document_text(entry, "where").data, owner);
     }
     return NO_PROBLEM;
 }
@@ -270,6 +275,11 @@ static void report(const struct importer *importer)
     if (importer->entries.characters + importer->carried)
         printf("%zu left out, as characters or what they carry\n",
                importer->entries.characters + importer->carried);
+    const size_t count = importer->changed + (job->replaces ? importer->others : 0);
+    for (size_t i = 0; i < importer->overwritten.count; i++)
+        printf("  %s\n", importer->overwritten.items[i]);
+    if (count > MAX_NAMED)
+        printf("  and %zu more\n", count - MAX_NAMED);
 }
 
 static struct problem import_map(struct world_job *job, struct tiled_map *map, struct span bytes)
@@ -285,6 +295,7 @@ static struct problem import_map(struct world_job *job, struct tiled_map *map, s
     json_object_foreach (importer.entries.templates, key, entry)
         add_template(&importer, key);
     TRY(add_objects(&importer));
+    TRY(test_owners(&importer));
     if (json_array_size(importer.edits))
         TRY(send_edits(&importer));
     report(&importer);

@@ -1,8 +1,7 @@
 /* `muster world export` and `import`, which call a running server. This header is for cli/world/.
  *
  * In an export, each template is a tile, and each level has a tile layer and object layers. What
- * Tiled has no place for is kept in properties that start with "muster:". docs/world.md has them.
- */
+ * Tiled has no place for is kept in properties that start with "muster:". */
 #pragma once
 
 #include "client/net/http_client.h"
@@ -13,10 +12,12 @@
 #define MARK_ID "muster:id"
 #define MARK_HIDDEN "muster:hidden"
 #define MARK_ON_TILE "muster:on_tile" /* a place whose terrain is the tile under it */
-#define MARK_AXES \
-    "muster:axes" /* those that the object's position sets, unless that is all three */
-#define MARK_JSON \
-    "muster:json:" /* before the name of a property that Tiled would not keep exactly */
+/* Those that the object's position sets, unless that is all three. */
+#define MARK_AXES "muster:axes"
+/* Before the name of a property that Tiled would not keep exactly. */
+#define MARK_JSON "muster:json:"
+/* On the map: a rectangle around each level as it was exported, with semicolons between. */
+#define MARK_EXTENT "muster:extent"
 
 enum {
     TILE_PIXELS = 32,
@@ -57,6 +58,14 @@ const char *object_owner(struct world_job *job, const json_t *object);
 /* Returns the object that carries this one, directly or not, or else the object itself. */
 const json_t *object_outermost(struct world_job *job, const json_t *objects, const json_t *object);
 
+/* For each level, a rectangle around the cells that have been added. */
+struct extents {
+    struct rectangle *items;
+    size_t count;
+};
+
+struct problem extents_add(struct world_job *job, struct extents *extents, struct cell cell);
+
 /* Returns the id of a place that has nothing of its own but a terrain. */
 const char *plain_place_id(struct world_job *job, struct cell cell);
 
@@ -71,10 +80,10 @@ struct problem world_import(struct world_job *job);
 /* entries.c: what a map describes. An entry is a put of the API, and its "where" names its place in
  * the file. */
 struct map_entries {
-    json_t *
-        templates; /* by the folded names. One with "is_guess" is only for a server that lacks it */
-    json_t *objects;   /* by id. One with "is_tile" is a place that only a tile describes */
-    size_t characters; /* that were left out */
+    json_t *templates;      /* by the folded names. One with "is_guess" only fills a gap */
+    json_t *objects;        /* by id. One with "is_tile" is a place that only a tile describes */
+    size_t characters;      /* that were left out */
+    struct extents extents; /* of what it has, and of what it had when it was exported */
 };
 
 struct problem entries_of_map(struct world_job *job, const struct tiled_map *map,

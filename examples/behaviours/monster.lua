@@ -1,6 +1,6 @@
 -- A creature that strikes back with its `damage`. A target's effects run after the weapon's, so this
 -- sees the blow. When it falls, the winner gains its `reward` in `experience`, and it rises again.
--- A player who falls wakes at `home_x`, `home_y` and `home_z`.
+-- A player who falls wakes at `home_x`, `home_y` and `home_z`, in `home_zone`.
 local function fall(monster, actor)
   monster.health = monster.health_max or 10
   actor.experience = (actor.experience or 0) + (monster.reward or 10)
@@ -21,6 +21,7 @@ local function strike_back(monster, actor)
   if actor.health > 0 then return end
   actor.health = actor.health_max or 30
   actor.x, actor.y, actor.z = actor.home_x or actor.x, actor.home_y or actor.y, actor.home_z or actor.z
+  actor.zone = actor.home_zone or actor.zone
   world.tell(actor, "All goes dark. You wake at home, and are well again.")
 end
 

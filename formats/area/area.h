@@ -46,6 +46,7 @@ struct area_task {
     ARRAY_OF(struct task_argument) arguments;
     ARRAY_OF(struct scene_object) objects; /* the first is the actor */
     ARRAY_OF(struct task_module) modules;
+    ARRAY_OF(struct cell) crowded; /* cells with more objects than the scene has of them */
 };
 
 /* Where in a behaviour something happened. */

@@ -54,6 +54,10 @@ void area_pack_task(struct buffer *out, const struct area_task *task)
         pack_text(out, task->modules.items[i].name);
         pack_text(out, task->modules.items[i].source);
     }
+    pack_number(out, task->crowded.count);
+    for (size_t i = 0; i < task->crowded.count; i++)
+        for (size_t axis = 0; axis < COUNT_OF(cell_axis_names); axis++)
+            pack_number(out, (uint32_t)*cell_axis(&task->crowded.items[i], axis));
 }
 
 static void pack_place(struct buffer *out, struct code_place place)

@@ -105,6 +105,9 @@ bool area_unpack_task(struct arena *arena, struct span bytes, struct area_task *
         module->name = read_text(&from);
         module->source = read_text(&from);
     }
+    READ_EACH (cell, &from, arena, task->crowded)
+        for (size_t axis = 0; axis < COUNT_OF(cell_axis_names); axis++)
+            *cell_axis(cell, axis) = (int32_t)unpack_number(&from);
     return !from.damaged && !from.left && has_valid_indexes(task);
 }
 

@@ -13,6 +13,7 @@
 #define BEHAVIOURS_PROPERTY "behaviours"
 /* The ids of objects elsewhere that an object's behaviours may read and change. */
 #define LINKED_PROPERTY "linked"
+#define ONLINE_PROPERTY "online"
 
 enum {
     MAX_PROPERTIES = 256, /* that one object or template sets */

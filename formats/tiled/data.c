@@ -23,7 +23,7 @@ static const char *read_list(const json_t *data, uint32_t *gids, size_t count)
     return NULL;
 }
 
-static bool inflate_exactly(uint8_t *packed, size_t length, void *out, size_t size)
+static bool inflate_exactly(void *packed, size_t length, void *out, size_t size)
 {
     enum {
         ZLIB_OR_GZIP = 15 + 32

@@ -199,6 +199,7 @@ struct problem tiled_read(struct tiled_map *map, struct span bytes)
             orientation.data);
     if (number_in(root, "tilewidth") < 1 || number_in(root, "tileheight") < 1)
         return TILED_REFUSE("its \"tilewidth\" and \"tileheight\" must be 1 or more");
+    map->properties = tiled_properties_of(map, root);
     TRY(tiled_read_tilesets(map, json_object_get(root, "tilesets")));
     return read_layers(&(struct layer_context){map, root}, json_object_get(root, "layers"));
 }

@@ -50,10 +50,11 @@ struct tiled_map {
                                 struct span *content);
     void *context;
 
+    json_t *properties;
     ARRAY_OF(struct tiled_cell) cells;
     ARRAY_OF(struct tiled_object) objects;
-    ARRAY_OF(const struct tiled_tile *)
-    tiles; /* those that are used, or that their tileset describes */
+    /* Those that are used, or that their tileset describes. */
+    ARRAY_OF(const struct tiled_tile *) tiles;
 
     /* Private to formats/tiled/. */
     struct arena arena;

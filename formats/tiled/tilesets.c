@@ -75,8 +75,8 @@ static struct rectangle place_in_image(const json_t *tileset, uint32_t id)
     const int64_t margin = pixels_of(tileset, "margin");
     const int64_t fitting =
         (pixels_of(tileset, "imagewidth") - margin + spacing) / MAX(width + spacing, 1);
-    const int64_t columns =
-        pixels_of(tileset, "columns") ? pixels_of(tileset, "columns") : MAX(fitting, 1);
+    const int64_t given = pixels_of(tileset, "columns");
+    const int64_t columns = given ? given : MAX(fitting, 1);
     return (struct rectangle){margin + id % columns * (width + spacing),
                               margin + id / columns * (height + spacing), width, height};
 }

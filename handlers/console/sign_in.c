@@ -61,7 +61,9 @@ void console_show_sign_in(struct call *call, const struct problem *problem)
         const char *draft = visit->form ? draft_pack(call->arena, visit->form) : NULL;
         view_text(view, "next", place_asked_for(call));
         view_text(view, "draft", draft && strlen(draft) <= MAX_DRAFT_BYTES ? draft : NULL);
-        view_flag(view, "has_ended", visit->form || has_lost_session(call, visit));
+        const bool is_builder = visit->had_cookie && console_identify(call);
+        view_flag(view, "is_builder", is_builder);
+        view_flag(view, "has_ended", !is_builder && (visit->form || has_lost_session(call, visit)));
         /* The front door is an ordinary page. */
         if (problem->code == PROBLEM_UNAUTHORIZED && strcmp(call->operation->name, "console") == 0)
             call->request->reply.status = 200;

@@ -82,7 +82,14 @@ void connections_add_area(struct hub *hub, struct stream *stream, const char *na
     connection->server = live_attach_area(hub->live, name, connection);
     if (!name)
         return;
-    log_write(hub->app->services.log, LOG_INFO, "the area server \"%s\" has connected", name);
+    const struct world_setup *setup = world_hold_setup(hub->app->world);
+    bool has_rectangle = false;
+    for (size_t i = 0; i < setup->areas.count; i++)
+        has_rectangle |= strcmp(setup->areas.items[i].name, name) == 0;
+    snapshot_release(setup);
+    log_write(hub->app->services.log, has_rectangle ? LOG_INFO : LOG_WARNING,
+              "the area server \"%s\" has connected%s", name,
+              has_rectangle ? "" : ", but is idle until an admin sets an area of that name");
     pthread_mutex_lock(&hub->lock);
     list_append(&hub->area_connections, &connection->in_areas);
     pthread_mutex_unlock(&hub->lock);

@@ -99,7 +99,7 @@ static void charge(lua_State *lua, int64_t instructions)
 {
     runtime.used += MIN(instructions, SLICE_INSTRUCTIONS + 1);
     if (runtime.used > SLICE_INSTRUCTIONS && runtime.slice_deadline)
-        runtime_fail(lua, FAILURE_TIMEOUT, "it ran for more than %d instructions in one turn",
+        runtime_fail(lua, FAILURE_TIMEOUT, "it ran for more than %d instructions in one call",
                      SLICE_INSTRUCTIONS);
 }
 

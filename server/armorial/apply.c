@@ -22,6 +22,17 @@ static struct span put_packed(char *next, struct span packed)
                          packed.length};
 }
 
+/* The builder and the import give a place an id such as place_4_-2_0. */
+static bool id_holds_position(const struct object_row *row)
+{
+    struct span rest = span_of(row->id);
+    bool holds = row->kind == KIND_PLACE && span_skip(&rest, "place");
+    for (size_t axis = 0; holds && axis < COUNT_OF(cell_axis_names); axis++)
+        holds = (span_skip(&rest, "_-") || span_skip(&rest, "_")) &&
+                span_take_digits(&rest, &(int64_t){0});
+    return holds;
+}
+
 static struct cached_object object_of(const struct armorial *armorial, const struct object_row *row)
 {
     struct arena arena = {0};
@@ -29,10 +40,12 @@ static struct cached_object object_of(const struct armorial *armorial, const str
     const bool is_like_key = strcmp(searchable, row->name.key) == 0;
     const size_t size = strlen(row->id) + strlen(row->name.key) + strlen(row->name.shown) + 3 +
                         (is_like_key ? 0 : strlen(searchable) + 1) + row->properties.length;
-    struct cached_object object = {.storage = memory_resize(NULL, size, 1),
-                                   .revision = row->revision,
-                                   .kind = row->kind,
-                                   .hidden = row->hidden};
+    struct cached_object object = {
+        .storage = memory_resize(NULL, size, 1),
+        .revision = row->revision,
+        .kind = row->kind,
+        .hidden = row->hidden || (armorial->has_private_positions && id_holds_position(row)),
+        .is_kept_hidden = row->hidden};
     char *next = object.storage;
     object.item.name = put_text(&next, row->name.key);
     object.item.id = put_text(&next, row->id);

@@ -43,9 +43,9 @@ static void load_object(void *context, const struct object_row *row)
         db_fail_damaged(loader->db, "object");
         return;
     }
-    const struct rank_entry entry =
-        state_name_entry(&state_add_object(loader->armorial, row)->item);
-    buffer_add(&loader->names[row->kind][row->hidden], &entry, sizeof entry);
+    struct cached_object *object = state_add_object(loader->armorial, row);
+    const struct rank_entry entry = state_name_entry(&object->item);
+    buffer_add(&loader->names[row->kind][object->hidden], &entry, sizeof entry);
 }
 
 static void load_former_name(void *context, const char *key, const char *id)

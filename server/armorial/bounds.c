@@ -60,15 +60,36 @@ static struct bounded_row read_row(const struct bounds_check *check, const struc
                : (struct bounded_row){0};
 }
 
+/* Returns whoever carries it, directly or not, or else the row itself. */
+static struct bounded_row outermost(const struct bounds_check *check, struct bounded_row row)
+{
+    for (size_t depth = 0; depth <= MAX_CARRYING_DEPTH; depth++) {
+        const char *owner = property_to_id(check->arena, properties_get(&row.all, OWNER_PROPERTY));
+        if (!owner || row.kind != KIND_ITEM)
+            return row;
+        row = read_object(check, owner);
+    }
+    return (struct bounded_row){0};
+}
+
 static bool is_inside(const struct bounds_check *check, struct bounded_row row)
 {
-    for (size_t depth = 0; row.exists && row.kind != KIND_HOUSEHOLD && depth <= MAX_CARRYING_DEPTH;
-         depth++) {
-        const char *owner = property_to_id(check->arena, properties_get(&row.all, OWNER_PROPERTY));
-        struct cell cell;
-        if (!owner || row.kind != KIND_ITEM)
-            return properties_cell(&row.all, &cell) && rectangle_holds(check->edits->bounds, cell);
-        row = read_object(check, owner);
+    struct cell cell;
+    row = outermost(check, row);
+    return row.exists && row.kind != KIND_HOUSEHOLD && properties_cell(&row.all, &cell) &&
+           rectangle_holds(check->edits->bounds, cell);
+}
+
+/* A character is taken for a player's if it has `online`, or something that this token may not see.
+ */
+static bool belongs_to_player(const struct bounds_check *check, struct bounded_row row)
+{
+    row = outermost(check, row);
+    for (size_t i = 0; row.exists && row.kind == KIND_CHARACTER && i < row.own.count; i++) {
+        const char *name = row.own.items[i].name;
+        if (strcmp(name, ONLINE_PROPERTY) == 0 ||
+            (!cell_axis_bit(name) && !state_is_visible(check->armorial, AUDIENCE_PUBLIC, name)))
+            return true;
     }
     return false;
 }
@@ -128,6 +149,10 @@ struct problem bounds_test_before(struct bounds_check *check)
         if (edit->id && (edit->kind == KIND_HOUSEHOLD ||
                          (check->before[i].exists && !is_inside(check, check->before[i]))))
             return refuse_outside(check, edit, "is");
+        if (edit->id && belongs_to_player(check, check->before[i]))
+            return problem_of(PROBLEM_FORBIDDEN,
+                              "%s is a player's, which a token with a rectangle may not change",
+                              armorial_describe_edit(check->arena, edit));
         if (!edit->id && is_used_outside(check, &edit->name))
             return refuse_outside(check, edit, "is used");
     }

@@ -214,7 +214,15 @@ static struct problem edit_object(struct edit_batch *batch, const struct edit *e
     }
 
     TRY(test_template(batch, edit));
+    const struct value online = properties_get(&pending->properties, ONLINE_PROPERTY);
     TRY(change_properties(batch->arena, edit, &pending->properties));
+    /* In a live world the server keeps that property, so a game's put need not know it. */
+    if (found && edit->verb == EDIT_PUT && row->kind == KIND_CHARACTER && online.kind &&
+        services_settings(batch->armorial->services)->world.live &&
+        !properties_get(&pending->properties, ONLINE_PROPERTY).kind &&
+        pending->properties.count < MAX_PROPERTIES)
+        properties_set(batch->arena, &pending->properties,
+                       (struct property){ONLINE_PROPERTY, online});
     const char *former = row->name.key;
     if (!found)
         *row = (struct object_row){edit->kind, edit->id};

@@ -226,14 +226,20 @@ struct map_position map_position_of(struct armorial *armorial, const char *id)
     return position;
 }
 
-/* Takes one object from each of the level's first blocks, and picks that nearest to their mean. */
+static int order_numbers(const void *a, const void *b)
+{
+    return ORDER(*(const int64_t *)a, *(const int64_t *)b);
+}
+
+/* Takes one object from each of the level's first blocks, and picks that nearest to their median.
+ */
 static void find_middle(const struct map_level *level, enum audience audience,
                         struct level_summary *summary)
 {
     struct cell cells[SAMPLED_BLOCKS];
     size_t count = 0;
-    int64_t sum_x = 0;
-    int64_t sum_y = 0;
+    int64_t columns[SAMPLED_BLOCKS];
+    int64_t rows[SAMPLED_BLOCKS];
     for (struct link *link = level->buckets.first; link && count < SAMPLED_BLOCKS;
          link = link->next) {
         const struct bucket *bucket = CONTAINER_OF(link, struct bucket, in_level);
@@ -242,16 +248,18 @@ static void find_middle(const struct map_level *level, enum audience audience,
                 bucket->objects[(i + bucket->count / 2) % bucket->count];
             if (each->hidden && audience == AUDIENCE_PUBLIC)
                 continue;
+            columns[count] = each->placement.cell.x;
+            rows[count] = each->placement.cell.y;
             cells[count++] = each->placement.cell;
-            sum_x += each->placement.cell.x;
-            sum_y += each->placement.cell.y;
             break;
         }
     }
+    memory_sort(columns, count, sizeof *columns, order_numbers);
+    memory_sort(rows, count, sizeof *rows, order_numbers);
     int64_t nearest = INT64_MAX;
     for (size_t i = 0; i < count; i++) {
         const int64_t distance =
-            llabs(cells[i].x - sum_x / (int64_t)count) + llabs(cells[i].y - sum_y / (int64_t)count);
+            llabs(cells[i].x - columns[count / 2]) + llabs(cells[i].y - rows[count / 2]);
         if (distance < nearest) {
             nearest = distance;
             summary->x = cells[i].x;

@@ -66,7 +66,8 @@ struct cached_object {
     struct placement placement;
     int64_t revision;
     enum object_kind kind;
-    bool hidden;
+    bool hidden;         /* from the public, for either reason */
+    bool is_kept_hidden; /* as it is stored. Otherwise its id would give a private position away */
 };
 
 /* The objects that have a number property, largest first. The household property has a ranking too,

@@ -63,7 +63,7 @@ struct object views_copy_object(const struct armorial *armorial, struct arena *a
         .kind = cached->kind,
         .id = arena_text(arena, cached->item.id),
         .name = {arena_text(arena, cached->shown), arena_text(arena, cached->item.name)},
-        .hidden = cached->hidden};
+        .hidden = cached->is_kept_hidden};
     object.template = copy_layer(armorial, arena, audience, &cached->layer, &object.properties,
                                  &object.overrides);
     object.revision = copy_revision(armorial, arena, audience, &cached->revision);

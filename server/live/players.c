@@ -258,7 +258,7 @@ static void start_login(struct player *player, const struct player_command *comm
 
 static void run_command(struct player *player)
 {
-    struct player_command command;
+    struct player_command command = {0};
     peek_command(player, &command);
     const bool is_login = strcmp(command.verb, "login") == 0;
     if (!command.verb[0])

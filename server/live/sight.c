@@ -263,8 +263,8 @@ static void remove_watcher(struct live *live, struct block *block, const struct 
         ITEMS_OF(struct player *, block->watchers)[COUNT_IN(struct player *, block->watchers)];
     if (block->watchers.length)
         return;
-    while (block->entries.length)
-        free_entity(live, ITEMS_OF(struct block_entry, block->entries)[0].entity);
+    for (size_t left = COUNT_IN(struct block_entry, block->entries); left; left--)
+        free_entity(live, ITEMS_OF(struct block_entry, block->entries)[left - 1].entity);
     table_set_pointer(&live->blocks, block_key(live, block->corner), NULL);
     buffer_free(&block->entries);
     buffer_free(&block->watchers);
@@ -361,8 +361,10 @@ void sight_leave(struct player *player)
 {
     struct live *live = player->live;
     const char *id = arena_text(&live->scratch, player->entity->id);
-    while (player->inventory.first)
-        free_entity(live, CONTAINER_OF(player->inventory.first, struct entity, in_inventory));
+    for (struct link *link = player->inventory.first, *next; link; link = next) {
+        next = link->next;
+        free_entity(live, CONTAINER_OF(link, struct entity, in_inventory));
+    }
     player->entity->player = NULL;
     player->entity = NULL;
     player->sight = (struct rectangle){0};

@@ -185,8 +185,7 @@ static inline void player_send(struct player *player, const struct buffer *tags)
 
 /* A command as the queue holds it. */
 struct player_command {
-    const char
-        *verb; /* in small letters, or empty for a notice to the player, which is its one value */
+    const char *verb; /* in small letters, or empty for a notice, which is its one value */
     struct value values[COMMAND_MAX_VALUES];
     size_t count;
 };

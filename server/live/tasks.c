@@ -9,9 +9,9 @@
 #define LIST_SEPARATORS ", \t\r\n"
 
 enum {
-    MAX_SCENE = 512,
+    MAX_SCENE = 1024,
     MAX_PLACES = 64,
-    MAX_ON_GROUND = 128,
+    MAX_ON_CELL = 64,
     MAX_BYSTANDERS = 16,
     MAX_CARRIED = 256,
     MAX_LINKED = 16,
@@ -109,17 +109,39 @@ static void add_objects(struct scene_builder *builder, const struct objects *obj
         add_object(builder, &objects->items[i], take_part);
 }
 
-static void add_rectangle(struct scene_builder *builder, struct rectangle rectangle,
-                          bool wants_places)
+static void add_places(struct scene_builder *builder, struct rectangle rectangle)
 {
-    const unsigned places = 1U << KIND_PLACE;
-    const struct map_query query = {{AUDIENCE_GAME},
-                                    rectangle,
-                                    wants_places ? ~places : places | 1U << KIND_CHARACTER,
-                                    .limit = wants_places ? MAX_PLACES : MAX_ON_GROUND};
+    const struct map_query query = {
+        {AUDIENCE_GAME}, rectangle, ~(1U << KIND_PLACE), .limit = MAX_PLACES};
     struct map_part part;
     map_read(builder->live->armorial, builder->arena, &query, &part);
-    add_objects(builder, wants_places ? &part.places : &part.objects, wants_places);
+    add_objects(builder, &part.places, true);
+}
+
+/* Returns false, and adds nothing, if there are more than MAX_ON_CELL. Characters are added from
+ * the players' sight, since their stored positions lag. */
+static bool add_figures(struct scene_builder *builder, struct rectangle rectangle)
+{
+    const struct map_query query = {
+        {AUDIENCE_GAME}, rectangle, 1U << KIND_PLACE | 1U << KIND_CHARACTER, .limit = MAX_ON_CELL};
+    struct map_part part;
+    if (map_read(builder->live->armorial, builder->arena, &query, &part).code)
+        return false;
+    add_objects(builder, &part.objects, false);
+    return true;
+}
+
+/* A pile on one cell must not push out what stands on the next. */
+static void add_figures_around(struct scene_builder *builder, struct cell middle)
+{
+    if (add_figures(builder, rectangle_around(middle, 1)))
+        return;
+    for (int32_t y = middle.y - 1; y <= middle.y + 1; y++)
+        for (int32_t x = middle.x - 1; x <= middle.x + 1; x++) {
+            const struct cell cell = {x, y, middle.z};
+            if (!add_figures(builder, rectangle_around(cell, 0)))
+                *ARENA_PUSH(builder->arena, builder->task->crowded) = cell;
+        }
 }
 
 static int64_t distance_to(const struct player *player, struct cell cell)
@@ -236,7 +258,7 @@ static void add_surroundings(struct scene_builder *builder)
         if (task->objects.items[i].modules.count)
             add_linked(builder,
                        properties_get(&task->objects.items[i].properties, LINKED_PROPERTY));
-    add_rectangle(builder, rectangle_around(builder->player->entity->cell, 1), false);
+    add_figures_around(builder, builder->player->entity->cell);
     add_bystanders(builder);
     for (size_t i = 0; i < task->objects.count; i++)
         add_carried(builder, task->objects.items[i].id);
@@ -254,14 +276,14 @@ void tasks_build(struct player *player, const struct world_setup *setup,
         return;
     add_arguments(&builder, command);
     const bool is_move = strcmp(command->verb, "move") == 0;
-    add_rectangle(&builder, rectangle_around(cell, is_move), true);
+    add_places(&builder, rectangle_around(cell, is_move));
     for (int32_t z = cell.z - 1; is_move && z <= cell.z + 1; z += 2)
-        add_rectangle(&builder, rectangle_around((struct cell){cell.x, cell.y, z}, 0), true);
+        add_places(&builder, rectangle_around((struct cell){cell.x, cell.y, z}, 0));
     if (task->modules.count || strcmp(command->verb, "take") == 0)
         add_carried(&builder, player->entity->id);
     if (!task->modules.count)
         return;
     if (!is_move)
-        add_rectangle(&builder, rectangle_around(cell, 1), true);
+        add_places(&builder, rectangle_around(cell, 1));
     add_surroundings(&builder);
 }

@@ -6,8 +6,6 @@
 
 #include "server/world/world.h"
 
-#define ONLINE_PROPERTY "online"
-
 struct login {
     struct world *world;
     struct arena *arena;

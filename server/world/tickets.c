@@ -130,7 +130,9 @@ static struct problem write_ticket(void *context, struct transaction *transactio
     if (!db_objects_find(transaction->db, job->arena, request->character, &row) ||
         row.kind != KIND_CHARACTER ||
         (returns && !db_guests_has(transaction->db, request->character)))
-        return armorial_not_found(KIND_CHARACTER, request->character, NULL);
+        return returns ? problem_in("guest_key", PROBLEM_NOT_FOUND,
+                                    "that guest's character has been deleted")
+                       : armorial_not_found(KIND_CHARACTER, request->character, NULL);
     if (returns)
         db_tickets_delete_for(transaction->db, request->character);
     request->name = row.name;

@@ -4,6 +4,7 @@
 //
 // A button with aria-controls="census" opens and closes it. A window is dragged by its header, or moved
 // with the arrow keys while that has the focus. Escape closes it. It gets the events "open" and "close".
+// One that is as wide as the area, as on a phone, closes the others when it opens.
 
 const KEY_STEP = 24;
 
@@ -35,6 +36,7 @@ export class FloatingWindow {
         for (const type of ["pointerdown", "focusin"]) element.addEventListener(type, () => this.#raise());
         element.addEventListener("keydown", (event) => this.#pressKey(event));
         this.header.addEventListener("pointerdown", (event) => event.target !== close && this.#startDrag(event));
+        this.area.addEventListener("cover", (event) => /** @type {CustomEvent} */ (event).detail !== this && this.isOpen && this.close());
         const observer = new ResizeObserver(() => this.#keepInside());
         for (const each of [this.area, element]) observer.observe(each);
         this.#showState();
@@ -50,6 +52,7 @@ export class FloatingWindow {
         this.element.hidden = false;
         this.#showState();
         this.#raise();
+        if (this.element.offsetWidth >= this.area.clientWidth) this.area.dispatchEvent(new CustomEvent("cover", { detail: this }));
         if (focus) this.header.focus();
         if (!wasOpen) this.element.dispatchEvent(new Event("open"));
     }

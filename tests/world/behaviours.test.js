@@ -94,6 +94,9 @@ test("failing_behaviour_changes_nothing_is_shown_with_its_line_and_does_not_stop
         ["use", "self.a = 0/0", /finite number/],
         ["use", "self.a = '\\255'", /UTF-8/],
         ["use", "self.id = 'other'", /id cannot be changed/],
+        ["use", "self.owner = 'nobody'", /an owner must be an object/],
+        ["use", "local bag = world.create('item', nil, 'Bag'); bag.owner = self; self.owner = bag", /cannot carry itself/],
+        ["use", "self.x = self.x + 0.5", /whole numbers/],
         ["use", "world.delete(command.actor)", /may not delete a character/],
         ["use", "world.create('item', 'No such template')", /there is no template/],
     ]) {
@@ -108,6 +111,41 @@ test("failing_behaviour_changes_nothing_is_shown_with_its_line_and_does_not_stop
     assert.deepEqual([await wren.ask("USE", "thing"), wren.known.get("thing").count, (await world.game.get("behaviours/bad")).failure], ["seen", 0, null]);
 });
 
+test("no_effect_leaves_an_item_nowhere", async (t) => {
+    const world = await startField(t, ["wren"]);
+    await world.behaviour("tidy", `return { use = function(self)
+        world.get("thrown").x = 7
+        world.get("dropped").owner = nil
+        world.get("lifted").owner = self
+        world.create("item", nil, "New")
+        world.delete(world.get("chest"))
+    end }`);
+    await world.edit(["wand", "thrown", "dropped"].map((id) => put("item", id, null, { owner: "wren", behaviours: id === "wand" ? "tidy" : undefined })),
+        put("item", "lifted", [6, 5]), put("item", "chest", [6, 5]), put("item", "purse", null, { owner: "chest" }), put("item", "coin", null, { owner: "purse" }));
+    const wren = await world.logIn("wren");
+    await wren.command("USE", "wand");
+    assert.deepEqual(await wren.settle(), []);
+    const places = (await world.game.get("items")).items.map(({ name, properties: { x, y, z, owner } }) => [name, [x, y, z, owner].join()]);
+    assert.deepEqual(Object.fromEntries(places), { wand: ",,,wren", thrown: "7,5,0,", dropped: "5,5,0,", lifted: ",,,wand", New: "5,5,0," });
+});
+
+test("rule_never_passes_because_of_a_pile_of_items_or_a_missing_property", async (t) => {
+    const world = await startField(t, ["wren"]);
+    await world.behaviour("guarded", `return {
+        can_say = function(self) return self.has_voice end,
+        can_move = function(self, command)
+            for _, each in ipairs(world.at(command.destination.x, command.destination.y, 0)) do
+                if each.kind == "creature" then return false, "Blocked" end
+            end
+        end }`);
+    await world.edit(patch("wren", { behaviours: "guarded" }), Array.from({ length: 300 }, (_, i) => put("item", `stone ${i}`, [6, 5])), put("creature", "in", [6, 5]), put("creature", "beside", [6, 6]));
+    const wren = await world.logIn("wren");
+    assert.deepEqual([await wren.ask("MOVE", "southeast"), await wren.ask("MOVE", "east"), await wren.ask("SAY", "Hello")], ["Blocked", FAILED, "You cannot do that."]);
+    assert.match((await world.game.get("behaviours/guarded")).failure.reason, /holds more objects/);
+    await wren.command("MOVE", "west");
+    await wren.sees("wren", 4, 5);
+});
+
 test("source_is_checked_when_it_is_stored_and_may_be_sent_as_people_save_it", async (t) => {
     const { game } = await startWorld(t);
     for (const [source, detail] of [["return {\n  use = \n}", /^line 3: unexpected symbol/], ["\n\nwhile true do end", /^line 3: .*instructions/], ["", /must return a table/], ["\x1bLua", /compiled/], [Buffer.from("\n-- caf\xe9\nreturn {}", "latin1"), /^line 2: this is not UTF-8/], [{ code: "" }, /"source"/]])
@@ -117,6 +155,6 @@ test("source_is_checked_when_it_is_stored_and_may_be_sent_as_people_save_it", as
     assert.deepEqual((await game.get("behaviours")).behaviours, []);
     const source = "-- é\r\nreturn {}\r\n";
     for (const [index, body] of [source, { source }, `\ufeff${source}`, Buffer.from(`\ufeff${source}`, "utf16le")].entries())
-        assert.deepEqual(await game.put(`behaviours/B?revision=${index}`, body), { name: "b", revision: index + 1, failure: null, source });
+        assert.deepEqual(await game.put(`behaviours/B?revision=${index}`, body), { name: "b", revision: index + 1, source });
     assertProblem(await game.call("PUT", "behaviours/b?revision=1", source), 409, "stale_revision");
 });

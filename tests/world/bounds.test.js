@@ -63,6 +63,15 @@ test("limited_builder_builds_freely_inside", async (t) => {
     assertProblem(await world.tryEdit([patch("insider", { x: 10 })], { token }), 403, "forbidden", { detail: /"insider" would be outside.*x 0 to 9, y 0 to 9 on level -1/ });
 });
 
+test("limited_builder_leaves_players_and_what_they_carry_alone", async (t) => {
+    const world = await startWorld(t, { settings: { "armorial.private": "x,gold" } });
+    await world.edit(put("character", "player", [1, 1], { online: false }), put("character", "rich", [1, 1], { gold: 5 }), put("character", "keeper", [1, 1]), put("item", "ring", null, { owner: "player" }));
+    const token = await createToken(world.server, "builder", "--rectangle", "0,0,5,5");
+    for (const edit of ["player", "rich", "ring"].flatMap((id) => [{ op: "delete", id }, patch(id, { online: null, gold: null })]))
+        assertProblem(await world.tryEdit([edit], { token }), 403, "forbidden", { detail: /is a player's/ });
+    await ok(world.tryEdit([put("item", "gift", null, { owner: "player" }), { op: "delete", id: "keeper" }], { token }));
+});
+
 test("limited_builder_has_no_other_route_that_writes", async (t) => {
     const { world, token } = await startDungeon(t);
     await world.behaviour("zap", "return {}");
@@ -91,6 +100,7 @@ test("builders_session_opens_the_builder_and_nothing_else_of_the_console", async
     const headers = { Cookie: signIn.headers["set-cookie"][0].split(";")[0] };
     assert.equal((await world.server.get("/admin/world", { headers })).status, 200);
     for (const path of ["/admin/tokens", "/admin/audit", "/admin/do/create-token"]) assert.equal((await world.server.get(path, { headers })).status, 401);
+    assert.match((await world.server.get("/admin", { headers })).text, /You are signed in to/);
     assert.equal((await world.server.post("/admin/do/create-token", "role=admin", { headers: { ...headers, "Content-Type": "application/x-www-form-urlencoded" } })).status, 401);
     assert.equal((await world.server.get("/admin/api/v1/admin/tokens", { headers })).status, 404);
 

@@ -77,6 +77,16 @@ test("private_positions_reach_the_public_by_no_route_and_a_builder_only_in_its_r
     assert.deepEqual(found.objects.map(({ properties }) => properties), [{ x: 15, z: 0 }]);
 });
 
+test("place_whose_id_holds_its_cell_is_not_public_while_positions_are_private", async (t) => {
+    const world = await startWorld(t);
+    await world.edit(template("Grass"), ground(-1, 0, 2, 1), put("place", "inn", [5, 5]));
+    await world.server.restart({ settings: { "armorial.private": "x,y,z" } });
+    await world.edit(ground(0, 1, 1, 1), patch("place_0_0_0", { a: 1 }));
+    assert.deepEqual(ids((await ok(world.server.get("/api/v1/places"))).places), ["inn"]);
+    for (const path of ["/api/v1/places/place_-1_0_0", "/armorial/id/place_0_1_0"]) assert.equal((await world.server.get(path)).status, 404);
+    assert.deepEqual((await world.map(ALL, world.game.token)).places.map(({ hidden }) => hidden), [false, false, false, false]);
+});
+
 test("changes_name_the_blocks_that_were_left_and_entered", async (t) => {
     const world = await startWorld(t);
     const { revision } = await world.edit(put("creature", "troll", [1, 1]), put("item", "club", null, { owner: "troll" }));

@@ -236,6 +236,13 @@ test("server_without_a_live_world_has_no_thread_no_child_and_says_so", async (t)
     assert.doesNotMatch(execFileSync("sh", ["-c", `cat /proc/${server.child.pid}/task/*/comm /proc/${server.child.pid}/task/*/children`]).toString(), /muster-world|^\d/m);
 });
 
+test("games_put_of_a_character_keeps_whether_it_is_online", async (t) => {
+    const world = await startField(t, ["wren"]);
+    await world.logIn("wren");
+    const replace = async (properties) => (await world.game.put("characters/wren", { name: "Wren", properties })).properties.online;
+    assert.deepEqual([await replace({ level: 2 }), await replace({ online: false }), await replace({})], [true, false, false]);
+});
+
 test("libmusters_example_plays_as_a_guest_and_hears_the_end", async (t) => {
     const world = await startField(t, ["wren"], { "world.guests": "yes", "world.start": "5,5,0" });
     const [program, build] = [`${scratch()}/wanderer`, dirname(built("libmuster.so"))];
@@ -247,6 +254,7 @@ test("libmusters_example_plays_as_a_guest_and_hears_the_end", async (t) => {
     const greeting = await wren.message();
     assert.match(greeting, /^Guest \d+: Hello! I am 6'2” tall\.$/);
     await wren.sees([...wren.known.keys()].find((id) => id.startsWith("guest-")), 5, 6);
+    assert.match((await runProgram(program, [world.server.url, "wrong"])).stdout, /^[^\n]*ticket[^\n]*\n$/);
     await world.server.stop();
     assert.deepEqual([(await lines.next()).value, (await lines.next()).value, await ended], [greeting, "The server is stopping.", [0, null]]);
     assert.match((await runProgram(program, [world.server.url, "ticket"])).stdout, /cannot reach/);

@@ -80,6 +80,27 @@ test("import_never_touches_a_character_or_what_it_carries", async (t) => {
     assert.match((await run(world, "import", file)).stderr, /the layer "Level -1 objects", object \d+: a character has its id, "sword"/);
 });
 
+test("what_is_erased_at_an_exports_edge_is_deleted_and_a_shifted_export_is_a_whole_copy", async (t) => {
+    const [world, file] = [await startWorld(t), `${scratch()}/world.tmj`];
+    await world.edit(template("Grass"), ground(0, 0, 3, 1), ground(0, 0, 1, 1, -1), patch("place_0_0_0", { linked: "troll, elsewhere" }, { name: "Inn" }), put("creature", "troll", [1, 0]), put("item", "club", null, { owner: "troll" }));
+    await succeed(world, "export", file);
+    assert.match(await succeed(world, "import", file, "--at", "100,0,0"), /^6 added, 0 changed/);
+    const { places, objects: [troll], carried } = await world.map("x=100&y=0&width=9&height=9", world.game.token);
+    assert.deepEqual([places.length, places[0].id, places[0].properties.linked, carried[0].properties.owner], [3, "place_100_0_0", `${troll.id}, elsewhere`, troll.id]);
+
+    const map = JSON.parse(readFileSync(file));
+    const layer = (name) => map.layers.find((each) => each.name === `Level ${name}`);
+    layer("0 terrain").chunks[0].data[2] = 0;
+    layer("-1 terrain").chunks = [];
+    await world.edit(patch("troll", { angry: true }));
+    assert.deepEqual((await succeed(world, "import", saved(map), "--replace")).trim().split("\n").sort(), [
+        '  changed creature "troll"', '  deleted place "place_0_0_-1"', '  deleted place "place_2_0_0"', "0 added, 1 changed, 2 deleted, 4 unchanged",
+    ]);
+    layer("0 objects").objects.shift();
+    assert.match((await run(world, "import", saved(map), "--replace")).stderr, /object \d+: its owner, "troll", would not exist/);
+    assert.match((await run(world, "export", `${file}.tmx`)).stderr, /call it .tmj or .json/);
+});
+
 const GIDS = [1, 2, 0, 0x80000001, 0x60000002, 0xf0000001];
 const BYTES = Buffer.from(new Uint32Array(GIDS).buffer);
 const TILESET = { name: "Land", tilecount: 2, tiles: [{ id: 1, type: "Water", properties: [{ name: "Walkable", type: "bool", value: false }, { name: "color", type: "color", value: "#ff0000cc" }] }] };

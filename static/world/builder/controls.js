@@ -15,8 +15,9 @@ export class Controls {
     #anchor;
     #toolButtons = [.../** @type {NodeListOf<HTMLButtonElement>} */ (document.querySelectorAll("#tools button"))];
 
-    /** @param {import("./editor.js").Editor} editor @param {import("./tools.js").Tools} tools */
-    constructor(editor, tools) {
+    /** @param {import("./editor.js").Editor} editor @param {import("./tools.js").Tools} tools @param {() => void} showProperties */
+    constructor(editor, tools, showProperties) {
+        this.showProperties = showProperties;
         this.editor = editor;
         this.tools = tools;
         const { view } = editor;
@@ -123,10 +124,14 @@ export class Controls {
         const isShortcut = event.ctrlKey || event.metaKey;
         if (isShortcut && "xc".includes(key) && getSelection()?.toString()) return false;
         const id = isShortcut ? { z: event.shiftKey ? "redo" : "undo", y: "redo", x: "cut", c: "copy", v: "paste" }[key] : { delete: "delete", backspace: "delete" }[key];
-        const button = !isShortcut && !target.matches("select") && this.#toolButtons.find(({ ariaKeyShortcuts }) => ariaKeyShortcuts === key);
+        const isLetter = !isShortcut && !target.matches("select");
+        const button = isLetter && this.#toolButtons.find(({ ariaKeyShortcuts }) => ariaKeyShortcuts === key);
+        // A template is selected just by making it, so the key deletes one only from its list.
+        if (id === "delete" && this.editor.selected[0]?.kind === "template" && !target.closest("#template-tree")) return false;
         if (id) this.commands[id]();
         else if (button) this.editor.useTool(button.value);
-        else if (key === "m" && !isShortcut && !target.matches("select")) this.editor.view.map.canvas.focus();
+        else if (isLetter && key === "m") this.editor.view.map.canvas.focus();
+        else if (isLetter && key === "p") this.showProperties();
         else return false;
         return true;
     }

@@ -76,12 +76,17 @@ export class Editor {
         this.model.announce();
     }
 
+    /** @param {Cell | undefined} cell */
+    isOutside(cell) {
+        const { rectangle } = this;
+        return Boolean(cell && rectangle && !(holds(rectangle, cell) && (rectangle.z ?? cell.z) === cell.z));
+    }
+
     /** Returns why the cell cannot be edited, or "". @param {Cell} cell */
     obstacleAt(cell) {
-        const { rectangle } = this;
         if (Object.values(cell).some((number) => Math.abs(number) > MAX_COORDINATE)) return "The map ends here.";
-        if (rectangle && !(holds(rectangle, cell) && (rectangle.z ?? cell.z) === cell.z)) return "That is outside the rectangle that you may build in.";
-        return this.loader.has(cell) ? "" : "That part of the map has not been read yet.";
+        if (this.isOutside(cell)) return "That is outside the rectangle that you may build in.";
+        return this.loader.has(cell) ? "" : "That part of the map has not been read yet. Look at it first.";
     }
 
     /** Tells the designer if not. @param {Cell[]} cells */
@@ -126,9 +131,24 @@ export class Editor {
 
     deleteSelection() {
         const things = this.selected;
+        if (!things.length || !this.mayEdit(things.flatMap((thing) => (thing.kind !== "template" && cellOf(thing)) || []).filter(this.loader.has))) return;
+        if (things[0].kind === "template" && this.#showUsers(things[0])) return;
         const characters = things.filter(({ kind }) => kind === "character");
-        if (!things.length || (characters.length && !confirm(`Delete ${characters.length > 1 ? plural(characters.length, "character") : characters[0].name}? A character may be a player's.`))) return;
-        this.history.edit(`Delete ${things.length > 1 ? plural(things.length, "object") : things[0].name}`, (draft) => remove(draft, things));
+        if (characters.length && !confirm(`Delete ${characters.length > 1 ? plural(characters.length, "character") : characters[0].name}? A character may be a player's.`)) return;
+        const what = things.length > 1 ? plural(things.length, "object") : `${things[0].kind === "template" ? "the template " : ""}${things[0].name}`;
+        this.history.edit(`Delete ${what}`, (draft) => remove(draft, things));
+        this.notify(`Deleted ${what}.`);
+    }
+
+    /** Selects the objects that the page knows of a template, and returns whether it has any. @param {Resolved} template */
+    #showUsers({ name }) {
+        const users = [...this.model.grid.things.values()].filter(({ template }) => template === name);
+        const cell = users.map(cellOf).find(Boolean);
+        if (!users.length) return false;
+        if (cell) this.goTo(cell);
+        this.select(users.map(keyOf));
+        this.notify(`${name} cannot be deleted while it is in use. ${plural(users.length, "object")} of it ${users.length > 1 ? "are" : "is"} now selected.`);
+        return true;
     }
 
     /** @param {"undo" | "redo"} way */

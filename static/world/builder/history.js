@@ -1,6 +1,7 @@
 // Makes changes, and undoes and redoes them. An undo is an edit like any other, so one that would
 // overwrite another designer's work meets a conflict.
-import { isSame, keyOf, stored } from "./records.js";
+import { cellOf } from "../grid.js";
+import { isSame, keyOf, stored, withProperties } from "./records.js";
 
 /** @typedef {import("./records.js").Change} Change */
 /** @typedef {import("./records.js").Stored} Stored */
@@ -84,6 +85,18 @@ export class History {
         [this.done, this.undone] = [this.done, this.undone].map((changes) => changes.filter((each) => each !== change));
     }
 
+    /** Somebody else may have given an item to what an undo deletes. That item stays, on the ground. @param {Change["entries"]} entries */
+    #putDownOrphans(entries) {
+        const { grid, get } = this.model;
+        const keys = new Set(entries.map(({ key }) => key));
+        return entries.flatMap(({ key, after }) => {
+            const owner = !after && get(key);
+            const cell = owner && cellOf(owner);
+            const orphans = cell ? grid.carriedBy(owner.id).filter((item) => !keys.has(keyOf(item))) : [];
+            return orphans.map((item) => ({ key: keyOf(item), before: stored(item), after: stored(withProperties(item, { owner: null, ...cell })), revision: item.revision }));
+        });
+    }
+
     /** Returns the change that this makes. @param {Change[]} from @param {Change[]} to */
     #reverse(from, to) {
         let last = from.pop();
@@ -94,7 +107,7 @@ export class History {
             // If it differs, the old revision is stale, and the outbox finds out why.
             return { key, before: after, after: before, revision: isSame(stored(present), after) ? (present?.revision ?? 0) : revision };
         });
-        const change = { label: last.label, entries: entries.reverse() };
+        const change = { label: last.label, entries: [...this.#putDownOrphans(entries), ...entries.reverse()] };
         to.push(change);
         this.outbox.add(change);
         return change;

@@ -50,7 +50,7 @@ const outbox = new Outbox(session, model, {
 const steps = new History(model, outbox);
 const editor = new Editor(view, model, steps, loader);
 const tools = new Tools(editor);
-const controls = new Controls(editor, tools);
+const controls = new Controls(editor, tools, () => frames.properties.open());
 
 const frames = Object.fromEntries([...document.querySelectorAll(".window")].map((element) => [element.id, new FloatingWindow(/** @type {HTMLElement} */ (element))]));
 const behaviours = new BehavioursWindow(editor, session, `${STORAGE}behaviour.`);
@@ -90,7 +90,7 @@ function showState() {
     const { waiting } = outbox;
     const trouble = outbox.trouble || connectionTrouble || mapTrouble;
     const unsaved = `${plural(waiting.length, "step")} not saved yet`;
-    setText(find("#state"), waiting.length ? (trouble ? unsaved : "Saving…") : trouble ? "Not connected" : loader.isComplete ? "Saved" : "Loading…");
+    setText(find("#state"), windows.properties.isTyping ? "Editing…" : waiting.length ? (trouble ? unsaved : "Saving…") : trouble ? "Not connected" : loader.isComplete ? "Saved" : "Loading…");
     const comfort = !waiting.length ? "" : waiting.every(({ isKept }) => isKept) ? " Your work is kept in this browser, and will be saved." : " Keep this page open until your work is saved.";
     setText(find("#trouble"), trouble && `${trouble.replace(/\.?$/, ".")}${comfort}`);
 }
@@ -128,6 +128,7 @@ function showStart({ rectangle, levels }) {
     editor.goTo(Object.values(asked).every(Number.isInteger) ? asked : (own ?? level));
 }
 
+find("#fields").addEventListener("input", showState);
 let isChecked = false;
 model.addEventListener("change", () => {
     isChecked = false;
@@ -136,7 +137,11 @@ model.addEventListener("change", () => {
     for (const [id, window] of Object.entries(windows)) if (frames[id].isOpen) window.show();
 });
 for (const { element } of Object.values(frames)) element.addEventListener("open", () => model.announce());
-addEventListener("beforeunload", (event) => outbox.waiting.length && event.preventDefault());
+addEventListener("beforeunload", (event) => {
+    // Leaving a field turns what has been typed into a step.
+    /** @type {HTMLElement | null} */ (find("#fields :focus"))?.blur();
+    if (outbox.waiting.length) event.preventDefault();
+});
 frames.palette.open({ focus: false });
 if (innerWidth >= 1000) frames.properties.open({ focus: false });
 

@@ -7,6 +7,7 @@ import { makeIcon } from "../looks.js";
 
 const MAX_SHOWN = 300;
 const DRAG_PIXELS = 6;
+const collator = new Intl.Collator(undefined, { numeric: true });
 const GROUPS = [["place", "Terrain"], ["creature", "Creatures"], ["item", "Items"], ["character", "Characters"], ["", "Others"]];
 
 /** Returns the kind of object that a template is for, or "". @param {Resolved} template */
@@ -16,13 +17,15 @@ export function kindFor({ properties: { palette, walkable } }) {
 }
 
 /** @type {(a: Resolved, b: Resolved) => number} */
-export const byName = (a, b) => a.name.localeCompare(b.name);
+export const byName = (a, b) => collator.compare(a.name, b.name);
 
 /** @type {(template: Resolved, kind?: string) => HTMLElement} */
 export const iconOf = (template, kind) => makeIcon({ ...template, kind: kindFor(template) || kind || "item", template: template.name });
 
 export class PaletteWindow {
     #shown = "";
+    /** @type {Set<string>} */
+    #folded = new Set();
 
     /** @param {import("./editor.js").Editor} editor @param {import("./tools.js").Tools} tools */
     constructor(editor, tools) {
@@ -36,12 +39,15 @@ export class PaletteWindow {
         const { model, brush } = this.editor;
         const [wanted, otherKind] = [findInput("#palette-search").value.trim().toLowerCase(), findInput("#other-kind").value];
         const templates = [...model.templates.values()].filter(({ name }) => name.toLowerCase().includes(wanted)).sort(byName);
-        const key = JSON.stringify([otherKind, templates.map((each) => [each.name, kindFor(each), each.properties.color, each.properties.glyph, each.properties.walkable])]);
+        const key = JSON.stringify([wanted, otherKind, templates.map((each) => [each.name, kindFor(each), each.properties.color, each.properties.glyph, each.properties.walkable])]);
         if (key !== this.#shown) {
             const groups = GROUPS.flatMap(([kind, title]) => {
                 const members = templates.filter((each) => kindFor(each) === kind);
                 const more = members.length > MAX_SHOWN ? [make("p", { className: "muted" }, "Search to see the rest.")] : [];
-                return members.length ? [make("h3", {}, title), make("div", { className: "swatches" }, ...members.slice(0, MAX_SHOWN).map((each) => this.#makeSwatch(each, kind || otherKind))), ...more] : [];
+                const swatches = make("div", { className: "swatches" }, ...members.slice(0, MAX_SHOWN).map((each) => this.#makeSwatch(each, kind || otherKind)));
+                const group = make("details", { open: Boolean(wanted) || !this.#folded.has(kind) }, make("summary", {}, title), swatches, ...more);
+                group.ontoggle = () => wanted || this.#folded[group.open ? "delete" : "add"](kind);
+                return members.length ? group : [];
             });
             refill(find("#swatches"), groups);
             find("#other-kind-row").hidden = templates.every(kindFor);

@@ -23,31 +23,39 @@ export class PropertiesWindow {
     /** @type {Resolved[]} */
     #records = [];
     #shown = "";
-    #isTyping = false;
+    #shownKeys = "";
+    isTyping = false;
     #body = find("#fields");
 
     /** @param {import("./editor.js").Editor} editor */
     constructor(editor) {
         this.editor = editor;
-        this.#body.addEventListener("input", () => (this.#isTyping = true));
-        for (const type of ["change", "focusout"]) this.#body.addEventListener(type, () => ((this.#isTyping = false), editor.model.announce()));
+        this.#body.addEventListener("input", () => (this.isTyping = true));
+        for (const type of ["change", "focusout"]) this.#body.addEventListener(type, () => ((this.isTyping = false), editor.model.announce()));
         find("#add-property").addEventListener("submit", (event) => (event.preventDefault(), this.#add()));
     }
 
     show() {
         const { model, selected } = this.editor;
-        if (this.#isTyping) return;
+        if (this.isTyping) return;
         const [first] = (this.#records = selected);
         const cell = selected.length === 1 && cellOf(first);
         const related = selected.length === 1 ? [...model.grid.carriedBy(first.id), ...(cell ? model.grid.at(cell) : [])].map(({ id, name }) => [id, name]) : [];
         const key = JSON.stringify([selected.map(stored), [...model.templates.values()].map(stored), related]);
         if (key === this.#shown) return;
         this.#shown = key;
+        const keys = selected.map(keyOf).join();
+        if (keys !== this.#shownKeys) findInput("#property-name").value = findInput("#property-value").value = "";
+        this.#shownKeys = keys;
         const kind = this.#common(({ kind }) => kind);
         setText(find("#properties h2"), !first ? "Properties" : selected.length > 1 ? plural(selected.length, kind ?? "object") : `${first.kind[0].toUpperCase()}${first.kind.slice(1)}: ${first.name}`);
         find("#add-property").hidden = !first;
         find("#no-selection").hidden = Boolean(first);
-        refill(this.#body, first ? [...this.#makeKindFilters(), ...this.#makeFields(), ...this.#makeProperties(), ...this.#makeCarrying()] : []);
+        refill(this.#body, first ? [...this.#makeKindFilters(), ...this.#makeFields(), ...this.#makeProperties()] : []);
+        refill(find("#carrying"), first ? this.#makeCarrying() : []);
+        const isOutside = selected.some((record) => record.kind !== "template" && this.editor.isOutside(cellOf(record)));
+        find("#outside").hidden = !isOutside;
+        for (const selector of ["#fields", "#add-property"]) find(selector).inert = isOutside;
     }
 
     /** Returns what all records have, or undefined. @template T @param {(record: Resolved) => T} read */
@@ -65,10 +73,17 @@ export class PropertiesWindow {
 
     /** @param {string} name @param {Value | null} value */
     #setProperty(name, value) {
-        if (LAST.includes(name) && value !== null && !Number.isInteger(value)) {
-            this.#shown = "";
-            return this.editor.notify(`${name} is a position, and must be a whole number.`);
-        }
+        const { editor } = this;
+        const [first] = this.#records;
+        const cell = first.kind !== "template" && this.#records.length === 1 && cellOf(first);
+        const carrier = editor.model.grid.things.get(String(value));
+        const isOwner = name === "owner" && value !== null && first.kind === "item";
+        this.#shown = "";
+        editor.model.announce();
+        if (LAST.includes(name) && value !== null && !Number.isInteger(value)) return editor.notify(`${name} is a position, and must be a whole number.`);
+        if (isOwner && (!carrier || editor.model.grid.withCarried(this.#records).includes(carrier))) return editor.notify("An owner is the id of another object on the map. Put both on one cell, and press Give.");
+        // A place must replace the one that it lands on, so that cell has to be known.
+        if (cell && first.kind === "place" && LAST.includes(name)) return void editor.moveSelection({ x: 0, y: 0, z: 0, [name]: Number(value) - Number(first.properties[name]) });
         this.#edit(`${value === null ? "Reset" : "Set"} ${name}`, (record) => withProperties(record, { [name]: value }));
     }
 

@@ -6,6 +6,7 @@ import { keyOf, templateKey } from "./records.js";
 /** @typedef {import("./records.js").Resolved} Resolved */
 
 const MAX_SHOWN = 1000;
+const COLORS = ["#7fb069", "#d9c08c", "#6e6259", "#5b9bd5", "#b0413e", "#e0a458", "#8d6fb8", "#4fb3a9", "#c9d3dc"];
 
 /** Keeps the choice. @param {HTMLInputElement | HTMLSelectElement} select @param {Resolved[]} templates */
 export function offerTemplates(select, templates) {
@@ -55,6 +56,7 @@ export class TemplatesWindow {
     #ask() {
         for (const field of ["name", "glyph", "parent"]) findInput(`#template-${field}`).value = "";
         findInput("#template-walkable").checked = true;
+        findInput("#template-color").value = COLORS[this.editor.model.templates.size % COLORS.length];
         offerTemplates(findInput("#template-parent"), [...this.editor.model.templates.values()]);
         this.#showFields();
         this.#dialog.showModal();

@@ -1,6 +1,7 @@
 // Points out what is odd in the part of the map that has been read.
 import { find, make, makeButton, refill, setText } from "../../map/dom.js";
 import { cellOf } from "../grid.js";
+import { parseColor } from "../looks.js";
 import { namesIn } from "./behaviours_window.js";
 import { keyOf } from "./records.js";
 
@@ -53,6 +54,8 @@ export class WarningsWindow {
             for (const record of records.values()) {
                 for (const name of namesIn(record.overrides.behaviours))
                     if (!list.some((behaviour) => behaviour.name === name)) yield { text: `${record.name} names the behaviour ${name}, which does not exist`, record };
+                const { color } = record.overrides;
+                if (color !== undefined && !parseColor(color)) yield { text: `The color of ${record.name} is no CSS colour, such as green or #7fb069`, record };
                 const cell = record.kind !== "template" && cellOf(record);
                 if (!cell) continue;
                 const place = model.grid.placeAt(cell);

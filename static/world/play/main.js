@@ -1,6 +1,6 @@
 // /play: a small client of the live world. A guest joins with a name, and a game's player by a link that
 // ends in #ticket=TICKET.
-import { find, findInput, make, messageOf, pause, setText } from "../../map/dom.js";
+import { find, findInput, make, makeButton, messageOf, pause, setText } from "../../map/dom.js";
 import { FloatingWindow } from "../../map/windows.js";
 import { Api, BASE, Problem } from "../api.js";
 import { floor } from "../grid.js";
@@ -10,7 +10,7 @@ import { TagReader, commandTag } from "./tags.js";
 import { Walker } from "./walker.js";
 import { Windows } from "./windows.js";
 
-const GUEST = `muster${BASE}.guest`;
+const GUESTS = `muster${BASE}.guests`;
 const MAX_LINES = 200;
 const REJOIN_ATTEMPTS = 10;
 
@@ -44,15 +44,17 @@ function addLine(text, speaker) {
     if (isAtEnd) log.scrollTop = log.scrollHeight;
 }
 
-/** @returns {{ name: string, guest_key: string } | null} */
-const savedGuest = () => (find("#guest") ? JSON.parse(localStorage.getItem(GUEST) ?? "null") : null);
+/** The names of this browser's guests, by their keys. @returns {Record<string, string>} */
+const savedGuests = () => (find("#guest") ? JSON.parse(localStorage.getItem(GUESTS) ?? "{}") : {});
+
+/** @param {string} key @param {string | undefined} name or none to forget the guest */
+const saveGuest = (key, name) => localStorage.setItem(GUESTS, JSON.stringify({ ...savedGuests(), [key]: name }));
 
 /** @param {string} fault */
 function showEntrance(fault) {
-    const guest = savedGuest();
     setText(find("#entrance .fault"), fault);
-    setText(find("#return"), `Go on as ${guest?.name}`);
-    find("#return").hidden = !guest;
+    const buttons = Object.entries(savedGuests()).map(([guest_key, name]) => makeButton(`Go on as ${name}`, () => joinOnce({ guest_key }), { className: "primary" }));
+    find("#returning").replaceChildren(...buttons);
     if (!entrance.open) entrance.showModal();
 }
 
@@ -98,12 +100,13 @@ async function join(request) {
     for (let attemptsLeft = 0, fault = ""; ; await pause(2000)) {
         try {
             const { ticket, name, guest_key } = request.ticket ? request : await api.call("POST", "world/tickets", request);
-            if (guest_key) localStorage.setItem(GUEST, JSON.stringify({ name, guest_key })), (request = { guest_key });
+            if (guest_key) saveGuest(guest_key, name), (request = { guest_key });
             const { last, hasEntered } = await play(ticket);
             const isLost = hasEntered && !/elsewhere|deleted|banned|Goodbye/.test(last);
             [fault, attemptsLeft] = [isLost ? "The connection was lost." : last, isLost && guest_key ? REJOIN_ATTEMPTS : 0];
         } catch (error) {
             if (!(error instanceof Problem)) throw error;
+            if (request.guest_key && error.field === "guest_key") saveGuest(request.guest_key, undefined);
             [fault, attemptsLeft] = [messageOf(error), error.isPassing ? attemptsLeft - 1 : 0];
         }
         setText(find("#trouble"), attemptsLeft > 0 ? "The connection was lost. Joining again…" : "");
@@ -138,19 +141,16 @@ find("#chat").addEventListener("submit", (event) => {
     scene.view.map.canvas.focus();
 });
 
-/** @param {string} selector @param {string} type @param {() => Parameters<typeof join>[0]} request */
-function joinOn(selector, type, request) {
-    find(selector)?.addEventListener(type, (event) => {
-        event.preventDefault();
-        if (entrance.inert) return;
-        entrance.inert = true;
-        join(request()).finally(() => (entrance.inert = false));
-    });
+/** @param {Parameters<typeof join>[0]} request */
+function joinOnce(request) {
+    entrance.inert = true;
+    join(request).finally(() => (entrance.inert = false));
 }
-joinOn("#guest", "submit", () => ({ name: findInput("#guest input").value }));
-joinOn("#return", "click", () => ({ guest_key: savedGuest()?.guest_key }));
-joinOn("#ticket", "submit", () => ({ ticket: findInput("#ticket input").value.trim() }));
-entrance.addEventListener("close", () => scene.id && connection ? undefined : entrance.showModal());
+
+find("#guest")?.addEventListener("submit", (event) => (event.preventDefault(), joinOnce({ name: findInput("#guest input").value })));
+find("#ticket").addEventListener("submit", (event) => (event.preventDefault(), joinOnce({ ticket: findInput("#ticket input").value.trim() })));
+entrance.addEventListener("close", () => (scene.id && connection) || entrance.showModal());
+addEventListener("hashchange", () => location.hash.startsWith("#ticket=") && location.reload());
 
 const ticket = new URLSearchParams(location.hash.slice(1)).get("ticket");
 history.replaceState(null, "", location.pathname);

@@ -10,7 +10,7 @@ import { distance } from "./walker.js";
 
 const MAX_NEARBY = 12;
 const BAR_DELAY = 1500; // a move is stored within a second
-const NOT_LISTED = /^(x|y|z|color|glyph|palette|behaviours|online|description|home_[xyz])$/;
+const NOT_LISTED = /^(x|y|z|color|glyph|palette|behaviours|online|description|home_\w+)$/;
 
 export class Windows {
     /** The id of the item that is used on a creature. */

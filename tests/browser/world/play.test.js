@@ -54,6 +54,10 @@ test("visitor_of_the_demo_walks_from_the_village_to_the_dungeon_and_fights_and_t
     await assertPageWorks(page);
 
     await page.reload();
+    await page.fill("#guest input", "Lark");
+    await page.press("#guest input", "Enter");
+    await shows(page, "#character h2", "Lark");
+    await page.reload();
     await button(page, "Go on as Wren").click();
     await shows(page, "#where", cell);
     await shows(page, "#items", "Sword");

@@ -81,6 +81,37 @@ test("work_survives_a_lost_connection_a_lost_reply_a_closed_tab_and_an_ended_ses
     await designer.assertWorks(/Failed to load/);
 });
 
+test("text_that_is_being_typed_survives_a_reload_and_no_step_strands_an_item", async (t) => {
+    const world = await startMeadow(t);
+    await world.edit(template("Troll", { palette: "creature" }));
+    const designer = await Designer.start(await startBrowser(t), world.server, { query: QUERY });
+    const { page } = designer;
+    await designer.click(0, 0);
+    await designer.field("damage").fill("42");
+    await designer.shows("#state", "Editing");
+    page.once("dialog", (dialog) => dialog.accept());
+    await page.reload();
+    await eventually(async () => assert.equal((await world.object("sword")).properties.damage, 42));
+
+    await designer.saved();
+    await designer.click(0, 0);
+    await page.fill("#property-name", "owner");
+    await page.fill("#property-value", "nobody");
+    await designer.press("Enter");
+    await designer.shows("#notice", "An owner is the id");
+    await designer.swatch("Troll").click();
+    await designer.click(2, 1);
+    await designer.saved();
+    await world.edit(patch("sword", { owner: (await world.game.get("creatures")).creatures[0].id, x: null }));
+    await designer.shows("#carrying", "Carries");
+    await designer.button("Undo").click();
+    await designer.press("m", "Escape");
+    await designer.click(-2, 1);
+    await designer.setProperty("x", "-1");
+    await designer.saved();
+    assert.deepEqual([(await pictureOf(world))[4], (await world.game.get("places")).total], ["...GGGw..", 14]);
+});
+
 test("limited_builder_paints_only_inside_and_a_refused_step_is_taken_back", async (t) => {
     const world = await startMeadow(t);
     const designer = await Designer.start(await startBrowser(t), world.server, { role: ["builder", "--rectangle", "0,-1,3,3,0"] });
