@@ -170,11 +170,8 @@ static const char *test_take(struct scene *scene)
 
 static void take(struct scene *scene)
 {
-    struct thing *item = scene->named.items[0];
-    thing_set(scene, item, OWNER_PROPERTY,
-              (struct value){VALUE_TEXT, .text = scene->actor->object.id});
-    for (size_t axis = 0; axis < COUNT_OF(cell_axis_names); axis++)
-        thing_set(scene, item, cell_axis_names[axis], (struct value){VALUE_NONE});
+    thing_give(scene, scene->named.items[0],
+               (struct value){VALUE_TEXT, .text = scene->actor->object.id});
 }
 
 static const char *test_drop(struct scene *scene)
@@ -187,8 +184,7 @@ static const char *test_drop(struct scene *scene)
 
 static void drop(struct scene *scene)
 {
-    thing_set(scene, scene->named.items[0], OWNER_PROPERTY, (struct value){VALUE_NONE});
-    thing_set_cell(scene, scene->named.items[0], actor_cell(scene));
+    thing_put_down(scene, scene->named.items[0]);
 }
 
 static const char *test_use(struct scene *scene)

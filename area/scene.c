@@ -92,6 +92,22 @@ void thing_set_cell(const struct scene *scene, struct thing *thing, struct cell 
                   (struct value){VALUE_INTEGER, .integer = *cell_axis(&cell, axis)});
 }
 
+void thing_give(const struct scene *scene, struct thing *item, struct value owner)
+{
+    thing_set(scene, item, OWNER_PROPERTY, owner);
+    for (size_t axis = 0; axis < COUNT_OF(cell_axis_names); axis++)
+        thing_set(scene, item, cell_axis_names[axis], (struct value){VALUE_NONE});
+}
+
+void thing_put_down(const struct scene *scene, struct thing *thing)
+{
+    struct cell cell;
+    if (thing_owner(scene, thing))
+        thing_set(scene, thing, OWNER_PROPERTY, (struct value){VALUE_NONE});
+    if (thing_cell(scene, scene->actor, &cell))
+        thing_set_cell(scene, thing, cell);
+}
+
 struct thing *scene_find(const struct scene *scene, const char *id)
 {
     for (size_t i = 0; i < scene->things.count; i++) {

@@ -49,6 +49,10 @@ const char *thing_name(const struct thing *thing);
 void thing_set(const struct scene *scene, struct thing *thing, const char *property,
                struct value value);
 void thing_set_cell(const struct scene *scene, struct thing *thing, struct cell cell);
+/* The item gets that owner, and loses its position. */
+void thing_give(const struct scene *scene, struct thing *item, struct value owner);
+/* It loses any owner, and stands on the actor's cell. */
+void thing_put_down(const struct scene *scene, struct thing *thing);
 
 /* These leave out what is deleted. The lists count as reading nothing. */
 struct thing *scene_find(const struct scene *scene, const char *id);

@@ -35,6 +35,11 @@ void *memory_alloc_scattered(size_t count, size_t size)
     return memset(abort_if_null(system_alloc_huge(bytes)), 0, bytes);
 }
 
+int memory_compare_integers(const void *a, const void *b)
+{
+    return ORDER(*(const int64_t *)a, *(const int64_t *)b);
+}
+
 int memory_compare_strings(const void *a, const void *b)
 {
     return strcmp(*(const char *const *)a, *(const char *const *)b);

@@ -54,6 +54,8 @@ static inline void memory_prefetch_all(const void *bytes, size_t length)
 
 /* The comparison for sorting an array of `const char *` by strcmp(). */
 int memory_compare_strings(const void *a, const void *b);
+/* The same for an array of int64_t. */
+int memory_compare_integers(const void *a, const void *b);
 
 /* Works like qsort(), but `items` may be NULL if the array is empty. */
 void memory_sort(void *items, size_t count, size_t size, int (*order)(const void *, const void *));

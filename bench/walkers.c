@@ -146,11 +146,6 @@ static void walk(struct crowd *crowd, int64_t moves)
     free(order);
 }
 
-static int order_numbers(const void *a, const void *b)
-{
-    return ORDER(*(const int64_t *)a, *(const int64_t *)b);
-}
-
 int main(int count, char **arguments)
 {
     struct arena arena = {0};
@@ -172,7 +167,7 @@ int main(int count, char **arguments)
         continue;
     dprintf(STDOUT_FILENO, "ready\n");
     walk(&crowd, moves);
-    memory_sort(crowd.delays, crowd.wanted, sizeof *crowd.delays, order_numbers);
+    memory_sort(crowd.delays, crowd.wanted, sizeof *crowd.delays, memory_compare_integers);
     printf("%" PRId64 " %" PRId64 "\n", crowd.delays[crowd.wanted / 2],
            crowd.delays[crowd.wanted / 100 * 99]);
     arena_free(&arena);

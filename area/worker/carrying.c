@@ -1,14 +1,5 @@
 #include "area/worker/carrying.h"
 
-void carrying_put_down(struct scene *scene, struct thing *thing)
-{
-    struct cell cell;
-    if (thing_owner(scene, thing))
-        thing_set(scene, thing, OWNER_PROPERTY, (struct value){VALUE_NONE});
-    if (thing_cell(scene, scene->actor, &cell))
-        thing_set_cell(scene, thing, cell);
-}
-
 static const char *give(struct scene *scene, struct thing *item, struct value owner)
 {
     const char *id = property_to_id(scene->arena, owner);
@@ -21,9 +12,7 @@ static const char *give(struct scene *scene, struct thing *item, struct value ow
         id = thing_owner(scene, carrier);
         carrier = id ? scene_find(scene, id) : NULL;
     }
-    thing_set(scene, item, OWNER_PROPERTY, owner);
-    for (size_t axis = 0; axis < COUNT_OF(cell_axis_names); axis++)
-        thing_set(scene, item, cell_axis_names[axis], (struct value){VALUE_NONE});
+    thing_give(scene, item, owner);
     return NULL;
 }
 
@@ -37,7 +26,7 @@ const char *carrying_set(struct scene *scene, struct thing *thing, const char *p
     if (is_axis && (value.kind != VALUE_INTEGER || !cell_is_coordinate(value.integer)))
         return "x, y and z must be whole numbers on the map";
     if ((is_owner || is_axis) && thing_owner(scene, thing))
-        carrying_put_down(scene, thing);
+        thing_put_down(scene, thing);
     thing_set(scene, thing, property, value);
     return NULL;
 }

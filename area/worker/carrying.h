@@ -8,8 +8,5 @@
 const char *carrying_set(struct scene *scene, struct thing *thing, const char *property,
                          struct value value);
 
-/* Puts it on the cell of the command's character. */
-void carrying_put_down(struct scene *scene, struct thing *thing);
-
 /* Also deletes what it carries. */
 void carrying_delete(struct scene *scene, struct thing *thing, struct code_place place);

@@ -2,11 +2,11 @@
  * such table to its thing, and back. */
 #include "area/worker/world_api.h"
 
+#include "area/worker/carrying.h"
 #include "base/text/utf8.h"
 #include "sandbox/worker/library.h"
 #include "sandbox/worker/runtime.h"
 
-#include "area/worker/carrying.h"
 #include <math.h>
 
 #define THINGS "things"
@@ -295,7 +295,7 @@ static int world_create(lua_State *lua)
     const char *template = lua_isnil(lua, 2) ? "" : check_name(lua, 2);
     struct thing *thing =
         scene_create(scene, kind, template, check_name(lua, lua_isnoneornil(lua, 3) ? 2 : 3));
-    carrying_put_down(scene, thing);
+    thing_put_down(scene, thing);
     note_change(lua, thing);
     world_api_push_thing(lua, thing);
     return 1;

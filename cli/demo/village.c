@@ -37,10 +37,9 @@ static const struct demo_template {
      "glyph=💀;health=70;health_max=70;damage=7;reward=60;undead=true;description=His crown has "
      "rusted fast."},
     {'v', "Villager", NULL,
-     "palette=creature;color=#e0a458;glyph=🧑‍🌾;description=“Take a sword from the rack "
-     "by "
-     "the "
-     "well. The stairs are in the chapel, over the bridge.”"},
+     "palette=creature;color=#e0a458;glyph=🧑‍🌾;"
+     "description=“Take a sword from the rack by the well. "
+     "The stairs are in the chapel, over the bridge.”"},
 
     {0, "Sword", NULL,
      "palette=item;color=#c9d3dc;glyph=🗡️;damage=6;behaviours=weapon;description=Plain and "

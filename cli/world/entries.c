@@ -1,9 +1,9 @@
 /* Turns a map of Tiled's into the templates and the objects that it describes. */
+#include "base/random.h"
 #include "base/text/utf8.h"
 #include "cli/world/world.h"
 #include "formats/properties/properties.h"
 
-#include "base/random.h"
 #include <inttypes.h>
 
 struct converter {

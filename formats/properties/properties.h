@@ -13,6 +13,7 @@
 #define BEHAVIOURS_PROPERTY "behaviours"
 /* The ids of objects elsewhere that an object's behaviours may read and change. */
 #define LINKED_PROPERTY "linked"
+/* Whether a character is being played. In a live world the server sets it. */
 #define ONLINE_PROPERTY "online"
 
 enum {

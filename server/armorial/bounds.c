@@ -72,10 +72,10 @@ static struct bounded_row outermost(const struct bounds_check *check, struct bou
     return (struct bounded_row){0};
 }
 
+/* This and the next take what outermost() returns. */
 static bool is_inside(const struct bounds_check *check, struct bounded_row row)
 {
     struct cell cell;
-    row = outermost(check, row);
     return row.exists && row.kind != KIND_HOUSEHOLD && properties_cell(&row.all, &cell) &&
            rectangle_holds(check->edits->bounds, cell);
 }
@@ -84,7 +84,6 @@ static bool is_inside(const struct bounds_check *check, struct bounded_row row)
  */
 static bool belongs_to_player(const struct bounds_check *check, struct bounded_row row)
 {
-    row = outermost(check, row);
     for (size_t i = 0; row.exists && row.kind == KIND_CHARACTER && i < row.own.count; i++) {
         const char *name = row.own.items[i].name;
         if (strcmp(name, ONLINE_PROPERTY) == 0 ||
@@ -146,10 +145,11 @@ struct problem bounds_test_before(struct bounds_check *check)
         if (!edit->id && ++template_edits > MAX_TEMPLATE_EDITS)
             return problem_of(PROBLEM_FORBIDDEN, "this token may edit %d templates at once",
                               MAX_TEMPLATE_EDITS);
+        const struct bounded_row holder = outermost(check, check->before[i]);
         if (edit->id && (edit->kind == KIND_HOUSEHOLD ||
-                         (check->before[i].exists && !is_inside(check, check->before[i]))))
+                         (check->before[i].exists && !is_inside(check, holder))))
             return refuse_outside(check, edit, "is");
-        if (edit->id && belongs_to_player(check, check->before[i]))
+        if (edit->id && belongs_to_player(check, holder))
             return problem_of(PROBLEM_FORBIDDEN,
                               "%s is a player's, which a token with a rectangle may not change",
                               armorial_describe_edit(check->arena, edit));
@@ -185,7 +185,7 @@ struct problem bounds_test_after(struct bounds_check *check)
         const struct edit *edit = &edits->items[i];
         edits->refused = i;
         const struct bounded_row after = read_row(check, edit);
-        if (edit->id && after.exists && !is_inside(check, after))
+        if (edit->id && after.exists && !is_inside(check, outermost(check, after)))
             return refuse_outside(check, edit, "would be");
         const char *property = find_guarded_change(
             &check->before[i], &after, edit->id ? GUARDED_IN_OBJECTS : COUNT_OF(guarded));

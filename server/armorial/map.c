@@ -226,11 +226,6 @@ struct map_position map_position_of(struct armorial *armorial, const char *id)
     return position;
 }
 
-static int order_numbers(const void *a, const void *b)
-{
-    return ORDER(*(const int64_t *)a, *(const int64_t *)b);
-}
-
 /* Takes one object from each of the level's first blocks, and picks that nearest to their median.
  */
 static void find_middle(const struct map_level *level, enum audience audience,
@@ -254,8 +249,8 @@ static void find_middle(const struct map_level *level, enum audience audience,
             break;
         }
     }
-    memory_sort(columns, count, sizeof *columns, order_numbers);
-    memory_sort(rows, count, sizeof *rows, order_numbers);
+    memory_sort(columns, count, sizeof *columns, memory_compare_integers);
+    memory_sort(rows, count, sizeof *rows, memory_compare_integers);
     int64_t nearest = INT64_MAX;
     for (size_t i = 0; i < count; i++) {
         const int64_t distance =

@@ -41,5 +41,8 @@ export function refill(element, children) {
 /** @type {(count: number, thing: string) => string} */
 export const plural = (count, thing) => `${count.toLocaleString("en")} ${thing}${count === 1 ? "" : "s"}`;
 
+/** @type {(text: string) => string} */
+export const capitalize = (text) => text.replace(/^./, (letter) => letter.toUpperCase());
+
 /** @type {(milliseconds: number) => Promise<void>} */
 export const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));

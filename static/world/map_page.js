@@ -1,5 +1,5 @@
 // The public map.
-import { find, make, pause, setText } from "../map/dom.js";
+import { capitalize, find, make, pause, setText } from "../map/dom.js";
 import { FloatingWindow } from "../map/windows.js";
 import { Api, BASE, queryOf } from "./api.js";
 import { cellOf, floor } from "./grid.js";
@@ -47,7 +47,7 @@ const loader = new Loader(api, {
 function makeEntry(thing) {
     const { description } = thing.properties;
     const link = make("a", { href: `${BASE}/armorial/id/${encodeURIComponent(thing.id)}` }, make("bdi", {}, thing.name));
-    return make("li", {}, makeIcon(thing), make("div", {}, link, make("p", { className: "muted small", dir: "auto" }, typeof description === "string" ? description : thing.kind.replace(/^./, (letter) => letter.toUpperCase()))));
+    return make("li", {}, makeIcon(thing), make("div", {}, link, make("p", { className: "muted small", dir: "auto" }, typeof description === "string" ? description : capitalize(thing.kind))));
 }
 
 function showChosen() {

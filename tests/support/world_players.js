@@ -4,26 +4,10 @@ import { once } from "node:events";
 import net from "node:net";
 import tls from "node:tls";
 import { WebSocket } from "ws";
+import { readTag } from "../../static/world/play/tags.js";
 import { call } from "./http.js";
 
 export const TRANSPORTS = ["websocket", "http", "tcp"];
-
-const WORD = /[^|}"]+/y;
-const STRING = /"((?:[^"]|"(?![|}])[^"]*")*)"(?=[|}])/y;
-
-/** Returns the fields of the tag at the start of the text and its length, or null if it is not whole. */
-function readTag(text, start) {
-    const fields = [];
-    for (let at = start + 1; ; ) {
-        const pattern = text[at] === '"' ? STRING : WORD;
-        pattern.lastIndex = at;
-        const match = pattern.exec(text);
-        if (!match || pattern.lastIndex >= text.length) return null;
-        fields.push(match[1] ?? { True: true, False: false }[match[0]] ?? (fields.length < 2 ? match[0] : Number(match[0])));
-        at = pattern.lastIndex + 1;
-        if (text[at - 1] === "}") return { fields, end: at };
-    }
-}
 
 export class Player {
     text = "";

@@ -64,17 +64,16 @@ export class History {
     edit(label, fill) {
         const draft = new Draft(this.model);
         fill(draft);
-        return this.commit(label, draft);
+        this.commit(label, draft);
     }
 
-    /** Returns how many records have changed. @param {string} label @param {Draft} draft */
+    /** @param {string} label @param {Draft} draft */
     commit(label, draft) {
         const change = { label, entries: draft.release().filter(({ before, after }) => !isSame(before, after)) };
-        if (!change.entries.length) return 0;
+        if (!change.entries.length) return;
         this.done = [...this.done.slice(1 - MAX_STEPS), change];
         this.undone = [];
         this.outbox.add(change);
-        return change.entries.length;
     }
 
     undo = () => this.#reverse(this.done, this.undone);

@@ -2,7 +2,7 @@
 //
 // While the designer types, the window keeps the records that it showed when they began. The edit is
 // made on those, so another designer's change in the meantime meets a conflict.
-import { find, findInput, make, makeButton, plural, refill, setText } from "../../map/dom.js";
+import { capitalize, find, findInput, make, makeButton, plural, refill, setText } from "../../map/dom.js";
 import { cellOf, ownerOf } from "../grid.js";
 import { makeIcon, parseColor } from "../looks.js";
 import { isEqual, keyOf, own, parseValue, showValue, stored, withProperties } from "./records.js";
@@ -48,7 +48,7 @@ export class PropertiesWindow {
         if (keys !== this.#shownKeys) findInput("#property-name").value = findInput("#property-value").value = "";
         this.#shownKeys = keys;
         const kind = this.#common(({ kind }) => kind);
-        setText(find("#properties h2"), !first ? "Properties" : selected.length > 1 ? plural(selected.length, kind ?? "object") : `${first.kind[0].toUpperCase()}${first.kind.slice(1)}: ${first.name}`);
+        setText(find("#properties h2"), !first ? "Properties" : selected.length > 1 ? plural(selected.length, kind ?? "object") : `${capitalize(first.kind)}: ${first.name}`);
         find("#add-property").hidden = !first;
         find("#no-selection").hidden = Boolean(first);
         refill(this.#body, first ? [...this.#makeKindFilters(), ...this.#makeFields(), ...this.#makeProperties()] : []);

@@ -1,6 +1,6 @@
 // /play: a small client of the live world. A guest joins with a name, and a game's player by a link that
 // ends in #ticket=TICKET.
-import { find, findInput, make, makeButton, messageOf, pause, setText } from "../../map/dom.js";
+import { capitalize, find, findInput, make, makeButton, messageOf, pause, setText } from "../../map/dom.js";
 import { FloatingWindow } from "../../map/windows.js";
 import { Api, BASE, Problem } from "../api.js";
 import { floor } from "../grid.js";
@@ -110,7 +110,7 @@ async function join(request) {
             [fault, attemptsLeft] = [messageOf(error), error.isPassing ? attemptsLeft - 1 : 0];
         }
         setText(find("#trouble"), attemptsLeft > 0 ? "The connection was lost. Joining again…" : "");
-        if (attemptsLeft <= 0) return showEntrance(fault.replace(/^./, (letter) => letter.toUpperCase()));
+        if (attemptsLeft <= 0) return showEntrance(capitalize(fault));
     }
 }
 
