@@ -28,16 +28,6 @@ export function setText(element, text) {
     if (element.textContent !== String(text)) element.textContent = String(text);
 }
 
-/**
- * Replaces an element's children. The focus goes to the new control with the same `name`, if there is one.
- * @param {HTMLElement} element @param {(Node | string)[]} children
- */
-export function refill(element, children) {
-    const name = element.contains(document.activeElement) && document.activeElement?.getAttribute("name");
-    element.replaceChildren(...children);
-    if (name) /** @type {HTMLElement | null} */ (element.querySelector(`[name="${CSS.escape(name)}"]`))?.focus();
-}
-
 /** @type {(count: number, thing: string) => string} */
 export const plural = (count, thing) => `${count.toLocaleString("en")} ${thing}${count === 1 ? "" : "s"}`;
 

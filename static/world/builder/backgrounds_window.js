@@ -1,6 +1,7 @@
 // The pictures under the map. They are saved at once, and are no part of the undo history.
-import { find, findInput, make, makeButton, messageOf, refill, setText } from "../../map/dom.js";
+import { find, findInput, make, makeButton, messageOf, setText } from "../../map/dom.js";
 import { queryOf } from "../api.js";
+import { onChange, refill } from "../refill.js";
 
 /** @typedef {import("../view.js").Background} Background */
 
@@ -34,6 +35,7 @@ export class BackgroundsWindow {
         await action().catch((error) => setText(find("#background-fault"), messageOf(error)));
         this.#shown = "";
         await this.readAgain().catch(() => {});
+        this.show();
     }
 
     /** It starts in the middle of the view, with its proportions. @param {File} file */
@@ -55,11 +57,12 @@ export class BackgroundsWindow {
     /** @param {Background} background */
     #makeEntry({ name, z, ...area }) {
         const path = `world/backgrounds/${name}`;
-        const inputs = SIDES.map((side) => make("input", { type: "number", name: `${name} ${side}`, value: String(area[side]) }));
-        const move = () => this.session.call("PATCH", path, { z: z ?? undefined, ...Object.fromEntries(SIDES.map((side, i) => [side, Number(inputs[i].value)])) });
+        const move = (/** @type {HTMLInputElement} */ input) => {
+            const inputs = input.closest("fieldset")?.querySelectorAll("input") ?? [];
+            this.#attempt(() => this.session.call("PATCH", path, { z: z ?? undefined, ...Object.fromEntries(SIDES.map((side, i) => [side, Number(inputs[i].value)])) }));
+        };
         const remove = () => confirm(`Delete the background "${name}"? This cannot be undone.`) && this.#attempt(() => this.session.call("DELETE", path));
-        const labels = SIDES.map((side, i) => make("label", {}, make("span", {}, side), inputs[i]));
-        for (const input of inputs) input.onchange = () => this.#attempt(move);
+        const labels = SIDES.map((side) => make("label", {}, make("span", {}, side), onChange(make("input", { type: "number", name: `${name} ${side}`, value: String(area[side]) }), move)));
         return make("fieldset", {}, make("legend", {}, name), ...labels, makeButton("Delete", remove, { ariaLabel: `Delete ${name}` }));
     }
 }

@@ -2,6 +2,7 @@
 import { CodeEditor } from "../../map/code_editor.js";
 import { find, findInput, messageOf, setText } from "../../map/dom.js";
 import { Problem } from "../api.js";
+import { refill } from "../refill.js";
 import { withProperties } from "./records.js";
 
 /** @typedef {{ name: string, revision: number, failure: { at: string, line: number, reason: string } | null }} Behaviour */
@@ -51,7 +52,7 @@ export class BehavioursWindow {
         const { behaviours } = await this.session.call("GET", "behaviours");
         if (JSON.stringify(behaviours) === JSON.stringify(this.list)) return;
         this.list = behaviours;
-        this.#choice.replaceChildren(new Option("New behaviour", ""), ...this.list.map(({ name, failure }) => new Option(failure ? `${name} (has failed)` : name, name)));
+        refill(this.#choice, [new Option("New behaviour", ""), ...this.list.map(({ name, failure }) => new Option(failure ? `${name} (has failed)` : name, name))]);
         this.#choice.value = this.#name;
         find("#behaviour-names").replaceChildren(...this.list.map(({ name }) => new Option(name)));
         this.editor.model.announce();

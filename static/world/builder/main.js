@@ -30,6 +30,7 @@ const STORAGE = `muster${BASE}.builder.${find(".workspace").dataset.token}.`;
 
 const session = new Session();
 let [connectionTrouble, mapTrouble] = ["", ""];
+let [hasStarted, lastWorld] = [false, ""];
 
 /** @type {WorldView<import("./records.js").Resolved>} */
 const view = new WorldView({ startStroke: (point, event) => (controls.isPanning ? undefined : tools.start(point, event)), drawOver });
@@ -73,8 +74,7 @@ const warnings = new WarningsWindow(editor, behaviours, ({ record, behaviour }) 
 function drawOver(context) {
     const { map } = view;
     const { visible } = map;
-    loader.show(visible, view.z);
-    showState();
+    loadView();
     const [left, top] = view.boxOf(visible);
     context.fillStyle = "#80808030";
     for (let i = 0; map.scale >= GRID_SCALE && i <= visible.width; i++) context.fillRect(Math.round(left + i * map.scale), 0, 1, map.height);
@@ -86,11 +86,16 @@ function drawOver(context) {
     tools.draw(context);
 }
 
+function loadView() {
+    loader.show(view.map.visible, view.z);
+    showState();
+}
+
 function showState() {
     const { waiting } = outbox;
     const trouble = outbox.trouble || connectionTrouble || mapTrouble;
     const unsaved = `${plural(waiting.length, "step")} not saved yet`;
-    setText(find("#state"), windows.properties.isTyping ? "Editing…" : waiting.length ? (trouble ? unsaved : "Saving…") : trouble ? "Not connected" : loader.isComplete ? "Saved" : "Loading…");
+    setText(find("#state"), windows.properties.isTyping ? "Editing…" : waiting.length ? (trouble ? unsaved : "Saving…") : trouble ? "Not connected" : hasStarted && loader.isComplete ? "Saved" : "Loading…");
     const comfort = !waiting.length ? "" : waiting.every(({ isKept }) => isKept) ? " Your work is kept in this browser, and will be saved." : " Keep this page open until your work is saved.";
     setText(find("#trouble"), trouble && `${trouble.replace(/\.?$/, ".")}${comfort}`);
 }
@@ -100,7 +105,8 @@ async function readWorld() {
     view.setBackgrounds(world.backgrounds, session);
     editor.rectangle = world.rectangle;
     find("#play").hidden = !world.live;
-    model.announce();
+    if (JSON.stringify(world) !== lastWorld) model.announce();
+    lastWorld = JSON.stringify(world);
     return world;
 }
 
@@ -135,7 +141,10 @@ model.addEventListener("change", () => {
     view.update();
     controls.show();
     for (const [id, window] of Object.entries(windows)) if (frames[id].isOpen) window.show();
+    loadView();
 });
+// On a slow machine, the next key comes before the next frame. It must not meet the windows of before.
+for (const type of ["keydown", "pointerdown", "focusin"]) addEventListener(type, model.flush, { capture: true });
 for (const { element } of Object.values(frames)) element.addEventListener("open", () => model.announce());
 addEventListener("beforeunload", (event) => {
     // Leaving a field turns what has been typed into a step.
@@ -152,6 +161,7 @@ for (let round = 0, revision = 0, address = ""; ; await pause(POLL_EVERY)) {
         revision = await readChanges(revision);
         if (!round++) {
             showStart(world);
+            hasStarted = true;
             const count = outbox.restore();
             if (count) editor.notify(`Saving ${plural(count, "step")} from your last visit.`);
         }
@@ -160,7 +170,7 @@ for (let round = 0, revision = 0, address = ""; ; await pause(POLL_EVERY)) {
         if (!(error instanceof Problem)) throw error;
         connectionTrouble = error.message;
     }
-    showState();
+    loadView();
     if (!isChecked) warnings.check();
     isChecked = true;
     const here = `?${queryOf({ ...floor(view.map.center), z: view.z })}`;

@@ -84,13 +84,16 @@ export class Model extends EventTarget {
 
     /** Sends one event for all that changes before the next frame. */
     announce() {
-        if (this.#isAnnounced) return;
+        if (!this.#isAnnounced) requestAnimationFrame(this.flush);
         this.#isAnnounced = true;
-        requestAnimationFrame(() => {
-            this.#isAnnounced = false;
-            this.dispatchEvent(new Event("change"));
-        });
     }
+
+    /** Sends that event now, if it is due. */
+    flush = () => {
+        if (!this.#isAnnounced) return;
+        this.#isAnnounced = false;
+        this.dispatchEvent(new Event("change"));
+    };
 
     /** @param {Stored} record @param {number} revision @returns {Resolved} */
     #resolve(record, revision) {

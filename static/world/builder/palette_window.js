@@ -1,7 +1,8 @@
 // The templates to paint with, or to drag onto the map. A template's property `palette` says what it makes.
-import { find, findInput, make, makeButton, refill } from "../../map/dom.js";
+import { find, findInput, make, makeButton } from "../../map/dom.js";
 import { floor } from "../grid.js";
 import { makeIcon } from "../looks.js";
+import { refill } from "../refill.js";
 
 /** @typedef {import("./records.js").Resolved} Resolved */
 
@@ -46,7 +47,7 @@ export class PaletteWindow {
                 const more = members.length > MAX_SHOWN ? [make("p", { className: "muted" }, "Search to see the rest.")] : [];
                 const swatches = make("div", { className: "swatches" }, ...members.slice(0, MAX_SHOWN).map((each) => this.#makeSwatch(each, kind || otherKind)));
                 const group = make("details", { open: Boolean(wanted) || !this.#folded.has(kind) }, make("summary", {}, title), swatches, ...more);
-                group.ontoggle = () => wanted || this.#folded[group.open ? "delete" : "add"](kind);
+                group.ontoggle = ({ target }) => wanted || this.#folded[/** @type {HTMLDetailsElement} */ (target).open ? "delete" : "add"](kind);
                 return members.length ? group : [];
             });
             refill(find("#swatches"), groups);
@@ -68,12 +69,12 @@ export class PaletteWindow {
             // A key made this click, so the next keys are meant for the map.
             if (!event.detail) editor.view.map.canvas.focus();
         };
-        button.addEventListener("pointerdown", (press) => press.button || this.#startDrag(button, press, template, kind));
+        button.onpointerdown = (press) => press.button || this.#startDrag(press, template, kind);
         return button;
     }
 
-    /** @param {HTMLElement} button @param {PointerEvent} press @param {Resolved} template @param {string} kind */
-    #startDrag(button, press, template, kind) {
+    /** @param {PointerEvent} press @param {Resolved} template @param {string} kind */
+    #startDrag(press, template, kind) {
         const { editor } = this;
         const { map } = editor.view;
         const [ghost, listening] = [iconOf(template, kind), new AbortController()];
@@ -98,6 +99,6 @@ export class PaletteWindow {
         };
         addEventListener("pointermove", follow, { signal });
         addEventListener("pointerup", drop, { signal });
-        button.addEventListener("pointercancel", stop, { signal });
+        addEventListener("pointercancel", stop, { signal });
     }
 }

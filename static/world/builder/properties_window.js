@@ -2,9 +2,10 @@
 //
 // While the designer types, the window keeps the records that it showed when they began. The edit is
 // made on those, so another designer's change in the meantime meets a conflict.
-import { capitalize, find, findInput, make, makeButton, plural, refill, setText } from "../../map/dom.js";
+import { capitalize, find, findInput, make, makeButton, plural, setText } from "../../map/dom.js";
 import { cellOf, ownerOf } from "../grid.js";
 import { makeIcon, parseColor } from "../looks.js";
+import { onChange, refill } from "../refill.js";
 import { isEqual, keyOf, own, parseValue, showValue, stored, withProperties } from "./records.js";
 import { offerTemplates } from "./templates_window.js";
 
@@ -109,8 +110,7 @@ export class PropertiesWindow {
         const [first] = this.#records;
         const isTemplate = first.kind === "template";
         const current = this.#common(({ template }) => template ?? "");
-        const select = make("select", { name: "template" });
-        select.onchange = () => this.#edit("Set the template", (record) => this.#withTemplate(record, select.value || null));
+        const select = onChange(make("select", { name: "template" }), ({ value }) => this.#edit("Set the template", (record) => this.#withTemplate(record, value || null)));
         offerTemplates(select, [...model.templates.values()].filter((each) => each !== first && !model.ancestors(each).includes(first)));
         if (current === undefined) select.append(Object.assign(new Option(MIXED, MIXED), { disabled: true }));
         select.value = current ?? MIXED;
@@ -119,10 +119,10 @@ export class PropertiesWindow {
         if (isTemplate) return [makeRow("Parent", select, ...open)];
 
         const name = make("input", { name: "name", dir: "auto", value: this.#common((record) => record.name) ?? "", placeholder: MIXED, autocomplete: "off" });
-        name.onchange = () => (name.value.trim() ? this.#edit("Rename", (record) => ({ ...record, name: name.value.trim() })) : (this.#shown = ""));
+        onChange(name, ({ value }) => (value.trim() ? this.#edit("Rename", (record) => ({ ...record, name: value.trim() })) : (this.#shown = "")));
         const isHidden = this.#common((record) => record.hidden);
         const hidden = make("input", { type: "checkbox", name: "hidden", checked: isHidden, indeterminate: isHidden === undefined });
-        hidden.onchange = () => this.#edit(hidden.checked ? "Hide" : "Show", (record) => ({ ...record, hidden: hidden.checked }));
+        onChange(hidden, ({ checked }) => this.#edit(checked ? "Hide" : "Show", (record) => ({ ...record, hidden: checked })));
         const id = this.#records.length === 1 ? [makeRow("Id", make("input", { name: "id", value: first.id, readOnly: true }))] : [];
         return [makeRow("Name", name), makeRow("Template", select, ...open), ...id, makeRow("Hidden", hidden)];
     }
@@ -150,7 +150,7 @@ export class PropertiesWindow {
         const verb = sources.length ? "Reset" : "Remove";
         const reset = isOwn && !(LAST.includes(name) && first.kind !== "template") ? [makeButton(verb, () => this.#setProperty(name, null), { name: `reset ${name}`, ariaLabel: `${verb} ${name}` })] : [];
         const picker = make("input", { type: "color", name: "picker", ariaLabel: "Choose the colour" });
-        picker.onchange = () => this.#setProperty(name, picker.value);
+        onChange(picker, (control) => this.#setProperty(name, control.value));
         if (parseColor(value)?.[0] === "#") picker.value = parseColor(value) ?? "";
         const row = makeRow(name, this.#makeControl(name, value), ...(name === "color" ? [picker] : []), ...reset);
         row.classList.add(isOwn ? "overridden" : "inherited");
@@ -160,17 +160,12 @@ export class PropertiesWindow {
 
     /** @param {string} name @param {Value | undefined} value */
     #makeControl(name, value) {
-        if (typeof value === "boolean") {
-            const box = make("input", { type: "checkbox", name: `value ${name}`, checked: value });
-            box.onchange = () => this.#setProperty(name, box.checked);
-            return box;
-        }
+        if (typeof value === "boolean") return onChange(make("input", { type: "checkbox", name: `value ${name}`, checked: value }), ({ checked }) => this.#setProperty(name, checked));
         const text = value === undefined ? "" : showValue(value);
         const isLong = name === "description" || /[\r\n]/.test(text);
         const field = make(isLong ? "textarea" : "input", { name: `value ${name}`, dir: "auto", value: text, placeholder: value === undefined ? MIXED : "", autocomplete: "off" });
         if (name === "behaviours") field.setAttribute("list", "behaviour-names");
-        field.onchange = () => this.#setProperty(name, parseValue(field.value));
-        return field;
+        return onChange(field, (control) => this.#setProperty(name, parseValue(control.value)));
     }
 
     /** What it carries, or who carries it or could. */

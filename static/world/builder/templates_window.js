@@ -1,5 +1,6 @@
 // The templates under their parents, and the form for a new one.
-import { find, findInput, make, makeButton, refill } from "../../map/dom.js";
+import { find, findInput, make, makeButton } from "../../map/dom.js";
+import { refill } from "../refill.js";
 import { byName, iconOf, kindFor } from "./palette_window.js";
 import { keyOf, templateKey } from "./records.js";
 

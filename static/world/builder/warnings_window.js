@@ -1,7 +1,8 @@
 // Points out what is odd in the part of the map that has been read.
-import { find, make, makeButton, refill, setText } from "../../map/dom.js";
+import { find, make, makeButton, setText } from "../../map/dom.js";
 import { cellOf } from "../grid.js";
 import { parseColor } from "../looks.js";
+import { refill } from "../refill.js";
 import { namesIn } from "./behaviours_window.js";
 import { keyOf } from "./records.js";
 

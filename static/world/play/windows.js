@@ -1,8 +1,9 @@
 // The windows for the character, the inventory and what is near, and what a player can do with each thing.
-import { find, make, makeButton, pause, refill, setText } from "../../map/dom.js";
+import { find, make, makeButton, pause, setText } from "../../map/dom.js";
 import { BASE } from "../api.js";
 import { cellOf } from "../grid.js";
 import { makeIcon } from "../looks.js";
+import { refill } from "../refill.js";
 import { distance } from "./walker.js";
 
 /** @typedef {import("../grid.js").Thing} Thing */
