@@ -32,13 +32,13 @@ static void send_task(struct player *player, const struct world_setup *setup,
         return; /* until one attaches */
     attempt->template_revision = map_template_revision(live->armorial);
     struct area_task task;
-    tasks_build(player, setup, command, &task);
+    const bool is_whole = tasks_build(player, setup, command, &task);
     task.command = attempt->command = ++live->last_command;
     task.epoch = attempt->epoch = area ? area->epoch : 0;
     attempt->cell = player->entity->cell;
     live->text.length = 0;
     area_pack_task(&live->text, &task);
-    if (!task.objects.count || live->text.length > AREA_MAX_MESSAGE_BYTES) {
+    if (!is_whole || live->text.length > AREA_MAX_MESSAGE_BYTES) {
         player_end_command(player, "There is too much here to decide that.");
         return;
     }

@@ -213,8 +213,9 @@ void player_end_command(struct player *player, const char *message);
 /* positions.c */
 void positions_step(struct live *live);
 
-/* tasks.c: fills all but the task's command and epoch, and the attempt's `scene` and `modules`. */
-void tasks_build(struct player *player, const struct world_setup *setup,
+/* tasks.c: fills all but the task's command and epoch, and the attempt's `scene` and `modules`.
+ * Returns false if the actor, or a behaviour that takes part, does not fit. */
+bool tasks_build(struct player *player, const struct world_setup *setup,
                  const struct player_command *command, struct area_task *task);
 
 /* commands.c */

@@ -24,6 +24,7 @@ struct scene_builder {
     struct arena *arena;
     const struct world_setup *setup;
     struct area_task *task;
+    bool lacks_module;
 };
 
 static void attach_module(struct scene_builder *builder, struct scene_object *object,
@@ -36,8 +37,10 @@ static void attach_module(struct scene_builder *builder, struct scene_object *ob
     for (size_t i = 0; i < object->modules.count; i++)
         if (object->modules.items[i] == index)
             return;
-    if (index == MAX_MODULES)
+    if (index == MAX_MODULES) {
+        builder->lacks_module = true;
         return;
+    }
     if (index == task->modules.count) {
         *ARENA_PUSH(builder->arena, task->modules) =
             (struct task_module){behaviour->name, behaviour->source};
@@ -224,8 +227,8 @@ static void add_carried(struct scene_builder *builder, const char *owner)
 
 static void add_linked(struct scene_builder *builder, struct value ids)
 {
-    struct span rest =
-        span_of(property_to_id(builder->arena, ids) ? property_to_id(builder->arena, ids) : "");
+    const char *list = property_to_id(builder->arena, ids);
+    struct span rest = span_of(list ? list : "");
     struct span id;
     for (size_t i = 0; i < MAX_LINKED && span_split(&rest, ',', &id); i++) {
         id = span_trim(id);
@@ -264,7 +267,7 @@ static void add_surroundings(struct scene_builder *builder)
         add_carried(builder, task->objects.items[i].id);
 }
 
-void tasks_build(struct player *player, const struct world_setup *setup,
+bool tasks_build(struct player *player, const struct world_setup *setup,
                  const struct player_command *command, struct area_task *task)
 {
     struct live *live = player->live;
@@ -273,7 +276,7 @@ void tasks_build(struct player *player, const struct world_setup *setup,
     *task = (struct area_task){.seed = random_next(&live->random), .verb = command->verb};
     player->attempt.scene.length = player->attempt.modules.length = 0;
     if (!add_object(&builder, get_object(&builder, player->entity->id), true))
-        return;
+        return false;
     add_arguments(&builder, command);
     const bool is_move = strcmp(command->verb, "move") == 0;
     add_places(&builder, rectangle_around(cell, is_move));
@@ -282,8 +285,11 @@ void tasks_build(struct player *player, const struct world_setup *setup,
     if (task->modules.count || strcmp(command->verb, "take") == 0)
         add_carried(&builder, player->entity->id);
     if (!task->modules.count)
-        return;
+        return true;
+    /* The places around take part only in a move. */
+    const bool is_whole = !builder.lacks_module;
     if (!is_move)
         add_places(&builder, rectangle_around(cell, 1));
     add_surroundings(&builder);
+    return is_whole;
 }

@@ -146,6 +146,19 @@ test("rule_never_passes_because_of_a_pile_of_items_or_a_missing_property", async
     await wren.sees("wren", 4, 5);
 });
 
+test("command_with_more_behaviours_than_the_limit_is_refused_so_no_test_is_skipped", async (t) => {
+    const world = await startField(t, ["wren"]);
+    const names = Array.from({ length: 32 }, (_, i) => `charm_${i}`);
+    for (const name of names) await world.behaviour(name, "return {}");
+    await world.behaviour("sacred", 'return { can_drop = function() return false, "Not here" end }');
+    await world.edit(patch("place_5_5_0", { behaviours: "sacred" }), put("item", "amulet", null, { owner: "wren", behaviours: names.join() }));
+    const wren = await world.logIn("wren");
+    await wren.command("DROP", "amulet");
+    assert.deepEqual(await wren.settle(), ["There is too much here to decide that."]);
+    await world.edit(patch("amulet", { behaviours: names.slice(1).join() }));
+    assert.equal(await wren.ask("DROP", "amulet"), "Not here");
+});
+
 test("source_is_checked_when_it_is_stored_and_may_be_sent_as_people_save_it", async (t) => {
     const { game } = await startWorld(t);
     for (const [source, detail] of [["return {\n  use = \n}", /^line 3: unexpected symbol/], ["\n\nwhile true do end", /^line 3: .*instructions/], ["", /must return a table/], ["\x1bLua", /compiled/], [Buffer.from("\n-- caf\xe9\nreturn {}", "latin1"), /^line 2: this is not UTF-8/], [{ code: "" }, /"source"/]])
