@@ -49,6 +49,12 @@ static bool place_forbids(const struct scene *scene, struct cell cell, const cha
     return false;
 }
 
+static bool stairs_lead_only(struct thing *place, const char *way)
+{
+    const struct value stairs = place ? thing_get(place, "stairs") : (struct value){VALUE_NONE};
+    return stairs.kind == VALUE_TEXT && span_is(span_of(stairs.text), way);
+}
+
 static struct cell actor_cell(const struct scene *scene)
 {
     struct cell cell = {0};
@@ -87,7 +93,8 @@ static const char *test_move(struct scene *scene)
         place_forbids(scene, (struct cell){from.x, to.y, from.z}, "walkable");
     if (!scene->destination || is_squeezed || place_forbids(scene, to, "walkable") ||
         (way->step.z &&
-         (place_forbids(scene, from, "stairs") || place_forbids(scene, to, "stairs"))))
+         (place_forbids(scene, from, "stairs") || place_forbids(scene, to, "stairs") ||
+          stairs_lead_only(scene->place, way->step.z > 0 ? "down" : "up"))))
         return "You cannot go that way.";
     return NULL;
 }

@@ -21,11 +21,11 @@ static const struct demo_template {
     {'~', "River", "Ground", "color=#5b9bd5;walkable=false"},
     {'#', "Wall", "Ground", "color=#6e6259;walkable=false"},
     {'>', "Stairs down", "Ground",
-     "color=#3b3442;stairs=true;glyph=▼;description=Cold air comes up from the crypt."},
+     "color=#3b3442;stairs=down;glyph=▼;description=Cold air comes up from the crypt."},
     {':', "Flagstones", "Ground", "color=#8d8a99;zone=the Old Crypt"},
     {'%', "Rock", "Flagstones", "color=#3f3a48;walkable=false"},
     {'<', "Stairs up", "Flagstones",
-     "color=#d8cfa8;stairs=true;glyph=▲;description=Daylight falls from the village."},
+     "color=#d8cfa8;stairs=up;glyph=▲;description=Daylight falls from the village."},
 
     {0, "Monster", NULL, "palette=creature;color=#b0413e;behaviours=monster"},
     {'r', "Rat", "Monster",

@@ -73,6 +73,14 @@ test("walls_the_void_and_levels_without_stairs_stop_a_move", async (t) => {
     assert.deepEqual([wren.cellOf(), [...wren.known.keys()].sort()], [[5, 6, -1], ["place_5_5_-1", "place_5_6_-1", "wren"]]);
 });
 
+test("stairs_that_name_a_way_lead_only_that_way", async (t) => {
+    const world = await startField(t, ["wren"]);
+    await world.edit(ground(5, 5, 1, 1, -1), ground(5, 5, 1, 1, 1), patch("place_5_5_0", { stairs: "Down" }));
+    const wren = await world.logIn("wren");
+    assert.equal(await wren.ask("MOVE", "up"), "You cannot go that way.");
+    for (const [way, z] of [["d", -1], ["up", 0]]) await wren.command("MOVE", way), await wren.sees("wren", 5, 5, z);
+});
+
 test("take_and_drop_need_reach_and_are_on_disk_before_anyone_sees_them", async (t) => {
     const world = await startField(t, ["wren", "lark"]);
     await world.edit(put("item", "sword", [6, 5]), put("item", "anvil", [5, 5], { fixed: true }), put("item", "7", [5, 5]));

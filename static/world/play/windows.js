@@ -48,7 +48,7 @@ export class Windows {
         if (!cell || kind === "character") return undefined;
         /** @type {(label: string, within: number, verb: string, ...values: string[]) => Action} */
         const action = (label, within, verb, ...values) => ({ label, run: () => this.walker.walkTo(cell, within, () => this.command(verb, ...values)) });
-        if (kind === "place") return properties.stairs === true ? { label: "Go to", run: () => this.walker.walkTo(cell, 0) } : undefined;
+        if (kind === "place") return properties.stairs ? { label: "Go to", run: () => this.walker.walkTo(cell, 0) } : undefined;
         if (kind === "item" && properties.fixed !== true) return action("Take", 0, "take", id);
         if (kind === "creature" && properties.health !== undefined && held) return action("Attack", Number(held.properties.reach) || 1, "use", held.id, id);
         if (kind === "creature" && properties.health !== undefined) return { label: "Attack", run: () => this.walker.tell("You hold nothing to fight with.") };
@@ -61,7 +61,9 @@ export class Windows {
         const place = grid.placeAt(cell);
         setText(find("#where"), `${place?.name ?? "Nowhere"} · ${cell.x}, ${cell.y}, ${cell.z}`);
         setText(find("#place-description"), String(place?.properties.description ?? ""));
-        find("#stairs").hidden = !place || place.properties.stairs === false;
+        const stairs = place ? place.properties.stairs : false;
+        find("#stairs").hidden = stairs === false;
+        for (const button of find("#stairs").querySelectorAll("button")) button.hidden = String(stairs).toLowerCase() === (button.value === "up" ? "down" : "up");
         this.#showCharacter(self);
 
         const held = this.#held;
@@ -73,7 +75,7 @@ export class Windows {
         this.#showList("#items", this.#carried, itemActions, (item) => (item === held ? "In your hand. " : ""), "You carry nothing.");
 
         const away = (/** @type {Thing} */ thing) => distance(cellOf(thing) ?? cell, cell);
-        const near = [...grid.things.values()].filter((thing) => thing !== self && cellOf(thing) && (thing.kind !== "place" || (thing.properties.stairs === true && thing !== place)));
+        const near = [...grid.things.values()].filter((thing) => thing !== self && cellOf(thing) && (thing.kind !== "place" || (thing.properties.stairs && thing !== place)));
         near.sort((a, b) => away(a) - away(b) || a.id.localeCompare(b.id));
         const health = (/** @type {Thing} */ { properties }) => (properties.health === undefined ? "" : `Health ${properties.health}. `);
         this.#showList("#near", near.slice(0, MAX_NEARBY), (thing) => [this.actionFor(thing) ?? []].flat(), health, "Nothing is in sight.");

@@ -44,6 +44,8 @@ test("visitor_of_the_demo_walks_from_the_village_to_the_dungeon_and_fights_and_t
         await shows(page, "#where", `${x}, 10, 0`);
     }
     await button(page, "Go to Stairs down").click();
+    await button(page, "Go down").waitFor();
+    assert.equal(await button(page, "Go up").count(), 0);
     await button(page, "Go down").click();
     await shows(page, "#log", "You enter the Old Crypt.");
     for (const text of ["You hit Rat for 6.", "Wren has slain Rat"]) await button(page, "Attack Rat").click(), await shows(page, "#log", text);
