@@ -211,12 +211,10 @@ static json_t *describe_tileset(struct exporter *exporter, const char *image)
 static json_t *list_map_properties(const struct exporter *exporter)
 {
     const char *text = "";
-    for (size_t i = 0; i < exporter->extents.count; i++) {
-        const struct rectangle *area = &exporter->extents.items[i];
-        text = arena_format(&exporter->job->arena,
-                            "%s%s%" PRId64 ",%" PRId64 ",%" PRId64 ",%" PRId64 ",%" PRId64, text,
-                            i ? ";" : "", area->x, area->y, area->width, area->height, area->z);
-    }
+    struct arena *arena = &exporter->job->arena;
+    for (size_t i = 0; i < exporter->extents.count; i++)
+        text = arena_format(arena, "%s%s%s", text, i ? ";" : "",
+                            rectangle_format(arena, &exporter->extents.items[i]));
     json_t *list = json_array();
     add_property(list, MARK_EXTENT, json_string(text));
     return list;

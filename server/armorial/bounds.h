@@ -6,7 +6,7 @@
  *   - An object stands in the rectangle, or its owner does, both before and after.
  *   - No instance of a template is elsewhere, and the template does not place its instances.
  *   - `behaviours` and `linked` stay as they are, whether set or inherited. Something new may
- * inherit them.
+ *     inherit them.
  */
 #pragma once
 

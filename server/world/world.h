@@ -8,7 +8,7 @@
  *
  * All of it is in the database, so every server of a cluster has the same. Only with world.live is
  * anything kept in memory: a snapshot of the behaviours and the areas, for server/live/. Functions
- * that write wait for the disk unless they take a completion, so they are for a worker. */
+ * that write wait for the disk, so they are for a worker. */
 #pragma once
 
 #include "db/world.h"

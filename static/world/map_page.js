@@ -5,6 +5,7 @@ import { Api, BASE, queryOf } from "./api.js";
 import { cellOf, floor } from "./grid.js";
 import { Loader } from "./loader.js";
 import { makeIcon } from "./looks.js";
+import { refill } from "./refill.js";
 import { WorldView } from "./view.js";
 
 /** @typedef {import("./grid.js").Cell} Cell */
@@ -57,7 +58,7 @@ function showChosen() {
     if (!chosen || key === listed) return;
     listed = key;
     setText(find("#cell h2"), `${chosen.x}, ${chosen.y} on level ${chosen.z}`);
-    find("#cell ul").replaceChildren(...(things.length ? things.reverse().map(makeEntry) : [make("li", { className: "muted" }, "Nothing is here.")]));
+    refill(find("#cell ul"), things.length ? things.reverse().map(makeEntry) : [make("li", { className: "muted" }, "Nothing is here.")]);
 }
 
 /** @param {Cell} cell */
