@@ -128,9 +128,9 @@ static struct indexed_server place_indexed(struct block_writer *writer,
     struct indexed_server to = *from;
     to.terms = place_bytes(writer, from->terms, from->term_count * sizeof *from->terms);
     to.folded_name = place_text(writer, from->folded_name);
+    to.item.name = to.folded_name;
     to.item.id = place_text(writer, from->item.id);
     to.server = place_server(writer, &from->server);
-    to.item.name = to.server.listing.name.key;
     to.size = writer->size;
     return to;
 }

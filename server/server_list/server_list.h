@@ -21,7 +21,7 @@ void server_list_close(struct server_list *list);
 
 periodic_task server_list_tick;
 
-/* Servers that are equal in an order are sorted by name. */
+/* Servers that are equal in an order are sorted by name, without regard to case or accents. */
 enum server_order {
     SERVERS_BY_PLAYERS, /* most first */
     SERVERS_BY_NAME,

@@ -106,6 +106,13 @@ test("filters_orders_and_pages_agree_with_a_plain_model", async (t) => {
     }
 });
 
+test("names_sort_without_regard_to_case_or_accents", async (t) => {
+    const server = await startServer(t);
+    const names = ["apple game", "Echo game", "Élan game", "ember game", "Øresund game", "Zebra game"];
+    for (const [n, name] of names.toReversed().entries()) await ok(server.register(n, { listing: { name } }));
+    for (const query of ["sort=name", "sort=-players", "sort=name&q=game"]) assert.deepEqual(await namesOf(server, query), names, query);
+});
+
 test("nearest_come_first_and_a_country_filters", { skip: !existsSync(GEO) && "there is no location data: run make geo" }, async (t) => {
     const server = await startServer(t, { settings: { "geo.database": GEO } });
     // The real address appears only as the text of X-Forwarded-For.
