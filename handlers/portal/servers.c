@@ -113,7 +113,7 @@ static void show_form(struct call *call, struct view view, const struct server_q
     }
 }
 
-/* Matches are not counted, so the pager knows only whether there is another page. */
+/* A search stops at the end of its page, so the pager knows only whether there is another page. */
 static void show_pager(struct call *call, struct view view, size_t current, bool has_more)
 {
     const char *previous = arena_format(call->arena, "%zu", current - 1);
@@ -140,6 +140,9 @@ static struct problem get_servers(struct call *call, const void *input, void *ou
     const struct view view = page_start(call, "servers", "Servers");
     view_flag(view, "has_servers", page.listed);
     view_amount(view, "listed", page.listed, "server is", "servers are");
+    view_text(view, "listed_count", view_grouped(call->arena, page.listed));
+    view_text(view, "matched", view_grouped(call->arena, page.matched));
+    view_flag(view, "has_more", page.has_more);
     view_flag(view, "is_unplaced",
               asked->query.order == SERVERS_BY_DISTANCE && visitor_cell(call) == PLACE_NOWHERE);
     show_form(call, view, &asked->query);

@@ -241,5 +241,6 @@ struct problem server_list_search(struct server_list *list, const struct server_
     page->listed = (int64_t)list->by_handle.count;
     fill_page(&search);
     pthread_mutex_unlock(&list->lock);
+    page->matched = (int64_t)(skip - search.skip + page->servers.count);
     return NO_PROBLEM;
 }

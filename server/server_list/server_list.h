@@ -40,7 +40,8 @@ struct server_query {
 struct server_page {
     ARRAY_OF(struct listed_server) servers;
     bool has_more;
-    int64_t listed; /* all servers, whatever the filters */
+    int64_t listed;  /* all servers, whatever the filters */
+    int64_t matched; /* up to the end of this page, which is all that match unless `has_more` */
 };
 
 /* Gives up to `max` servers after the first `skip`, in the arena. */

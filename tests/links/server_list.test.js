@@ -4,7 +4,7 @@ import { test } from "node:test";
 import { adminOf } from "../rules/admin.js";
 import { assertProblem, ok } from "../support/http.js";
 import { ROOT } from "../support/places.js";
-import { part, rows } from "../support/portal.js";
+import { part, plain, rows } from "../support/portal.js";
 import { seeded } from "../support/random.js";
 import { MINUTE, addressOf, startServer } from "../support/server.js";
 
@@ -137,4 +137,20 @@ test("page_shows_a_players_text_as_text", async (t) => {
     const { text } = await server.get("/servers");
     assert.match(rows(part(text, "list"))[0], /^<img src=x> "><b <\/a>& Full 2 of 2/);
     assert.doesNotMatch(text, /<img src=x|"><b[ <]/);
+});
+
+test("heading_counts_the_servers_that_match", async (t) => {
+    const server = await startServer(t);
+    for (let n = 0; n < 60; n++) await ok(server.register(n, { listing: { name: n < 2 ? "Friday" : "Other", properties: { map: n < 55 ? "dm17" : "dm6" } } }));
+    for (const [query, heading] of Object.entries({
+        "": "60 servers are open",
+        "q=&property=&sort=name": "60 servers are open",
+        "q=friday": "Found 2 of 60",
+        "q=friday&page=3": "Found 2 of 60",
+        "q=sunday": "Found 0 of 60",
+        "property=map:dm17": "Found over 50 of 60",
+        "property=map:dm17&page=2": "Found 55 of 60",
+        "property=map:dm17&page=9": "Found 55 of 60",
+    }))
+        assert.equal(plain(part((await server.get(`/servers?${query}`)).text, "listed")).split(".")[0], heading, query);
 });
