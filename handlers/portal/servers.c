@@ -99,7 +99,9 @@ static void show_form(struct call *call, struct view view, const struct server_q
                   : NULL);
     view_text(view, "country",
               place_country_code(slice->country, arena_alloc(arena, PLACE_COUNTRY_SIZE, 1)));
-    view_flag(view, "is_filtered", page_query(call, "page,sort", NULL, NULL)[0]);
+    view_flag(view, "is_filtered",
+              slice->channel.key || slice->version.count || slice->country ||
+                  query->properties.count || (query->words && query->words[0]));
     page_add_hidden(call, view, "page,q,channel,version,country");
     show_chosen_properties(call, view, query);
 
