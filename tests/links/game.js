@@ -69,3 +69,18 @@ export const pathBecomes = async (game, other, path) => (await game.until(new Re
 
 /** Waits for a message from `other`, and gives its text, or its hash if it is long. */
 export const messageFrom = async (game, other) => (await game.until(new RegExp(`^message ${other.handle} \\d+ (.*)`)))[1];
+
+/** Waits until that is the link's path now, whatever it has been meanwhile. Gives the game's status. */
+export async function pathIs(game, other, path) {
+    for (;;) {
+        const status = await game.ask("status", other.handle);
+        if (status.startsWith(path)) return status;
+        await pathBecomes(game, other, path);
+    }
+}
+
+/** Waits until a search of the server list gives `wanted`. The listing of `host` changes with one of its next leases. */
+export async function findComesTo(game, filter, wanted, host) {
+    for (let found; (found = await game.ask("find", filter)) !== wanted; )
+        await host.until(/^lease/).catch(() => assert.equal(found, wanted));
+}

@@ -5,7 +5,7 @@ import { test } from "node:test";
 import { adminOf } from "../rules/admin.js";
 import { ok } from "../support/http.js";
 import { MINUTE, idOf, startServer } from "../support/server.js";
-import { messageFrom, pathBecomes, startGame } from "./game.js";
+import { findComesTo, messageFrom, pathBecomes, pathIs, startGame } from "./game.js";
 import { endpointBytes } from "./protocol.js";
 import { openSocket, startRaw } from "./raw_peer.js";
 
@@ -25,7 +25,7 @@ test("messages_of_every_size_arrive_in_order_while_the_link_becomes_direct", asy
     for (const size of sizes) bob.say("send", ann.handle, "abcdefg", size);
     for (const size of sizes) assert.equal(await messageFrom(ann, bob), size > 200 ? hashOf("abcdefg", size) : "a".slice(0, size));
     await pathBecomes(bob, ann, "direct");
-    assert.match(await bob.ask("status", ann.handle), /^direct (?!0\.000)\d\.\d+ 0$/);
+    assert.match(await pathIs(bob, ann, "direct"), /^direct (?!0\.000)\d\.\d+ 0$/);
     for (const size of [1124, 5000]) {
         ann.say("unreliable", bob.handle, "xy", size);
         assert.equal(await messageFrom(bob, ann), hashOf("xy", size));
@@ -39,6 +39,7 @@ test("both_sides_may_open_the_link_at_once_and_close_right_after_sending", async
     ann.say("send", bob.handle, "from_ann");
     bob.say("send", ann.handle, "from_bob");
     assert.deepEqual([await messageFrom(ann, bob), await messageFrom(bob, ann)], ["from_bob", "from_ann"]);
+    await pathIs(ann, bob, "direct");
     ann.say("send", bob.handle, "last", 100_000);
     await ann.stop();
     assert.equal(await messageFrom(bob, ann), hashOf("last", 100_000));
@@ -64,6 +65,7 @@ test("teleport_tells_what_became_of_the_creature", async (t) => {
     for (const name of ["refused_offer", "refused_code"]) assert.equal(await outcomeOf(bob, ann.handle, name, 3), "not_delivered - the peer has refused it");
     assert.equal(await outcomeOf(bob, ann.handle, "refused_state", 4), "not_delivered 4 the peer has refused it");
     assert.equal(await outcomeOf(bob, ann.handle, "called_off", 5), "not_delivered - the game called it off");
+    await ann.until(/^arrived 2 /);
     assert.deepEqual(ann.lines.filter((line) => /^(code Hare|arrived)/.test(line)), ["code Hare", `arrived 1 Hare ${bob.handle}`, `arrived 2 Hare ${bob.handle}`]);
     assert.deepEqual(bob.lines.filter((line) => line.startsWith("departed")), ["departed 1", "departed 2", "departed 4"]);
 
@@ -119,11 +121,14 @@ test("forged_replayed_cut_and_oversized_datagrams_never_reach_the_game", async (
 
 test("contact_that_floods_is_cut_off_and_the_others_go_on", async (t) => {
     const { ann, bob, raw, link, contact, port } = await startWithRawContact(t);
-    const flood = Array.from({ length: 60_000 }, () => link.cipher.seal({ kind: "ECHO", number: 1 }));
-    const isCutOff = () => ann.lines.some((line) => line.includes("flood"));
-    for (let i = 0; i < flood.length && !isCutOff(); i += 100) {
-        await Promise.all(flood.slice(i, i + 100).map((datagram) => raw.socket.send(datagram, port)));
-        await new Promise(setImmediate);
+    const hasEnded = () => ann.lines.some((line) => line.startsWith(`link ${contact.handle} none`));
+    // On a busy machine, a round may be too slow to count as a flood.
+    while (!hasEnded()) {
+        const flood = Array.from({ length: 60_000 }, () => link.cipher.seal({ kind: "ECHO", number: 1 }));
+        for (let i = 0; i < flood.length && !hasEnded(); i += 100) {
+            await Promise.all(flood.slice(i, i + 100).map((datagram) => raw.socket.send(datagram, port)));
+            await new Promise(setImmediate);
+        }
     }
     assert.equal(await pathBecomes(ann, contact, "none"), "it sent a flood of datagrams");
     bob.say("send", ann.handle, "here");
@@ -149,9 +154,7 @@ test("game_lists_itself_and_hears_of_a_refused_listing", async (t) => {
     const { server, ann, bob } = await startPair(t, { relay_only: 1 });
     await (await adminOf(server)).rule("deny_words", "grue");
     await ok(server.register(1, { channel: "other", listing: { name: "Elsewhere", properties: { map: "dm17" } } }));
-    const comesTo = async (wanted) => {
-        while ((await bob.ask("find map:dm17")) !== wanted) await ann.until(/^lease/);
-    };
+    const comesTo = (wanted) => findComesTo(bob, "map:dm17", wanted, ann);
     ann.say("list Friday 3 dm17");
     await comesTo(`${ann.handle},Friday,3/16,map=dm17,hidden`);
     ann.say("list grue 3 dm17");

@@ -5,7 +5,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { test } from "node:test";
 import { built, scratch } from "../support/places.js";
 import { runProgram } from "../support/server.js";
-import { Running, messageFrom, pathBecomes, startGame } from "./game.js";
+import { Running, findComesTo, messageFrom, pathBecomes, startGame } from "./game.js";
 import { SERVER_URL, SERVER_URL_IPV6, addPlayer, startInternet, withNamespaces } from "./network.js";
 
 /** Gives the path by which the file has arrived whole. Both sides use the same port. */
@@ -71,7 +71,7 @@ test("listed_server_behind_nat_is_found_by_its_map_and_joined", withNamespaces, 
     other.say("list Other 5 dm6");
     // Peers of another address family are never contacts, so only the listing lets that one in.
     for (const [visitor, path] of [[await start("home", SERVER_URL), "direct"], [await start("home", SERVER_URL_IPV6, { ipv4: false, ipv6: true }), "relayed"]]) {
-        assert.equal(await visitor.ask("find map:dm17"), `${host.handle},Friday,3/16,map=dm17,203.0.113.2`);
+        await findComesTo(visitor, "map:dm17", `${host.handle},Friday,3/16,map=dm17,203.0.113.2`, host);
         visitor.say("send", host.handle, "join");
         assert.equal(await messageFrom(host, visitor), "join");
         host.say("send", visitor.handle, "welcome");

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { createHash } from "node:crypto";
 import { test } from "node:test";
-import { messageFrom, pathBecomes, startGame } from "./game.js";
+import { messageFrom, pathBecomes, pathIs, startGame } from "./game.js";
 import { SERVER_URL, addPlayer, startInternet, withNamespaces } from "./network.js";
 
 /** Two linked games. Home routers give a direct path, and symmetric ones the relay. */
@@ -22,11 +22,6 @@ async function exchange({ ann, bob }, count = 20) {
         for (let i = 0; i < count; i++) assert.equal(await messageFrom(to, from), String(i));
         assert.deepEqual(to.lines.filter((line) => /^link \w+ none/.test(line)), []);
     }
-}
-
-/** Waits until the first game's path is direct, whatever it has been meanwhile. */
-async function becomesDirect({ ann, bob }) {
-    while (!(await ann.ask("status", bob.handle)).startsWith("direct")) await pathBecomes(ann, bob, "direct");
 }
 
 async function onBothPaths(t, check) {
@@ -56,7 +51,7 @@ test("link_survives_a_nat_that_forgets_and_a_change_of_address", withNamespaces,
                 change();
                 await exchange(pair);
             }
-            if (pair.kind === "home") await becomesDirect(pair);
+            if (pair.kind === "home") await pathIs(pair.ann, pair.bob, "direct");
         }))));
 
 test("link_survives_a_restart_and_a_crash_of_the_server", withNamespaces, (t) =>
@@ -74,8 +69,8 @@ test("link_falls_back_to_the_relay_when_its_direct_path_dies", withNamespaces, a
     const pair = await startPair(t, await startInternet(t), "home");
     const restore = pair.hosts[0].drop("ip saddr != 203.0.113.1");
     await exchange(pair);
-    assert.match(await pair.ann.ask("status", pair.bob.handle), /^relayed/);
+    await pathIs(pair.ann, pair.bob, "relayed");
     restore();
-    await becomesDirect(pair);
+    await pathIs(pair.ann, pair.bob, "direct");
     await exchange(pair);
 });
