@@ -29,7 +29,7 @@ struct peer_worker {
     /* The last update that was passed to the game. Only `version` and `critical` stay valid. */
     struct version_check_answer announced;
     int64_t renewals_paid_at;      /* when the early renewals so far no longer count */
-    struct buffer refused_listing; /* is left out of registrations */
+    struct buffer refused_listing; /* is left out until the game sets another */
     bool tries_any_family;         /* see register_with() */
     struct peer_result result;     /* of the task that is running */
 };
@@ -142,11 +142,11 @@ static struct problem register_peer(struct peer_worker *worker)
     monitor_unlock(muster->monitor);
     if (strcmp(listing, buffer_text(&worker->refused_listing)) == 0)
         return register_with(worker, "");
+    buffer_free(&worker->refused_listing);
     const struct problem problem = register_with(worker, listing);
     if (!listing[0] || !problem.code || problem_kind(problem.code)->status >= 429)
         return problem;
     TRY(register_with(worker, ""));
-    worker->refused_listing.length = 0;
     buffer_add_text(&worker->refused_listing, listing);
     monitor_lock(muster->monitor);
     muster->listing_refusal = problem;

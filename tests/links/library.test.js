@@ -155,11 +155,13 @@ test("game_lists_itself_and_hears_of_a_refused_listing", async (t) => {
     await (await adminOf(server)).rule("deny_words", "grue");
     await ok(server.register(1, { channel: "other", listing: { name: "Elsewhere", properties: { map: "dm17" } } }));
     const comesTo = (wanted) => findComesTo(bob, "map:dm17", wanted, ann);
-    ann.say("list Friday 3 dm17");
-    await comesTo(`${ann.handle},Friday,3/16,map=dm17,hidden`);
-    ann.say("list grue 3 dm17");
-    await ann.until(/^error list rule_failed/);
-    await comesTo("");
+    for (let round = 0; round < 2; round++) {
+        ann.say("list Friday 3 dm17");
+        await comesTo(`${ann.handle},Friday,3/16,map=dm17,hidden`);
+        ann.say("list grue 3 dm17");
+        await ann.until(/^error list rule_failed/);
+        await comesTo("");
+    }
     assert.equal(await server.count(), 3);
     assert.equal(await ann.ask("list Long 3", "x".repeat(1024)), "it is too large");
     assert.equal(await bob.ask("find map"), "failed invalid_field");
