@@ -6,7 +6,7 @@ import { adminOf } from "../rules/admin.js";
 import { ok } from "../support/http.js";
 import { MINUTE, idOf, startServer } from "../support/server.js";
 import { findComesTo, messageFrom, pathBecomes, pathIs, startGame } from "./game.js";
-import { endpointBytes } from "./protocol.js";
+import { endpointBytes, read } from "./protocol.js";
 import { openSocket, startRaw } from "./raw_peer.js";
 
 const MOST = 16 * 1024 * 1024;
@@ -96,6 +96,19 @@ test("game_is_told_that_the_server_has_no_links", async (t) => {
     await bob.until(/^error link links_off/);
     bob.say("send", ann.handle, "hello");
     assert.equal(await pathBecomes(bob, ann, "none"), "the server has no links");
+});
+
+test("welcome_that_comes_after_the_next_hello_is_not_counted_as_forged", async (t) => {
+    const proxy = await openSocket(t);
+    const server = await startServer(t, { realTime: true, settings: { "links.public_address": proxy.endpoint.replace(" ", ":") } });
+    const game = await startGame(t, server.url);
+    const serverPort = Number(new URL(server.url).port);
+    const hellos = [await proxy.next(), await proxy.next()];
+    const [gamePort] = proxy.ports;
+    for (const hello of hellos) await proxy.send(hello, serverPort);
+    for (let datagram, kind; (kind = read((datagram = await proxy.next())).kind) !== "SESSION_DATA"; )
+        await proxy.send(datagram, kind === "HELLO" ? serverPort : gamePort);
+    assert.equal(await game.ask("status", game.handle), "none 0.000 0");
 });
 
 /** A game, and a contact of it that the test drives. */

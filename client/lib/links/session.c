@@ -269,7 +269,8 @@ bool session_receive(struct link_node *node, uint16_t via, const struct packet *
         bool is_taken = take_welcome(node, &node->session, datagram);
         for (size_t i = 0; i < node->other_count && !is_taken; i++)
             is_taken = take_welcome(node, &node->other_sessions[i], datagram);
-        node->dropped += !is_taken;
+        /* The answer to an earlier HELLO is only late. */
+        node->dropped += !is_taken && datagram->number >= node->hellos;
         return false;
     }
     struct server_session *session = session_of(node, via);
