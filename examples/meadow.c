@@ -1,4 +1,5 @@
-/* Meadow: a minimal game, with ferns as its only species, that uses each callback of libmuster.
+/* Meadow: a minimal game, with ferns as its only species, that registers, reports and hears of
+ * updates.
  *
  *     meadow [PORT [SERVER VERSION]]
  *

@@ -14,8 +14,8 @@ enum {
     BUFFER_BYTES = 512 * 1024, /* for each direction */
     /* In milliseconds. The defaults suit a path that fails for minutes, not a game. */
     FIRST_TIMEOUT = 500,
-    LEAST_TIMEOUT = 150,
-    MOST_TIMEOUT = 2000,
+    MIN_TIMEOUT = 150,
+    MAX_TIMEOUT = 2000,
     ACKNOWLEDGEMENT_DELAY = 20,
 };
 
@@ -94,8 +94,8 @@ static bool set_options(struct socket *socket, size_t max_packet)
         .spp_pathmtu = (uint32_t)(max_packet - sizeof(struct sctp_common_header)),
         .spp_flags = SPP_HB_DISABLE | SPP_PMTUD_DISABLE,
         .spp_pathmaxrxt = UINT16_MAX};
-    const struct sctp_rtoinfo timeouts = {0, FIRST_TIMEOUT, MOST_TIMEOUT, LEAST_TIMEOUT};
-    const struct sctp_initmsg streams = {1, 1, UINT16_MAX, MOST_TIMEOUT};
+    const struct sctp_rtoinfo timeouts = {0, FIRST_TIMEOUT, MAX_TIMEOUT, MIN_TIMEOUT};
+    const struct sctp_initmsg streams = {1, 1, UINT16_MAX, MAX_TIMEOUT};
     const struct sctp_assocparams retries = {.sasoc_asocmaxrxt = UINT16_MAX};
     const struct sctp_sack_info acknowledgements = {0, ACKNOWLEDGEMENT_DELAY, 2};
     const struct linger abort_on_close = {.l_onoff = 1};
@@ -173,7 +173,7 @@ void associations_tick(int64_t steady)
     if (elapsed > 0) {
         stack.ticked_at = steady;
         if (stack.has_started)
-            usrsctp_handle_timers((uint32_t)MIN(elapsed, MOST_TIMEOUT));
+            usrsctp_handle_timers((uint32_t)MIN(elapsed, MAX_TIMEOUT));
     }
     unlock_stack();
 }

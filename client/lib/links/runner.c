@@ -161,7 +161,7 @@ static struct link_server *read_cluster(const json_t *reply, struct link_lease *
         const json_t *each = json_array_get(servers, i);
         struct link_server server = {(uint16_t)json_integer_value(json_object_get(each, "number")),
                                      document_text(each, "address").data};
-        if (!server.number || !server.name)
+        if (!server.number)
             continue;
         if (strcmp(server.name, lease->rendezvous.name) == 0) {
             lease->rendezvous.number = server.number;

@@ -5,10 +5,10 @@
 #include <stdlib.h>
 
 /* A sender earns time by what it sends, at this rate, and can save up this much. */
-#define LEAST_BYTES_PER_SECOND 2048
-#define MOST_PATIENCE (30 * SECOND)
+#define MIN_BYTES_PER_SECOND 2048
+#define MAX_PATIENCE (30 * SECOND)
 /* A game that takes nothing for this long has hung. */
-#define MOST_STUCK (5 * MINUTE)
+#define MAX_STUCK (5 * MINUTE)
 
 enum {
     MAX_FRAME_BYTES = MUSTER_MAX_BYTES + MAX_PACKET_HEAD_BYTES,
@@ -159,7 +159,7 @@ static bool fill(struct peer_link *link, void *part, size_t size)
     /* On the relay, the sender's rate is shared by all its links. */
     const int64_t relay_rate = link->paths.direct ? 0 : link->node->session.relay_rate;
     const int64_t least_rate =
-        relay_rate ? MIN(relay_rate / 32 + 1, LEAST_BYTES_PER_SECOND) : LEAST_BYTES_PER_SECOND;
+        relay_rate ? MIN(relay_rate / 32 + 1, MIN_BYTES_PER_SECOND) : MIN_BYTES_PER_SECOND;
     while (stream->filled < size) {
         const size_t length = association_read(link->association, (char *)part + stream->filled,
                                                size - stream->filled);
@@ -168,7 +168,7 @@ static bool fill(struct peer_link *link, void *part, size_t size)
         stream->filled += length;
         stream->read += length;
         stream->patience =
-            MIN(stream->patience + (int64_t)length * SECOND / least_rate, MOST_PATIENCE);
+            MIN(stream->patience + (int64_t)length * SECOND / least_rate, MAX_PATIENCE);
     }
     return true;
 }
@@ -190,7 +190,7 @@ static void read_frames(struct peer_link *link, bool ignores_limits)
                 return;
             stream->frame = memory_resize(NULL, stream->length + 1, 1);
             stream->filled = 0;
-            stream->patience = MOST_PATIENCE;
+            stream->patience = MAX_PATIENCE;
             link->node->held_bytes += stream->length;
         }
         if (!fill(link, stream->frame, stream->length))
@@ -213,7 +213,7 @@ void stream_pump(struct peer_link *link, int64_t elapsed)
     if (stream->frame && stream->patience < 0)
         peer_link_cut_off(link, "it stalled in the middle of a message");
     stream->stuck_for = stream->queued.first ? stream->stuck_for + elapsed : 0;
-    if (stream->stuck_for > MOST_STUCK)
+    if (stream->stuck_for > MAX_STUCK)
         peer_link_end(link, "the peer takes nothing more", GOODBYE_CLOSED);
 }
 
