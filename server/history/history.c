@@ -73,6 +73,7 @@ static void apply_sample(void *context, const struct change *change)
     struct history *history = context;
     struct unpacker from = change_unpacker(change);
     history->period = (int64_t)unpack_number(&from);
+    history->due.limit_size = 0; /* the sample may have passed census.history_bytes */
 }
 
 /* If they must wait, they are dropped at a later sample. */

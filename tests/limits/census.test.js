@@ -5,7 +5,7 @@ import { test } from "node:test";
 import { select } from "../support/database.js";
 import { assertProblem, ok } from "../support/http.js";
 import { built, scratch } from "../support/places.js";
-import { addressOf, DAY, HOUR, MINUTE, runProgram, START, startServer } from "../support/server.js";
+import { addressOf, DAY, HOUR, MINUTE, runProgram, SECOND, START, startServer } from "../support/server.js";
 
 const HOSTILE = { from: "203.0.113.9" };
 
@@ -87,6 +87,15 @@ test("a_history_over_its_limit_loses_the_series_that_the_fewest_addresses_report
     await server.stall(3 * DAY);
     assert.deepEqual(select(server, "SELECT series FROM blocks WHERE series NOT IN (SELECT id FROM series)"), []);
     assertSizeIsKnown(server);
+});
+
+test("history_is_trimmed_right_after_the_sample_that_takes_it_over_its_limit", async (t) => {
+    const server = await startServer(t, { settings: { "census.history_bytes": "50K", "census.interval": "10s" } });
+    await server.advance(SECOND);
+    await ok(server.report(1, madeUp("junk", 100)));
+    await server.advance(9 * SECOND);
+    const size = assertSizeIsKnown(server);
+    assert.ok(size > 49 * 1024 && size <= 50 * 1024, `${size} bytes`);
 });
 
 test("rooms_beyond_max_series_leave_the_whole_game_its_history", async (t) => {
