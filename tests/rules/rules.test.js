@@ -130,6 +130,15 @@ test("denied_words_refuse_new_names_and_leave_known_ones", async (t) => {
     assert.deepEqual(await server.totals(), { "Old Slug": 2 });
 });
 
+test("denied_word_is_found_at_the_end_of_a_name_that_folds_into_a_long_text", async (t) => {
+    const [server, admin] = await start(t);
+    await admin.rule("deny_words", "slug");
+    const long = "\ufdfa".repeat(20); // each folds into 18 characters
+    assertProblem(await server.report(1, { [`${long} Slug`]: 1 }), 422, "rule_failed", { field: "species[0].name" });
+    assertProblem(await introduce(server, "Fern", { author: `${long} Slug` }), 422, "rule_failed", { field: "author" });
+    await ok(server.report(1, { [`${long} Fern`]: 1 }));
+});
+
 test("blacklisted_species_leaves_the_totals_and_the_catalogue_until_the_rule_ends", async (t) => {
     const [server, admin] = await start(t);
     await ok(introduce(server, "Weed"));
