@@ -25,6 +25,7 @@ struct receipt {
     int64_t next_in;                    /* seconds until the next report is due */
     ARRAY_OF(const char *) ignored;     /* counters that are not in census.counters */
     ARRAY_OF(const char *) blacklisted; /* species that are left out of the totals */
+    ARRAY_OF(const char *) denied_as;   /* each of those, as its rule spells it */
 };
 
 /* The totals are empty until census_load(). Closes after the store has stopped. */

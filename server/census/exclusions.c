@@ -1,5 +1,7 @@
 #include "server/census/exclusions.h"
 
+#include "server/rules/describe.h"
+
 static bool excludes_nothing(const struct rule_set *rule_set)
 {
     return !rule_set_has(rule_set, RULE_DENY_SPECIES) && !rule_set_has(rule_set, RULE_QUARANTINE);
@@ -53,8 +55,10 @@ void exclusions_report_back(const struct rule_set *rule_set, const struct attemp
         const struct name *name = &attempt->report->species.items[i].name;
         target.species = name->key;
         const struct rule *rule = excluding_rule(rule_set, &target);
-        if (rule && rule->kind == RULE_DENY_SPECIES)
+        if (rule && rule->kind == RULE_DENY_SPECIES) {
             *ARENA_PUSH(arena, receipt->blacklisted) = name->shown;
+            *ARENA_PUSH(arena, receipt->denied_as) = rule_species_shown(arena, rule);
+        }
         if (rule && rule != whole && !receipt->duplicate)
             rule_count(rule);
     }

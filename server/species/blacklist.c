@@ -1,5 +1,6 @@
 #include "server/species/blacklist.h"
 
+#include "server/rules/describe.h"
 #include "server/species/state.h"
 
 #include <string.h>
@@ -23,6 +24,13 @@ static bool names_file(const char *entry, const char *key)
     return !*key;
 }
 
+/* Whether the list has an entry for a denied species that was reported under this name. */
+static bool is_listed(const struct name *name, const char *denied_as)
+{
+    return names_file(name->shown, name->key) ||
+           (!strchr(denied_as, ',') && span_is(span_of(name->shown), denied_as));
+}
+
 bool blacklist_affects(const struct report *report, const struct receipt *receipt)
 {
     /* The receipt lists the denied species in the order of the report. */
@@ -31,9 +39,9 @@ bool blacklist_affects(const struct report *report, const struct receipt *receip
         const struct reported_species *species = &report->species.items[i];
         if (strcmp(species->name.shown, receipt->blacklisted.items[next]) != 0)
             continue;
-        next++;
-        if (species->population && names_file(species->name.shown, species->name.key))
+        if (species->population && is_listed(&species->name, receipt->denied_as.items[next]))
             return true;
+        next++;
     }
     return false;
 }
@@ -57,10 +65,18 @@ static void add_species(struct db *db, const struct rule *rule, struct arena *ar
         if (names_file(row->code_name, key))
             return;
     }
-    const struct span value = span_trim(span_of(rule->row.value));
-    const char *shown = row ? row->name.shown : arena_copy(arena, value.data, value.length);
+    const char *shown = row ? row->name.shown : rule_species_shown(arena, rule);
     if (!strchr(key, ','))
         *ARENA_PUSH(arena, *names) = names_file(shown, key) ? shown : key;
+}
+
+/* Adds the text to the set. Returns whether it is new there. */
+static bool add_once(struct table *seen, const struct secret *secret, const char *text)
+{
+    const uint64_t hash = secret_hash_text(secret, text);
+    const bool is_new = !table_number(seen, hash);
+    table_set_number(seen, hash, 1);
+    return is_new;
 }
 
 struct code_names blacklist_code_names(const struct species_catalog *catalog, struct db *db,
@@ -68,15 +84,19 @@ struct code_names blacklist_code_names(const struct species_catalog *catalog, st
 {
     struct code_names names = {0};
     struct table listed = {0};
+    const struct secret *secret = &catalog->services->secret;
     const struct rule_set *rule_set = rules_hold(catalog->rules);
     for (size_t i = 0; i < rule_set->rules.count; i++) {
         const struct rule *rule = rule_set->rules.items[i];
         if (rule->kind != RULE_DENY_SPECIES)
             continue;
-        const uint64_t hash = secret_hash_text(&catalog->services->secret, rule->species);
-        if (!table_number(&listed, hash))
+        if (add_once(&listed, secret, rule->species))
             add_species(db, rule, arena, &names);
-        table_set_number(&listed, hash, 1);
+        /* Lower case keeps a ß, where the key has ss. So such a spelling needs its own entry. */
+        const char *spelling = rule_species_shown(arena, rule);
+        if (!strchr(spelling, ',') && !names_file(spelling, rule->species) &&
+            add_once(&listed, secret, spelling))
+            *ARENA_PUSH(arena, names) = spelling;
     }
     snapshot_release(rule_set);
     table_free(&listed);
