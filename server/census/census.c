@@ -9,6 +9,16 @@ const struct totals *census_totals(const struct census *census)
     return &census->totals;
 }
 
+int64_t census_reporters(struct census *census)
+{
+    uint64_t count = 0;
+    pthread_mutex_lock(&census->lock);
+    TABLE_EACH (slot, &census->totals.partitions)
+        count += ((const struct partition *)slot->pointer)->peers;
+    pthread_mutex_unlock(&census->lock);
+    return (int64_t)count;
+}
+
 size_t census_peers_in_memory(const struct census *census)
 {
     return census->reporters.by_handle.count;

@@ -45,9 +45,6 @@ void census_leave(struct census *census, const struct uuid *peer, const struct c
 /* Returns how many peers' reports count. The figures of species are read through feed.h. */
 int64_t census_reporters(struct census *census);
 
-/* Whether a deny_species rule holds for everybody. Such a species is shown nowhere. */
-bool census_is_blacklisted(const struct census *census, const struct name *species);
-
 /* The rest is only for the store's thread. */
 
 /* Counts the totals from the report log, before the store starts. */

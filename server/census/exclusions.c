@@ -13,9 +13,8 @@ uint64_t exclusions_fingerprint(const struct rule_set *rule_set)
            rule_set->kinds[RULE_QUARANTINE].fingerprint;
 }
 
-/* Returns the rule that leaves out the target's species, or NULL. */
-static const struct rule *excluding_rule(const struct rule_set *rule_set,
-                                         const struct rule_target *target)
+const struct rule *exclusions_find_rule(const struct rule_set *rule_set,
+                                        const struct rule_target *target)
 {
     const struct rule *denial = rule_set_find(rule_set, RULE_DENY_SPECIES, target);
     return denial ? denial : rule_set_find_on(rule_set, RULE_QUARANTINE, target);
@@ -32,7 +31,7 @@ struct contribution *exclusions_count(const struct rule_set *rule_set, const str
     size_t kept = 0;
     for (size_t i = 0; i < stored->species.count; i++) {
         target.species = stored->species.items[i].species->name.key;
-        if (!excluding_rule(rule_set, &target))
+        if (!exclusions_find_rule(rule_set, &target))
             stored->species.items[kept++] = stored->species.items[i];
     }
     if (kept < stored->species.count)
@@ -54,7 +53,7 @@ void exclusions_report_back(const struct rule_set *rule_set, const struct attemp
     for (size_t i = 0; i < attempt->report->species.count; i++) {
         const struct name *name = &attempt->report->species.items[i].name;
         target.species = name->key;
-        const struct rule *rule = excluding_rule(rule_set, &target);
+        const struct rule *rule = exclusions_find_rule(rule_set, &target);
         if (rule && rule->kind == RULE_DENY_SPECIES) {
             *ARENA_PUSH(arena, receipt->blacklisted) = name->shown;
             *ARENA_PUSH(arena, receipt->denied_as) = rule_species_shown(arena, rule);

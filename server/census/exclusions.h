@@ -10,6 +10,10 @@
 /* Returns a hash that differs between two rule sets that would leave out different reports. */
 uint64_t exclusions_fingerprint(const struct rule_set *rule_set);
 
+/* Returns the rule that leaves out the target's species, or NULL. */
+const struct rule *exclusions_find_rule(const struct rule_set *rule_set,
+                                        const struct rule_target *target);
+
 /* Removes from `stored` the species that the rules leave out, and adds the rest with totals_add().
  */
 struct contribution *exclusions_count(const struct rule_set *rule_set, const struct report_row *row,

@@ -202,10 +202,11 @@ static bool read_step(struct feed *feed, struct feed_partitions wanted, size_t *
     pthread_mutex_unlock(&census->lock);
 
     read_records(feed, &changes);
-    for (size_t i = first; i < *next; i++) {
-        feed->max_journal_bytes += i == first && !wanted.items[i]->announced ? figures.length : 0;
+    /* The journal may grow as large as the first scan of all the totals. */
+    if (first < *next && !wanted.items[first]->announced)
+        feed->max_journal_bytes += figures.length;
+    for (size_t i = first; i < *next; i++)
         wanted.items[i]->awaits_scan = false;
-    }
     read_records(feed, &figures);
     return intact;
 }

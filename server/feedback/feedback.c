@@ -128,8 +128,8 @@ static struct feedback_entry next_to_delete(struct db *db, enum feedback_kind ki
                : db_feedback_oldest(db, kind, FEEDBACK_ALL_SENDERS);
 }
 
-/* Deletes reports for as long as `keep_bytes` of them remain. After that limit was lowered, it
- * takes several calls to reach it. */
+/* Deletes reports while at least `keep_bytes` would remain, so the last report over the limit
+ * stays. After that limit was lowered, it takes several calls to reach it. */
 static void delete_excess(struct db *db, enum feedback_kind kind, int64_t keep_bytes)
 {
     int64_t excess = db_feedback_bytes(db, kind, FEEDBACK_ALL_SENDERS) - keep_bytes;

@@ -38,5 +38,6 @@ struct crash_groups feedback_crash_groups(struct db *reader, struct arena *arena
 struct crash_counts feedback_crashes_by_time(struct db *reader, struct arena *arena, int64_t from,
                                              int64_t to, int64_t width);
 
-/* Counts the kept crashes of each version, the most first, with the time of the latest. */
+/* Counts the kept crashes of each version, the most first, with the time of the latest. A version
+ * is any text that a game sent, so 1.1 and 1.1.0 are counted apart. */
 struct crash_counts feedback_crashes_by_version(struct db *reader, struct arena *arena);

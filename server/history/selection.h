@@ -21,7 +21,7 @@ struct selection {
     struct series_sum **sums;
     size_t count;
     size_t capacity;
-    bool left_out[SERIES_KINDS]; /* whether a series of the kind was */
+    bool left_out[SERIES_KINDS]; /* whether a series of that kind has been dropped */
     bool is_full;                /* then the first `max` sums are in order */
 };
 

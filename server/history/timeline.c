@@ -1,6 +1,6 @@
 #include "server/history/timeline.h"
 
-#include "db/names.h"
+#include "server/reports/report_log.h"
 
 #include <math.h>
 
@@ -28,13 +28,6 @@ static void choose_buckets(struct timeline *timeline, int64_t from, int64_t to, 
             *best = (struct buckets){tier, clock_floor(from, width), width,
                                      steps_between(from, to, width), NULL};
     }
-}
-
-/* Returns the name's id, 0 if `key` is NULL, or -1 for an unknown name, which matches no series. */
-static int64_t id_of(struct db *db, enum name_kind kind, const char *key)
-{
-    const int64_t id = key ? db_names_find(db, kind, key).id : 0;
-    return key && !id ? -1 : id;
 }
 
 /* A sample is taken a moment after its period ends. Until then, that period is not yet a gap. */
@@ -65,11 +58,13 @@ struct problem timeline_open(struct timeline *timeline, enum series_kind kind,
 
     char line[VERSION_TEXT_SIZE];
     timeline->slice = (struct series_key){.kind = kind};
-    timeline->slice.channel = id_of(db, NAME_CHANNEL, slice->channel.key);
-    timeline->slice.line = id_of(db, NAME_LINE, settings_line_key(settings, &slice->version, line));
+    timeline->slice.channel = report_log_name_id(db, NAME_CHANNEL, slice->channel.key);
+    timeline->slice.line =
+        report_log_name_id(db, NAME_LINE, settings_line_key(settings, &slice->version, line));
     timeline->counters.count = kind == SERIES_POPULATION ? settings->census.counters.count : 0;
     for (size_t i = 0; i < timeline->counters.count; i++)
-        timeline->counters.ids[i] = id_of(db, NAME_COUNTER, settings->census.counters.items[i]);
+        timeline->counters.ids[i] =
+            report_log_name_id(db, NAME_COUNTER, settings->census.counters.items[i]);
 
     struct buckets *buckets = &timeline->buckets;
     buckets->figures = arena_alloc(timeline->arena, buckets->count, sizeof(struct figures));
@@ -82,7 +77,7 @@ struct problem timeline_open(struct timeline *timeline, enum series_kind kind,
 struct series_row timeline_find(const struct timeline *timeline, const struct name *species)
 {
     struct series_key key = timeline->slice;
-    key.subject = id_of(timeline->db, NAME_SPECIES, species ? species->key : NULL);
+    key.subject = report_log_name_id(timeline->db, NAME_SPECIES, species ? species->key : NULL);
     struct series_row row = db_series_find(timeline->db, timeline->arena, &key);
     if (!row.id && species) {
         const struct name_row known = db_names_find(timeline->db, NAME_SPECIES, species->key);

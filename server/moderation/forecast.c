@@ -1,5 +1,7 @@
 #include "server/moderation/forecast.h"
 
+#include "server/census/exclusions.h"
+
 #include <math.h>
 
 /* What one peer's latest report adds to the samples that follow it. */
@@ -43,8 +45,7 @@ static struct counted_report count_report(struct forecast_scan *scan, const stru
         if (scan->species && count->species->id != scan->species)
             continue;
         target.species = key_of(scan, count->species->id);
-        const struct rule *rule = rule_set_find(rule_set, RULE_DENY_SPECIES, &target);
-        rule = rule ? rule : rule_set_find_on(rule_set, RULE_QUARANTINE, &target);
+        const struct rule *rule = exclusions_find_rule(rule_set, &target);
         counted.population += (int64_t)count->population;
         if (rule)
             counted.excluded_from = MIN(counted.excluded_from, rule->row.created_at);

@@ -62,9 +62,8 @@ static bool match_row(void *context, const struct report_row *row)
     search->resume_from = row->position + 1;
     if (!search->oldest_at)
         search->oldest_at = row->at;
-    if (!row->body.data || (wanted->since && row->at < *wanted->since) ||
-        (wanted->peer && row->peer != *wanted->peer) ||
-        (wanted->range && !address_in_range(&row->address, wanted->range)))
+    const struct report_filter filter = {wanted->since, NULL, wanted->range, wanted->peer};
+    if (!row->body.data || !report_filter_matches(&filter, row))
         return true;
     if (!search->positions.count) {
         search->run.first = row->position;
@@ -124,8 +123,7 @@ static void name_species(const struct retraction_search *search, struct db *db,
 {
     TABLE_EACH (slot, &search->species) {
         struct retracted_species species = *(const struct retracted_species *)slot->pointer;
-        const struct name_row row = db_names_get(db, (int64_t)slot->key);
-        species.name = arena_text(search->arena, row.id ? row.name.shown : "");
+        species.name = report_log_name(db, (int64_t)slot->key, search->arena).shown;
         *ARENA_PUSH(search->arena, retracted->species) = species;
     }
     memory_sort(retracted->species.items, retracted->species.count,

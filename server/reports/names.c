@@ -1,6 +1,5 @@
 /* CHANGE_NAME_HELD is a name's id, kind, spelling, key and first time. CHANGE_NAMES_RELEASED is a
- * list of ids.
- */
+ * list of ids. */
 #include "server/reports/names.h"
 
 #include <assert.h>

@@ -1,6 +1,7 @@
 #include "server/rules/limit_hits.h"
 
 #include "base/random.h"
+#include "base/types/address_text.h"
 
 #include <pthread.h>
 #include <sodium.h>
@@ -86,16 +87,6 @@ void limit_hits_add(struct limit_hits *hits, const struct caller *caller, const 
     pthread_mutex_unlock(&hits->lock);
 }
 
-static const char *network_text(struct arena *arena, struct address address)
-{
-    const bool is_ipv4 = address_is_ipv4(&address);
-    if (!is_ipv4)
-        memset(address.bytes + 8, 0, 8);
-    char text[ADDRESS_TEXT_SIZE];
-    address_format(&address, text);
-    return arena_format(arena, "%s%s", text, is_ipv4 ? "" : "/64");
-}
-
 struct limit_hit_list limit_hits_list(struct limit_hits *hits, struct instant now,
                                       struct arena *arena)
 {
@@ -108,7 +99,8 @@ struct limit_hit_list limit_hits_list(struct limit_hits *hits, struct instant no
     for (size_t i = 0; i < COUNT_OF(hits->entries); i++) {
         if (!is_current(&copy[i], now))
             continue;
-        copy[i].hit.address = network_text(arena, copy[i].address);
+        const struct address_range network = address_network_range(&copy[i].address);
+        copy[i].hit.address = address_range_text(arena, &network);
         *ARENA_PUSH(arena, list) = copy[i].hit;
     }
     memory_sort(list.items, list.count, sizeof *list.items, by_persistence);

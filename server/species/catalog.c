@@ -9,7 +9,7 @@ struct species_catalog *species_catalog_open(const struct services *services, st
                                              struct census *census)
 {
     struct species_catalog *catalog = memory_alloc(1, sizeof *catalog);
-    *catalog = (struct species_catalog){services, rules, census, ranking_open(services, census)};
+    *catalog = (struct species_catalog){services, rules, ranking_open(services, rules, census)};
     return catalog;
 }
 
@@ -80,7 +80,7 @@ static struct species_list select_rows(const struct species_catalog *catalog,
     struct species_list list = {arena_alloc(arena, rows->count, sizeof *list.items), 0};
     for (size_t i = 0; i < rows->count; i++) {
         const struct species_row *row = &rows->items[i];
-        const bool blacklisted = census_is_blacklisted(catalog->census, &row->name);
+        const bool blacklisted = rules_is_blacklisted(catalog->rules, &row->name);
         if (matches_row(row, filter,
                         (size_t)services_settings(catalog->services)->peers.version_parts) &&
             (!blacklisted || filter->with_blacklisted))

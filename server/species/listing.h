@@ -126,7 +126,8 @@ struct country_presences listing_countries(const struct listing_row *row, struct
 void listing_set_history(struct listing *listing, struct listing_row *row,
                          const struct series_row *series, int64_t interval);
 
-/* Returns the slot with each row's population at the start of the timeline. */
+/* Returns the slot with each row's population at the start of the timeline, or LISTING_BASELINES if
+ * the timeline has no data. */
 size_t listing_baseline(struct listing *listing, const struct timeline *timeline);
 
 /* Returns the key of the timeline's first step with data, or with `last`, of its last. */

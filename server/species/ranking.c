@@ -41,6 +41,7 @@ struct listings {
 
 struct ranking {
     const struct services *services;
+    struct rules *rules;
     struct census *census;
     struct extinction_rule extinction;
     _Atomic uint64_t edition; /* rises when the history or the rules change */
@@ -177,7 +178,7 @@ static void load_series(struct ranking *ranking, struct listing *listing, struct
         db_series_of_slice(reader, &arena, slice, INT64_MIN, INT64_MAX, MAX_LISTED_SERIES);
     for (size_t i = 0; i < rows.count; i++) {
         const struct series_row *series = &rows.items[i];
-        if (census_is_blacklisted(ranking->census, &series->subject))
+        if (rules_is_blacklisted(ranking->rules, &series->subject))
             continue;
         struct listing_row *in_world = species_for(ranking, &series->subject);
         listing_touch(ranking->listings.world, in_world);
@@ -218,7 +219,7 @@ static void load_catalog(struct ranking *ranking, struct db *reader)
     const struct species_rows introduced = db_species_list(reader, &arena, NULL);
     for (size_t i = 0; i < introduced.count; i++) {
         const struct species_row *species = &introduced.items[i];
-        if (census_is_blacklisted(ranking->census, &species->name))
+        if (rules_is_blacklisted(ranking->rules, &species->name))
             continue;
         struct listing_row *row = species_for(ranking, &species->name);
         listing_touch(world, row);
@@ -508,12 +509,14 @@ static bool announce_end_of_grace(void *context, struct instant now, bool last)
     return false;
 }
 
-struct ranking *ranking_open(const struct services *services, struct census *census)
+struct ranking *ranking_open(const struct services *services, struct rules *rules,
+                             struct census *census)
 {
     static const enum change_kind stored[] = {CHANGE_SAMPLE, CHANGE_HISTORY, CHANGE_SPECIES,
                                               CHANGE_RULES};
     struct ranking *ranking = memory_alloc(1, sizeof *ranking);
     ranking->services = services;
+    ranking->rules = rules;
     ranking->census = census;
     ranking->edition = 1;
     ranking->grace_ends = INT64_MAX;

@@ -128,7 +128,8 @@ struct ranking_slices {
 };
 
 /* Closes after the workers have stopped. */
-struct ranking *ranking_open(const struct services *services, struct census *census);
+struct ranking *ranking_open(const struct services *services, struct rules *rules,
+                             struct census *census);
 /* Call it before the store and the workers start, and after any sample that was left open. */
 struct problem ranking_start(struct ranking *ranking);
 void ranking_close(struct ranking *ranking);

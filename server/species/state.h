@@ -7,7 +7,6 @@
 struct species_catalog {
     const struct services *services;
     struct rules *rules;
-    struct census *census;
     struct ranking *ranking;
     struct network_quota reintroductions; /* only the store's thread uses it */
 };

@@ -9,13 +9,13 @@
 /* Looks up the request's operation, which may be none, and lends the call to `check`. */
 void fuzz_call(struct span input, void (*check)(struct call *call));
 
-/* Has the face word a problem, and gives the reply's body. */
+/* Has the protocol word a problem, and gives the reply's body. */
 struct span fuzz_refusal(struct call *call, const struct protocol *protocol,
                          const struct problem *problem);
 
 /* Whether the value is written like the call's decoded input, if its type can be written. */
 bool fuzz_is_input(struct call *call, const void *value);
 
-/* The call's decoded input can be written in each syntax of its face, and is written the same after
- * being read again. Does nothing for a type that cannot be written as it is read. */
+/* The call's decoded input can be written in each syntax of its protocol, and is written the same
+ * after being read again. Does nothing for a type that cannot be written as it is read. */
 void fuzz_check_input(struct call *call);
