@@ -62,7 +62,9 @@ test("every_acknowledged_report_survives_kill_9_and_the_totals_equal_a_recount",
     let unanswered = 0;
     let ticks = 0;
 
-    for (let round = 0; round < ROUNDS; round++) {
+    // A kill may come just when every client has its answer, so the rounds go on until one does not.
+    let round = 0;
+    for (; round < ROUNDS || (!unanswered && round < 10 * ROUNDS); round++) {
         const killAt = acknowledged.size + 20 + random.below(SOAK ? 1500 : 300);
         let killing;
         const sendUntilKilled = async (_, client) => {
@@ -90,5 +92,5 @@ test("every_acknowledged_report_survives_kill_9_and_the_totals_equal_a_recount",
     }
     if (!server.database) assert.deepEqual(select(server, "PRAGMA integrity_check"), [{ integrity_check: "ok" }]);
     assert.ok(unanswered > 0, "no kill met a request under way");
-    t.diagnostic(`figure: ${ROUNDS} kills, ${acknowledged.size} reports acknowledged and kept, ${unanswered} cut off`);
+    t.diagnostic(`figure: ${round} kills, ${acknowledged.size} reports acknowledged and kept, ${unanswered} cut off`);
 });

@@ -4,7 +4,7 @@ import { statSync } from "node:fs";
 import { test } from "node:test";
 import { select } from "../support/database.js";
 import { assertProblem, ok } from "../support/http.js";
-import { built, scratch } from "../support/places.js";
+import { built, scratch, SOAK } from "../support/places.js";
 import { addressOf, DAY, HOUR, MINUTE, runProgram, SECOND, START, startServer } from "../support/server.js";
 
 const HOSTILE = { from: "203.0.113.9" };
@@ -108,21 +108,20 @@ test("rooms_beyond_max_series_leave_the_whole_game_its_history", async (t) => {
 });
 
 test("addresses_that_make_up_names_leave_honest_history_unchanged_and_stay_within_the_bounds", async (t) => {
-    const soak = Boolean(process.env.SOAK);
-    const [days, peers, addresses, megabytes] = soak ? [30, 1000, 10, 200] : [2, 31, 2, 1];
+    const [days, peers, addresses, megabytes] = SOAK ? [30, 1000, 10, 200] : [2, 31, 2, 1];
     const settings = {
         "census.interval": "1h", "census.stale_after": "150m", "peers.lease": "2h",
         "census.history_bytes": `${megabytes}M`, "census.keep_bytes": `${megabytes}M`,
-        ...(!soak && { "census.max_series": 150, "census.new_names_per_week": 400 }),
+        ...(!SOAK && { "census.max_series": 150, "census.new_names_per_week": 400 }),
     };
     const env = Object.fromEntries(Object.entries(settings).map(([name, value]) => [`MUSTER_${name.replace(".", "_").toUpperCase()}`, value]));
     const species = [...Object.keys(madeUp("honest", 40)), ...Array.from({ length: days + 1 }, (_, day) => `rare ${Math.floor(START / DAY) + day}`)];
     async function simulate(hostile) {
         const data = `${scratch()}/data`;
-        const run = await runProgram(built("tests/programs/hostile_month", { release: soak }), [data, START, days, peers, hostile], { env });
+        const run = await runProgram(built("tests/programs/hostile_month", { release: SOAK }), [data, START, days, peers, hostile], { env });
         assert.equal(run.status, 0, run.stderr);
         const disk = statSync(`${data}/muster.db`).size;
-        const server = await startServer(t, { data, settings, at: START + days * DAY, release: soak });
+        const server = await startServer(t, { data, settings, at: START + days * DAY, release: SOAK });
         const points = [];
         for (const name of species) {
             const all = await history(server, `species=${encodeURIComponent(name)}&from=${new Date(START).toISOString()}&step=3600`);
@@ -136,9 +135,9 @@ test("addresses_that_make_up_names_leave_honest_history_unchanged_and_stay_withi
     const [clean, attacked] = [await simulate(0), await simulate(addresses)];
     assert.deepEqual(attacked.points, clean.points);
     assert.ok(attacked.refusals > 0);
-    assert.ok(attacked.names > 0 && attacked.names <= addresses * (soak ? 5000 : 400) * (1 + days / 7));
+    assert.ok(attacked.names > 0 && attacked.names <= addresses * (SOAK ? 5000 : 400) * (1 + days / 7));
     assert.ok(attacked.disk <= 1.25 * 2 * megabytes * 2 ** 20 + 2 ** 20, `${attacked.disk} bytes`);
-    if (!soak) return;
+    if (!SOAK) return;
     assert.ok(attacked.memory - clean.memory <= addresses * 40e6, `${attacked.memory} bytes`);
     const inMegabytes = (key) => `${(attacked[key] / 1e6).toFixed(0)} MB, against ${(clean[key] / 1e6).toFixed(0)}`;
     t.diagnostic(`figure: ${attacked.names} made-up names in ${days} days; disk ${inMegabytes("disk")}; memory ${inMegabytes("memory")}`);

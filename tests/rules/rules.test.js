@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { once } from "node:events";
 import net from "node:net";
 import { test } from "node:test";
+import { eventually } from "../support/eventually.js";
 import { assertProblem, ok } from "../support/http.js";
 import { seeded } from "../support/random.js";
 import { addressOf, HOUR, MINUTE, startServer } from "../support/server.js";
@@ -182,18 +183,25 @@ async function listen(t) {
     return Object.assign(listener, { port: listener.address().port });
 }
 
-async function until(check) {
-    for (let tries = 0; !(await check()); tries++) assert.ok(tries < 20000, `never came true: ${check}`);
+/** A port that refuses connections. A client's socket holds it, so no other test can listen there. */
+async function closedPort(t) {
+    const listener = net.createServer((socket) => socket.on("error", () => {}));
+    await once(listener.listen(0, "127.0.0.1"), "listening");
+    const socket = net.connect({ host: "127.0.0.1", port: listener.address().port, localAddress: "127.0.0.1" });
+    await once(socket, "connect");
+    t.after(() => (socket.destroy(), listener.close()));
+    return { port: socket.localPort };
 }
 
-// Every peer here calls from 127.0.0.1, and names a port that the test has opened.
+const until = (check) => eventually(async () => assert.ok(await check(), `never came true: ${check}`));
+
+// Every peer here calls from 127.0.0.1, and names a port that the test holds.
 test("peer_is_listed_only_once_its_own_port_has_been_reached", async (t) => {
     const [server, admin] = await start(t);
     const register = (n, { port }) => ok(server.register(n, { from: "127.0.0.1", port, address: "127.0.0.2" }));
-    const [open, closed, earlier] = [await listen(t), await listen(t), await listen(t)];
+    const [open, closed, earlier] = [await listen(t), await closedPort(t), await closedPort(t)];
     await register(3, earlier);
     const id = await admin.rule("require_reachable", undefined, { scope: "address:127.0.0.1" });
-    await Promise.all([closed, earlier].map((listener) => once(listener.close(), "close")));
 
     const { expires_in, contacts, renew_in } = await register(2, closed);
     assert.deepEqual([expires_in, contacts, renew_in], [0, [], 15]);

@@ -78,18 +78,31 @@ test("peer_waits_as_it_is_told_and_repeats_a_report_that_was_put_off", async (t)
 });
 
 test("simulation_that_cannot_play_says_why_and_fails", async (t) => {
-    const failure = async (url, pattern, ...more) => {
-        const { status, stderr } = await muster(["simulate", "--server", url, "--peers", "3", ...more]);
+    const failure = async (url, pattern) => {
+        const { status, stderr } = await muster(["simulate", "--server", url, "--peers", "3"]);
         assert.equal(status, 1, stderr);
         assert.match(stderr, pattern);
     };
     await failure((await startServer(t, { settings: { "peers.port": 80 } })).url, /cannot play.*port/);
     const strict = await startServer(t, { settings: { "census.max_population": 1 } });
-    await failure(strict.url, /cannot play.*reports: status 4/, "--duration", "1s");
+    const refused = start(t, ["simulate", "--server", strict.url, "--peers", "3"]);
+    await refused.until(() => /reports: status 4/.test(refused.output));
+    assert.equal(await refused.stop(), 1, refused.output);
+    assert.match(refused.output, /cannot play.*reports: status 4/);
     const other = await startFakeServer(t, () => [200, "Welcome"]);
     await failure(other.url, /not a Muster server/);
     await new Promise((resolve) => other.server.close(resolve));
     await failure(other.url, /connect/);
+});
+
+test("simulation_ends_by_itself_after_its_duration", async (t) => {
+    const server = await startServer(t);
+    const began = performance.now();
+    const { status, stdout, stderr } = await muster(["simulate", "--server", server.url, "--peers", "3", "--duration", "1s"]);
+    assert.equal(status, 0, stderr);
+    assert.ok(performance.now() - began > 990);
+    assert.match(stdout, /(\d) registrations, \d reports, \1 leavings, 0 told to wait, 0 failed/);
+    assert.equal(await server.count(), 0);
 });
 
 test("wrong_value_exits_2_and_names_its_option", async (t) => {

@@ -63,5 +63,6 @@ test("author_pages_hold_odd_names_on_a_phone", async (t) => {
     await visit(tab, `${server.url}/authors/${LONG}`, { audit: false });
     await visit(tab, `${server.url}/authors`);
     await tab.getByRole("link", { name: ODD }).click();
+    await tab.waitForURL(/\/authors\/./);
     assert.equal(await tab.textContent("h1"), ODD);
 });
