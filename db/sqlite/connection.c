@@ -241,8 +241,8 @@ struct problem sqlite_open_writer(const char *path, struct db **db)
     const int mode = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE;
     bool no_index;
     const struct problem problem = open_connection(path, mode, "", db, &no_index);
-    /* With no room for the write-ahead log's index, SQLite can keep it in memory. Other processes,
-     * such as a backup, are then locked out until the connection closes. */
+    /* With no room for the write-ahead log's index, SQLite can keep it in memory. Other processes
+     * are then locked out until the connection closes, so a backup needs db_pin(). */
     return no_index ? open_connection(path, mode, "?vfs=unix-excl", db, &no_index) : problem;
 }
 
@@ -254,6 +254,40 @@ struct problem sqlite_open_reader(const char *path, struct db **db)
 struct problem db_open_immutable(const char *path, struct db **db)
 {
     return open_connection(path, SQLITE_OPEN_READONLY, "?immutable=1", db, &(bool){0});
+}
+
+bool db_is_locked(const char *path)
+{
+    const int file = open(path, O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return false;
+    struct flock lock = {.l_type = F_RDLCK};
+    const bool is_locked = fcntl(file, F_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
+    close(file);
+    return is_locked;
+}
+
+/* A checkpoint writes nothing to the file that is newer than what an open reader sees. */
+struct problem db_pin(const char *path, struct db **pin)
+{
+    struct db *db;
+    TRY(open_connection(path, SQLITE_OPEN_READWRITE, "", &db, &(bool){0}));
+    sqlite3_db_config(connection_of(db), SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
+    struct query *query = DB_QUERY(db, "PRAGMA wal_checkpoint(PASSIVE)");
+    /* The columns are whether it was blocked, the log's pages, and those now in the file. */
+    const bool is_whole = query_next(query) && !query_integer(query, 0) &&
+                          query_integer(query, 1) == query_integer(query, 2);
+    query_finish(query);
+    if (!is_whole)
+        db_fail(db, problem_of(PROBLEM_TOO_SOON, "a long read is under way"));
+    db_begin_reading(db);
+    DB_RUN(db, "SELECT count(*) FROM sqlite_schema");
+    const struct problem problem = db_failure(db);
+    if (problem.code)
+        db_close(db);
+    else
+        *pin = db;
+    return problem;
 }
 
 struct problem db_open_scratch(const char *path, struct db **db)

@@ -1,9 +1,10 @@
 #include "server/backup/source.h"
 
 #include "base/os/file.h"
-#include "server/control/folder.h"
-
 #include "db/sqlite/sqlite.h"
+#include "server/control/folder.h"
+#include "server/control/pin.h"
+
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -32,7 +33,18 @@ static struct problem open_database(struct arena *arena, const char *folder, str
         return db_open_immutable(path, &source->db);
     close(source->folder_lock);
     source->folder_lock = -1;
-    return db_open_reader(path, &source->db);
+    if (!db_is_locked(path))
+        return db_open_reader(path, &source->db);
+    const struct problem problem = pin_request(folder, &source->folder_lock);
+    if (!problem.code)
+        return db_open_immutable(path, &source->db);
+    file_close(source->folder_lock);
+    source->folder_lock = -1;
+    /* Any server locks the file for a moment when it stops. */
+    if (db_open_reader(path, &source->db).code)
+        return problem_of(problem.code, "%s is locked, and its server did not make it readable: %s",
+                          path, problem.detail);
+    return NO_PROBLEM;
 }
 
 struct problem source_open(const char *folder, struct source *source)

@@ -4,6 +4,7 @@
 #include "server/control/channel.h"
 #include "server/control/commands.h"
 #include "server/control/folder.h"
+#include "server/control/pin.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -29,7 +30,7 @@ static struct problem run_here(const char *folder, const char *database,
         problem = tokens_open(scope.store, &scope.tokens);
     if (!problem.code) {
         store_start(scope.store);
-        problem = commands_run(&scope, (struct span){request->data, request->length}, out);
+        problem = commands_run(&scope, NULL, (struct span){request->data, request->length}, out);
     }
     store_close(scope.store);
     tokens_close(scope.tokens);
@@ -84,17 +85,28 @@ static struct buffer request_of(const char *const *words)
     return request;
 }
 
-struct problem control_tell(const char *folder, const char *const *words)
+static struct problem tell_server(int server, const char *const *words)
 {
-    const int server = channel_connect(folder);
-    if (server < 0)
-        return NO_PROBLEM;
     struct buffer request = request_of(words);
     struct buffer out = {0};
     const struct problem problem = ask_server(server, &request, &out);
     buffer_free(&request);
     buffer_free(&out);
     return problem;
+}
+
+struct problem control_tell(const char *folder, const char *const *words)
+{
+    const int server = channel_connect(folder);
+    return server < 0 ? NO_PROBLEM : tell_server(server, words);
+}
+
+struct problem pin_request(const char *folder, int *lock)
+{
+    TRY(file_lock(folder, FILE_LOCK_EXCLUSIVE, lock));
+    const int server = channel_connect(folder);
+    return server < 0 ? file_problem("reach the server that runs in", folder)
+                      : tell_server(server, (const char *const[]){"pin database", NULL});
 }
 
 struct problem control_call(const char *folder, const char *database, const char *const *words,

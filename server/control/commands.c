@@ -4,6 +4,7 @@
 #include "base/types/name.h"
 #include "formats/pack/pack.h"
 #include "server/access/audit.h"
+#include "server/control/pin.h"
 
 #include <inttypes.h>
 
@@ -13,6 +14,7 @@ enum {
 
 struct control_call {
     const struct control_scope *scope;
+    struct db **pin;
     struct arena arena;
     const char *arguments[MAX_ARGUMENTS];
     struct buffer *out;
@@ -93,6 +95,11 @@ static struct problem note_backup(struct control_call *call)
     return audit_end(call->scope->store, &row, NO_PROBLEM);
 }
 
+static struct problem pin_database(struct control_call *call)
+{
+    return pin_take(call->scope, call->pin);
+}
+
 static const struct {
     const char *name;
     size_t arguments;
@@ -100,15 +107,15 @@ static const struct {
 } commands[] = {
     {"token create", 2, create_token}, {"token create", 3, create_token},
     {"token list", 0, list_tokens},    {"token revoke", 1, revoke_token},
-    {"note backup", 1, note_backup},
+    {"note backup", 1, note_backup},   {"pin database", 0, pin_database},
 };
 
-struct problem commands_run(const struct control_scope *scope, struct span request,
+struct problem commands_run(const struct control_scope *scope, struct db **pin, struct span request,
                             struct buffer *out)
 {
     struct unpacker from = {.next = (const uint8_t *)request.data, .left = request.length};
     const char *name = unpack_text(&from);
-    struct control_call call = {.scope = scope, .out = out};
+    struct control_call call = {.scope = scope, .pin = pin, .out = out};
     size_t count = 0;
     while (from.left && !from.damaged && count < MAX_ARGUMENTS)
         call.arguments[count++] = unpack_text(&from);

@@ -3,6 +3,7 @@
 #include "formats/pack/pack.h"
 #include "server/control/channel.h"
 #include "server/control/commands.h"
+#include "server/control/pin.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -20,9 +21,10 @@ struct control {
     struct control_scope scope;
     int listener;
     pthread_t thread;
+    struct db *pin;
 };
 
-static void answer(const struct control *control, int caller)
+static void answer(struct control *control, int caller)
 {
     const struct timeval timeout = {.tv_sec = TIMEOUT_SECONDS};
     setsockopt(caller, SOL_SOCKET, SO_RCVTIMEO, &timeout, sizeof timeout);
@@ -31,8 +33,8 @@ static void answer(const struct control *control, int caller)
     struct buffer output = {0};
     struct buffer reply = {0};
     if (channel_receive(caller, &request)) {
-        const struct problem problem =
-            commands_run(&control->scope, (struct span){request.data, request.length}, &output);
+        const struct problem problem = commands_run(
+            &control->scope, &control->pin, (struct span){request.data, request.length}, &output);
         pack_number(&reply, problem.code);
         pack_text(&reply, problem.detail);
         buffer_add(&reply, output.data, output.length);
@@ -45,8 +47,11 @@ static void answer(const struct control *control, int caller)
 
 static void *serve(void *context)
 {
-    const struct control *control = context;
+    struct control *control = context;
     for (;;) {
+        while (control->pin &&
+               poll(&(struct pollfd){control->listener, POLLIN, 0}, 1, PAUSE_MILLISECONDS) <= 0)
+            pin_release(control->scope.folder, false, &control->pin);
         const int caller = accept4(control->listener, NULL, NULL, SOCK_CLOEXEC);
         if (caller >= 0) {
             answer(control, caller);
@@ -81,5 +86,7 @@ void control_close(struct control *control)
     shutdown(control->listener, SHUT_RDWR);
     pthread_join(control->thread, NULL);
     close(control->listener);
+    /* Closing the store would write to the file. */
+    pin_release(control->scope.folder, true, &control->pin);
     free(control);
 }

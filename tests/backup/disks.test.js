@@ -1,11 +1,15 @@
 import assert from "node:assert/strict";
-import { execFileSync, spawnSync } from "node:child_process";
-import { chmodSync, copyFileSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { execFileSync, spawn, spawnSync } from "node:child_process";
+import { once } from "node:events";
+import { chmodSync, copyFileSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { test } from "node:test";
-import { describe, fails, succeeds } from "../releases/studio.js";
+import { describe, fails, sha256, succeeds } from "../releases/studio.js";
+import { introduce } from "../rules/admin.js";
+import { eventually } from "../support/eventually.js";
+import { ok } from "../support/http.js";
 import { built, scratch } from "../support/places.js";
-import { runProgram } from "../support/server.js";
-import { backup, restore, serveArguments, usedServer } from "./folders.js";
+import { runProgram, startServer } from "../support/server.js";
+import { backup, check, restore, serveArguments, usedServer } from "./folders.js";
 
 const NOBODY = 65534;
 const isRoot = process.getuid() === 0;
@@ -71,19 +75,74 @@ test("backup_or_restore_that_runs_out_of_room_leaves_nothing_half_written", asyn
     assert.deepEqual(readdirSync(target), []);
 });
 
-test("folder_on_a_full_disk_can_be_backed_up", async (t) => {
+/** Calls `work` with a stopped server whose disk is full, and a function that makes room. */
+async function onFullDisk(t, work) {
     const disk = scratch();
-    if (spawnSync("mount", ["-t", "tmpfs", "-o", "size=4m", "tmpfs", disk]).status !== 0) return t.skip("mounting a small disk needs root");
+    if (spawnSync("mount", ["-t", "tmpfs", "-o", "size=32m", "tmpfs", disk]).status !== 0) return t.skip("mounting a small disk needs root");
     try {
         const server = await usedServer(t, { data: `${disk}/data` });
-        assert.throws(() => writeFileSync(`${disk}/filler`, Buffer.alloc(4 << 20)), { code: "ENOSPC" });
-        const file = `${scratch()}/backup`;
-        await succeeds(backup(server.data, file));
-        server.data = scratch();
-        await succeeds(restore(server.data, file));
-        await server.restart();
-        assert.deepEqual(await server.totals(), { Fern: 5, Moss: 7 });
+        assert.throws(() => writeFileSync(`${disk}/filler`, Buffer.alloc(32 << 20)), { code: "ENOSPC" });
+        await work(server, () => rmSync(`${disk}/filler`));
+        await server.stop();
     } finally {
         execFileSync("umount", ["--lazy", disk]);
     }
-});
+}
+
+async function totalsInBackup(t, { data }) {
+    const [file, restored] = [`${scratch()}/backup`, scratch()];
+    await succeeds(backup(data, file));
+    await succeeds(restore(restored, file));
+    return (await startServer(t, { data: restored })).totals();
+}
+
+test("folder_on_a_full_disk_can_be_backed_up", (t) =>
+    onFullDisk(t, async (server) => assert.deepEqual(await totalsInBackup(t, server), { Fern: 5, Moss: 7 })));
+
+test("server_that_started_on_a_full_disk_can_be_backed_up_and_checked_then_and_later", (t) =>
+    onFullDisk(t, async (server, makeRoom) => {
+        await server.restart();
+        assert.deepEqual(await totalsInBackup(t, server), { Fern: 5, Moss: 7 });
+        makeRoom();
+        await ok(server.report(3, { Reed: 1 }));
+        const [totals] = await Promise.all([totalsInBackup(t, server), succeeds(check(server.data))]);
+        assert.deepEqual(totals, { Fern: 5, Moss: 7, Reed: 1 });
+    }));
+
+/** Starts a check that keeps the database open until the returned function is called. */
+async function startSlowCheck(t, data) {
+    const slowFile = `${data}/releases/files/${sha256("")}`;
+    rmSync(slowFile, { force: true });
+    execFileSync("mkfifo", [slowFile]);
+    const checking = check(data);
+    const writer = spawn("sh", ["-c", 'exec 3>"$0"; echo opened; read -r _', slowFile]);
+    t.after(() => writer.kill());
+    await Promise.race([once(writer.stdout, "data"), checking.then(({ stdout, stderr }) => assert.fail(stdout + stderr))]);
+    return () => (writer.stdin.end(), succeeds(checking));
+}
+
+test("server_that_started_on_a_full_disk_stores_during_a_check_but_leaves_the_file_alone_until_its_end", (t) =>
+    onFullDisk(t, async (server, makeRoom) => {
+        await server.restart({ settings: { "limits.max_body": "10M" } });
+        makeRoom();
+        const digest = () => sha256(readFileSync(`${server.data}/muster.db`));
+        let [finishCheck, before, peer] = [await startSlowCheck(t, server.data), digest(), 3];
+        // SQLite would move a log of this size into the database's file, and any log at a stop.
+        await ok(introduce(server, "Giant", { code: Buffer.alloc(6 << 20).toString("base64") }));
+        assert.equal(digest(), before);
+        await finishCheck();
+        await eventually(async () => {
+            await ok(server.report(peer++, { Reed: 1 }));
+            assert.notEqual(digest(), before);
+        });
+
+        [finishCheck, before] = [await startSlowCheck(t, server.data), digest()];
+        await ok(server.report(peer, { Reed: 1 }));
+        const waitsForLock = new RegExp(`-> FLOCK +ADVISORY +READ +${server.child.pid} `);
+        const stopping = server.stop();
+        await eventually(() => assert.match(readFileSync("/proc/locks", "utf8"), waitsForLock));
+        assert.equal(digest(), before);
+        await finishCheck();
+        await stopping;
+        assert.notEqual(digest(), before);
+    }));
