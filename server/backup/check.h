@@ -18,7 +18,7 @@ PRINTF_LIKE(2) void check_fault(const struct check *check, const char *format, .
 /* If a query has failed, reports that as a fault in `what`, clears it and returns false. */
 bool check_read(const struct check *check, const char *what);
 
-/* Checks that every packed record can be read. */
+/* Checks that every packed or parsed record can be read. */
 void check_records(struct check *check);
 /* Keeps the server from pruning the folder's releases until the returned lock is passed to
  * file_close(). Call it before reading the database. */

@@ -1,14 +1,18 @@
-/* Reads every packed record with the code that the server reads it with. */
+/* Reads every packed or parsed record with the code that the server reads it with. */
 #include "base/text/timestamp.h"
 #include "db/armorial.h"
 #include "db/check.h"
 #include "db/leases.h"
 #include "db/reports.h"
+#include "db/rules.h"
+#include "db/species.h"
+#include "db/world.h"
 #include "formats/properties/properties.h"
 #include "server/backup/check.h"
 #include "server/history/points.h"
 #include "server/peers/lease_journal.h"
 #include "server/reports/stored_report.h"
+#include "server/rules/rule_set.h"
 
 #include <inttypes.h>
 
@@ -84,6 +88,21 @@ static void check_object(void *context, const struct object_row *row)
         check_fault(context, "the properties of the object %s are damaged", row->id);
 }
 
+/* Reading these fails at the first row that cannot be parsed. */
+static void check_lists(const struct check *check)
+{
+    struct arena arena = {0};
+    snapshot_release(rule_set_load(check->db, &(struct secret){0}, db_rules_edition(check->db)));
+    check_read(check, "rules");
+    db_species_list(check->db, &arena, NULL);
+    check_read(check, "species");
+    db_backgrounds_list(check->db, &arena);
+    check_read(check, "backgrounds");
+    db_areas_list(check->db, &arena);
+    check_read(check, "areas");
+    arena_free(&arena);
+}
+
 void check_records(struct check *check)
 {
     db_leases_each(check->db, check_leases, check);
@@ -97,4 +116,5 @@ void check_records(struct check *check)
     db_templates_each(check->db, check_template, check);
     db_objects_each(check->db, check_object, check);
     check_read(check, "the Armorial");
+    check_lists(check);
 }

@@ -29,6 +29,11 @@ test("check_names_every_fault_and_backup_keeps_the_last_good_file", async (t) =>
         UPDATE blocks SET points = x'00ff' WHERE series = 1 AND tier = 2;
         INSERT INTO templates VALUES ('orc', 'Orc', NULL, x'ff', 1);
         INSERT INTO characters VALUES ('c1', 'ann', 'Ann', NULL, 0, x'ff', 1);
+        INSERT INTO rules (kind, scope, value, reason, created_at, added_in) VALUES ('deny_nothing', 'all', '', '', 0, 0);
+        INSERT INTO species VALUES (1, 'fern', 'Fern', 'plant', 'Plant', 'ann', 'Ann', NULL, 'x', NULL, 0, 1, 0, NULL, 0, 0);
+        INSERT INTO species_code VALUES (1, x'00');
+        INSERT INTO backgrounds VALUES ('sky', 'x', '', x'00');
+        INSERT INTO areas VALUES ('west', 'x', 1);
         UPDATE signed_files SET bytes = CAST(replace(CAST(bytes AS TEXT), 'stable', 'stabel') AS BLOB) WHERE role = 1;`);
     const { status, stdout } = await check(data);
     assert.equal(status, 1);
@@ -37,7 +42,8 @@ test("check_names_every_fault_and_backup_keeps_the_last_good_file", async (t) =>
         `release 1.0 for test-x64: releases/files/${sha256("second")} is missing`,
         "batch of leases is damaged", "uses a name that is missing", "report at position 9000 is damaged",
         "history of series 1 from", "template Orc", "object c1", "targets metadata has a wrong signature",
-        "snapshot metadata: the version",
+        "snapshot metadata: the version", "damaged rule", "damaged version of a species",
+        "backgrounds: the database holds a damaged rectangle", "areas: the database holds a damaged rectangle",
     ])
         assert.ok(stdout.includes(fault), `${fault} is not in ${stdout}`);
 
