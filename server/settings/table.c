@@ -148,7 +148,7 @@ const struct setting setting_table[] = {
      "Room for drawn player bars."},
     {"world.live", AT(world.live), &setting_boolean, "no",
      "Whether players can connect and walk in the world."},
-    {"world.listen", AT(world.listen), &setting_links_listen, "off",
+    {"world.listen", AT(world.listen), &setting_world_listen, "off",
      "Where players connect by plain TCP, or with tls.certificate by TLS."},
     {"world.start", AT(world.start), &setting_cell, "0,0,0",
      "Where a character without a position enters.", LIVE},

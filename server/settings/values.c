@@ -4,7 +4,6 @@
 #include "base/log.h"
 #include "base/text/units.h"
 #include "base/types/version.h"
-
 #include "server/settings/settings.h"
 
 #include <ctype.h>
@@ -199,6 +198,17 @@ PARSER(parse_links_listen)
 
 const struct setting_kind setting_links_listen = {
     .expected = "HOST:PORT, such as [::]:8080, or off", .parse = parse_links_listen};
+
+/* It has no address to fall back on, so "yes" would leave it off. */
+PARSER(parse_world_listen)
+{
+    const struct links_listen *listen = value;
+    return parse_links_listen(kind, arena, text, value) &&
+           (!text.length || listen->is_off || listen->address.host);
+}
+
+const struct setting_kind setting_world_listen = {
+    .expected = "HOST:PORT, such as [::]:4000, or off", .parse = parse_world_listen};
 
 PARSER(parse_public_address)
 {

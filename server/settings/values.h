@@ -31,8 +31,8 @@ extern const struct setting_kind setting_text, setting_folder, setting_url_path;
 extern const struct setting_kind setting_name, setting_listen, setting_url;
 /* struct name, which has no key if it is empty, and struct cell */
 extern const struct setting_kind setting_optional_name, setting_cell;
-/* struct links_listen and struct listen_address */
-extern const struct setting_kind setting_links_listen, setting_public_address;
+/* struct links_listen for the first two, and struct listen_address */
+extern const struct setting_kind setting_links_listen, setting_world_listen, setting_public_address;
 /* ARRAY_OF(const char *) */
 extern const struct setting_kind setting_paths, setting_properties, setting_counters;
 /* ARRAY_OF(struct address_range) and ARRAY_OF(struct geo_override) */

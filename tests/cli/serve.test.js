@@ -24,6 +24,7 @@ test("wrong_call_or_setting_exits_2_and_names_the_nearest", async () => {
         [serve(["--set", "geo.override=10.0.0.0/8=95/0/GB"]), /geo\.override/],
         [serve(["--set", "geo.database=none.mmdb"]), /geo\.database.*none\.mmdb.*No such file/],
         [serve(["--listen", "8080"]), /server\.listen must be HOST:PORT/],
+        [serve(["--set", "world.listen=yes"]), /world\.listen must be HOST:PORT/],
         [serve([], { MUSTER_CENSUS_MINGAP: "1m" }), /MUSTER_CENSUS_MINGAP.*census\.min_gap/],
         [serve(["--config", "none.conf"]), /none\.conf/],
         [serve(["--config", saved("[peers]\n\nlease = 1m\nrenwe = 1m\n")]), /muster\.conf:4: .*peers\.renew/],
