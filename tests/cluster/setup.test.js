@@ -1,14 +1,17 @@
-// Databases that Muster must refuse, and `make cluster`.
+// Connecting to a database, those that Muster must refuse, and `make cluster`.
 import assert from "node:assert/strict";
-import { appendFileSync, existsSync, readFileSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { appendFileSync, chownSync, existsSync, readFileSync, readdirSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { test } from "node:test";
 import { sql, usedServer } from "../backup/folders.js";
 import { Running } from "../links/game.js";
+import { noise } from "../releases/chunks.js";
 import { fails, succeeds } from "../releases/studio.js";
+import { introduce } from "../rules/admin.js";
+import { writeCertificate } from "../support/certificate.js";
 import { call, ok } from "../support/http.js";
 import { ROOT, built, scratch } from "../support/places.js";
-import { freePort, postgresProgram, psql } from "../support/postgres.js";
+import { freePort, postgresProgram, psql, startPostgres } from "../support/postgres.js";
 import { muster, startServer } from "../support/server.js";
 import { eventually, sharedPostgres } from "./cluster.js";
 
@@ -56,6 +59,44 @@ test("wrong_url_password_or_right_is_named_and_no_password_shows", async (t) => 
         assert.doesNotMatch(stdout + stderr, /sesame/);
     }
     assert.equal(tablesOf(empty), "");
+});
+
+test("verify_full_takes_only_the_trusted_certificate_of_the_named_host", async (t) => {
+    const secure = await startPostgres();
+    t.after(() => secure.stop());
+    const database = secure.createDatabase();
+    const [own, other] = [writeCertificate(secure.folder, "database"), writeCertificate(scratch(), "database")];
+    const trusting = ({ certificate }) => `${database}?sslmode=verify-full&sslrootcert=${certificate}`;
+    await fails(serve(trusting(own)), /server does not support SSL/);
+
+    await secure.stop();
+    const { uid, gid } = statSync(secure.folder);
+    chownSync(own.key, uid, gid);
+    appendFileSync(`${secure.folder}/postgresql.conf`, `ssl = on\nssl_cert_file = '${own.certificate}'\nssl_key_file = '${own.key}'\n`);
+    writeFileSync(`${secure.folder}/pg_hba.conf`, "hostssl all all 127.0.0.1/32 trust\n");
+    await secure.start();
+    await fails(serve(trusting(other)), /certificate verify failed/);
+    await fails(serve(`${trusting(own)}&host=elsewhere.example&hostaddr=127.0.0.1`), /does not match host name "elsewhere.example"/);
+    await fails(serve(trusting({ certificate: `${scratch()}/none.pem` })), /root certificate file .* does not exist/);
+    await fails(serve(`${database}?sslmode=disable`), /no encryption/);
+    assert.equal(tablesOf(database), "");
+
+    // The code is many TLS records long, on its way there and back.
+    const [server, code] = [await startServer(t, { database: trusting(own) }), noise(600_000)];
+    await ok(introduce(server, "Fern", { code: code.toString("base64") }));
+    assert.ok((await server.get("/api/v1/species/Fern/code")).bytes.equals(code));
+    await succeeds(muster(["check", "--database", trusting(own)]));
+    await server.stop();
+});
+
+test("service_starts_a_server_again_for_as_long_as_its_database_is_down", async () => {
+    const unit = readFileSync(`${ROOT}/etc/muster.service`, "utf8");
+    const { status, stderr } = await serve(postgres.url().replace(postgres.port, await freePort()));
+    assert.match(stderr, /Connection refused/);
+    assert.equal(status, 1);
+    assert.match(unit, /^\[Unit\][^[]*^StartLimitIntervalSec=0$/m);
+    assert.match(unit, /^Restart=on-failure$/m);
+    assert.deepEqual(unit.match(/^(RestartPreventExitStatus|SuccessExitStatus)=.*/gm), ["RestartPreventExitStatus=2"]);
 });
 
 test("another_programs_database_and_a_newer_format_are_refused_and_left_alone", async (t) => {
