@@ -146,7 +146,7 @@ ADMIN_COMMAND(list_tokens, "list", "list_tokens", NULL, "List the valid tokens",
               PAGING_OPTIONS, JSON_OPTION);
 ADMIN_COMMAND(create_token, "create", "create_token", NULL, "Make a token, and print it this once",
               "tokens create publisher --name 'nightly builds'",
-              REQUIRED_VALUE(0, "ROLE", NULL, "admin, publisher or game"),
+              REQUIRED_VALUE(0, "ROLE", NULL, "admin, publisher, game, builder or area"),
               VALUE(1, "--name", "TEXT", "What it is for"), JSON_OPTION);
 ADMIN_COMMAND(revoke_token, "revoke", "revoke_token", NULL, "Revoke a token", "tokens revoke 3",
               REQUIRED_VALUE(0, "ID", NULL, "Its id in the list"));

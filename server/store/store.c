@@ -2,8 +2,8 @@
 
 #include "server/store/clock_guard.h"
 #include "server/store/queue.h"
-
 #include "server/store/shared_log.h"
+
 #include <assert.h>
 #include <pthread.h>
 #include <semaphore.h>
