@@ -2,19 +2,12 @@
 import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { readFileSync, writeFileSync } from "node:fs";
-import net from "node:net";
 import { ROOT, scratch } from "../support/places.js";
+
+export { freePort } from "../support/postgres.js";
 
 const env = { ...process.env, PATH: `${process.env.PATH}:/usr/sbin` };
 export const lacks = (program, option) => Boolean(spawnSync(program, [option], { env }).error) && `${program} is not installed`;
-
-export async function freePort() {
-    const listener = net.createServer().listen(0, "127.0.0.1");
-    await once(listener, "listening");
-    const { port } = listener.address();
-    await once(listener.close(), "close");
-    return port;
-}
 
 /** Runs the example with only its addresses and its certificate changed. */
 export async function startNginx(t, server, port, { certificate, key }) {

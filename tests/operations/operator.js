@@ -1,7 +1,7 @@
 // What an operator does: settings files, certificates, SIGHUP and Prometheus.
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
+import { writeCertificate } from "../support/certificate.js";
 import { scratch } from "../support/places.js";
 import { createToken } from "../support/tokens.js";
 
@@ -12,13 +12,7 @@ export function saved(content) {
 }
 
 /** The paths of a new self-signed certificate for 127.0.0.1, and of its key. */
-export function newCertificate(name) {
-    const folder = scratch();
-    const paths = { certificate: `${folder}/certificate.pem`, key: `${folder}/key.pem` };
-    const request = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 30 -addext subjectAltName=IP:127.0.0.1";
-    execFileSync("openssl", [...request.split(" "), "-subj", `/CN=${name}`, "-out", paths.certificate, "-keyout", paths.key], { stdio: "pipe" });
-    return paths;
-}
+export const newCertificate = (name) => writeCertificate(scratch(), name);
 
 /** Sends SIGHUP to a server that runs in real time, and gives what it logs about that. */
 export function reload(server) {
