@@ -30,6 +30,8 @@ export const catchUp = (servers) => Promise.all(servers.map((server) => ok(serve
 
 /** HAProxy with the example's settings. Has `url`, `get` and `post`, as a server does. */
 export async function startBalancer(t, servers) {
+    // HAProxy would leave out a server that is still loading at its first check.
+    for (const server of servers) await eventually(() => ok(server.get("/readyz")));
     const [port, path] = [await freePort(), `${scratch()}/haproxy.cfg`];
     writeFileSync(path, haproxySettings(port, servers.map(({ url }) => new URL(url).port)));
     const child = spawn(HAPROXY, ["-db", "-f", path], { env: {} });

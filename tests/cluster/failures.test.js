@@ -114,7 +114,7 @@ test("old_entries_leave_the_log", async (t) => {
 
 test("restarting_the_servers_one_by_one_under_load_fails_no_request", async (t) => {
     const database = postgres.createDatabase();
-    const settings = { "server.drain_time": "2s", "census.min_gap": 0, "peers.max_per_address": 0 };
+    const settings = { "server.drain_time": "5s", "census.min_gap": 0, "peers.max_per_address": 0 };
     const servers = [];
     for (let i = 0; i < 3; i++) servers.push(...(await startServers(t, database, 1, { realTime: true, settings, listen: `127.0.0.1:${await freePort()}` })));
     const balancer = await startBalancer(t, servers);

@@ -108,6 +108,7 @@ async function assertAllAgree(t, cluster, sent) {
 
     const servers = [...cluster.servers, await startServer(t, { ...options, database: cluster.url })];
     for (const server of servers) await eventually(async () => assert.deepEqual(await stateOf(server, tokens), expected));
+    await eventually(() => assert.notDeepEqual(rowsOf(primary.url("game1"), "SELECT 1 FROM samples LIMIT 1"), []));
     await eventually(() => agreed(servers, "/api/v1/population/history?step=2", { token: tokens.admin }));
     const [{ samples, periods }] = rowsOf(primary.url("game1"), "SELECT count(*) AS samples, count(DISTINCT at) AS periods FROM samples");
     assert.ok(samples > 0 && samples === periods, `${samples} samples of ${periods} periods`);

@@ -79,10 +79,11 @@ test("dripping_headers_or_a_body_does_not_extend_the_deadline_but_a_steady_uploa
 });
 
 test("download_may_outlast_the_deadline_for_as_long_as_it_is_read", async (t) => {
-    const studio = await startStudio(t, { settings: { "limits.request_time": "0.5s" } });
+    const studio = await startStudio(t);
     const content = Buffer.alloc(16 * MIB, "x");
     await studio.publish("1.0", { large: content });
     const server = Object.assign(studio.server, { sockets: [] });
+    await server.restart({ settings: { "limits.request_time": "0.5s" } });
     const get = `GET /updates/files/${sha256(content)} HTTP/1.1\r\nHost: x\r\nConnection: close\r\n\r\n`;
     const [slow, stalled] = [await open(server, "127.0.0.1", get), (await open(server, "127.0.0.1", get)).pause()];
     slow.on("data", () => slow.pause());
@@ -284,6 +285,7 @@ test("peer_registers_and_reports_among_dripping_connections_and_a_flood", async 
     const [drips, hogs, rounds] = SOAK ? [5000, 200, 20] : [200, 10, 2];
     const server = await start(t, { realTime: true, release: SOAK, settings: { ...NO_PROXY, "limits.requests_per_minute": undefined } });
     const peak = () => (Number(readFileSync(`/proc/${server.child.pid}/status`, "utf8").match(/VmHWM:\s*(\d+)/)[1]) * 1024) / MIB;
+    await metricsOf(server); // which makes its token, before any deadline runs
     const before = peak();
 
     const dripping = [];
