@@ -270,8 +270,11 @@ bool db_is_locked(const char *path)
 /* A checkpoint writes nothing to the file that is newer than what an open reader sees. */
 struct problem db_pin(const char *path, struct db **pin)
 {
-    struct db *db;
-    TRY(open_connection(path, SQLITE_OPEN_READWRITE, "", &db, &(bool){0}));
+    struct db *db = NULL;
+    const struct problem failure =
+        open_connection(path, SQLITE_OPEN_READWRITE, "", &db, &(bool){0});
+    if (!db)
+        return failure;
     sqlite3_db_config(connection_of(db), SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
     struct query *query = DB_QUERY(db, "PRAGMA wal_checkpoint(PASSIVE)");
     /* The columns are whether it was blocked, the log's pages, and those now in the file. */
