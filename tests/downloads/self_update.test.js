@@ -94,3 +94,16 @@ test("launcher_outside_the_install_hands_over_after_a_check_in_the_background", 
     assert.equal(versionOf(home.launcher), "90.0");
     assert.equal(await succeeds(home.run(home.launcher)), "1.1\n");
 });
+
+test("signed_launcher_is_taken_and_goes_on_starting_the_game_though_it_was_made_for_another_track", async (t) => {
+    const { studio, home } = await startInstalled(t);
+    for (const [version, launcher, sign] of [["1.1", "90.0", "true"], ["1.2", "91.0", "printf signature >>"]]) {
+        await studio.publish(version, {}, { launcher: withVersion(LAUNCHER, launcher), track: "beta", sign });
+        await succeeds(studio.release("promote", { version, track: "stable", keys: studio.keys }));
+        assert.match((await home.player.update()).stderr, new RegExp(`launcher ${launcher} is ready`));
+        for (let i = 0; i < 2; i++) assert.equal(await home.plays(home.launcher), version);
+        assert.equal(versionOf(home.launcher), launcher);
+    }
+    await studio.publish("1.3", {}, { launcher: withVersion(LAUNCHER, "91.0"), sign: "printf another >>" });
+    assert.equal((await home.player.update()).stderr, "", "it has that build already");
+});

@@ -24,6 +24,7 @@ enum {
 struct launcher_file {
     const char *path;
     struct launcher_program program;
+    bool is_intact; /* as far as is known: only a starter holds a hash of itself */
 };
 
 static const char *state_path(struct install *install, const char *name)
@@ -41,13 +42,26 @@ const char *self_installed_path(struct install *install)
     return install_path(install, "muster-launcher%s", program_file_suffix);
 }
 
+/* A signing command may have appended to a starter, so its build is the one that it states. */
+static struct problem parse_launcher(struct install *install, struct span bytes, const char *what,
+                                     struct launcher_file *file)
+{
+    struct starter starter;
+    TRY(launcher_program_parse(bytes, what, &file->program));
+    const bool is_starter = !starter_slot_is_empty(bytes.data + file->program.slot);
+    file->is_intact = !is_starter || !starter_parse(&install->arena, bytes, what, &starter).code;
+    if (is_starter && file->is_intact)
+        file->program.build = starter.build;
+    return NO_PROBLEM;
+}
+
 static struct problem read_launcher(struct install *install, const char *path,
                                     struct launcher_file *file)
 {
     struct span bytes;
     *file = (struct launcher_file){path};
     TRY(file_read(&install->arena, path, STARTER_MAX_BYTES, &bytes));
-    return launcher_program_parse(bytes, path, &file->program);
+    return parse_launcher(install, bytes, path, file);
 }
 
 static struct problem read_running(struct install *install, struct launcher_file *file)
@@ -80,21 +94,13 @@ static bool is_newer(struct install *install, const struct launcher_program *lau
            (order > 0 || (order == 0 && is_retired(install, &other->build.digest)));
 }
 
-/* Only a starter holds a hash of itself. */
-static bool is_intact(struct install *install, const struct launcher_file *file)
-{
-    const struct span bytes = file->program.bytes;
-    return starter_slot_is_empty(bytes.data + file->program.slot) ||
-           !starter_parse(&install->arena, bytes, file->path, &(struct starter){0}).code;
-}
-
 struct problem self_install(struct install *install)
 {
     struct launcher_file running;
     struct launcher_file installed;
     TRY(read_running(install, &running));
     if (read_launcher(install, self_installed_path(install), &installed).code ||
-        !is_intact(install, &installed))
+        !installed.is_intact)
         TRY(file_remove(state_path(install, "seen"))); /* a newer one must be fetched again */
     else if (!is_newer(install, &running.program, &installed.program))
         return NO_PROBLEM;
@@ -174,12 +180,13 @@ static struct problem download(struct install *install, const struct manifest_la
                : problem_of(PROBLEM_FORBIDDEN, "it was changed: its hash is not the signed one");
 }
 
-static struct problem check_claims(const struct manifest_launcher *offered, struct span bytes)
+static struct problem check_claims(struct install *install, const struct manifest_launcher *offered,
+                                   struct span bytes)
 {
-    struct launcher_program program;
-    TRY(launcher_program_parse(bytes, "it", &program));
-    if (spelled_version_compare(&program.version, &offered->version) != 0 ||
-        !digest_equal(&program.build.digest, &offered->build))
+    struct launcher_file file;
+    TRY(parse_launcher(install, bytes, "it", &file));
+    if (spelled_version_compare(&file.program.version, &offered->version) != 0 ||
+        !digest_equal(&file.program.build.digest, &offered->build))
         return problem_of(PROBLEM_FORBIDDEN,
                           "it is not the version or the build that the manifest names");
     return NO_PROBLEM;
@@ -191,7 +198,7 @@ static struct problem fetch_and_test(struct install *install,
 {
     struct span bytes;
     TRY(download(install, offered, &bytes));
-    struct problem fault = check_claims(offered, bytes);
+    struct problem fault = check_claims(install, offered, bytes);
     if (!fault.code) {
         TRY(program_file_replace(path, bytes));
         TRY(prepare_test(install));

@@ -135,14 +135,19 @@ const char *setup_menu_id(struct install *install)
     return arena_format(&install->arena, "muster-%s", short_hash(&install->arena, install->folder));
 }
 
-/* An install that `muster-launcher install` made has no record. */
-static bool holds_game_of(struct install *install, const struct starter *starter)
+static bool has_record_of(struct install *install, const struct starter *starter)
 {
     struct span id;
     struct span title;
+    return read_record(install, &id, &title) && span_is(id, id_of(&install->arena, starter));
+}
+
+/* An install that `muster-launcher install` made has no record. */
+static bool holds_game_of(struct install *install, const struct starter *starter)
+{
     struct span root;
-    if (read_record(install, &id, &title))
-        return span_is(id, id_of(&install->arena, starter));
+    if (read_record(install, &(struct span){0}, &(struct span){0}))
+        return has_record_of(install, starter);
     if (!install_read_settings(install).code && strcmp(install->server, starter->server) == 0)
         return true;
     return !file_read(&install->arena, install_path(install, ".launcher/trusted/root.json"),
@@ -254,6 +259,10 @@ struct problem setup_install(struct setup *setup, struct install *install)
         install->display->title = starter_title(&install->arena, &setup->starter);
     TRY(file_make_folder(arena_format(&install->arena, "%s/.launcher/self", setup->folder), 0777));
     TRY(install_open(setup->folder, install));
+    /* A signed starter is also the successor that its release names. Once that release is promoted,
+     * installs of other tracks get it, and to them it is a plain launcher. */
+    if (setup->is_installed && setup->is_starter)
+        setup->is_starter = has_record_of(install, &setup->starter);
     if (!setup->is_starter)
         install->display->title = setup_title(install);
     /* A player who clicks twice starts two starters, and the second waits. */
