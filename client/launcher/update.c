@@ -88,6 +88,18 @@ static struct problem choose_staging(struct install *install, const struct tuf_t
                                  : file_remove(install_path(install, ".launcher/staging"));
 }
 
+/* Returns whether the install's copy of the release's manifest is the signed one. */
+static bool read_saved_manifest(struct install *install, const struct tuf_target *target,
+                                struct span *bytes)
+{
+    if (file_read(&install->arena, versions_manifest_path(install, &target->id.version),
+                  MANIFEST_MAX_BYTES, bytes)
+            .code)
+        return false;
+    const struct content content = content_of_bytes(*bytes);
+    return content_equal(&content, &target->manifest);
+}
+
 static struct problem install_release(struct launcher_update *update,
                                       const struct tuf_target *target)
 {
@@ -95,14 +107,22 @@ static struct problem install_release(struct launcher_update *update,
     struct span bytes;
     struct manifest manifest;
     const char *staging;
-    struct assembly_result result;
-    TRY(trust_fetch_manifest(update->client, &install->arena, target, &bytes));
+    struct assembly_result result = {0};
+    /* A version that was rolled back stays for as long as it runs. */
+    const bool is_here = file_exists(versions_folder(install, &target->id.version)) &&
+                         read_saved_manifest(install, target, &bytes);
+    if (!is_here)
+        TRY(trust_fetch_manifest(update->client, &install->arena, target, &bytes));
     TRY(manifest_parse(&install->arena, bytes, &manifest));
     TRY(manifest_check_id(&manifest, &target->id));
-    TRY(choose_staging(install, target, &staging));
-    TRY(assemble_folder(install, &(struct download_hosts){update->client, update->files_url},
-                        &manifest, staging, !update->background, &result));
-    TRY(versions_add(install, staging, &manifest, bytes));
+    if (is_here) {
+        TRY(versions_switch_to(install, &target->id.version));
+    } else {
+        TRY(choose_staging(install, target, &staging));
+        TRY(assemble_folder(install, &(struct download_hosts){update->client, update->files_url},
+                            &manifest, staging, !update->background, &result));
+        TRY(versions_add(install, staging, &manifest, bytes));
+    }
     char downloaded[SIZE_TEXT_SIZE];
     char size[SIZE_TEXT_SIZE];
     if (update->background)
@@ -367,11 +387,8 @@ static struct problem load_verified_manifest(struct launcher_update *update, str
     const char *path = versions_manifest_path(install, &update->current.version);
     const struct tuf_target *target;
     if (!find_signed_release(update, &update->current.version, &target).code &&
-        !file_read(&install->arena, path, MANIFEST_MAX_BYTES, bytes).code) {
-        const struct content content = content_of_bytes(*bytes);
-        if (content_equal(&content, &target->manifest))
-            return NO_PROBLEM;
-    }
+        read_saved_manifest(install, target, bytes))
+        return NO_PROBLEM;
     TRY(refresh_metadata(update));
     TRY(find_signed_release(update, &update->current.version, &target));
     TRY(trust_fetch_manifest(update->client, &install->arena, target, bytes));

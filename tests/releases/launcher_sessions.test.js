@@ -104,6 +104,15 @@ test("update_with_retry_lifts_a_ban", async (t) => {
     assert.equal(await player.plays(), "1.1");
 });
 
+test("update_with_retry_returns_to_a_version_that_is_still_running", async (t) => {
+    const { player, version } = await startOnUntriedVersion(t, game("say ready", "wait"));
+    const running = player.start(t);
+    await running.line();
+    await succeeds(player.launcher("rollback"));
+    assert.match(await succeeds(player.launcher("update", { retry: true })), /Installed 1\.1\. Downloaded 0 bytes/);
+    assert.deepEqual([version(), await running.quit()], ["1.1", [0, null]]);
+});
+
 test("game_that_crashes_after_its_trial_and_before_the_first_check_still_updates", async (t) => {
     const { studio, player } = await startOnUntriedVersion(t, game("await ../../.launcher/marks/1.1", "crash"));
     await studio.publish("1.2");
