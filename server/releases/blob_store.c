@@ -221,25 +221,42 @@ bool blob_store_has_block(const struct blob_store *blob_store, const struct dige
     return !shared_files_find(blob_store->shared, BLOB_BLOCK, name, &(struct stored_file){0}).code;
 }
 
+typedef ARRAY_OF(struct content) content_list;
+
+static void add_once(struct arena *arena, content_list *list, struct table *places,
+                     const struct content *content)
+{
+    const uint64_t key = digest_key(&content->digest);
+    const size_t place = (size_t)table_number(places, key); /* counted from 1 */
+    if (place && content_equal(&list->items[place - 1], content))
+        return;
+    *ARENA_PUSH(arena, *list) = *content;
+    table_set_number(places, key, list->count);
+}
+
+/* Lists the manifest's files, launcher and starters, without duplicates. */
+static content_list list_contents(struct arena *arena, const struct manifest *manifest)
+{
+    content_list list = {0};
+    struct table places = {0};
+    for (size_t i = 0; i < manifest->items.count; i++)
+        if (manifest->items.items[i].kind == ITEM_FILE)
+            add_once(arena, &list, &places, &manifest->items.items[i].content);
+    const struct content *extras[MANIFEST_MAX_EXTRAS];
+    for (size_t i = manifest_extras(manifest, extras); i--;)
+        add_once(arena, &list, &places, extras[i]);
+    table_free(&places);
+    return list;
+}
+
 struct digests blob_store_missing(const struct blob_store *blob_store, struct arena *arena,
                                   const struct manifest *manifest)
 {
     struct digests missing = {0};
-    struct table listed = {0};
-    for (size_t i = 0; i < manifest->items.count; i++) {
-        struct content *content = &manifest->items.items[i].content;
-        const struct digest *earlier = table_pointer(&listed, digest_key(&content->digest));
-        if (manifest->items.items[i].kind != ITEM_FILE || holds(blob_store, content) ||
-            (earlier && digest_equal(earlier, &content->digest)))
-            continue;
-        table_set_pointer(&listed, digest_key(&content->digest), &content->digest);
-        *ARENA_PUSH(arena, missing) = content->digest;
-    }
-    table_free(&listed);
-    const struct content *extras[MANIFEST_MAX_EXTRAS];
-    for (size_t i = manifest_extras(manifest, extras); i--;)
-        if (!holds(blob_store, extras[i]))
-            *ARENA_PUSH(arena, missing) = extras[i]->digest;
+    const content_list contents = list_contents(arena, manifest);
+    for (size_t i = 0; i < contents.count; i++)
+        if (!holds(blob_store, &contents.items[i]))
+            *ARENA_PUSH(arena, missing) = contents.items[i].digest;
     return missing;
 }
 
@@ -275,12 +292,9 @@ struct problem blob_store_keep(const struct blob_store *blob_store, const struct
 {
     struct arena arena = {0};
     struct digests all = {0};
-    for (size_t i = 0; i < manifest->items.count; i++)
-        if (manifest->items.items[i].kind == ITEM_FILE)
-            *ARENA_PUSH(&arena, all) = manifest->items.items[i].content.digest;
-    const struct content *extras[MANIFEST_MAX_EXTRAS];
-    for (size_t i = manifest_extras(manifest, extras); i--;)
-        *ARENA_PUSH(&arena, all) = extras[i]->digest;
+    const content_list contents = list_contents(&arena, manifest);
+    for (size_t i = 0; i < contents.count; i++)
+        *ARENA_PUSH(&arena, all) = contents.items[i].digest;
     *ARENA_PUSH(&arena, all) = *digest;
     const struct problem problem =
         blob_store->shared ? keep_shared(blob_store, &all) : keep_on_disk(blob_store, &all);

@@ -128,6 +128,15 @@ test("server_verifies_what_it_is_handed", async (t) => {
     assert.equal((await studio.check("1.0")).version, "2.0");
 });
 
+test("missing_file_is_listed_once_though_it_is_also_the_launcher_and_the_starter", async (t) => {
+    const { server, token } = await startStudio(t, { init: false });
+    const content = { size: 3, sha256: sha256("new") };
+    const extras = { launcher: { ...content, version: "1.0", build: sha256("") }, starters: [{ ...content, track: "stable", name: "Game.exe" }] };
+    const body = JSON.stringify({ format: 1, version: "1.0", platform: PLATFORM, entry: "game", files: [{ ...content, path: "game", executable: true }], ...extras });
+    await ok(server.call("PUT", `/api/v1/releases/files/${sha256(body)}`, { body, token }));
+    assert.deepEqual((await ok(server.get(`/api/v1/releases/missing/${sha256(body)}`, { token }))).missing, [content.sha256]);
+});
+
 test("uploads_stream_in_chunks_and_a_broken_one_leaves_nothing", async (t) => {
     const { server, token } = await startStudio(t, { init: false });
     const body = randomBytes(3_000_000);
