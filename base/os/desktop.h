@@ -36,8 +36,10 @@ const char *desktop_programs_folder(struct arena *arena);
 
 /* A program in the user's menu, and on Windows in the list of installed apps too. */
 struct menu_entry {
-    const char *id;        /* letters, digits and hyphens that identify the entry */
-    const char *title;     /* one line */
+    const char *id;      /* letters, digits and hyphens that identify the entry */
+    const char *title;   /* one line */
+    const char *version; /* only Windows shows this and the publisher */
+    const char *publisher;
     const char *file_name; /* the title as a valid file's name */
     const char *program;   /* an absolute path; it is started with no arguments */
     const char *uninstall; /* the program's arguments that uninstall it */

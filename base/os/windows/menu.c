@@ -68,6 +68,8 @@ static bool write_key(struct arena *arena, const struct menu_entry *entry, const
         const char *text;
     } values[] = {
         {L"DisplayName", entry->title},
+        {L"DisplayVersion", entry->version},
+        {L"Publisher", entry->publisher},
         {L"DisplayIcon", entry->icon ? plain_path(arena, entry->icon) : program},
         {L"InstallLocation", plain_path(arena, entry->folder)},
         {L"UninstallString", arena_format(arena, "\"%s\" %s", program, entry->uninstall)},

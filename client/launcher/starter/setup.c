@@ -220,14 +220,28 @@ static const char *find_icon(struct install *install, const char *entry)
     return file_exists(picture) ? picture : NULL;
 }
 
-/* The icon's path changes with the version. An entry that the player has removed comes back only
- * if they run the starter that they downloaded. */
+/* A starter does not know its studio's name, so the server's host stands for it. */
+static const char *find_publisher(struct install *install)
+{
+    if (install_read_settings(install).code)
+        return "";
+    const char *scheme_end = strstr(install->server, "://");
+    const char *host = scheme_end ? scheme_end + strlen("://") : install->server;
+    const char *at = memchr(host, '@', strcspn(host, "/"));
+    host = at ? at + 1 : host;
+    return arena_copy(&install->arena, host, strcspn(host, "/"));
+}
+
+/* Each start writes the entry again, because the version and the icon's path change. An entry that
+ * the player has removed comes back only if they run the starter that they downloaded. */
 static struct problem write_menu_entry(const struct setup *setup, struct install *install,
-                                       const char *game_program)
+                                       const char *version, const char *game_program)
 {
     const char *title = setup_title(install);
     const struct menu_entry entry = {.id = setup_menu_id(install),
                                      .title = title,
+                                     .version = version,
+                                     .publisher = find_publisher(install),
                                      .file_name = starter_file_name(&install->arena, title),
                                      .program = self_installed_path(install),
                                      .uninstall = "uninstall --desktop",
@@ -249,7 +263,7 @@ static struct problem install_locked(const struct setup *setup, struct install *
     /* A virus scanner may have taken the program, or an uninstall was interrupted. */
     if (!file_exists(program))
         options_report(update_verify(install));
-    options_report(write_menu_entry(setup, install, program));
+    options_report(write_menu_entry(setup, install, current.version.text, program));
     return NO_PROBLEM;
 }
 

@@ -43,9 +43,14 @@ test("click_on_downloads_gives_a_signed_program_that_plays_and_uninstalls", asyn
     const apps = () => wine("reg", "query", "HKCU\\Software\\Microsoft\\Windows\\CurrentVersion\\Uninstall", "/s");
     const entry = apps().split("HKEY_CURRENT_USER").find((key) => key.includes(folder));
     assert.ok(entry.includes(`"${folder}\\muster-launcher.exe" uninstall --desktop`), entry);
+    const valueOf = (name) => apps().split("HKEY_CURRENT_USER").find((key) => key.includes(folder)).match(`${name}\\s+REG_SZ\\s+(\\S+)`)?.[1];
+    assert.deepEqual([valueOf("DisplayVersion"), valueOf("Publisher")], ["1.0", new URL(link).host]);
     const shortcut = onLinux(entry.match(/Shortcut\s+REG_SZ\s+(.*Start Menu.*\.lnk)/)[1]);
     assert.ok(readFileSync(shortcut, "latin1").includes(`${folder}\\muster-launcher.exe`));
+    await succeeds(studio.publishFolder("1.1", dist, options));
+    await succeeds(new Home().run(`${folder}\\muster-launcher.exe`, ["update"]));
     assert.match(await play(`${folder}\\muster-launcher.exe`), /^Welcome to Meadow/);
+    assert.equal(valueOf("DisplayVersion"), "1.1");
 
     assert.equal(await succeeds(new Home().run(`${folder}\\muster-launcher.exe`, ["uninstall", "--desktop"])), "Uninstalled Meadow.\n");
     assert.deepEqual([existsSync(shortcut), existsSync(onLinux(folder)), apps().includes(folder)], [false, false, false]);
