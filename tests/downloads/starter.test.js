@@ -4,10 +4,10 @@ import { execFileSync } from "node:child_process";
 import { randomBytes } from "node:crypto";
 import { existsSync, mkdirSync, readFileSync, readdirSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { test } from "node:test";
-import { setTimeout as pause } from "node:timers/promises";
 import { startFront } from "../releases/fronts.js";
 import { ENTRY, game, linuxOnly } from "../releases/game.js";
 import { fails, sha256, startStudio, succeeds } from "../releases/studio.js";
+import { eventually } from "../support/eventually.js";
 import { scratch } from "../support/places.js";
 import { Home, LAUNCHER, SUFFIX, downloadStarter } from "./home.js";
 import { gameOf, saveProgram, slotOf } from "./launchers.js";
@@ -130,8 +130,7 @@ test("second_click_during_the_first_install_starts_no_second_game", linuxOnly("/
     const isAwaited = () => existsSync(lock) && new RegExp(`-> FLOCK.*:${statSync(lock).ino} `).test(readFileSync("/proc/locks", "utf8"));
     studio.server.child.kill("SIGSTOP");
     const both = Promise.all([succeeds(home.run(starter)), succeeds(home.run(starter))]);
-    for (let tries = 0; !isAwaited() && tries < 2000; tries++) await pause(10);
-    studio.server.child.kill("SIGCONT");
+    await eventually(() => assert.ok(isAwaited())).finally(() => studio.server.child.kill("SIGCONT"));
     assert.deepEqual((await both).join("").match(/Installed 1.0|played/g), ["Installed 1.0", "played"]);
 });
 
@@ -143,8 +142,7 @@ test("progress_moves_within_a_block_and_a_failure_says_what_to_do", linuxOnly("z
         if (!cutsBlocks || !request.url.startsWith("/updates/blocks/")) return false;
         return studio.server.get(request.url).then(async ({ bytes }) => {
             response.writeHead(200, { "content-length": bytes.length }).write(bytes.subarray(0, bytes.length / 2));
-            for (let tries = 0; !/KiB of/.test(home.windows()) && tries < 1000; tries++) await pause(10);
-            response.destroy();
+            await eventually(() => assert.match(home.windows(), /#Installing: [1-9][\d.]* KiB of/)).finally(() => response.destroy());
         });
     });
     await studio.publish("1.0", { ...game("say played"), data: randomBytes(400_000).toString("hex") }, { ...WITH_STARTER, server: front.url });

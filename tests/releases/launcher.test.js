@@ -7,6 +7,9 @@ import { runProgram } from "../support/server.js";
 import { WINE, game, linuxOnly } from "./game.js";
 import { Player, describe, fails, makeFolder, script, startStudio, succeeds } from "./studio.js";
 
+/** However slow the machine is, a game then ends within its trial and before the first check. */
+const PATIENT = "trial = 1h\nfirst_check = 1h";
+
 /** Prints its data file at its start and for each line of input. */
 const lasting = (version) => ({ ...game("show data", "serve data"), data: `${version}\n` });
 
@@ -14,6 +17,7 @@ test("three_updates_keep_two_versions_and_a_crashing_fourth_is_rolled_back", asy
     const studio = await startStudio(t);
     await studio.publish("1.0");
     const player = await studio.player();
+    player.set(PATIENT);
     for (const version of ["1.1", "1.2"]) {
         await studio.publish(version);
         await succeeds(player.update());
@@ -52,6 +56,7 @@ test("last_version_that_ran_well_is_kept_until_a_newer_one_has", async (t) => {
     const studio = await startStudio(t);
     await studio.publish("1.0");
     const player = await studio.player();
+    player.set(PATIENT);
     const updateTo = async (version, files) => (await studio.publish(version, files), succeeds(player.update()));
     assert.equal(await player.plays(), "1.0");
     for (const version of ["1.1", "1.2", "1.3"]) await updateTo(version, game("exit 3"));
@@ -68,6 +73,7 @@ test("failing_game_with_nothing_to_go_back_to_is_mended_by_the_next_release", as
     const studio = await startStudio(t);
     await studio.publish("1.0", game("exit 3"));
     const player = await studio.player();
+    player.set(PATIENT);
     for (let i = 0; i < 2; i++) assert.equal((await player.run()).status, 3);
     await studio.publish("1.1");
     const { status, stderr } = await player.run();

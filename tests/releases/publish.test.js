@@ -157,6 +157,9 @@ test("files_come_by_range_and_are_limited_by_connections_not_by_the_minute", asy
     const large = Buffer.alloc(24 << 20);
     await succeeds(studio.tryPublish("1.0", { digits: "0123456789", large }));
     const path = `/updates/files/${sha256("0123456789")}`;
+    // A download's slot is freed only after its last byte has gone, so each has an address of its own.
+    let downloads = 0;
+    const download = (method, url, headers) => studio.server.call(method, url, { headers, from: `198.51.100.${++downloads}` });
     for (const [Range, ...expected] of [
         ["bytes=2-4", 206, "bytes 2-4/10", "234"],
         ["bytes=7-", 206, "bytes 7-9/10", "789"],
@@ -166,11 +169,11 @@ test("files_come_by_range_and_are_limited_by_connections_not_by_the_minute", asy
         ["bytes=4-2", 200, undefined, "0123456789"],
         ["bytes=0-1,4-5", 200, undefined, "0123456789"],
     ]) {
-        const reply = await studio.server.get(path, { headers: { Range } });
+        const reply = await download("GET", path, { Range });
         assert.deepEqual([reply.status, reply.headers["content-range"], reply.text], expected, Range);
     }
-    assert.equal((await studio.server.call("HEAD", path)).headers["content-length"], "10");
-    assertProblem(await studio.server.get("/updates/files/..%2F..%2Fmuster.db"), 404, "not_found");
+    assert.equal((await download("HEAD", path)).headers["content-length"], "10");
+    assertProblem(await download("GET", "/updates/files/..%2F..%2Fmuster.db"), 404, "not_found");
 
     const slow = connect(studio.server.url);
     slow.socket.write(`GET /updates/files/${sha256(large)} HTTP/1.1\r\nHost: x\r\nX-Forwarded-For: 203.0.113.9\r\n\r\n`);
