@@ -2,6 +2,7 @@
 import { callerAs } from "../admin.js";
 import { BUDGET_COLUMNS, formatBytes, compare, percentiles, formatNumber, table } from "../figures.js";
 import { flood, pace, registerAll, scheduleOf } from "../load.js";
+import { ms } from "../mix.js";
 import { newFolder, Program, ROOT, SERVER_CORE } from "../processes.js";
 import { pages, registrations } from "../requests.js";
 import { get, startMuster, startNginx } from "../servers.js";
@@ -69,7 +70,7 @@ async function floodOfBars(server, { seconds, rounds }) {
     const schedule = scheduleOf(registrations(), PEERS, REGISTRATIONS_A_SECOND, seconds * rounds);
     const latencies = async () => {
         const times = (await pace(server, [schedule])).filter((_, i) => i % 3 === 2);
-        return percentiles(times, [0.5, 0.99]).map((time) => `${formatNumber(time * 1000)} ms`).join(" and ");
+        return percentiles(times, [0.5, 0.99]).map(ms).join(" and ");
     };
     const quiet = await latencies();
     const bars = pages(server.sample.map(({ id }) => `/armorial/bars/id/${id}.png?size=large`), "PNG");

@@ -68,13 +68,6 @@ static struct problem choose_fallback(const struct recall *recall, struct tuf_ta
     return NO_PROBLEM;
 }
 
-static bool is_selected(const struct recall *recall, const struct tuf_target *target)
-{
-    return spelled_version_compare(&target->id.version, &recall->id.version) == 0 &&
-           (!recall->id.platform.text[0] ||
-            label_equal(&target->id.platform, &recall->id.platform));
-}
-
 /* An install that has fallen back takes any newer release that it is offered, as usual. */
 static void warn_of_release_between(const struct recall *recall, const struct tuf_target *target)
 {
@@ -115,7 +108,7 @@ static struct problem recall_release(struct publisher *publisher)
     struct tuf_target *targets = publisher->targets.targets.items;
     bool found = false;
     for (size_t i = 0; i < publisher->targets.targets.count; i++)
-        if (is_selected(&recall, &targets[i])) {
+        if (release_is_selected(&recall.id, &targets[i].id)) {
             TRY(choose_fallback(&recall, &targets[i]));
             targets[i].recalled = found = true;
         }
@@ -125,7 +118,7 @@ static struct problem recall_release(struct publisher *publisher)
     publisher_sign_targets(publisher, &signer);
     TRY(publisher_send_metadata(publisher, -1, false));
     for (size_t i = 0; i < publisher->targets.targets.count; i++)
-        if (is_selected(&recall, &targets[i]))
+        if (release_is_selected(&recall.id, &targets[i].id))
             report(&recall, &targets[i]);
     return NO_PROBLEM;
 }

@@ -50,10 +50,10 @@ static struct problem post_selection(struct publisher *publisher, const char *pa
     return publisher_call(publisher, "POST", path, body, NULL, NULL);
 }
 
-static bool is_selected(const struct release_arguments *selection, const struct release_id *id)
+bool release_is_selected(const struct release_id *selection, const struct release_id *id)
 {
-    return spelled_version_compare(&id->version, &selection->id.version) == 0 &&
-           (!selection->id.platform.text[0] || label_equal(&id->platform, &selection->id.platform));
+    return spelled_version_compare(&id->version, &selection->version) == 0 &&
+           (!selection->platform.text[0] || label_equal(&id->platform, &selection->platform));
 }
 
 /* Warns for each selected release that is still offered, on the selected track or else on its own.
@@ -63,7 +63,7 @@ static void warn_of_higher(const struct release_listing *listing,
 {
     for (size_t i = 0; i < listing->entries.count; i++) {
         const struct release *release = &listing->entries.items[i].release;
-        if (!is_selected(selection, &release->id) || release->withdrawn)
+        if (!release_is_selected(&selection->id, &release->id) || release->withdrawn)
             continue;
         if (selection->track.text[0])
             release_listing_warn_of_higher(listing, &release->id, &selection->track);
@@ -110,7 +110,7 @@ static struct problem add_track(struct publisher *publisher, struct promotion *p
     bool found = false;
     for (size_t i = 0; i < publisher->targets.targets.count; i++) {
         struct tuf_target *target = &publisher->targets.targets.items[i];
-        if (!is_selected(selection, &target->id))
+        if (!release_is_selected(&selection->id, &target->id))
             continue;
         found = true;
         const struct release *release = release_listing_find(&promotion->listing, &target->id);

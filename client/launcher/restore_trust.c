@@ -59,9 +59,9 @@ static struct problem replace_settings(struct install *install)
     return install_write_settings(install);
 }
 
-static struct problem mend_locked(struct install *install,
-                                  const struct first_install_options *first,
-                                  const struct tuf_metadata *root)
+static struct problem restore_locked(struct install *install,
+                                     const struct first_install_options *first,
+                                     const struct tuf_metadata *root)
 {
     struct launch_target current;
     struct manifest manifest;
@@ -92,7 +92,7 @@ struct problem restore_trust(struct install *install, const struct first_install
 {
     int lock;
     TRY(install_lock(install, INSTALL_LOCK_UPDATE, FILE_LOCK_EXCLUSIVE, &lock));
-    const struct problem problem = mend_locked(install, first, root);
+    const struct problem problem = restore_locked(install, first, root);
     file_close(lock);
     return problem;
 }

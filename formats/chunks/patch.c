@@ -49,12 +49,9 @@ static struct problem run_new(const struct patch_reader *reader, struct unpacker
     const uint64_t length = unpack_hash(from);
     if (size > PATCH_MAX_NEW_BYTES || length > (uint64_t)block_max_frame((int64_t)size))
         return problem_of(PROBLEM_MALFORMED, "the patch has too many new bytes in one step");
-    from->damaged |= from->left < length;
+    const struct span frame = {unpack_in_place(from, length), length};
     if (from->damaged)
         return NO_PROBLEM;
-    const struct span frame = {(const char *)from->next, length};
-    from->next += length;
-    from->left -= length;
     char *bytes = memory_alloc(size + 1, 1);
     const struct problem problem =
         block_decompress(frame, bytes, size)

@@ -79,7 +79,7 @@ char *launcher_program_copy_build(struct arena *arena, const struct launcher_pro
     return copy;
 }
 
-bool starter_slot_version(const char *slot, struct spelled_version *version)
+static bool read_slot_version(const char *slot, struct spelled_version *version)
 {
     const size_t mark = sizeof STARTER_MARK - 1;
     const size_t length = strnlen(slot, SLOT_CHECKSUM_AT);
@@ -93,7 +93,7 @@ static bool find_slot(struct launcher_program *program)
     const struct span bytes = program->bytes;
     for (size_t at = 0; at + STARTER_SLOT_SIZE <= bytes.length; at++)
         if (bytes.data[at] == STARTER_MARK[0] &&
-            starter_slot_version(bytes.data + at, &program->version)) {
+            read_slot_version(bytes.data + at, &program->version)) {
             program->slot = at;
             return true;
         }

@@ -60,9 +60,8 @@ struct problem launcher_program_parse(struct span bytes, const char *what,
 struct problem starter_make(struct arena *arena, const struct launcher_program *launcher,
                             const struct starter *starter, struct span *bytes);
 
-/* These take a slot of STARTER_SLOT_SIZE bytes. */
+/* Takes a slot of STARTER_SLOT_SIZE bytes. */
 bool starter_slot_is_empty(const char *slot);
-bool starter_slot_version(const char *slot, struct spelled_version *version);
 
 /* Parses a whole file, and checks that nothing but a signature has changed it since
  * starter_make(). A problem is PROBLEM_MALFORMED, and calls the file `what`. */

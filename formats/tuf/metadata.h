@@ -135,7 +135,6 @@ const struct tuf_target *tuf_find_fallback(const struct tuf_metadata *targets,
 /* Generates a random key pair. */
 struct tuf_signer tuf_signer_new(void);
 struct tuf_signer tuf_signer_from(const uint8_t seed[TUF_SEED_SIZE]);
-struct digest tuf_key_id(const struct tuf_key *key);
 
 /* Sets the expiry to `wall` plus the role's lifetime, and signs with each signer. The finished file
  * is then in `metadata->bytes`, in the arena. */

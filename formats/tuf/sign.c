@@ -30,7 +30,7 @@ static json_t *key_to_json(const struct tuf_key *key)
                      digits);
 }
 
-struct digest tuf_key_id(const struct tuf_key *key)
+static struct digest key_id(const struct tuf_key *key)
 {
     json_t *json = key_to_json(key);
     struct buffer canonical = {0};
@@ -49,7 +49,7 @@ static json_t *root_to_json(struct arena *arena, struct tuf_metadata *root)
         struct tuf_role_keys *role_keys = &root->role_keys[role];
         json_t *ids = json_array();
         for (size_t i = 0; i < role_keys->count; i++) {
-            const struct digest id = tuf_key_id(&role_keys->keys[i]);
+            const struct digest id = key_id(&role_keys->keys[i]);
             const char *text = digest_text(arena, &id);
             role_keys->id_hashes[i] = digest_of(span_of(text));
             json_array_append_new(ids, json_string(text));
@@ -106,7 +106,7 @@ static json_t *signature_of(struct arena *arena, struct span canonical,
     crypto_sign_detached(signature, NULL, (const uint8_t *)canonical.data, canonical.length,
                          secret);
     sodium_memzero(secret, sizeof secret);
-    const struct digest id = tuf_key_id(&key);
+    const struct digest id = key_id(&key);
     return json_pack("{ss ss}", "keyid", digest_text(arena, &id), "sig",
                      hex_text(arena, signature, sizeof signature));
 }
