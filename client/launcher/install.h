@@ -29,6 +29,8 @@
  *   3. versions/V/, shared, while a game runs from it. Other launchers test this lock, and never
  *      wait for it.
  *
+ * Before any of these, a starter locks .launcher/self/ while it sets the install up (setup.c).
+ *
  * Everything that the launcher's functions return is allocated in the install's arena. */
 #pragma once
 

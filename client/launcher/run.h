@@ -10,7 +10,8 @@
 
 /* Starts the current version without waiting for the network, forwards signals to it, and checks
  * for updates in a helper process, or afterwards if the game ended before the first check. It
- * records whether the version survived its trial period, which may roll it back.
+ * records whether the version survived its trial period, which may roll it back. Only a critical
+ * update or a recall that an earlier check found is installed before the start.
  *
  * `ending` gets the way that the game ended, for process_end_like(). If its program cannot be
  * started, this prints why, and `ending` has the status 127. */

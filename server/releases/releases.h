@@ -8,8 +8,8 @@
  * A release's files are on disk (blob_store.h) before the commit that lists it. Readers use an
  * immutable snapshot, the repository (repository.h), which is replaced after each commit.
  *
- * Any thread may call releases_hold() and releases_blob_store(). The other calls wait for the disk,
- * so they belong on a worker. The one lock is described in state.h. */
+ * Any thread may call releases_hold(), releases_blob_store() and releases_fetchers(). The other
+ * calls wait for the disk, so they belong on a worker. The one lock is described in state.h. */
 #pragma once
 
 #include "server/releases/blob_store.h"
@@ -30,7 +30,8 @@ const struct repository *releases_hold(struct releases *releases);
 
 const struct blob_store *releases_blob_store(const struct releases *releases);
 
-/* Returns the threads that wait for files that blob_store_must_fetch(), so that pages need not. */
+/* Returns the threads that fetch files from a shared database, so that the workers of pages do not
+ * wait for that. Without a shared database it returns NULL. */
 struct workers *releases_fetchers(const struct releases *releases);
 
 /* Creates and stores an online key, which the next root may name for the snapshot or the timestamp
@@ -94,7 +95,8 @@ struct prune_result {
 };
 
 /* Withdraws the releases that are not kept, and deletes the files that no kept release uses.
- * Besides the newest, it keeps each track's latest full rollout, and the fallbacks of recalls. It
- * is refused while a backup or a check runs. The result is allocated in the arena. */
+ * Besides the newest, it keeps each track's latest full rollout, the release whose starter that
+ * track offers, and the fallbacks of recalls. Without a shared database, it is refused while a
+ * backup or a check runs. The result is allocated in the arena. */
 struct problem releases_prune(struct releases *releases, const struct prune_request *request,
                               struct arena *arena, struct prune_result *result);

@@ -11,6 +11,7 @@
  * file is never changed. The files are in .launcher/self/:
  *
  *     seen         the last release whose launcher was considered, and that launcher's build
+ *     untested     the download during step 1, with a copy of the trusted metadata in test/
  *     successor    the program that waits for step 2
  *     handover     exists from the handover until the other launcher gets to start the game
  *     retired/     an empty file for each build that was replaced or has failed
