@@ -2,33 +2,22 @@
 
 #include "area/decide.h"
 #include "area/worker/protocol.h"
-#include "base/os/system.h"
+#include "base/installed.h"
 #include "sandbox/process.h"
-
-#include <unistd.h>
 
 enum {
     TASK_CPU = 500, /* milliseconds, for all the behaviours of one command */
     KEPT_BYTES = 64 * 1024,
 };
 
-/* It is built beside the program, and installed in lib/muster/. */
-static const char *find_worker(struct arena *arena)
-{
-    const char *program = program_path(arena);
-    const struct span folder =
-        program ? (struct span){program, (size_t)(strrchr(program, '/') - program)} : span_of(".");
-    const char *beside = arena_format(arena, "%.*s/muster-worker", SPAN_ARGUMENTS(folder));
-    return access(beside, F_OK) == 0
-               ? beside
-               : arena_format(arena, "%.*s/../lib/muster/muster-worker", SPAN_ARGUMENTS(folder));
-}
-
 static struct problem start_worker(struct decider *decider)
 {
     if (decider->sandbox)
         return NO_PROBLEM;
-    const struct problem problem = sandbox_start(find_worker(&decider->arena), &decider->sandbox);
+    const char *worker = installed_find(&decider->arena, "muster-worker");
+    const struct problem problem =
+        worker ? sandbox_start(worker, &decider->sandbox)
+               : problem_of(PROBLEM_NOT_FOUND, "it is neither beside muster nor in lib/muster/");
     return problem.code
                ? problem_of(PROBLEM_UNAVAILABLE, "behaviours need the program muster-worker: %s",
                             problem.detail)

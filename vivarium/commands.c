@@ -1,20 +1,17 @@
 #include "vivarium/commands.h"
 
+#include "base/installed.h"
 #include "base/os/file.h"
-#include "base/os/system.h"
 #include "vivarium/world/definition.h"
 
 #include <inttypes.h>
 
 struct problem command_find_worker(struct arena *arena, const char **path)
 {
-    const char *program = program_path(arena);
-    *path =
-        arena_format(arena, "%.*s/vivarium-worker",
-                     program ? (int)(strrchr(program, '/') - program) : 1, program ? program : ".");
-    return file_exists(*path)
-               ? NO_PROBLEM
-               : problem_of(PROBLEM_NOT_FOUND, "%s is missing. It belongs beside vivarium", *path);
+    *path = installed_find(arena, "vivarium-worker");
+    return *path ? NO_PROBLEM
+                 : problem_of(PROBLEM_NOT_FOUND,
+                              "vivarium-worker is missing. It belongs beside vivarium");
 }
 
 struct problem command_read_code(struct arena *arena, const char *path, struct span *code)

@@ -1,33 +1,24 @@
 #include "cli/release/starters.h"
 
+#include "base/installed.h"
 #include "base/os/file.h"
 #include "base/types/name.h"
 #include "cli/release/starter_file.h"
 #include "client/net/trust.h"
 #include "formats/tuf/platform.h"
 
-#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 /* Returns the launcher for players that was built or installed with this program, or NULL. */
 static const char *find_default_launcher(struct arena *arena, const struct label *platform)
 {
-    static const char *const folders[] = {"players", "../lib/muster/players"};
     static const char *const names[] = {"muster-launcher", "muster-launcher.exe"};
-    char self[PATH_MAX];
-    if (!realpath("/proc/self/exe", self))
-        return NULL;
-    *strrchr(self, '/') = '\0';
-    for (size_t i = 0; i < COUNT_OF(folders); i++)
-        for (size_t j = 0; j < COUNT_OF(names); j++) {
-            const char *path =
-                arena_format(arena, "%s/%s/%s/%s", self, folders[i], platform->text, names[j]);
-            if (access(path, F_OK) == 0)
-                return path;
-        }
-    return NULL;
+    const char *path = NULL;
+    for (size_t i = 0; !path && i < COUNT_OF(names); i++)
+        path =
+            installed_find(arena, arena_format(arena, "players/%s/%s", platform->text, names[i]));
+    return path;
 }
 
 /* A studio names its platforms, so this refuses only what a name clearly rules out. */

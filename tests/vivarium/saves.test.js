@@ -1,6 +1,6 @@
 // A world alone: its save, and who may drive its page.
 import assert from "node:assert/strict";
-import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { copyFileSync, existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { test } from "node:test";
 import { built, scratch } from "../support/places.js";
 import { runProgram } from "../support/server.js";
@@ -97,4 +97,11 @@ test("start_that_cannot_work_names_its_cause", async (t) => {
         assert.notEqual(status, 0);
         assert.match(stderr, cause);
     }
+});
+
+test("game_without_its_worker_says_where_that_belongs", async () => {
+    const program = `${scratch()}/vivarium`;
+    copyFileSync(built("vivarium"), program);
+    const { status, stderr } = await runProgram(program, ["try", fileOf(COUNTER)]);
+    assert.deepEqual([status, stderr], [1, "vivarium: vivarium-worker is missing. It belongs beside vivarium\n"]);
 });
