@@ -59,7 +59,7 @@ static struct problem introduce(struct bench *bench, const char *path)
     struct problem problem =
         definition_read(bench->world->host.worker_program, code, path, &definition);
     const struct species *same =
-        problem.code ? NULL : species_find(bench->world, definition.name.key);
+        problem.code ? NULL : species_find(bench->world, definition.name.shown);
     if (same && strcmp(same->definition.hash, definition.hash) != 0)
         problem = problem_of(PROBLEM_NAME_TAKEN, "%s:1: %s has the name \"%s\" too", path,
                              same->definition.file, definition.name.shown);

@@ -17,8 +17,8 @@ struct name {
  * completes a sentence, such as "is empty". */
 const char *name_parse(struct arena *arena, struct span text, struct name *name);
 
-/* Folds a text of valid UTF-8 and any length as a name's key is folded. The result is in the arena.
- */
+/* Folds a text of valid UTF-8 and any length, into the arena. For a long result this differs from a
+ * name's key, which then ends in a hash, so use name_parse() to look a name up. */
 const char *name_fold(struct arena *arena, const char *text);
 
 /* Returns whether a valid name shows nothing, as one made of U+2800 BRAILLE PATTERN BLANK does. */

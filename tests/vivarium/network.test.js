@@ -18,6 +18,12 @@ import { SAMPLES, SETTINGS, creature, fetchJson, fileOf, startWorld } from "./wo
 const startGameServer = (t, settings) => startServer(t, { realTime: true, settings: { ...SETTINGS, ...settings } });
 const upload = (server, name, code) => ok(server.post("/api/v1/species", { name, kind: "Plant", author: "Wren", version: "1.0.0", code: btoa(code) }));
 
+/** Sets the speed of paused worlds once each has the others as contacts, so that no creature ages while they wait. */
+async function letMeet(worlds, speed) {
+    for (const world of worlds) await world.reaches(({ network }) => network.contacts.length >= worlds.length - 1);
+    for (const world of worlds) await world.call("speed", { speed });
+}
+
 /** It fails if its memory is not what it would be had it never left. */
 const KEEPER = creature("Keeper", `
     local m = self.memory
@@ -31,7 +37,8 @@ test("species_spreads_through_nat_with_its_memory_and_the_portal_has_the_sums", 
     const internet = await startInternet(t, SETTINGS);
     const worlds = [];
     for (const [kind, files] of [["home", [fileOf(KEEPER)]], ["symmetric", []], ["open", SAMPLES.slice(1, 4)]])
-        worlds.push(await startWorld(t, { server: SERVER_URL, host: await addPlayer(internet, kind), files, speed: 25 }));
+        worlds.push(await startWorld(t, { server: SERVER_URL, host: await addPlayer(internet, kind), files, speed: 0 }));
+    await letMeet(worlds, 25);
     for (const world of worlds) await world.reaches(({ of }) => of.Keeper?.population);
     const { tick, network } = await worlds[1].state();
     await worlds[1].reaches((state) => state.tick > tick + 3);
@@ -56,11 +63,12 @@ test("species_spreads_through_nat_with_its_memory_and_the_portal_has_the_sums", 
 
 test("after_kills_no_teleported_creature_exists_twice", async (t) => {
     const server = await startGameServer(t);
-    const options = [scratch(), scratch()].map((data) => ({ server: server.url, data, speed: 60 }));
+    const options = [scratch(), scratch()].map((data) => ({ server: server.url, data, speed: 0 }));
     const worlds = [await startWorld(t, { ...options[0], files: [fileOf(KEEPER)] }), await startWorld(t, options[1])];
     for (let round = 0; round < (SOAK ? 40 : 6); round++) {
         const moved = ({ of }) => (of.Keeper?.counters.teleported_in ?? 0) + (of.Keeper?.counters.teleported_out ?? 0);
         const before = moved(await worlds[1].state());
+        await letMeet(worlds, 60);
         await worlds[1].reaches((state) => moved(state) > before);
         await Promise.all(worlds.map((world) => world.kill()));
         const seeds = worlds.flatMap((world) => world.save().creatures.map(({ body }) => body.seed));
@@ -83,8 +91,9 @@ test("only_the_catalogues_code_with_a_state_that_it_could_reach_may_arrive", asy
     assert.equal(await send("Moss", moss), "delivered");
     assert.equal(await send("Alias", moss), "not delivered");
     for (const changes of [{ energy: 4001 }, { health: 0 }, { growth: 21 }, { age: 4001 }, { heading: 16 }, { memory: "BgYA" }, { memory: btoa("\x06".repeat(5000)) }]) {
+        const before = (await world.state()).notices.at(-1).number;
         assert.notEqual(await send("Moss", moss, changes), "delivered");
-        await world.notices(new RegExp(`cut off: .* ${Object.keys(changes)[0]}`));
+        await world.reaches(({ notices }) => notices.some(({ number, text }) => number > before && new RegExp(`cut off: .* ${Object.keys(changes)[0]}`).test(text)));
     }
     const { species } = await world.state();
     assert.deepEqual(species.map(({ name, population }) => [name, population]), [["Moss", 1]]);
@@ -101,12 +110,24 @@ test("name_belongs_to_the_catalogue_which_also_revives_and_bans_species", async 
     await world.call("introduce", { code: creature("Draft", ""), trial: true });
 
     await world.reaches(async () => (await world.call("catalogue")).species[0].extinct);
+    assert.equal((await world.call("reintroduce", {})).status, 400);
     assert.equal((await world.call("reintroduce", { name: "Moss" })).name, "Moss");
     await world.reaches(async () => isDeepStrictEqual(await server.totals(), { Fern: 40, Moss: 40 }));
     assert.match((await world.call("introduce", { code: creature("Moss", "print(2)") })).detail, /belongs to other code/);
 
     await admin.rule("deny_species", "moss");
     assert.deepEqual(Object.keys((await world.notices(/blacklisted Moss/)).of).sort(), ["Draft", "Fern"]);
+});
+
+test("species_whose_name_has_a_hashed_key_arrives_and_can_be_blacklisted", async (t) => {
+    const server = await startGameServer(t);
+    const name = "\ufdfa".repeat(20); // each folds into 18 characters
+    const home = await startWorld(t, { server: server.url, files: [fileOf(creature(name, ""))], speed: 0 });
+    const other = await startWorld(t, { server: server.url, speed: 0 });
+    await letMeet([home, other], 25);
+    await other.reaches(({ of, notices }) => (assert.ok(!notices.some(({ text }) => /cut off/.test(text))), of[name]?.population));
+    await (await adminOf(server)).rule("deny_species", name);
+    for (const world of [home, other]) assert.deepEqual((await world.notices(/blacklisted/)).species, []);
 });
 
 test("species_gets_founders_once_and_one_trial_lives_apart_from_it", async (t) => {

@@ -53,7 +53,7 @@ static struct problem rehearse(struct world *world, const struct definition *def
 static struct problem find_or_add(struct world *world, struct definition *definition,
                                   enum origin origin, struct species **species)
 {
-    struct species *named = species_find(world, definition->name.key);
+    struct species *named = species_find(world, definition->name.shown);
     const bool is_same = named && strcmp(named->definition.hash, definition->hash) == 0;
     const bool is_listed = named && named->listing == LISTING_LISTED;
     if (is_listed && !is_same)
@@ -132,10 +132,10 @@ void game_poll(struct game *game)
     if (game->muster)
         network_poll(game);
     EACH_SPECIES (species, game->world) {
-        const bool is_waiting = game->muster && species->listing == LISTING_UNCHECKED &&
-                                game_now(game) < species->founders_at;
-        if (species->founders_at && !is_waiting) {
-            if (game->muster && species->listing == LISTING_UNCHECKED && !species->retry_interval)
+        const bool is_unanswered =
+            game->muster && species->listing == LISTING_UNCHECKED && !species->retry_interval;
+        if (species->founders_at && (!is_unanswered || game_now(game) >= species->founders_at)) {
+            if (is_unanswered)
                 world_notice(game->world, species,
                              "%s stays in this world until the catalogue answers",
                              species->definition.name.shown);

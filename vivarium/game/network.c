@@ -101,9 +101,7 @@ static void on_report(void *user, struct muster_report *report)
 static void on_blacklisted(void *user, const char *name)
 {
     struct game *game = user;
-    struct arena arena = {0};
-    struct species *species = species_find(game->world, name_fold(&arena, name));
-    arena_free(&arena);
+    struct species *species = species_find(game->world, name);
     if (!species)
         return;
     world_notice(game->world, species, "The server has blacklisted %s, so it is removed",

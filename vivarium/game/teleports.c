@@ -61,8 +61,8 @@ static bool on_departure(void *user, struct muster_departure *departure)
     return true;
 }
 
-/* Puts a creature beside a teleporter. Returns NULL, or why it is refused. An
- * empty reason is no fault of the sender's. */
+/* Puts a creature beside a teleporter. Returns NULL, or the name of the field that is impossible,
+ * or "" if this world cannot take it, which is no fault of the sender's. */
 static const char *land(struct game *game, struct species *species, struct span state)
 {
     struct world *world = game->world;
@@ -117,14 +117,6 @@ static void on_outcome(void *user, const struct muster_outcome *outcome)
     }
 }
 
-static struct species *find_named(const struct game *game, const char *name)
-{
-    struct arena arena = {0};
-    struct species *species = species_find(game->world, name_fold(&arena, name));
-    arena_free(&arena);
-    return species;
-}
-
 static bool is_same(const struct species *species, const struct muster_arrival *arrival)
 {
     return species && strcmp(species->definition.hash, arrival->code_hash) == 0;
@@ -151,7 +143,7 @@ static bool take_offer_allowance(struct game *game, const char *handle)
 static enum muster_answer on_offer(void *user, const struct muster_arrival *arrival)
 {
     struct game *game = user;
-    struct species *species = find_named(game, arrival->name);
+    struct species *species = species_find(game->world, arrival->name);
     if (game->cannot_save || arrival->code_length > MAX_CODE_BYTES ||
         !has_room_for(game, species) || species_is_barred_code(game->world, arrival->code_hash))
         return MUSTER_REFUSE;
@@ -181,15 +173,17 @@ static bool on_code(void *user, const struct muster_arrival *arrival)
 {
     struct game *game = user;
     struct world *world = game->world;
-    struct species *species = find_named(game, arrival->name);
+    struct species *species = species_find(game->world, arrival->name);
     if (species || species_is_barred_code(world, arrival->code_hash))
         return is_same(species, arrival);
     struct definition definition;
     const struct problem problem =
         definition_read(world->host.worker_program,
                         span_of_bytes(arrival->code, arrival->code_length), NULL, &definition);
-    const bool is_valid = !problem.code && strcmp(definition.name.key,
-                                                  name_fold(&definition.arena, arrival->name)) == 0;
+    struct name offered;
+    const bool is_valid = !problem.code &&
+                          !name_parse(&definition.arena, span_of(arrival->name), &offered) &&
+                          strcmp(definition.name.key, offered.key) == 0;
     if (is_valid && !species_add(world, &definition, &species).code) {
         species->listing = LISTING_LISTED;
         species->check_at = INT64_MAX;
@@ -209,7 +203,7 @@ static bool on_arrival(void *user, const struct muster_arrival *arrival)
 {
     struct game *game = user;
     struct world *world = game->world;
-    struct species *species = find_named(game, arrival->name);
+    struct species *species = species_find(game->world, arrival->name);
     if (!is_same(species, arrival) || !has_room_for(game, species))
         return false;
     const char *refusal = land(game, species, span_of_bytes(arrival->state, arrival->state_length));

@@ -16,7 +16,8 @@ static void add_json_headers(struct request *request, unsigned status)
     request_reply_header(request, "X-Content-Type-Options", "nosniff");
 }
 
-void api_reply(struct request *request, unsigned status, json_t *reply)
+/* Takes the reference to `reply`. */
+static void send_json(struct request *request, unsigned status, json_t *reply)
 {
     add_json_headers(request, status);
     char *text = json_dumps(reply, JSON_COMPACT);
@@ -29,12 +30,12 @@ void api_refuse(struct request *request, const struct problem *problem)
 {
     char *detail = arena_text(&request->arena, problem->detail);
     sandbox_clean_text(detail, strlen(detail));
-    api_reply(request, problem_kind(problem->code)->status, json_pack("{ss}", "detail", detail));
+    send_json(request, problem_kind(problem->code)->status, json_pack("{ss}", "detail", detail));
 }
 
 static struct problem finish(struct view_call *call, json_t *reply)
 {
-    api_reply(call->request, 200, reply);
+    send_json(call->request, 200, reply);
     call->is_done = true;
     return NO_PROBLEM;
 }
@@ -59,12 +60,12 @@ static struct problem get_map(struct view_call *call, const json_t *input UNUSED
 
 static struct problem get_state(struct view_call *call, const json_t *input UNUSED)
 {
-    int64_t after = -1;
+    int64_t after;
     int64_t chosen = 0;
-    span_to_integer(span_of(query_text(call, "after")), &after);
+    const bool waits = span_to_integer(span_of(query_text(call, "after")), &after) &&
+                       after == call->game->world->tick;
     span_to_integer(span_of(query_text(call, "creature")), &chosen);
-    call->is_done =
-        after != call->game->world->tick || game_now(call->game) - call->since >= LONGEST_WAIT;
+    call->is_done = !waits || game_now(call->game) - call->since >= LONGEST_WAIT;
     if (call->is_done) {
         add_json_headers(call->request, 200);
         snapshot_write(&call->request->reply.body, call->game, (uint32_t)chosen);
@@ -177,10 +178,9 @@ static void show_code(void *context, const struct muster_error *error, const voi
 static struct problem get_code(struct view_call *call, const json_t *input UNUSED)
 {
     const char *name = query_text(call, "name");
-    const struct species *species =
-        strcmp(query_text(call, "trial"), "true") == 0
-            ? species_find_trial(call->game->world)
-            : species_find(call->game->world, name_fold(&call->request->arena, name));
+    const struct species *species = strcmp(query_text(call, "trial"), "true") == 0
+                                        ? species_find_trial(call->game->world)
+                                        : species_find(call->game->world, name);
     if (species) {
         show_code(call, NULL, species->definition.code.data, species->definition.code.length);
         return NO_PROBLEM;
@@ -202,9 +202,10 @@ static void take_extinct(void *call, const struct muster_error *error, const voi
 static struct problem reintroduce(struct view_call *call, const json_t *input)
 {
     TRY(need_server(call));
-    return wait_for(call, muster_reintroduce_species(
-                              call->game->muster, json_string_value(json_object_get(input, "name")),
-                              take_extinct, call));
+    const char *name = json_string_value(json_object_get(input, "name"));
+    if (!name)
+        return problem_of(PROBLEM_INVALID_FIELD, "name must be a species' name, as a string");
+    return wait_for(call, muster_reintroduce_species(call->game->muster, name, take_extinct, call));
 }
 
 void api_answer(struct view_call *call)

@@ -21,8 +21,7 @@ struct view_call {
 /* Fills the reply, or leaves the call waiting. It is called again until that is done. */
 void api_answer(struct view_call *call);
 
-/* Takes the reference to `reply`. */
-void api_reply(struct request *request, unsigned status, json_t *reply);
+/* Fills the reply with the problem. Any thread that holds the request may call it. */
 void api_refuse(struct request *request, const struct problem *problem);
 
 /* snapshot.c. `chosen` is a creature's id, or 0. */

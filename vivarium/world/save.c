@@ -4,7 +4,7 @@
 #include "vivarium/world/species.h"
 
 #define FORMAT 1
-#define MOST_EVENTS (INT64_C(1) << 48)
+#define MAX_COUNT (INT64_C(1) << 48)
 
 json_t *save_write_counters(const int64_t counters[static COUNTERS])
 {
@@ -78,7 +78,7 @@ static void read_species_state(const json_t *object, struct species *species)
     species->founders_at =
         json_is_true(json_object_get(object, "awaits_founders")) && !species->is_barred;
     for (size_t i = 0; i < COUNTERS; i++)
-        if (!body_read_number(json_object_get(object, "counters"), counter_names[i], 0, MOST_EVENTS,
+        if (!body_read_number(json_object_get(object, "counters"), counter_names[i], 0, MAX_COUNT,
                               &species->counters[i]) ||
             !body_read_number(json_object_get(object, "reported"), counter_names[i], 0,
                               species->counters[i], &species->reported[i]))
@@ -97,7 +97,7 @@ static struct problem read_species(struct reading *reading, const json_t *object
     struct definition definition;
     struct problem problem = definition_read(world->host.worker_program, code, NULL, &definition);
     if (!problem.code && read_listing(object) != LISTING_TRIAL &&
-        species_find(world, definition.name.key))
+        species_find(world, definition.name.shown))
         problem = problem_of(PROBLEM_MALFORMED, "a species is there twice");
     if (!problem.code)
         problem = species_add(world, &definition, &reading->by_number[number]);
@@ -190,7 +190,7 @@ struct problem save_read(const json_t *save, const struct world_host *host, stru
     if (!body_read_number(save, "format", FORMAT, FORMAT, &format))
         return problem_of(PROBLEM_MALFORMED, "it is not of format %d", FORMAT);
     if (!body_read_number(save, "seed", 0, UINT32_MAX, &seed) ||
-        !body_read_number(save, "tick", 0, MOST_EVENTS, &tick) ||
+        !body_read_number(save, "tick", 0, MAX_COUNT, &tick) ||
         !json_is_array(json_object_get(save, "species")) ||
         !json_is_array(json_object_get(save, "creatures")))
         return problem_of(PROBLEM_MALFORMED, "it lacks its seed, tick, species or creatures");

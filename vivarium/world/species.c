@@ -2,12 +2,18 @@
 
 #include <stdlib.h>
 
-struct species *species_find(const struct world *world, const char *key)
+struct species *species_find(const struct world *world, const char *name)
 {
-    EACH_SPECIES (species, world)
-        if (species->listing != LISTING_TRIAL && strcmp(species->definition.name.key, key) == 0)
-            return species;
-    return NULL;
+    struct arena arena = {0};
+    struct name wanted;
+    struct species *found = NULL;
+    if (!name_parse(&arena, span_of(name), &wanted))
+        EACH_SPECIES (species, world)
+            if (species->listing != LISTING_TRIAL &&
+                strcmp(species->definition.name.key, wanted.key) == 0)
+                found = species;
+    arena_free(&arena);
+    return found;
 }
 
 struct species *species_find_trial(const struct world *world)

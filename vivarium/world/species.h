@@ -3,9 +3,9 @@
 
 #include "vivarium/world/world.h"
 
-/* These return NULL if there is none. `key` is a name's folded form. A trial is never found by its
- * name, which it may share with another species. */
-struct species *species_find(const struct world *world, const char *key);
+/* These return NULL if there is none. `name` may be any spelling of the name. A trial is never
+ * found by its name, which it may share with another species. */
+struct species *species_find(const struct world *world, const char *name);
 struct species *species_find_trial(const struct world *world);
 struct species *species_find_serial(const struct world *world, uint32_t serial);
 
