@@ -17,7 +17,7 @@ test("world_goes_on_from_its_last_save_after_a_kill", async (t) => {
     const second = await startWorld(t, { ...options, speed: 0 });
     const state = await second.state();
     assert.deepEqual([state.tick, state.seed, (await second.call("state?creature=1")).chosen.memory], [tick, seed, `{ ticks = ${tick} }`]);
-    await second.call("speed", { speed: 100 });
+    await second.call("speed", { speed: 10 });
     assert.equal((await second.reaches((later) => later.tick > tick + 5)).of.Counter.population, 40);
 });
 

@@ -60,11 +60,18 @@ class World extends Running {
     notices = (pattern) => this.reaches(({ notices }) => notices.some(({ text }) => pattern.test(text)));
 }
 
-/** Starts a Vivarium that stops with the test. */
-export async function startWorld(t, { server, files = [], data = scratch(), speed = 100, host, env } = {}) {
+/** Starts a Vivarium that stops with the test. At the default speed, no founder starves or dies of age within a minute. */
+export async function startWorld(t, { server, files = [], data = scratch(), speed = 10, host, env } = {}) {
     const introduced = files.flatMap((file) => ["--introduce", file]);
     const words = [built("vivarium"), "--data", data, "--listen", "127.0.0.1:0", "--speed", String(speed), ...(server ? ["--server", server] : []), ...introduced];
     const world = Object.assign(new World(t, host ? host.command(words) : words, { stopsBy: "SIGTERM", env }), { data, host });
     [, world.url] = await world.until(/^listening on (.*)/);
     return world;
+}
+
+/** Starts timed_world.c, whose `advance` lets time pass. Read it with `state`, since `reaches` waits for the clock. */
+export async function startTimedWorld(t, server) {
+    const world = new World(t, [built("tests/vivarium/timed_world"), built("vivarium-worker"), scratch(), server]);
+    [, world.url] = await world.until(/^listening on (.*)/);
+    return Object.assign(world, { advance: (milliseconds) => world.ask(milliseconds) });
 }

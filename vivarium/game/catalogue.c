@@ -94,8 +94,7 @@ static void check_later(struct game *game, struct species *species, int64_t leas
     species->was_uploaded = species->was_name_taken = false;
 }
 
-/* The species lives here meanwhile, so its founders wait no longer. Only one whose name is known to
- * be free is reported. */
+/* The species lives here meanwhile. Only one whose name is known to be free is reported. */
 static void postpone(struct game *game, struct species *species, bool is_free, const char *reason,
                      int64_t least_wait)
 {
@@ -107,7 +106,6 @@ static void postpone(struct game *game, struct species *species, bool is_free, c
                      species->definition.name.shown, reason);
     if (is_free)
         species->listing = LISTING_ABSENT;
-    species->founders_at = MIN(species->founders_at, game_now(game));
     check_later(game, species, least_wait);
 }
 
