@@ -117,6 +117,7 @@ test("newcomer_mends_a_creature_in_the_editor_and_sees_it_reach_another_world", 
     await page.getByRole("button", { name: "Try here" }).click();
     await page.getByRole("row", { name: /Nibbler.*on trial/ }).waitFor();
     await other.reaches(({ of }) => of.Nibbler?.population);
+    await world.call("speed", { speed: 0 }); // it has no plants, so Nibblers would starve
     await page.getByRole("button", { name: "Contacts" }).click();
     await page.getByRole("dialog", { name: "Contacts" }).getByText(/^direct/).waitFor();
     await page.getByRole("button", { name: "Catalogue" }).click();
@@ -124,6 +125,93 @@ test("newcomer_mends_a_creature_in_the_editor_and_sees_it_reach_another_world", 
     await result("This is the code of Nibbler");
     await world.reaches(async () => (await ok(server.get("/api/v1/species/Nibbler"))).peers === 2);
     await assertPageWorks(page);
+});
+
+/** Waits until the page has read the world anew, and has acted on that. */
+async function untilRead(page) {
+    for (let i = 0; i < 2; i++) await page.waitForRequest(/state\?after/);
+}
+
+test("control_keeps_its_click_and_its_focus_while_the_world_changes_around_it", async (t) => {
+    const server = await startServer(t, { realTime: true, settings: SETTINGS });
+    const world = await startWorld(t, { server: server.url, files: [fileOf(creature("Moss", 'print("a") print("b") print("c")'))], speed: 0 });
+    await world.reaches(({ of }) => of.Moss.listing === "listed" && of.Moss.population);
+    const page = await openTab(await startBrowser(t));
+    await visit(page, world.url);
+    const button = (name) => page.getByRole("button", { name, exact: true });
+    async function clickAcross(control, change) {
+        await control.hover();
+        await page.mouse.down();
+        await change();
+        await untilRead(page);
+        await page.mouse.up();
+    }
+    async function tryOut(name, kind) {
+        await world.call("introduce", { code: creature(name, "", { kind }), trial: true });
+        await world.reaches(({ of }) => of[name].population);
+    }
+
+    // A row appears above the one that is pressed.
+    await clickAcross(button("Moss"), () => tryOut("Alga", "plant"));
+    await page.getByRole("dialog", { name: "Moss 1" }).waitFor();
+
+    // A row leaves from above the one that has the focus, for below it.
+    await button("Alga").waitFor();
+    await page.route(/api\/state/, async (route) => {
+        const json = await (await route.fetch()).json();
+        json.species.find(({ name }) => name === "Alga").population = 0;
+        await route.fulfill({ json });
+    });
+    await page.locator("#census tbody tr:last-child").getByText("Alga").waitFor();
+    assert.equal(await page.evaluate("document.activeElement.textContent"), "Moss");
+    await page.unrouteAll({ behavior: "wait" });
+
+    // The log grows above the button.
+    await clickAcross(button("Read its code"), async () => {
+        await world.call("speed", { speed: 5 });
+        await world.reaches(({ tick }) => tick);
+        await world.call("speed", { speed: 0 });
+    });
+    await page.getByText("This is the code of Moss").waitFor();
+    await button("Back to my draft").click();
+
+    // The catalogue's new rows arrive.
+    await button("Catalogue").click();
+    await button("Code of Moss").waitFor();
+    let release;
+    const released = new Promise((resolve) => (release = resolve));
+    await page.route(/api\/catalogue/, (route) => released.then(() => route.continue()));
+    await button("Refresh").click();
+    await clickAcross(button("Code of Moss"), () => Promise.all([page.waitForResponse(/api\/catalogue/), release()]));
+    await page.getByText("This is the code of Moss").waitFor();
+});
+
+test("paused_map_shows_a_trial_that_replaces_one_of_as_many_creatures", async (t) => {
+    const world = await startWorld(t, { files: [fileOf(creature("Moss", ""))], speed: 0 });
+    const tryOut = async (name) => (await world.call("introduce", { code: creature(name, ""), trial: true }), world.reaches(({ of }) => of[name].population));
+    await tryOut("First");
+    const page = await openTab(await startBrowser(t));
+    await visit(page, world.url);
+    const reading = await new Promise((resolve) => page.route(/state\?after/, resolve, { times: 1 }));
+    await tryOut("Second");
+    await reading.continue();
+    await page.getByRole("button", { name: "Second" }).click();
+    await page.getByRole("dialog", { name: "Second 81" }).getByText("A plant by").waitFor();
+});
+
+test("editor_shows_a_failure_whose_notice_overtakes_the_answer_to_its_try", async (t) => {
+    const world = await startWorld(t, { files: [fileOf(creature("Moss", ""))], speed: 5 });
+    const page = await openTab(await startBrowser(t));
+    await visit(page, world.url);
+    await page.route(/api\/introduce/, async (route) => {
+        const response = await route.fetch();
+        await page.locator("#notices").getByText("barred").waitFor();
+        await route.fulfill({ response });
+    });
+    await page.getByRole("button", { name: "Editor" }).click();
+    await page.fill("#code", creature("Clumsy", 'error("oops")'));
+    await page.getByRole("button", { name: "Try here" }).click();
+    await page.locator("#result").getByText(/Clumsy\.lua:3: oops[^]*barred/).waitFor();
 });
 
 test("longest_name_fits_the_tables_and_a_creatures_window_leaves_the_code_free", async (t) => {

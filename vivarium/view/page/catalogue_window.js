@@ -1,6 +1,6 @@
 // The window of the server's catalogue.
 import { find, make, messageOf, setText } from "../../../static/map/dom.js";
-import { call, makeShort } from "./tools.js";
+import { call, makeShort, untilReleased } from "./tools.js";
 
 /** @typedef {{ name: string, kind: string, author: string, population: number, worlds: number, extinct: boolean }} Entry */
 
@@ -34,7 +34,9 @@ export function setUpCatalogue(readCode) {
         setText(status, "Asking the server…");
         try {
             const { species, next } = await call(`catalogue?cursor=${goesOn ? encodeURIComponent(cursor) : ""}`);
-            body.replaceChildren(...(goesOn ? body.children : []), ...species.map(rowOf));
+            await untilReleased();
+            if (goesOn) body.append(...species.map(rowOf));
+            else body.replaceChildren(...species.map(rowOf));
             [cursor, more.hidden] = [next, !next];
             setText(status, body.children.length ? "" : "Nobody has introduced a species yet.");
         } catch (error) {

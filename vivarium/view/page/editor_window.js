@@ -29,6 +29,8 @@ export class Editor {
     #result = find("#result");
     /** The species that was last released from here. */
     #released = "";
+    /** Ends when the answer to that release has been shown. */
+    #releasing = Promise.resolve();
 
     /** @param {import("../../../static/map/windows.js").FloatingWindow} window */
     constructor(window) {
@@ -52,7 +54,8 @@ export class Editor {
     }
 
     /** Shows what becomes of the released species. @param {import("./types.js").Notice} notice */
-    takeNotice({ species, text }) {
+    async takeNotice({ species, text }) {
+        await this.#releasing; // a notice can overtake that answer
         if (!species || species !== this.#released) return;
         // This follows the mistake itself, which the writer still needs.
         if (text.endsWith("barred from this world")) this.#result.append(`\n${text}.`);
@@ -79,7 +82,12 @@ export class Editor {
     }
 
     /** @param {boolean} trial */
-    async #release(trial) {
+    #release(trial) {
+        this.#releasing = this.#introduce(trial);
+    }
+
+    /** @param {boolean} trial */
+    async #introduce(trial) {
         try {
             const { name, released } = await call("introduce", { code: this.#code.text, trial });
             this.#released = name;

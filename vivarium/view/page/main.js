@@ -1,12 +1,12 @@
 // The page: it reads each tick from the game, and passes it to the scene and the open windows.
-import { find, make, messageOf, plural, setText } from "../../../static/map/dom.js";
+import { find, make, messageOf, pause, plural, setText } from "../../../static/map/dom.js";
 import { FloatingWindow } from "../../../static/map/windows.js";
 import { setUpCatalogue } from "./catalogue_window.js";
 import { showCensus, showContacts } from "./census_window.js";
 import { showCreature } from "./creature_window.js";
 import { Editor } from "./editor_window.js";
 import { Scene } from "./scene.js";
-import { call } from "./tools.js";
+import { call, isPressing } from "./tools.js";
 
 /** @typedef {import("./types.js").State} State */
 
@@ -56,8 +56,8 @@ function showNotice(text) {
 /** @type {(path: string, body?: object) => Promise<unknown>} */
 const order = (path, body = {}) => call(path, body).catch((error) => showNotice(messageOf(error)));
 
+/** Shows the state in all but the map. */
 function show() {
-    scene.update(state);
     const { tick, speed, species, network, notices, chosen } = state;
     const alive = species.reduce((sum, { population }) => sum + population, 0);
     const company = !network ? "alone" : network.trouble ? "not connected" : plural(network.contacts.length, "contact");
@@ -91,15 +91,16 @@ for (const button of find("#zoom").querySelectorAll("button"))
 if (innerWidth >= 1000) census.open({ focus: false });
 
 for (const { seed } = state; ; ) {
-    show();
-    await new Promise((resolve) => setTimeout(resolve, document.hidden ? 2000 : LEAST_GAP));
+    scene.update(state);
+    if (!isPressing()) show();
+    await pause(document.hidden ? 2000 : LEAST_GAP);
     for (;;)
         try {
             state = await call(`state?after=${state.tick}&creature=${scene.chosen}`);
             break;
         } catch (error) {
             setText(find("#status"), messageOf(error));
-            await new Promise((resolve) => setTimeout(resolve, 1000));
+            await pause(1000);
         }
     if (state.seed !== seed) location.reload();
 }

@@ -61,7 +61,10 @@ export class Scene {
     update(state) {
         const now = performance.now();
         const isFirst = !this.#state;
-        if (state.tick === this.#state?.tick && state.creatures.length === this.figures.size) return void (this.#state = state);
+        // Creatures also come and go in a pause. Ids only rise, so a new one is the last.
+        const last = state.creatures.at(-1);
+        const hasSameCreatures = state.creatures.length === this.figures.size && (!last || this.figures.has(last[0]));
+        if (state.tick === this.#state?.tick && hasSameCreatures) return void (this.#state = state);
         this.#gap = Math.min(0.7 * this.#gap + 0.3 * (now - this.#updatedAt), 250);
         this.#updatedAt = now;
         this.#state = state;

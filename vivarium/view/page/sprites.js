@@ -10,7 +10,7 @@ const INK = "#1d1a16";
 const MAX_CACHED = 2000;
 
 /** @param {Species} species */
-export function colorOf({ color, name }) {
+function colorOf({ color, name }) {
     const hue = [...name].reduce((sum, letter) => (sum * 31 + (letter.codePointAt(0) ?? 0)) % 360, 7);
     return color || `hsl(${hue} 70% 62%)`;
 }

@@ -1,5 +1,5 @@
 // Requests to the game, and small helpers for the page. All text from the game is set as text.
-import { make } from "../../../static/map/dom.js";
+import { make, pause } from "../../../static/map/dom.js";
 
 /** Throws the game's own message. @param {string} path @param {object} [body] makes it a POST */
 export async function call(path, body) {
@@ -8,6 +8,13 @@ export async function call(path, body) {
     const answer = await reply.json();
     if (!reply.ok) throw new Error(answer.detail);
     return answer;
+}
+
+/** Whether a control is held down. Nothing may replace or move it meanwhile, or the click is lost. */
+export const isPressing = () => Boolean(document.querySelector(":is(button, label, summary):active"));
+
+export async function untilReleased() {
+    while (isPressing()) await pause(50);
 }
 
 /** A text that takes two lines at most. @type {(tag: "span" | "small", text: string) => HTMLElement} */
@@ -26,7 +33,9 @@ export function syncRows(body, items, keyOf, create, update) {
     for (const [index, item] of items.entries()) {
         const row = rows.get(keyOf(item)) ?? create(item);
         row.dataset.key = keyOf(item);
-        if (body.children[index] !== row) body.insertBefore(row, body.children[index] ?? null);
+        // An element that is moved loses the focus, so the others make way for it.
+        if (row.contains(document.activeElement)) while (body.children[index] !== row) body.append(body.children[index]);
+        else if (body.children[index] !== row) body.insertBefore(row, body.children[index] ?? null);
         update(row, item);
     }
 }
