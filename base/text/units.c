@@ -64,7 +64,7 @@ static bool parse_amount(struct span text, const struct unit *units, double max,
     } while (text.length);
     if (sum > max)
         return false;
-    *amount = (int64_t)sum;
+    *amount = (int64_t)(sum + 0.5); /* as a double, 4.1 times 60,000 is just below 246,000 */
     return true;
 }
 

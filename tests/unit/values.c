@@ -139,6 +139,8 @@ TEST(durations_and_sizes_take_their_usual_spellings)
         assert_true(units_parse_duration(span_of(ninety_minutes[i]), &value));
         assert_int_equal(value, 90 * MINUTE);
     }
+    assert_true(units_parse_duration(span_of("4.1m"), &value));
+    assert_int_equal(value, 246 * SECOND);
     static const char *const wrong[] = {"", "90", "m", "-5m", "1,5h", "5x", "99999999999d"};
     for (size_t i = 0; i < COUNT_OF(wrong); i++)
         assert_false(units_parse_duration(span_of(wrong[i]), &value));
