@@ -1,8 +1,9 @@
 /* The one Lua state of a worker, in which a stranger's code runs in *slices*.
  *
  * A slice has a fixed number of instructions, so its result does not depend on the machine or its
- * load. Library functions are charged for their work in the same unit. Lua's patterns cannot be, so
- * the CPU time is a second, much wider limit.
+ * load. Most library functions are charged for their work in the same unit. Lua has no hook inside
+ * a pattern match, or inside one instruction that compares long strings, so the CPU time is a
+ * second, much wider limit.
  *
  * A failure never returns to the code. It is reported, and the process ends. So neither pcall, a
  * coroutine, a message handler nor __close can outlast it. The state is static, since a signal

@@ -9,8 +9,10 @@ enum {
     /* The instructions of one tick, for all species and for one. */
     TICK_INSTRUCTIONS = 12000000,
     MAX_SHARE = 2000000,
-    /* The same in microseconds of CPU time, which is many times what those take. A species that
-     * goes on using more rests until it has made up for it. */
+    /* The same in microseconds of CPU time, for work that instructions do not measure, such as
+     * matching a pattern or comparing long strings. A species that goes on using more rests until
+     * it has made up for it. That depends on the machine, so these are several times what the
+     * instructions take, and no ordinary species meets them. */
     TICK_MICROSECONDS = 120000,
     MAX_SHARE_MICROSECONDS = 40000,
     MAX_CPU_DEBT = 100000,
