@@ -1,5 +1,5 @@
-/* The files that are compiled into the server: migrations, templates and static files.
- * scripts/embed generates the table during the build. */
+/* The files that are compiled into the program: the server's migrations, templates and static
+ * files, or Vivarium's page and samples. scripts/embed generates the table during the build. */
 #pragma once
 
 #include "base/text/span.h"

@@ -205,9 +205,8 @@ static void on_connection(void *context, struct MHD_Connection *handle, void **s
         connection_remove(set, connection);
         return;
     }
-    const struct certificate *certificate = NULL;
-    if (thread->http->uses_tls) {
-        certificate = snapshot_hold(&thread->http->certificate);
+    const struct certificate *certificate = http_hold_certificate(thread->http);
+    if (certificate) {
         certificate_offer(
             certificate,
             MHD_get_connection_info(handle, MHD_CONNECTION_INFO_GNUTLS_SESSION)->tls_session);

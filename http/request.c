@@ -1,6 +1,7 @@
 /* What a handler can read of a request: headers, the query, cookies and forms. */
 #include "base/os/socket_address.h"
 #include "base/text/escape.h"
+#include "base/types/address_text.h"
 #include "http/exchange.h"
 
 enum {
@@ -45,12 +46,9 @@ static const char *local_host_and_port(struct request *request)
             ->connect_fd;
     struct socket_address local = {.length = sizeof local.ipv6};
     getsockname(socket, &local.any, &local.length);
-    const struct address address = address_of_socket(&local.any);
-    char text[ADDRESS_TEXT_SIZE];
-    address_format(&address, text);
-    /* The port is at the same place in both families. */
-    return arena_format(&request->arena, address_is_ipv4(&address) ? "%s:%u" : "[%s]:%u", text,
-                        ntohs(local.ipv4.sin_port));
+    const struct endpoint own = endpoint_of_socket(&local);
+    return arena_format(&request->arena, address_is_ipv4(&own.address) ? "%s:%u" : "[%s]:%u",
+                        address_text(&request->arena, &own.address), own.port);
 }
 
 const char *request_origin(struct request *request)

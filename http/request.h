@@ -53,8 +53,7 @@ struct request {
     const char *method;
     const char *path; /* as it was sent, with its percent escapes */
     struct caller caller;
-    bool is_relayed; /* the caller speaks for another address, as a proxy does, and is not believed
-                      */
+    bool is_relayed; /* a proxy that is not trusted has named another client */
     struct buffer body;
 
     /* The handler sets these. */

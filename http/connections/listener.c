@@ -1,7 +1,8 @@
 #include "http/connections/listener.h"
 
+#include "base/os/socket_address.h"
+
 #include <errno.h>
-#include <netdb.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
 #include <stdio.h>
@@ -58,8 +59,8 @@ struct problem listener_open(const char *setting, const char *host, uint16_t *po
         return problem_of(PROBLEM_UNAVAILABLE, "cannot listen on %s, port %s: %s", host, service,
                           strerror(reason));
 
-    struct sockaddr_in6 bound = {0}; /* the port is at the same place in both families */
-    getsockname(*socket, (struct sockaddr *)&bound, &(socklen_t){sizeof bound});
-    *port = ntohs(bound.sin6_port);
+    struct socket_address bound = {.length = sizeof bound.ipv6};
+    getsockname(*socket, &bound.any, &bound.length);
+    *port = endpoint_of_socket(&bound).port;
     return NO_PROBLEM;
 }

@@ -11,8 +11,8 @@
 #include <sys/eventfd.h>
 #include <unistd.h>
 
-#define STALL_TIME \
-    (5 * SECOND) /* for which a reader may take nothing, once the kernel's buffers are full */
+/* How long a reader may take nothing, once the kernel's buffers are full. */
+#define STALL_TIME (5 * SECOND)
 #define CLOSING_TIME (2 * SECOND)
 #define PING_INTERVAL (25 * SECOND) /* below the idle limit of common proxies */
 

@@ -8,6 +8,7 @@
 #pragma once
 
 #include "base/clock.h"
+#include "base/types/uuid.h"
 #include "vivarium/world/world.h"
 
 enum {
@@ -79,7 +80,7 @@ struct game {
 
     const char *save_path;
     int lock;
-    char id[40]; /* the peer's secret */
+    char id[UUID_TEXT_SIZE]; /* the peer's secret */
     int64_t saved_at;
     bool cannot_save;
 

@@ -1,7 +1,6 @@
 /* The data folder has one file, world.json, which each save replaces atomically. There is no older
  * copy to fall back on, since that might hold a creature that has left. */
 #include "base/os/file.h"
-#include "base/types/uuid.h"
 #include "vivarium/game/game.h"
 #include "vivarium/world/save.h"
 

@@ -17,7 +17,6 @@ struct view {
     struct game *game;
     struct log log;
     struct http *http;
-    bool is_serving;
     struct list waiting; /* belongs to the game's thread */
 
     struct monitor *lock; /* guards the next two */
@@ -167,10 +166,8 @@ struct problem view_open(struct game *game, const char *listen, struct view **op
     if (problem.code && !listen)
         problem = http_open(&options, &view->log, &view->http);
     TRY(problem);
-    TRY(http_serve(view->http, &(struct http_handler){view, admit, NULL, answer, refuse, name_reply,
-                                                      limit_factor, note_cut}));
-    view->is_serving = true;
-    return NO_PROBLEM;
+    return http_serve(view->http, &(struct http_handler){view, admit, NULL, answer, refuse,
+                                                         name_reply, limit_factor, note_cut});
 }
 
 const char *view_url(const struct view *view)
@@ -182,11 +179,8 @@ static void take_arrived(struct view *view, bool is_closing)
 {
     monitor_lock(view->lock);
     view->is_closing = is_closing;
-    while (view->arrived.first) {
-        struct link *first = view->arrived.first;
-        list_remove(&view->arrived, first);
-        list_append(&view->waiting, first);
-    }
+    while (view->arrived.first)
+        list_append(&view->waiting, list_take_first(&view->arrived));
     monitor_unlock(view->lock);
 }
 
@@ -221,10 +215,8 @@ void view_close(struct view *view)
     if (!view)
         return;
     answer_waiting(view, true);
-    if (view->is_serving)
-        http_stop(view->http);
-    if (view->http)
-        http_close(view->http);
+    http_stop(view->http);
+    http_close(view->http);
     monitor_free(view->lock);
     free(view);
 }

@@ -11,7 +11,7 @@ struct view;
 
 /* `listen` is HOST:PORT, or NULL for the default. */
 struct problem view_open(struct game *game, const char *listen, struct view **view);
-/* Accepts NULL. Call it after muster_close(), which may owe a request its answer. */
+/* Accepts NULL. Call it after muster_close(), since a callback of libmuster may use a request. */
 void view_close(struct view *view);
 
 const char *view_url(const struct view *view);

@@ -65,7 +65,7 @@ static enum wish_refusal attack(struct creature *creature, struct creature *targ
     return REFUSED_NOTHING;
 }
 
-/* A seed is spent even where it cannot root. */
+/* A seed that finds no place costs no energy, but a fifth of the usual rest. */
 static enum wish_refusal reproduce(struct world *world, struct creature *parent)
 {
     struct species *species = parent->species;

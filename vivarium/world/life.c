@@ -12,8 +12,8 @@ enum {
     PREY_PER_CARNIVORE = 10,
 };
 
-/* The creatures of one species that a neighbourhood holds. With well over twice as many, they fall
- * sick. */
+/* A species does not breed where it has this many creatures. With over twice as many and two more,
+ * they fall sick. */
 static const int room[KINDS] = {[KIND_PLANT] = 4, [KIND_HERBIVORE] = 8, [KIND_CARNIVORE] = 2};
 
 /* A plant's neighbourhood is its block, and an animal's includes the eight around it. */

@@ -1,9 +1,12 @@
 /* The world: a map, the species that it knows, and their creatures.
  *
- *     definition.c   reads a creature's file           species.c      adds, bars and removes
- * species turns.c        gets each creature's wish         actions.c      tests wishes, and carries
- * them out life.c         energy, growth and death          teleporters.c  the balls save.c the
- * world as a file               body.c         one creature as JSON
+ *     definition.c    reads a creature's file
+ *     species.c       adds, bars and removes species
+ *     turns.c         gets each creature's wish
+ *     actions.c       tests wishes, and carries them out
+ *     life.c          energy, growth and death
+ *     teleporters.c   moves the teleporters
+ *     save.c, body.c  the world, and one creature, as JSON
  *
  * The world has no clock and no network, and all its arithmetic is in whole numbers. Each creature
  * draws from its own random numbers. So one seed gives one history, and a species that touches no
