@@ -24,61 +24,41 @@ struct update_answer {
     bool update;
     const char *version;
     const char *url;
-    bool critical;
+    const bool *critical;
     const char *notes;
     int64_t check_in;
     const char *files_url;
 };
 
-#define ANSWER_FIELDS \
-    FIELD(struct update_answer, update, &type_boolean, REQUIRED, \
-          "If false, only `check_in` and `files_url` come with it."), \
-        FIELD(struct update_answer, check_in, &type_count, REQUIRED, \
-              "Seconds until the next check is due.")
-
-#define FILES_URL_FIELD \
-    FIELD(struct update_answer, files_url, &type_text, OPTIONAL, \
-          "Where to fetch files first. It is left out unless `releases.files_url` is set.")
-
-/* In both lists files_url comes first, so that a reply can leave it out by starting at the next. */
-static const struct field no_update_fields[] = {FILES_URL_FIELD, ANSWER_FIELDS, FIELDS_END};
 static const struct field update_fields[] = {
-    FILES_URL_FIELD,
-    ANSWER_FIELDS,
-    FIELD(struct update_answer, version, &type_text, OPTIONAL),
-    FIELD(struct update_answer, url, &type_text, OPTIONAL, "The signed manifest."),
-    FIELD(struct update_answer, critical, &type_boolean, OPTIONAL,
+    FIELD(struct update_answer, files_url, &type_text, OMITTED_IF_NULL,
+          "Where to fetch files first. It is left out unless `releases.files_url` is set."),
+    FIELD(struct update_answer, update, &type_boolean, REQUIRED,
+          "If false, only `check_in` and `files_url` come with it."),
+    FIELD(struct update_answer, check_in, &type_count, REQUIRED,
+          "Seconds until the next check is due."),
+    FIELD(struct update_answer, version, &type_text, OMITTED_IF_NULL),
+    FIELD(struct update_answer, url, &type_text, OMITTED_IF_NULL, "The signed manifest."),
+    FIELD(struct update_answer, critical, &type_boolean, BY_POINTER | OMITTED_IF_NULL,
           "This release is critical, or one that it skips is."),
-    FIELD(struct update_answer, notes, &type_text, OPTIONAL),
+    FIELD(struct update_answer, notes, &type_text, OMITTED_IF_NULL),
     FIELDS_END,
-};
-
-#define ANSWER_WITH(fields) \
-    { \
-        .method = "GET", .output = TYPE(OBJECT_OF(struct update_answer, "update", fields)) \
-    }
-
-/* One of these stands in for the check's own row, so that a reply has no empty fields. The first
- * index says whether there is an update, and the second whether there is a files_url. */
-static const struct operation answer_forms[2][2] = {
-    {ANSWER_WITH(no_update_fields + 1), ANSWER_WITH(no_update_fields)},
-    {ANSWER_WITH(update_fields + 1), ANSWER_WITH(update_fields)},
 };
 
 static struct problem check(struct call *call, const void *input, void *output)
 {
     struct update_answer *answer = output;
-    const struct release *release =
-        repository_offer(call_repository(call), input, &answer->critical);
+    bool *critical = arena_alloc(call->arena, 1, sizeof *critical);
+    const struct release *release = repository_offer(call_repository(call), input, critical);
     answer->check_in = CHECK_SECONDS;
     request_reply_header(call->request, "Cache-Control", "no-cache");
     answer->files_url = app_settings(call->app)->releases.files_url.whole;
-    call->operation = &answer_forms[release != NULL][answer->files_url != NULL];
     if (!release)
         return NO_PROBLEM;
     answer->update = true;
     answer->version = release->id.version.text;
     answer->url = call_manifest_url(call, release);
+    answer->critical = critical;
     answer->notes = release->notes;
     return NO_PROBLEM;
 }
@@ -238,9 +218,9 @@ static struct problem send_block(struct call *call, const struct digest *name, b
     return NO_PROBLEM;
 }
 
-/* Stands in for the manifest's own row, for its media type. */
-static const struct operation compressed_manifest = {.method = "GET",
-                                                     .media_type = "application/zstd"};
+/* Stands in for the manifest's own row, for its media type. The reply is counted under `name`. */
+static const struct operation compressed_manifest = {
+    .method = "GET", .name = "get_manifest", .media_type = "application/zstd"};
 
 /* manifest.json, or SHA256.manifest.json. With ?compression=zstd, the reply may be a zstd frame. */
 static struct problem get_manifest(struct call *call, const void *input UNUSED, void *output UNUSED)

@@ -2,6 +2,8 @@ import assert from "node:assert/strict";
 import { dirname } from "node:path";
 import { test } from "node:test";
 import { gunzipSync } from "node:zlib";
+import { metricsOf } from "../operations/operator.js";
+import { startStudio } from "../releases/studio.js";
 import { ok } from "../support/http.js";
 import { built, scratch } from "../support/places.js";
 import { folderWith, part, plain, unescape } from "../support/portal.js";
@@ -100,4 +102,18 @@ test("broken_template_stops_the_start_with_its_file_and_line", async () => {
         assert.match(stderr, message);
         assert.equal(status, 2);
     }
+});
+
+test("update_checks_and_compressed_manifests_are_counted_under_their_operations", async (t) => {
+    const studio = await startStudio(t);
+    await studio.publish("1.0", Object.fromEntries(Array.from({ length: 100 }, (_, i) => [`data/${i}`, "x"])));
+    const counts = async () => {
+        const metrics = await metricsOf(studio.server);
+        return ["check_for_update", "get_manifest"].map((name) => metrics[`muster_requests_total{operation="${name}",status="200"}`] ?? 0);
+    };
+    const [checks, manifests] = await counts();
+    assert.equal((await studio.check("1.0")).update, false);
+    const manifest = await studio.server.get(`${new URL((await studio.check("0.9")).url).pathname}?compression=zstd`);
+    assert.equal(manifest.headers["content-type"], "application/zstd");
+    assert.deepEqual(await counts(), [checks + 2, manifests + 1]);
 });
