@@ -99,6 +99,22 @@ test("past_range_shows_the_figures_of_that_period", async (t) => {
     assert.deepEqual(namesIn(await page(server, "/species?to=2026-01-05")), ["Fern", "Moss", "Dodo"]);
 });
 
+test("past_range_says_extinct_only_of_a_species_that_had_died_out_by_its_end", async (t) => {
+    const server = await startKnownWorld(t);
+    await server.advance(4 * MINUTE);
+    await ok(server.report(1, { Fern: 1 }));
+    await server.advance(8 * MINUTE);
+    const headings = {
+        "Sprout": "Sprout Extinct",
+        "Sprout?to=2026-01-05": "Sprout None then",
+        "Dodo?to=2026-01-05": "Dodo Has died out since",
+        "Dodo?to=2026-01-06T00:24:00Z": "Dodo Extinct",
+        "Moss?to=2026-01-05&channel=pvp": "Moss None in channel pvp then",
+    };
+    for (const [path, expected] of Object.entries(headings)) assert.equal(heading(await page(server, `/species/${path}`)), expected, path);
+    assert.doesNotMatch(await page(server, "/species/Dodo?to=2026-01-05"), /Extinct/);
+});
+
 test("network_shows_the_most_used_versions_and_the_rest_and_its_csv_has_what_is_drawn", async (t) => {
     const server = await startServer(t);
     const versions = [...Array.from({ length: 21 }, (_, i) => `2.0.0-nightly.${i}`), ...Array(25).fill("1.4.0"), ...Array(25).fill("1.5.0")];

@@ -63,12 +63,26 @@ void species_view_show_change(struct view view, struct population_change change)
         view_count(shown, "percent", llround(percent));
 }
 
+/* The ranking knows only whether a species is extinct now. For a past range that holds if it had
+ * been seen for the last time by the range's end. A species that had a population then is shown as
+ * having died out since. */
+static bool is_shown_extinct(const struct species_view *species_view,
+                             const struct ranked_species *one)
+{
+    if (!one->extinct || one->population || !species_view->scope.past)
+        return one->extinct;
+    /* Under a filter, `last_seen` does not tell whether it lived on elsewhere. */
+    const struct slice *slice = &species_view->scope.slice;
+    return !slice->channel.key && !slice->version.count && one->last_seen &&
+           one->last_seen <= *species_view->filter->to;
+}
+
 static const char *absence_of(const struct species_view *species_view,
                               const struct ranked_species *one)
 {
     struct call *call = species_view->call;
     const char *scope = filter_scope(call, &species_view->scope.slice);
-    if (one->population || one->extinct)
+    if (one->population || is_shown_extinct(species_view, one))
         return NULL;
     if (species_view->scope.past)
         return arena_format(call->arena, "None %s%sthen", scope ? scope : "", scope ? " " : "");
@@ -80,7 +94,7 @@ void species_view_show(const struct species_view *species_view, struct view view
 {
     view_text(view, "name", one->name.shown);
     view_slug(view, "slug", one->name.shown);
-    view_flag(view, "alive", !one->extinct);
+    view_flag(view, "alive", !is_shown_extinct(species_view, one));
     view_flag(view, "died_since", one->extinct && one->population);
     view_flag(view, "everywhere", one->everywhere > 0);
     view_text(view, "absence", absence_of(species_view, one));

@@ -31,8 +31,9 @@ void species_view_suggest(struct species_view *species_view, struct view view,
 /* Adds `change` for {{>parts/change}}. */
 void species_view_show_change(struct view view, struct population_change change);
 
-/* Adds a species' name, link, state and figures to an object. It is `alive` unless it is extinct.
- * If it is alive but has no population in the scope, `absence` says so in words. */
+/* Adds a species' name, link, state and figures to an object. It is `alive` unless it is extinct
+ * or, for a past range, has `died_since`. If it is alive but has no population in the scope,
+ * `absence` says so in words. */
 void species_view_show(const struct species_view *species_view, struct view view,
                        const struct ranked_species *one);
 /* Also adds its `trend`, which takes reading its history. */
