@@ -30,8 +30,8 @@ static const char *describe(struct arena *arena, const char *which, const char *
 {
     if (!text[0])
         return arena_format(arena, "Cleared %s", which);
-    const struct node node = {NODE_TEXT, .text = span_of(text)};
-    return arena_format(arena, "Set %s to “%s”", which, summary_of(arena, &node, LONGEST_QUOTED));
+    return arena_format(arena, "Set %s to “%s”", which,
+                        summary_of_text(arena, text, LONGEST_QUOTED));
 }
 
 static const char *summarise(struct arena *arena, const struct messages *messages)

@@ -57,6 +57,19 @@ const struct repository *call_repository(struct call *call)
     return *held;
 }
 
+struct release_groups call_releases_by_version(struct call *call)
+{
+    const struct release_list *all = &call_repository(call)->releases;
+    struct release_groups groups = {0};
+    for (size_t i = 0; i < all->count; i++) {
+        struct release *release = &all->items[i];
+        if (!i || spelled_version_compare(&release->id.version, &release[-1].id.version) != 0)
+            *ARENA_PUSH(call->arena, groups) = (struct release_list){release, 0};
+        groups.items[groups.count - 1].count++;
+    }
+    return groups;
+}
+
 const char *call_manifest_url(struct call *call, const struct release *release)
 {
     return arena_format(call->arena, "%s/updates/targets/%s", call_public_url(call),

@@ -121,7 +121,7 @@ void page_add_headers(struct request *request, const char *media_type)
         request_reply_header(request, "Referrer-Policy", "same-origin");
 }
 
-static struct problem decode_request(struct call *call)
+struct problem page_decode(struct call *call)
 {
     const struct secret *secret = &call->app->services.secret;
     struct cache_key *key = arena_alloc(call->arena, 1, sizeof *key);
@@ -195,4 +195,4 @@ void page_refuse(struct call *call, const struct problem *problem)
     page_render(call, "error", page_start_error(call, problem));
 }
 
-const struct protocol page_protocol = PAGE_PROTOCOL(decode_request);
+const struct protocol page_protocol = PAGE_PROTOCOL(page_decode);

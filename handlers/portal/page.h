@@ -29,18 +29,19 @@ extern const struct protocol page_protocol;
  * link starts with), `public_url`, `stamp` (for ?v= on static files) and `in_SECTION`. */
 struct view page_start(struct call *call, const char *section, const char *title);
 
-/* A protocol that differs from page_protocol only in its `decode`, which calls that one's first. */
+/* A protocol that differs from page_protocol only in its `decode`, which calls page_decode(). */
 #define PAGE_PROTOCOL(decoder) \
     { \
         .decode = (decoder), .from_cache = page_from_cache, .encode = page_encode, \
         .refuse = page_refuse \
     }
+struct problem page_decode(struct call *call);
 bool page_from_cache(struct call *call);
 void page_encode(struct call *call);
 void page_refuse(struct call *call, const struct problem *problem);
 
-/* For such a `decode`: caches the page apart for each
- * `variant`, which is what the page makes of the request's `header`. */
+/* For such a `decode`: caches the page apart for each `variant`, which is what the page makes of
+ * the request's `header`. */
 void page_vary(struct call *call, const char *header, const char *variant);
 
 /* Renders the template into the reply's body. A failure is also logged. */

@@ -8,28 +8,12 @@ enum {
     PICTURE_PADDING = 7,
 };
 
-static struct problem decode_as_page(struct call *call)
-{
-    return page_protocol.decode(call);
-}
-
-static bool from_page_cache(struct call *call)
-{
-    return page_protocol.from_cache(call);
-}
-
-static void encode_as_page(struct call *call)
-{
-    page_protocol.encode(call);
-}
-
 /* A wrong parameter is spelled out for whoever pasted it. Other refusals show a short title. */
 static void refuse(struct call *call, const struct problem *problem)
 {
-    const struct node detail = {NODE_TEXT, .text = span_of(problem->detail)};
-    const char *message = problem->field[0]
-                              ? summary_of(call->arena, &detail, MAX_MESSAGE_CHARACTERS)
-                              : problem_kind(problem->code)->title;
+    const char *message =
+        problem->field[0] ? summary_of_text(call->arena, problem->detail, MAX_MESSAGE_CHARACTERS)
+                          : problem_kind(problem->code)->title;
     const int64_t text_width = CHARACTER_WIDTH * (int64_t)strlen(message);
     const struct view view = page_start_error(call, problem);
     view_text(view, "message", message);
@@ -42,7 +26,5 @@ static void refuse(struct call *call, const struct problem *problem)
     page_render(call, "embeds/refusal.svg", view);
 }
 
-const struct protocol picture_protocol = {.decode = decode_as_page,
-                                          .from_cache = from_page_cache,
-                                          .encode = encode_as_page,
-                                          .refuse = refuse};
+const struct protocol picture_protocol = {
+    .decode = page_decode, .from_cache = page_from_cache, .encode = page_encode, .refuse = refuse};

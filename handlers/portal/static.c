@@ -84,13 +84,10 @@ static void encode_reply(struct call *call)
     cache_store(call->site->portal->cache, key_of(call), media_type_of(query->file), call->request);
 }
 
-static void refuse(struct call *call, const struct problem *problem)
-{
-    page_protocol.refuse(call, problem);
-}
-
-static const struct protocol file_protocol = {
-    .decode = decode_request, .from_cache = from_cache, .encode = encode_reply, .refuse = refuse};
+static const struct protocol file_protocol = {.decode = decode_request,
+                                              .from_cache = from_cache,
+                                              .encode = encode_reply,
+                                              .refuse = page_refuse};
 
 const struct operation static_operations[] = {
     {

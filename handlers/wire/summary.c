@@ -22,17 +22,22 @@ static void add_value(struct buffer *out, const struct node *node)
         buffer_add_text(out, node->truth ? "yes" : "no");
 }
 
+const char *summary_of_text(struct arena *arena, const char *text, size_t max)
+{
+    text = text ? text : "";
+    const size_t valid = utf8_valid_length(span_of(text));
+    size_t end = 0;
+    for (size_t characters = 0; end < valid && characters < max; characters++)
+        end += utf8_next((struct span){text + end, valid - end}, &(uint32_t){0});
+    return arena_format(arena, "%.*s%s", (int)end, text, text[end] ? "…" : "");
+}
+
 const char *summary_of(struct arena *arena, const struct node *node, size_t max)
 {
     struct buffer whole = {0};
     if (node)
         add_value(&whole, node);
-    const char *text = buffer_text(&whole);
-    const size_t valid = utf8_valid_length(span_of(text));
-    size_t end = 0;
-    for (size_t characters = 0; end < valid && characters < max; characters++)
-        end += utf8_next((struct span){text + end, valid - end}, &(uint32_t){0});
-    const char *summary = arena_format(arena, "%.*s%s", (int)end, text, text[end] ? "…" : "");
+    const char *summary = summary_of_text(arena, buffer_text(&whole), max);
     buffer_free(&whole);
     return summary;
 }

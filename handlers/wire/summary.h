@@ -8,5 +8,8 @@
  * more than `max` characters is cut, and ends in an ellipsis. */
 const char *summary_of(struct arena *arena, const struct node *node, size_t max);
 
+/* Cuts a plain text in the same way. NULL gives "". */
+const char *summary_of_text(struct arena *arena, const char *text, size_t max);
+
 /* Turns a name such as "old_age" into a label such as "Old age". */
 const char *summary_label(struct arena *arena, const char *name);

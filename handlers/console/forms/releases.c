@@ -70,7 +70,7 @@ static void add_uptake(struct form *form, const struct release *release)
     const struct call *call = form->call;
     const struct slice all = {.country = 0};
     const struct headcounts counts =
-        peers_headcounts(call->app->peers, &all, call->caller->now, form->arena);
+        peers_by_version(call->app->peers, &all, call->caller->now, form->arena);
     console_add_fact(
         form->facts, "Peers on this version",
         arena_format(

@@ -85,11 +85,7 @@ static void add_new_crashes(struct call *call, struct view list, int64_t since)
             continue;
         added++;
         const struct view item = add_item(list, "crash");
-        view_text(
-            item, "text",
-            summary_of(list.arena,
-                       &(struct node){NODE_TEXT, .text = span_of(group->title ? group->title : "")},
-                       MAX_TITLE_CHARACTERS));
+        view_text(item, "text", summary_of_text(list.arena, group->title, MAX_TITLE_CHARACTERS));
         view_text(item, "version", group->version);
         view_amount(item, "count", group->count, "report", "reports");
         view_text(item, "link", CONSOLE_LINK(list.arena, "/crash-reports", "cause", group->cause));

@@ -21,6 +21,9 @@ static void show_platform(struct view view, const struct release *release)
     view_text(view, "size", console_bytes(view.arena, release->size));
     view_flag(view, "is_critical", release->critical);
     view_flag(view, "is_withdrawn", release->withdrawn);
+    view_flag(view, "is_recalled", release->recalled);
+    view_text(view, "fallback", release->fallback.text);
+    view_flag(view, "is_pruned", release->pruned);
     view_text(view, "withdraw_link",
               CONSOLE_LINK(view.arena, "/do/withdraw", "version", version, "platform", platform));
     const struct view offers = view_list(view, "offers");
@@ -100,14 +103,7 @@ static struct problem show_uptake_chart(struct call *call, struct view view)
 CONSOLE_HANDLER(releases_page)
 {
     const struct view view = console_start(call, "releases", "Releases");
-    const struct release_list *all = &call_repository(call)->releases;
-    ARRAY_OF(struct release_list) versions = {0};
-    for (size_t i = 0; i < all->count; i++) {
-        struct release *release = &all->items[i];
-        if (!i || spelled_version_compare(&release->id.version, &release[-1].id.version) != 0)
-            *ARENA_PUSH(call->arena, versions) = (struct release_list){release, 0};
-        versions.items[versions.count - 1].count++;
-    }
+    const struct release_groups versions = call_releases_by_version(call);
     const struct slice everyone = {.country = 0};
     const struct release_figures figures = {
         peers_by_version(call->app->peers, &everyone, call->caller->now, call->arena),

@@ -134,14 +134,9 @@ static void encode_reply(struct call *call)
     request_reply_header(call->request, "Cache-Control", "no-cache");
 }
 
-static void refuse(struct call *call, const struct problem *problem)
-{
-    page_protocol.refuse(call, problem);
-}
-
 /* A person follows these links, so a refusal is a page. */
 static const struct protocol file_protocol = {
-    .decode = decode_request, .encode = encode_reply, .refuse = refuse};
+    .decode = decode_request, .encode = encode_reply, .refuse = page_refuse};
 
 #define DOWNLOAD(route, operation_name) \
     .method = "GET", .path = (route), .name = (operation_name), .protocol = &file_protocol, \

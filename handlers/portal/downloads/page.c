@@ -43,21 +43,6 @@ static void show_release(struct call *call, struct view view, const struct relea
     }
 }
 
-/* Splits the releases, which are sorted, into those of each version. */
-static struct release_list *group_by_version(struct arena *arena, const struct release_list *all,
-                                             size_t *count)
-{
-    struct release_list *groups = arena_alloc(arena, all->count, sizeof *groups);
-    *count = 0;
-    for (size_t i = 0; i < all->count; i++) {
-        if (!i ||
-            spelled_version_compare(&all->items[i - 1].id.version, &all->items[i].id.version) != 0)
-            groups[(*count)++].items = &all->items[i];
-        groups[*count - 1].count++;
-    }
-    return groups;
-}
-
 /* Platforms mostly share their notes, which are then shown once. */
 static void show_notes(struct view view, const struct release_list *group,
                        const struct release *featured)
@@ -101,17 +86,15 @@ static struct problem get_downloads(struct call *call, const void *input, void *
 {
     const struct headcounts headcounts =
         peers_by_version(call->app->peers, &(struct slice){0}, call->caller->now, call->arena);
-    size_t count;
-    const struct release_list *groups =
-        group_by_version(call->arena, &call_repository(call)->releases, &count);
+    const struct release_groups groups = call_releases_by_version(call);
     const struct view view = page_start(call, "downloads", "Downloads");
     const struct downloads_query *query = input;
     const struct release *featured = offers_show(call, view, &query->track);
-    const size_t first = page_add_pager(call, view, query->page, count, VERSIONS_PER_PAGE);
-    view_flag(view, "has_releases", count);
+    const size_t first = page_add_pager(call, view, query->page, groups.count, VERSIONS_PER_PAGE);
+    view_flag(view, "has_releases", groups.count);
     const struct view versions = view_list(view, "versions");
-    for (size_t i = first; i < MIN(count, first + VERSIONS_PER_PAGE); i++)
-        show_version(call, view_item(versions), &groups[i], &headcounts, featured);
+    for (size_t i = first; i < MIN(groups.count, first + VERSIONS_PER_PAGE); i++)
+        show_version(call, view_item(versions), &groups.items[i], &headcounts, featured);
     return page_render(call, "downloads", view);
 }
 
@@ -148,7 +131,7 @@ static struct problem decode_request(struct call *call)
 {
     const struct platform_traits visitor =
         offers_visitor(request_header(call->request, "User-Agent"));
-    TRY(page_protocol.decode(call));
+    TRY(page_decode(call));
     page_vary(call, "User-Agent",
               arena_format(call->arena, "%d %s", visitor.system, visitor.machine));
     return NO_PROBLEM;

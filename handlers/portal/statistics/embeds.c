@@ -25,11 +25,6 @@ static const struct field chart_fields[] = {
     FIELDS_END,
 };
 
-static const char *shortened(struct arena *arena, const char *text, size_t max)
-{
-    return summary_of(arena, &(struct node){NODE_TEXT, .text = span_of(text)}, max);
-}
-
 static struct problem get_chart(struct call *call, const void *input, void *output UNUSED)
 {
     const struct chart_query *query = input;
@@ -49,9 +44,9 @@ static struct problem get_chart(struct call *call, const void *input, void *outp
     const char *notice = app_settings(call->app)->portal.notice;
     const char *scope = filter_scope(call, &filter.slice);
     const struct view view = page_start(call, "embed", name);
-    view_text(view, "short_title", shortened(call->arena, name, MAX_TITLE_CHARACTERS));
+    view_text(view, "short_title", summary_of_text(call->arena, name, MAX_TITLE_CHARACTERS));
     view_text(view, "short_notice",
-              notice ? shortened(call->arena, notice, MAX_NOTICE_CHARACTERS) : NULL);
+              notice ? summary_of_text(call->arena, notice, MAX_NOTICE_CHARACTERS) : NULL);
     view_flag(view, "known", known);
     view_flag(view, "past", species_view.scope.past);
     view_count(view, "population", details.species.population);

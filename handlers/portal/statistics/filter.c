@@ -96,9 +96,7 @@ const char *filter_scope(struct call *call, const struct slice *slice)
     struct buffer words = {0};
     if (slice->channel.key)
         buffer_format(&words, " in channel %s",
-                      summary_of(call->arena,
-                                 &(struct node){NODE_TEXT, .text = span_of(slice->channel.shown)},
-                                 MAX_CHANNEL_CHARACTERS));
+                      summary_of_text(call->arena, slice->channel.shown, MAX_CHANNEL_CHARACTERS));
     if (slice->version.count && parts)
         buffer_format(&words, " on version %s", version_format(&line, text));
     if (slice->country)
