@@ -144,8 +144,9 @@ static const char *style_of(const struct chart *chart, size_t index)
     return style ? style : arena_format(chart->timeline->arena, "s%zu", index % CHART_COLOURS);
 }
 
+/* Areas and bars of no height cannot be seen, so with `is_zero` every series is drawn as a line. */
 static void show_series(struct view shown, const struct chart *chart, struct canvas *canvas,
-                        const double *const *tops)
+                        const double *const *tops, bool is_zero)
 {
     const struct view list = view_list(shown, "series");
     const double *below = NULL;
@@ -155,8 +156,9 @@ static void show_series(struct view shown, const struct chart *chart, struct can
         const struct view one = view_item(list);
         view_text(one, "name", series->name);
         view_text(one, "style", style_of(chart, s));
-        view_flag(one, "stacked", series->stacked);
-        if (series->stacked) {
+        const bool stacked = series->stacked && !is_zero;
+        view_flag(one, "stacked", stacked);
+        if (stacked) {
             view_text(one, "layer",
                       series->as_bars ? draw_bars(canvas, tops[s])
                                       : draw_area(canvas, below, tops[s]));
@@ -252,7 +254,8 @@ void chart_show(struct view view, const struct chart *chart)
     view_text(shown, "step", format_step(view.arena, steps->width));
     view_text(shown, "downtime", draw_downtime(&canvas, chart->timeline));
     view_text(shown, "json", hover_json(chart, &canvas, prefix, suffix));
-    show_series(shown, chart, &canvas, tops);
+    view_flag(shown, "is_zero", max == 0);
+    show_series(shown, chart, &canvas, tops, max == 0);
 }
 
 const char *chart_trend(struct arena *arena, const struct series *series)

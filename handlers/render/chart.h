@@ -25,8 +25,7 @@ enum chart_scale {
 struct chart_series {
     const char *name;
     const double *values;
-    const double
-        *lows; /* `lows` and `highs` are optional, and are drawn as a band around the line */
+    const double *lows; /* optional. With `highs`, they are drawn as a band around the line */
     const double *highs;
     bool stacked;      /* draws an area on top of the earlier stacked series, in place of a line */
     const char *style; /* a CSS class, or NULL for the next colour */

@@ -64,10 +64,14 @@ static void show_senders(struct call *call, struct view view, const struct moder
         return;
     }
     const size_t skip = (size_t)(MAX(query->page, 1) - 1) * SENDERS_ON_A_PAGE;
-    const struct senders all =
+    struct senders all =
         moderation_senders(call->app->report_log, call->reader, &search, SENDERS_BY_NETWORK, skip,
                            SENDERS_ON_A_PAGE, call->arena);
-    page_add_pager(call, view, query->page, (size_t)all.total, SENDERS_ON_A_PAGE);
+    const size_t first =
+        page_add_pager(call, view, query->page, (size_t)all.total, SENDERS_ON_A_PAGE);
+    if (first != skip) /* the page is past the end, and stands for the last */
+        all = moderation_senders(call->app->report_log, call->reader, &search, SENDERS_BY_NETWORK,
+                                 first, SENDERS_ON_A_PAGE, call->arena);
     view_flag(view, "has_senders", all.senders.count);
     view_amount(view, "sender_count", all.total, "address", "addresses");
     view_count(view, "median", all.median);

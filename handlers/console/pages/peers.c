@@ -28,9 +28,14 @@ CONSOLE_HANDLER(peers_page)
     query.search.slice = query.slice;
     query.search.skip = (MAX(query.page, 1) - 1) * CONSOLE_PAGE_ROWS;
     query.search.max = CONSOLE_PAGE_ROWS;
-    const struct peer_matches found =
+    struct peer_matches found =
         peers_search(call->app->peers, &query.search, call->caller->now, call->arena);
-    page_add_pager(call, view, query.page, (size_t)found.total, CONSOLE_PAGE_ROWS);
+    const int64_t first =
+        (int64_t)page_add_pager(call, view, query.page, (size_t)found.total, CONSOLE_PAGE_ROWS);
+    if (first != query.search.skip) { /* the page is past the end, and stands for the last */
+        query.search.skip = first;
+        found = peers_search(call->app->peers, &query.search, call->caller->now, call->arena);
+    }
     view_amount(view, "total", found.total, "peer", "peers");
     view_flag(view, "has_peers", found.peers.count);
     const struct view rows = view_list(view, "peers");
