@@ -96,7 +96,7 @@ const char *console_plural(struct arena *arena, int64_t count, const char *noun)
 void console_add_fact(struct view facts, const char *label, const char *text);
 void console_add_time_fact(struct view facts, const char *label, int64_t wall);
 
-/* Adds `text` and `time` for {{>console/value}}. Either may be empty. */
+/* Adds `text` and `time` for {{>console/value}}: the time `wall`, or the text if that is 0. */
 void console_show_value(struct view view, const char *text, int64_t wall);
 
 /* Adds `address` and `address_link`, which leads to the sender's page, and likewise for a peer. */

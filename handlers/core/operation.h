@@ -36,8 +36,9 @@ struct call {
 
 /* How a family of operations reads requests and writes replies. */
 struct protocol {
-    bool any_case;     /* its paths match in upper or lower case */
-    bool admits_later; /* for a request with a body, `decode` calls rules_admit() */
+    bool any_case; /* its paths match in upper or lower case */
+    /* For a request with a body, the dispatcher leaves address bans to the protocol. */
+    bool admits_later;
     /* Optional. Returns the caller's token, or NULL, in place of the one in the Authorization
      * header. It runs before bans and rate limits, from which the token may exempt the caller. */
     const struct token *(*identify)(struct call *call);
@@ -66,11 +67,10 @@ struct operation {
     bool decodes_on_worker; /* for a body so large that it would hold up a network thread */
     bool is_download;       /* limited by how many run at once, not by how many a minute */
     bool is_unlimited;      /* exempt from both limits, as a load balancer's health check must be */
-    bool reads_latest; /* it sees all that any server has answered before, as calls with a token do
-                        */
-    bool only_reads;   /* a POST that changes nothing */
-    size_t body_limit; /* 0 for limits.max_body */
-    unsigned status;   /* 0 for 200 */
+    bool reads_latest;      /* in a cluster, it sees all that any server has answered before */
+    bool only_reads;        /* a POST that changes nothing */
+    size_t body_limit;      /* 0 for limits.max_body */
+    unsigned status;        /* 0 for 200 */
     const struct type *input;
     const char *body_type; /* the media type of a body that `run` reads itself */
     /* If `output` is NULL, `run` fills the reply itself, in `media_type`. If that is a range,

@@ -1,4 +1,4 @@
-/* The console's pages. Each has a template of the same name in templates/console/. */
+/* The console's pages. Their templates are in templates/console/. */
 #pragma once
 
 #include "handlers/console/charts.h"
