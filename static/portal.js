@@ -164,11 +164,15 @@ function showStale(stale) {
     }
 }
 
-/** Resolves to this page as the server has it now, or to null. */
+/**
+ * Resolves to this page as the server has it now, or to null. A page without any of the live parts
+ * is another page, such as the console's sign-in after a session has ended.
+ */
 async function fetchPage() {
     try {
         const reply = await fetch(location.href, { signal: AbortSignal.timeout(ANSWER_WITHIN) });
-        return reply.ok ? new DOMParser().parseFromString(await reply.text(), "text/html") : null;
+        const page = new DOMParser().parseFromString(await reply.text(), "text/html");
+        return reply.ok && page.querySelector("[data-live]") ? page : null;
     } catch {
         return null;
     }
@@ -183,7 +187,8 @@ async function refresh() {
     freshAt = Date.now();
     for (const part of document.querySelectorAll("[data-live]")) {
         const replacement = fresh.getElementById(part.id);
-        if (!replacement || part.querySelector(".readout, :is(input, select, textarea):focus")) continue;
+        // A click is lost if its element is replaced while the button is down.
+        if (!replacement || part.matches(":active") || part.querySelector(".readout, :is(input, select, textarea):focus")) continue;
         const selection = getSelection();
         if (selection && !selection.isCollapsed && selection.containsNode(part, true)) continue;
         const focused = [...part.querySelectorAll(FOCUSABLE)].findIndex((each) => each === document.activeElement);

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { metricsOf } from "../operations/operator.js";
 import { postForm as post, signIn } from "../support/console.js";
 import { ok } from "../support/http.js";
 import { HOUR, startServer } from "../support/server.js";
@@ -89,7 +90,10 @@ test("every_page_opens_on_an_empty_server_at_its_released_address_too_and_bad_va
     assert.equal((await server.get("/admin/do/nothing", session)).status, 404);
 });
 
-test("form_full_of_line_breaks_does_not_hold_up_the_server", { timeout: 10_000 }, async (t) => {
+test("form_full_of_line_breaks_does_not_hold_up_the_server", async (t) => {
     const server = await startServer(t);
+    const cpuSeconds = async () => (await metricsOf(server)).process_cpu_seconds_total;
+    const before = await cpuSeconds();
     assert.equal((await post(server, "/admin", { token: "\r\n".repeat(170_000) })).status, 401);
+    assert.ok((await cpuSeconds()) - before < 5);
 });

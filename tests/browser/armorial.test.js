@@ -6,6 +6,7 @@ import { ALDARIAN, HARD_NAMES, startGame } from "../support/armorial.js";
 import { assertPageWorks, openTab, startBrowser, visit } from "../support/browser.js";
 import { ok } from "../support/http.js";
 import { unescape } from "../support/portal.js";
+import { follow } from "./steps.js";
 
 /** Serves one page from another origin. */
 async function startForum(t, body) {
@@ -100,7 +101,7 @@ async function checkFramedBarsCorners(t, browser, server) {
 async function checkRanksOnAPhone(browser, server) {
     const page = await openTab(browser, { width: 390 });
     await visit(page, `${server.url}/armorial/characters/Knight%201`, { audit: false });
-    await Promise.all([page.waitForNavigation(), page.click("text=#30")]);
+    await follow(page, () => page.click("text=#30"));
     assert.match(await page.textContent("tr:target"), /^\s*30[^]*Knight 1\b/);
     const [row, rankings] = await Promise.all(["tr:target", ".rankings"].map((selector) => page.locator(selector).boundingBox()));
     assert.ok(row.y >= 0 && row.y + row.height <= 800, "the row is in view");
@@ -109,28 +110,28 @@ async function checkRanksOnAPhone(browser, server) {
 
 async function checkPagesWithoutScripts(browser, server) {
     const page = await openTab(browser, { javaScriptEnabled: false });
-    const follow = (selector) => Promise.all([page.waitForNavigation({ timeout: 10000 }), page.click(selector)]);
+    const click = (selector) => follow(page, () => page.click(selector));
     const names = () => page.locator("tbody th a").allTextContents();
     await visit(page, `${server.url}/armorial`);
     assert.deepEqual((await names()).slice(0, 2), ["Knight 29", "Knight 28"]);
     assert.equal(await page.locator(".featured img").count(), 1);
-    await follow("[rel=next]");
+    await click("[rel=next]");
     assert.equal((await names())[0], "Knight 5");
-    await follow(".chips >> text=Gold");
+    await click(".chips >> text=Gold");
     assert.deepEqual([(await names())[0], await page.textContent("tbody .place")], ["Knight 0", "1"]);
     await page.fill("[name=q]", "KNIGHT 2");
-    await follow(".seek button");
+    await click(".seek button");
     assert.deepEqual((await names()).slice(0, 3), ["Knight 2", "Knight 20", "Knight 21"]);
 
-    await follow("tbody >> text=House Ashgrove");
+    await click("tbody >> text=House Ashgrove");
     assert.equal(await page.textContent("main h2"), "31 members");
-    await follow("text=Aldarian");
+    await click("text=Aldarian");
     await page.selectOption("[name=theme]", "frost");
-    await follow("#signature button");
+    await click("#signature button");
     assert.match(await page.textContent("#signature pre"), /theme=frost/);
-    await follow("nav >> text=Armorial");
-    await follow(".tabs >> text=Items");
-    await follow("text=Yew longbow");
+    await click("nav >> text=Armorial");
+    await click(".tabs >> text=Items");
+    await click("text=Yew longbow");
     assert.equal(await page.textContent(".story"), "<i>Tall</i>");
     await assertPageWorks(page);
     await visit(page, `${server.url}/armorial/characters/Aldarain`, { status: 404 });
@@ -142,7 +143,7 @@ async function checkSearchBox(browser, server) {
     await visit(page, `${server.url}/armorial`, { audit: false });
     for (const [typed, name] of [["Galahad", "Sir Galahad"], ["eowen", "Éowen Brûlé"], [" D’Arc ", "D'Arc"], ["Arana", "Araña Roja"], ["aha", "Sir Galahad"]]) {
         await page.fill("[name=q]", typed);
-        await Promise.all([page.waitForNavigation(), page.press("[name=q]", "Enter")]);
+        await follow(page, () => page.press("[name=q]", "Enter"));
         assert.deepEqual(await page.locator("tbody th a").allTextContents(), [name], typed);
     }
 }
@@ -185,16 +186,15 @@ test("bars_work_in_a_forum_and_pages_work_in_a_browser", async (t) => {
     await ok(game.tags(Array.from({ length: 30 }, (_, n) => knight(n)).join("")));
 
     const browser = await startBrowser(t);
-    await Promise.all([
-        checkBarsInAForum(t, browser, server),
-        checkFramedBarsCorners(t, browser, server),
-        // All tabs share one clipboard.
-        checkSignatureMaker(t, browser, server).then(() => checkCopyBeforeTheScriptArrives(browser, server)),
-        checkSearchBox(browser, server),
-        checkRanksOnAPhone(browser, server),
-        checkPagesWithoutScripts(browser, server),
-        checkNarrowPages(browser, server),
-    ]);
+    // One at a time: each step has a deadline, and all tabs share one clipboard.
+    await checkBarsInAForum(t, browser, server);
+    await checkFramedBarsCorners(t, browser, server);
+    await checkSignatureMaker(t, browser, server);
+    await checkCopyBeforeTheScriptArrives(browser, server);
+    await checkSearchBox(browser, server);
+    await checkRanksOnAPhone(browser, server);
+    await checkPagesWithoutScripts(browser, server);
+    await checkNarrowPages(browser, server);
 });
 
 test("links_follow_the_public_address", async (t) => {

@@ -5,6 +5,7 @@ import { assertPageWorks, openTab, startBrowser, visit } from "../support/browse
 import { ok } from "../support/http.js";
 import { ODD_NAMES, startKnownWorld } from "../support/portal.js";
 import { DAY, MINUTE, runProgram, startServer } from "../support/server.js";
+import { follow, stopClock } from "./steps.js";
 
 const EIGHT = ODD_NAMES.map((name) => `species=${encodeURIComponent(name)}`).join("&");
 const PAGES = { "/": 200, "/species": 200, "/species/Fern": 200, [`/compare?${EIGHT}`]: 200, "/network": 200, "/docs": 200, "/authors": 200, "/compare?species=Fren&species=Moss": 200, "/species/Fren": 404, "/?from=x": 400 };
@@ -33,21 +34,21 @@ test("pages_are_sound_and_work_with_and_without_scripts", async (t) => {
         await page.click("summary");
         await page.selectOption("[name=channel]", "pvp");
         await assertPageWorks(page);
-        await page.click("text=Apply");
-        await page.click("#leaders >> text=Fern");
+        await follow(page, () => page.click("text=Apply"));
+        await follow(page, () => page.click("#leaders >> text=Fern"));
         assert.match(page.url(), /\/species\/Fern\?range=week&channel=pvp$/);
         assert.equal(await page.textContent("#population"), "30");
 
         await visit(page, `${server.url}/compare?species=Fern`);
         await page.fill("[list=offers]", "a/b?c#d");
-        await page.press("[list=offers]", "Enter");
-        await page.click("#lineup >> text=a/b?c#d");
+        await follow(page, () => page.press("[list=offers]", "Enter"));
+        await follow(page, () => page.click("#lineup >> text=a/b?c#d"));
         assert.equal(await page.textContent("h1 bdi"), "a/b?c#d");
     });
 
     await t.test("script_adds_values_local_time_and_fresh_figures", async () => {
         const page = await openTab(browser, { timezoneId: "Asia/Tokyo" });
-        await page.clock.install();
+        await stopClock(page);
         await visit(page, `${server.url}/species/Fern`, { audit: false });
         assert.match(await page.textContent("#first-seen"), /6 Jan 2026, 08:48/);
         await page.hover("#population_chart .canvas", { position: { x: 5, y: 50 } });
@@ -62,8 +63,21 @@ test("pages_are_sound_and_work_with_and_without_scripts", async (t) => {
         await assertPageWorks(page, { audit: false });
     });
 
+    await t.test("click_that_a_refresh_interrupts_still_follows_its_link", async () => {
+        const page = await openTab(browser);
+        await stopClock(page);
+        await page.goto(server.url);
+        await page.hover("#leaders >> text=Fern");
+        await page.mouse.down();
+        const figures = await page.$("#figures");
+        await page.clock.fastForward(30000);
+        await figures.waitForElementState("hidden");
+        await follow(page, () => page.mouse.up());
+        assert.equal(await page.textContent("h1 bdi"), "Fern");
+    });
+
     const page = await openTab(browser, { timezoneId: "Asia/Tokyo" });
-    await page.clock.install();
+    await stopClock(page);
     const textAt = async (url, selector) => (await page.goto(url), (await page.innerText(selector)).replace(/\s+/g, " ").trim());
 
     await t.test("pages_say_what_is_true_of_a_filter_a_past_range_and_the_open_sample", async () => {

@@ -5,6 +5,7 @@ import { assertPageWorks, openTab } from "../../support/browser.js";
 import { ok } from "../../support/http.js";
 import { HOUR } from "../../support/server.js";
 import { createToken } from "../../support/tokens.js";
+import { follow } from "../steps.js";
 
 export const HOURLY = { "census.interval": "1h", "census.stale_after": "2h", "peers.lease": "2h" };
 
@@ -16,12 +17,7 @@ class Tab {
     open = (place = "") => this.page.goto(`${this.base}/admin${place}`);
     text = async (selector = "main") => (await this.page.innerText(selector)).replace(/\s+/g, " ").trim();
     value = (name) => this.page.inputValue(`[name=${name}]`);
-
-    /** Waits for the page that `action` leads to, and gives its status. */
-    async follow(action) {
-        const [reply] = await Promise.all([this.page.waitForNavigation(), action()]);
-        return reply?.status();
-    }
+    follow = (action) => follow(this.page, action);
 
     /** Presses the first button or link with that text, inside `within`. */
     press = (text, within = "main") => this.follow(() => this.page.locator(within).locator(`:is(button, a):text-is("${text}")`).first().click());
@@ -33,6 +29,11 @@ class Tab {
     async signIn() {
         await this.fill({ token: this.token });
         return this.press("Sign in");
+    }
+
+    async resize(width) {
+        await this.page.setViewportSize({ width, height: 800 });
+        await this.page.waitForFunction((wanted) => globalThis.innerWidth === wanted, width);
     }
 
     /** Fails on sideways scroll and, on a phone, on a button that is too small for a finger. */

@@ -149,7 +149,7 @@ test("forms", async (t) => {
 
         await admin.end(await admin.rule("deny_version", "1.3", { reason: "Too old" }));
         await admin.call("DELETE", "rules/7");
-        await tab.page.setViewportSize({ width: 390, height: 800 });
+        await tab.resize(390);
         await tab.open("/audit");
         await tab.assertFits();
         const log = await tab.text("tbody");

@@ -5,7 +5,8 @@ import { startStudio } from "../../releases/studio.js";
 import { adminOf } from "../../rules/admin.js";
 import { startBrowser } from "../../support/browser.js";
 import { ok } from "../../support/http.js";
-import { MINUTE, startServer } from "../../support/server.js";
+import { HOUR, MINUTE, startServer } from "../../support/server.js";
+import { stopClock } from "../steps.js";
 import { openConsole } from "./console.js";
 
 const SHARED = { from: "192.0.2.50" };
@@ -94,12 +95,22 @@ test("previews", async (t) => {
     await t.test("overview_refreshes_and_says_when_it_is_stale", async (t) => {
         const server = await startServer(t);
         const tab = await openConsole(browser, server);
-        await tab.page.clock.install();
+        await stopClock(tab.page);
         await tab.open();
         await ok(server.register(1));
         await tab.page.clock.fastForward(MINUTE);
         await tab.page.waitForSelector(".figures dd:text-is('1')");
         await server.stop();
+        await tab.page.clock.fastForward(MINUTE);
+        assert.match(await tab.text(".stale-notice"), /These figures are stale/);
+    });
+
+    await t.test("overview_whose_session_has_ended_says_that_it_is_stale", async (t) => {
+        const server = await startServer(t);
+        const tab = await openConsole(browser, server);
+        await stopClock(tab.page);
+        await tab.open();
+        await server.stall(12 * HOUR);
         await tab.page.clock.fastForward(MINUTE);
         assert.match(await tab.text(".stale-notice"), /These figures are stale/);
     });

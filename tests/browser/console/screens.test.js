@@ -23,7 +23,7 @@ test("every_screen_fits_a_desktop_and_a_phone_with_the_longest_names", async (t)
         assert.equal((await tab.open(place)).status(), 200, place);
         assert.equal(await tab.page.locator("main img").count(), 0, `${place} runs a player's markup`);
         for (const [i, width] of WIDTHS.entries()) {
-            await tab.page.setViewportSize({ width, height: 800 });
+            await tab.resize(width);
             if (SOAK) await tab.page.emulateMedia({ colorScheme: i % 2 ? "dark" : "light" });
             await tab.assertFits({ audit: isAudited(place) && (SOAK || i === 0) });
         }
