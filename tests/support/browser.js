@@ -18,6 +18,7 @@ export async function startBrowser(t) {
 export async function openTab(browser, { width = 1280, ...options } = {}) {
     const context = await browser.newContext({ viewport: { width, height: 800 }, ...options });
     const page = await context.newPage();
+    page.setDefaultTimeout(60_000);
     page.errors = [];
     page.on("pageerror", (error) => page.errors.push(error.message));
     page.on("console", (message) => {

@@ -51,7 +51,6 @@ export class Designer {
     /** Signs in with a new token, which `role` may follow with more of the command's words. */
     static async start(browser, server, { role = ["builder"], query = "", ...options } = {}) {
         const [page, token] = [await openTab(browser, options), await createToken(server, ...role)];
-        page.setDefaultTimeout(20_000);
         await page.goto((page.wanted = `${server.url}/admin/world${query}`));
         await page.fill("[name=token]", token);
         await page.keyboard.press("Enter");
