@@ -101,9 +101,9 @@ static struct form open_form(struct call *call, const struct form_kind *kind, st
         count++;
     form.inputs = memcpy(arena_alloc(call->arena, count, sizeof *form.inputs), kind->inputs,
                          count * sizeof *form.inputs);
-    form.summary = view_object(form.view, "summary");
-    form.facts = view_list(form.summary, "facts");
-    form.warnings = view_list(form.summary, "warnings");
+    form.preview = view_object(form.view, "preview");
+    form.facts = view_list(form.preview, "facts");
+    form.warnings = view_list(form.preview, "warnings");
     if (kind->prepare)
         kind->prepare(&form);
     return form;
@@ -159,7 +159,9 @@ static bool show_inputs(const struct form *form, const struct problem *problem)
         view_flag(input, "is_number", each->control == INPUT_NUMBER);
         view_flag(input, "is_time", each->control == INPUT_TIME);
         view_flag(input, "is_long", each->control == INPUT_LINES);
-        view_flag(input, "has_options", each->control == INPUT_CHOICE);
+        /* An override from before hidden inputs shows those too, and reads `required`. */
+        view_flag(input, "has_options", each->choices != NULL);
+        view_flag(input, "required", each->choices != NULL);
         const struct view options = view_list(input, "options");
         for (const char *const *choice = each->choices; choice && *choice; choice++) {
             const struct view option = view_item(options);
@@ -188,9 +190,12 @@ static struct problem show(struct form *form, const void *input, struct problem 
     view_text(view, "back", kind->section);
     view_text(view, "fault", arena_text(form->arena, problem.detail));
     view_text(view, "caution", notice);
-    view_text(form->summary, "effect", form->effect);
-    form->summary.node->kind = is_reviewed ? NODE_OBJECT : NODE_NULL;
+    view_text(form->preview, "effect", form->effect);
+    form->preview.node->kind = is_reviewed ? NODE_OBJECT : NODE_NULL;
     view_flag(view, "previewed", is_reviewed && form->confirm);
+    /* Earlier overrides take a `summary` that cannot be confirmed for a result. */
+    if (is_reviewed && form->confirm)
+        view_object(view, "summary").node->first = form->preview.node->first;
     view_text(view, "confirm",
               kind->is_harmless ? kind->title
               : is_reviewed     ? form->confirm

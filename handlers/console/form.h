@@ -36,7 +36,7 @@ struct form {
     struct arena *arena;
     const struct form_kind *kind;
     struct view view;
-    struct view summary; /* the part of the view that shows the review */
+    struct view preview; /* the part of the view that shows the review */
     struct node *values; /* by the names of the inputs */
 
     /* `prepare` may change these. */

@@ -9,10 +9,14 @@ import { startServer } from "../support/server.js";
 
 export const FIXTURES = join(ROOT, "tests/released");
 
-/** Builds make targets from those paths of a commit, in `folder`, without optimising. */
-export function buildCommit(commit, paths, targets, folder) {
+function extract(commit, paths, folder) {
     const archive = execFileSync("git", ["archive", commit, ...paths], { cwd: ROOT, maxBuffer: Infinity });
     execFileSync("tar", ["--extract", "--touch"], { cwd: folder, input: archive });
+}
+
+/** Builds make targets from those paths of a commit, in `folder`, without optimising. */
+export function buildCommit(commit, paths, targets, folder) {
+    extract(commit, paths, folder);
     // A later compiler may warn of more, and the commit cannot be changed.
     const words = ["-j2", "-f", "mk/build.mk", "FLAGS.release=-O0", "WARNINGS=", ...targets];
     execFileSync("make", words, { cwd: folder, env: { ...process.env, MAKEFLAGS: "" }, stdio: "pipe" });
@@ -49,7 +53,14 @@ class Release {
         return { studio, player };
     }
 
-    /** The options of a test that calls client(). */
+    /** A new folder with those paths of the release's source. */
+    checkOut(paths) {
+        const folder = scratch();
+        extract(this.commit, paths, folder);
+        return folder;
+    }
+
+    /** The options of a test that calls checkOut() or client(). */
     get needsHistory() {
         const { status } = spawnSync("git", ["cat-file", "-e", `${this.commit}^{commit}`], { cwd: ROOT });
         return { skip: status !== 0 && `the commit ${this.name} is not in this checkout's history` };

@@ -7,7 +7,7 @@
 #include <inttypes.h>
 
 static const struct form_input inputs[] = {
-    {"kind", "Kind", INPUT_HIDDEN},
+    {"kind", "Kind", INPUT_HIDDEN, .choices = rule_kind_names},
     {"value", "Value"},
     {"scope", "Applies to", INPUT_TEXT,
      "Optional: all, channel:NAME, species:NAME, peer:HANDLE or address:RANGE."},
