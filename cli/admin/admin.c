@@ -147,7 +147,9 @@ ADMIN_COMMAND(list_tokens, "list", "list_tokens", NULL, "List the valid tokens",
 ADMIN_COMMAND(create_token, "create", "create_token", NULL, "Make a token, and print it this once",
               "tokens create publisher --name 'nightly builds'",
               REQUIRED_VALUE(0, "ROLE", NULL, "admin, publisher, game, builder or area"),
-              VALUE(1, "--name", "TEXT", "What it is for"), JSON_OPTION);
+              VALUE(1, "--name", "TEXT", "What it is for"),
+              VALUE(2, "--rectangle", "X,Y,W,H[,Z]", "The only cells that a builder may change"),
+              JSON_OPTION);
 ADMIN_COMMAND(revoke_token, "revoke", "revoke_token", NULL, "Revoke a token", "tokens revoke 3",
               REQUIRED_VALUE(0, "ID", NULL, "Its id in the list"));
 

@@ -56,6 +56,8 @@ test("every_command_reaches_its_operation_and_players_text_stays_text", async (t
     const made = (await admin("tokens", "create", "game", "--name", "zone 1")).match(/^token: (\S+)$/m)[1];
     assert.match((await run(["health"], { MUSTER_TOKEN: made })).stderr, /role admin, not game/);
     assert.match(await admin("tokens", "list"), /2 +game +zone 1/);
+    await admin("tokens", "create", "builder", "--rectangle", "100,0,20,30,-1");
+    assert.deepEqual(JSON.parse(await admin("tokens", "list", "--json")).tokens.find(({ role }) => role === "builder").rectangle, { x: 100, y: 0, width: 20, height: 30, z: -1 });
     await admin("tokens", "revoke", "2");
     assert.ok(!(await admin("audit")).includes(made));
     for (const words of ["suspects", "species list", "releases list", "messages show", "crashes list", "crashes reports", "usage"]) await admin(...words.split(" "));
