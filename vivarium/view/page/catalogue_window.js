@@ -8,6 +8,7 @@ import { call, makeShort, untilReleased } from "./tools.js";
 export function setUpCatalogue(readCode) {
     const [status, body, more] = [find("#catalogue-status"), find("#catalogue tbody"), find("#more")];
     let cursor = "";
+    let lastRequest = 0;
 
     /** @param {string} name @param {HTMLElement} button */
     async function reintroduce(name, button) {
@@ -31,10 +32,12 @@ export function setUpCatalogue(readCode) {
 
     /** @param {boolean} goesOn */
     async function load(goesOn) {
+        const request = ++lastRequest;
         setText(status, "Asking the server…");
         try {
             const { species, next } = await call(`catalogue?cursor=${goesOn ? encodeURIComponent(cursor) : ""}`);
             await untilReleased();
+            if (request !== lastRequest) return; // two clicks on More ask for the same page
             if (goesOn) body.append(...species.map(rowOf));
             else body.replaceChildren(...species.map(rowOf));
             [cursor, more.hidden] = [next, !next];
