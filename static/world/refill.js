@@ -3,20 +3,16 @@
 //
 // An element stands for the new one with the same tag and `name`, and takes over its handlers. So a
 // handler is one of HANDLERS, and finds its element in the event.
+import { typedIn } from "./typing.js";
 
 const HANDLERS = /** @type {const} */ (["onclick", "onchange", "onpointerdown", "ontoggle"]);
 
-/** The field whose text has been changed, and not yet entered. @type {EventTarget | null} */
-let typedIn = null;
-addEventListener("input", ({ target }) => (typedIn = target), { capture: true });
-for (const type of ["change", "focusout"]) addEventListener(type, () => (typedIn = null), { capture: true });
-
 /**
- * Sets `onchange`, and returns the control.
+ * Sets `onchange`, and returns the control. A colour picker sends that event even after it has been removed.
  * @template {HTMLElement} T @param {T} control @param {(control: T) => unknown} handle
  */
 export function onChange(control, handle) {
-    control.onchange = ({ target }) => void handle(/** @type {T} */ (target));
+    control.onchange = ({ target }) => void (/** @type {T} */ (target).isConnected && handle(/** @type {T} */ (target)));
     return control;
 }
 
@@ -85,10 +81,11 @@ function updateChildren(element, children) {
     }
 }
 
-/** @param {HTMLElement} element @param {Node[]} children */
-export function refill(element, children) {
+/** @param {HTMLElement} element @param {Node[]} children @param {boolean} isSameSubject if not, no element is kept */
+export function refill(element, children, isSameSubject = true) {
     const name = element.contains(document.activeElement) && document.activeElement?.getAttribute("name");
-    updateChildren(element, children);
-    // A control loses the focus if it changes its place in a list, or its kind.
+    if (isSameSubject) updateChildren(element, children);
+    else element.replaceChildren(...children);
+    // A control loses the focus if it is replaced, or changes its place in a list.
     if (name && !element.contains(document.activeElement)) /** @type {HTMLElement | null} */ (element.querySelector(`[name="${CSS.escape(name)}"]`))?.focus();
 }

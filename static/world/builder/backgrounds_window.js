@@ -59,7 +59,7 @@ export class BackgroundsWindow {
         const path = `world/backgrounds/${name}`;
         const move = (/** @type {HTMLInputElement} */ input) => {
             const inputs = input.closest("fieldset")?.querySelectorAll("input") ?? [];
-            this.#attempt(() => this.session.call("PATCH", path, { z: z ?? undefined, ...Object.fromEntries(SIDES.map((side, i) => [side, Number(inputs[i].value)])) }));
+            this.#attempt(() => this.session.call("PATCH", path, { z: z ?? undefined, ...Object.fromEntries(SIDES.map((side, i) => [side, inputs[i].valueAsNumber])) }));
         };
         const remove = () => confirm(`Delete the background "${name}"? This cannot be undone.`) && this.#attempt(() => this.session.call("DELETE", path));
         const labels = SIDES.map((side) => make("label", {}, make("span", {}, side), onChange(make("input", { type: "number", name: `${name} ${side}`, value: String(area[side]) }), move)));

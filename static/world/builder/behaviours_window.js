@@ -3,6 +3,7 @@ import { CodeEditor } from "../../map/code_editor.js";
 import { find, findInput, messageOf, setText } from "../../map/dom.js";
 import { Problem } from "../api.js";
 import { refill } from "../refill.js";
+import { hasOpenList } from "../typing.js";
 import { withProperties } from "./records.js";
 
 /** @typedef {{ name: string, revision: number, failure: { at: string, line: number, reason: string } | null }} Behaviour */
@@ -50,12 +51,26 @@ export class BehavioursWindow {
 
     async readList() {
         const { behaviours } = await this.session.call("GET", "behaviours");
-        if (JSON.stringify(behaviours) === JSON.stringify(this.list)) return;
+        if (JSON.stringify(behaviours) === JSON.stringify(this.list) || hasOpenList(this.#choice)) return;
         this.list = behaviours;
         refill(this.#choice, [new Option("New behaviour", ""), ...this.list.map(({ name, failure }) => new Option(failure ? `${name} (has failed)` : name, name))]);
         this.#choice.value = this.#name;
         find("#behaviour-names").replaceChildren(...this.list.map(({ name }) => new Option(name)));
         this.editor.model.announce();
+        await this.#takeNewerSource();
+    }
+
+    /** Shows another designer's version, unless this one has a draft. */
+    async #takeNewerSource() {
+        const name = this.#name;
+        const isOutdated = (/** @type {number} */ revision) => name === this.#name && revision > this.#revision && !localStorage.getItem(this.storage + name);
+        if (!isOutdated(this.list.find((each) => each.name === name)?.revision ?? 0)) return;
+        const { source, revision } = await this.session.call("GET", `behaviours/${name}`);
+        if (!isOutdated(revision)) return;
+        this.#revision = revision;
+        if (source === this.#code.text) return;
+        this.#code.text = source;
+        this.#say("Someone else has changed it, and this is their version.");
     }
 
     show() {

@@ -8,6 +8,12 @@ import { areaBetween } from "./tools.js";
 /** @type {Record<string, Point>} */
 const ARROWS = { ArrowLeft: { x: -1, y: 0 }, ArrowRight: { x: 1, y: 0 }, ArrowUp: { x: 0, y: -1 }, ArrowDown: { x: 0, y: 1 } };
 
+/** @param {KeyboardEvent} event @returns {"undo" | "redo" | undefined} */
+export function historyKeyOf({ key, ctrlKey, metaKey, shiftKey, altKey }) {
+    const letter = (ctrlKey || metaKey) && !altKey ? key.toLowerCase() : "";
+    return letter === "z" && !shiftKey ? "undo" : letter === "z" || letter === "y" ? "redo" : undefined;
+}
+
 export class Controls {
     /** The space bar is down, so a drag moves the map. */
     isPanning = false;
@@ -123,7 +129,7 @@ export class Controls {
         const key = event.key.toLowerCase();
         const isShortcut = event.ctrlKey || event.metaKey;
         if (isShortcut && "xc".includes(key) && getSelection()?.toString()) return false;
-        const id = isShortcut ? { z: event.shiftKey ? "redo" : "undo", y: "redo", x: "cut", c: "copy", v: "paste" }[key] : { delete: "delete", backspace: "delete" }[key];
+        const id = isShortcut ? (historyKeyOf(event) ?? { x: "cut", c: "copy", v: "paste" }[key]) : { delete: "delete", backspace: "delete" }[key];
         const isLetter = !isShortcut && !target.matches("select");
         const button = isLetter && this.#toolButtons.find(({ ariaKeyShortcuts }) => ariaKeyShortcuts === key);
         // A template is selected just by making it, so the key deletes one only from its list.

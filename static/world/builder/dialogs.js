@@ -36,7 +36,7 @@ export function askAboutConflict({ label }, conflicts) {
 /** @param {import("./records.js").Change} change @param {Error} problem */
 export function showRefusal({ label }, { message }) {
     const dialog = /** @type {HTMLDialogElement} */ (find("#refusal"));
-    const reason = message.replace(/^edits\[\d+\][,:] ?/, "");
+    const reason = message.replace(/^edits\[\d+\][,:.] ?/, "");
     const line = make("p", {}, make("b", {}, `${label}: `), reason.replace(/\.?$/, "."));
     find("#refusal-text").replaceChildren(...(dialog.open ? [...find("#refusal-text").children].slice(-4) : []), line);
     if (!dialog.open) dialog.showModal();

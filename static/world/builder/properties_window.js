@@ -6,6 +6,8 @@ import { capitalize, find, findInput, make, makeButton, plural, setText } from "
 import { cellOf, ownerOf } from "../grid.js";
 import { makeIcon, parseColor } from "../looks.js";
 import { onChange, refill } from "../refill.js";
+import { endTyping, hasOpenList, typedIn } from "../typing.js";
+import { historyKeyOf } from "./controls.js";
 import { isEqual, keyOf, own, parseValue, showValue, stored, withProperties } from "./records.js";
 import { offerTemplates } from "./templates_window.js";
 
@@ -25,20 +27,36 @@ export class PropertiesWindow {
     #records = [];
     #shown = "";
     #shownKeys = "";
-    isTyping = false;
     #body = find("#fields");
 
     /** @param {import("./editor.js").Editor} editor */
     constructor(editor) {
         this.editor = editor;
-        this.#body.addEventListener("input", () => (this.isTyping = true));
-        for (const type of ["change", "focusout"]) this.#body.addEventListener(type, () => ((this.isTyping = false), editor.model.announce()));
+        for (const type of ["change", "focusout", "keyup"]) this.#body.addEventListener(type, () => editor.model.announce());
+        this.#body.addEventListener("keydown", (event) => this.#pressKey(event) && event.preventDefault());
+        // An open colour picker sends its change only after a click elsewhere has changed the selection.
+        this.#body.addEventListener("focusout", ({ target }) => target instanceof HTMLInputElement && target.type === "color" && target.value !== target.defaultValue && target.dispatchEvent(new Event("change")));
         find("#add-property").addEventListener("submit", (event) => (event.preventDefault(), this.#add()));
+    }
+
+    get isTyping() {
+        return this.#body.contains(typedIn);
+    }
+
+    /** Escape takes the typing back. Once that is entered, undo is the builder's and not the field's. @param {KeyboardEvent} event */
+    #pressKey(event) {
+        const way = !this.isTyping && historyKeyOf(event);
+        if (way) return this.editor.step(way), true;
+        if (!this.isTyping || event.key !== "Escape") return false;
+        endTyping();
+        this.#shown = "";
+        this.editor.model.announce();
+        return true;
     }
 
     show() {
         const { model, selected } = this.editor;
-        if (this.isTyping) return;
+        if (this.isTyping || hasOpenList(this.#body)) return;
         const [first] = (this.#records = selected);
         const cell = selected.length === 1 && cellOf(first);
         const related = selected.length === 1 ? [...model.grid.carriedBy(first.id), ...(cell ? model.grid.at(cell) : [])].map(({ id, name }) => [id, name]) : [];
@@ -46,14 +64,15 @@ export class PropertiesWindow {
         if (key === this.#shown) return;
         this.#shown = key;
         const keys = selected.map(keyOf).join();
-        if (keys !== this.#shownKeys) findInput("#property-name").value = findInput("#property-value").value = "";
+        const isSame = keys === this.#shownKeys;
+        if (!isSame) findInput("#property-name").value = findInput("#property-value").value = "";
         this.#shownKeys = keys;
         const kind = this.#common(({ kind }) => kind);
         setText(find("#properties h2"), !first ? "Properties" : selected.length > 1 ? plural(selected.length, kind ?? "object") : `${capitalize(first.kind)}: ${first.name}`);
         find("#add-property").hidden = !first;
         find("#no-selection").hidden = Boolean(first);
-        refill(this.#body, first ? [...this.#makeKindFilters(), ...this.#makeFields(), ...this.#makeProperties()] : []);
-        refill(find("#carrying"), first ? this.#makeCarrying() : []);
+        refill(this.#body, first ? [...this.#makeKindFilters(), ...this.#makeFields(), ...this.#makeProperties()] : [], isSame);
+        refill(find("#carrying"), first ? this.#makeCarrying() : [], isSame);
         const isOutside = selected.some((record) => record.kind !== "template" && this.editor.isOutside(cellOf(record)));
         find("#outside").hidden = !isOutside;
         for (const selector of ["#fields", "#add-property"]) find(selector).inert = isOutside;
@@ -149,9 +168,8 @@ export class PropertiesWindow {
         const note = name === "behaviours" && isOwn && sources.length ? `Adds to ${inherited.join(", and ")}` : isOwn ? inherited[0] && `Overrides ${inherited[0]}` : sources[0] && `Inherited from ${sources[0].name}`;
         const verb = sources.length ? "Reset" : "Remove";
         const reset = isOwn && !(LAST.includes(name) && first.kind !== "template") ? [makeButton(verb, () => this.#setProperty(name, null), { name: `reset ${name}`, ariaLabel: `${verb} ${name}` })] : [];
-        const picker = make("input", { type: "color", name: "picker", ariaLabel: "Choose the colour" });
+        const picker = make("input", { type: "color", name: "picker", defaultValue: parseColor(value)?.match(/^#.*/)?.[0] ?? "#000000", ariaLabel: "Choose the colour" });
         onChange(picker, (control) => this.#setProperty(name, control.value));
-        if (parseColor(value)?.[0] === "#") picker.value = parseColor(value) ?? "";
         const row = makeRow(name, this.#makeControl(name, value), ...(name === "color" ? [picker] : []), ...reset);
         row.classList.add(isOwn ? "overridden" : "inherited");
         if (note && this.#common(({ template }) => template) !== undefined) row.append(make("small", { title: note }, note));
