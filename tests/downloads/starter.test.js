@@ -8,6 +8,7 @@ import { startFront } from "../releases/fronts.js";
 import { ENTRY, game, linuxOnly } from "../releases/game.js";
 import { fails, sha256, startStudio, succeeds } from "../releases/studio.js";
 import { eventually } from "../support/eventually.js";
+import { freeze } from "../support/freeze.js";
 import { scratch } from "../support/places.js";
 import { Home, LAUNCHER, SUFFIX, downloadStarter } from "./home.js";
 import { gameOf, saveProgram, slotOf } from "./launchers.js";
@@ -128,7 +129,7 @@ test("second_click_during_the_first_install_starts_no_second_game", linuxOnly("/
     const [starter, home] = [await downloadStarter(studio), new Home()];
     const lock = `${home.folder}/.launcher/self`;
     const isAwaited = () => existsSync(lock) && new RegExp(`-> FLOCK.*:${statSync(lock).ino} `).test(readFileSync("/proc/locks", "utf8"));
-    studio.server.child.kill("SIGSTOP");
+    await freeze(studio.server.child);
     const both = Promise.all([succeeds(home.run(starter)), succeeds(home.run(starter))]);
     await eventually(() => assert.ok(isAwaited())).finally(() => studio.server.child.kill("SIGCONT"));
     assert.deepEqual((await both).join("").match(/Installed 1.0|played/g), ["Installed 1.0", "played"]);
