@@ -145,9 +145,11 @@ static bool has_record_of(struct install *install, const struct starter *starter
 /* An install that `muster-launcher install` made has no record. */
 static bool holds_game_of(struct install *install, const struct starter *starter)
 {
+    struct span id;
+    struct span title;
     struct span root;
-    if (read_record(install, &(struct span){0}, &(struct span){0}))
-        return has_record_of(install, starter);
+    if (read_record(install, &id, &title))
+        return span_is(id, id_of(&install->arena, starter));
     if (!install_read_settings(install).code && strcmp(install->server, starter->server) == 0)
         return true;
     return !file_read(&install->arena, install_path(install, ".launcher/trusted/root.json"),
