@@ -37,10 +37,8 @@ static void unpack_common(struct unpacker *from, struct name *name, const char *
     name->key = unpack_optional(from);
     *parent = unpack_optional(from);
     properties->length = unpack_number(from);
-    assert(!from->damaged && properties->length <= from->left);
-    properties->data = (const char *)from->next;
-    from->next += properties->length;
-    from->left -= properties->length;
+    properties->data = unpack_in_place(from, properties->length);
+    assert(!from->damaged);
 }
 
 void row_change_pack(struct buffer *out, const struct row_change *change)

@@ -109,9 +109,7 @@ static void read_report(const struct feed *feed, struct unpacker *from, int64_t 
     const struct feed_partition *partition = unpack_partition(feed, from);
     struct feed_delta delta = {partition->slice, (uint16_t)unpack_number(from), .peers = sign};
     const size_t length = unpack_number(from);
-    struct unpacker species = {from->next, length, false};
-    from->next += length;
-    from->left -= length;
+    struct unpacker species = {unpack_in_place(from, length), length, false};
     if (!partition->announced)
         return; /* the first scan has yet to reach it, and no other sums exist */
 

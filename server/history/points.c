@@ -68,14 +68,13 @@ static bool next_point(struct db *db, struct unpacker *block, int64_t *slot, str
         return false;
     const uint64_t stored_slot = unpack_number(block);
     const uint64_t length = unpack_number(block);
-    if (block->damaged || length > block->left || stored_slot >= POINTS_PER_BLOCK) {
+    const uint8_t *bytes = unpack_in_place(block, length);
+    if (block->damaged || stored_slot >= POINTS_PER_BLOCK) {
         db_fail_damaged(db, "block of history");
         return false;
     }
     *slot = (int64_t)stored_slot;
-    *point = (struct unpacker){block->next, length, false};
-    block->next += length;
-    block->left -= length;
+    *point = (struct unpacker){bytes, length, false};
     return true;
 }
 
