@@ -6,7 +6,7 @@ import net from "node:net";
 import { text } from "node:stream/consumers";
 import { setTimeout as pause } from "node:timers/promises";
 import { HAPROXY, haproxySettings } from "../tests/support/haproxy.js";
-import { freePort } from "../tests/support/postgres.js";
+import { freePort } from "../tests/support/ports.js";
 import { newFolder, Program, ROOT, SERVER_CORE } from "./processes.js";
 import { TORRENTS } from "./requests.js";
 

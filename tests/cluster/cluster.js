@@ -9,7 +9,8 @@ import { eventually } from "../support/eventually.js";
 import { HAPROXY, haproxySettings } from "../support/haproxy.js";
 import { call, ok } from "../support/http.js";
 import { scratch } from "../support/places.js";
-import { freePort, startPostgres } from "../support/postgres.js";
+import { freePort } from "../support/ports.js";
+import { startPostgres } from "../support/postgres.js";
 import { startServer } from "../support/server.js";
 
 /** A PostgreSQL for all tests of a file. */

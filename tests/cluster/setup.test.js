@@ -11,7 +11,8 @@ import { introduce } from "../rules/admin.js";
 import { writeCertificate } from "../support/certificate.js";
 import { call, ok } from "../support/http.js";
 import { ROOT, built, scratch } from "../support/places.js";
-import { freePort, postgresProgram, psql, startPostgres } from "../support/postgres.js";
+import { freePort } from "../support/ports.js";
+import { postgresProgram, psql, startPostgres } from "../support/postgres.js";
 import { muster, startServer } from "../support/server.js";
 import { eventually, sharedPostgres } from "./cluster.js";
 

@@ -5,9 +5,10 @@ import { sha256 } from "../releases/studio.js";
 import { introduce } from "../rules/admin.js";
 import { ok } from "../support/http.js";
 import { ROOT, built, scratch } from "../support/places.js";
+import { freePort } from "../support/ports.js";
 import { idOf, runProgram, startServer } from "../support/server.js";
 import { createToken } from "../support/tokens.js";
-import { freePort, lacks, startNginx } from "./nginx.js";
+import { lacks, startNginx } from "./nginx.js";
 import { newCertificate } from "./operator.js";
 
 test("nginx_example_serves_everything_at_a_sub_path_with_the_callers_own_address", { skip: lacks("nginx", "-v") }, async (t) => {

@@ -4,8 +4,6 @@ import { once } from "node:events";
 import { readFileSync, writeFileSync } from "node:fs";
 import { ROOT, scratch } from "../support/places.js";
 
-export { freePort } from "../support/postgres.js";
-
 const env = { ...process.env, PATH: `${process.env.PATH}:/usr/sbin` };
 export const lacks = (program, option) => Boolean(spawnSync(program, [option], { env }).error) && `${program} is not installed`;
 

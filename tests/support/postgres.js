@@ -3,9 +3,9 @@
 import { execFile, execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { appendFileSync, chownSync, readdirSync, rmSync } from "node:fs";
-import { createServer } from "node:net";
 import { promisify } from "node:util";
 import { scratch } from "./places.js";
+import { freePort } from "./ports.js";
 
 const NOBODY = 65534;
 const owner = process.getuid?.() === 0 ? { uid: NOBODY, gid: NOBODY } : {};
@@ -29,14 +29,6 @@ export const psql = (url, sql) =>
 
 /** The rows of a query, as objects. @param {string} url @param {string} sql */
 export const rowsOf = (url, sql) => JSON.parse(psql(url, `SELECT coalesce(json_agg(found), '[]') FROM (${sql}) AS found`));
-
-export async function freePort() {
-    const server = createServer().listen(0, "127.0.0.1");
-    await once(server, "listening");
-    const { port } = /** @type {import("node:net").AddressInfo} */ (server.address());
-    await new Promise((resolve) => server.close(resolve));
-    return port;
-}
 
 class Postgres {
     /** @param {number} port @param {string} [parent] */

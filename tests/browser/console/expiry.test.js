@@ -1,9 +1,10 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { freePort, lacks, startNginx } from "../../operations/nginx.js";
+import { lacks, startNginx } from "../../operations/nginx.js";
 import { newCertificate } from "../../operations/operator.js";
 import { startBrowser } from "../../support/browser.js";
 import { ok } from "../../support/http.js";
+import { freePort } from "../../support/ports.js";
 import { HOUR, runProgram, startServer } from "../../support/server.js";
 import { HOURLY, openConsole, playHours } from "./console.js";
 
